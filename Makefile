@@ -1,0 +1,75 @@
+# `make` builds build/tirsched; `make check` tests it. VARIANT=debug|asan|tsan builds in build/VARIANT.
+
+VERSION := 0.1.0
+VARIANT ?= release
+BUILD ?= $(if $(filter release,$(VARIANT)),build,build/$(VARIANT))
+
+FLAGS_release := -O2 -g
+FLAGS_debug := -O0 -g
+FLAGS_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS_tsan := -O1 -g -fsanitize=thread
+CFLAGS ?= $(FLAGS_$(VARIANT))
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -DTIRSCHED_VERSION='"$(VERSION)"' -I. -I$(BUILD)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
+LDLIBS += -lyaml -lm
+
+LIBRARY_SOURCES := $(sort $(shell find $(wildcard ir parser targets passes) -name '*.c'))
+GENERATED := $(patsubst %.y,$(BUILD)/%.c,$(wildcard parser/*.y)) \
+             $(patsubst %.l,$(BUILD)/%.c,$(wildcard parser/*.l))
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c cli/*/*.c))
+LIBRARY := $(BUILD)/libtirsched.a
+PROGRAM := $(BUILD)/tirsched
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+
+.PHONY: all setup check goldens format clean
+.SUFFIXES:
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+$(PROGRAM): $(CLI_OBJECTS) $(LIBRARY)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/%.o: $(BUILD)/%.c | $(GENERATED)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/%.c: %.y
+	@mkdir -p $(@D)
+	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/%.c: %.l
+	@mkdir -p $(@D)
+	flex --header-file=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRARY)
+	$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
+
+check: $(PROGRAM) $(UNIT_TESTS)
+	@tests/run $(BUILD)
+
+# Rewrites the expected files; read the diff as you would read code.
+goldens: $(PROGRAM)
+	@tests/golden --update $(BUILD)
+
+C_FILES = $(shell find $(wildcard ir parser targets passes cli tests) -name '*.[ch]')
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+include $(wildcard cli/*.mk tests/*/*.mk)
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,46 @@
+/* Region allocation. One arena owns a function's nodes, and everything computed about them. */
+#ifndef IR_ARENA_H
+#define IR_ARENA_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+typedef struct Arena {
+    char *next, *end;
+    struct ArenaChunk *chunks;
+    size_t reserved;           /* bytes taken from the system */
+    struct ExprPool *interned; /* see expr.h */
+    uint32_t last_serial; /* numbers variables and buffers, so that nothing depends on addresses */
+    uint32_t last_id;     /* numbers loops and blocks */
+} Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+
+/* Memory is aligned for pointers and 64-bit numbers. Running out of it ends the process. */
+void *arena_refill(Arena *arena, size_t size);
+static inline void *arena_alloc_raw(Arena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if (size > (size_t)(arena->end - arena->next))
+        return arena_refill(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memory;
+}
+void *arena_alloc(Arena *arena, size_t size); /* zeroed */
+void *arena_copy(Arena *arena, const void *data, size_t size);
+#define NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
+
+char *arena_strdup(Arena *arena, const char *text);
+char *arena_strndup(Arena *arena, const char *text, size_t length);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(Arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
+
+#endif

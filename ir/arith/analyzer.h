@@ -1,0 +1,44 @@
+/* Facts about integer variables, and what follows from them: simpler forms, bounds and proofs.
+ * A "false" from a proof means only that it was not found. */
+#ifndef IR_ARITH_ANALYZER_H
+#define IR_ARITH_ANALYZER_H
+
+#include "ir/fold.h"
+
+typedef struct Analyzer Analyzer;
+
+Analyzer *analyzer_new(Arena *arena); /* cheap */
+Arena *analyzer_arena(const Analyzer *an);
+
+/* A later binding hides an earlier one. As in TVM, a range of extent 1 binds the value. */
+void analyzer_bind(Analyzer *an, const Expr *var, Range range);
+void analyzer_bind_value(Analyzer *an, const Expr *var, const Expr *value);
+void analyzer_assume(Analyzer *an, const Expr *condition);
+bool analyzer_range(const Analyzer *an, const Expr *var, Range *range); /* as bound, if it is */
+
+/* Restoring forgets the bindings and assumptions made since the mark. */
+int analyzer_mark(const Analyzer *an);
+void analyzer_restore(Analyzer *an, int mark);
+
+/* The form that TVM's Analyzer.simplify gives; and that of its rewrite_simplify alone. */
+const Expr *simplify(Analyzer *an, const Expr *e);
+const Expr *simplify_locally(Analyzer *an, const Expr *e);
+
+bool can_prove(Analyzer *an, const Expr *condition);
+bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);
+bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor);
+
+/* Both ends included; BOUND_INFINITY and its negative stand for no bound. */
+#define BOUND_INFINITY INT64_MAX
+typedef struct {
+    int64_t min, max;
+} Bounds;
+Bounds const_bounds(Analyzer *an, const Expr *e);
+
+/* e = coefficient * k + base, for some integer k */
+typedef struct {
+    int64_t coefficient, base;
+} Congruence;
+Congruence congruence(Analyzer *an, const Expr *e);
+
+#endif

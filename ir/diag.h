@@ -1,0 +1,49 @@
+/* Messages for the user, as records. Only cli/ renders them. */
+#ifndef IR_DIAG_H
+#define IR_DIAG_H
+
+#include "ir/list.h"
+
+/* An input in memory, with LF line ends and no BOM. */
+typedef struct {
+    const char *name, *text;
+    size_t length;
+} Source;
+
+/* Bytes of a source; `source` is NULL where there is no place to point at. */
+typedef struct {
+    const Source *source;
+    uint32_t offset, length;
+} Span;
+
+typedef enum {
+    DIAG_NOTE,
+    DIAG_WARNING,
+    DIAG_BAD_INPUT, /* exit 2 */
+    DIAG_REFUSED,   /* exit 3 */
+} DiagKind;
+
+typedef struct {
+    DiagKind kind;
+    const char *code; /* stable, for scripts: "syntax", "unknown-key", "refused" */
+    Span span;
+    const char *message;  /* one sentence, without a full stop */
+    const char *function; /* the PrimFunc concerned, or NULL */
+    const char *excerpt;  /* a few lines of IR with the culprits underlined, or NULL */
+} Diag;
+
+typedef struct {
+    Arena *arena; /* owns the records and their strings */
+    LIST_OF(Diag) list;
+} Diags;
+
+/* The result is valid until the next addition; set its optional fields at once. */
+Diag *diag_add(Diags *diags, DiagKind kind, const char *code, Span span, const char *format, ...)
+    PRINTF_LIKE(5, 6);
+
+/* Appends a record together with its strings, which may live in a shorter-lived arena. */
+void diag_adopt(Diags *diags, const Diag *diag);
+
+bool diags_have_error(const Diags *diags);
+
+#endif

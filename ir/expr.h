@@ -1,0 +1,174 @@
+/* Expressions and buffers: typed, immutable and interned.
+ *
+ * Within one arena, two expressions are structurally equal exactly when they are the same pointer.
+ * So all the nodes of a function must come from its arena. Variables and buffers are not interned:
+ * the identity of each is its address, and its name is for printing. */
+#ifndef IR_EXPR_H
+#define IR_EXPR_H
+
+#include "ir/builtin.h"
+#include "ir/dtype.h"
+#include "ir/list.h"
+
+typedef struct Expr Expr;
+typedef struct Buffer Buffer;
+typedef LIST_OF(const Expr *) Exprs;
+typedef LIST_OF(const Buffer *) Buffers;
+#define EXPRS(...) LIST_LITERAL(Exprs, const Expr *, __VA_ARGS__)
+
+typedef enum {
+    EXPR_INT, /* booleans too */
+    EXPR_FLOAT,
+    EXPR_STRING,
+    EXPR_VAR,
+    EXPR_BINARY,    /* a op b */
+    EXPR_NOT,       /* not a */
+    EXPR_BIT_NOT,   /* ~a */
+    EXPR_CAST,      /* a, as dtype */
+    EXPR_SELECT,    /* b if a else c, evaluating both; BUILTIN_IF_THEN_ELSE evaluates one */
+    EXPR_RAMP,      /* base a, stride b, lanes c */
+    EXPR_BROADCAST, /* value a, lanes b */
+    EXPR_LET,       /* c, with the variable a bound to b */
+    EXPR_LOAD,      /* buffer[args] */
+    EXPR_DATA,      /* buffer.data */
+    EXPR_CALL,      /* builtin(args), or Module.callee(args) */
+    EXPR_SHUFFLE,   /* args: `split` vectors, then the indices */
+    EXPR_REDUCER,   /* T.comm_reducer; args: `split` each of left variables, right variables,
+                       results and identities */
+} ExprKind;
+
+typedef enum {
+    OP_ADD,
+    OP_SUB,
+    OP_MUL,
+    OP_DIV, /* truncates integers */
+    OP_MOD,
+    OP_FLOORDIV,
+    OP_FLOORMOD,
+    OP_MIN,
+    OP_MAX,
+    OP_SHL,
+    OP_SHR,
+    OP_BIT_AND,
+    OP_BIT_OR,
+    OP_BIT_XOR,
+    OP_EQ, /* this and all that follow give a boolean */
+    OP_NE,
+    OP_LT,
+    OP_LE,
+    OP_GT,
+    OP_GE,
+    OP_AND,
+    OP_OR,
+} Op;
+
+/* What an expression or a statement holds, at any depth. */
+enum { HAS_LOAD = 1, HAS_CALL = 2, HAS_EFFECT = 4, HAS_DATA = 8, HAS_BLOCK = 16 };
+
+/* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. */
+typedef uint64_t Mentions;
+
+struct Expr {
+    ExprKind kind : 8;
+    Op op : 8; /* of EXPR_BINARY */
+    unsigned holds : 8;
+    DType dtype;
+    uint32_t hash;  /* the same on every run */
+    uint32_t depth; /* 1 for a leaf */
+    Mentions mentions;
+    union {
+        int64_t value; /* a uint64 keeps its bit pattern */
+        double real;
+        const char *string;
+        struct {
+            const char *name;
+            const char *pointer_scope; /* with `pointee`, for T.handle("float32", "global") */
+            DType pointee;
+            uint32_t serial; /* order of creation */
+        };
+        struct {
+            const Expr *a, *b, *c; /* NULL where unused */
+        };
+        struct {
+            Exprs args;
+            union {
+                const Buffer *buffer;
+                const char *callee;
+            };
+            Builtin builtin;
+            int split;
+        };
+    };
+};
+
+struct Buffer {
+    const char *name;
+    DType dtype;
+    Exprs shape;
+    Exprs strides;           /* empty if compact */
+    const Expr *elem_offset; /* NULL for the default, zero */
+    const Expr *data;        /* the storage that this buffer is a view of; NULL if it has its own */
+    const char *scope;       /* buffer_new reads NULL as "global" */
+    int align;               /* 0 for the default */
+    int offset_factor;       /* 0 for the default */
+    const char *options;     /* further keyword arguments, as text to print again; or NULL */
+    uint32_t serial;         /* set by buffer_new, like `mention` */
+    Mentions mention;
+};
+
+/* [min, min + extent) */
+typedef struct {
+    const Expr *min, *extent;
+} Range;
+typedef LIST_OF(Range) Ranges;
+
+typedef struct {
+    const Buffer *buffer;
+    Ranges ranges;
+} Region;
+typedef LIST_OF(Region) Regions;
+
+const Buffer *buffer_new(Arena *arena, Buffer fields);
+
+/* Constructors that build exactly the node asked for. Lists are copied; names are not. */
+const Expr *expr_intern(Arena *arena, Expr fields); /* any kind but EXPR_VAR; fills in the rest */
+const Expr *expr_int(Arena *arena, DType dtype, int64_t value);
+const Expr *expr_bool(Arena *arena, bool value);
+const Expr *expr_float(Arena *arena, DType dtype, double value);
+const Expr *expr_string(Arena *arena, const char *text);
+const Expr *expr_var(Arena *arena, const char *name, DType dtype);
+const Expr *expr_pointer_var(Arena *arena, const char *name, DType pointee, const char *scope);
+const Expr *expr_var_with_suffix(Arena *arena, const Expr *var, const char *suffix);
+const Expr *expr_binary(Arena *arena, Op op, const Expr *a, const Expr *b);
+const Expr *expr_unary(Arena *arena, ExprKind kind, const Expr *a); /* EXPR_NOT, EXPR_BIT_NOT */
+const Expr *expr_cast(Arena *arena, DType dtype, const Expr *a);
+const Expr *expr_select(Arena *arena, const Expr *condition, const Expr *yes, const Expr *no);
+const Expr *expr_ramp(Arena *arena, const Expr *base, const Expr *stride, const Expr *lanes);
+const Expr *expr_broadcast(Arena *arena, const Expr *value, const Expr *lanes);
+const Expr *expr_let(Arena *arena, const Expr *var, const Expr *value, const Expr *body);
+const Expr *expr_load(Arena *arena, const Buffer *buffer, Exprs indices);
+const Expr *expr_data(Arena *arena, const Buffer *buffer);
+const Expr *expr_call(Arena *arena, DType dtype, Builtin builtin, Exprs args);
+
+static inline bool expr_is_int(const Expr *e, int64_t value)
+{
+    return e->kind == EXPR_INT && e->value == value;
+}
+static inline bool expr_is_op(const Expr *e, Op op)
+{
+    return e->kind == EXPR_BINARY && e->op == op;
+}
+static inline bool expr_is_call(const Expr *e, Builtin builtin)
+{
+    return e->kind == EXPR_CALL && e->builtin == builtin;
+}
+
+bool exprs_equal(Exprs a, Exprs b);
+int exprs_find(Exprs list, const Expr *e);       /* -1 if absent */
+int buffers_find(Buffers list, const Buffer *b); /* -1 if absent */
+int regions_find(Regions list, const Buffer *b); /* the first region of `b`, or -1 */
+Range range_from_zero(Arena *arena, const Expr *extent);
+Region region_whole(Arena *arena, const Buffer *buffer);
+Region region_point(Arena *arena, const Buffer *buffer, Exprs indices);
+
+#endif

@@ -1,0 +1,57 @@
+/* Lists in an arena, passed by value; `{0}` is the empty list.
+ *
+ * PUSH is safe on a copy of any list, a node's included: it grows the storage in place only when
+ * nobody else has, and otherwise moves. Assigning to an item is not safe; UNSHARE first. */
+#ifndef IR_LIST_H
+#define IR_LIST_H
+
+#include "ir/arena.h"
+
+#define LIST_OF(Type)                                                                              \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        int count, capacity;                                                                       \
+    }
+
+typedef LIST_OF(int64_t) Ints;
+typedef LIST_OF(const char *) Strings;
+
+void *list_grow(Arena *arena, void *items, int count, int *capacity, size_t item_size);
+void list_forget_tail(void *items, int count, int capacity);
+
+/* The item is evaluated after the list has grown: it must not itself push to that list. */
+#define PUSH(arena, list, ...)                                                                     \
+    do {                                                                                           \
+        (list).items =                                                                             \
+            list_grow(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items);  \
+        (list).items[(list).count] = (__VA_ARGS__);                                                \
+        (list).count++;                                                                            \
+    } while (0)
+
+#define PUSH_ALL(arena, list, more)                                                                \
+    for (int pushed_ = 0; pushed_ < (more).count; pushed_++)                                       \
+    PUSH(arena, list, (more).items[pushed_])
+
+/* Gives `list` storage of its own. */
+#define UNSHARE(arena, list)                                                                       \
+    ((list).items = arena_copy(arena, (list).items, sizeof *(list).items * (size_t)(list).count),  \
+     (list).capacity = 0)
+
+/* For a stack that has no copies: later pushes overwrite the dropped items. */
+#define TRUNCATE(list, length)                                                                     \
+    ((list).count = (length), list_forget_tail((list).items, (list).count, (list).capacity))
+
+#define LAST(list) ((list).items[(list).count - 1])
+
+/* Items [from, to) of `list`, which has the type `Type`. */
+#define SLICE(Type, list, from, to)                                                                \
+    ((to) > (from) ? (Type){(list).items + (from), (to) - (from), 0} : (Type){0})
+
+/* A list on the stack, valid until the end of the enclosing C block. Constructors copy it. */
+#define LIST_LITERAL(Type, Item, ...)                                                              \
+    ((Type){(Item[]){__VA_ARGS__}, (int)(sizeof((Item[]){__VA_ARGS__}) / sizeof(Item)), 0})
+
+/* EACH (i, list) use(list.items[i]); */
+#define EACH(index, list) for (int index = 0; (index) < (list).count; (index)++)
+
+#endif

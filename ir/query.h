@@ -1,0 +1,25 @@
+/* Simple questions about what a tree holds. Lists come in source order, without repeats. */
+#ifndef IR_QUERY_H
+#define IR_QUERY_H
+
+#include "ir/stmt.h"
+
+bool expr_uses(const Expr *e, const Expr *var);
+bool expr_uses_any(const Expr *e, Exprs vars);
+bool stmt_uses(const Stmt *s, const Expr *var);
+bool expr_uses_buffer(const Expr *e, const Buffer *buffer);
+bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer); /* declared regions count */
+
+void expr_collect_vars(Arena *arena, const Expr *e, Exprs *vars);
+void expr_collect_loads(Arena *arena, const Expr *e, Exprs *loads);
+Exprs stmt_loads(Arena *arena, const Stmt *s);
+Stmts stmt_stores(Arena *arena, const Stmt *s);
+
+Stmts stmt_blocks(Arena *arena, const Stmt *s);       /* at any depth, `s` included; outer first */
+Stmts stmt_outer_blocks(Arena *arena, const Stmt *s); /* those inside no other; `s`, if a block */
+Stmts stmt_child_blocks(Arena *arena, const Stmt *loop_or_block); /* the outer ones of its body */
+
+/* The loop or block with this id in `tree`, or NULL. */
+const Stmt *stmt_find_id(const Stmt *tree, uint32_t id);
+
+#endif

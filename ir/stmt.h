@@ -1,0 +1,176 @@
+/* Statements and functions: immutable, and shared between versions of a function.
+ *
+ * To change a node, copy its fields, edit them and call stmt_new. A loop or a block keeps its `id`
+ * that way, and with it the handles that name it; set `id` to 0 to get a fresh one. No id may stand
+ * twice in one function. The IR has no dialect: it follows TVM 0.27. */
+#ifndef IR_STMT_H
+#define IR_STMT_H
+
+#include "ir/attr.h"
+#include "ir/diag.h"
+
+typedef struct Stmt Stmt;
+typedef LIST_OF(const Stmt *) Stmts;
+#define STMTS(...) LIST_LITERAL(Stmts, const Stmt *, __VA_ARGS__)
+
+typedef enum { LOOP_SERIAL, LOOP_PARALLEL, LOOP_VECTORIZED, LOOP_UNROLLED, LOOP_THREAD } LoopKind;
+
+/* var = min, min + step, ... while var < min + extent */
+typedef struct {
+    const Expr *var, *min, *extent;
+    const Expr *step; /* NULL for 1 */
+    LoopKind kind;
+    const char *thread; /* "threadIdx.x", for LOOP_THREAD */
+    const Stmt *body;
+} Loop;
+
+typedef enum { AXIS_SPATIAL, AXIS_REDUCE, AXIS_SCAN, AXIS_OPAQUE } AxisKind;
+
+/* var = T.axis.KIND(domain, value) */
+typedef struct {
+    const Expr *var;
+    AxisKind kind;
+    Range domain;
+    const Expr *value;
+} Axis;
+typedef LIST_OF(Axis) Axes;
+
+/* buffer = T.match_buffer(source, ...) */
+typedef struct {
+    const Buffer *buffer;
+    Region source;
+} Match;
+typedef LIST_OF(Match) Matches;
+
+/* The axes' values and the predicate are evaluated outside the block, all else inside it. */
+typedef struct {
+    const char *name;
+    Axes axes;
+    const Expr *predicate; /* T.where; never NULL in a node: stmt_block reads NULL as True */
+    Regions reads, writes;
+    Buffers allocs;
+    Matches matches;
+    const Stmt *init; /* or NULL */
+    const Stmt *body;
+} Block;
+
+/* What a user wrote around a statement, each with its '#' or its quotes. */
+typedef struct {
+    Strings before;
+    const char *beside; /* at the end of its first line, or NULL */
+    Strings inside;     /* in the header of a block or function: docstrings too */
+    Strings after;
+} Comments;
+
+typedef enum {
+    STMT_SEQ,
+    STMT_FOR,
+    STMT_BLOCK,
+    STMT_STORE,
+    STMT_IF,
+    STMT_WHILE,  /* `branch`, without `otherwise` */
+    STMT_BIND,   /* T.let; like the next two, in force for the rest of its sequence */
+    STMT_ALLOC,  /* T.alloc_buffer; `x: T.int32 = e` is a local one of one cell, and a store */
+    STMT_DECL,   /* T.decl_buffer */
+    STMT_LAUNCH, /* T.launch_thread: `loop`, of the kind LOOP_THREAD, but with no id */
+    STMT_ATTR,
+    STMT_ASSERT,
+    STMT_EVALUATE,
+    STMT_RETURN,
+    STMT_BREAK,
+    STMT_CONTINUE,
+} StmtKind;
+
+struct Stmt {
+    StmtKind kind : 8;
+    unsigned holds : 8; /* HAS_*; set by stmt_new, like `mentions` */
+    uint32_t id;        /* of a loop or a block; else 0 */
+    uint32_t offset;    /* where it starts in the function's source; 0 if a step made it */
+    Mentions mentions;
+    Attrs annotations; /* of a loop, a block or an allocation */
+    const Comments *comments;
+    union {
+        Stmts seq; /* two or more, none of them a sequence */
+        Loop loop;
+        const Block *block;
+        struct {
+            const Buffer *buffer;
+            Exprs indices;
+            const Expr *value;
+        } store;
+        struct {
+            const Expr *condition;
+            const Stmt *then, *otherwise; /* `otherwise` may be NULL */
+        } branch;
+        struct {
+            const Expr *var, *value;
+        } bind;
+        const Buffer *buffer; /* STMT_ALLOC, STMT_DECL */
+        struct {
+            const Attr *node;
+            const char *key;
+            const Expr *value;
+            const Stmt *body;
+        } attr;
+        struct {
+            const Expr *condition;
+            const char *error; /* "RuntimeError" */
+            Strings message;
+        } assertion;
+        const Expr *value; /* STMT_EVALUATE, STMT_RETURN */
+    };
+};
+
+/* Exactly one of the two is set. */
+typedef struct {
+    const Expr *var;
+    const Buffer *buffer;
+} Param;
+typedef LIST_OF(Param) Params;
+
+/* Symbolic sizes are the variables that the parameters' shapes and strides mention. */
+typedef struct {
+    const char *name; /* as the module knows it */
+    Params params;
+    Attrs attrs;
+    DType result; /* DT_VOID if there is none */
+    bool is_private;
+    bool is_s_tir;
+    const Stmt *body; /* the root block, if the function has blocks */
+    Span span;        /* its `def` line; statements' offsets count in the same source */
+    const Comments *comments;
+} Func;
+
+#define SCHEDULED_MARK "tirx.is_scheduled"
+
+/* Lists are copied by stmt_seq and stmt_store; all other lists must already live in the arena. */
+const Stmt *stmt_new(Arena *arena, Stmt fields);
+const Stmt *stmt_seq(Arena *arena, Stmts parts); /* flattens; drops NULLs; T.evaluate(0) if empty */
+const Stmt *stmt_for(Arena *arena, const Expr *var, const Expr *extent,
+                     const Stmt *body); /* serial */
+const Stmt *stmt_block(Arena *arena, Block fields);
+const Stmt *stmt_store(Arena *arena, const Buffer *buffer, Exprs indices, const Expr *value);
+const Stmt *stmt_if(Arena *arena, const Expr *condition, const Stmt *then, const Stmt *otherwise);
+const Stmt *stmt_evaluate(Arena *arena, const Expr *value);
+
+/* The same loop or block (id, annotations and comments) with other contents. */
+const Stmt *stmt_with_loop(Arena *arena, const Stmt *old, Loop fields);
+const Stmt *stmt_with_block(Arena *arena, const Stmt *old, Block fields);
+const Stmt *stmt_with_body(Arena *arena, const Stmt *old, const Stmt *body);
+const Stmt *stmt_with_annotations(Arena *arena, const Stmt *old, Attrs annotations);
+
+const Stmt *stmt_body(const Stmt *loop_or_block);
+Stmts stmt_parts(Arena *arena, const Stmt *s); /* a sequence's parts, or `s` alone */
+int stmts_find(Stmts list, const Stmt *s);     /* -1 if absent */
+Range loop_range(const Stmt *loop);
+Exprs block_vars(Arena *arena, const Block *block);
+Exprs block_values(Arena *arena, const Block *block);
+
+const Func *func_new(Arena *arena, Func fields);
+const Func *func_with_body(Arena *arena, const Func *func, const Stmt *body);
+const Func *func_with_attr(Arena *arena, const Func *func, const char *key, const Attr *value);
+bool func_is_scheduled(const Func *func);
+bool func_has_param(const Func *func, const Buffer *buffer);
+Exprs func_symbols(Arena *arena, const Func *func); /* scalar parameters and symbolic sizes */
+
+#endif

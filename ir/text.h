@@ -1,0 +1,48 @@
+/* A growing string in an arena, and helpers for words. */
+#ifndef IR_TEXT_H
+#define IR_TEXT_H
+
+#include "ir/list.h"
+
+#include <string.h>
+
+/* Start with `Text text = {.arena = arena}`. */
+typedef struct {
+    Arena *arena;
+    char *data;
+    size_t length, capacity;
+} Text;
+
+void text_reserve(Text *text, size_t more);
+static inline void text_add_bytes(Text *text, const char *bytes, size_t length)
+{
+    if (text->length + length >= text->capacity)
+        text_reserve(text, length);
+    memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+}
+static inline void text_add(Text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+static inline void text_add_char(Text *text, char c)
+{
+    text_add_bytes(text, &c, 1);
+}
+void text_add_int(Text *text, int64_t value);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *text_string(Text *text); /* terminated; valid until the next addition */
+
+static inline bool same_text(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* "; did you mean 'split'?" for the candidate nearest to a misspelt word, or "" if none is near. */
+const char *text_suggestion(Arena *arena, const char *word, Strings candidates);
+
+#endif

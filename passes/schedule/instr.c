@@ -1,0 +1,49 @@
+#include "passes/schedule/instr.h"
+
+#define ARG(key, kinds)                                                                            \
+    {                                                                                              \
+        .name = (key), .types = (kinds)                                                            \
+    }
+#define ARG_LIST(key, kinds)                                                                       \
+    {                                                                                              \
+        .name = (key), .types = (kinds), .flags = P_LIST                                           \
+    }
+#define ARGS(key, kinds)                                                                           \
+    {                                                                                              \
+        .name = (key), .types = (kinds), .flags = P_LIST | P_VARIADIC                              \
+    }
+#define OPT(key, kinds)                                                                            \
+    {                                                                                              \
+        .name = (key), .types = (kinds) | V_NONE, .fallback = {.kind = V_NONE }                    \
+    }
+#define OPT_LIST(key, kinds)                                                                       \
+    {                                                                                              \
+        .name = (key), .types = (kinds), .flags = P_LIST, .fallback = {.kind = V_NONE }            \
+    }
+#define OPT_INT(key, n)                                                                            \
+    {                                                                                              \
+        .name = (key), .types = V_INT, .fallback = {.kind = V_INT, .integer = (n) }                \
+    }
+#define OPT_BOOL(key, b)                                                                           \
+    {                                                                                              \
+        .name = (key), .types = V_BOOL, .fallback = {.kind = V_BOOL, .integer = (b) }              \
+    }
+#define NO_ARGS                                                                                    \
+    {                                                                                              \
+        .name = NULL                                                                               \
+    }
+
+const Instr instrs[INSTR_COUNT] = {
+#define INSTR(name, result, flags, summary, ...)                                                   \
+    [I_##name] = {#name, prim_##name, result, flags, summary, {__VA_ARGS__}},
+#include "passes/schedule/instrs.def"
+#undef INSTR
+};
+
+int instr_param_count(const Instr *instr)
+{
+    int count = 0;
+    while (count < MAX_PARAMS && instr->params[count].name)
+        count++;
+    return count;
+}

@@ -1,0 +1,55 @@
+/* The table of instructions; its rows are in instrs.def. */
+#ifndef PASSES_SCHEDULE_INSTR_H
+#define PASSES_SCHEDULE_INSTR_H
+
+#include "passes/schedule/value.h"
+
+typedef struct Schedule Schedule;
+
+typedef enum {
+#define INSTR(name, ...) I_##name,
+#include "passes/schedule/instrs.def"
+#undef INSTR
+    INSTR_COUNT
+} InstrId;
+
+/* `arg` has one value of the right type for each parameter, with defaults filled in and blocks
+ * looked up. What the function leaves in `arg` is traced: that is how a decision is recorded. */
+#define INSTR(name, ...) Value prim_##name(Schedule *s, Value *arg);
+#include "passes/schedule/instrs.def"
+#undef INSTR
+
+enum {
+    P_LIST =
+        1, /* a list, whose items have the parameter's types; or None, if that is the default */
+    P_VARIADIC = 2, /* with P_LIST: written as Python's *args */
+};
+
+typedef struct {
+    const char *name;
+    unsigned types; /* ValueKind bits */
+    unsigned flags;
+    Value fallback; /* the default; its kind is 0 if the parameter is required */
+} InstrParam;
+
+enum {
+    INSTR_QUERY = 1,   /* never changes the IR */
+    INSTR_EXPANDS = 2, /* traced as the instructions that it runs, not under its own name */
+};
+
+enum { MAX_PARAMS = 6 };
+
+typedef struct {
+    const char *name;
+    Value (*run)(Schedule *, Value *);
+    unsigned result; /* ValueKind bits; with V_LIST, a list of the other kind */
+    unsigned flags;
+    const char *summary;
+    InstrParam params[MAX_PARAMS];
+} Instr;
+
+extern const Instr instrs[INSTR_COUNT];
+
+int instr_param_count(const Instr *instr);
+
+#endif

@@ -1,0 +1,114 @@
+/* The schedule of one function: its current IR, the handles into it, and the trace so far.
+ *
+ * A refusal jumps to the nearest sch_try, which puts everything back. The arena owns all memory, so
+ * nothing leaks; never hold a FILE, a malloc block or a library object across a step. */
+#ifndef PASSES_SCHEDULE_SCHEDULE_H
+#define PASSES_SCHEDULE_SCHEDULE_H
+
+#include "ir/print/print.h"
+#include "passes/schedule/instr.h"
+
+#include <setjmp.h>
+
+/* One line of the trace. */
+typedef struct {
+    const Instr *instr;
+    const Value *args; /* one for each parameter */
+    Value result;
+} Step;
+typedef LIST_OF(Step) Steps;
+
+/* A refusal or a warning, not yet rendered: most refusals inside rules are never shown. */
+typedef struct {
+    DiagKind kind;
+    const char *code;
+    const char *message;
+    const Instr *instr; /* NULL outside an instruction */
+    Span span;
+    const Func *func; /* the version that holds the culprits */
+    Stmts culprits;
+} Complaint;
+
+/* All that a refusal puts back. */
+typedef struct {
+    const Func *func;
+    Steps trace;
+    int traced_values;
+    LIST_OF(Complaint) warnings;
+    uint64_t random; /* the state of the generator that sampling draws from */
+} ScheduleState;
+
+struct Schedule {
+    Arena *arena;
+    ScheduleState state;
+    Complaint refusal; /* why the last sch_try failed */
+
+    /* Set by whoever drives the schedule. */
+    Span span;                           /* of the user's step that is running */
+    const struct Target *target;         /* or NULL */
+    const struct Intrinsics *intrinsics; /* the user's own, or NULL */
+    bool keep_signature;                 /* refuse any change to a parameter */
+    /* Called after each traced instruction that changed the IR; a refusal may yet undo it. */
+    void (*on_change)(Schedule *s, const Step *step, const Func *before);
+    void *observer;
+
+    /* Private. */
+    jmp_buf *on_refusal;
+    const Instr *running;
+    int hidden; /* the number of running instructions whose own steps are not traced */
+    struct Places *places;
+    struct Facts *facts;
+};
+
+Schedule *sch_new(Arena *arena, const Func *func);
+
+/* Checks the arguments against the row, runs the instruction and traces it. Arguments left out, or
+ * of kind 0, take their defaults; a block's name stands for its handle. Lists may be on the stack.
+ */
+Value sch_do(Schedule *s, InstrId id, Values args);
+#define DO(s, name, ...) sch_do(s, I_##name, VALUES(__VA_ARGS__))
+
+/* Runs `body`. If it refuses, restores the state, leaves the reason in s->refusal, and is false. */
+bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context);
+bool sch_try_do(Schedule *s, InstrId id, Values args, Value *result); /* `result` may be NULL */
+#define TRY(s, name, ...) sch_try_do(s, I_##name, VALUES(__VA_ARGS__), NULL)
+
+/* Goes back to a copy of s->state taken earlier. */
+void sch_restore(Schedule *s, ScheduleState state);
+
+/* In these messages {0}, {1} name the culprits (`block "C"`, `loop i`), which are underlined. */
+#define NODES(...) STMTS(__VA_ARGS__)
+#define NO_NODES ((Stmts){0})
+_Noreturn void refuse(Schedule *s, Stmts culprits, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The step would change the result, though TVM may accept it. */
+_Noreturn void refuse_unsafe(Schedule *s, Stmts culprits, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* The step is not well-formed, whatever the IR: exit 2, and `optional` does not excuse it. */
+_Noreturn void reject(Schedule *s, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void sch_rethrow(Schedule *s); /* passes s->refusal on to the next sch_try */
+void sch_warn(Schedule *s, const char *code, Stmts culprits, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+void sch_report(Schedule *s, const Complaint *complaint, Dialect dialect, Diags *diags);
+
+/* Handles. The two special ids are what sample_compute_location can answer instead of a loop. */
+#define LOOP_ID_ROOT UINT32_MAX
+#define LOOP_ID_INLINE (UINT32_MAX - 1)
+Value sch_handle(const Stmt *loop_or_block); /* untraced: for results, and for hidden steps */
+Value sch_handles(Schedule *s, Stmts list);
+bool sch_is_alive(Schedule *s, Value handle);
+const Stmt *sch_stmt(Schedule *s, Value handle); /* refuses a dead one, naming the step at fault */
+Stmts sch_stmts(Schedule *s, Value list);
+
+/* Places. Loops and blocks are found by id, so an older version of a node will do as an argument.
+ */
+const Stmt *sch_root(Schedule *s); /* the root block; refuses a function that has none */
+const Stmt *sch_current(Schedule *s, const Stmt *node); /* its present version, or NULL */
+const Stmt *sch_parent(Schedule *s, const Stmt *node);  /* the loop or block around it, or NULL */
+Stmts sch_blocks_named(Schedule *s, const char *name);  /* in source order */
+
+/* Puts any statement in the place of a loop or a block. Handles follow the ids. */
+void sch_replace(Schedule *s, const Stmt *old, const Stmt *replacement);
+void sch_set_func(Schedule *s, const Func *func);
+
+#endif
