@@ -9,7 +9,8 @@
  * What the block allocates is left out, and a match-buffer counts as its source. */
 void block_infer_regions(Arena *arena, const Block *block, Regions *reads, Regions *writes);
 
-/* What `region` spans as `domain` ranges where `predicate` holds: at most, and at least. */
+/* What `region` spans as `domain` ranges where `predicate` holds: at most, and at least. The
+ * predicate may be NULL. The lower bound is empty in each dimension if nothing can be promised. */
 Intervals region_upper_bound(Analyzer *an, Region region, Domain domain, const Expr *predicate);
 Intervals region_lower_bound(Analyzer *an, Region region, Domain domain, const Expr *predicate);
 

@@ -17,14 +17,39 @@ typedef struct {
 } VarRange;
 typedef LIST_OF(VarRange) Domain;
 
+Domain domain_of(Arena *arena, Exprs vars, Ranges ranges);
+int domain_find(Domain domain, const Expr *var); /* -1 if absent */
+bool expr_uses_domain(const Expr *e, Domain domain);
+void analyzer_bind_domain(Analyzer *an, Domain domain);
+
+#define INTERVAL_EMPTY ((Interval){.empty = true})
+#define INTERVAL_EVERYTHING ((Interval){0})
 Interval interval_of_range(Arena *arena, Range range);
+static inline bool interval_is_bounded(Interval interval)
+{
+    return !interval.empty && interval.min && interval.max;
+}
 
 /* The variables of `domain` range, and all others stay symbolic. */
 Interval interval_of_expr(Analyzer *an, const Expr *e, Domain domain);
 Interval interval_relax(Analyzer *an, Range range, Domain domain);
 
+/* The same, for variables that range over intervals. A later entry hides an earlier one. */
+typedef struct {
+    const Expr *var;
+    Interval interval;
+} VarInterval;
+typedef LIST_OF(VarInterval) VarIntervals;
+Interval interval_eval(Analyzer *an, const Expr *e, VarIntervals vars);
+Interval interval_eval_ends(Analyzer *an, Interval interval, VarIntervals vars);
+
 Interval interval_union(Analyzer *an, Interval a, Interval b);
 Interval interval_intersect(Analyzer *an, Interval a, Interval b);
+
+/* Whether all of `inner` is shown to lie in `outer`. */
+bool interval_contains(Analyzer *an, Interval outer, Interval inner);
+/* An interval that `parts` cover without a gap: the parts that cannot be joined are left out. */
+Interval interval_join_touching(Analyzer *an, Intervals parts);
 
 /* As a simplified range, taking unbounded ends from `fallback`. */
 Range interval_cover(Analyzer *an, Interval interval, Range fallback);
