@@ -1,0 +1,46 @@
+/* Small pieces of TVMScript as IR. Each function returns NULL or false after adding a diagnostic;
+ * `diags` may be NULL for a text of our own, and a fault in it is then fatal. */
+#ifndef PARSER_READ_H
+#define PARSER_READ_H
+
+#include "ir/stmt.h"
+#include "parser/syntax.h"
+
+/* What the free names of an expression mean. NULL stands for no names at all. */
+typedef struct {
+    Exprs vars; /* known by their own names, like `buffers` */
+    Buffers buffers;
+    /* Asked about any other name, if set; NULL means that it is undefined. */
+    const Expr *(*lookup)(void *context, const char *name);
+    void *context;
+} Names;
+
+/* lambda params: (results) */
+typedef struct {
+    Exprs params;
+    Exprs results;
+    Ints separators; /* how many results stand before each AXIS_SEPARATOR */
+} Lambda;
+
+/* A parameter i has the type types[i], or the last of them; `*rest` takes what `count` leaves. */
+typedef struct {
+    const DType *types; /* int32 if NULL */
+    int count;
+} LambdaParams;
+
+/* Plain literals that meet no typed neighbour are int32 or float32. */
+const Expr *read_expr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
+                           Diags *diags);
+const Attr *read_attr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
+                           Diags *diags);
+bool read_lambda_node(Arena *arena, const Source *source, const Node *node, LambdaParams params,
+                      const Names *names, Diags *diags, Lambda *lambda);
+
+const Expr *read_expr(Arena *arena, const char *text, const Names *names, Diags *diags);
+bool read_lambda(Arena *arena, const char *text, LambdaParams params, const Names *names,
+                 Diags *diags, Lambda *lambda);
+
+/* The first PrimFunc of `text`, bare or in a module. */
+const Func *read_func(Arena *arena, const char *text, Diags *diags);
+
+#endif

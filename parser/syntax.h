@@ -1,0 +1,117 @@
+/* The syntax tree of the Python subset in which IR, traces and index maps are written. */
+#ifndef PARSER_SYNTAX_H
+#define PARSER_SYNTAX_H
+
+#include "ir/diag.h"
+
+/* Input past these is refused, so that whoever recurses over a tree stays within its stack. */
+enum {
+    MAX_BRACKET_DEPTH = 1000,
+    MAX_INDENT_DEPTH = 500,
+    MAX_SYNTAX_DEPTH = 50000, /* a sum of n terms is n deep */
+};
+
+typedef struct Node Node;
+typedef LIST_OF(const Node *) Nodes;
+
+/* Fields that a kind does not name are zero; `?` marks one that may be NULL. */
+typedef enum {
+    NODE_NAME,   /* text */
+    NODE_INT,    /* integer: never negative, for `-1` is a NODE_UNARY */
+    NODE_FLOAT,  /* real */
+    NODE_STRING, /* text, with escapes decoded and adjacent literals joined */
+    NODE_BOOL,   /* integer */
+    NODE_NONE,
+    NODE_ELLIPSIS,
+    NODE_ATTRIBUTE,   /* a.text */
+    NODE_CALL,        /* a(items): NODE_KEYWORD and NODE_STAR may be among the items */
+    NODE_KEYWORD,     /* text=a */
+    NODE_STAR,        /* *a */
+    NODE_INDEX,       /* a[items]; `x[()]` has no items and `x[(i, j)]` has two */
+    NODE_SLICE,       /* a?:b?:c? */
+    NODE_TUPLE,       /* (items) */
+    NODE_LIST,        /* [items] */
+    NODE_DICT,        /* {items}, each a NODE_PAIR */
+    NODE_PAIR,        /* a: b */
+    NODE_UNARY,       /* op a */
+    NODE_BINARY,      /* a op b */
+    NODE_CONDITIONAL, /* b if a else c */
+    NODE_LAMBDA,      /* lambda items: a; each item is a NODE_PARAM */
+    NODE_PARAM,       /* text: a? = b?; `*text` has the op PY_MUL */
+    NODE_LIST_FOR,    /* [a for b in c] */
+
+    NODE_SUITE,      /* items: the statements of a body */
+    NODE_EXPRESSION, /* a */
+    NODE_ASSIGN,     /* a = b, or a: c = b?; a tuple without brackets is a NODE_TUPLE too */
+    NODE_UPDATE,     /* a op= b */
+    NODE_FOR,        /* for a in b: c */
+    NODE_WHILE,      /* while a: b */
+    NODE_IF,         /* if a: b else: c?; an `elif` is a suite of one NODE_IF */
+    NODE_WITH,       /* with a as b?: c; `with x, y:` is two nested ones */
+    NODE_DEF,        /* @a def text(items) -> b?: c; `a` is a NODE_LIST of the decorators */
+    NODE_RETURN,     /* return a? */
+    NODE_ASSERT,     /* assert a, b? */
+    NODE_IMPORT,     /* `import ...` or `from ... import ...`; only its span is kept */
+    NODE_PASS,
+    NODE_BREAK,
+    NODE_CONTINUE,
+} NodeKind;
+
+typedef enum {
+    PY_ADD, /* also unary, like PY_SUB */
+    PY_SUB,
+    PY_MUL,
+    PY_DIV,
+    PY_FLOORDIV,
+    PY_MOD,
+    PY_POW,
+    PY_SHL,
+    PY_SHR,
+    PY_BIT_AND,
+    PY_BIT_OR,
+    PY_BIT_XOR,
+    PY_EQ,
+    PY_NE,
+    PY_LT,
+    PY_LE,
+    PY_GT,
+    PY_GE,
+    PY_AND, /* `a < b < c` is read as `a < b and b < c` */
+    PY_OR,
+    PY_NOT,
+    PY_INVERT,
+} PyOp;
+
+struct Node {
+    NodeKind kind : 8;
+    PyOp op : 7;
+    bool is_bracketed : 1;
+    unsigned depth : 16;  /* 0 for a leaf */
+    uint32_t offset, end; /* bytes of the source */
+    union {
+        const char *text;
+        uint64_t integer;
+        double real;
+    };
+    const Node *a, *b, *c;
+    Nodes items;
+};
+
+static inline Span node_span(const Source *source, const Node *node)
+{
+    return (Span){source, node->offset, node->end - node->offset};
+}
+
+static inline Span source_span(const Source *source)
+{
+    return (Span){source, 0, (uint32_t)source->length};
+}
+
+/* Both return NULL after adding a diagnostic. The first statement of `text` sets the margin. */
+const Node *parse_statements(Arena *arena, Span text, Diags *diags); /* a NODE_SUITE */
+const Node *parse_expression(Arena *arena, Span text, Diags *diags);
+
+/* Whether `node` spells a dotted name, such as "tvm.tirx.IndexMap". */
+bool node_is_path(const Node *node, const char *path);
+
+#endif
