@@ -8,6 +8,19 @@ typedef enum {
     EFFECT_OPAQUE, /* may read and write whatever it can reach */
 } Effect;
 
+/* Where the type of a call comes from. */
+typedef enum {
+    RESULT_VOID,
+    RESULT_BOOL,
+    RESULT_INT32,
+    RESULT_UINT32,
+    RESULT_HANDLE,
+    RESULT_OF_FIRST, /* that of the first argument */
+    RESULT_OF_SECOND,
+    RESULT_NAMED_FIRST, /* written before the arguments: T.reinterpret("int32", x) */
+    RESULT_NAMED_LAST,  /* written after them. In both, a handle is written T.handle().ty */
+} ResultRule;
+
 typedef enum {
 #define BUILTIN(id, ...) BUILTIN_##id,
 #include "ir/builtins.def"
@@ -15,9 +28,13 @@ typedef enum {
     BUILTIN_COUNT
 } Builtin;
 
+enum { ANY_ARITY = -1 };
+
 typedef struct {
-    const char *name;
+    const char *name; /* what follows "T." */
     Effect effect;
+    ResultRule result;
+    int arity; /* not counting a named type */
 } BuiltinInfo;
 
 extern const BuiltinInfo builtins[BUILTIN_COUNT];
