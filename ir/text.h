@@ -42,6 +42,10 @@ static inline bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+uint32_t text_hash(const char *text);
+const char *text_concat(Arena *arena, const char *a, const char *b);
+const char *text_numbered(Arena *arena, const char *prefix, int number); /* "ax" and 0: "ax0" */
+
 /* "; did you mean 'split'?" for the candidate nearest to a misspelt word, or "" if none is near. */
 const char *text_suggestion(Arena *arena, const char *word, Strings candidates);
 

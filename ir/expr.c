@@ -1,0 +1,324 @@
+/* Interning: an open-addressed table of all the arena's expressions, keyed by shallow equality. */
+#include "ir/expr.h"
+
+#include "ir/text.h"
+
+struct ExprPool {
+    const Expr **slots;
+    uint32_t count, capacity;
+};
+
+static uint32_t mix(uint32_t hash, uint64_t value)
+{
+    return (uint32_t)((value + hash * (uint64_t)0x100000001B3U + 1) * 0x9E3779B97F4A7C15U >> 32);
+}
+
+static Mentions mention_of(uint32_t serial)
+{
+    return (Mentions)1 << serial % 64;
+}
+
+static void absorb(Expr *e, const Expr *child)
+{
+    if (!child)
+        return;
+    e->hash = mix(e->hash, child->hash);
+    e->mentions |= child->mentions;
+    e->holds |= child->holds;
+    if (child->depth >= e->depth)
+        e->depth = child->depth + 1;
+}
+
+static bool has_args(ExprKind kind)
+{
+    return kind >= EXPR_LOAD;
+}
+
+static void summarize(Expr *e)
+{
+    e->hash = (uint32_t)e->kind | (uint32_t)e->op << 5 | (uint32_t)e->dtype.bits << 10;
+    e->depth = 1;
+    e->mentions = 0;
+    e->holds = 0;
+    if (e->kind == EXPR_INT || e->kind == EXPR_FLOAT) {
+        e->hash = mix(e->hash, (uint64_t)e->value);
+    } else if (e->kind == EXPR_STRING) {
+        e->hash = text_hash(e->string);
+    } else if (!has_args(e->kind)) {
+        absorb(e, e->a);
+        absorb(e, e->b);
+        absorb(e, e->c);
+    } else {
+        if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA) {
+            e->hash = mix(e->hash, e->buffer->serial);
+            e->mentions = e->buffer->mention;
+            e->holds = e->kind == EXPR_LOAD ? HAS_LOAD : HAS_DATA;
+        } else if (e->kind == EXPR_CALL) {
+            e->hash =
+                mix(e->hash, e->builtin == BUILTIN_FUNCTION && e->callee ? text_hash(e->callee)
+                                                                         : e->builtin);
+            e->holds = HAS_CALL | (builtins[e->builtin].effect == EFFECT_PURE ? 0 : HAS_EFFECT);
+        }
+        EACH (i, e->args)
+            absorb(e, e->args.items[i]);
+    }
+}
+
+static bool same_node(const Expr *a, const Expr *b)
+{
+    if (a->hash != b->hash || a->kind != b->kind || a->op != b->op ||
+        !dtype_equal(a->dtype, b->dtype))
+        return false;
+    if (a->kind == EXPR_INT || a->kind == EXPR_FLOAT)
+        return a->value == b->value; /* by bits, so that -0.0 is not 0.0 and a NaN is itself */
+    if (a->kind == EXPR_STRING)
+        return same_text(a->string, b->string);
+    if (!has_args(a->kind))
+        return a->a == b->a && a->b == b->b && a->c == b->c;
+    if (a->builtin != b->builtin || a->split != b->split || !exprs_equal(a->args, b->args))
+        return false;
+    if (a->kind == EXPR_CALL && a->callee && b->callee)
+        return same_text(a->callee, b->callee);
+    return a->buffer == b->buffer;
+}
+
+static void grow_pool(Arena *arena)
+{
+    const struct ExprPool old = arena->interned ? *arena->interned : (struct ExprPool){0};
+    struct ExprPool *pool = arena->interned = NEW(arena, struct ExprPool);
+    pool->count = old.count;
+    pool->capacity = old.capacity ? old.capacity * 2 : 512;
+    pool->slots = NEW_ARRAY(arena, const Expr *, pool->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (!old.slots[i])
+            continue;
+        uint32_t at = old.slots[i]->hash;
+        while (pool->slots[at & (pool->capacity - 1)])
+            at++;
+        pool->slots[at & (pool->capacity - 1)] = old.slots[i];
+    }
+}
+
+static const Expr *intern(Arena *arena, Expr *e)
+{
+    summarize(e);
+    if (!arena->interned || arena->interned->count * 2 >= arena->interned->capacity)
+        grow_pool(arena);
+    struct ExprPool *pool = arena->interned;
+    const Expr **slot;
+    for (uint32_t at = e->hash; *(slot = &pool->slots[at & (pool->capacity - 1)]); at++)
+        if (same_node(*slot, e))
+            return *slot;
+    if (has_args(e->kind))
+        UNSHARE(arena, e->args);
+    pool->count++;
+    Expr *node = arena_alloc_raw(arena, sizeof *node);
+    *node = *e;
+    return *slot = node;
+}
+
+const Expr *expr_intern(Arena *arena, Expr fields)
+{
+    return intern(arena, &fields);
+}
+
+const Buffer *buffer_new(Arena *arena, Buffer fields)
+{
+    fields.serial = ++arena->last_serial;
+    fields.mention = mention_of(fields.serial);
+    if (!fields.scope)
+        fields.scope = "global";
+    UNSHARE(arena, fields.shape);
+    UNSHARE(arena, fields.strides);
+    return arena_copy(arena, &fields, sizeof fields);
+}
+
+const Expr *expr_int(Arena *arena, DType dtype, int64_t value)
+{
+    return intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
+}
+
+const Expr *expr_bool(Arena *arena, bool value)
+{
+    return expr_int(arena, DT_BOOL, value);
+}
+
+const Expr *expr_float(Arena *arena, DType dtype, double value)
+{
+    return intern(arena, &(Expr){.kind = EXPR_FLOAT, .dtype = dtype, .real = value});
+}
+
+const Expr *expr_string(Arena *arena, const char *text)
+{
+    return intern(arena, &(Expr){.kind = EXPR_STRING, .dtype = DT_HANDLE, .string = text});
+}
+
+static Expr *new_var(Arena *arena, const char *name, DType dtype)
+{
+    const uint32_t serial = ++arena->last_serial;
+    Expr *var = arena_alloc_raw(arena, sizeof *var);
+    *var = (Expr){.kind = EXPR_VAR,
+                  .dtype = dtype,
+                  .hash = mix(EXPR_VAR, serial),
+                  .depth = 1,
+                  .mentions = mention_of(serial),
+                  .name = name,
+                  .serial = serial};
+    return var;
+}
+
+const Expr *expr_var(Arena *arena, const char *name, DType dtype)
+{
+    return new_var(arena, name, dtype);
+}
+
+const Expr *expr_pointer_var(Arena *arena, const char *name, DType pointee, const char *scope)
+{
+    Expr *var = new_var(arena, name, DT_HANDLE);
+    var->pointee = pointee;
+    var->pointer_scope = scope;
+    return var;
+}
+
+const Expr *expr_var_with_suffix(Arena *arena, const Expr *var, const char *suffix)
+{
+    Expr *copy =
+        new_var(arena, *suffix ? text_concat(arena, var->name, suffix) : var->name, var->dtype);
+    copy->pointee = var->pointee;
+    copy->pointer_scope = var->pointer_scope;
+    return copy;
+}
+
+const Expr *expr_binary(Arena *arena, Op op, const Expr *a, const Expr *b)
+{
+    const DType dtype = op >= OP_EQ ? dtype_with_lanes(DT_BOOL, a->dtype.lanes) : a->dtype;
+    return intern(arena, &(Expr){.kind = EXPR_BINARY, .op = op, .dtype = dtype, .a = a, .b = b});
+}
+
+const Expr *expr_unary(Arena *arena, ExprKind kind, const Expr *a)
+{
+    return intern(arena, &(Expr){.kind = kind, .dtype = a->dtype, .a = a});
+}
+
+const Expr *expr_cast(Arena *arena, DType dtype, const Expr *a)
+{
+    return intern(arena, &(Expr){.kind = EXPR_CAST, .dtype = dtype, .a = a});
+}
+
+const Expr *expr_select(Arena *arena, const Expr *condition, const Expr *yes, const Expr *no)
+{
+    return intern(
+        arena,
+        &(Expr){.kind = EXPR_SELECT, .dtype = yes->dtype, .a = condition, .b = yes, .c = no});
+}
+
+/* `lanes` is a constant, or a constant times T.vscale(). */
+static DType vector_of(DType element, const Expr *lanes)
+{
+    if (lanes->kind == EXPR_INT)
+        return dtype_with_lanes(element, (int)lanes->value);
+    const Expr *factor = !expr_is_op(lanes, OP_MUL)   ? lanes
+                         : lanes->a->kind == EXPR_INT ? lanes->a
+                                                      : lanes->b;
+    return dtype_with_lanes(element, factor->kind == EXPR_INT ? -(int)factor->value : -1);
+}
+
+const Expr *expr_ramp(Arena *arena, const Expr *base, const Expr *stride, const Expr *lanes)
+{
+    return intern(arena, &(Expr){.kind = EXPR_RAMP,
+                                 .dtype = vector_of(base->dtype, lanes),
+                                 .a = base,
+                                 .b = stride,
+                                 .c = lanes});
+}
+
+const Expr *expr_broadcast(Arena *arena, const Expr *value, const Expr *lanes)
+{
+    return intern(arena, &(Expr){.kind = EXPR_BROADCAST,
+                                 .dtype = vector_of(value->dtype, lanes),
+                                 .a = value,
+                                 .b = lanes});
+}
+
+const Expr *expr_let(Arena *arena, const Expr *var, const Expr *value, const Expr *body)
+{
+    return intern(arena,
+                  &(Expr){.kind = EXPR_LET, .dtype = body->dtype, .a = var, .b = value, .c = body});
+}
+
+const Expr *expr_load(Arena *arena, const Buffer *buffer, Exprs indices)
+{
+    const int lanes = buffer->dtype.lanes * (indices.count ? LAST(indices)->dtype.lanes : 1);
+    return intern(arena, &(Expr){.kind = EXPR_LOAD,
+                                 .dtype = dtype_with_lanes(buffer->dtype, lanes),
+                                 .args = indices,
+                                 .buffer = buffer});
+}
+
+const Expr *expr_data(Arena *arena, const Buffer *buffer)
+{
+    return intern(arena, &(Expr){.kind = EXPR_DATA, .dtype = DT_HANDLE, .buffer = buffer});
+}
+
+const Expr *expr_call(Arena *arena, DType dtype, Builtin builtin, Exprs args)
+{
+    return intern(arena,
+                  &(Expr){.kind = EXPR_CALL, .dtype = dtype, .args = args, .builtin = builtin});
+}
+
+bool exprs_equal(Exprs a, Exprs b)
+{
+    if (a.count != b.count)
+        return false;
+    EACH (i, a)
+        if (a.items[i] != b.items[i])
+            return false;
+    return true;
+}
+
+int exprs_find(Exprs list, const Expr *e)
+{
+    EACH (i, list)
+        if (list.items[i] == e)
+            return i;
+    return -1;
+}
+
+int buffers_find(Buffers list, const Buffer *b)
+{
+    EACH (i, list)
+        if (list.items[i] == b)
+            return i;
+    return -1;
+}
+
+int regions_find(Regions list, const Buffer *b)
+{
+    EACH (i, list)
+        if (list.items[i].buffer == b)
+            return i;
+    return -1;
+}
+
+Range range_from_zero(Arena *arena, const Expr *extent)
+{
+    return (Range){expr_int(arena, extent->dtype, 0), extent};
+}
+
+Region region_whole(Arena *arena, const Buffer *buffer)
+{
+    Region region = {.buffer = buffer};
+    EACH (i, buffer->shape)
+        PUSH(arena, region.ranges, range_from_zero(arena, buffer->shape.items[i]));
+    return region;
+}
+
+Region region_point(Arena *arena, const Buffer *buffer, Exprs indices)
+{
+    Region region = {.buffer = buffer};
+    EACH (i, indices)
+        PUSH(arena, region.ranges,
+             (Range){indices.items[i],
+                     expr_int(arena, dtype_with_lanes(indices.items[i]->dtype, 1), 1)});
+    return region;
+}

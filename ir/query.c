@@ -1,0 +1,188 @@
+#include "ir/query.h"
+
+#include "ir/visit.h"
+
+/* Looks for any of `vars`, or for `buffer`. */
+typedef struct {
+    Visitor base;
+    Mentions wanted;
+    Exprs vars;
+    const Buffer *buffer;
+    bool found;
+} Search;
+
+static void search_expr(Visitor *v, const Expr *e)
+{
+    Search *search = (Search *)v;
+    if (search->found || !(e->mentions & search->wanted))
+        return;
+    if (e->kind == EXPR_VAR)
+        search->found = exprs_find(search->vars, e) >= 0;
+    else if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA)
+        search->found = e->buffer == search->buffer;
+    expr_walk(v, e);
+}
+
+static bool block_names_buffer(const Block *block, const Buffer *buffer)
+{
+    EACH (i, block->matches)
+        if (block->matches.items[i].source.buffer == buffer)
+            return true;
+    return regions_find(block->reads, buffer) >= 0 || regions_find(block->writes, buffer) >= 0;
+}
+
+static void search_stmt(Visitor *v, const Stmt *s)
+{
+    Search *search = (Search *)v;
+    if (search->found || !(s->mentions & search->wanted))
+        return;
+    if (s->kind == STMT_STORE)
+        search->found = s->store.buffer == search->buffer;
+    else if (s->kind == STMT_BLOCK && search->buffer)
+        search->found = block_names_buffer(s->block, search->buffer);
+    stmt_walk(v, s);
+}
+
+static bool finds(const Stmt *s, const Expr *e, Exprs vars, const Buffer *buffer)
+{
+    Search search = {{search_stmt, search_expr}, buffer ? buffer->mention : 0, vars, buffer, false};
+    EACH (i, vars)
+        search.wanted |= vars.items[i]->mentions;
+    if (s)
+        search_stmt(&search.base, s);
+    else
+        search_expr(&search.base, e);
+    return search.found;
+}
+
+bool expr_uses(const Expr *e, const Expr *var)
+{
+    return e == var || ((e->mentions & var->mentions) && finds(NULL, e, EXPRS(var), NULL));
+}
+
+bool expr_uses_any(const Expr *e, Exprs vars)
+{
+    return e->mentions && finds(NULL, e, vars, NULL);
+}
+
+bool stmt_uses(const Stmt *s, const Expr *var)
+{
+    return finds(s, NULL, EXPRS(var), NULL);
+}
+
+bool expr_uses_buffer(const Expr *e, const Buffer *buffer)
+{
+    return finds(NULL, e, (Exprs){0}, buffer);
+}
+
+bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer)
+{
+    return finds(s, NULL, (Exprs){0}, buffer);
+}
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    int kind; /* an ExprKind or a StmtKind */
+    bool enter_matches;
+    Exprs exprs;
+    Stmts stmts;
+} Collector;
+
+static void collect_expr(Visitor *v, const Expr *e)
+{
+    Collector *c = (Collector *)v;
+    if (!e->mentions || (c->kind == EXPR_LOAD && !(e->holds & HAS_LOAD)))
+        return;
+    if (e->kind == c->kind && exprs_find(c->exprs, e) < 0)
+        PUSH(c->arena, c->exprs, e);
+    expr_walk(v, e);
+}
+
+static void collect_exprs(Arena *arena, const Expr *e, ExprKind kind, Exprs *found)
+{
+    Collector c = {
+        .base = {.expr = collect_expr}, .arena = arena, .kind = (int)kind, .exprs = *found};
+    collect_expr(&c.base, e);
+    *found = c.exprs;
+}
+
+void expr_collect_vars(Arena *arena, const Expr *e, Exprs *vars)
+{
+    collect_exprs(arena, e, EXPR_VAR, vars);
+}
+
+void expr_collect_loads(Arena *arena, const Expr *e, Exprs *loads)
+{
+    collect_exprs(arena, e, EXPR_LOAD, loads);
+}
+
+Exprs stmt_loads(Arena *arena, const Stmt *s)
+{
+    Collector c = {.base = {.expr = collect_expr}, .arena = arena, .kind = EXPR_LOAD};
+    visit_stmt(&c.base, s);
+    return c.exprs;
+}
+
+static void collect_stmt(Visitor *v, const Stmt *s)
+{
+    Collector *c = (Collector *)v;
+    if (c->kind == STMT_BLOCK && !(s->holds & HAS_BLOCK))
+        return;
+    if (s->kind == c->kind)
+        PUSH(c->arena, c->stmts, s);
+    if (s->kind != c->kind || c->enter_matches)
+        stmt_walk(v, s);
+}
+
+static Stmts collect_stmts(Arena *arena, const Stmt *s, StmtKind kind, bool enter_matches)
+{
+    Collector c = {.base = {.stmt = collect_stmt},
+                   .arena = arena,
+                   .kind = (int)kind,
+                   .enter_matches = enter_matches};
+    visit_stmt(&c.base, s);
+    return c.stmts;
+}
+
+Stmts stmt_stores(Arena *arena, const Stmt *s)
+{
+    return collect_stmts(arena, s, STMT_STORE, false);
+}
+
+Stmts stmt_blocks(Arena *arena, const Stmt *s)
+{
+    return collect_stmts(arena, s, STMT_BLOCK, true);
+}
+
+Stmts stmt_outer_blocks(Arena *arena, const Stmt *s)
+{
+    return collect_stmts(arena, s, STMT_BLOCK, false);
+}
+
+Stmts stmt_child_blocks(Arena *arena, const Stmt *loop_or_block)
+{
+    return stmt_outer_blocks(arena, stmt_body(loop_or_block));
+}
+
+typedef struct {
+    Visitor base;
+    uint32_t id;
+    const Stmt *found;
+} IdSearch;
+
+static void search_id(Visitor *v, const Stmt *s)
+{
+    IdSearch *search = (IdSearch *)v;
+    if (s->id == search->id)
+        search->found = s;
+    else if (!search->found)
+        stmt_walk(v, s);
+}
+
+const Stmt *stmt_find_id(const Stmt *tree, uint32_t id)
+{
+    IdSearch search = {{.stmt = search_id}, id, NULL};
+    visit_stmt(&search.base, tree);
+    return search.found;
+}
