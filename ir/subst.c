@@ -189,7 +189,7 @@ const Stmt *stmt_subst(Arena *arena, const Stmt *s, const Subst *subst)
 const Stmt *stmt_replace_buffer(Arena *arena, const Stmt *tree, const Buffer *old,
                                 const Buffer *replacement)
 {
-    Replacer r = REPLACER(arena, (Subst){0});
+    Replacer r = REPLACER(arena, (Subst){.mentions = 0});
     add_buffer(&r, old, replacement);
     return rewrite_stmt(&r.base, tree);
 }
@@ -197,14 +197,14 @@ const Stmt *stmt_replace_buffer(Arena *arena, const Stmt *tree, const Buffer *ol
 Regions regions_replace_buffer(Arena *arena, Regions list, const Buffer *old,
                                const Buffer *replacement)
 {
-    Replacer r = REPLACER(arena, (Subst){0});
+    Replacer r = REPLACER(arena, (Subst){.mentions = 0});
     add_buffer(&r, old, replacement);
     return regions_map(&r.base, list);
 }
 
 const Stmt *stmt_clone(Arena *arena, const Stmt *s)
 {
-    Replacer r = REPLACER(arena, (Subst){0});
+    Replacer r = REPLACER(arena, (Subst){.mentions = 0});
     r.cloning = true;
     return rewrite_stmt(&r.base, s);
 }
