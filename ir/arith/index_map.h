@@ -15,7 +15,8 @@ typedef struct IndexMap {
 
 Exprs index_map_apply(Analyzer *an, const IndexMap *map, Exprs indices); /* simplified */
 
-/* The box that holds the image of a box, with the padding that rounds it up to whole tiles. */
+/* The box that holds the image of a box, with the padding that rounds it up to whole tiles; an
+ * empty list if no bound is found. */
 Ranges index_map_ranges(Analyzer *an, const IndexMap *map, Ranges ranges);
 /* The same for a box at the origin; false if the image does not start there. */
 bool index_map_shape(Analyzer *an, const IndexMap *map, Exprs shape, Exprs *mapped);

@@ -40,8 +40,12 @@ typedef struct {
     Interval interval;
 } VarInterval;
 typedef LIST_OF(VarInterval) VarIntervals;
+VarIntervals domain_intervals(Arena *arena, Domain domain);
+Interval interval_eval_range(Analyzer *an, Range range, VarIntervals vars);
 Interval interval_eval(Analyzer *an, const Expr *e, VarIntervals vars);
 Interval interval_eval_ends(Analyzer *an, Interval interval, VarIntervals vars);
+/* `vars`, narrowed towards the values at which `condition` is `truth`. */
+VarIntervals intervals_where(Analyzer *an, VarIntervals vars, const Expr *condition, bool truth);
 
 Interval interval_union(Analyzer *an, Interval a, Interval b);
 Interval interval_intersect(Analyzer *an, Interval a, Interval b);
@@ -51,7 +55,7 @@ bool interval_contains(Analyzer *an, Interval outer, Interval inner);
 /* An interval that `parts` cover without a gap: the parts that cannot be joined are left out. */
 Interval interval_join_touching(Analyzer *an, Intervals parts);
 
-/* As a simplified range, taking unbounded ends from `fallback`. */
+/* As a simplified range, or `fallback` if the interval is empty or has an unbounded end. */
 Range interval_cover(Analyzer *an, Interval interval, Range fallback);
 
 #endif

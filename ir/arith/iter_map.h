@@ -14,6 +14,7 @@ typedef struct Iter Iter;
 typedef struct {
     const Iter *source;
     const Expr *lower_factor, *extent, *scale;
+    bool leading; /* it has the highest digits of its source, so the % changes nothing */
 } IterSplit;
 typedef LIST_OF(IterSplit) IterSplits;
 
@@ -24,11 +25,11 @@ typedef struct {
 } IterSum;
 typedef LIST_OF(IterSum) IterSums;
 
-/* A value in [0, extent): a variable of the domain, or else `sum`. */
+/* A value in [0, extent): a variable of the domain plus the base of `sum`, or else `sum`. */
 struct Iter {
     const Expr *var; /* or NULL */
     IterSum sum;
-    const Expr *extent;
+    const Expr *extent; /* padding included */
 };
 
 typedef enum {
@@ -38,12 +39,14 @@ typedef enum {
 } IterMapLevel;
 
 typedef struct {
-    IterSums indices;    /* each with at most one split */
-    const Expr *padding; /* over the domain: true beyond its bounds, where padding would lie */
+    IterSums indices; /* each with at most one split */
+    bool injective;   /* no two iterations share a tuple */
+    bool exact;       /* false if the predicate may cut more out of the box than the extents show */
 } IterMap;
 
 /* Whether `indices` are independent splits and fusions of `domain`, where `predicate` holds. The
- * predicate may be NULL. With `drop_unit_iters`, a variable of extent 1 stands for its value. */
+ * predicate may be NULL, and its comparisons that mention no variable of the domain are taken to
+ * hold. With `drop_unit_iters`, a variable of extent 1 stands for its value. */
 bool iter_map_detect(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
                      IterMapLevel level, bool drop_unit_iters, IterMap *map);
 bool iter_map_holds(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
@@ -77,7 +80,8 @@ bool iter_map_divide(Analyzer *an, Exprs indices, Domain domain, Exprs inner, co
                      IterMapLevel level, bool drop_unit_iters, Subspaces *result);
 
 /* The value of each variable of `domain` at which a one-to-one map gives `outputs`; NULL for a
- * variable that the map does not use. */
-Exprs iter_map_invert(Analyzer *an, IterSums indices, Domain domain, Exprs outputs);
+ * variable that the map does not use. `*padding` is true at the outputs that no iteration gives. */
+Exprs iter_map_invert(Analyzer *an, IterSums indices, Domain domain, Exprs outputs,
+                      const Expr **padding);
 
 #endif

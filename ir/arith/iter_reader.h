@@ -1,0 +1,76 @@
+/* Private to the iter_*.c files: the state of reading indices as iterator sums.
+ *
+ * Every step of the reading is an identity, so a sum always has the value of its expression.
+ * Whether the sums form a map is decided afterwards, from the digits that they use. */
+#ifndef IR_ARITH_ITER_READER_H
+#define IR_ARITH_ITER_READER_H
+
+#include "ir/arith/iter_map.h"
+
+/* An iterator, with what only the analysis needs. */
+typedef struct IterNode IterNode;
+struct IterNode {
+    Iter iter;
+    const Expr *count;     /* of the values that it really takes */
+    IterNode *origin;      /* if it is another iterator moved up by `shift` */
+    const Expr *shift;     /* else the largest by which this one was moved, or NULL */
+    const Expr *alignment; /* a multiple of every place at which it was cut, or NULL */
+    bool ragged;           /* some cut left an incomplete tile */
+    const Expr *end;       /* its extent before padding; NULL if it has no padding */
+    bool overlaps;         /* a fusion in which several iterations give one value */
+    bool guarded;          /* the predicate narrows it */
+    IterSplits uses;
+};
+typedef LIST_OF(IterNode *) IterNodes;
+
+static inline IterNode *node_of(const Iter *iter)
+{
+    return (IterNode *)iter;
+}
+
+/* A comparison of the predicate has narrowed the sum of `digits` to `node` + `offset`. */
+typedef struct {
+    IterSplits digits; /* lowest first */
+    IterNode *node;
+    const Expr *offset;
+} IterGuard;
+
+typedef struct {
+    Analyzer *an;
+    Arena *arena;
+    Domain domain;
+    Mentions mentions; /* of the domain */
+    IterMapLevel level;
+    bool drop_unit_iters;
+    bool failed;
+    bool shifts_differ; /* one iterator was moved by two amounts */
+    IterNode **leaves;  /* for each variable of the domain, once it is met */
+    IterNodes nodes;    /* each after those that it is made of */
+    LIST_OF(IterGuard) guards;
+} IterReader;
+
+/* iter_sum.c */
+bool iter_equal(Analyzer *an, const Expr *a, const Expr *b);
+bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor);
+const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor);
+const Expr *iter_product(Arena *arena, const Expr *a, const Expr *b); /* the constant factor last */
+int iter_symbolic_factors(const Expr *product);
+IterSplit iter_whole(Arena *arena, const Iter *iter);
+bool iter_same_digits(Analyzer *an, IterSplit a, IterSplit b);
+IterSum iter_sum_of(Arena *arena, IterSplit split, const Expr *base);
+IterSum iter_sum_add(Analyzer *an, Op add_or_sub, IterSum a, IterSum b);
+IterSum iter_sum_scale(Arena *arena, IterSum sum, const Expr *factor);
+IterSum iter_sum_join_digits(Analyzer *an, IterSum sum);
+const Expr *iter_expr(Analyzer *an, const Iter *iter);
+
+/* iter_read.c. What cannot be read sets `failed`, and goes into the base. */
+IterReader iter_reader(Analyzer *an, Domain domain, IterMapLevel level, bool drop_unit_iters);
+IterSum iter_read(IterReader *r, const Expr *e);
+
+/* iter_fuse.c */
+IterNode *iter_node_new(IterReader *r, Iter iter);
+IterNode *iter_node_of_sum(IterReader *r, IterSum sum, const Expr *extent); /* one for equal sums */
+bool iter_fuse(IterReader *r, IterSum *sum); /* leaves at most one split */
+bool iter_read_predicate(IterReader *r, const Expr *predicate);
+
+#endif
