@@ -1,0 +1,76 @@
+/* One run of the program, and what every command uses.
+ *
+ * A command writes to no stream. It adds diagnostics, remarks and outputs; when it has returned,
+ * main writes the outputs, all or none, unless a diagnostic is an error. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "cli/options.h"
+#include "parser/module.h"
+
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_DIFFERENT = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_REFUSED = 3,
+    STATUS_UNDECIDED = 4,
+    STATUS_BUG = 70,
+} Status;
+
+/* Decides the colours, where there are any. */
+typedef enum { SYNTAX_PLAIN, SYNTAX_PYTHON, SYNTAX_DIFF } Syntax;
+
+typedef struct {
+    const char *path; /* "-" for standard output */
+    const char *data;
+    size_t length;
+    Syntax syntax;
+} Output;
+typedef LIST_OF(Output) Outputs;
+
+typedef struct {
+    Arena *arena;
+    Options options;
+    Diags diags;
+    Text remarks; /* for standard error, ahead of the diagnostics: --report, --explain, --time */
+    Outputs outputs;
+    Strings files_read;
+    bool has_read_stdin;
+    LIST_OF(Arena *) arenas; /* others that live until the end */
+} Cli;
+
+/* An error among the diagnostics overrides STATUS_OK. */
+#define COMMAND(id, name, ...) Status command_##name(Cli *cli);
+#include "cli/commands.def"
+#undef COMMAND
+
+#define GIVEN(cli, id) option_given(&(cli)->options, OPT_##id)
+
+/* Adds an error that points at no source. Returns STATUS_BAD_INPUT. */
+Status cli_error(Cli *cli, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* input.c. Each returns NULL or false after adding a diagnostic. */
+const char *input_path(const Cli *cli); /* the first operand, or "-" */
+/* `mention` is where the file was named, if that was in another file. */
+const Source *source_load(Cli *cli, const char *path, Span mention);
+const Module *module_load(Cli *cli, const char *path);
+/* For each item, whether it is a PrimFunc that -f lets through. */
+const bool *functions_chosen(Cli *cli, const Module *module);
+bool function_matches(Strings globs, const char *name); /* true if there are no globs */
+/* The function, in an arena of its own that lives until the end. */
+const Func *function_load(Cli *cli, const Module *module, const ModuleItem *item, Arena **arena);
+
+/* output.c */
+void output_add(Cli *cli, const char *path, const Text *text, Syntax syntax);
+void output_add_result(Cli *cli, const Text *text, Syntax syntax); /* to -o, or standard output */
+bool outputs_write(Cli *cli, Outputs outputs);                     /* all or none */
+bool directory_make(Cli *cli, const char *path);                   /* with its parents */
+void stderr_write(const Text *text);
+
+/* depfile.c: adds the output of --depfile, which covers the outputs so far. */
+void depfile_add(Cli *cli);
+
+/* report.c: the remarks, then the diagnostics, on standard error. */
+void report_write(Cli *cli);
+
+#endif

@@ -1,0 +1,74 @@
+/* tirsched fmt */
+#include "cli/module_text.h"
+
+static bool format(Cli *cli, const Module *module, Text *formatted)
+{
+    const bool *chosen = functions_chosen(cli, module);
+    if (!chosen)
+        return false;
+    const Dialect dialect = (Dialect)option_number(&cli->options, OPT_DIALECT, module->dialect);
+    const LayoutKind layout = GIVEN(cli, FUNCTION) ? LAYOUT_KEEP : LAYOUT_TIDY;
+    ModuleText text = module_text_new(cli->arena, module, layout, dialect);
+    /* A file has one dialect, whatever -f says. */
+    if (!module_text_reprint(cli, &text, dialect == module->dialect ? chosen : NULL))
+        return false;
+    *formatted = module_text_join(cli->arena, &text);
+    return true;
+}
+
+static size_t common_prefix(const Source *source, const Text *text)
+{
+    size_t length = 0;
+    while (length < source->length && length < text->length &&
+           source->text[length] == text->data[length])
+        length++;
+    return length;
+}
+
+/* Adds to `result` what belongs on standard output. */
+static Status format_file(Cli *cli, const char *path, Text *result)
+{
+    const Module *module = module_load(cli, path);
+    Text formatted;
+    if (!module || !format(cli, module, &formatted))
+        return STATUS_BAD_INPUT;
+
+    const Source *source = module->source;
+    if (!GIVEN(cli, CHECK) && !GIVEN(cli, IN_PLACE) && !GIVEN(cli, DIFF)) {
+        if (result->length == 0)
+            *result = formatted;
+        else
+            text_add_bytes(result, formatted.data, formatted.length);
+        return STATUS_OK;
+    }
+    const size_t same = common_prefix(source, &formatted);
+    if (same == source->length && same == formatted.length)
+        return STATUS_OK;
+    if (GIVEN(cli, IN_PLACE))
+        output_add(cli, path, &formatted, SYNTAX_PYTHON);
+    if (!GIVEN(cli, CHECK))
+        return STATUS_OK;
+    diag_add(&cli->diags, DIAG_NOTE, "unformatted", (Span){source, (uint32_t)same, 1},
+             "this file is not formatted; the first difference is here");
+    return STATUS_DIFFERENT;
+}
+
+Status command_fmt(Cli *cli)
+{
+    Strings paths = cli->options.operands;
+    if (paths.count == 0)
+        PUSH(cli->arena, paths, "-");
+    if (GIVEN(cli, IN_PLACE) + GIVEN(cli, CHECK) + GIVEN(cli, OUTPUT) > 1)
+        return cli_error(cli, "usage", "-i, -o and --check exclude one another");
+
+    Text result = {.arena = cli->arena};
+    Status status = STATUS_OK;
+    EACH (i, paths) {
+        if (GIVEN(cli, IN_PLACE) && same_text(paths.items[i], "-"))
+            return cli_error(cli, "usage", "-i needs a file, not standard input");
+        const Status of_file = format_file(cli, paths.items[i], &result);
+        status = of_file > status ? of_file : status;
+    }
+    output_add_result(cli, &result, GIVEN(cli, DIFF) ? SYNTAX_DIFF : SYNTAX_PYTHON);
+    return status;
+}

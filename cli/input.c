@@ -1,0 +1,168 @@
+/* Input files. However a file was saved, the readers see UTF-8 with LF line ends. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_FILE_MEGABYTES = 256, READ_SIZE = 1 << 16 };
+static const size_t max_file_size = (size_t)MAX_FILE_MEGABYTES << 20;
+
+const char *input_path(const Cli *cli)
+{
+    return cli->options.operands.count ? cli->options.operands.items[0] : "-";
+}
+
+/* Returns an errno. Stops at a NUL byte, so that an endless device is refused at once. */
+static int read_all(int descriptor, Text *text)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    if ((uintmax_t)status.st_size > max_file_size)
+        return EFBIG;
+    text_reserve(text, (size_t)status.st_size + 2);
+    for (;;) {
+        if (text->capacity - text->length < 2)
+            text_reserve(text, READ_SIZE);
+        char *end = text->data + text->length;
+        const ssize_t got = read(descriptor, end, text->capacity - text->length - 1);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return errno;
+        text->length += (size_t)got;
+        if (text->length > max_file_size)
+            return EFBIG;
+        if (got == 0 || memchr(end, 0, (size_t)got))
+            return 0;
+    }
+}
+
+static void normalize(Text *text)
+{
+    char *from = text->data, *to = text->data;
+    const char *end = text->data + text->length;
+    if (text->length >= 3 && memcmp(from, "\xef\xbb\xbf", 3) == 0)
+        from += 3;
+    if (from != to || memchr(from, '\r', text->length)) {
+        for (; from < end; from++) {
+            if (*from != '\r')
+                *to++ = *from;
+            else if (from + 1 == end || from[1] != '\n')
+                *to++ = '\n';
+        }
+        text->length = (size_t)(to - text->data);
+    }
+    if (text->length > 0 && text->data[text->length - 1] != '\n')
+        text_add_char(text, '\n');
+}
+
+static bool check_is_text(Cli *cli, const Source *source)
+{
+    const char *nul = memchr(source->text, 0, source->length);
+    if (!nul)
+        return true;
+    const Span span = {source, (uint32_t)(nul - source->text), 1};
+    if (starts_with(source->text, "\xff\xfe") || starts_with(source->text, "\xfe\xff"))
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "encoding", (Span){source, 0, 0},
+                 "this file is in UTF-16; save it as UTF-8");
+    else
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "encoding", span,
+                 "this is not a text file: it holds a NUL byte");
+    return false;
+}
+
+static int read_path(Cli *cli, const char *path, Text *text)
+{
+    const int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0)
+        return errno;
+    const int error = read_all(descriptor, text);
+    close(descriptor);
+    PUSH(cli->arena, cli->files_read, arena_strdup(cli->arena, path));
+    return error;
+}
+
+const Source *source_load(Cli *cli, const char *path, Span mention)
+{
+    const bool is_stdin = same_text(path, "-");
+    if (is_stdin && cli->has_read_stdin) {
+        cli_error(cli, "usage", "standard input can be read only once");
+        return NULL;
+    }
+    cli->has_read_stdin |= is_stdin;
+    const char *stdin_name = option_text(&cli->options, OPT_STDIN_NAME);
+    const char *name = !is_stdin    ? arena_strdup(cli->arena, path)
+                       : stdin_name ? stdin_name
+                                    : "<stdin>";
+
+    Text text = {.arena = cli->arena};
+    const int error = is_stdin ? read_all(STDIN_FILENO, &text) : read_path(cli, path, &text);
+    if (error == EFBIG)
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "limit", mention,
+                 "'%s' is larger than the limit of %d MiB on a file", name, MAX_FILE_MEGABYTES);
+    else if (error)
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "io", mention, "cannot read '%s': %s", name,
+                 strerror(error));
+    if (error)
+        return NULL;
+
+    normalize(&text);
+    Source *source = NEW(cli->arena, Source);
+    *source = (Source){name, text_string(&text), text.length};
+    return check_is_text(cli, source) ? source : NULL;
+}
+
+const Module *module_load(Cli *cli, const char *path)
+{
+    const Source *source = source_load(cli, path, (Span){0});
+    return source ? module_split(cli->arena, source, &cli->diags) : NULL;
+}
+
+bool function_matches(Strings globs, const char *name)
+{
+    EACH (i, globs)
+        if (fnmatch(globs.items[i], name, 0) == 0)
+            return true;
+    return globs.count == 0;
+}
+
+static bool check_matches_some(Cli *cli, const Module *module, const char *glob)
+{
+    Strings names = {0};
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        if (item->kind != ITEM_PRIM_FUNC)
+            continue;
+        if (fnmatch(glob, item->name, 0) == 0)
+            return true;
+        PUSH(cli->arena, names, item->name);
+    }
+    cli_error(cli, "no-function", "-f '%s' matches no PrimFunc of '%s'%s", glob,
+              module->source->name, text_suggestion(cli->arena, glob, names));
+    return false;
+}
+
+const bool *functions_chosen(Cli *cli, const Module *module)
+{
+    const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
+    EACH (i, globs)
+        if (!check_matches_some(cli, module, globs.items[i]))
+            return NULL;
+    bool *chosen = NEW_ARRAY(cli->arena, bool, module->items.count + 1);
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        chosen[i] = item->kind == ITEM_PRIM_FUNC && function_matches(globs, item->name);
+    }
+    return chosen;
+}
+
+const Func *function_load(Cli *cli, const Module *module, const ModuleItem *item, Arena **arena)
+{
+    *arena = arena_new();
+    PUSH(cli->arena, cli->arenas, *arena);
+    return module_read_func(*arena, module, item, &cli->diags);
+}

@@ -1,0 +1,40 @@
+#include "cli/json.h"
+
+/* The length of the well-formed multi-byte character at `c`, or 0. */
+static int character_length(const unsigned char *c)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const int length = *c >= 0xf8 ? 0 : *c >= 0xf0 ? 4 : *c >= 0xe0 ? 3 : *c >= 0xc0 ? 2 : 0;
+    uint32_t code = *c & (0x7fU >> length);
+    for (int i = 1; i < length; i++) {
+        if ((c[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (c[i] & 0x3f);
+    }
+    const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < least[length] || code > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+void json_add_string(Text *out, const char *string)
+{
+    if (!string) {
+        text_add(out, "null");
+        return;
+    }
+    text_add_char(out, '"');
+    for (const unsigned char *c = (const unsigned char *)string; *c;) {
+        const int length = *c < 0x80 ? 1 : character_length(c);
+        if (length == 0)
+            text_add(out, "\\ufffd");
+        else if (*c == '\n')
+            text_add(out, "\\n");
+        else if (*c == '"' || *c == '\\')
+            text_printf(out, "\\%c", *c);
+        else if (*c < ' ')
+            text_printf(out, "\\u%04x", *c);
+        else
+            text_add_bytes(out, (const char *)c, (size_t)length);
+        c += length ? length : 1;
+    }
+    text_add_char(out, '"');
+}

@@ -1,0 +1,377 @@
+/* Besides the functions, only the preamble changes, as far as their new text needs: TVM's
+ * commented imports, a user's real ones, and the TypeVars. */
+#include "cli/module_text.h"
+
+#include "ir/map.h"
+
+#include <ctype.h>
+
+enum { INDENT = 4 };
+
+static const char *text_at(Span span)
+{
+    return span.source->text + span.offset;
+}
+
+static bool is_copied_member(const ModuleItem *item)
+{
+    return item->in_class && item->kind != ITEM_PRIM_FUNC;
+}
+
+static int indent_of(const ModuleItem *item)
+{
+    const int tabs = (int)strspn(text_at(item->span), "\t");
+    return tabs ? tabs * INDENT : item->indent;
+}
+
+ModuleText module_text_new(Arena *arena, const Module *module, LayoutKind layout, Dialect dialect)
+{
+    const int count = module->items.count;
+    ModuleText text = {module, layout, dialect, NEW_ARRAY(arena, Printed, count),
+                       NEW_ARRAY(arena, PrintStyle, count)};
+    /* Members must line up with those that are copied. */
+    bool keeps_indent = layout == LAYOUT_KEEP;
+    EACH (i, module->items)
+        keeps_indent |= is_copied_member(&module->items.items[i]);
+
+    const char *class_name = NULL;
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        class_name = item->kind == ITEM_CLASS ? item->name : class_name;
+        if (layout == LAYOUT_ONLY_PRINTED)
+            text.styles[i] = (PrintStyle){dialect, INDENT, NULL};
+        else if (item->in_class)
+            text.styles[i] =
+                (PrintStyle){dialect, keeps_indent ? indent_of(item) : INDENT, class_name};
+        else
+            text.styles[i] = (PrintStyle){dialect, 0, NULL};
+    }
+    return text;
+}
+
+void module_text_print(ModuleText *text, int item, Arena *arena, const Func *func)
+{
+    Text out = {.arena = arena};
+    text_reserve(&out, text->module->items.items[item].span.length);
+    const Strings type_vars = print_func(&out, func, text->styles[item]);
+    text->printed[item] = (Printed){out.data, out.length, type_vars};
+}
+
+static void move_printed(Arena *arena, Printed *printed)
+{
+    printed->data = arena_copy(arena, printed->data, printed->length);
+    UNSHARE(arena, printed->type_vars);
+    EACH (i, printed->type_vars)
+        printed->type_vars.items[i] = arena_strdup(arena, printed->type_vars.items[i]);
+}
+
+bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
+{
+    EACH (i, text->module->items) {
+        const ModuleItem *item = &text->module->items.items[i];
+        if (item->kind != ITEM_PRIM_FUNC || (chosen && !chosen[i]) || text->printed[i].data)
+            continue;
+        Arena *arena = arena_new();
+        const Func *func = module_read_func(arena, text->module, item, &cli->diags);
+        if (func) {
+            module_text_print(text, i, arena, func);
+            move_printed(cli->arena, &text->printed[i]);
+        }
+        arena_free(arena);
+        if (!func)
+            return false;
+    }
+    return true;
+}
+
+static bool is_name_byte(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || (c & 0x80);
+}
+
+static const char *find_word(Span span, const char *word)
+{
+    const size_t length = strlen(word);
+    const char *start = text_at(span), *end = start + span.length;
+    for (const char *c = start; (c = memchr(c, *word, (size_t)(end - c))); c++)
+        if (strncmp(c, word, length) == 0 && (c == start || !is_name_byte(c[-1])) &&
+            !is_name_byte(c[length]))
+            return c;
+    return NULL;
+}
+
+static bool some_item_says(const Module *module, ItemKind kind, const char *word)
+{
+    EACH (i, module->items)
+        if (module->items.items[i].kind == kind && find_word(module->items.items[i].span, word))
+            return true;
+    return false;
+}
+
+typedef struct {
+    Text out;
+    const ModuleText *text;
+    const Module *module;
+    Strings type_vars;
+    Map listed;        /* the same names */
+    bool needs_header; /* TVM's commented imports */
+} Joiner;
+
+static void list_type_var(Joiner *j, const char *name)
+{
+    if (!map_get_text(&j->listed, name)) {
+        map_put_text(j->out.arena, &j->listed, name, name);
+        PUSH(j->out.arena, j->type_vars, name);
+    }
+}
+
+/* In TVM's order, by first use. But a copied PrimFunc is not read, so it keeps them all. */
+static void list_type_vars(Joiner *j)
+{
+    const Module *module = j->module;
+    const bool copies = j->text->layout != LAYOUT_ONLY_PRINTED;
+    bool keeps_all = false;
+    EACH (i, module->items)
+        keeps_all |=
+            copies && module->items.items[i].kind == ITEM_PRIM_FUNC && !j->text->printed[i].data;
+    EACH (i, module->items)
+        if (keeps_all && module->items.items[i].kind == ITEM_TYPE_VAR)
+            list_type_var(j, module->items.items[i].name);
+    EACH (i, module->items)
+        EACH (k, j->text->printed[i].type_vars)
+            list_type_var(j, j->text->printed[i].type_vars.items[k]);
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        if (copies && item->kind == ITEM_TYPE_VAR && !map_get_text(&j->listed, item->name) &&
+            some_item_says(module, ITEM_VERBATIM, item->name))
+            list_type_var(j, item->name);
+    }
+}
+
+static void add_type_vars(Joiner *j)
+{
+    EACH (i, j->type_vars) {
+        text_add(&j->out, j->type_vars.items[i]);
+        text_add(&j->out, " = TypeVar(");
+        print_quoted(&j->out, j->type_vars.items[i]);
+        text_add(&j->out, ")\n");
+    }
+}
+
+static const char *const header_lines[] = {
+    "# from typing import TypeVar\n",       "# from tvm.script import ir as I\n",
+    "# from tvm.script import tir as T\n",  "# from tvm.script import tirx as T\n",
+    "# from tvm.tirx.layout import Axis\n", "# from tvm.script import relax as R\n",
+};
+enum { LINE_TYPE_VAR, LINE_IR, LINE_TIR, LINE_TIRX, LINE_AXIS, LINE_RELAX };
+
+static bool is_header_line(const char *line)
+{
+    for (int i = 0; i < COUNT_OF(header_lines); i++)
+        if (starts_with(line, header_lines[i]))
+            return true;
+    return false;
+}
+
+static bool has_relax(const Module *module)
+{
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        const char *text = text_at(item->span);
+        if (item->kind == ITEM_VERBATIM && starts_with(text + strspn(text, " \t"), "@R."))
+            return true;
+    }
+    return false;
+}
+
+static void add_header(Joiner *j)
+{
+    const bool is_new = j->text->layout == LAYOUT_ONLY_PRINTED;
+    const bool is_classic = j->text->dialect == DIALECT_CLASSIC;
+    const bool wanted[] = {
+        [LINE_TYPE_VAR] = j->type_vars.count > 0,
+        [LINE_IR] = is_new || j->module->has_class,
+        [LINE_TIR] = is_classic,
+        [LINE_TIRX] = !is_classic,
+        [LINE_AXIS] = !is_classic,
+        [LINE_RELAX] = !is_new && has_relax(j->module),
+    };
+    for (int i = 0; i < COUNT_OF(wanted); i++)
+        if (wanted[i])
+            text_add(&j->out, header_lines[i]);
+    text_add_char(&j->out, '\n');
+    j->needs_header = false;
+}
+
+/* A tab that indents counts as one level, so that copied and printed lines agree. */
+static void add_copy(Joiner *j, Span span)
+{
+    const char *line = text_at(span), *end = line + span.length;
+    if (*line != '\t') {
+        text_add_bytes(&j->out, line, span.length);
+        return;
+    }
+    while (line < end) {
+        for (; *line == '\t'; line++)
+            text_add(&j->out, "    ");
+        const size_t length = strcspn(line, "\n");
+        text_add_bytes(&j->out, line, length);
+        text_add_char(&j->out, '\n');
+        line += length + 1;
+    }
+}
+
+static int trailing_blank_lines(const Text *out)
+{
+    size_t end = out->length;
+    while (end > 0 && out->data[end - 1] == '\n')
+        end--;
+    return end == 0 ? INT32_MAX : (int)(out->length - end) - 1;
+}
+
+static const char *last_paragraph(Span gap)
+{
+    const char *paragraph = text_at(gap), *end = paragraph + gap.length;
+    for (const char *line = paragraph; line < end;) {
+        const size_t length = strcspn(line, "\n");
+        const bool closes = strspn(line, " \t") == length || starts_with(line, "#!");
+        line += length + 1;
+        paragraph = closes ? line : paragraph;
+    }
+    return paragraph;
+}
+
+/* Blank lines and comments. If `takes_header`, TVM's header goes where it stood, or else above the
+ * comments that touch the item. */
+static void add_gap(Joiner *j, Span gap, int indent, int most_blanks, bool takes_header)
+{
+    const char *end = text_at(gap) + gap.length,
+               *header_at = takes_header ? last_paragraph(gap) : NULL;
+    bool follows_header = false;
+    for (const char *line = text_at(gap), *next; line < end; line = next) {
+        const char *words = line + strspn(line, " \t");
+        const bool is_header = takes_header && is_header_line(line);
+        next = line + strcspn(line, "\n") + 1;
+        if (is_header || (j->needs_header && line == header_at)) {
+            if (!follows_header)
+                add_header(j);
+            follows_header = is_header;
+            if (is_header)
+                continue;
+        }
+        if (follows_header && *words == '\n')
+            continue;
+        follows_header = false;
+        if (j->text->layout == LAYOUT_KEEP)
+            add_copy(j, (Span){gap.source, (uint32_t)(line - gap.source->text),
+                               (uint32_t)(next - line)});
+        else if (*words != '\n')
+            text_printf(&j->out, "%*s%.*s", indent, "", (int)(next - words), words);
+        else if (trailing_blank_lines(&j->out) < most_blanks)
+            text_add_char(&j->out, '\n');
+    }
+    if (j->needs_header && takes_header)
+        add_header(j);
+}
+
+static void add_import(Joiner *j, const ModuleItem *item)
+{
+    const bool is_classic = j->text->dialect == DIALECT_CLASSIC;
+    const char *start = text_at(item->span), *other = is_classic ? "tirx" : "tir";
+    const char *word = find_word(item->span, "tvm") ? find_word(item->span, other) : NULL;
+    if (!word || (j->module->dialect == DIALECT_CLASSIC) == is_classic) {
+        add_copy(j, item->span);
+        return;
+    }
+    const char *rest = word + strlen(other);
+    text_printf(&j->out, "%.*s%s%.*s", (int)(word - start), start, is_classic ? "tir" : "tirx",
+                (int)(start + item->span.length - rest), rest);
+}
+
+/* The header's lines, without their "# ". */
+static void add_missing_imports(Joiner *j)
+{
+    if (j->type_vars.count > 0 && !some_item_says(j->module, ITEM_IMPORT, "TypeVar"))
+        text_add(&j->out, header_lines[LINE_TYPE_VAR] + 2);
+    if (!some_item_says(j->module, ITEM_IMPORT, "T"))
+        text_add(&j->out,
+                 header_lines[j->text->dialect == DIALECT_CLASSIC ? LINE_TIR : LINE_TIRX] + 2);
+}
+
+static bool is_definition(const ModuleItem *item)
+{
+    return item->kind == ITEM_PRIM_FUNC || (item->kind == ITEM_VERBATIM && item->name);
+}
+
+static void add_items(Joiner *j)
+{
+    const Module *module = j->module;
+    const bool imports_tvm = some_item_says(module, ITEM_IMPORT, "tvm");
+    bool in_preamble = true;
+    j->needs_header = !imports_tvm;
+    int last_import = -1;
+    for (int i = 0; i < module->items.count && !module->items.items[i].name; i++)
+        last_import = module->items.items[i].kind == ITEM_IMPORT ? i : last_import;
+
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        const Printed *printed = &j->text->printed[i];
+        const bool ends_preamble = in_preamble && item->name;
+        if (j->text->layout == LAYOUT_TIDY && i > 0 && is_definition(item - 1))
+            text_add_char(&j->out, '\n');
+        const int most_blanks = !item->in_class ? 2 : item[-1].kind != ITEM_CLASS;
+        add_gap(j, item->gap, j->text->styles[i].indent, most_blanks, ends_preamble);
+        if (ends_preamble) {
+            add_type_vars(j);
+            in_preamble = false;
+        }
+        if (printed->data)
+            text_add_bytes(&j->out, printed->data, printed->length);
+        else if (item->kind == ITEM_IMPORT)
+            add_import(j, item);
+        else if (item->kind != ITEM_TYPE_VAR)
+            add_copy(j, item->span);
+        if (i == last_import && imports_tvm)
+            add_missing_imports(j);
+    }
+    add_gap(j, module->tail, 0, 2, false);
+    while (j->text->layout == LAYOUT_TIDY && j->out.length > 0 && trailing_blank_lines(&j->out) > 0)
+        j->out.length--;
+}
+
+static void add_only_printed(Joiner *j)
+{
+    add_header(j);
+    add_type_vars(j);
+    text_add(&j->out, "@I.ir_module\nclass Module:\n");
+    int count = 0;
+    EACH (i, j->module->items) {
+        const Printed *printed = &j->text->printed[i];
+        if (!printed->data)
+            continue;
+        text_add(&j->out, count++ ? "\n" : "");
+        text_add_bytes(&j->out, printed->data, printed->length);
+    }
+    text_add(&j->out, count ? "" : "    pass\n");
+}
+
+Text module_text_join(Arena *arena, const ModuleText *text)
+{
+    const Module *module = text->module;
+    Joiner joiner = {.out = {.arena = arena}, .text = text, .module = module};
+    size_t printed = 0, replaced = 0;
+    EACH (i, module->items) {
+        printed += text->printed[i].length;
+        replaced += text->printed[i].data ? module->items.items[i].span.length : 0;
+    }
+    enum { PREAMBLE_ROOM = 1024 };
+    text_reserve(&joiner.out, module->source->length - replaced + printed + PREAMBLE_ROOM);
+    list_type_vars(&joiner);
+    if (text->layout == LAYOUT_ONLY_PRINTED)
+        add_only_printed(&joiner);
+    else if (printed > 0)
+        add_items(&joiner);
+    else
+        text_add_bytes(&joiner.out, module->source->text, module->source->length);
+    return joiner.out;
+}

@@ -1,0 +1,38 @@
+/* Writes a module again, with new text for some of its PrimFuncs. All else is copied. */
+#ifndef CLI_MODULE_TEXT_H
+#define CLI_MODULE_TEXT_H
+
+#include "cli/cli.h"
+
+typedef enum {
+    LAYOUT_KEEP,         /* blank lines stay as they are */
+    LAYOUT_TIDY,         /* blank lines are evened out */
+    LAYOUT_ONLY_PRINTED, /* a new module, of the printed functions alone */
+} LayoutKind;
+
+typedef struct {
+    const char *data; /* NULL to copy the item */
+    size_t length;
+    Strings type_vars;
+} Printed;
+
+typedef struct {
+    const Module *module;
+    LayoutKind layout;
+    Dialect dialect;
+    Printed *printed;   /* for each item */
+    PrintStyle *styles; /* for each item */
+} ModuleText;
+
+ModuleText module_text_new(Arena *arena, const Module *module, LayoutKind layout, Dialect dialect);
+
+/* Prints the function of an item, in `arena`. Threads may print different items at once. */
+void module_text_print(ModuleText *text, int item, Arena *arena, const Func *func);
+
+/* Reads and prints each item that `chosen` names (each PrimFunc, if it is NULL) and that has no
+ * text yet. False after adding a diagnostic. */
+bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen);
+
+Text module_text_join(Arena *arena, const ModuleText *text);
+
+#endif

@@ -1,0 +1,230 @@
+/* Output files, written all or none.
+ *
+ * Each regular file is first written beside its place under a temporary name. Then come the
+ * streams, which cannot be taken back, with standard output last; and only then the renames. */
+#include "cli/cli.h"
+#include "cli/color.h"
+#include "ir/map.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 };
+
+typedef struct {
+    Output output;
+    enum { TO_NOWHERE, TO_FILE, TO_STREAM, TO_STDOUT } destination;
+    const char *path; /* with symbolic links followed */
+    char *temporary;
+} Delivery;
+
+void output_add(Cli *cli, const char *path, const Text *text, Syntax syntax)
+{
+    PUSH(cli->arena, cli->outputs, (Output){path, text->data, text->length, syntax});
+}
+
+void output_add_result(Cli *cli, const Text *text, Syntax syntax)
+{
+    const char *path = option_text(&cli->options, OPT_OUTPUT);
+    output_add(cli, path ? path : "-", text, syntax);
+}
+
+/* These functions return an errno, or 0. */
+static int write_all(int descriptor, const char *data, size_t length)
+{
+    while (length > 0) {
+        const ssize_t written = write(descriptor, data, length);
+        if (written < 0 && errno != EINTR)
+            return errno;
+        if (written > 0) {
+            data += written;
+            length -= (size_t)written;
+        }
+    }
+    return 0;
+}
+
+void stderr_write(const Text *text)
+{
+    write_all(STDERR_FILENO, text->data, text->length);
+}
+
+static int write_and_close(int descriptor, const Output *output)
+{
+    const int error = write_all(descriptor, output->data, output->length);
+    return close(descriptor) != 0 && !error ? errno : error;
+}
+
+static int directory_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Such a path may lead to a regular file, but means the descriptor that is open on it. */
+static bool names_descriptor(const char *path)
+{
+    return starts_with(path, "/dev/fd/") || starts_with(path, "/proc/");
+}
+
+/* Unlike realpath, this follows a link whose target does not exist yet. */
+static int follow_links(Arena *arena, const char **path, struct stat *status)
+{
+    for (int links = 0; links < MAX_LINKS; links++) {
+        if (lstat(*path, status) != 0)
+            return errno;
+        if (!S_ISLNK(status->st_mode) || names_descriptor(*path))
+            return 0;
+        char target[PATH_MAX];
+        const int length = (int)readlink(*path, target, sizeof target);
+        if (length < 0)
+            return errno;
+        *path = arena_printf(arena, "%.*s%.*s", *target == '/' ? 0 : directory_length(*path), *path,
+                             length, target);
+    }
+    return ELOOP;
+}
+
+static bool already_holds(Arena *arena, const char *path, const Output *output)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    char *data = arena_alloc_raw(arena, output->length + 1);
+    const bool is_same = fread(data, 1, output->length + 1, file) == output->length &&
+                         (output->length == 0 || memcmp(data, output->data, output->length) == 0);
+    fclose(file);
+    return is_same;
+}
+
+static mode_t mode_of_new_file(void)
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    return 0666 & ~mask;
+}
+
+static int write_temporary(Arena *arena, Delivery *delivery, mode_t mode)
+{
+    char *name = arena_printf(arena, "%.*s.tirsched-XXXXXX", directory_length(delivery->path),
+                              delivery->path);
+    const int descriptor = mkstemp(name);
+    if (descriptor < 0)
+        return errno;
+    delivery->destination = TO_FILE;
+    delivery->temporary = name;
+    fchmod(descriptor, mode);
+    return write_and_close(descriptor, &delivery->output);
+}
+
+static int prepare(Cli *cli, Delivery *delivery)
+{
+    delivery->path = delivery->output.path;
+    if (same_text(delivery->path, "-") || same_text(delivery->path, "/dev/stdout")) {
+        delivery->destination = TO_STDOUT;
+        return 0;
+    }
+    struct stat status;
+    const int error = follow_links(cli->arena, &delivery->path, &status);
+    if (error)
+        return error == ENOENT ? write_temporary(cli->arena, delivery, mode_of_new_file()) : error;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    if (!S_ISREG(status.st_mode)) {
+        delivery->destination = TO_STREAM;
+        return 0;
+    }
+    if (GIVEN(cli, IF_CHANGED) && already_holds(cli->arena, delivery->path, &delivery->output))
+        return 0;
+    if (access(delivery->path, W_OK) != 0)
+        return errno;
+    return write_temporary(cli->arena, delivery, status.st_mode & 07777);
+}
+
+static int write_stdout(Cli *cli, const Output *output)
+{
+    if (output->syntax == SYNTAX_PLAIN || !color_wanted(cli, STDOUT_FILENO))
+        return write_all(STDOUT_FILENO, output->data, output->length);
+    Text colored = {.arena = cli->arena};
+    color_text(&colored, output->data, output->length, output->syntax);
+    return write_all(STDOUT_FILENO, colored.data, colored.length);
+}
+
+static int deliver(Cli *cli, Delivery *delivery)
+{
+    if (delivery->destination == TO_FILE) {
+        if (rename(delivery->temporary, delivery->path) != 0)
+            return errno;
+        delivery->temporary = NULL;
+        return 0;
+    }
+    int error = 0;
+    if (delivery->destination == TO_STDOUT) {
+        error = write_stdout(cli, &delivery->output);
+    } else {
+        const int descriptor = open(delivery->path, O_WRONLY | O_APPEND);
+        error = descriptor < 0 ? errno : write_and_close(descriptor, &delivery->output);
+    }
+    return error == EPIPE ? 0 : error; /* a reader that has left wants no more */
+}
+
+static bool succeeded(Cli *cli, const Delivery *delivery, int error)
+{
+    if (error && delivery->destination == TO_STDOUT)
+        cli_error(cli, "io", "cannot write to standard output: %s", strerror(error));
+    else if (error)
+        cli_error(cli, "io", "cannot write '%s': %s", delivery->output.path, strerror(error));
+    return !error;
+}
+
+static bool claim_path(Cli *cli, Map *claimed, const Delivery *delivery)
+{
+    if (delivery->destination == TO_STREAM || delivery->destination == TO_STDOUT)
+        return true;
+    if (map_get_text(claimed, delivery->path)) {
+        cli_error(cli, "usage", "two outputs would go to the same file, '%s'", delivery->path);
+        return false;
+    }
+    map_put_text(cli->arena, claimed, delivery->path, delivery);
+    return true;
+}
+
+bool outputs_write(Cli *cli, Outputs outputs)
+{
+    static const unsigned order[] = {TO_STREAM, TO_STDOUT, TO_FILE};
+    Delivery *deliveries = NEW_ARRAY(cli->arena, Delivery, outputs.count);
+    Map claimed = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < outputs.count; i++) {
+        deliveries[i].output = outputs.items[i];
+        ok = succeeded(cli, &deliveries[i], prepare(cli, &deliveries[i])) &&
+             claim_path(cli, &claimed, &deliveries[i]);
+    }
+    for (int turn = 0; turn < COUNT_OF(order); turn++)
+        for (int i = 0; ok && i < outputs.count; i++)
+            if (deliveries[i].destination == order[turn])
+                ok = succeeded(cli, &deliveries[i], deliver(cli, &deliveries[i]));
+    EACH (i, outputs)
+        if (deliveries[i].temporary)
+            unlink(deliveries[i].temporary);
+    return ok;
+}
+
+bool directory_make(Cli *cli, const char *path)
+{
+    for (const char *end = path; *end;) {
+        end += strspn(end, "/");
+        end += strcspn(end, "/");
+        const char *part = arena_strndup(cli->arena, path, (size_t)(end - path));
+        if (mkdir(part, 0777) != 0 && errno != EEXIST) {
+            cli_error(cli, "io", "cannot create the folder '%s': %s", part, strerror(errno));
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,10 @@
+/* The text of --help. */
+#ifndef CLI_USAGE_H
+#define CLI_USAGE_H
+
+#include "cli/options.h"
+
+/* For one command, or with COMMANDS_END for the whole program. */
+void usage_add(Text *out, CommandId command);
+
+#endif
