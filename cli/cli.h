@@ -57,6 +57,8 @@ const Module *module_load(Cli *cli, const char *path);
 /* For each item, whether it is a PrimFunc that -f lets through. */
 const bool *functions_chosen(Cli *cli, const Module *module);
 bool function_matches(Strings globs, const char *name); /* true if there are no globs */
+bool glob_matches_some(const Module *module, const char *glob);
+bool glob_check(Cli *cli, const Module *module, const char *glob); /* the same, or an error */
 /* The function, in an arena of its own that lives until the end. */
 const Func *function_load(Cli *cli, const Module *module, const ModuleItem *item, Arena **arena);
 

@@ -1,4 +1,5 @@
 /* tirsched fmt */
+#include "cli/line_diff.h"
 #include "cli/module_text.h"
 
 static bool format(Cli *cli, const Module *module, Text *formatted)
@@ -44,6 +45,8 @@ static Status format_file(Cli *cli, const char *path, Text *result)
     const size_t same = common_prefix(source, &formatted);
     if (same == source->length && same == formatted.length)
         return STATUS_OK;
+    if (GIVEN(cli, DIFF))
+        diff_add_patch(result, source, &(Source){source->name, formatted.data, formatted.length});
     if (GIVEN(cli, IN_PLACE))
         output_add(cli, path, &formatted, SYNTAX_PYTHON);
     if (!GIVEN(cli, CHECK))

@@ -130,17 +130,24 @@ bool function_matches(Strings globs, const char *name)
     return globs.count == 0;
 }
 
-static bool check_matches_some(Cli *cli, const Module *module, const char *glob)
+bool glob_matches_some(const Module *module, const char *glob)
 {
-    Strings names = {0};
     EACH (i, module->items) {
         const ModuleItem *item = &module->items.items[i];
-        if (item->kind != ITEM_PRIM_FUNC)
-            continue;
-        if (fnmatch(glob, item->name, 0) == 0)
+        if (item->kind == ITEM_PRIM_FUNC && fnmatch(glob, item->name, 0) == 0)
             return true;
-        PUSH(cli->arena, names, item->name);
     }
+    return false;
+}
+
+bool glob_check(Cli *cli, const Module *module, const char *glob)
+{
+    if (glob_matches_some(module, glob))
+        return true;
+    Strings names = {0};
+    EACH (i, module->items)
+        if (module->items.items[i].kind == ITEM_PRIM_FUNC)
+            PUSH(cli->arena, names, module->items.items[i].name);
     cli_error(cli, "no-function", "-f '%s' matches no PrimFunc of '%s'%s", glob,
               module->source->name, text_suggestion(cli->arena, glob, names));
     return false;
@@ -150,7 +157,7 @@ const bool *functions_chosen(Cli *cli, const Module *module)
 {
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
     EACH (i, globs)
-        if (!check_matches_some(cli, module, globs.items[i]))
+        if (!glob_check(cli, module, globs.items[i]))
             return NULL;
     bool *chosen = NEW_ARRAY(cli->arena, bool, module->items.count + 1);
     EACH (i, module->items) {

@@ -57,12 +57,14 @@ void module_text_print(ModuleText *text, int item, Arena *arena, const Func *fun
     text->printed[item] = (Printed){out.data, out.length, type_vars};
 }
 
-static void move_printed(Arena *arena, Printed *printed)
+void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, const Func *func)
 {
-    printed->data = arena_copy(arena, printed->data, printed->length);
-    UNSHARE(arena, printed->type_vars);
+    module_text_print(text, item, arena, func);
+    Printed *printed = &text->printed[item];
+    printed->data = arena_copy(keeper, printed->data, printed->length);
+    UNSHARE(keeper, printed->type_vars);
     EACH (i, printed->type_vars)
-        printed->type_vars.items[i] = arena_strdup(arena, printed->type_vars.items[i]);
+        printed->type_vars.items[i] = arena_strdup(keeper, printed->type_vars.items[i]);
 }
 
 bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
@@ -73,10 +75,8 @@ bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
             continue;
         Arena *arena = arena_new();
         const Func *func = module_read_func(arena, text->module, item, &cli->diags);
-        if (func) {
-            module_text_print(text, i, arena, func);
-            move_printed(cli->arena, &text->printed[i]);
-        }
+        if (func)
+            module_text_keep(cli->arena, text, i, arena, func);
         arena_free(arena);
         if (!func)
             return false;

@@ -29,6 +29,9 @@ ModuleText module_text_new(Arena *arena, const Module *module, LayoutKind layout
 /* Prints the function of an item, in `arena`. Threads may print different items at once. */
 void module_text_print(ModuleText *text, int item, Arena *arena, const Func *func);
 
+/* The same for an `arena` that is about to be freed: the text moves to `keeper`. */
+void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, const Func *func);
+
 /* Reads and prints each item that `chosen` names (each PrimFunc, if it is NULL) and that has no
  * text yet. False after adding a diagnostic. */
 bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen);

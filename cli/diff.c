@@ -1,0 +1,166 @@
+/* tirsched diff. Items are paired by name, so their order does not count. A function that equals
+ * its partner is printed as that partner, so that the hunks show only what really differs. */
+#include "cli/line_diff.h"
+#include "cli/module_text.h"
+#include "ir/equal.h"
+#include "ir/map.h"
+
+typedef struct {
+    const Module *module;
+    ModuleText text;
+    const char **keys; /* for each item; NULL if it is not compared */
+    Map positions;     /* key => its place in `keys` */
+} Side;
+
+/* Python's tokens alone: without comments and spacing, and with one kind of quotes. */
+static const char *bare_tokens(Arena *arena, Span span)
+{
+    Text out = {.arena = arena};
+    char quote = 0;
+    const char *end = span.source->text + span.offset + span.length;
+    for (const char *c = span.source->text + span.offset; c < end; c++) {
+        if (quote && *c == '\\') {
+            text_add_bytes(&out, c++, 2);
+        } else if (quote ? *c == quote : *c == '"' || *c == '\'') {
+            quote = (char)(quote ? 0 : *c);
+            text_add_char(&out, '"');
+        } else if (!quote && *c == '#') {
+            c += strcspn(c, "\n");
+        } else if (quote || !strchr(" \t\n\\", *c)) {
+            text_add_char(&out, *c);
+        }
+    }
+    return text_string(&out);
+}
+
+static const char *key_of(Cli *cli, const ModuleItem *item, Strings globs)
+{
+    if (item->kind == ITEM_PRIM_FUNC)
+        return function_matches(globs, item->name) ? item->name : NULL;
+    if (item->kind != ITEM_VERBATIM || globs.count > 0)
+        return NULL;
+    const char *key = item->name ? item->name : bare_tokens(cli->arena, item->span);
+    return *key == '"' ? NULL : key; /* a docstring */
+}
+
+static bool load_side(Cli *cli, Side *side, const char *path, const Side *first)
+{
+    const Module *module = side->module = module_load(cli, path);
+    if (!module)
+        return false;
+    const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
+    const Dialect dialect =
+        (Dialect)option_number(&cli->options, OPT_DIALECT, first->module->dialect);
+    side->text = module_text_new(cli->arena, module,
+                                 globs.count ? LAYOUT_ONLY_PRINTED : LAYOUT_TIDY, dialect);
+    side->keys = NEW_ARRAY(cli->arena, const char *, module->items.count);
+    EACH (i, module->items) {
+        side->keys[i] = key_of(cli, &module->items.items[i], globs);
+        if (side->keys[i])
+            map_put_text(cli->arena, &side->positions, side->keys[i], &side->keys[i]);
+    }
+    return true;
+}
+
+static int position_in(const Side *side, const char *key)
+{
+    const char **found = map_get_text(&side->positions, key);
+    return found ? (int)(found - side->keys) : -1;
+}
+
+/* One side of a pair; `item` is NULL if that side lacks it. */
+typedef struct {
+    Side *side;
+    int position;
+    const ModuleItem *item;
+    const Func *func;
+} Half;
+
+static Half read_half(Cli *cli, Arena *arena, Side *side, int position)
+{
+    Half half = {side, position, position < 0 ? NULL : &side->module->items.items[position], NULL};
+    if (half.item && half.item->kind == ITEM_PRIM_FUNC)
+        half.func = module_read_func(arena, side->module, half.item, &cli->diags);
+    return half;
+}
+
+static bool are_equal(Arena *arena, const Half *a, const Half *b)
+{
+    if (!a->item || !b->item || !a->func != !b->func)
+        return false;
+    if (!a->func)
+        return same_text(bare_tokens(arena, a->item->span), bare_tokens(arena, b->item->span));
+    const bool both_spell_s_tir =
+        a->side->module->dialect != DIALECT_CLASSIC && b->side->module->dialect != DIALECT_CLASSIC;
+    return (!both_spell_s_tir || a->func->is_s_tir == b->func->is_s_tir) &&
+           same_text(a->func->name, b->func->name) && func_equal(arena, a->func, b->func);
+}
+
+static Source text_of_half(Arena *arena, const Half *half)
+{
+    if (!half->item)
+        return (Source){0};
+    if (!half->func)
+        return (Source){NULL, half->side->module->source->text + half->item->span.offset,
+                        half->item->span.length};
+    Text text = {.arena = arena};
+    print_func(&text, half->func, (PrintStyle){.dialect = half->side->text.dialect});
+    return source_of_text(NULL, text);
+}
+
+/* Adds a line to `stat` if the two differ. */
+static void compare_pair(Cli *cli, Side *old, int in_old, Side *new, int in_new, Text *stat)
+{
+    Arena *arena = arena_new();
+    const Half a = read_half(cli, arena, old, in_old), b = read_half(cli, arena, new, in_new);
+    const bool is_equal = are_equal(arena, &a, &b);
+    if (a.func)
+        module_text_keep(cli->arena, &old->text, in_old, arena, a.func);
+    if (b.func)
+        module_text_keep(cli->arena, &new->text, in_new, arena, is_equal ? a.func : b.func);
+    if (!is_equal) {
+        const char *name = (a.item ? a.item : b.item)->name;
+        const Source before = text_of_half(arena, &a), after = text_of_half(arena, &b);
+        diff_add_stat(stat, name ? name : "(module)", &before, &after);
+    }
+    arena_free(arena);
+}
+
+static bool check_globs(Cli *cli, const Side *old, const Side *new)
+{
+    const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
+    EACH (i, globs)
+        if (!glob_matches_some(new->module, globs.items[i]) &&
+            !glob_check(cli, old->module, globs.items[i]))
+            return false;
+    return true;
+}
+
+Status command_diff(Cli *cli)
+{
+    const char *const *paths = cli->options.operands.items;
+    Side old = {0}, new = {0};
+    if (!load_side(cli, &old, paths[0], &old) || !load_side(cli, &new, paths[1], &old) ||
+        !check_globs(cli, &old, &new))
+        return STATUS_BAD_INPUT;
+
+    Text stat = {.arena = cli->arena}, patch = {.arena = cli->arena};
+    EACH (i, old.module->items)
+        if (old.keys[i] && !diags_have_error(&cli->diags))
+            compare_pair(cli, &old, i, &new, position_in(&new, old.keys[i]), &stat);
+    EACH (i, new.module->items)
+        if (new.keys[i] && position_in(&old, new.keys[i]) < 0 && !diags_have_error(&cli->diags))
+            compare_pair(cli, &old, -1, &new, i, &stat);
+    if (diags_have_error(&cli->diags))
+        return STATUS_BAD_INPUT;
+
+    if (stat.length > 0 && !GIVEN(cli, STAT)) {
+        const Source before =
+            source_of_text(old.module->source->name, module_text_join(cli->arena, &old.text));
+        const Source after =
+            source_of_text(new.module->source->name, module_text_join(cli->arena, &new.text));
+        diff_add_patch(&patch, &before, &after);
+    }
+    output_add_result(cli, GIVEN(cli, STAT) ? &stat : &patch, SYNTAX_DIFF);
+    return stat.length > 0 ? STATUS_DIFFERENT : STATUS_OK;
+}

@@ -1,0 +1,36 @@
+/* Differences between two texts, line by line. Each text is empty or ends in a line break. */
+#ifndef CLI_LINE_DIFF_H
+#define CLI_LINE_DIFF_H
+
+#include "ir/diag.h"
+#include "ir/text.h"
+
+typedef struct {
+    const char *text;
+    size_t length; /* with the line break */
+} Line;
+typedef LIST_OF(Line) Lines;
+
+/* Lines [old_start, old_end) give way to lines [new_start, new_end). */
+typedef struct {
+    int old_start, old_end, new_start, new_end;
+} Change;
+
+typedef struct {
+    Lines old, new;
+    LIST_OF(Change) changes; /* in order, with at least one common line between any two */
+} LineDiff;
+
+LineDiff line_diff(Arena *arena, const Source *old, const Source *new);
+
+/* unified_diff.c. A hunk stays within one function, and names it in its header. */
+void diff_add_hunks(Text *out, const LineDiff *diff);
+void diff_add_patch(Text *out, const Source *old, const Source *new); /* nothing, if they agree */
+void diff_add_stat(Text *out, const char *name, const Source *old, const Source *new);
+
+static inline Source source_of_text(const char *name, Text text)
+{
+    return (Source){name, text.data, text.length};
+}
+
+#endif

@@ -1,0 +1,154 @@
+/* The unified format. Hunks never overlap, and have as much context after as before: patch takes
+ * an uneven hunk for one at the edge of the file. */
+#include "cli/line_diff.h"
+#include "ir/print/print.h"
+
+enum { CONTEXT = 3 };
+
+static int least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static size_t indent_of(Line line)
+{
+    return strspn(line.text, " \t");
+}
+
+/* For each line, the `def` line of the function that it belongs to, with its decorators; or NULL.
+ */
+static const Line **find_owners(Arena *arena, Lines lines)
+{
+    const Line **owners = NEW_ARRAY(arena, const Line *, lines.count), *owner = NULL;
+    EACH (i, lines) {
+        const size_t indent = indent_of(lines.items[i]);
+        const char *words = lines.items[i].text + indent;
+        if (owner && indent <= indent_of(*owner) && !strchr("\n#)", *words))
+            owner = NULL;
+        if (!owner && lines.items[i].length > indent + 4 && starts_with(words, "def ")) {
+            owner = &lines.items[i];
+            for (int k = i - 1; k >= 0 && lines.items[k].text[indent_of(lines.items[k])] == '@';
+                 k--)
+                owners[k] = owner;
+        }
+        owners[i] = owner;
+    }
+    return owners;
+}
+
+typedef struct {
+    Text *out;
+    const LineDiff *diff;
+    const Line **old_owners, **new_owners;
+} Hunker;
+
+/* The "def NAME" of the first function that a change touches; empty if there is none. */
+static Line title_of(const Hunker *h, Change change)
+{
+    const Line *owner = NULL;
+    for (int i = change.old_start; !owner && i < change.old_end; i++)
+        owner = h->old_owners[i];
+    for (int k = change.new_start; !owner && k < change.new_end; k++)
+        owner = h->new_owners[k];
+    if (!owner)
+        return (Line){"", 0};
+    const char *words = owner->text + indent_of(*owner);
+    return (Line){words, strcspn(words, "([\n")};
+}
+
+static bool share_hunk(const Hunker *h, Change first, Change second)
+{
+    const int gap = second.old_start - first.old_end;
+    if (gap < 2 || gap > 2 * CONTEXT)
+        return gap < 2;
+    const Line a = title_of(h, first), b = title_of(h, second);
+    return !a.length || !b.length || (a.length == b.length && !memcmp(a.text, b.text, a.length));
+}
+
+static void add_lines(Text *out, char sign, Lines lines, int start, int end)
+{
+    for (int i = start; i < end; i++) {
+        text_add_char(out, sign);
+        text_add_bytes(out, lines.items[i].text, lines.items[i].length);
+    }
+}
+
+static void add_range(Text *out, char sign, int start, int end)
+{
+    text_printf(out, " %c%d,%d", sign, start + (end > start), end - start);
+}
+
+/* Of the changes [first, end). */
+static void add_hunk(const Hunker *h, int first, int end)
+{
+    const LineDiff *diff = h->diff;
+    const Change *changes = diff->changes.items, head = changes[first], tail = changes[end - 1];
+    int context = CONTEXT;
+    if (first > 0)
+        context = least(context, (head.old_start - changes[first - 1].old_end) / 2);
+    if (end < diff->changes.count)
+        context = least(context, (changes[end].old_start - tail.old_end) / 2);
+    const int before = least(context, head.old_start);
+    const int after = least(context, diff->old.count - tail.old_end);
+
+    text_add(h->out, "@@");
+    add_range(h->out, '-', head.old_start - before, tail.old_end + after);
+    add_range(h->out, '+', head.new_start - before, tail.new_end + after);
+    Line title = {"", 0};
+    for (int i = first; i < end && !title.length; i++)
+        title = title_of(h, changes[i]);
+    text_printf(h->out, " @@%s%.*s\n", title.length ? " " : "", (int)title.length, title.text);
+
+    int shown = head.old_start - before;
+    for (int i = first; i < end; i++) {
+        add_lines(h->out, ' ', diff->old, shown, changes[i].old_start);
+        add_lines(h->out, '-', diff->old, changes[i].old_start, changes[i].old_end);
+        add_lines(h->out, '+', diff->new, changes[i].new_start, changes[i].new_end);
+        shown = changes[i].old_end;
+    }
+    add_lines(h->out, ' ', diff->old, shown, shown + after);
+}
+
+void diff_add_hunks(Text *out, const LineDiff *diff)
+{
+    const Hunker h = {out, diff, find_owners(out->arena, diff->old),
+                      find_owners(out->arena, diff->new)};
+    const Change *changes = diff->changes.items;
+    for (int first = 0, end = 1; first < diff->changes.count; first = end++) {
+        while (end < diff->changes.count && share_hunk(&h, changes[end - 1], changes[end]))
+            end++;
+        add_hunk(&h, first, end);
+    }
+}
+
+static void add_file_line(Text *out, const char *signs, const char *name)
+{
+    text_add(out, signs);
+    if (strpbrk(name, "\"\\\n\r\t"))
+        print_quoted(out, name);
+    else
+        text_add(out, name);
+    text_add(out, strchr(name, ' ') ? "\t\n" : "\n"); /* patch reads a name up to a tab */
+}
+
+void diff_add_patch(Text *out, const Source *old, const Source *new)
+{
+    const LineDiff diff = line_diff(out->arena, old, new);
+    if (diff.changes.count == 0)
+        return;
+    add_file_line(out, "--- ", old->name);
+    add_file_line(out, "+++ ", new->name);
+    diff_add_hunks(out, &diff);
+}
+
+void diff_add_stat(Text *out, const char *name, const Source *old, const Source *new)
+{
+    const LineDiff diff = line_diff(out->arena, old, new);
+    int added = 0, removed = 0;
+    EACH (i, diff.changes) {
+        added += diff.changes.items[i].new_end - diff.changes.items[i].new_start;
+        removed += diff.changes.items[i].old_end - diff.changes.items[i].old_start;
+    }
+    const char *remark = !old->length ? " (added)" : !new->length ? " (removed)" : "";
+    text_printf(out, "%s | +%d -%d%s\n", name, added, removed, remark);
+}
