@@ -1,5 +1,7 @@
 #include "passes/schedule/instr.h"
 
+#include "ir/text.h"
+
 #define ARG(key, kinds)                                                                            \
     {                                                                                              \
         .name = (key), .types = (kinds)                                                            \
@@ -46,4 +48,20 @@ int instr_param_count(const Instr *instr)
     while (count < MAX_PARAMS && instr->params[count].name)
         count++;
     return count;
+}
+
+int instr_param_index(const Instr *instr, const char *name)
+{
+    for (int i = 0; i < MAX_PARAMS && instr->params[i].name; i++)
+        if (same_text(instr->params[i].name, name))
+            return i;
+    return -1;
+}
+
+const Instr *instr_find(const char *name)
+{
+    for (int i = 0; i < INSTR_COUNT; i++)
+        if (instrs[i].name[0] == name[0] && same_text(instrs[i].name, name))
+            return &instrs[i];
+    return same_text(name, "get_block") ? &instrs[I_get_sblock] : NULL;
 }

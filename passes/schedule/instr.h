@@ -35,6 +35,7 @@ typedef struct {
 enum {
     INSTR_QUERY = 1,   /* never changes the IR */
     INSTR_EXPANDS = 2, /* traced as the instructions that it runs, not under its own name */
+    INSTR_OWN = 4,     /* TVM has no such step; left out of the trace if it changed nothing */
 };
 
 enum { MAX_PARAMS = 6 };
@@ -51,5 +52,12 @@ typedef struct {
 extern const Instr instrs[INSTR_COUNT];
 
 int instr_param_count(const Instr *instr);
+int instr_param_index(const Instr *instr, const char *name); /* -1 if it has none of that name */
+const Instr *instr_find(const char *name);                   /* by any dialect's name; or NULL */
+
+static inline InstrId instr_id(const Instr *instr)
+{
+    return (InstrId)(instr - instrs);
+}
 
 #endif

@@ -1,0 +1,11 @@
+/* What `list` and `help` say about instructions. */
+#ifndef PASSES_SCHEDULE_INSTR_HELP_H
+#define PASSES_SCHEDULE_INSTR_HELP_H
+
+#include "ir/text.h"
+
+Strings instr_names(Arena *arena); /* all that a recipe can name as a step */
+void instrs_list(Text *out);
+bool instr_help(Text *out, const char *name); /* false if there is no such step */
+
+#endif
