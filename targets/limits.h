@@ -10,6 +10,11 @@ typedef struct {
     int64_t shared_bytes; /* as TVM allocates them: only the part of a buffer that a block uses */
 } DeviceUse;
 
+static inline int64_t element_bytes(DType type)
+{
+    return (type.bits * (type.lanes > 0 ? type.lanes : 1) + 7) / 8;
+}
+
 DeviceUse device_use(Arena *arena, const Func *func);
 bool device_use_fits(DeviceUse use, const Target *target);
 

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     bool was_scheduled;   /* it had the mark already, so no rule was tried */
     const char *taken_by; /* the rule's name, or NULL */
+    RuleCall call;        /* that rule, with its arguments */
     LIST_OF(RuleDecline) declined;
 } RuleOutcome;
 

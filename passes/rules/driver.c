@@ -1,0 +1,88 @@
+/* The driver: the first rule that can finish takes the function. */
+#include "passes/rules/stages.h"
+
+typedef struct {
+    const Rule *rule;
+    RuleRun run;
+} Attempt;
+
+static void apply_and_mark(Schedule *s, void *context)
+{
+    const Attempt *attempt = context;
+    const Audience needs = attempt->rule->needs;
+    if (!audience_includes(needs, s->target))
+        refuse(s, NO_NODES, "it needs %s, not %s", audience_name(needs), s->target->kind_name);
+    attempt->rule->apply(s, &attempt->run);
+    sch_set_func(
+        s, func_with_attr(s->arena, s->state.func, SCHEDULED_MARK, attr_bool(s->arena, true)));
+}
+
+bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, Prepared *prepared)
+{
+    Attempt attempt = {call->rule, {call->args, tuning, prepared}};
+    return sch_try(s, apply_and_mark, &attempt);
+}
+
+static RuleList expand_default(Schedule *s, RuleList list)
+{
+    const Rules rules = all_rules();
+    RuleList expanded = {0};
+    EACH (i, list) {
+        if (list.items[i].rule) {
+            PUSH(s->arena, expanded, list.items[i]);
+            continue;
+        }
+        EACH (k, rules)
+            if (audience_includes(rules.items[k].in_default, s->target))
+                PUSH(s->arena, expanded, rule_with_defaults(&rules.items[k]));
+    }
+    return expanded;
+}
+
+RuleOutcome rules_apply(Schedule *s, RuleList rules)
+{
+    RuleOutcome outcome = {.was_scheduled = func_is_scheduled(s->state.func)};
+    if (outcome.was_scheduled)
+        return outcome;
+    Prepared prepared = {0};
+    const RuleList calls = expand_default(s, rules);
+    EACH (i, calls) {
+        const RuleCall *call = &calls.items[i];
+        if (rule_attempt(s, call, false, &prepared)) {
+            outcome.call = *call;
+            outcome.taken_by = call->rule->name;
+            break;
+        }
+        PUSH(s->arena, outcome.declined, (RuleDecline){call->rule->name, s->refusal});
+    }
+    return outcome;
+}
+
+static const char *reason_text(Schedule *s, const Complaint *why)
+{
+    Diags rendered = {.arena = s->arena};
+    sch_report(s, why, DIALECT_0_27, &rendered);
+    return rendered.list.items[0].message;
+}
+
+const char *rules_report(Schedule *s, const RuleOutcome *outcome)
+{
+    Text line = {.arena = s->arena};
+    text_printf(&line, "%s: ", s->state.func->name);
+    if (outcome->was_scheduled)
+        text_add(&line, "already scheduled");
+    else if (outcome->taken_by)
+        text_add(&line, outcome->taken_by);
+    else if (outcome->declined.count)
+        text_add(&line, "no rule");
+    else
+        text_add(&line, "no rule (none of the default rules is for this target's keys)");
+    EACH (i, outcome->declined) {
+        const RuleDecline *decline = &outcome->declined.items[i];
+        text_printf(&line, "%s%s: %s", i ? "; " : " (", decline->rule,
+                    reason_text(s, &decline->why));
+    }
+    if (outcome->declined.count)
+        text_add_char(&line, ')');
+    return text_string(&line);
+}

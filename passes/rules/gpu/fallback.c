@@ -1,0 +1,136 @@
+/* gpu.Fallback: a thread for each output element. Where that would change the result, or cannot be
+ * spelt, it settles for less and less, down to one thread. */
+#include "passes/rules/gpu/threads.h"
+#include "passes/schedule/scope.h"
+
+typedef struct {
+    Value block;
+    Values parallel, serial; /* together, the block's loops */
+    Value threads, per_thread;
+    bool interleaved; /* a thread's elements lie a thread block apart, not side by side */
+} Mapping;
+
+static void map_to_grid(Schedule *s, void *context)
+{
+    const Mapping *m = context;
+    const Values parallel =
+        m->parallel.count ? m->parallel
+                          : values_join(s, VALUES(DO(s, add_unit_loop, m->block)), m->parallel);
+    reorder_loops(s, values_join(s, parallel, m->serial));
+    const Value elements = fuse_loops(s, parallel);
+    if (m->per_thread.integer == 1) {
+        spread_over_grid(s, elements, m->threads);
+        return;
+    }
+    const Value *parts = m->interleaved ? SPLIT(s, elements, NONE, m->per_thread, m->threads)
+                                        : SPLIT(s, elements, NONE, m->threads, m->per_thread);
+    const Value thread = parts[m->interleaved ? 2 : 1], own = parts[m->interleaved ? 1 : 2];
+    REORDER(s, thread, own);
+    bind_loop(s, parts[0], "blockIdx.x");
+    bind_loop(s, thread, "threadIdx.x");
+    DO(s, unroll, own);
+}
+
+/* For loops that can be neither fused nor split. */
+static void map_outer_loops(Schedule *s, void *context)
+{
+    const Mapping *m = context;
+    bind_loop(s, m->parallel.items[0], "blockIdx.x");
+    for (int i = m->parallel.count - 1; i > 0; i--) {
+        const int64_t size = loop_size(s, m->parallel.items[i]);
+        if (size != SYMBOLIC && size <= m->threads.integer &&
+            TRY(s, bind, m->parallel.items[i], STR("threadIdx.x")))
+            break;
+    }
+}
+
+static void map_to_one_thread(Schedule *s, void *outermost)
+{
+    bind_loop(s, DO(s, add_unit_loop, *(const Value *)outermost), "threadIdx.x");
+}
+
+static void map_what_is_parallel(Schedule *s, Mapping m, Values loops)
+{
+    m.parallel = m.serial = (Values){0};
+    EACH (i, loops) {
+        if (loop_axis_kinds(sch_stmt(s, loops.items[i])) == 1U << AXIS_SPATIAL &&
+            WOULD(s, bind, loops.items[i], STR("blockIdx.x")))
+            PUSH(s->arena, m.parallel, loops.items[i]);
+        else
+            PUSH(s->arena, m.serial, loops.items[i]);
+    }
+    if (m.parallel.count && sch_try(s, map_to_grid, &m))
+        return;
+    /* A serial loop outside the thread axes would launch a kernel for each of its iterations. */
+    if (m.parallel.count && m.parallel.items[0].id == loops.items[0].id &&
+        sch_try(s, map_outer_loops, &m))
+        return;
+    sch_try(s, map_to_one_thread, loops.count ? &loops.items[0] : &m.block);
+}
+
+static bool has_threads(Schedule *s, Value block)
+{
+    const Stmt *node = sch_stmt(s, block);
+    const Stmts loops = sch_loops(s, node);
+    EACH (i, loops)
+        if (loops.items[i]->loop.kind == LOOP_THREAD)
+            return true;
+    return loops.count == 0 && launches_threads(node);
+}
+
+static Mapping choose_mapping(Schedule *s, const RuleRun *run, Value block)
+{
+    const int64_t limit = gpu_max_threads(s->target);
+    Ints sizes = {0};
+    for (int64_t threads = 32; run->tuning && threads <= limit; threads *= 2)
+        PUSH(s->arena, sizes, threads);
+    Mapping m = {.block = block, .threads = rule_choose(s, run, limit, sizes)};
+    m.per_thread = CHOOSE(s, run, 1, 1, 2, 4, 8, 16);
+    m.interleaved = m.per_thread.integer > 1 && CHOOSE(s, run, 0, 0, 1).integer;
+    return m;
+}
+
+/* Returns the outermost reduce loop, if it now stands inside the threads. */
+static Value map_block(Schedule *s, const RuleRun *run, Value block)
+{
+    const char *kinds = stage_kinds(s, block);
+    const Values loops = loops_of(s, block);
+    const Values reduce = loops_of_kind(s, loops, kinds, 'R');
+    Mapping m = choose_mapping(s, run, block);
+    m.parallel = loops_of_kind(s, loops, kinds, 'S');
+    m.serial = values_join(s, reduce, loops_of_kind(s, loops, kinds, 'O'));
+    if (sch_try(s, map_to_grid, &m))
+        return reduce.count ? reduce.items[0] : ABSENT;
+    map_what_is_parallel(s, m, loops);
+    return ABSENT;
+}
+
+static Values open_fully_inlined(Schedule *s, const RuleRun *run)
+{
+    const ScheduleState start = s->state;
+    const Values stages = open_normalized(s, run);
+    EACH (i, stages)
+        if (!stage_is_spatial(s, stages.items[i]))
+            return inline_stages(s, stages);
+    /* One run of spatial stages: an earlier rule may have inlined it already. */
+    sch_restore(s, start);
+    return open_inlined(s, run);
+}
+
+void rule_gpu_fallback(Schedule *s, const RuleRun *run)
+{
+    const Values stages = open_fully_inlined(s, run);
+    Value *reduce_loops = NEW_ARRAY(s->arena, Value, stages.count);
+    EACH (i, stages)
+        if (!has_threads(s, stages.items[i]))
+            reduce_loops[i] = map_block(s, run, stages.items[i]);
+    /* Only now: an init that stands apart is a second writer, which would hinder later binds. */
+    EACH (i, stages) {
+        if (!is_present(reduce_loops[i]) || !sch_is_alive(s, reduce_loops[i]))
+            continue;
+        TRY(s, decompose_reduction, stages.items[i], reduce_loops[i]);
+        if (run->tuning)
+            unroll_within(s, reduce_loops[i], CHOOSE(s, run, 0, 0, 16, 64, 256));
+    }
+    warn_of_host_nests(s);
+}

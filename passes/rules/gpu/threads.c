@@ -1,0 +1,45 @@
+#include "passes/rules/gpu/threads.h"
+
+#include "ir/query.h"
+#include "ir/visit.h"
+
+void spread_over_grid(Schedule *s, Value loop, Value threads)
+{
+    const Value *parts = SPLIT(s, loop, NONE, threads);
+    bind_loop(s, parts[0], "blockIdx.x");
+    bind_loop(s, parts[1], "threadIdx.x");
+}
+
+typedef struct {
+    Visitor base;
+    bool found;
+} LaunchSearch;
+
+static void search_launch(Visitor *v, const Stmt *stmt)
+{
+    LaunchSearch *search = (LaunchSearch *)v;
+    search->found |= stmt->kind == STMT_LAUNCH ||
+                     (stmt->kind == STMT_FOR && stmt->loop.kind == LOOP_THREAD) ||
+                     (stmt->kind == STMT_ATTR && (same_text(stmt->attr.key, "thread_extent") ||
+                                                  same_text(stmt->attr.key, "virtual_thread")));
+    if (!search->found)
+        stmt_walk(v, stmt);
+}
+
+bool launches_threads(const Stmt *stmt)
+{
+    LaunchSearch search = {{search_launch, NULL}, false};
+    visit_stmt(&search.base, stmt);
+    return search.found;
+}
+
+void warn_of_host_nests(Schedule *s)
+{
+    const Stmts nests = stmt_parts(s->arena, sch_root(s)->block->body);
+    EACH (i, nests) {
+        const Stmt *nest = nests.items[i];
+        if (nest->holds & HAS_BLOCK && !launches_threads(nest))
+            sch_warn(s, "no-threads", NODES(stmt_outer_blocks(s->arena, nest).items[0]),
+                     "{0} is left outside any GPU thread, so it needs a schedule of its own");
+    }
+}

@@ -1,0 +1,98 @@
+/* The policies by which rules inline blocks; see stages.h. */
+#include "passes/rules/stages.h"
+
+#include "passes/schedule/scope.h"
+
+/* Applies an inlining instruction wherever it is accepted, and keeps the other blocks. */
+static bool sweep(Schedule *s, InstrId how, Values *blocks)
+{
+    Values kept = {0};
+    EACH (i, *blocks) {
+        const Value block = blocks->items[i];
+        if (block_of(s, block)->init || !sch_try_do(s, how, VALUES(block), NULL))
+            PUSH(s->arena, kept, block);
+    }
+    const bool progress = kept.count < blocks->count;
+    *blocks = kept;
+    return progress;
+}
+
+Values inline_stages(Schedule *s, Values stages)
+{
+    do
+        while (sweep(s, I_compute_inline, &stages))
+            ;
+    while (sweep(s, I_reverse_compute_inline, &stages));
+    return stages;
+}
+
+Values inline_spatial_runs(Schedule *s, Values stages)
+{
+    Values remaining = {0};
+    int start = 0;
+    for (int end = 0; end <= stages.count; end++) {
+        if (end < stages.count && stage_is_spatial(s, stages.items[end]))
+            continue;
+        const Values run = inline_stages(s, SLICE(Values, stages, start, end));
+        PUSH_ALL(s->arena, remaining, run);
+        if (end < stages.count)
+            PUSH(s->arena, remaining, stages.items[end]);
+        start = end + 1;
+    }
+    return remaining;
+}
+
+/* Depth first, each block once. A query that would find nothing is kept out of the trace. */
+static void collect_related(Schedule *s, InstrId query, Value block, Values *found)
+{
+    const Stmt *node = sch_stmt(s, block);
+    if ((query == I_get_producers ? sch_producers(s, node) : sch_consumers(s, node)).count == 0)
+        return;
+    const Values direct = sch_do(s, query, VALUES(block)).list;
+    EACH (i, direct) {
+        if (values_include(*found, direct.items[i]))
+            continue;
+        PUSH(s->arena, *found, direct.items[i]);
+        collect_related(s, query, direct.items[i], found);
+    }
+}
+
+void inline_producers(Schedule *s, Value block)
+{
+    Values producers = {0};
+    collect_related(s, I_get_producers, block, &producers);
+    while (sweep(s, I_compute_inline, &producers))
+        ;
+}
+
+/* True if none remains. */
+static bool inline_consumers(Schedule *s, Value block)
+{
+    Values consumers = {0};
+    collect_related(s, I_get_consumers, block, &consumers);
+    for (bool progress = true; progress;) {
+        progress = sweep(s, I_compute_inline, &consumers);
+        progress |= sweep(s, I_reverse_compute_inline, &consumers);
+    }
+    return consumers.count == 0 || sch_consumers(s, sch_stmt(s, block)).count == 0;
+}
+
+void absorb_consumers(Schedule *s, Value block)
+{
+    if (inline_consumers(s, block))
+        return;
+    /* A consumer can join only its sole producer, so its other producers must go first. */
+    const Values consumers = DO(s, get_consumers, block).list;
+    EACH (i, consumers) {
+        const Values producers = DO(s, get_producers, consumers.items[i]).list;
+        EACH (k, producers) {
+            if (producers.items[k].id == block.id || !sch_is_alive(s, producers.items[k]))
+                continue;
+            inline_producers(s, producers.items[k]);
+            DO(s, compute_inline, producers.items[k]);
+        }
+    }
+    if (!inline_consumers(s, block))
+        refuse(s, NODES(sch_consumers(s, sch_stmt(s, block)).items[0]),
+               "{0} cannot be inlined as an epilogue");
+}

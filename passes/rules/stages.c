@@ -1,0 +1,131 @@
+#include "passes/rules/stages.h"
+
+#include "ir/query.h"
+#include "passes/schedule/scope.h"
+
+Value root_block(Schedule *s)
+{
+    return DO(s, get_sblock, STR(sch_root(s)->block->name));
+}
+
+Values top_blocks(Schedule *s)
+{
+    const Values blocks = DO(s, get_child_blocks, root_block(s)).list;
+    if (blocks.count == 0)
+        refuse(s, NO_NODES, "the function has no block under its root");
+    return blocks;
+}
+
+static void collect_leaves(Schedule *s, Value block, Values *leaves)
+{
+    if (!(block_of(s, block)->body->holds & HAS_BLOCK)) {
+        PUSH(s->arena, *leaves, block);
+        return;
+    }
+    const Values children = DO(s, get_child_blocks, block).list;
+    EACH (i, children)
+        collect_leaves(s, children.items[i], leaves);
+}
+
+static void drop_unit_axes(Schedule *s, Value block)
+{
+    const Axes axes = block_of(s, block)->axes;
+    Exprs params = {0}, results = {0};
+    bool has_spatial = false;
+    PUSH(s->arena, results, expr_int(s->arena, DT_INT64, 0));
+    EACH (i, axes) {
+        PUSH(s->arena, params, expr_var_with_suffix(s->arena, axes.items[i].var, ""));
+        if (expr_is_int(axes.items[i].domain.extent, 1))
+            continue;
+        PUSH(s->arena, results, LAST(params));
+        has_spatial |= axes.items[i].kind == AXIS_SPATIAL;
+    }
+    results = SLICE(Exprs, results, has_spatial ? 1 : 0, results.count);
+    TRY(s, transform_block_layout, block, index_map_value(s, params, results));
+}
+
+Values normalize_stages(Schedule *s)
+{
+    Values leaves = {0}, looped = {0};
+    collect_leaves(s, root_block(s), &leaves);
+    EACH (i, leaves) {
+        const Stmt *leaf = sch_stmt(s, leaves.items[i]);
+        if (sch_loops(s, leaf).count == 0)
+            continue;
+        if (!is_trivial_binding(s, leaf))
+            refuse(s, NODES(leaf), "{0} does not bind one axis to each of its loops, in order");
+        PUSH(s->arena, looped, leaves.items[i]);
+    }
+    EACH (i, looped)
+        drop_unit_axes(s, looped.items[i]);
+    return leaves;
+}
+
+static bool resume(Schedule *s, const Opening *opening)
+{
+    if (opening->from != s->state.func)
+        return false;
+    sch_restore(s, opening->state);
+    return true;
+}
+
+Values open_normalized(Schedule *s, const RuleRun *run)
+{
+    Opening *opening = &run->prepared->normal;
+    if (!resume(s, opening)) {
+        const Func *from = s->state.func;
+        const Values stages = normalize_stages(s);
+        *opening = (Opening){from, s->state, stages};
+    }
+    return opening->stages;
+}
+
+Values open_inlined(Schedule *s, const RuleRun *run)
+{
+    Opening *opening = &run->prepared->inlined;
+    if (!resume(s, opening)) {
+        const Func *from = s->state.func;
+        const Values stages = inline_spatial_runs(s, open_normalized(s, run));
+        *opening = (Opening){from, s->state, stages};
+    }
+    return opening->stages;
+}
+
+const char *stage_kinds(Schedule *s, Value block)
+{
+    const Stmt *node = sch_stmt(s, block);
+    const Axes axes = node->block->axes;
+    const int loops = sch_loops(s, node).count;
+    char *kinds = NEW_ARRAY(s->arena, char, axes.count + 1);
+    for (int i = 0; i < axes.count && i < loops; i++) {
+        const AxisKind kind = axes.items[i].kind;
+        kinds[i] = (char)(kind == AXIS_SPATIAL ? 'S' : kind == AXIS_REDUCE ? 'R' : 'O');
+    }
+    return kinds;
+}
+
+bool stage_is_spatial(Schedule *s, Value block)
+{
+    const char *kinds = stage_kinds(s, block);
+    return !kinds[strspn(kinds, "S")];
+}
+
+Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind)
+{
+    Values chosen = {0};
+    for (int i = 0; i < loops.count && kinds[i]; i++)
+        if (kinds[i] == kind)
+            PUSH(s->arena, chosen, loops.items[i]);
+    return chosen;
+}
+
+MainStage main_and_epilogue(Schedule *s, Values stages)
+{
+    if (stages.count > 2 || stages.count == 0)
+        refuse(s, NO_NODES, "%d blocks remain after inlining, not one and its epilogue",
+               stages.count);
+    if (stages.count == 2 && !stage_is_spatial(s, stages.items[1]))
+        refuse(s, NODES(sch_stmt(s, stages.items[1]), sch_stmt(s, stages.items[0])),
+               "{0}, which follows {1}, is not elementwise");
+    return (MainStage){stages.items[0], stages.count == 2 ? stages.items[1] : ABSENT};
+}

@@ -1,0 +1,51 @@
+/* A function as a chain of stages: its leaf blocks, in normal form, with some inlined away.
+ *
+ * In normal form a block has one loop for each axis, no axis of extent 1, and at least one spatial
+ * axis, which has extent 1 if it had to be added. A block that shares a loop is left as it is. */
+#ifndef PASSES_RULES_STAGES_H
+#define PASSES_RULES_STAGES_H
+
+#include "passes/rules/moves.h"
+
+/* Most rules open with the same steps, so a rule that declines leaves them to the next. */
+typedef struct {
+    const Func *from; /* NULL until it is filled */
+    ScheduleState state;
+    Values stages;
+} Opening;
+typedef struct Prepared {
+    Opening normal, inlined;
+} Prepared;
+
+Value root_block(Schedule *s);
+Values top_blocks(Schedule *s); /* the root's children, as they are; declines if there are none */
+
+/* Declines a function in which some leaf's axes are not simply its loops. */
+Values normalize_stages(Schedule *s);
+/* The same as a rule's first step; and followed by inline_spatial_runs. */
+Values open_normalized(Schedule *s, const RuleRun *run);
+Values open_inlined(Schedule *s, const RuleRun *run);
+
+/* Each returns the stages that remain. The first inlines into consumers, or else into producers,
+ * until none can be; the second does so within each run of spatial stages. */
+Values inline_stages(Schedule *s, Values stages);
+Values inline_spatial_runs(Schedule *s, Values stages);
+
+/* Inlines what it can of all that feeds `block`. */
+void inline_producers(Schedule *s, Value block);
+/* Inlines all that follows from `block` into it, or declines. */
+void absorb_consumers(Schedule *s, Value block);
+
+/* One letter for each of the block's loops: S, R or O, for a spatial, a reduce or another axis. */
+const char *stage_kinds(Schedule *s, Value block);
+bool stage_is_spatial(Schedule *s, Value block);
+/* Those of `loops`, the block's own, whose letter is `kind`. */
+Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind);
+
+/* One block and at most one spatial block after it. */
+typedef struct {
+    Value main, epilogue; /* the epilogue may be ABSENT */
+} MainStage;
+MainStage main_and_epilogue(Schedule *s, Values stages); /* or declines */
+
+#endif
