@@ -112,6 +112,7 @@ struct Buffer {
     int align;               /* 0 for the default */
     int offset_factor;       /* 0 for the default */
     const char *options;     /* further keyword arguments, as text to print again; or NULL */
+    bool is_scalar;          /* declared as `x: T.int32 = e` */
     uint32_t serial;         /* set by buffer_new, like `mention` */
     Mentions mention;
 };

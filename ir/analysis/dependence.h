@@ -1,0 +1,34 @@
+/* Whether two executions of accesses to one buffer can touch the same cell, and when. */
+#ifndef IR_ANALYSIS_DEPENDENCE_H
+#define IR_ANALYSIS_DEPENDENCE_H
+
+#include "ir/analysis/access.h"
+
+/* An execution of `a` and one of `b` (which may be `a` again) at the same cell, within the same
+ * iteration of their first `shared` loops. */
+typedef struct Meeting Meeting;
+Meeting *meeting_new(Arena *arena, const Access *a, const Access *b, int shared);
+
+/* A quick proof that `e`, over the loops around both, has the same value in both executions. Loads
+ * are taken to be of buffers that do not change in between. */
+bool meeting_agrees(Meeting *m, const Expr *e);
+
+/* `e` as b's execution sees it. Expressions stand for a's execution as they are. */
+const Expr *meeting_in_b(Meeting *m, const Expr *e);
+
+/* Can they meet while `condition` holds? It may be NULL. */
+Solution meeting_solve(Meeting *m, const Expr *condition);
+
+/* `the write of B[vi] in block "B" at i = 0 and the read of B[vi - 1] at i = 1 touch the same cell`
+ */
+const char *meeting_text(Meeting *m, const Solution *solution);
+
+/* The condition that the first list comes before the second in lexicographic order. */
+const Expr *lexically_before(Arena *arena, Exprs a, Exprs b);
+
+/* Can `read` see a cell that none of `writes` (other accesses among them are ignored) stored
+ * earlier in the same iteration of its first `shared` loops? Cells outside the buffer do not count.
+ */
+Solution read_uncovered(Arena *arena, const Access *read, Accesses writes, int shared);
+
+#endif
