@@ -1,5 +1,13 @@
 #include "ir/diag.h"
 
+int span_line(Span span)
+{
+    int line = 1;
+    for (uint32_t i = 0; i < span.offset; i++)
+        line += span.source->text[i] == '\n';
+    return line;
+}
+
 Diag *diag_add(Diags *diags, DiagKind kind, const char *code, Span span, const char *format, ...)
 {
     va_list args;

@@ -16,6 +16,8 @@ typedef struct {
     uint32_t offset, length;
 } Span;
 
+int span_line(Span span); /* from 1 */
+
 typedef enum {
     DIAG_NOTE,
     DIAG_WARNING,

@@ -63,7 +63,7 @@ typedef enum {
 } Op;
 
 /* What an expression or a statement holds, at any depth. */
-enum { HAS_LOAD = 1, HAS_CALL = 2, HAS_EFFECT = 4, HAS_DATA = 8, HAS_BLOCK = 16 };
+enum { HAS_LOAD = 1, HAS_CALL = 2, HAS_EFFECT = 4, HAS_DATA = 8, HAS_BLOCK = 16, HAS_JUMP = 32 };
 
 /* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. */
 typedef uint64_t Mentions;

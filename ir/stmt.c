@@ -86,7 +86,7 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     else if (!s->id)
         s->id = ++arena->last_id;
     s->mentions = own_mentions(s);
-    s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : 0;
+    s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : s->kind >= STMT_RETURN ? HAS_JUMP : 0;
     stmt_walk(&(Summary){{absorb_stmt, absorb_expr}, s}.base, s);
     return s;
 }
@@ -203,6 +203,17 @@ int stmts_find(Stmts list, const Stmt *s)
         if (list.items[i] == s)
             return i;
     return -1;
+}
+
+const char *stmt_label(Arena *arena, const Stmt *s)
+{
+    if (s->kind == STMT_BLOCK)
+        return arena_printf(arena, "block \"%s\"", s->block->name);
+    if (s->kind == STMT_FOR || s->kind == STMT_LAUNCH)
+        return arena_printf(arena, "loop %s", s->loop.var->name);
+    if (s->kind == STMT_STORE)
+        return arena_printf(arena, "the store to %s", s->store.buffer->name);
+    return "the statement";
 }
 
 Range loop_range(const Stmt *loop)

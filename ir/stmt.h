@@ -160,8 +160,9 @@ const Stmt *stmt_with_body(Arena *arena, const Stmt *old, const Stmt *body);
 const Stmt *stmt_with_annotations(Arena *arena, const Stmt *old, Attrs annotations);
 
 const Stmt *stmt_body(const Stmt *loop_or_block);
-Stmts stmt_parts(Arena *arena, const Stmt *s); /* a sequence's parts, or `s` alone */
-int stmts_find(Stmts list, const Stmt *s);     /* -1 if absent */
+Stmts stmt_parts(Arena *arena, const Stmt *s);       /* a sequence's parts, or `s` alone */
+int stmts_find(Stmts list, const Stmt *s);           /* -1 if absent */
+const char *stmt_label(Arena *arena, const Stmt *s); /* `block "C"`, `loop i` */
 Range loop_range(const Stmt *loop);
 Exprs block_vars(Arena *arena, const Block *block);
 Exprs block_values(Arena *arena, const Block *block);

@@ -89,6 +89,7 @@ _Noreturn void sch_rethrow(Schedule *s); /* passes s->refusal on to the next sch
 void sch_warn(Schedule *s, const char *code, Stmts culprits, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
+const char *complaint_text(Arena *arena, const Complaint *complaint); /* with its culprits named */
 void sch_report(Schedule *s, const Complaint *complaint, Dialect dialect, Diags *diags);
 
 /* Handles. The two special ids are what sample_compute_location can answer instead of a loop. */

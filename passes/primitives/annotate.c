@@ -1,0 +1,32 @@
+/* Annotations on blocks and loops. */
+#include "passes/schedule/edit.h"
+
+Value prim_annotate(Schedule *s, Value *arg)
+{
+    const Stmt *node = sch_stmt(s, arg[0]);
+    const Attr *value = value_to_attr(s->arena, arg[2]);
+    if (!value)
+        reject(
+            s, "wrong-type",
+            "an annotation holds numbers, strings, expressions, lists, and maps with string keys");
+    if (!attrs_find(node->annotations, arg[1].string))
+        sch_set_annotation(s, node, arg[1].string, value);
+    return NONE;
+}
+
+Value prim_unannotate(Schedule *s, Value *arg)
+{
+    const Stmt *node = sch_stmt(s, arg[0]);
+    const char *key = arg[1].string;
+    if (!attrs_find(node->annotations, key)) {
+        Strings keys = {0};
+        EACH (i, node->annotations)
+            PUSH(s->arena, keys, node->annotations.items[i].key);
+        refuse(s, NODES(node), "{0} has no annotation '%s'%s", key,
+               text_suggestion(s->arena, key, keys));
+    }
+    sch_replace(
+        s, node,
+        stmt_with_annotations(s->arena, node, attrs_without(s->arena, node->annotations, key)));
+    return NONE;
+}

@@ -1,0 +1,95 @@
+/* parallel, vectorize, bind and unroll. */
+#include "ir/query.h"
+#include "ir/visit.h"
+#include "passes/legality/legality.h"
+#include "passes/primitives/loops.h"
+#include "passes/schedule/scope.h"
+
+/* Only GPU threads of one block can share a reduction. */
+static void require_spatial(Schedule *s, const Stmt *loop, bool may_reduce)
+{
+    static const char *const kind_names[] = {
+        [AXIS_REDUCE] = "reduce", [AXIS_SCAN] = "scan", [AXIS_OPAQUE] = "opaque"};
+    const Stmts blocks = stmt_blocks(s->arena, loop);
+    EACH (i, blocks)
+        EACH (j, blocks.items[i]->block->axes) {
+            const Axis *axis = &blocks.items[i]->block->axes.items[j];
+            if (axis->kind != AXIS_SPATIAL && !(axis->kind == AXIS_REDUCE && may_reduce) &&
+                expr_uses(axis->value, loop->loop.var))
+                refuse(s, NODES(loop, blocks.items[i]),
+                       "{0} drives the %s axis %s of {1}, so its iterations cannot run at once%s",
+                       kind_names[axis->kind], axis->var->name,
+                       axis->kind == AXIS_REDUCE ? "; rfactor it first, or bind it to threadIdx"
+                                                 : "");
+        }
+}
+
+static Value make_concurrent(Schedule *s, Value handle, LoopKind kind, const char *thread)
+{
+    const Stmt *loop = sch_stmt(s, handle);
+    require_spatial(s, loop, thread && starts_with(thread, "threadIdx"));
+    require_compact_dataflow(s, loop);
+    require_no_jump(s, loop);
+    sch_set_loop_kind(s, loop, kind, thread);
+    return NONE;
+}
+
+typedef struct {
+    Visitor base;
+    const Stmt *found;
+} ParallelSearch;
+
+static void find_parallel(Visitor *v, const Stmt *node)
+{
+    if (node->kind == STMT_FOR && node->loop.kind == LOOP_PARALLEL)
+        ((ParallelSearch *)v)->found = node;
+    else
+        stmt_walk(v, node);
+}
+
+/* TVM's CPU back end cannot launch threads from a thread. */
+static void warn_of_nested_parallel(Schedule *s, const Stmt *loop)
+{
+    ParallelSearch inside = {.base.stmt = find_parallel};
+    stmt_walk(&inside.base, loop);
+    const Stmt *other = inside.found;
+    for (const Stmt *p = sch_parent(s, loop); p && !other; p = sch_parent(s, p))
+        if (p->kind == STMT_FOR && p->loop.kind == LOOP_PARALLEL)
+            other = p;
+    if (other)
+        sch_warn(s, "nested-parallel", NODES(loop, other),
+                 "{0} and {1} are nested parallel loops, which TVM's CPU back end rejects; fuse "
+                 "them instead");
+}
+
+Value prim_parallel(Schedule *s, Value *arg)
+{
+    make_concurrent(s, arg[0], LOOP_PARALLEL, NULL);
+    warn_of_nested_parallel(s, sch_stmt(s, arg[0]));
+    return NONE;
+}
+
+Value prim_vectorize(Schedule *s, Value *arg)
+{
+    return make_concurrent(s, arg[0], LOOP_VECTORIZED, NULL);
+}
+
+Value prim_bind(Schedule *s, Value *arg)
+{
+    const Strings axes =
+        LIST_LITERAL(Strings, const char *, "blockIdx.x", "blockIdx.y", "blockIdx.z", "threadIdx.x",
+                     "threadIdx.y", "threadIdx.z", "vthread.x", "vthread.y", "vthread.z", "vthread",
+                     "cthread", "clusterCtaIdx.x", "clusterCtaIdx.y", "clusterCtaIdx.z");
+    const char *thread = arg[1].string;
+    EACH (i, axes)
+        if (same_text(axes.items[i], thread))
+            return make_concurrent(s, arg[0], LOOP_THREAD, axes.items[i]);
+    refuse(s, NO_NODES, "'%s' is not a thread axis%s", thread,
+           text_suggestion(s->arena, thread, axes));
+}
+
+Value prim_unroll(Schedule *s, Value *arg)
+{
+    sch_set_loop_kind(s, sch_stmt(s, arg[0]), LOOP_UNROLLED, NULL);
+    return NONE;
+}

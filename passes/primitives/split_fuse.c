@@ -1,0 +1,172 @@
+/* split and fuse. Both keep the order of the iterations, so only their arithmetic can go wrong. */
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "passes/primitives/loops.h"
+#include "passes/schedule/edit.h"
+#include "passes/schedule/scope.h"
+
+/* The product of `factors`, skipping a NULL. Refuses constants whose product leaves the type. */
+static const Expr *checked_product(Schedule *s, const Stmt *loop, DType type, Exprs factors)
+{
+    const Expr *product = expr_int(s->arena, type, 1);
+    int64_t constant = 1;
+    EACH (i, factors) {
+        const Expr *factor = factors.items[i];
+        if (!factor)
+            continue;
+        if (factor->kind == EXPR_INT &&
+            (__builtin_mul_overflow(constant, factor->value, &constant) ||
+             !dtype_holds(type, constant)))
+            refuse_unsafe(s, NODES(loop), "the number of iterations from {0} on would overflow %s",
+                          DTYPE_NAME(type));
+        product = expr_mul(s->arena, product, factor);
+    }
+    return product;
+}
+
+/* Keeps what the user wrote at the loop with the nest that replaces it. */
+static void replace_loop(Schedule *s, const Stmt *loop, const Stmt *nest, Analyzer *an,
+                         bool preserve_unit_iters)
+{
+    nest = simplify_bindings(an, nest, sch_loops(s, loop), preserve_unit_iters);
+    if (loop->comments) {
+        Stmt copy = *nest;
+        copy.comments = loop->comments;
+        nest = stmt_new(s->arena, copy);
+    }
+    sch_replace(s, loop, nest);
+}
+
+static Exprs complete_factors(Schedule *s, Analyzer *an, const Stmt *loop, Values given)
+{
+    int missing;
+    Exprs factors = loop_factors(s, loop, given, &missing);
+    const Expr *extent = loop->loop.extent,
+               *product = checked_product(s, loop, loop->loop.var->dtype, factors);
+    if (missing >= 0) {
+        factors.items[missing] = simplify(an, expr_ceildiv(s->arena, extent, product));
+        checked_product(s, loop, loop->loop.var->dtype, factors);
+    } else if (!can_prove(an, expr_ge(s->arena, product, extent))) {
+        refuse(s, NODES(loop),
+               "the factors multiply to %s, which does not cover the %s iterations of {0}",
+               expr_text(s->arena, product), expr_text(s->arena, extent));
+    }
+    return factors;
+}
+
+static void excuse_guard(Schedule *s, const Stmt *loop, const Expr *guard)
+{
+    if (loop->loop.extent->kind == EXPR_INT && guard->a->kind != EXPR_INT)
+        refuse_unsafe(s, NODES(loop),
+                      "the factors do not multiply to the %lld iterations of {0}, so without its "
+                      "guard the last tile runs past the end",
+                      (long long)loop->loop.extent->value);
+    sch_warn(s, "assumes-divisible", NODES(loop),
+             "assuming that the factors divide %s, the extent of {0}; the last tile has no guard",
+             expr_text(s->arena, loop->loop.extent));
+}
+
+Value prim_split(Schedule *s, Value *arg)
+{
+    Arena *arena = s->arena;
+    const Stmt *loop = sch_stmt(s, arg[0]);
+    require_plain_loop(s, loop);
+    Analyzer *an = sch_analyzer(s);
+    const Exprs factors = complete_factors(s, an, loop, arg[1].list);
+
+    const Expr *old = loop->loop.var, *value = expr_int(arena, old->dtype, 0);
+    Domain parts = {0};
+    EACH (i, factors) {
+        const Expr *var = expr_var_with_suffix(arena, old, text_numbered(arena, "_", i));
+        value = expr_add(arena, expr_mul(arena, value, factors.items[i]), var);
+        PUSH(arena, parts, (VarRange){var, range_from_zero(arena, factors.items[i])});
+    }
+    const Subst subst = subst_of(arena, EXPRS(old), EXPRS(value));
+    const Stmt *body = stmt_subst(arena, loop->loop.body, &subst);
+
+    const Expr *guard = expr_lt(arena, value, loop->loop.extent);
+    if (checked_product(s, loop, old->dtype, factors) != loop->loop.extent) {
+        const int mark = analyzer_mark(an);
+        analyzer_bind_domain(an, parts);
+        const bool needed = !can_prove(an, guard);
+        analyzer_restore(an, mark);
+        if (needed && arg[3].integer)
+            excuse_guard(s, loop, guard);
+        else if (needed)
+            body = guard_body(arena, body, guard);
+    }
+
+    const Stmt *nest = nest_loops(arena, parts, body);
+    replace_loop(s, loop, nest, an, arg[2].integer);
+    Stmts loops = {0};
+    for (; loops.count < parts.count; nest = nest->loop.body)
+        PUSH(arena, loops, nest);
+    return sch_handles(s, loops);
+}
+
+static void require_fusable(Schedule *s, Stmts loops)
+{
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i], *outer = i ? loops.items[i - 1] : NULL;
+        require_plain_loop(s, loop);
+        if (outer && sch_parent(s, loop) != outer)
+            refuse(s, NODES(outer, loop), "{1} is not directly inside {0}");
+        if (outer && outer->loop.body != loop)
+            refuse(s, NODES(outer, loop), "{1} is not all that {0} holds");
+        for (int j = 0; j < i; j++)
+            if (expr_uses(loop->loop.extent, loops.items[j]->loop.var))
+                refuse(s, NODES(loops.items[j], loop), "the extent of {1} depends on {0}");
+        if (outer && loop->loop.extent->kind == EXPR_INT && loop->loop.extent->value <= 0)
+            refuse_unsafe(s, NODES(loop),
+                          "{0} has no iterations, so the fused index would divide by zero");
+    }
+}
+
+Value prim_fuse(Schedule *s, Value *arg)
+{
+    Arena *arena = s->arena;
+    const Stmts loops = sch_stmts(s, arg[0]);
+    if (!loops.count)
+        refuse(s, NO_NODES, "there are no loops to fuse");
+    require_fusable(s, loops);
+
+    Text name = {.arena = arena};
+    DType type = loops.items[0]->loop.var->dtype;
+    Exprs extents = {0};
+    EACH (i, loops) {
+        text_add(&name, loops.items[i]->loop.var->name);
+        text_add_char(&name, '_');
+        type = dtype_common(type, loops.items[i]->loop.var->dtype);
+        PUSH(arena, extents, loops.items[i]->loop.extent);
+    }
+    text_add(&name, "fused");
+    const Expr *fused = expr_var(arena, text_string(&name), type);
+    Analyzer *an = analyzer_new(arena);
+    const Expr *extent = simplify(an, checked_product(s, loops.items[0], type, extents));
+
+    Subst subst = {0};
+    const Expr *inner = expr_int(arena, type, 1);
+    for (int i = loops.count - 1; i >= 0; i--) {
+        const Expr *span = i ? simplify(an, expr_mul(arena, extents.items[i], inner)) : NULL;
+        const Expr *value =
+            expr_floordiv(arena, span ? expr_floormod(arena, fused, span) : fused, inner);
+        subst_add_retyped(arena, &subst, loops.items[i]->loop.var,
+                          expr_is_int(extents.items[i], 1) ? expr_int(arena, type, 0) : value);
+        inner = span;
+    }
+    const Stmt *loop =
+        stmt_for(arena, fused, extent, stmt_subst(arena, LAST(loops)->loop.body, &subst));
+    replace_loop(s, loops.items[0], loop, an, arg[1].integer);
+    return sch_handle(loop);
+}
+
+Value prim_add_unit_loop(Schedule *s, Value *arg)
+{
+    const Stmt *node = sch_stmt(s, arg[0]);
+    if (node->kind == STMT_BLOCK)
+        sch_scope(s, node);
+    const Stmt *loop = stmt_for(s->arena, expr_var(s->arena, "u", DT_INT32),
+                                expr_int(s->arena, DT_INT32, 1), node);
+    sch_replace(s, node, loop);
+    return sch_handle(loop);
+}

@@ -1,0 +1,146 @@
+/* Running instructions: checking their arguments, tracing them, and undoing what was refused. */
+#include "passes/schedule/internal.h"
+
+Schedule *sch_new(Arena *arena, const Func *func)
+{
+    Schedule *s = NEW(arena, Schedule);
+    s->arena = arena;
+    s->facts = NEW(arena, struct Facts);
+    sch_set_func(s, func);
+    return s;
+}
+
+void sch_restore(Schedule *s, ScheduleState state)
+{
+    sch_set_func(s, state.func);
+    s->state = state;
+}
+
+bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context)
+{
+    const ScheduleState before = s->state;
+    const Instr *const running = s->running;
+    const int hidden = s->hidden;
+    jmp_buf here, *const outer = s->on_refusal;
+    s->on_refusal = &here;
+    if (setjmp(here)) {
+        s->on_refusal = outer;
+        s->running = running;
+        s->hidden = hidden;
+        sch_restore(s, before);
+        return false;
+    }
+    body(s, context);
+    s->on_refusal = outer;
+    return true;
+}
+
+typedef struct {
+    InstrId id;
+    Values args;
+    Value result;
+} Attempt;
+
+static void run_attempt(Schedule *s, void *context)
+{
+    Attempt *attempt = context;
+    attempt->result = sch_do(s, attempt->id, attempt->args);
+}
+
+bool sch_try_do(Schedule *s, InstrId id, Values args, Value *result)
+{
+    Attempt attempt = {id, args, NONE};
+    const bool done = sch_try(s, run_attempt, &attempt);
+    if (done && result)
+        *result = attempt.result;
+    return done;
+}
+
+static const char *kind_names(Arena *arena, unsigned kinds)
+{
+    Text text = {.arena = arena};
+    while (kinds) {
+        const unsigned kind = kinds & -kinds;
+        kinds -= kind;
+        if (text.length)
+            text_add(&text, kinds ? ", " : " or ");
+        text_add(&text, value_kind_name((ValueKind)kind));
+    }
+    return text_string(&text);
+}
+
+static Value checked_item(Schedule *s, const InstrParam *param, Value value)
+{
+    if (value.kind & param->types)
+        return value;
+    if (value.kind == V_STRING && param->types & V_BLOCK)
+        return DO(s, get_sblock, value);
+    if (value.kind == V_INT && param->types & V_BOOL)
+        return BOOL(value.integer);
+    if (value.kind == V_EXPR && value.expr->kind == EXPR_INT && param->types & V_INT)
+        return INT(value.expr->value);
+    reject(s, "wrong-type", "%s'%s' must be %s, not %s",
+           param->flags & P_LIST ? "each item of " : "", param->name,
+           kind_names(s->arena, param->types), value_kind_name(value.kind));
+}
+
+static Value checked_arg(Schedule *s, const InstrParam *param, Value value)
+{
+    if (!value.kind && !param->fallback.kind && !(param->flags & P_VARIADIC))
+        reject(s, "missing-argument", "'%s' is missing", param->name);
+    if (!value.kind)
+        return param->fallback.kind ? param->fallback : LIST_FROM((Values){.count = 0});
+    value = value_copy(s->arena, value);
+    if (!(param->flags & P_LIST))
+        return checked_item(s, param, value);
+    if (value.kind == V_NONE && param->fallback.kind == V_NONE)
+        return value;
+    if (value.kind != V_LIST && param->flags & P_VARIADIC)
+        value = value_copy(s->arena, LIST(value));
+    if (value.kind != V_LIST)
+        reject(s, "wrong-type", "'%s' must be a list, not %s", param->name,
+               value_kind_name(value.kind));
+    EACH (i, value.list)
+        value.list.items[i] = checked_item(s, param, value.list.items[i]);
+    return value;
+}
+
+static void number_result(Schedule *s, Value *result)
+{
+    if (result->kind == V_LIST) {
+        EACH (i, result->list)
+            number_result(s, &result->list.items[i]);
+    } else if (result->kind != V_NONE) {
+        result->traced = ++s->state.traced_values;
+    }
+}
+
+Value sch_do(Schedule *s, InstrId id, Values args)
+{
+    const Instr *instr = &instrs[id], *outer = s->running;
+    if (!outer)
+        s->running = instr;
+    const int count = instr_param_count(instr);
+    if (args.count > count && count)
+        reject(s, "extra-argument", "%s takes at most %d arguments", instr->name, count);
+    Value *arg = NEW_ARRAY(s->arena, Value, count);
+    for (int i = 0; i < count; i++)
+        arg[i] = checked_arg(s, &instr->params[i], i < args.count ? args.items[i] : (Value){0});
+
+    const Func *before = s->state.func;
+    const bool expands = instr->flags & INSTR_EXPANDS;
+    s->hidden += !expands;
+    Value result = value_copy(s->arena, instr->run(s, arg));
+    s->hidden -= !expands;
+    s->running = outer;
+
+    if (!expands && !s->hidden) {
+        number_result(s, &result);
+        for (int i = 0; i < count; i++)
+            arg[i] = value_copy(s->arena, arg[i]);
+        PUSH(s->arena, s->state.trace, (Step){instr, arg, value_copy(s->arena, result)});
+        if (s->on_change && s->state.func != before)
+            s->on_change(s, &LAST(s->state.trace), before);
+    }
+    return result;
+}
