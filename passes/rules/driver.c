@@ -39,6 +39,12 @@ static RuleList expand_default(Schedule *s, RuleList list)
     return expanded;
 }
 
+static bool failed_rather_than_declined(const Schedule *s, const Rule *rule)
+{
+    return s->refusal.instr || rule->flags & RULE_ASSUMES_NORMAL_FORM ||
+           (rule->flags & RULE_ASSUMES_ROOT && s->state.func->body->kind != STMT_BLOCK);
+}
+
 RuleOutcome rules_apply(Schedule *s, RuleList rules)
 {
     RuleOutcome outcome = {.was_scheduled = func_is_scheduled(s->state.func)};
@@ -54,6 +60,7 @@ RuleOutcome rules_apply(Schedule *s, RuleList rules)
             break;
         }
         PUSH(s->arena, outcome.declined, (RuleDecline){call->rule->name, s->refusal});
+        prepared.needs_rescue |= failed_rather_than_declined(s, call->rule);
     }
     return outcome;
 }

@@ -15,6 +15,7 @@ typedef struct {
 } Opening;
 typedef struct Prepared {
     Opening normal, inlined;
+    bool needs_rescue; /* an earlier rule failed where TVM would have stopped with an error */
 } Prepared;
 
 Value root_block(Schedule *s);

@@ -18,7 +18,13 @@ typedef struct {
 #undef RULE
 
 typedef enum { FOR_NONE, FOR_GPU, FOR_ADRENO, FOR_CPU, FOR_LLVM } Audience;
-enum { RULE_TUNABLE = 1 };
+enum {
+    RULE_TUNABLE = 1,
+    /* TVM's rule of this name fails, instead of declining, on a function that has no root block;
+     * and on one that has no normal form. gpu.Fallback then takes such a function. */
+    RULE_ASSUMES_ROOT = 2,
+    RULE_ASSUMES_NORMAL_FORM = 4,
+};
 
 typedef struct {
     const char *name;

@@ -117,8 +117,10 @@ static Values open_fully_inlined(Schedule *s, const RuleRun *run)
     return open_inlined(s, run);
 }
 
-void rule_gpu_fallback(Schedule *s, const RuleRun *run)
+static void map_normal_form(Schedule *s, void *context)
 {
+    const RuleRun *run = context;
+
     const Values stages = open_fully_inlined(s, run);
     Value *reduce_loops = NEW_ARRAY(s->arena, Value, stages.count);
     EACH (i, stages)
@@ -131,6 +133,28 @@ void rule_gpu_fallback(Schedule *s, const RuleRun *run)
         TRY(s, decompose_reduction, stages.items[i], reduce_loops[i]);
         if (run->tuning)
             unroll_within(s, reduce_loops[i], CHOOSE(s, run, 0, 0, 16, 64, 256));
+    }
+}
+
+/* Without a normal form there is no inlining, and only the loops under the root are mapped. */
+static void map_any_form(Schedule *s, const RuleRun *run)
+{
+    const Values blocks = DO(s, get_child_blocks, root_block(s)).list;
+    EACH (i, blocks) {
+        const Value block = blocks.items[i];
+        if (!has_threads(s, block) && !launches_threads(sch_stmt(s, block)))
+            map_what_is_parallel(s, choose_mapping(s, run, block), loops_of(s, block));
+    }
+}
+
+void rule_gpu_fallback(Schedule *s, const RuleRun *run)
+{
+    RuleRun context = *run;
+    if (!sch_try(s, map_normal_form, &context)) {
+        if (!run->prepared->needs_rescue)
+            sch_rethrow(s);
+        if (s->state.func->body->kind == STMT_BLOCK)
+            map_any_form(s, run);
     }
     warn_of_host_nests(s);
 }

@@ -35,7 +35,14 @@ bool launches_threads(const Stmt *stmt)
 
 void warn_of_host_nests(Schedule *s)
 {
-    const Stmts nests = stmt_parts(s->arena, sch_root(s)->block->body);
+    const Stmt *body = s->state.func->body;
+    if (body->kind != STMT_BLOCK) {
+        if (!launches_threads(body))
+            sch_warn(s, "no-threads", NO_NODES,
+                     "the function has no block that could be given to GPU threads");
+        return;
+    }
+    const Stmts nests = stmt_parts(s->arena, body->block->body);
     EACH (i, nests) {
         const Stmt *nest = nests.items[i];
         if (nest->holds & HAS_BLOCK && !launches_threads(nest))
