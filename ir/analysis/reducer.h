@@ -25,6 +25,8 @@ bool reducer_recognise(Arena *arena, const Stmt *update, Reducer *reducer);
 /* One store of the form `cell = cell op term`, with its operands in any order and grouping: +, *,
  * min, max, the bitwise and the logical operators. `cell - term` is a sum of the negated term. */
 bool reducer_split_store(Arena *arena, const Stmt *store, Op *op, const Expr **term);
+/* The same for any expression that loads `cell`. */
+bool reducer_split(Arena *arena, const Expr *value, const Expr *cell, Op *op, const Expr **term);
 
 /* The x for which `x op y` is y for every finite y; NULL if `op` is none of the above. */
 const Expr *reducer_identity(Arena *arena, Op op, DType dtype);

@@ -1,0 +1,152 @@
+/* Finding an intrinsic by its name, among the user's and the built-in families. */
+#include "targets/intrinsics/intrinsics.h"
+
+#include "ir/map.h"
+#include "parser/module.h"
+#include "parser/read.h"
+#include "targets/intrinsics/sketch.h"
+
+#include <stdlib.h>
+
+/* One pair, and those read before it. Its functions are read anew for each use, since a node
+ * belongs to one arena. */
+struct Intrinsics {
+    const char *name;
+    const Module *module;
+    const ModuleItem *desc, *impl;
+    const Intrinsics *earlier;
+};
+
+enum { SUFFIX_LENGTH = sizeof "_desc" - 1 };
+
+static bool has_suffix(const char *name, const char *suffix)
+{
+    const size_t length = strlen(name);
+    return length > SUFFIX_LENGTH && same_text(name + length - SUFFIX_LENGTH, suffix);
+}
+
+static Span first_line(const ModuleItem *item)
+{
+    Span span = item->span;
+    span.length = (uint32_t)strcspn(span.source->text + span.offset, "\n");
+    return span;
+}
+
+/* Why the two cannot be one intrinsic, or NULL. */
+static const char *pair_fault(const Func *desc, const Func *impl)
+{
+    if (desc->params.count != impl->params.count)
+        return "take different numbers of parameters";
+    if (desc->body->kind != STMT_BLOCK || impl->body->kind != STMT_BLOCK)
+        return "must each have one block as their body";
+    EACH (i, desc->params) {
+        const Buffer *a = desc->params.items[i].buffer, *b = impl->params.items[i].buffer;
+        if (!a || !b)
+            return "may take only buffers";
+        if (!dtype_equal(a->dtype, b->dtype) || a->shape.count != b->shape.count)
+            return "differ in the type or the rank of a buffer";
+        EACH (j, a->shape) {
+            const Expr *extent = a->shape.items[j];
+            if (extent->kind != EXPR_INT || !expr_is_int(b->shape.items[j], extent->value))
+                return "must give each buffer the same constant shape";
+        }
+    }
+    return NULL;
+}
+
+static bool is_readable(Arena *arena, const Intrinsics *pair, Diags *diags)
+{
+    const Func *desc = module_read_func(arena, pair->module, pair->desc, diags);
+    const Func *impl = desc ? module_read_func(arena, pair->module, pair->impl, diags) : NULL;
+    const char *fault = impl ? pair_fault(desc, impl) : NULL;
+    if (fault)
+        diag_add(diags, DIAG_BAD_INPUT, "intrinsic", impl->span, "%s and %s %s", pair->desc->name,
+                 pair->impl->name, fault);
+    return impl && !fault;
+}
+
+const Intrinsics *intrinsics_read(Arena *arena, const Source *source, const Intrinsics *earlier,
+                                  Diags *diags)
+{
+    const Module *module = module_split(arena, source, diags);
+    if (!module)
+        return NULL;
+    Map by_name = {0};
+    EACH (i, module->items)
+        if (module->items.items[i].kind == ITEM_PRIM_FUNC)
+            map_put_text(arena, &by_name, module->items.items[i].name, &module->items.items[i]);
+    const Intrinsics *list = earlier;
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        if (item->kind != ITEM_PRIM_FUNC)
+            continue;
+        const bool is_desc = has_suffix(item->name, "_desc");
+        if (!is_desc && !has_suffix(item->name, "_impl")) {
+            diag_add(diags, DIAG_BAD_INPUT, "intrinsic", first_line(item),
+                     "the name '%s' ends in neither _desc nor _impl", item->name);
+            return NULL;
+        }
+        const char *name = arena_strndup(arena, item->name, strlen(item->name) - SUFFIX_LENGTH);
+        const char *partner_name = arena_printf(arena, "%s%s", name, is_desc ? "_impl" : "_desc");
+        const Intrinsics pair = {name, module, item, map_get_text(&by_name, partner_name), list};
+        if (!pair.impl) {
+            diag_add(diags, DIAG_BAD_INPUT, "intrinsic", first_line(item),
+                     "%s has no %s to go with it", item->name, partner_name);
+            return NULL;
+        }
+        if (is_desc && !is_readable(arena, &pair, diags))
+            return NULL;
+        if (is_desc)
+            list = arena_copy(arena, &pair, sizeof pair);
+    }
+    if (list != earlier)
+        return list;
+    diag_add(diags, DIAG_BAD_INPUT, "intrinsic", (Span){source, 0, 0},
+             "there is no pair of PrimFuncs NAME_desc and NAME_impl here");
+    return NULL;
+}
+
+static Catalog browse(Arena *arena, const char *wanted)
+{
+    Catalog catalog = {arena, wanted, .names = {0}};
+    offer_wmma(&catalog);
+    offer_mma(&catalog);
+    offer_simdgroup(&catalog);
+    offer_dot_products(&catalog);
+    return catalog;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Strings intrinsic_names(Arena *arena, const Intrinsics *own)
+{
+    Strings all = browse(arena, NULL).names, names = {0};
+    for (; own; own = own->earlier)
+        PUSH(arena, all, own->name);
+    qsort(all.items, (size_t)all.count, sizeof *all.items, compare_names);
+    EACH (i, all)
+        if (i == 0 || !same_text(all.items[i], all.items[i - 1]))
+            PUSH(arena, names, all.items[i]);
+    return names;
+}
+
+bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intrinsic *intrinsic)
+{
+    for (; own; own = own->earlier) {
+        if (!same_text(own->name, name))
+            continue;
+        Diags repeated = {.arena = arena};
+        *intrinsic = (Intrinsic){module_read_func(arena, own->module, own->desc, &repeated),
+                                 module_read_func(arena, own->module, own->impl, &repeated)};
+        return true;
+    }
+    const Sketch sketch = browse(arena, name).sketch;
+    if (!sketch.extents[0])
+        return false;
+    *intrinsic = (Intrinsic){read_func(arena, sketch_description(arena, &sketch), NULL),
+                             read_func(arena, sketch_implementation(arena, &sketch), NULL)};
+    return true;
+}
