@@ -48,7 +48,8 @@ static void define(Schedule *s, const Stmt *block, Definition *definition)
                "the indices that {0} stores to do not determine its axes one to one");
     EACH (i, indices)
         PUSH(arena, definition->indices, expr_var(arena, "index", indices.items[i]->dtype));
-    const Exprs inverse = iter_map_invert(an, map.indices, domain, definition->indices);
+    const Expr *padding;
+    const Exprs inverse = iter_map_invert(an, map.indices, domain, definition->indices, &padding);
     Subst axes = {0};
     EACH (i, domain) {
         const Range range = domain.items[i].range;
@@ -91,7 +92,8 @@ Value prim_compute_inline(Schedule *s, Value *arg)
     const Buffer *buffer = block->block->body->store.buffer;
     if (buffer != block->block->writes.items[0].buffer)
         refuse_unsafe(s, NODES(block), "{0} stores to %s, which it does not declare", buffer->name);
-    Definition definition = {{s->arena, .stmt = inline_stmt, .expr = inline_expr}, buffer};
+    Definition definition = {{s->arena, .stmt = inline_stmt, .expr = inline_expr},
+                             .buffer = buffer};
     define(s, block, &definition);
     require_value_can_wait(s, block);
 

@@ -198,10 +198,11 @@ static void require_every_instance_served(Schedule *s, Analyzer *an, Consumer co
 }
 
 /* The consumer's axes, from the cell that it reads. */
-static Subst inverse_of(Analyzer *an, const IterMap *map, Domain box, Exprs cell)
+static Subst inverse_of(Analyzer *an, const IterMap *map, Domain box, Exprs cell,
+                        const Expr **padding)
 {
     Arena *arena = analyzer_arena(an);
-    const Exprs values = iter_map_invert(an, map->indices, box, cell);
+    const Exprs values = iter_map_invert(an, map->indices, box, cell, padding);
     Subst inverse = {0};
     EACH (i, box)
         subst_add_retyped(arena, &inverse, box.items[i].var,
@@ -216,7 +217,8 @@ static void require_one_reader_per_cell(Schedule *s, Analyzer *an, Consumer cons
         return;
     const int mark = analyzer_mark(an);
     analyzer_bind_domain(an, box);
-    const Subst round_trip = inverse_of(an, map, box, consumer.load->args);
+    const Expr *padding;
+    const Subst round_trip = inverse_of(an, map, box, consumer.load->args, &padding);
     EACH (i, box)
         if (!can_prove_equal(an, round_trip.values.items[i], box.items[i].var))
             refuse_unsafe(s, NODES(consumer.block),
@@ -228,7 +230,7 @@ static void require_one_reader_per_cell(Schedule *s, Analyzer *an, Consumer cons
 
 /* Where `cell` is what an instance in the box reads. `an` knows the producer's axes. */
 static const Expr *guard_of(Analyzer *an, const IterMap *map, Domain box, const Subst *inverse,
-                            Exprs cell)
+                            Exprs cell, const Expr *padding)
 {
     Arena *arena = analyzer_arena(an);
     const Expr *guard = expr_bool(arena, true);
@@ -241,27 +243,26 @@ static const Expr *guard_of(Analyzer *an, const IterMap *map, Domain box, const 
     }
     guard = simplify(an, guard);
 
-    const int mark = analyzer_mark(an);
-    analyzer_assume(an, guard);
+    Exprs needs = {0};
     EACH (i, cell) {
         const IterSum index = map->indices.items[i];
         const Expr *offset = expr_sub(arena, cell.items[i], index.base);
-        Exprs needs = {0};
-        if (index.splits.count) {
-            const IterSplit *split = &index.splits.items[0];
-            const Expr *digit = expr_floordiv(arena, offset, split->scale);
-            PUSH(arena, needs,
-                 expr_op_int(arena, OP_EQ, expr_floormod(arena, offset, split->scale), 0));
-            PUSH(arena, needs, expr_op_int(arena, OP_GE, digit, 0));
-            PUSH(arena, needs, expr_lt(arena, digit, split->extent));
-        } else {
+        if (!index.splits.count) {
             PUSH(arena, needs, expr_op_int(arena, OP_EQ, offset, 0));
+            continue;
         }
-        EACH (j, needs)
-            if (!can_prove(an, needs.items[j]))
-                guard = expr_and(arena, guard, simplify(an, needs.items[j]));
+        const IterSplit *split = &index.splits.items[0];
+        const Expr *digit = expr_floordiv(arena, offset, split->scale);
+        PUSH(arena, needs,
+             expr_op_int(arena, OP_EQ, expr_floormod(arena, offset, split->scale), 0));
+        PUSH(arena, needs, expr_op_int(arena, OP_GE, digit, 0));
+        PUSH(arena, needs, expr_lt(arena, digit, split->extent));
     }
-    analyzer_restore(an, mark);
+    PUSH(arena, needs, expr_not(arena, padding));
+    analyzer_assume(an, guard);
+    EACH (i, needs)
+        if (!can_prove(an, needs.items[i]))
+            guard = expr_and(arena, guard, simplify(an, needs.items[i]));
     return guard;
 }
 
@@ -289,13 +290,14 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
     require_one_reader_per_cell(s, an, consumer, &map, box);
     require_every_instance_served(s, an, consumer, box, producer, store);
 
-    const Subst inverse = inverse_of(an, &map, box, store->store.indices);
+    const Expr *padding;
+    const Subst inverse = inverse_of(an, &map, box, store->store.indices, &padding);
     Naming naming = {
         {arena, .expr = name_cell}, consumer.load, expr_var(arena, "cell", consumer.load->dtype)};
     const Stmt *named = stmt_map(&naming.base, consumer.block->block->body);
     analyzer_bind_domain(an, axis_domain(arena, producer->block));
     return (MovedConsumer){stmt_subst(arena, named, &inverse), naming.cell,
-                           guard_of(an, &map, box, &inverse, store->store.indices)};
+                           guard_of(an, &map, box, &inverse, store->store.indices, padding)};
 }
 
 const Expr *predicate_with_guard(Schedule *s, const Stmt *producer, const Expr *guard)

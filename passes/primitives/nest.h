@@ -7,6 +7,7 @@
 #ifndef PASSES_PRIMITIVES_NEST_H
 #define PASSES_PRIMITIVES_NEST_H
 
+#include "ir/subst.h"
 #include "passes/schedule/scope.h"
 
 typedef struct {
