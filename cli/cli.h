@@ -53,6 +53,7 @@ Status cli_error(Cli *cli, const char *code, const char *format, ...) PRINTF_LIK
 const char *input_path(const Cli *cli); /* the first operand, or "-" */
 /* `mention` is where the file was named, if that was in another file. */
 const Source *source_load(Cli *cli, const char *path, Span mention);
+const Source *source_of_argument(Cli *cli, const char *name, const char *argument);
 const Module *module_load(Cli *cli, const char *path);
 /* For each item, whether it is a PrimFunc that -f lets through. */
 const bool *functions_chosen(Cli *cli, const Module *module);
@@ -68,6 +69,9 @@ void output_add_result(Cli *cli, const Text *text, Syntax syntax); /* to -o, or 
 bool outputs_write(Cli *cli, Outputs outputs);                     /* all or none */
 bool directory_make(Cli *cli, const char *path);                   /* with its parents */
 void stderr_write(const Text *text);
+/* For the names of numbered files. */
+const char *file_stem(Arena *arena, const char *function); /* shortened if it must be */
+int serial_digits(int64_t last);
 
 /* depfile.c: adds the output of --depfile, which covers the outputs so far. */
 void depfile_add(Cli *cli);

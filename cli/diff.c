@@ -2,6 +2,7 @@
  * its partner is printed as that partner, so that the hunks show only what really differs. */
 #include "cli/line_diff.h"
 #include "cli/module_text.h"
+#include "cli/settings.h"
 #include "ir/equal.h"
 #include "ir/map.h"
 
@@ -49,8 +50,7 @@ static bool load_side(Cli *cli, Side *side, const char *path, const Side *first)
     if (!module)
         return false;
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
-    const Dialect dialect =
-        (Dialect)option_number(&cli->options, OPT_DIALECT, first->module->dialect);
+    const Dialect dialect = dialect_chosen(cli, first->module->dialect);
     side->text = module_text_new(cli->arena, module,
                                  globs.count ? LAYOUT_ONLY_PRINTED : LAYOUT_TIDY, dialect);
     side->keys = NEW_ARRAY(cli->arena, const char *, module->items.count);

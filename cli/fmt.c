@@ -1,13 +1,14 @@
 /* tirsched fmt */
 #include "cli/line_diff.h"
 #include "cli/module_text.h"
+#include "cli/settings.h"
 
 static bool format(Cli *cli, const Module *module, Text *formatted)
 {
     const bool *chosen = functions_chosen(cli, module);
     if (!chosen)
         return false;
-    const Dialect dialect = (Dialect)option_number(&cli->options, OPT_DIALECT, module->dialect);
+    const Dialect dialect = dialect_chosen(cli, module->dialect);
     const LayoutKind layout = GIVEN(cli, FUNCTION) ? LAYOUT_KEEP : LAYOUT_TIDY;
     ModuleText text = module_text_new(cli->arena, module, layout, dialect);
     /* A file has one dialect, whatever -f says. */

@@ -60,6 +60,14 @@ static void normalize(Text *text)
         text_add_char(text, '\n');
 }
 
+static const Source *source_new(const char *name, Text *text)
+{
+    normalize(text);
+    Source *source = NEW(text->arena, Source);
+    *source = (Source){name, text_string(text), text->length};
+    return source;
+}
+
 static bool check_is_text(Cli *cli, const Source *source)
 {
     const char *nul = memchr(source->text, 0, source->length);
@@ -110,10 +118,15 @@ const Source *source_load(Cli *cli, const char *path, Span mention)
     if (error)
         return NULL;
 
-    normalize(&text);
-    Source *source = NEW(cli->arena, Source);
-    *source = (Source){name, text_string(&text), text.length};
+    const Source *source = source_new(name, &text);
     return check_is_text(cli, source) ? source : NULL;
+}
+
+const Source *source_of_argument(Cli *cli, const char *name, const char *argument)
+{
+    Text text = {.arena = cli->arena};
+    text_add(&text, argument);
+    return source_new(name, &text);
 }
 
 const Module *module_load(Cli *cli, const char *path)

@@ -41,20 +41,20 @@ static Tally **intern_lines(Arena *arena, Map *tallies, Lines lines)
     return interned;
 }
 
-static void add_change(Differ *d, Change change)
+static void add_edit(Differ *d, Edit edit)
 {
-    Change *last = d->diff->changes.count ? &LAST(d->diff->changes) : NULL;
-    if (last && last->old_end == change.old_start && last->new_end == change.new_start)
-        *last = (Change){last->old_start, change.old_end, last->new_start, change.new_end};
-    else if (change.old_start < change.old_end || change.new_start < change.new_end)
-        PUSH(d->arena, d->diff->changes, change);
+    Edit *last = d->diff->edits.count ? &LAST(d->diff->edits) : NULL;
+    if (last && last->old_end == edit.old_start && last->new_end == edit.new_start)
+        *last = (Edit){last->old_start, edit.old_end, last->new_start, edit.new_end};
+    else if (edit.old_start < edit.old_end || edit.new_start < edit.new_end)
+        PUSH(d->arena, d->diff->edits, edit);
 }
 
-static void compare_by_table(Differ *d, Change span)
+static void compare_by_table(Differ *d, Edit span)
 {
     const int rows = span.old_end - span.old_start, columns = span.new_end - span.new_start;
     if (rows == 0 || columns == 0 || (int64_t)rows * columns > MAX_TABLE_CELLS) {
-        add_change(d, span);
+        add_edit(d, span);
         return;
     }
     Tally **old = d->old + span.old_start, **new = d->new + span.new_start;
@@ -73,11 +73,11 @@ static void compare_by_table(Differ *d, Change span)
         const int at_old = span.old_start + i, at_new = span.new_start + k, cell = i * below + k;
         const bool is_common = old[i] == new[k], removes = common[cell + below] >= common[cell + 1];
         if (!is_common)
-            add_change(d, (Change){at_old, at_old + removes, at_new, at_new + !removes});
+            add_edit(d, (Edit){at_old, at_old + removes, at_new, at_new + !removes});
         i += is_common || removes;
         k += is_common || !removes;
     }
-    add_change(d, (Change){span.old_start + i, span.old_end, span.new_start + k, span.new_end});
+    add_edit(d, (Edit){span.old_start + i, span.old_end, span.new_start + k, span.new_end});
     arena_free(scratch);
 }
 
@@ -86,7 +86,7 @@ typedef struct Anchor {
     const struct Anchor *next;
 } Anchor;
 
-static void count_lines(Differ *d, Change span)
+static void count_lines(Differ *d, Edit span)
 {
     for (int i = span.old_start; i < span.old_end; i++)
         *d->old[i] = (Tally){0};
@@ -100,7 +100,7 @@ static void count_lines(Differ *d, Change span)
 
 /* The longest chain of unique lines that is in order on both sides. It is built from the end:
  * heads[n] starts, as late as possible, a chain of n + 1. */
-static const Anchor *find_anchors(Differ *d, Change span)
+static const Anchor *find_anchors(Differ *d, Edit span)
 {
     count_lines(d, span);
     LIST_OF(const Anchor *) heads = {0};
@@ -126,7 +126,7 @@ static const Anchor *find_anchors(Differ *d, Change span)
     return heads.count ? LAST(heads) : NULL;
 }
 
-static void compare(Differ *d, Change span)
+static void compare(Differ *d, Edit span)
 {
     while (span.old_start < span.old_end && span.new_start < span.new_end &&
            d->old[span.old_start] == d->new[span.new_start])
@@ -141,7 +141,7 @@ static void compare(Differ *d, Change span)
         return;
     }
     for (; anchor; anchor = anchor->next) {
-        compare(d, (Change){span.old_start, anchor->old, span.new_start, anchor->new});
+        compare(d, (Edit){span.old_start, anchor->old, span.new_start, anchor->new});
         span.old_start = anchor->old + 1;
         span.new_start = anchor->new + 1;
     }
@@ -155,6 +155,6 @@ LineDiff line_diff(Arena *arena, const Source *old, const Source *new)
     Differ differ = {.arena = arena, .diff = &diff};
     differ.old = intern_lines(arena, &tallies, diff.old);
     differ.new = intern_lines(arena, &tallies, diff.new);
-    compare(&differ, (Change){0, diff.old.count, 0, diff.new.count});
+    compare(&differ, (Edit){0, diff.old.count, 0, diff.new.count});
     return diff;
 }

@@ -14,11 +14,11 @@ typedef LIST_OF(Line) Lines;
 /* Lines [old_start, old_end) give way to lines [new_start, new_end). */
 typedef struct {
     int old_start, old_end, new_start, new_end;
-} Change;
+} Edit;
 
 typedef struct {
     Lines old, new;
-    LIST_OF(Change) changes; /* in order, with at least one common line between any two */
+    LIST_OF(Edit) edits; /* in order, with at least one common line between any two */
 } LineDiff;
 
 LineDiff line_diff(Arena *arena, const Source *old, const Source *new);

@@ -228,3 +228,19 @@ bool directory_make(Cli *cli, const char *path)
     }
     return true;
 }
+
+const char *file_stem(Arena *arena, const char *function)
+{
+    enum { LONGEST = NAME_MAX - 55 }; /* leaves room for a number and a step's name */
+    if (strlen(function) <= LONGEST)
+        return function;
+    return arena_printf(arena, "%.*s-%08x", LONGEST - 9, function, text_hash(function));
+}
+
+int serial_digits(int64_t last)
+{
+    int digits = 3;
+    for (; last >= 1000; last /= 10)
+        digits++;
+    return digits;
+}

@@ -42,13 +42,13 @@ typedef struct {
     const Line **old_owners, **new_owners;
 } Hunker;
 
-/* The "def NAME" of the first function that a change touches; empty if there is none. */
-static Line title_of(const Hunker *h, Change change)
+/* The "def NAME" of the first function that an edit touches; empty if there is none. */
+static Line title_of(const Hunker *h, Edit edit)
 {
     const Line *owner = NULL;
-    for (int i = change.old_start; !owner && i < change.old_end; i++)
+    for (int i = edit.old_start; !owner && i < edit.old_end; i++)
         owner = h->old_owners[i];
-    for (int k = change.new_start; !owner && k < change.new_end; k++)
+    for (int k = edit.new_start; !owner && k < edit.new_end; k++)
         owner = h->new_owners[k];
     if (!owner)
         return (Line){"", 0};
@@ -56,7 +56,7 @@ static Line title_of(const Hunker *h, Change change)
     return (Line){words, strcspn(words, "([\n")};
 }
 
-static bool share_hunk(const Hunker *h, Change first, Change second)
+static bool share_hunk(const Hunker *h, Edit first, Edit second)
 {
     const int gap = second.old_start - first.old_end;
     if (gap < 2 || gap > 2 * CONTEXT)
@@ -78,16 +78,16 @@ static void add_range(Text *out, char sign, int start, int end)
     text_printf(out, " %c%d,%d", sign, start + (end > start), end - start);
 }
 
-/* Of the changes [first, end). */
+/* Of the edits [first, end). */
 static void add_hunk(const Hunker *h, int first, int end)
 {
     const LineDiff *diff = h->diff;
-    const Change *changes = diff->changes.items, head = changes[first], tail = changes[end - 1];
+    const Edit *edits = diff->edits.items, head = edits[first], tail = edits[end - 1];
     int context = CONTEXT;
     if (first > 0)
-        context = least(context, (head.old_start - changes[first - 1].old_end) / 2);
-    if (end < diff->changes.count)
-        context = least(context, (changes[end].old_start - tail.old_end) / 2);
+        context = least(context, (head.old_start - edits[first - 1].old_end) / 2);
+    if (end < diff->edits.count)
+        context = least(context, (edits[end].old_start - tail.old_end) / 2);
     const int before = least(context, head.old_start);
     const int after = least(context, diff->old.count - tail.old_end);
 
@@ -96,15 +96,15 @@ static void add_hunk(const Hunker *h, int first, int end)
     add_range(h->out, '+', head.new_start - before, tail.new_end + after);
     Line title = {"", 0};
     for (int i = first; i < end && !title.length; i++)
-        title = title_of(h, changes[i]);
+        title = title_of(h, edits[i]);
     text_printf(h->out, " @@%s%.*s\n", title.length ? " " : "", (int)title.length, title.text);
 
     int shown = head.old_start - before;
     for (int i = first; i < end; i++) {
-        add_lines(h->out, ' ', diff->old, shown, changes[i].old_start);
-        add_lines(h->out, '-', diff->old, changes[i].old_start, changes[i].old_end);
-        add_lines(h->out, '+', diff->new, changes[i].new_start, changes[i].new_end);
-        shown = changes[i].old_end;
+        add_lines(h->out, ' ', diff->old, shown, edits[i].old_start);
+        add_lines(h->out, '-', diff->old, edits[i].old_start, edits[i].old_end);
+        add_lines(h->out, '+', diff->new, edits[i].new_start, edits[i].new_end);
+        shown = edits[i].old_end;
     }
     add_lines(h->out, ' ', diff->old, shown, shown + after);
 }
@@ -113,9 +113,9 @@ void diff_add_hunks(Text *out, const LineDiff *diff)
 {
     const Hunker h = {out, diff, find_owners(out->arena, diff->old),
                       find_owners(out->arena, diff->new)};
-    const Change *changes = diff->changes.items;
-    for (int first = 0, end = 1; first < diff->changes.count; first = end++) {
-        while (end < diff->changes.count && share_hunk(&h, changes[end - 1], changes[end]))
+    const Edit *edits = diff->edits.items;
+    for (int first = 0, end = 1; first < diff->edits.count; first = end++) {
+        while (end < diff->edits.count && share_hunk(&h, edits[end - 1], edits[end]))
             end++;
         add_hunk(&h, first, end);
     }
@@ -134,7 +134,7 @@ static void add_file_line(Text *out, const char *signs, const char *name)
 void diff_add_patch(Text *out, const Source *old, const Source *new)
 {
     const LineDiff diff = line_diff(out->arena, old, new);
-    if (diff.changes.count == 0)
+    if (diff.edits.count == 0)
         return;
     add_file_line(out, "--- ", old->name);
     add_file_line(out, "+++ ", new->name);
@@ -145,9 +145,9 @@ void diff_add_stat(Text *out, const char *name, const Source *old, const Source 
 {
     const LineDiff diff = line_diff(out->arena, old, new);
     int added = 0, removed = 0;
-    EACH (i, diff.changes) {
-        added += diff.changes.items[i].new_end - diff.changes.items[i].new_start;
-        removed += diff.changes.items[i].old_end - diff.changes.items[i].old_start;
+    EACH (i, diff.edits) {
+        added += diff.edits.items[i].new_end - diff.edits.items[i].new_start;
+        removed += diff.edits.items[i].old_end - diff.edits.items[i].old_start;
     }
     const char *remark = !old->length ? " (added)" : !new->length ? " (removed)" : "";
     text_printf(out, "%s | +%d -%d%s\n", name, added, removed, remark);

@@ -213,8 +213,8 @@ static void put_let(Printer *p, const Expr *e)
 
 bool is_bare_scalar(const Printer *p, const Buffer *buffer)
 {
-    return !is_classic(p) && buffer->shape.count == 1 && expr_is_int(buffer->shape.items[0], 1) &&
-           same_text(buffer->scope, "local");
+    return buffer->is_scalar && !is_classic(p) && buffer->shape.count == 1 &&
+           expr_is_int(buffer->shape.items[0], 1) && same_text(buffer->scope, "local");
 }
 
 /* The buffer itself, where the bare name of a scalar would mean its value. */

@@ -82,7 +82,7 @@ static void put_real(Printer *p, double value)
 
 void put_constant(Printer *p, const Expr *e)
 {
-    if (dtype_equal(e->dtype, DT_INT32)) {
+    if (dtype_equal(e->dtype, DT_INT32) || (p->hides_index_types && dtype_is_index(e->dtype))) {
         text_add_int(p->out, e->value);
         return;
     }

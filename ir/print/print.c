@@ -36,6 +36,15 @@ const char *expr_text(Arena *arena, const Expr *e)
     return text_string(&fragment.out);
 }
 
+const char *expr_brief(Arena *arena, const Expr *e)
+{
+    Fragment fragment;
+    Printer *p = begin_fragment(&fragment, arena);
+    p->hides_index_types = true;
+    put_expr(p, e);
+    return text_string(&fragment.out);
+}
+
 const char *region_text(Arena *arena, Region region)
 {
     Fragment fragment;

@@ -19,6 +19,7 @@ Strings print_func(Text *out, const Func *func, PrintStyle style);
 
 /* For messages, traces and tests: in the newest dialect, with variables under their own names. */
 const char *expr_text(Arena *arena, const Expr *e);
+const char *expr_brief(Arena *arena, const Expr *e); /* for people: n + 1, not n + T.int64(1) */
 const char *region_text(Arena *arena, Region region);
 const char *attr_text(Arena *arena, const Attr *attr);
 const char *stmt_text(Arena *arena, const Stmt *s);

@@ -48,6 +48,7 @@ typedef struct {
     Map words;    /* spelling => Word */
     Map launches; /* variable => its first T.launch_thread, or itself if it has several */
     bool launches_known;
+    bool hides_index_types;
     Stmts culprits;
     LIST_OF(Mark) marks; /* of the culprits */
 } Printer;

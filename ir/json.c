@@ -1,4 +1,4 @@
-#include "cli/json.h"
+#include "ir/json.h"
 
 /* The length of the well-formed multi-byte character at `c`, or 0. */
 static int character_length(const unsigned char *c)

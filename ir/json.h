@@ -1,6 +1,6 @@
 /* Strings in JSON. */
-#ifndef CLI_JSON_H
-#define CLI_JSON_H
+#ifndef IR_JSON_H
+#define IR_JSON_H
 
 #include "ir/text.h"
 

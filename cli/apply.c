@@ -1,0 +1,139 @@
+/* tirsched apply */
+#include "cli/line_diff.h"
+#include "cli/module_text.h"
+#include "cli/settings.h"
+#include "cli/steps.h"
+#include "cli/timing.h"
+#include "cli/verify.h"
+
+static bool check_usage(Cli *cli)
+{
+    if (GIVEN(cli, IN_PLACE) && (GIVEN(cli, OUTPUT) || GIVEN(cli, ONLY_CHANGED)))
+        cli_error(cli, "usage", "-i cannot go with -o or --only-changed");
+    else if (GIVEN(cli, IN_PLACE) && same_text(input_path(cli), "-"))
+        cli_error(cli, "usage", "-i needs a file, not standard input");
+    else if (GIVEN(cli, ONLY_CHANGED) && GIVEN(cli, DIFF))
+        cli_error(cli, "usage", "--diff cannot go with --only-changed");
+    return !diags_have_error(&cli->diags);
+}
+
+static bool set_up(Cli *cli, Pipeline *p)
+{
+    const char *trace = option_text(&cli->options, OPT_TRACE);
+    *p = (Pipeline){
+        .seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
+        .trace = !trace                          ? TRACE_NONE
+                 : has_extension(trace, ".json") ? TRACE_JSON
+                                                 : TRACE_PYTHON,
+        .report = GIVEN(cli, REPORT),
+        .require_scheduled = GIVEN(cli, REQUIRE_SCHEDULED),
+        .keep_changes = GIVEN(cli, EXPLAIN) || GIVEN(cli, DUMP_STEPS),
+        .measure = GIVEN(cli, TIME),
+    };
+    enum { MAX_JOBS = 256 };
+    const int64_t jobs = option_number(&cli->options, OPT_JOBS, 0);
+    p->jobs = jobs < MAX_JOBS ? (int)jobs : MAX_JOBS;
+    p->keep_functions = p->keep_changes || GIVEN(cli, VERIFY);
+
+    if (!target_load(cli, &p->target) || !rules_load(cli, &p->rules))
+        return false;
+    p->module = module_load(cli, input_path(cli));
+    if (!p->module || (GIVEN(cli, FUNCTION) && !(p->chosen = functions_chosen(cli, p->module))))
+        return false;
+    p->dialect = dialect_chosen(cli, p->module->dialect);
+    return intrinsics_load(cli, &p->intrinsics) && plan_load(cli, (Strings){0}, &p->plan);
+}
+
+static void print_if_changed(void *text, const Scheduled *function, Arena *keeper)
+{
+    if (!function->has_failed && function->after != function->before)
+        module_text_keep(keeper, text, function->item, function->arena, function->after);
+}
+
+/* A difference outranks a function that could not be decided. */
+static Status verify_all(Cli *cli, const Pipeline *pipeline, const PipelineResult *result)
+{
+    Status status = STATUS_OK;
+    EACH (i, result->functions) {
+        const Scheduled *f = &result->functions.items[i];
+        if (f->after == f->before)
+            continue;
+        const Status verdict =
+            verify_change(cli, f->arena, f->before, f->after, pipeline->intrinsics);
+        if (verdict != STATUS_OK && status != STATUS_DIFFERENT)
+            status = verdict;
+    }
+    return status;
+}
+
+static void add_stats(Text *out, const ModuleText *text)
+{
+    const Module *module = text->module;
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        const Printed *printed = &text->printed[i];
+        if (printed->data)
+            diff_add_stat(
+                out, item->name,
+                &(Source){NULL, module->source->text + item->span.offset, item->span.length},
+                &(Source){NULL, printed->data, printed->length});
+    }
+}
+
+static Status add_outputs(Cli *cli, ModuleText *text)
+{
+    const Source *input = text->module->source;
+    Text summary = {.arena = cli->arena};
+    if (GIVEN(cli, STAT))
+        add_stats(&summary, text);
+    const bool converts = text->dialect != text->module->dialect && !GIVEN(cli, ONLY_CHANGED);
+    if (converts && !module_text_reprint(cli, text, NULL))
+        return STATUS_BAD_INPUT;
+
+    const Text ir = module_text_join(cli->arena, text);
+    if (GIVEN(cli, DIFF))
+        diff_add_patch(&summary, input, &(Source){input->name, ir.data, ir.length});
+    if (GIVEN(cli, IN_PLACE))
+        output_add(cli, input_path(cli), &ir, SYNTAX_PYTHON);
+    if (GIVEN(cli, DIFF) || GIVEN(cli, STAT))
+        output_add_result(cli, &summary, SYNTAX_DIFF);
+    else if (!GIVEN(cli, IN_PLACE))
+        output_add_result(cli, &ir, SYNTAX_PYTHON);
+    return STATUS_OK;
+}
+
+Status command_apply(Cli *cli)
+{
+    Stopwatch watch = stopwatch_start(cli->arena, GIVEN(cli, TIME));
+    Pipeline pipeline;
+    if (!check_usage(cli) || !set_up(cli, &pipeline))
+        return STATUS_BAD_INPUT;
+    stopwatch_lap(&watch, "load");
+
+    const LayoutKind layout = GIVEN(cli, ONLY_CHANGED) ? LAYOUT_ONLY_PRINTED : LAYOUT_KEEP;
+    ModuleText text = module_text_new(cli->arena, pipeline.module, layout, pipeline.dialect);
+    pipeline.finish = print_if_changed;
+    pipeline.context = &text;
+    const PipelineResult result = pipeline_run(cli->arena, &pipeline, &cli->diags);
+    PUSH_ALL(cli->arena, cli->arenas, result.arenas);
+    stopwatch_lap(&watch, "schedule");
+
+    steps_show(cli, &pipeline, &result);
+    if (result.report.length > 0)
+        text_add_bytes(&cli->remarks, result.report.data, result.report.length);
+    if (diags_have_error(&cli->diags))
+        return STATUS_OK; /* the diagnostics decide */
+    if (GIVEN(cli, VERIFY)) {
+        const Status verdict = verify_all(cli, &pipeline, &result);
+        if (verdict != STATUS_OK)
+            return verdict;
+        stopwatch_lap(&watch, "verify");
+    }
+
+    const Status status = add_outputs(cli, &text);
+    if (pipeline.trace != TRACE_NONE)
+        output_add(cli, option_text(&cli->options, OPT_TRACE), &result.trace, SYNTAX_PYTHON);
+    stopwatch_lap(&watch, "assemble");
+    stopwatch_report(&cli->remarks, &watch, &result);
+    return status;
+}

@@ -1,0 +1,78 @@
+#include "cli/settings.h"
+
+#include "targets/intrinsics/intrinsics.h"
+
+#include <strings.h>
+
+bool intrinsics_load(Cli *cli, const struct Intrinsics **own)
+{
+    const Strings paths = option_texts(cli->arena, &cli->options, OPT_INTRINSICS);
+    *own = NULL;
+    EACH (i, paths) {
+        const Source *source = source_load(cli, paths.items[i], (Span){0});
+        *own = source ? intrinsics_read(cli->arena, source, *own, &cli->diags) : NULL;
+        if (!*own)
+            return false;
+    }
+    return true;
+}
+
+bool target_load(Cli *cli, const Target **target)
+{
+    const char *text = option_text(&cli->options, OPT_TARGET);
+    *target = text ? target_parse(cli->arena, text, (Span){0}, &cli->diags) : NULL;
+    return !text || *target;
+}
+
+bool rules_load(Cli *cli, RuleList *rules)
+{
+    const Strings lists = option_texts(cli->arena, &cli->options, OPT_RULES);
+    EACH (i, lists)
+        if (!rules_parse(cli->arena, lists.items[i], (Span){0}, rules, &cli->diags))
+            return false;
+    return true;
+}
+
+static const Source *load_include(void *cli, const char *path, Span mention)
+{
+    return source_load(cli, path, mention);
+}
+
+static bool add_script(Cli *cli, PlanInput *input, const char *path)
+{
+    const Source *source = source_load(cli, path, (Span){0});
+    PUSH(cli->arena, input->scripts, (Script){source, false});
+    return source != NULL;
+}
+
+bool plan_load(Cli *cli, Strings paths, const Plan **plan)
+{
+    PlanInput input = {.defines = option_texts(cli->arena, &cli->options, OPT_DEFINE),
+                       .record = option_number(&cli->options, OPT_RECORD, 0),
+                       .load = load_include,
+                       .context = cli};
+    EACH (i, paths)
+        if (!add_script(cli, &input, paths.items[i]))
+            return false;
+    EACH (i, cli->options.settings) {
+        const Setting *setting = &cli->options.settings.items[i];
+        if (setting->id == OPT_RECIPE && !add_script(cli, &input, setting->text))
+            return false;
+        if (setting->id == OPT_EVAL)
+            PUSH(cli->arena, input.scripts,
+                 (Script){source_of_argument(cli, "<eval>", setting->text), true});
+    }
+    *plan = plan_read(cli->arena, &input, &cli->diags);
+    return *plan != NULL;
+}
+
+Dialect dialect_chosen(const Cli *cli, Dialect fallback)
+{
+    return (Dialect)option_number(&cli->options, OPT_DIALECT, fallback);
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}

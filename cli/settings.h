@@ -1,0 +1,19 @@
+/* The options that several commands turn into objects of the libraries. Each function is false
+ * after adding a diagnostic. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "cli/cli.h"
+#include "passes/recipe/plan.h"
+#include "passes/rules/rule.h"
+
+bool intrinsics_load(Cli *cli, const struct Intrinsics **own); /* NULL without --intrinsics */
+bool target_load(Cli *cli, const Target **target);             /* NULL without -t */
+bool rules_load(Cli *cli, RuleList *rules);
+/* From `paths`, and then from -r and -e in their order. */
+bool plan_load(Cli *cli, Strings paths, const Plan **plan);
+
+Dialect dialect_chosen(const Cli *cli, Dialect fallback);
+bool has_extension(const char *path, const char *extension); /* ".json", in any case */
+
+#endif

@@ -1,0 +1,78 @@
+#include "cli/steps.h"
+
+#include "cli/line_diff.h"
+#include "cli/module_text.h"
+
+static Source print_alone(Arena *arena, const Func *func, Dialect dialect)
+{
+    Text text = {.arena = arena};
+    print_func(&text, func, (PrintStyle){.dialect = dialect});
+    return source_of_text(func->name, text);
+}
+
+static void explain(Cli *cli, Arena *scratch, int number, const Change *change, Dialect dialect)
+{
+    const Source before = print_alone(scratch, change->before, dialect);
+    const Source after = print_alone(scratch, change->after, dialect);
+    const LineDiff diff = line_diff(scratch, &before, &after);
+    Text hunks = {.arena = scratch};
+    diff_add_hunks(&hunks, &diff);
+    text_printf(&cli->remarks, "step %d: %s\n%s\n", number, change->line, text_string(&hunks));
+}
+
+static bool has_several_functions(const Module *module)
+{
+    int count = 0;
+    for (int i = 0; i < module->items.count && count < 2; i++)
+        count += module->items.items[i].kind == ITEM_PRIM_FUNC;
+    return count > 1;
+}
+
+typedef struct {
+    const char *folder; /* NULL once writing has failed */
+    int digits;
+} Dump;
+
+/* Of a module with several kernels, a file holds only the one that the step changed. */
+static void dump_step(Cli *cli, Arena *scratch, Dump *dump, int number, const Pipeline *pipeline,
+                      int item, const Change *change)
+{
+    const Module *module = pipeline->module;
+    const bool is_among_others = has_several_functions(module);
+    ModuleText text = module_text_new(
+        scratch, module, is_among_others ? LAYOUT_ONLY_PRINTED : LAYOUT_KEEP, pipeline->dialect);
+    module_text_print(&text, item, scratch, change->after);
+    const Text ir = module_text_join(scratch, &text);
+    const char *function =
+        is_among_others
+            ? text_concat(scratch, file_stem(scratch, module->items.items[item].name), ".")
+            : "";
+    const char *path = arena_printf(scratch, "%s/%0*d.%s%s.py", dump->folder, dump->digits, number,
+                                    function, change->name);
+    if (!outputs_write(cli,
+                       LIST_LITERAL(Outputs, Output, {path, ir.data, ir.length, SYNTAX_PLAIN})))
+        dump->folder = NULL;
+}
+
+void steps_show(Cli *cli, const Pipeline *pipeline, const PipelineResult *result)
+{
+    int total = 0, number = 0;
+    EACH (i, result->functions)
+        total += result->functions.items[i].changes.count;
+    Dump dump = {option_text(&cli->options, OPT_DUMP_STEPS), serial_digits(total)};
+    if (dump.folder && !directory_make(cli, dump.folder))
+        return;
+    EACH (i, result->functions) {
+        const Scheduled *function = &result->functions.items[i];
+        EACH (k, function->changes) {
+            const Change *change = &function->changes.items[k];
+            Arena *scratch = arena_new();
+            number++;
+            if (GIVEN(cli, EXPLAIN))
+                explain(cli, scratch, number, change, pipeline->dialect);
+            if (dump.folder)
+                dump_step(cli, scratch, &dump, number, pipeline, function->item, change);
+            arena_free(scratch);
+        }
+    }
+}

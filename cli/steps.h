@@ -1,0 +1,10 @@
+/* --explain and --dump-steps: the steps one by one, as far as a run came. */
+#ifndef CLI_STEPS_H
+#define CLI_STEPS_H
+
+#include "cli/cli.h"
+#include "passes/pipeline.h"
+
+void steps_show(Cli *cli, const Pipeline *pipeline, const PipelineResult *result);
+
+#endif
