@@ -1,0 +1,1 @@
+tirsched textures.py -f conv --rules adreno.Conv2d -t qcom/adreno-opencl --only-changed

@@ -1,0 +1,1 @@
+tirsched products.py -f matvec --rules cpu.GEMV -t llvm --only-changed

@@ -1,0 +1,1 @@
+tirsched maps.py -f recurrence --rules gpu.Fallback -t cuda --only-changed

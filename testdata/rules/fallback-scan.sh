@@ -1,0 +1,1 @@
+tirsched maps.py -f running_sums --rules gpu.Fallback -t cuda --only-changed

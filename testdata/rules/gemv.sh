@@ -1,0 +1,1 @@
+tirsched products.py -f matvec --rules gpu.GEMV -t cuda --only-changed

@@ -1,0 +1,1 @@
+tirsched rows.py -f softmax --rules gpu.GeneralReduction -t metal --only-changed

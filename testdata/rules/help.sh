@@ -1,0 +1,2 @@
+tirsched list rules | grep -v '^cpu'
+tirsched help gpu.LowBatchGEMV

@@ -1,0 +1,1 @@
+tirsched products.py -f packed --rules gpu.LowBatchGEMV -t metal --only-changed

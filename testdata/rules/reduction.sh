@@ -1,0 +1,1 @@
+tirsched rows.py -f row_sum --rules gpu.Reduction -t cuda --only-changed

@@ -1,0 +1,1 @@
+tirsched maps.py --rules gpu.Fallback -t cuda --require-scheduled

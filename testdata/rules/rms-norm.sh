@@ -1,0 +1,1 @@
+tirsched rows.py -f rms_norm --rules gpu.RMSNorm -t metal --only-changed

@@ -1,0 +1,94 @@
+# Reductions, and chains of blocks that work row by row.
+
+
+@I.ir_module
+class Module:
+    @T.prim_func(s_tir=True)
+    def row_sum(
+        X: T.Buffer((6, 100), "float32"),
+        y: T.Buffer((6,), "float32"),
+    ):
+        for i, k in T.grid(6, 100):
+            with T.sblock("sum"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    y[vi] = T.float32(0)
+                y[vi] += X[vi, vk]
+
+    @T.prim_func(s_tir=True)
+    def column_mean(
+        X: T.Buffer((40, 24), "float32"),
+        y: T.Buffer((24,), "float32"),
+    ):
+        t = T.sblock_alloc_buffer((24,), "float32")
+        for j, k in T.grid(24, 40):
+            with T.sblock("sum"):
+                vj, vk = T.axis.remap("SR", [j, k])
+                with T.init():
+                    t[vj] = T.float32(0)
+                t[vj] += X[vk, vj]
+        for j in range(24):
+            with T.sblock("mean"):
+                vj = T.axis.remap("S", [j])
+                y[vj] = t[vj] / T.float32(40)
+
+    @T.prim_func(s_tir=True)
+    def softmax(
+        X: T.Buffer((4, 100), "float32"),
+        Y: T.Buffer((4, 100), "float32"),
+    ):
+        peak = T.sblock_alloc_buffer((4,), "float32")
+        E = T.sblock_alloc_buffer((4, 100), "float32")
+        total = T.sblock_alloc_buffer((4,), "float32")
+        for i, k in T.grid(4, 100):
+            with T.sblock("peak"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    peak[vi] = T.min_value("float32")
+                peak[vi] = T.max(peak[vi], X[vi, vk])
+        for i, j in T.grid(4, 100):
+            with T.sblock("exp"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                E[vi, vj] = T.exp(X[vi, vj] - peak[vi])
+        for i, k in T.grid(4, 100):
+            with T.sblock("sum"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    total[vi] = T.float32(0)
+                total[vi] += E[vi, vk]
+        for i, j in T.grid(4, 100):
+            with T.sblock("scale"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                Y[vi, vj] = E[vi, vj] / total[vi]
+
+    @T.prim_func(s_tir=True)
+    def rms_norm(
+        X: T.Buffer((2, 512), "float16"),
+        Y: T.Buffer((2, 512), "float32"),
+    ):
+        F = T.sblock_alloc_buffer((2, 512), "float32")
+        Q = T.sblock_alloc_buffer((2, 512), "float32")
+        total = T.sblock_alloc_buffer((2,), "float32")
+        factor = T.sblock_alloc_buffer((2,), "float32")
+        for i, j in T.grid(2, 512):
+            with T.sblock("load"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                F[vi, vj] = T.Cast("float32", X[vi, vj])
+        for i, j in T.grid(2, 512):
+            with T.sblock("square"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                Q[vi, vj] = F[vi, vj] * F[vi, vj]
+        for i, k in T.grid(2, 512):
+            with T.sblock("sum"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    total[vi] = T.float32(0)
+                total[vi] += Q[vi, vk]
+        for i in range(2):
+            with T.sblock("rsqrt"):
+                vi = T.axis.remap("S", [i])
+                factor[vi] = T.rsqrt(total[vi] / T.float32(512) + T.float32(0.001))
+        for i, j in T.grid(2, 512):
+            with T.sblock("scale"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                Y[vi, vj] = F[vi, vj] * factor[vi]

@@ -1,0 +1,1 @@
+tirsched maps.py -f transpose --rules gpu.Transpose -t cuda --only-changed
