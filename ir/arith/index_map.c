@@ -157,6 +157,8 @@ static const Expr *retype(Rewriter *r, const Expr *e)
         return dtype_holds(to->dtype, e->value) ? expr_int(r->arena, to->dtype, e->value) : e;
     if (e->kind == EXPR_CAST && dtype_is_index(e->a->dtype))
         return retype(r, e->a);
+    if (e->kind == EXPR_BINARY)
+        return expr_op(r->arena, e->op, retype(r, e->a), retype(r, e->b));
     return e->kind == EXPR_VAR ? expr_convert(r->arena, to->dtype, e) : expr_map(r, e);
 }
 
@@ -170,5 +172,19 @@ const IndexMap *index_map_retype(Arena *arena, const IndexMap *map, DType dtype)
     }
     copy->results = exprs_map(&to.base, map->results);
     copy->inverse = map->inverse ? index_map_retype(arena, map->inverse, dtype) : NULL;
+    return copy;
+}
+
+const IndexMap *index_map_over(Arena *arena, const IndexMap *map, DType dtype)
+{
+    if (map->params.count == 0 || dtype_equal(map->params.items[0]->dtype, dtype))
+        return map;
+    IndexMap *copy = arena_copy(arena, &(IndexMap){.inverse = map->inverse}, sizeof *copy);
+    Subst params = {0};
+    EACH (i, map->params) {
+        PUSH(arena, copy->params, expr_var(arena, map->params.items[i]->name, dtype));
+        subst_add_retyped(arena, &params, map->params.items[i], LAST(copy->params));
+    }
+    copy->results = exprs_subst(arena, map->results, &params);
     return copy;
 }

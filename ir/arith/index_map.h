@@ -35,5 +35,8 @@ Injectivity index_map_injectivity(Analyzer *an, const IndexMap *map, Ranges rang
 
 /* The same map with parameters and constants of an index type. */
 const IndexMap *index_map_retype(Arena *arena, const IndexMap *map, DType dtype);
+/* Only the parameters take the type, and what is computed from them: as when Python calls the
+ * lambda. */
+const IndexMap *index_map_over(Arena *arena, const IndexMap *map, DType dtype);
 
 #endif

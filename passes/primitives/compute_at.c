@@ -1,0 +1,199 @@
+/* compute_at and reverse_compute_at: a block leaves its loops for a place under a loop of its
+ * consumers (producers), with new loops over just the instances that one iteration there needs
+ * (makes possible). */
+#include "passes/primitives/compute_at.h"
+
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "passes/schedule/edit.h"
+#include "passes/schedule/scope.h"
+
+static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_reverse)
+{
+    const Stmt *scope = require_stage_pipeline(s, block);
+    require_complete_or_reduction_block(s, block);
+    if (sch_scope(s, loop)->id != scope->id)
+        refuse(s, NODES(block, loop), "{0} and {1} are not directly under the same block");
+    if (sch_encloses(s, loop, block))
+        refuse(s, NODES(block, loop), "{0} is already under {1}");
+    if (!is_reverse)
+        require_not_output_block(s, block);
+    sch_leaf_nest(s, block);
+
+    Move move = {s,
+                 sch_analyzer(s),
+                 scope,
+                 block,
+                 loop,
+                 is_reverse,
+                 is_reverse ? sch_producers(s, block) : sch_consumers(s, block)};
+    EACH (i, move.partners)
+        if (!sch_encloses(s, loop, move.partners.items[i]))
+            refuse(s, NODES(block, loop, move.partners.items[i]),
+                   "{2} is a %s of {0}, but is not under {1}",
+                   is_reverse ? "producer" : "consumer");
+    const Stmts around = sch_loops(s, loop);
+    EACH (i, around)
+        analyzer_bind(move.an, around.items[i]->loop.var, loop_range(around.items[i]));
+    analyzer_bind(move.an, loop->loop.var, loop_range(loop));
+    return move;
+}
+
+static const Stmt *first_held(const Stmt *tree, Stmts blocks)
+{
+    EACH (i, blocks)
+        if (stmt_find_id(tree, blocks.items[i]->id))
+            return blocks.items[i];
+    return NULL;
+}
+
+/* After the producers and before the consumers among the loop's `parts`; -1 asks for the last such
+ * place and -2 for the first. */
+static int insertion_point(const Move *move, Stmts parts, int64_t index)
+{
+    Schedule *s = move->s;
+    const Stmts producers = move->is_reverse ? move->partners : sch_producers(s, move->block);
+    const Stmts consumers = move->is_reverse ? sch_consumers(s, move->block) : move->partners;
+    int first = parts.count, last = 0;
+    while (first > 0 && !first_held(parts.items[first - 1], producers))
+        first--;
+    while (last < parts.count && !first_held(parts.items[last], consumers))
+        last++;
+    if (first > last)
+        refuse(s,
+               NODES(move->block, move->loop, first_held(parts.items[first - 1], producers),
+                     first_held(parts.items[last], consumers)),
+               "no place directly under {1} is both after {2}, a producer of {0}, and before its "
+               "consumer {3}");
+    if (index == -1 || index == -2)
+        return index == -1 ? last : first;
+    if (index < first || index > last)
+        refuse(s, NODES(move->block, move->loop),
+               "{0} can go under {1} only at an index from %d to %d, or -1 or -2", first, last);
+    return (int)index;
+}
+
+static const Expr *unless_proved(Analyzer *an, const Expr *predicate, const Expr *condition)
+{
+    return can_prove(an, condition) ? predicate
+                                    : expr_and(analyzer_arena(an), predicate, condition);
+}
+
+/* The block's fields in its new place, under the new `loops`. */
+static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_loops,
+                    Domain *loops)
+{
+    Arena *arena = move->s->arena;
+    Analyzer *an = move->an;
+    Block block = *move->block->block;
+    block.predicate = expr_bool(arena, true);
+    UNSHARE(arena, block.axes);
+    EACH (i, block.axes) {
+        Axis *axis = &block.axes.items[i];
+        const Range range = interval_cover(analyzer_new(arena), spans[i].span, axis->domain);
+        axis->value = range.min;
+        if (preserve_unit_loops || !expr_is_int(range.extent, 1)) {
+            const DType dtype = dtype_common(range.min->dtype, range.extent->dtype);
+            const Expr *var = expr_var(arena, text_numbered(arena, "ax", loops->count), dtype);
+            const Expr *extent = expr_convert(arena, dtype, simplify(an, range.extent));
+            PUSH(arena, *loops, (VarRange){var, range_from_zero(arena, extent)});
+            analyzer_bind(an, var, range_from_zero(arena, range.extent));
+            axis->value = expr_add(arena, range.min, var);
+        }
+        const Interval bound = spans[i].bound;
+        if (!bound.empty && bound.min)
+            block.predicate =
+                unless_proved(an, block.predicate, expr_ge(arena, axis->value, bound.min));
+        if (!bound.empty && bound.max)
+            block.predicate = unless_proved(
+                an, block.predicate,
+                expr_lt(arena, axis->value, expr_op_int(arena, OP_ADD, bound.max, 1)));
+    }
+    block.predicate = simplify(an, block.predicate);
+    return block;
+}
+
+static void move_block(Schedule *s, const Value *arg, bool is_reverse)
+{
+    Arena *arena = s->arena;
+    const Stmt *block = sch_stmt(s, arg[0]), *loop = sch_stmt(s, arg[1]);
+    const Move move = plan_move(s, block, loop, is_reverse);
+    const Stmts parts = stmt_parts(arena, loop->loop.body);
+    const int position = insertion_point(&move, parts, arg[3].integer);
+
+    Domain loops = {0};
+    const Block moved = rebind(&move, move_solve_axes(&move), arg[2].integer, &loops);
+    Stmts body = SLICE(Stmts, parts, 0, position);
+    PUSH(arena, body, nest_loops(arena, loops, stmt_with_block(arena, block, moved)));
+    PUSH_ALL(arena, body, SLICE(Stmts, parts, position, parts.count));
+
+    sch_remove_leaf(s, block);
+    sch_replace(s, loop, stmt_with_body(arena, loop, stmt_seq(arena, body)));
+}
+
+/* The loop may be one of the two stand-ins that sample_compute_location answers. */
+static Value locate(Schedule *s, const Value *arg, bool is_reverse)
+{
+    if (arg[1].id == LOOP_ID_INLINE)
+        sch_do(s, is_reverse ? I_reverse_compute_inline : I_compute_inline, VALUES(arg[0]));
+    else if (arg[1].id != LOOP_ID_ROOT)
+        move_block(s, arg, is_reverse);
+    return NONE;
+}
+
+Value prim_compute_at(Schedule *s, Value *arg)
+{
+    return locate(s, arg, false);
+}
+
+Value prim_reverse_compute_at(Schedule *s, Value *arg)
+{
+    return locate(s, arg, true);
+}
+
+static bool would_accept(Schedule *s, InstrId id, Values args)
+{
+    const ScheduleState before = s->state;
+    const bool accepted = sch_try_do(s, id, args, NULL);
+    sch_restore(s, before);
+    return accepted;
+}
+
+static bool is_spatial_loop(const Stmt *loop)
+{
+    return (loop_axis_kinds(loop) & ~(1U << AXIS_SPATIAL)) == 0;
+}
+
+ComputeLocations compute_locations(Schedule *s, const Stmt *block)
+{
+    Arena *arena = s->arena;
+    ComputeLocations found = {0};
+    if (would_accept(s, I_compute_inline, VALUES(sch_handle(block))))
+        PUSH(arena, found, (ComputeLocation){{.kind = V_LOOP, .id = LOOP_ID_INLINE}, -2});
+    PUSH(arena, found, (ComputeLocation){{.kind = V_LOOP, .id = LOOP_ID_ROOT}, -1});
+    const Stmts consumers = sch_consumers(s, block);
+    if (!consumers.count)
+        return found;
+
+    /* Of the loops around all consumers: the leading spatial ones, and the others up to the next
+     * spatial one. */
+    Stmts loops = sch_loops(s, consumers.items[0]);
+    EACH (i, consumers)
+        while (loops.count && !sch_encloses(s, LAST(loops), consumers.items[i]))
+            loops.count--;
+    while (loops.count && !is_spatial_loop(LAST(loops)))
+        loops.count--;
+    bool past_spatial = false;
+    EACH (i, loops) {
+        if (expr_is_int(loops.items[i]->loop.extent, 1))
+            continue;
+        const bool is_spatial = is_spatial_loop(loops.items[i]);
+        if (is_spatial && past_spatial)
+            break;
+        past_spatial = !is_spatial;
+        const Value loop = sch_handle(loops.items[i]);
+        if (would_accept(s, I_compute_at, VALUES(sch_handle(block), loop, BOOL(true))))
+            PUSH(arena, found, (ComputeLocation){loop, i});
+    }
+    return found;
+}
