@@ -18,7 +18,7 @@ typedef struct {
     ItemKind kind;
     Span gap;         /* the blank lines and comments before it, TVM's `# from ...` lines too */
     Span span;        /* with its indentation and its last line break */
-    const char *name; /* of a TypeVar, a class or any `def`; else NULL. A PrimFunc has the name
+    const char *name; /* of a class, a `def` or an assignment; else NULL. A PrimFunc has the name
                          of its `def` here, and that of its `global_symbol` in Func */
     bool in_class;
     int indent; /* columns */

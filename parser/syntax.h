@@ -48,7 +48,7 @@ typedef enum {
     NODE_WHILE,      /* while a: b */
     NODE_IF,         /* if a: b else: c?; an `elif` is a suite of one NODE_IF */
     NODE_WITH,       /* with a as b?: c; `with x, y:` is two nested ones */
-    NODE_DEF,        /* @a def text(items) -> b?: c; `a` is a NODE_LIST of the decorators */
+    NODE_DEF,        /* @a def text[a->a](items) -> b?: c; `a` and `a->a` are each a NODE_LIST */
     NODE_RETURN,     /* return a? */
     NODE_ASSERT,     /* assert a, b? */
     NODE_IMPORT,     /* `import ...` or `from ... import ...`; only its span is kept */

@@ -1,0 +1,288 @@
+/* The Python subset of TVMScript, traces and index maps. Operators are told apart by precedence
+ * and not by a ladder of rules, which would cost a dozen reductions for each leaf. */
+%require "3.6"
+%expect 0
+%define api.pure full
+%define api.prefix {grammar_}
+%define api.value.type union
+%define api.location.type {Location}
+%define parse.error custom
+%locations
+%param {Parser *p}
+
+%code requires {
+#include "parser/parse.h"
+}
+
+%code {
+#include <string.h>
+
+#define YYMALLOC(size) arena_alloc_raw(p->arena, size)
+#define YYFREE(memory) (void)(memory)
+#define YYMAXDEPTH MAX_SYNTAX_DEPTH
+#define YYLLOC_DEFAULT(whole, parts, count)                                                        \
+    ((whole).offset = (count) ? YYRHSLOC(parts, 1).offset : YYRHSLOC(parts, 0).end,                \
+     (whole).end = YYRHSLOC(parts, count).end)
+
+#define NO_NODES ((Nodes){0})
+#define ONE(node) nodes_with(p, NO_NODES, node)
+#define BINARY(op, where, a, b) node_operator(p, NODE_BINARY, op, where, a, b)
+#define UNARY(op, where, a) node_operator(p, NODE_UNARY, op, where, a, NULL)
+
+static int yylex(GRAMMAR_STYPE *value, Location *where, Parser *p)
+{
+    return next_token(p, &value->NAME, where);
+}
+
+/* Called only when the stack is full. */
+static void yyerror(const Location *where, Parser *p, const char *message)
+{
+    (void)message;
+    parse_fail(p, "limit", *where, "the input is nested more than %d deep", MAX_SYNTAX_DEPTH);
+}
+
+static PyOp update_op(const Parser *p, Location token);
+}
+
+%token YYEOF 0 "the end of the input"
+%token <const Node *> NAME "a name" CONSTANT "a constant" STRING "a string"
+%token NEWLINE "the end of the line" INDENT "an indented block" DEDENT "the end of the block"
+%token AND "'and'" AS "'as'" ASSERT "'assert'" BREAK "'break'" CONTINUE "'continue'" DEF "'def'"
+%token ELIF "'elif'" ELSE "'else'" FOR "'for'" IF "'if'" IMPORT "'import'" IN "'in'"
+%token LAMBDA "'lambda'" NOT "'not'" OR "'or'" PASS "'pass'" RETURN "'return'" WHILE "'while'"
+%token WITH "'with'" FLOORDIV "'//'" POWER "'**'" SHL "'<<'" SHR "'>>'" EQ "'=='" NE "'!='"
+%token LE "'<='" GE "'>='" ARROW "'->'" UPDATE "an assignment"
+%token START_STATEMENTS START_EXPRESSION
+
+%type <const Node *> simple compound suite else_part context result param lambda_param
+%type <const Node *> expr optional_expr tuple item argument subscript pair
+%type <Nodes> statements line simples contexts decorators type_params strings
+%type <Nodes> params param_list lambda_params lambda_param_list
+%type <Nodes> items arguments argument_list subscripts pairs
+
+%precedence LAMBDA
+%right IF ELSE
+%left OR
+%left AND
+%precedence NOT
+%left '<' '>' EQ NE LE GE
+%left '|'
+%left '^'
+%left '&'
+%left SHL SHR
+%left '+' '-'
+%left '*' '/' '%' FLOORDIV
+%precedence '~'
+%right POWER
+%precedence '.' '(' '['
+
+%%
+
+input: START_STATEMENTS statements { p->result = node_suite(p, $2); }
+     | START_STATEMENTS            { p->result = node_suite(p, NO_NODES); }
+     | START_EXPRESSION tuple      { p->result = $2; }
+
+statements: line
+          | statements line { $$ = nodes_joined(p, $1, $2); }
+
+line: simples NEWLINE
+    | simples ';' NEWLINE
+    | compound { $$ = ONE($1); }
+
+simples: simple             { $$ = ONE($1); }
+       | simples ';' simple { $$ = nodes_with(p, $1, $3); }
+
+simple: tuple                    { $$ = node_new(p, NODE_EXPRESSION, @$, $1, NULL, NULL); }
+      | tuple '=' tuple          { $$ = node_new(p, NODE_ASSIGN, @$, $1, $3, NULL); }
+      | tuple ':' expr           { $$ = node_new(p, NODE_ASSIGN, @$, $1, NULL, $3); }
+      | tuple ':' expr '=' tuple { $$ = node_new(p, NODE_ASSIGN, @$, $1, $5, $3); }
+      | tuple UPDATE tuple       { $$ = node_operator(p, NODE_UPDATE, update_op(p, @2), @$, $1, $3); }
+      | RETURN                   { $$ = node_new(p, NODE_RETURN, @$, NULL, NULL, NULL); }
+      | RETURN tuple             { $$ = node_new(p, NODE_RETURN, @$, $2, NULL, NULL); }
+      | ASSERT expr              { $$ = node_new(p, NODE_ASSERT, @$, $2, NULL, NULL); }
+      | ASSERT expr ',' expr     { $$ = node_new(p, NODE_ASSERT, @$, $2, $4, NULL); }
+      | PASS                     { $$ = node_new(p, NODE_PASS, @$, NULL, NULL, NULL); }
+      | BREAK                    { $$ = node_new(p, NODE_BREAK, @$, NULL, NULL, NULL); }
+      | CONTINUE                 { $$ = node_new(p, NODE_CONTINUE, @$, NULL, NULL, NULL); }
+      | IMPORT import_words      { $$ = node_new(p, NODE_IMPORT, @$, NULL, NULL, NULL); }
+
+import_words: import_word | import_words import_word
+import_word: NAME { (void)$1; } | IMPORT | AS | '.' | ',' | '*' | '(' | ')'
+
+compound: FOR tuple IN tuple suite { $$ = node_new(p, NODE_FOR, @$, $2, $4, $5); }
+        | WHILE expr suite         { $$ = node_new(p, NODE_WHILE, @$, $2, $3, NULL); }
+        | IF expr suite else_part  { $$ = node_new(p, NODE_IF, @$, $2, $3, $4); }
+        | WITH contexts suite      { $$ = node_with(p, @$, $2, $3); }
+        | decorators DEF NAME type_params '(' params ')' result suite {
+              const Node *generics = node_list(p, NODE_LIST, @4, NULL, $4);
+              const Node *decorators = node_list(p, NODE_LIST, @1, generics, $1);
+              $$ = node_def(p, (Location){@2.offset, @9.end}, decorators, $3, $6, $8, $9);
+          }
+
+suite: ':' simples NEWLINE                  { $$ = node_suite(p, $2); }
+     | ':' simples ';' NEWLINE              { $$ = node_suite(p, $2); }
+     | ':' NEWLINE INDENT statements DEDENT { $$ = node_suite(p, $4); }
+
+else_part: %empty                    { $$ = NULL; }
+         | ELSE suite                { $$ = $2; }
+         | ELIF expr suite else_part { $$ = node_suite(p, ONE(node_new(p, NODE_IF, @$, $2, $3, $4))); }
+
+contexts: context              { $$ = ONE($1); }
+        | contexts ',' context { $$ = nodes_with(p, $1, $3); }
+
+context: expr         { $$ = node_new(p, NODE_PAIR, @$, $1, NULL, NULL); }
+       | expr AS expr { $$ = node_new(p, NODE_PAIR, @$, $1, $3, NULL); }
+
+decorators: %empty                      { $$ = NO_NODES; }
+          | decorators '@' expr NEWLINE { $$ = nodes_with(p, $1, $3); }
+
+type_params: %empty         { $$ = NO_NODES; }
+           | '[' params ']' { $$ = $2; }
+
+result: %empty     { $$ = NULL; }
+      | ARROW expr { $$ = $2; }
+
+params: %empty { $$ = NO_NODES; }
+      | param_list comma
+
+param_list: param                { $$ = ONE($1); }
+          | param_list ',' param { $$ = nodes_with(p, $1, $3); }
+
+param: lambda_param
+     | NAME ':' expr          { $$ = node_named(p, NODE_PARAM, @$, $1, $3, NULL); }
+     | NAME ':' expr '=' expr { $$ = node_named(p, NODE_PARAM, @$, $1, $3, $5); }
+
+lambda_params: %empty { $$ = NO_NODES; }
+             | lambda_param_list comma
+
+lambda_param_list: lambda_param                       { $$ = ONE($1); }
+                 | lambda_param_list ',' lambda_param { $$ = nodes_with(p, $1, $3); }
+
+lambda_param: NAME          { $$ = node_named(p, NODE_PARAM, @$, $1, NULL, NULL); }
+            | NAME '=' expr { $$ = node_named(p, NODE_PARAM, @$, $1, NULL, $3); }
+            | '*' NAME      { $$ = node_rest_param(p, @$, $2); }
+
+comma: %empty | ','
+
+tuple: item
+     | item ','             { $$ = node_list(p, NODE_TUPLE, @$, NULL, ONE($1)); }
+     | item ',' items comma { $$ = node_list(p, NODE_TUPLE, @$, NULL, nodes_joined(p, ONE($1), $3)); }
+
+items: item           { $$ = ONE($1); }
+     | items ',' item { $$ = nodes_with(p, $1, $3); }
+
+item: expr
+    | '*' expr { $$ = node_new(p, NODE_STAR, @$, $2, NULL, NULL); }
+
+expr: NAME
+    | CONSTANT
+    | strings                          { $$ = node_joined(p, @$, $1); }
+    | '(' ')'                          { $$ = node_list(p, NODE_TUPLE, @$, NULL, NO_NODES); }
+    | '(' tuple ')'                    { $$ = node_bracketed($2, @$); }
+    | '[' ']'                          { $$ = node_list(p, NODE_LIST, @$, NULL, NO_NODES); }
+    | '[' items comma ']'              { $$ = node_list(p, NODE_LIST, @$, NULL, $2); }
+    | '[' item FOR tuple IN expr ']'   { $$ = node_new(p, NODE_LIST_FOR, @$, $2, $4, $6); }
+    | '{' '}'                          { $$ = node_list(p, NODE_DICT, @$, NULL, NO_NODES); }
+    | '{' pairs comma '}'              { $$ = node_list(p, NODE_DICT, @$, NULL, $2); }
+    | expr '.' NAME                    { $$ = node_named(p, NODE_ATTRIBUTE, @$, $3, $1, NULL); }
+    | expr '(' arguments ')'           { $$ = node_list(p, NODE_CALL, @$, $1, $3); }
+    | expr '[' subscripts comma ']'    { $$ = node_index(p, @$, $1, $3); }
+    | '+' expr %prec '~'               { $$ = UNARY(PY_ADD, @$, $2); }
+    | '-' expr %prec '~'               { $$ = UNARY(PY_SUB, @$, $2); }
+    | '~' expr                         { $$ = UNARY(PY_INVERT, @$, $2); }
+    | NOT expr                         { $$ = UNARY(PY_NOT, @$, $2); }
+    | expr POWER expr                  { $$ = BINARY(PY_POW, @$, $1, $3); }
+    | expr '*' expr                    { $$ = BINARY(PY_MUL, @$, $1, $3); }
+    | expr '/' expr                    { $$ = BINARY(PY_DIV, @$, $1, $3); }
+    | expr '%' expr                    { $$ = BINARY(PY_MOD, @$, $1, $3); }
+    | expr FLOORDIV expr               { $$ = BINARY(PY_FLOORDIV, @$, $1, $3); }
+    | expr '+' expr                    { $$ = BINARY(PY_ADD, @$, $1, $3); }
+    | expr '-' expr                    { $$ = BINARY(PY_SUB, @$, $1, $3); }
+    | expr SHL expr                    { $$ = BINARY(PY_SHL, @$, $1, $3); }
+    | expr SHR expr                    { $$ = BINARY(PY_SHR, @$, $1, $3); }
+    | expr '&' expr                    { $$ = BINARY(PY_BIT_AND, @$, $1, $3); }
+    | expr '^' expr                    { $$ = BINARY(PY_BIT_XOR, @$, $1, $3); }
+    | expr '|' expr                    { $$ = BINARY(PY_BIT_OR, @$, $1, $3); }
+    | expr AND expr                    { $$ = BINARY(PY_AND, @$, $1, $3); }
+    | expr OR expr                     { $$ = BINARY(PY_OR, @$, $1, $3); }
+    | expr '<' expr                    { $$ = node_comparison(p, PY_LT, @$, $1, $3); }
+    | expr '>' expr                    { $$ = node_comparison(p, PY_GT, @$, $1, $3); }
+    | expr LE expr                     { $$ = node_comparison(p, PY_LE, @$, $1, $3); }
+    | expr GE expr                     { $$ = node_comparison(p, PY_GE, @$, $1, $3); }
+    | expr EQ expr                     { $$ = node_comparison(p, PY_EQ, @$, $1, $3); }
+    | expr NE expr                     { $$ = node_comparison(p, PY_NE, @$, $1, $3); }
+    | expr IF expr ELSE expr           { $$ = node_new(p, NODE_CONDITIONAL, @$, $3, $1, $5); }
+    | LAMBDA lambda_params ':' expr %prec LAMBDA { $$ = node_list(p, NODE_LAMBDA, @$, $4, $2); }
+
+strings: STRING         { $$ = ONE($1); }
+       | strings STRING { $$ = nodes_with(p, $1, $2); }
+
+arguments: %empty { $$ = NO_NODES; }
+         | argument_list comma
+
+argument_list: argument                   { $$ = ONE($1); }
+             | argument_list ',' argument { $$ = nodes_with(p, $1, $3); }
+
+argument: item
+        | NAME '=' expr { $$ = node_named(p, NODE_KEYWORD, @$, $1, $3, NULL); }
+
+subscripts: subscript                { $$ = ONE($1); }
+          | subscripts ',' subscript { $$ = nodes_with(p, $1, $3); }
+
+subscript: item
+         | optional_expr ':' optional_expr                   { $$ = node_new(p, NODE_SLICE, @$, $1, $3, NULL); }
+         | optional_expr ':' optional_expr ':' optional_expr { $$ = node_new(p, NODE_SLICE, @$, $1, $3, $5); }
+
+optional_expr: %empty { $$ = NULL; }
+             | expr
+
+pairs: pair           { $$ = ONE($1); }
+     | pairs ',' pair { $$ = nodes_with(p, $1, $3); }
+
+pair: expr ':' expr { $$ = node_new(p, NODE_PAIR, @$, $1, $3, NULL); }
+
+%%
+
+static PyOp update_op(const Parser *p, Location token)
+{
+    static const char signs[] = "+-*/%&|^<>";
+    static const PyOp ops[] = {PY_ADD,     PY_SUB,    PY_MUL,     PY_DIV, PY_MOD,
+                               PY_BIT_AND, PY_BIT_OR, PY_BIT_XOR, PY_SHL, PY_SHR};
+    const char *text = p->text.source->text + token.offset;
+    if (text[1] == '*' || text[1] == '/')
+        return text[1] == '*' ? PY_POW : PY_FLOORDIV;
+    return ops[strchr(signs, text[0]) - signs];
+}
+
+/* Of all that could come next, the one token that people most often forget. */
+static const char *likely_omission(const yypcontext_t *context, const Parser *p)
+{
+    yysymbol_kind_t expected[YYNTOKENS];
+    const int count = yypcontext_expected_tokens(context, expected, YYNTOKENS);
+    if (count == 1 && expected[0] != YYSYMBOL_NEWLINE && expected[0] != YYSYMBOL_YYEOF &&
+        !p->brackets.count)
+        return yysymbol_name(expected[0]);
+    const char *omission = p->brackets.count ? "',' or a closing bracket" : NULL;
+    for (int i = 0; i < count; i++) {
+        if (expected[i] == YYSYMBOL_CONSTANT)
+            return "an expression";
+        if (expected[i] == YYSYMBOL_NAME)
+            omission = "a name";
+        else if (expected[i] == YYTRANSLATE(':') && !omission)
+            omission = "':'";
+    }
+    return omission;
+}
+
+static int yyreport_syntax_error(const yypcontext_t *context, Parser *p)
+{
+    const Location where = *yypcontext_location(context);
+    const yysymbol_kind_t found = yypcontext_token(context);
+    if (found == YYSYMBOL_INDENT)
+        parse_fail(p, "syntax", where, "unexpected indentation");
+    const char *omission = likely_omission(context, p);
+    if (omission)
+        parse_fail(p, "syntax", where, "expected %s before %s", omission, yysymbol_name(found));
+    parse_fail(p, "syntax", where, "expected the end of the statement before %s",
+               yysymbol_name(found));
+}

@@ -1,0 +1,118 @@
+/* Python's tokens. layout.c turns line breaks and indentation into NEWLINE, INDENT and DEDENT. */
+%top{
+#include "parser/grammar.h"
+}
+%{
+#include <string.h>
+
+#define YY_DECL int scan_token(yyscan_t yyscanner)
+#define YY_USER_ACTION                                                                             \
+    yyextra->token = (Location){yyextra->token.end, yyextra->token.end + (uint32_t)yyleng};
+#define LEAF(kind, node) return yyextra->leaf = (node), kind
+#define FAIL(...) parse_fail(yyextra, "syntax", yyextra->token, __VA_ARGS__)
+%}
+
+%option reentrant prefix="python_" extra-type="Parser *"
+%option 8bit full ecs never-interactive nodefault warn
+%option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
+
+DIGITS   [0-9]+(_[0-9]+)*
+EXPONENT [eE][+-]?{DIGITS}
+LETTER   [A-Za-z_\x80-\xff]
+ESCAPE   \\[^\0]
+PREFIX   [rRuU]?
+IN_SINGLE [^'\\\0]|{ESCAPE}
+IN_DOUBLE [^"\\\0]|{ESCAPE}
+
+%%
+
+[ \t\f\r]+ |
+\\\r?\n    ;
+#[^\n\0]*  layout_note_comment(yyextra);
+\n         return NEWLINE;
+
+"and"      return AND;
+"as"       return AS;
+"assert"   return ASSERT;
+"break"    return BREAK;
+"continue" return CONTINUE;
+"def"      return DEF;
+"elif"     return ELIF;
+"else"     return ELSE;
+"for"      return FOR;
+"from"     |
+"import"   return IMPORT;
+"if"       return IF;
+"in"       return IN;
+"lambda"   return LAMBDA;
+"not"      return NOT;
+"or"       return OR;
+"pass"     return PASS;
+"return"   return RETURN;
+"while"    return WHILE;
+"with"     return WITH;
+"True"     LEAF(CONSTANT, leaf_constant(yyextra, NODE_BOOL, 1));
+"False"    LEAF(CONSTANT, leaf_constant(yyextra, NODE_BOOL, 0));
+"None"     LEAF(CONSTANT, leaf_constant(yyextra, NODE_NONE, 0));
+"..."      LEAF(CONSTANT, leaf_constant(yyextra, NODE_ELLIPSIS, 0));
+"class"|"del"|"global"|"is"|"nonlocal"|"raise"|"try"|"yield" FAIL("'%s' is not supported here", yytext);
+
+{LETTER}({LETTER}|[0-9])* LEAF(NAME, leaf_name(yyextra, yytext, (size_t)yyleng));
+
+{DIGITS}              LEAF(CONSTANT, leaf_integer(yyextra, yytext, 10));
+0[xX](_?[0-9a-fA-F])+ LEAF(CONSTANT, leaf_integer(yyextra, yytext + 2, 16));
+0[oO](_?[0-7])+       LEAF(CONSTANT, leaf_integer(yyextra, yytext + 2, 8));
+0[bB](_?[01])+        LEAF(CONSTANT, leaf_integer(yyextra, yytext + 2, 2));
+({DIGITS}\.{DIGITS}?|\.{DIGITS}){EXPONENT}? |
+{DIGITS}{EXPONENT}    LEAF(CONSTANT, leaf_float(yyextra, yytext));
+
+{PREFIX}'([^'\\\n\0]|{ESCAPE})*'       |
+{PREFIX}\"([^"\\\n\0]|{ESCAPE})*\"     |
+{PREFIX}'''('{0,2}({IN_SINGLE}))*'''   |
+{PREFIX}\"\"\"(\"{0,2}({IN_DOUBLE}))*\"\"\" LEAF(STRING, leaf_string(yyextra, yytext, (size_t)yyleng));
+{PREFIX}('|\"|'''|\"\"\")              FAIL("this string is never closed");
+[fFbB][rR]?['"]                        FAIL("only plain strings are supported");
+
+[(\[{] layout_open_bracket(yyextra); return yytext[0];
+[)\]}] layout_close_bracket(yyextra, yytext[0]); return yytext[0];
+[-+*/%&|^~<>=.,:;@] return yytext[0];
+"//" return FLOORDIV;
+"**" return POWER;
+"<<" return SHL;
+">>" return SHR;
+"==" return EQ;
+"!=" return NE;
+"<=" return LE;
+">=" return GE;
+"->" return ARROW;
+([-+*/%&|^]|"//"|"**"|"<<"|">>")= return UPDATE;
+
+"&&"  FAIL("write 'and' for '&&'");
+"||"  FAIL("write 'or' for '||'");
+[!-~] FAIL("unexpected character '%c'", yytext[0]);
+.     FAIL("unexpected control character 0x%02x", (unsigned char)yytext[0]);
+
+%%
+
+void *yyalloc(yy_size_t size, yyscan_t scanner)
+{
+    return arena_alloc_raw(yyget_extra(scanner)->arena, size);
+}
+
+/* A buffer that holds the whole input never grows. */
+void *yyrealloc(void *memory, yy_size_t size, yyscan_t scanner)
+{
+    (void)memory, (void)size, (void)scanner;
+    abort();
+}
+
+void yyfree(void *memory, yyscan_t scanner)
+{
+    (void)memory, (void)scanner;
+}
+
+void scan_begin(Parser *p)
+{
+    yylex_init_extra(p, &p->scanner);
+    yy_scan_bytes(p->text.source->text + p->text.offset, (int)p->text.length, p->scanner);
+}

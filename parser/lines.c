@@ -1,0 +1,127 @@
+#include "parser/lines.h"
+
+#include "parser/parse.h"
+
+#include <string.h>
+
+/* Returns what follows the string that opens at `at`, or NULL if a long one never closes. A short
+ * one ends with its line at the latest; the lexer reports that. */
+static const char *skip_string(const char *at, const char *end)
+{
+    const char quote = *at;
+    const bool is_long = end - at >= 3 && at[1] == quote && at[2] == quote;
+    for (at += is_long ? 3 : 1; at < end; at++) {
+        if (*at == '\\' && at + 1 < end)
+            at++;
+        else if (!is_long && (*at == quote || *at == '\n'))
+            return at + (*at == quote);
+        else if (*at == quote && end - at >= 3 && at[1] == quote && at[2] == quote)
+            return at + 3;
+    }
+    return is_long ? NULL : end;
+}
+
+static const char *find_line_break(const char *at, const char *end)
+{
+    const char *found = memchr(at, '\n', (size_t)(end - at));
+    return found ? found : end;
+}
+
+/* Returns the line break that ends the statement at `at`, or `end`. */
+static const char *skip_code(const char *at, const char *end, const char **unclosed)
+{
+    static const signed char depth_change[256] = {
+        ['('] = 1, ['['] = 1, ['{'] = 1, [')'] = -1, [']'] = -1, ['}'] = -1};
+    static const bool interrupts[256] = {
+        ['\n'] = true, ['#'] = true, ['\\'] = true, ['"'] = true, ['\''] = true};
+    const char *const start = at;
+    int64_t depth = 0;
+    for (;;) {
+        for (; at < end && !interrupts[(unsigned char)*at]; at++)
+            depth += depth_change[(unsigned char)*at];
+        if (at == end || (*at == '\n' && depth <= 0))
+            break;
+        if (*at == '#') {
+            at = find_line_break(at, end);
+        } else if (*at == '"' || *at == '\'') {
+            const char *quote = at;
+            if (!(at = skip_string(quote, end))) {
+                *unclosed = quote;
+                return end;
+            }
+        } else {
+            at += *at == '\\' && at + 1 < end ? 2 : 1;
+        }
+    }
+    if (depth > 0)
+        for (*unclosed = start; depth_change[(unsigned char)**unclosed] <= 0;)
+            ++*unclosed;
+    return at;
+}
+
+Line line_at(const Source *source, uint32_t start)
+{
+    const char *const text = source->text, *const end = text + source->length;
+    const char *at = text + start, *unclosed = NULL;
+    while (at < end && (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\r'))
+        at++;
+    Line line = {.start = start, .code = (uint32_t)(at - text), .kind = LINE_BLANK};
+    if (at < end && *at != '\n') {
+        line.indent = measure_indent(text + start).columns;
+        line.kind = *at == '#' ? LINE_COMMENT : LINE_CODE;
+        at = *at == '#' ? find_line_break(at, end) : skip_code(at, end, &unclosed);
+    }
+    line.end = (uint32_t)(at - text) + (at < end);
+    line.unclosed = unclosed ? unclosed - text : -1;
+    return line;
+}
+
+Span line_code(const Source *source, Line line)
+{
+    return (Span){source, line.code, line.end - line.code};
+}
+
+Span span_from(Span span, uint32_t skipped)
+{
+    return (Span){span.source, span.offset + skipped, span.length - skipped};
+}
+
+Span span_skip_blanks(Span span)
+{
+    while (span.length && (*span_bytes(span) == ' ' || *span_bytes(span) == '\t'))
+        span = span_from(span, 1);
+    return span;
+}
+
+bool span_starts_with(Span span, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    return span.length >= length && memcmp(span_bytes(span), prefix, length) == 0;
+}
+
+bool span_starts_with_word(Span span, const char *word)
+{
+    return span_starts_with(span, word) && span_leading_name(span).length == strlen(word);
+}
+
+int64_t span_find(Span span, const char *text)
+{
+    const char *const start = span_bytes(span), *const end = start + span.length;
+    for (const char *at = start; (at = memchr(at, text[0], (size_t)(end - at))); at++)
+        if (span_starts_with(span_from(span, (uint32_t)(at - start)), text))
+            return at - start;
+    return -1;
+}
+
+Span span_leading_name(Span span)
+{
+    uint32_t length = 0;
+    while (length < span.length && is_name_char(span_bytes(span)[length]))
+        length++;
+    return (Span){span.source, span.offset, length};
+}
+
+const char *span_copy(Arena *arena, Span span)
+{
+    return arena_strndup(arena, span_bytes(span), span.length);
+}

@@ -1,0 +1,266 @@
+/* Turning objects into what their place asks for. */
+#include "ir/text.h"
+#include "parser/lower/reader.h"
+
+#include <float.h>
+#include <math.h>
+
+static const char *describe(Reader *r, Object object)
+{
+    static const char *const nouns[] = {
+        [OBJECT_NONE] = "None",         [OBJECT_BOOL] = "a boolean",
+        [OBJECT_INT] = "an integer",    [OBJECT_FLOAT] = "a floating-point number",
+        [OBJECT_STRING] = "a string",   [OBJECT_LIST] = "a list",
+        [OBJECT_DICT] = "a dictionary", [OBJECT_SCALAR] = "a variable",
+        [OBJECT_BUFFER] = "a buffer",   [OBJECT_REGION] = "a region of a buffer",
+        [OBJECT_TYPE] = "a type",       [OBJECT_ATTR] = "an attribute's value",
+        [OBJECT_FRAME] = "a scope",     [OBJECT_LAMBDA] = "a lambda",
+        [OBJECT_MACRO] = "a macro",     [OBJECT_MODULE] = "the module",
+    };
+    if (object.kind != OBJECT_EXPR)
+        return nouns[object.kind];
+    if (object.expr->kind == EXPR_STRING)
+        return nouns[OBJECT_STRING];
+    return arena_printf(r->scratch, "a value of type %s", DTYPE_NAME(object.expr->dtype));
+}
+
+void fail_expected(Reader *r, Object found, const char *expected)
+{
+    read_fail(r, found.node, "expected %s, not %s", expected, describe(r, found));
+}
+
+static bool is_one_cell(const Buffer *buffer)
+{
+    return buffer->shape.count == 1 && expr_is_int(buffer->shape.items[0], 1);
+}
+
+const Expr *as_expr(Reader *r, Object object)
+{
+    switch (object.kind) {
+    case OBJECT_EXPR:
+        return object.expr;
+    case OBJECT_BOOL:
+        return expr_bool(r->arena, object.integer);
+    case OBJECT_INT:
+        return expr_int(r->arena, dtype_holds(DT_INT32, object.integer) ? DT_INT32 : DT_INT64,
+                        object.integer);
+    case OBJECT_FLOAT: {
+        const bool overflows = isfinite(object.real) && fabs(object.real) > FLT_MAX;
+        return expr_float(r->arena, overflows ? DT_FLOAT64 : DT_FLOAT32, object.real);
+    }
+    case OBJECT_STRING:
+        return expr_string(r->arena, object.string);
+    case OBJECT_SCALAR:
+        return load_scalar(r, object.buffer);
+    case OBJECT_REGION:
+        return load_region(r, object.node, *object.region);
+    case OBJECT_BUFFER:
+        if (is_one_cell(object.buffer) || !object.buffer->shape.count)
+            read_fail(r, object.node, "'%s' is a buffer; its value is %s[%s]", object.buffer->name,
+                      object.buffer->name, object.buffer->shape.count ? "0" : "()");
+        read_fail(r, object.node, "'%s' is a buffer, and needs indices", object.buffer->name);
+    default:
+        fail_expected(r, object, "a value");
+    }
+}
+
+const Expr *as_number(Reader *r, Object object)
+{
+    const Expr *e = as_expr(r, object);
+    if (!is_numeric(e->dtype))
+        fail_expected(r, object, "a number");
+    return e;
+}
+
+const Expr *as_index(Reader *r, Object object)
+{
+    const Expr *e = as_expr(r, object);
+    if (!dtype_is_integer(e->dtype) || e->dtype.lanes != 1)
+        fail_expected(r, object, "an integer");
+    return e;
+}
+
+const Expr *as_condition(Reader *r, Object object)
+{
+    if (object.kind == OBJECT_INT && (object.integer == 0 || object.integer == 1))
+        return expr_bool(r->arena, object.integer);
+    const Expr *e = as_expr(r, object);
+    if (e->dtype.code != TYPE_BOOL)
+        fail_expected(r, object, "a condition");
+    return e;
+}
+
+static void check_fits(Reader *r, const Node *node, const Expr *e, DType dtype)
+{
+    if (!dtype_is_integer(dtype))
+        return;
+    if (e->kind == EXPR_FLOAT && !(fabs(e->real) < 0x1p63 && dtype_holds(dtype, (int64_t)e->real)))
+        read_fail(r, node, "%g does not fit in %s", e->real, DTYPE_NAME(dtype));
+    if (e->kind == EXPR_INT && !dtype_holds(dtype, e->value) && !dtype_equal(e->dtype, dtype))
+        read_fail(r, node, "%lld does not fit in %s", (long long)e->value, DTYPE_NAME(dtype));
+}
+
+const Expr *as_typed(Reader *r, Object object, DType dtype)
+{
+    if (object.kind == OBJECT_INT && dtype_is_index(dtype) && dtype_holds(dtype, object.integer))
+        return expr_int(r->arena, dtype, object.integer);
+    if (object.kind == OBJECT_FLOAT && dtype_is_float(dtype) && dtype.lanes == 1)
+        return expr_float(r->arena, dtype, object.real);
+    const Expr *e = as_expr(r, object);
+    if (dtype_equal(e->dtype, dtype))
+        return e;
+    if (!is_numeric(e->dtype) || !is_numeric(dtype) ||
+        (e->dtype.lanes != 1 && e->dtype.lanes != dtype.lanes))
+        fail_expected(r, object, arena_printf(r->scratch, "a value of type %s", DTYPE_NAME(dtype)));
+    check_fits(r, object.node, e, dtype_with_lanes(dtype, 1));
+    return expr_convert(r->arena, dtype, e);
+}
+
+int64_t as_int(Reader *r, Object object)
+{
+    if (object.kind == OBJECT_INT || object.kind == OBJECT_BOOL)
+        return object.integer;
+    if (object.kind != OBJECT_EXPR || object.expr->kind != EXPR_INT)
+        fail_expected(r, object, "a constant integer");
+    return object.expr->value;
+}
+
+const char *as_string(Reader *r, Object object)
+{
+    if (object.kind != OBJECT_STRING)
+        fail_expected(r, object, "a string");
+    return object.string;
+}
+
+Objects as_list(Reader *r, Object object)
+{
+    if (object.kind != OBJECT_LIST)
+        fail_expected(r, object, "a list");
+    return object.list;
+}
+
+Objects as_list_or_one(Reader *r, Object object)
+{
+    if (object.kind == OBJECT_LIST)
+        return object.list;
+    return (Objects){arena_copy(r->scratch, &object, sizeof object), 1, 0};
+}
+
+const Buffer *as_buffer(Reader *r, Object object)
+{
+    if (object.kind != OBJECT_BUFFER && object.kind != OBJECT_SCALAR)
+        fail_expected(r, object, "a buffer");
+    return object.buffer;
+}
+
+static Range lanes_range(Reader *r, const Node *node, const Expr *index)
+{
+    if (index->dtype.lanes == 1)
+        return (Range){index, expr_int(r->arena, index->dtype, 1)};
+    if (index->kind != EXPR_RAMP || !expr_is_int(index->b, 1))
+        read_fail(r, node, "the lanes of this index are not a range");
+    return (Range){index->a, expr_convert(r->arena, index->a->dtype, index->c)};
+}
+
+Region as_region(Reader *r, Object object)
+{
+    if (object.kind == OBJECT_REGION)
+        return *object.region;
+    if (object.kind == OBJECT_BUFFER || object.kind == OBJECT_SCALAR)
+        return region_whole(r->arena, object.buffer);
+    if (object.kind != OBJECT_EXPR || object.expr->kind != EXPR_LOAD)
+        fail_expected(r, object, "a region of a buffer");
+    const Exprs indices = object.expr->args;
+    Range *ranges = arena_alloc_raw(r->arena, sizeof *ranges * (size_t)indices.count);
+    EACH (i, indices)
+        ranges[i] = lanes_range(r, object.node, indices.items[i]);
+    return (Region){object.expr->buffer, {ranges, indices.count, 0}};
+}
+
+TypeSpec as_type(Reader *r, Object object)
+{
+    static const char *const common[] = {"float32", "float16", "float64", "bfloat16", "int8",
+                                         "int16",   "int32",   "int64",   "uint8",    "uint16",
+                                         "uint32",  "uint64",  "bool"};
+    if (object.kind == OBJECT_TYPE)
+        return object.type;
+    if (object.kind == OBJECT_EXPR && object.expr->kind == EXPR_VAR && object.is_alias)
+        return (TypeSpec){object.expr->dtype, object.expr->pointee, object.expr->pointer_scope};
+    if (object.kind != OBJECT_STRING)
+        fail_expected(r, object, "a type");
+    TypeSpec type = {.dtype = DT_VOID};
+    if (*object.string && !dtype_parse(object.string, &type.dtype))
+        read_fail_as(r, "unknown-name", object.node, "unknown type '%s'%s", object.string,
+                     text_suggestion(r->scratch, object.string,
+                                     (Strings){(const char **)common, COUNT_OF(common), 0}));
+    return type;
+}
+
+DType as_dtype(Reader *r, Object object)
+{
+    return as_type(r, object).dtype;
+}
+
+const Expr *new_var(Reader *r, const char *name, TypeSpec type)
+{
+    return type.pointer_scope ? expr_pointer_var(r->arena, name, type.pointee, type.pointer_scope)
+                              : expr_var(r->arena, name, type.dtype);
+}
+
+const Attr *as_attr(Reader *r, Object object)
+{
+    switch (object.kind) {
+    case OBJECT_NONE:
+        return attr_new(r->arena, (Attr){.kind = ATTR_NONE});
+    case OBJECT_BOOL:
+        return attr_bool(r->arena, object.integer);
+    case OBJECT_INT:
+        return attr_int(r->arena, object.integer);
+    case OBJECT_FLOAT:
+        return attr_new(r->arena, (Attr){ATTR_FLOAT, .real = object.real});
+    case OBJECT_STRING:
+        return attr_new(r->arena, (Attr){ATTR_STRING, .string = object.string});
+    case OBJECT_ATTR:
+        return object.attr;
+    case OBJECT_BUFFER:
+        return attr_new(r->arena, (Attr){ATTR_VERBATIM, .string = object.buffer->name});
+    case OBJECT_DICT:
+        return attr_new(r->arena, (Attr){ATTR_MAP, .map = as_attrs(r, object, (Attrs){0})});
+    case OBJECT_LIST: {
+        AttrArray array = {0};
+        EACH (i, object.list)
+            PUSH(r->arena, array, as_attr(r, object.list.items[i]));
+        return attr_new(r->arena, (Attr){ATTR_ARRAY, .array = array});
+    }
+    default:
+        return attr_new(r->arena, (Attr){ATTR_EXPR, .expr = as_expr(r, object)});
+    }
+}
+
+Attrs as_attrs(Reader *r, Object object, Attrs earlier)
+{
+    if (object.kind == OBJECT_NONE)
+        return earlier;
+    if (object.kind != OBJECT_DICT)
+        fail_expected(r, object, "a dictionary");
+    for (int i = 0; i < object.list.count; i += 2) {
+        const char *key = as_string(r, object.list.items[i]);
+        if (r->is_classic && starts_with(key, "tir."))
+            key = arena_printf(r->arena, "tirx.%s", key + strlen("tir."));
+        const Attr *value = as_attr(r, object.list.items[i + 1]);
+        spend_fuel(r, object.node, earlier.count / 16);
+        if (attrs_find(earlier, key))
+            earlier = attrs_with(r->arena, earlier, key, value);
+        else
+            PUSH(r->arena, earlier, (AttrEntry){key, value});
+    }
+    return earlier;
+}
+
+Object exprs_object(Reader *r, const Node *node, Exprs list)
+{
+    Objects objects = {0};
+    EACH (i, list)
+        PUSH(r->scratch, objects, expr_object(node, list.items[i]));
+    return (Object){OBJECT_LIST, .node = node, .list = objects};
+}
