@@ -1,0 +1,259 @@
+/* Statements, and the function as a whole. */
+#include "ir/interp/compiler.h"
+
+#include "ir/text.h"
+#include "ir/visit.h"
+
+static void compile_guarded(Compiler *c, const Stmt *s)
+{
+    c->place.trips = 0;
+    open_level(c);
+    compile_stmt(c, s);
+    close_level(c);
+}
+
+static void compile_if(Compiler *c, const Stmt *s)
+{
+    const int otherwise = new_label(c), end = new_label(c);
+    compile_jump_unless(c, s->branch.condition, otherwise);
+    compile_guarded(c, s->branch.then);
+    if (s->branch.otherwise)
+        emit(c, (Instruction){I_JUMP, .target = end});
+    emit_label(c, otherwise);
+    if (s->branch.otherwise)
+        compile_guarded(c, s->branch.otherwise);
+    emit_label(c, end);
+}
+
+/* The init runs when every reduce axis is at the start of its domain. */
+static void compile_init(Compiler *c, const Block *block)
+{
+    const int skip = new_label(c);
+    const double trips = c->place.trips;
+    EACH (i, block->axes) {
+        const Axis axis = block->axes.items[i];
+        if (axis.kind != AXIS_REDUCE)
+            continue;
+        const Operand start = compile_expr(c, axis.domain.min, 0);
+        emit_jump(c, I_JUMP_NE, compile_expr(c, axis.var, 0), start, skip);
+    }
+    compile_guarded(c, block->init);
+    emit_label(c, skip);
+    c->place.trips = trips;
+}
+
+static void compile_block(Compiler *c, const Block *block)
+{
+    const int skip = new_label(c);
+    compile_jump_unless(c, block->predicate, skip);
+    if (!expr_is_int(block->predicate, 1))
+        c->place.trips = 0;
+    c->place.reduced |= reduced_axes(c, block);
+    c->place.in_leaf_block = !(block->body->holds & HAS_BLOCK);
+    open_level(c);
+    EACH (i, block->axes)
+        bind_scalar(c, block->axes.items[i].var, compile_expr(c, block->axes.items[i].value, 0));
+    EACH (i, block->allocs)
+        declare_buffer(c, block->allocs.items[i]);
+    EACH (i, block->matches)
+        declare_match(c, block->matches.items[i]);
+    if (block->init)
+        compile_init(c, block);
+    compile_stmt(c, block->body);
+    EACH (i, block->axes)
+        map_put(c->arena, &c->variables, block->axes.items[i].var, NULL);
+    EACH (i, block->allocs)
+        map_put(c->arena, &c->views, block->allocs.items[i], NULL);
+    EACH (i, block->matches)
+        map_put(c->arena, &c->views, block->matches.items[i].buffer, NULL);
+    close_level(c);
+    emit_label(c, skip);
+}
+
+static bool is_hint(const Expr *call)
+{
+    if (builtins[call->builtin].effect == EFFECT_HINT || call->builtin == BUILTIN_STORAGE_SYNC)
+        return true;
+    return call->builtin == BUILTIN_CALL_LLVM_INTRIN && call->args.count &&
+           call->args.items[0]->kind == EXPR_STRING &&
+           starts_with(call->args.items[0]->string, "llvm.prefetch");
+}
+
+static void compile_evaluate(Compiler *c, const Expr *e)
+{
+    if (expr_is_call(e, BUILTIN_THREAD_ALLREDUCE))
+        compile_allreduce(c, e);
+    else if (expr_is_call(e, BUILTIN_STORAGE_SYNC) && c->place.in_team)
+        emit(c, (Instruction){.op = I_YIELD});
+    else if (e->holds & HAS_EFFECT && !(e->kind == EXPR_CALL && is_hint(e)))
+        compile_lanes(c, e);
+}
+
+static void compile_assert(Compiler *c, const Stmt *s)
+{
+    const int holds = new_label(c);
+    Text message = {.arena = c->arena};
+    text_add(&message, "an assertion fails: ");
+    EACH (i, s->assertion.message)
+        text_add(&message, s->assertion.message.items[i]);
+    emit_jump(c, I_JUMP_NE, compile_expr(c, s->assertion.condition, 0), CONSTANT(0), holds);
+    emit_fault(c, FAULT_ASSERTION, "%s", text_string(&message));
+    emit_label(c, holds);
+}
+
+static void compile_return(Compiler *c, const Stmt *s)
+{
+    const Buffer *result = c->result;
+    if (s->value && result) {
+        const Operand value =
+            compile_cast(c, result->dtype, s->value->dtype, compile_expr(c, s->value, 0));
+        compile_store(c, result, (Exprs){0}, LIST_LITERAL(Operands, Operand, value));
+    }
+    emit(c, (Instruction){.op = c->place.in_team ? I_END : I_RETURN});
+}
+
+static void compile_exit(Compiler *c, int label)
+{
+    if (label)
+        emit(c, (Instruction){I_JUMP, .target = label});
+    else
+        emit_fault(c, FAULT_UNDEFINED, "a break or a continue stands outside any loop");
+}
+
+static void compile_seq(Compiler *c, Stmts parts)
+{
+    EACH (i, parts)
+        compile_stmt(c, parts.items[i]);
+    EACH (i, parts) {
+        const Stmt *s = parts.items[i];
+        if (s->kind == STMT_BIND)
+            map_put(c->arena, &c->variables, s->bind.var, NULL);
+        else if (s->kind == STMT_ALLOC || s->kind == STMT_DECL)
+            map_put(c->arena, &c->views, s->buffer, NULL);
+    }
+}
+
+static void compile_kind(Compiler *c, const Stmt *s)
+{
+    switch (s->kind) {
+    case STMT_SEQ:
+        compile_seq(c, s->seq);
+        break;
+    case STMT_FOR:
+    case STMT_LAUNCH:
+        compile_loop(c, s);
+        break;
+    case STMT_BLOCK:
+        compile_block(c, s->block);
+        break;
+    case STMT_STORE:
+        compile_store(c, s->store.buffer, s->store.indices, compile_lanes(c, s->store.value));
+        break;
+    case STMT_IF:
+        compile_if(c, s);
+        break;
+    case STMT_WHILE:
+        compile_while(c, s);
+        break;
+    case STMT_BIND:
+        if (s->bind.value->kind == EXPR_DATA)
+            map_put(c->arena, &c->views, s->bind.var, map_get(&c->views, s->bind.value->buffer));
+        else
+            bind_variable(c, s->bind.var, compile_lanes(c, s->bind.value));
+        break;
+    case STMT_ALLOC:
+    case STMT_DECL:
+        declare_buffer(c, s->buffer);
+        break;
+    case STMT_ATTR:
+        if (s->attr.node->kind == ATTR_EXPR && s->attr.node->expr->kind == EXPR_REDUCER)
+            c->place.reducer = s->attr.node->expr;
+        compile_stmt(c, s->attr.body);
+        break;
+    case STMT_ASSERT:
+        compile_assert(c, s);
+        break;
+    case STMT_EVALUATE:
+        compile_evaluate(c, s->value);
+        break;
+    case STMT_RETURN:
+        compile_return(c, s);
+        break;
+    case STMT_BREAK:
+    case STMT_CONTINUE:
+        compile_exit(c, s->kind == STMT_BREAK ? c->place.break_label : c->place.continue_label);
+        break;
+    }
+}
+
+/* Threads meet before an exchange and after it, and before a condition that reads shared memory. */
+void compile_stmt(Compiler *c, const Stmt *s)
+{
+    const Place outer = c->place;
+    const int exchanges = outer.may_yield ? count_exchanges(c, s) : 0;
+    c->place.stmt = s;
+    c->place.may_yield = exchanges > 1 || (exchanges && s->kind == STMT_SEQ);
+    if (exchanges && s->kind != STMT_SEQ)
+        emit(c, (Instruction){.op = I_YIELD});
+    compile_kind(c, s);
+    if (exchanges == 1 && s->kind != STMT_SEQ)
+        emit(c, (Instruction){.op = I_YIELD});
+    c->place = outer;
+}
+
+typedef struct {
+    Visitor base;
+    bool has_threads, exits_early;
+} Survey;
+
+static void survey_stmt(Visitor *v, const Stmt *s)
+{
+    Survey *survey = (Survey *)v;
+    survey->has_threads |= thread_axis(s) >= 0;
+    survey->exits_early |=
+        s->kind == STMT_RETURN || s->kind == STMT_BREAK || s->kind == STMT_CONTINUE;
+    stmt_walk(v, s);
+}
+
+static void add_param(Compiler *c, const Buffer *buffer)
+{
+    const View *view = declare_param(c, buffer);
+    ProgramParam param = {.storage = view->storage, .name = buffer->name, .dtype = buffer->dtype};
+    EACH (i, view->extents)
+        PUSH(c->arena, param.shape, view->extents.items[i].constant);
+    if (!dtype_is_float(buffer->dtype))
+        view->storage->sources = (ParamSet)1 << c->program->params.count % 64;
+    PUSH(c->arena, c->program->params, param);
+}
+
+Program *program_compile(Arena *arena, const Func *func, const Cell *symbols, RunMode mode)
+{
+    Survey survey = {.base = {.stmt = survey_stmt}};
+    visit_stmt(&survey.base, func->body);
+    Compiler c = {.arena = arena,
+                  .program = NEW(arena, Program),
+                  .mode = mode,
+                  .has_threads = survey.has_threads};
+    c.place = (Place){.stmt = func->body, .trips = !survey.exits_early, .most_trips = 1};
+    open_level(&c);
+    in_register(&c, CONSTANT(0)); /* what an unused operand names */
+    const Exprs vars = func_symbols(arena, func);
+    EACH (i, vars)
+        bind_scalar(&c, vars.items[i], CONSTANT(symbols[i].i));
+    EACH (i, func->params) {
+        const Param param = func->params.items[i];
+        if (param.buffer)
+            add_param(&c, param.buffer);
+        else
+            PUSH(arena, c.program->params,
+                 (ProgramParam){.name = param.var->name, .dtype = param.var->dtype});
+    }
+    if (func->result.code > TYPE_HANDLE) {
+        c.result = buffer_new(arena, (Buffer){.name = "the result", .dtype = func->result});
+        add_param(&c, c.result);
+    }
+    compile_stmt(&c, func->body);
+    emit(&c, (Instruction){.op = I_END});
+    c.program->code = link_code(&c);
+    return c.program;
+}

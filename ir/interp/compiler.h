@@ -1,0 +1,137 @@
+/* The state that the compile_*.c files share.
+ *
+ * Code is gathered in levels, one for each open loop or branch. A register is assigned once, and an
+ * instruction without effects goes to the outermost level at which its operands exist; so index
+ * arithmetic leaves the inner loops. Each integer register carries an interval, by which most
+ * bounds checks and wrap-arounds are seen to be needless. None of this uses ir/arith/, whose
+ * results the interpreter is meant to judge. */
+#ifndef IR_INTERP_COMPILER_H
+#define IR_INTERP_COMPILER_H
+
+#include "ir/interp/program.h"
+#include "ir/map.h"
+
+/* In doubles, which cannot overflow; exact below 2**52, and ANY_VALUE beyond. */
+typedef struct {
+    double min, max;
+} Reached;
+#define ANY_VALUE ((Reached){-0x1p63, 0x1p63})
+#define ZERO_OR_ONE ((Reached){0, 1})
+
+typedef struct {
+    int level;
+    Reached reached;
+    ParamSet sources;
+} Register;
+
+/* A buffer: storage of its own, a flat alias of another's, or a region of a parent. */
+typedef struct View {
+    const Buffer *buffer;
+    Operands extents;
+    Storage *storage;
+    Ints strides; /* in cells, like `base` */
+    Operand base;
+    const struct View *parent;
+    Operands starts; /* in each dimension of `parent` */
+} View;
+
+/* A thread axis that an enclosing loop runs over. */
+typedef struct {
+    bool is_open;
+    Operand coordinate, extent;
+} OpenAxis;
+
+/* What depends on the statements around; saved and restored as a whole. */
+typedef struct {
+    const Stmt *stmt;
+    double trips; /* how often this place is sure to be reached */
+    double most_trips;
+    int break_label, continue_label;
+    const Watch *watch;
+    const Expr *reducer; /* of the T.attr around a T.tvm_thread_allreduce */
+    OpenAxis axes[AXIS_COUNT];
+    unsigned reduced; /* the axes that the blocks around reduce over */
+    bool in_kernel;
+    bool in_team;   /* among forked threads */
+    bool may_yield; /* and not within a part that each of them runs at one go */
+    bool in_leaf_block;
+} Place;
+
+typedef struct {
+    Arena *arena;
+    Program *program;
+    RunMode mode;
+    bool has_threads;
+    int64_t cell_count;
+    int label_count;
+    LIST_OF(Code) levels;
+    LIST_OF(Register) registers;
+    Map constants;               /* interned int64 -> register */
+    Map variables;               /* -> Operands, one for each lane */
+    Map views;                   /* buffer, or pointer variable -> View */
+    Exprs axis_vars[AXIS_COUNT]; /* of all the loops so far */
+    const Buffer *result;        /* holds what the function returns; or NULL */
+    Place place;
+} Compiler;
+
+/* emit.c */
+#define CONSTANT(value) ((Operand){.constant = (value)})
+static inline bool is_constant(Operand x)
+{
+    return x.addends.count == 0;
+}
+Operand operand_add(Compiler *c, Operand a, Operand b, int64_t scale); /* a + b * scale */
+Reached operand_reached(const Compiler *c, Operand x);
+ParamSet operand_sources(const Compiler *c, Operand x);
+Reached reached_between(double min, double max);
+Reached reached_of_type(DType dtype);
+int in_register(Compiler *c, Operand x);
+void address_operands(Compiler *c, Operand offset, Instruction *access);
+Operand new_register(Compiler *c, Reached reached, ParamSet sources); /* at the innermost level */
+void emit(Compiler *c, Instruction instruction);
+Operand emit_pure(Compiler *c, Instruction instruction, Operand a, Operand b, Reached reached);
+Operand emit_fault(Compiler *c, FaultKind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+void emit_jump(Compiler *c, Opcode op, Operand a, Operand b, int label);
+void emit_label(Compiler *c, int label);
+int new_label(Compiler *c);
+void open_level(Compiler *c);
+void close_level(Compiler *c);
+Code link_code(Compiler *c);
+
+/* compile_number.c */
+Operand compile_binary(Compiler *c, Op op, DType dtype, Operand a, Operand b);
+Operand compile_cast(Compiler *c, DType to, DType from, Operand a);
+Operand compile_reinterpret(Compiler *c, DType to, DType from, Operand a);
+bool compile_math(Compiler *c, const Expr *call, const Operand *args, Operand *result);
+Operand compile_multiply_add(Compiler *c, DType dtype, Operand a, Operand b, Operand addend);
+
+/* compile_expr.c. A vector is compiled one lane at a time; a scalar ignores `lane`. */
+Operand compile_expr(Compiler *c, const Expr *e, int lane);
+Operands compile_lanes(Compiler *c, const Expr *e);
+void compile_jump_unless(Compiler *c, const Expr *condition, int label);
+void bind_variable(Compiler *c, const Expr *var, Operands lanes);
+void bind_scalar(Compiler *c, const Expr *var, Operand value);
+
+/* compile_memory.c */
+Reach reach_of_scope(const char *scope);
+const View *declare_param(Compiler *c, const Buffer *buffer);
+void declare_buffer(Compiler *c, const Buffer *buffer);
+void declare_match(Compiler *c, Match match);
+Operand compile_load(Compiler *c, const Buffer *buffer, Exprs indices, int lane);
+void compile_store(Compiler *c, const Buffer *buffer, Exprs indices, Operands lanes);
+
+/* compile_loop.c */
+void compile_loop(Compiler *c, const Stmt *loop);
+void compile_while(Compiler *c, const Stmt *loop);
+
+/* compile_team.c */
+int thread_axis(const Stmt *s); /* -1 unless it is a loop over blockIdx or threadIdx */
+int count_exchanges(const Compiler *c, const Stmt *s); /* 0, 1, or 2 for more */
+bool reduces_across(const Stmt *thread_loop);
+unsigned reduced_axes(const Compiler *c, const Block *block);
+void compile_allreduce(Compiler *c, const Expr *call);
+
+/* compile_stmt.c */
+void compile_stmt(Compiler *c, const Stmt *s);
+
+#endif
