@@ -8,13 +8,16 @@ static bool is_simplest(const Expr *e)
     return e->kind == EXPR_INT || e->kind == EXPR_VAR;
 }
 
-/* Simplified, as in TVM; the forms that dumps are full of need no simplifier. */
+/* Simplified, as in TVM. But a module keeps `0:e` and `a:a + e`, which is how a dump spells the
+ * extent e, so that it prints as it was. */
 const Expr *extent_between(Reader *r, const Expr *start, const Expr *stop)
 {
-    if (expr_is_op(stop, OP_ADD) && stop->a == start && is_simplest(stop->b))
+    if (expr_is_op(stop, OP_ADD) && stop->a == start && (r->in_class || is_simplest(stop->b)))
         return stop->b;
     const Expr *extent = expr_sub(r->arena, stop, start);
-    return is_simplest(extent) ? extent : simplify(analyzer_new(r->arena), extent);
+    if (is_simplest(extent) || (r->in_class && expr_is_int(start, 0)))
+        return extent;
+    return simplify(analyzer_new(r->arena), extent);
 }
 
 const Expr *load_scalar(Reader *r, const Buffer *scalar)

@@ -64,6 +64,13 @@ static int read_count(Reader *r, Object value)
     return count < 0 ? 0 : (int)count;
 }
 
+/* In a module that TVM 0.27 printed, a parameter's int64 offset would stand as a TypeVar. */
+static DType implicit_offset_type(const Reader *r, DType index_type)
+{
+    return r->in_class && r->in_signature && r->module->dialect == DIALECT_0_27 ? DT_INT32
+                                                                                : index_type;
+}
+
 /* An offset_factor makes the offset a variable, unless that is given too. */
 static void read_offset(Reader *r, const Call *call, Buffer *buffer)
 {
@@ -81,8 +88,7 @@ static void read_offset(Reader *r, const Call *call, Buffer *buffer)
                         expr_mul(r->arena, as_index(r, bytes), expr_int(r->arena, DT_INT32, 8)),
                         buffer->dtype.bits);
     else if (factor)
-        offset =
-            expr_var(r->arena, arena_printf(r->arena, "%s_elem_offset", buffer->name), zero->dtype);
+        offset = expr_var(r->arena, "elem_offset", implicit_offset_type(r, zero->dtype));
     buffer->elem_offset = offset == zero ? NULL : offset;
     buffer->offset_factor = factor > 1 ? factor : 0;
 }
@@ -147,20 +153,28 @@ static Object buffer_object(const Call *call, const Buffer *buffer)
 
 /* Where a block's regions name a buffer that its body declares, TVM first prints a T.Buffer of
  * the same name. The two are one buffer, which the first learns only now how to be. */
-static const Buffer *declare(Reader *r, StmtKind kind, Buffer fields, Attrs annotations)
+static const Buffer *define(Reader *r, Buffer fields)
 {
     const Binding *earlier = r->free_buffers.count ? scope_find(r, fields.name) : NULL;
     Buffer *buffer = earlier && earlier->value.kind == OBJECT_BUFFER
                          ? map_get(&r->free_buffers, earlier->value.buffer)
                          : NULL;
     if (buffer && dtype_equal(buffer->dtype, fields.dtype) &&
-        exprs_equal(buffer->shape, fields.shape)) {
+        exprs_equal(buffer->shape, fields.shape) &&
+        same_text(buffer->scope, fields.scope ? fields.scope : "global")) {
         map_put(r->scratch, &r->free_buffers, buffer, NULL);
-        buffer->is_scalar = fields.is_scalar;
-        buffer->data = fields.data;
-    } else {
-        buffer = (Buffer *)buffer_new(r->arena, fields);
+        fields.serial = buffer->serial;
+        fields.mention = buffer->mention;
+        fields.scope = buffer->scope;
+        *buffer = fields;
+        return buffer;
     }
+    return buffer_new(r->arena, fields);
+}
+
+static const Buffer *declare(Reader *r, StmtKind kind, Buffer fields, Attrs annotations)
+{
+    const Buffer *buffer = define(r, fields);
     emit(r, (Stmt){kind, .annotations = annotations, .buffer = buffer});
     return buffer;
 }
@@ -200,7 +214,7 @@ static Object read_buffer_type(Reader *r, const Call *call)
 static Object read_block_alloc(Reader *r, const Call *call)
 {
     require_function(r, call);
-    const Buffer *buffer = buffer_new(r->arena, read_buffer(r, call, (Buffer){0}));
+    const Buffer *buffer = define(r, read_buffer(r, call, (Buffer){0}));
     PUSH(r->arena, r->block->fields.allocs, buffer);
     r->wrote_header = true;
     return buffer_object(call, buffer);
@@ -333,7 +347,10 @@ static const Buffer *match_region(Reader *r, const Call *call)
     Buffer fields = {.dtype = source.buffer->dtype, .scope = source.buffer->scope};
     EACH (i, source.ranges)
         PUSH(r->arena, fields.shape, source.ranges.items[i].extent);
-    const Buffer *buffer = buffer_new(r->arena, read_buffer(r, call, fields));
+    fields = read_buffer(r, call, fields);
+    if (!is_given(option(call, "shape"))) /* the source then gives the type too, as in TVM */
+        fields.dtype = source.buffer->dtype;
+    const Buffer *buffer = define(r, fields);
     if (!dtype_equal(buffer->dtype, source.buffer->dtype) ||
         !same_text(buffer->scope, source.buffer->scope))
         read_fail(r, call->node, "'%s' holds %s in %s memory, and so must its match",

@@ -237,6 +237,23 @@ const Attr *as_attr(Reader *r, Object object)
     }
 }
 
+/* A dictionary that is given twice under one key is merged. */
+static Attrs with_entry(Reader *r, Attrs attrs, AttrEntry entry)
+{
+    const Attr *old = attrs_find(attrs, entry.key);
+    if (!old) {
+        PUSH(r->arena, attrs, entry);
+        return attrs;
+    }
+    if (old->kind == ATTR_MAP && entry.value->kind == ATTR_MAP) {
+        Attr merged = *old;
+        EACH (i, entry.value->map)
+            merged.map = with_entry(r, merged.map, entry.value->map.items[i]);
+        entry.value = attr_new(r->arena, merged);
+    }
+    return attrs_with(r->arena, attrs, entry.key, entry.value);
+}
+
 Attrs as_attrs(Reader *r, Object object, Attrs earlier)
 {
     if (object.kind == OBJECT_NONE)
@@ -249,10 +266,7 @@ Attrs as_attrs(Reader *r, Object object, Attrs earlier)
             key = arena_printf(r->arena, "tirx.%s", key + strlen("tir."));
         const Attr *value = as_attr(r, object.list.items[i + 1]);
         spend_fuel(r, object.node, earlier.count / 16);
-        if (attrs_find(earlier, key))
-            earlier = attrs_with(r->arena, earlier, key, value);
-        else
-            PUSH(r->arena, earlier, (AttrEntry){key, value});
+        earlier = with_entry(r, earlier, (AttrEntry){key, value});
     }
     return earlier;
 }
