@@ -46,9 +46,9 @@ static void jump_unless(Compiler *c, const Expr *condition, int lane, int label)
                condition->a->dtype.code == TYPE_INT) {
         const Operand a = compile_expr(c, condition->a, lane),
                       b = compile_expr(c, condition->b, lane);
-        emit_jump(c, condition->op == OP_LT ? I_JUMP_LE : I_JUMP_NE, b, a, label);
+        emit_branch(c, condition->op == OP_LT ? I_JUMP_LE : I_JUMP_NE, b, a, label);
     } else if (!expr_is_int(condition, 1)) {
-        emit_jump(c, I_JUMP_EQ, compile_expr(c, condition, lane), CONSTANT(0), label);
+        emit_branch(c, I_JUMP_EQ, compile_expr(c, condition, lane), CONSTANT(0), label);
     }
 }
 
@@ -62,7 +62,7 @@ static void compile_arm(Compiler *c, const Expr *e, int lane, int result)
     open_level(c);
     const Operand value = compile_expr(c, e, lane);
     const int source = in_register(c, value);
-    emit(c, (Instruction){I_MOVE, result, .a = source});
+    emit_code(c, (Instruction){I_MOVE, result, .a = source});
     close_level(c);
     const Reached reached = operand_reached(c, value);
     Register *merged = &c->registers.items[result];
@@ -78,7 +78,7 @@ static Operand compile_choice(Compiler *c, const Expr *condition, const Expr *ye
     const int otherwise = new_label(c), end = new_label(c);
     jump_unless(c, condition, lane, otherwise);
     compile_arm(c, yes, lane, in_register(c, result));
-    emit(c, (Instruction){I_JUMP, .target = end});
+    emit_code(c, (Instruction){I_JUMP, .target = end});
     emit_label(c, otherwise);
     compile_arm(c, no, lane, in_register(c, result));
     emit_label(c, end);

@@ -62,7 +62,7 @@ static Plan plan_loop(Compiler *c, const Stmt *s)
 static void set_axis(Compiler *c, int axis, Operand coordinate)
 {
     const int reg = in_register(c, coordinate);
-    emit(c, (Instruction){I_SET_AXIS, .a = reg, .imm = axis});
+    emit_code(c, (Instruction){I_SET_AXIS, .a = reg, .imm = axis});
 }
 
 /* Where threads interleave, the clock does not tell iterations apart. */
@@ -72,7 +72,7 @@ static Watch *start_watch(Compiler *c, const Plan *plan)
         return NULL;
     Watch *watch = NEW(c->arena, Watch);
     *watch = (Watch){.loop = plan->stmt, .on_gpu = plan->axis >= 0, .outer = c->place.watch};
-    emit(c, (Instruction){I_WATCH_LOOP, .watch = watch});
+    emit_code(c, (Instruction){I_WATCH_LOOP, .watch = watch});
     c->place.watch = watch;
     return watch;
 }
@@ -91,7 +91,7 @@ static void bind_iteration(Compiler *c, const Plan *plan, Operand counter)
 static void yield_if_needed(Compiler *c)
 {
     if (c->place.may_yield)
-        emit(c, (Instruction){.op = I_YIELD});
+        emit_code(c, (Instruction){.op = I_YIELD});
 }
 
 static void compile_planned(Compiler *c, const Plan *plan, const Stmt *body)
@@ -112,10 +112,10 @@ static void compile_planned(Compiler *c, const Plan *plan, const Stmt *body)
     const Operand counter = new_register(c, reached_between(0, fmax(count.max - 1, 0)),
                                          operand_sources(c, plan->count));
     const int reg = in_register(c, counter);
-    emit(c, (Instruction){plan->forks ? I_FORK : I_LOOP, reg, limit, .target = end});
+    emit_code(c, (Instruction){plan->forks ? I_FORK : I_LOOP, reg, limit, .target = end});
     emit_label(c, top);
     if (watch)
-        emit(c, (Instruction){I_WATCH_ITERATION, .watch = watch});
+        emit_code(c, (Instruction){I_WATCH_ITERATION, .watch = watch});
     bind_iteration(c, plan, counter);
     if (plan->forks)
         c->place.break_label = next;
@@ -123,7 +123,7 @@ static void compile_planned(Compiler *c, const Plan *plan, const Stmt *body)
     emit_label(c, next);
     if (!plan->forks)
         yield_if_needed(c);
-    emit(c, (Instruction){plan->forks ? I_END : I_NEXT, reg, limit, .target = top});
+    emit_code(c, (Instruction){plan->forks ? I_END : I_NEXT, reg, limit, .target = top});
     close_level(c);
     emit_label(c, end);
     if (plan->axis >= 0)
@@ -153,7 +153,7 @@ void compile_loop(Compiler *c, const Stmt *loop)
     const int axis = thread_axis(loop);
     const bool launches = axis >= 0 && !c->place.in_kernel;
     if (launches) {
-        emit(c, (Instruction){.op = I_NEW_KERNEL});
+        emit_code(c, (Instruction){.op = I_NEW_KERNEL});
         c->place.in_kernel = true;
     }
     if (axis >= 0)
@@ -169,7 +169,7 @@ void compile_loop(Compiler *c, const Stmt *loop)
     }
     map_put(c->arena, &c->variables, var, hidden);
     if (launches)
-        emit(c, (Instruction){.op = I_NEW_KERNEL});
+        emit_code(c, (Instruction){.op = I_NEW_KERNEL});
 }
 
 void compile_while(Compiler *c, const Stmt *loop)
@@ -180,12 +180,12 @@ void compile_while(Compiler *c, const Stmt *loop)
     open_level(c);
     emit_label(c, top);
     const int unused = in_register(c, new_register(c, ANY_VALUE, 0));
-    emit(c, (Instruction){I_LOOP, unused, one, .target = end}); /* pays for the iteration */
+    emit_code(c, (Instruction){I_LOOP, unused, one, .target = end}); /* pays for the iteration */
     compile_jump_unless(c, loop->branch.condition, end);
     compile_stmt(c, loop->branch.then);
     emit_label(c, next);
     yield_if_needed(c);
-    emit(c, (Instruction){I_JUMP, .target = top});
+    emit_code(c, (Instruction){I_JUMP, .target = top});
     close_level(c);
     emit_label(c, end);
 }

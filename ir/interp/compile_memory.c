@@ -118,7 +118,7 @@ void declare_buffer(Compiler *c, const Buffer *buffer)
     if (c->place.in_team || (c->place.in_kernel && reach == REACH_BLOCK))
         memory_forget(site->storage);
     else
-        emit(c, (Instruction){I_FORGET, .site = site});
+        emit_code(c, (Instruction){I_FORGET, .site = site});
 }
 
 static void bind_if_free(Compiler *c, const Expr *e, Operand value)
@@ -192,7 +192,7 @@ static void check_index(Compiler *c, const Site *site, Operand index, Operand ex
         return;
     note_index_limit(c, operand_sources(c, index), room.max);
     const int a = in_register(c, index), b = in_register(c, extent);
-    emit(c, (Instruction){I_CHECK, .a = a, .b = b, .site = site});
+    emit_code(c, (Instruction){I_CHECK, .a = a, .b = b, .site = site});
 }
 
 /* Checks `indices` here and in the views beneath; `offset` is the cell that they lead to. */
@@ -257,7 +257,7 @@ Operand compile_load(Compiler *c, const Buffer *buffer, Exprs indices, int lane)
     const Operand value = new_register(c, reached_of_type(buffer->dtype), storage->sources);
     load.op = storage->stamps ? I_LOAD_TRACKED : I_LOAD;
     load.dst = in_register(c, value);
-    emit(c, load);
+    emit_code(c, load);
     return value;
 }
 
@@ -271,6 +271,6 @@ void compile_store(Compiler *c, const Buffer *buffer, Exprs indices, Operands la
         if (!dtype_is_float(buffer->dtype))
             storage->sources |= operand_sources(c, lanes.items[lane]);
         store.op = storage->stamps ? I_STORE_TRACKED : I_STORE;
-        emit(c, store);
+        emit_code(c, store);
     }
 }

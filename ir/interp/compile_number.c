@@ -98,7 +98,7 @@ Operand compile_multiply_add(Compiler *c, DType dtype, Operand a, Operand b, Ope
     note_precision(c, dtype);
     const int x = in_register(c, a), y = in_register(c, b), z = in_register(c, addend);
     const Operand result = new_register(c, ANY_VALUE, 0);
-    emit(c, (Instruction){I_FMULADD32, in_register(c, result), x, y, .c = z});
+    emit_code(c, (Instruction){I_FMULADD32, in_register(c, result), x, y, .c = z});
     return result;
 }
 
@@ -146,8 +146,8 @@ static Operand divide(Compiler *c, Op op, bool is_huge, Operand a, Operand b)
     const int x = in_register(c, a), y = in_register(c, b);
     const Operand result =
         new_register(c, ANY_VALUE, operand_sources(c, a) | operand_sources(c, b));
-    emit(c, (Instruction){I_CHECK_DIVISOR, .a = y, .site = site});
-    emit(c, (Instruction){opcode, in_register(c, result), x, .b = y});
+    emit_code(c, (Instruction){I_CHECK_DIVISOR, .a = y, .site = site});
+    emit_code(c, (Instruction){opcode, in_register(c, result), x, .b = y});
     return result;
 }
 

@@ -18,7 +18,7 @@ static void compile_if(Compiler *c, const Stmt *s)
     compile_jump_unless(c, s->branch.condition, otherwise);
     compile_guarded(c, s->branch.then);
     if (s->branch.otherwise)
-        emit(c, (Instruction){I_JUMP, .target = end});
+        emit_code(c, (Instruction){I_JUMP, .target = end});
     emit_label(c, otherwise);
     if (s->branch.otherwise)
         compile_guarded(c, s->branch.otherwise);
@@ -35,7 +35,7 @@ static void compile_init(Compiler *c, const Block *block)
         if (axis.kind != AXIS_REDUCE)
             continue;
         const Operand start = compile_expr(c, axis.domain.min, 0);
-        emit_jump(c, I_JUMP_NE, compile_expr(c, axis.var, 0), start, skip);
+        emit_branch(c, I_JUMP_NE, compile_expr(c, axis.var, 0), start, skip);
     }
     compile_guarded(c, block->init);
     emit_label(c, skip);
@@ -84,7 +84,7 @@ static void compile_evaluate(Compiler *c, const Expr *e)
     if (expr_is_call(e, BUILTIN_THREAD_ALLREDUCE))
         compile_allreduce(c, e);
     else if (expr_is_call(e, BUILTIN_STORAGE_SYNC) && c->place.in_team)
-        emit(c, (Instruction){.op = I_YIELD});
+        emit_code(c, (Instruction){.op = I_YIELD});
     else if (e->holds & HAS_EFFECT && !(e->kind == EXPR_CALL && is_hint(e)))
         compile_lanes(c, e);
 }
@@ -96,7 +96,7 @@ static void compile_assert(Compiler *c, const Stmt *s)
     text_add(&message, "an assertion fails: ");
     EACH (i, s->assertion.message)
         text_add(&message, s->assertion.message.items[i]);
-    emit_jump(c, I_JUMP_NE, compile_expr(c, s->assertion.condition, 0), CONSTANT(0), holds);
+    emit_branch(c, I_JUMP_NE, compile_expr(c, s->assertion.condition, 0), CONSTANT(0), holds);
     emit_fault(c, FAULT_ASSERTION, "%s", text_string(&message));
     emit_label(c, holds);
 }
@@ -109,13 +109,13 @@ static void compile_return(Compiler *c, const Stmt *s)
             compile_cast(c, result->dtype, s->value->dtype, compile_expr(c, s->value, 0));
         compile_store(c, result, (Exprs){0}, LIST_LITERAL(Operands, Operand, value));
     }
-    emit(c, (Instruction){.op = c->place.in_team ? I_END : I_RETURN});
+    emit_code(c, (Instruction){.op = c->place.in_team ? I_END : I_RETURN});
 }
 
 static void compile_exit(Compiler *c, int label)
 {
     if (label)
-        emit(c, (Instruction){I_JUMP, .target = label});
+        emit_code(c, (Instruction){I_JUMP, .target = label});
     else
         emit_fault(c, FAULT_UNDEFINED, "a break or a continue stands outside any loop");
 }
@@ -194,10 +194,10 @@ void compile_stmt(Compiler *c, const Stmt *s)
     c->place.stmt = s;
     c->place.may_yield = exchanges > 1 || (exchanges && s->kind == STMT_SEQ);
     if (exchanges && s->kind != STMT_SEQ)
-        emit(c, (Instruction){.op = I_YIELD});
+        emit_code(c, (Instruction){.op = I_YIELD});
     compile_kind(c, s);
     if (exchanges == 1 && s->kind != STMT_SEQ)
-        emit(c, (Instruction){.op = I_YIELD});
+        emit_code(c, (Instruction){.op = I_YIELD});
     c->place = outer;
 }
 
@@ -253,7 +253,7 @@ Program *program_compile(Arena *arena, const Func *func, const Cell *symbols, Ru
         add_param(&c, c.result);
     }
     compile_stmt(&c, func->body);
-    emit(&c, (Instruction){.op = I_END});
+    emit_code(&c, (Instruction){.op = I_END});
     c.program->code = link_code(&c);
     return c.program;
 }

@@ -189,9 +189,9 @@ void compile_allreduce(Compiler *c, const Expr *call)
                         (Buffer){.name = "total", .dtype = left[i]->dtype, .scope = "local"}));
         declare_buffer(c, LAST(totals));
     }
-    emit(c, (Instruction){.op = I_YIELD});
+    emit_code(c, (Instruction){.op = I_YIELD});
     store_totals(c, totals, identities);
-    emit(c, (Instruction){.op = I_YIELD});
+    emit_code(c, (Instruction){.op = I_YIELD});
     compile_jump_unless(c, call->args.items[n + 1], skip);
     for (int i = 0; i < n; i++) {
         bind_variable(c, left[i],
@@ -200,7 +200,7 @@ void compile_allreduce(Compiler *c, const Expr *call)
     }
     store_totals(c, totals, results);
     emit_label(c, skip);
-    emit(c, (Instruction){.op = I_YIELD});
+    emit_code(c, (Instruction){.op = I_YIELD});
     c->place.reduced = 0;
     for (int i = 0; i < n; i++) {
         const Expr *cell = call->args.items[n + 2 + i];

@@ -88,10 +88,10 @@ Reached reached_of_type(DType dtype);
 int in_register(Compiler *c, Operand x);
 void address_operands(Compiler *c, Operand offset, Instruction *access);
 Operand new_register(Compiler *c, Reached reached, ParamSet sources); /* at the innermost level */
-void emit(Compiler *c, Instruction instruction);
+void emit_code(Compiler *c, Instruction instruction);
 Operand emit_pure(Compiler *c, Instruction instruction, Operand a, Operand b, Reached reached);
 Operand emit_fault(Compiler *c, FaultKind kind, const char *format, ...) PRINTF_LIKE(3, 4);
-void emit_jump(Compiler *c, Opcode op, Operand a, Operand b, int label);
+void emit_branch(Compiler *c, Opcode op, Operand a, Operand b, int label);
 void emit_label(Compiler *c, int label);
 int new_label(Compiler *c);
 void open_level(Compiler *c);

@@ -142,7 +142,7 @@ void address_operands(Compiler *c, Operand offset, Instruction *access)
     access->imm = varies ? LAST(offset.addends).scale : 0;
 }
 
-void emit(Compiler *c, Instruction instruction)
+void emit_code(Compiler *c, Instruction instruction)
 {
     PUSH(c->arena, LAST(c->levels), instruction);
 }
@@ -163,14 +163,14 @@ Operand emit_fault(Compiler *c, FaultKind kind, const char *format, ...)
     Site *site = NEW(c->arena, Site);
     site->fault = (Fault){kind, arena_vprintf(c->arena, format, args), c->place.stmt, ~(ParamSet)0};
     va_end(args);
-    emit(c, (Instruction){I_FAULT, .site = site});
+    emit_code(c, (Instruction){I_FAULT, .site = site});
     return CONSTANT(0);
 }
 
-void emit_jump(Compiler *c, Opcode op, Operand a, Operand b, int label)
+void emit_branch(Compiler *c, Opcode op, Operand a, Operand b, int label)
 {
     const int left = in_register(c, a), right = in_register(c, b);
-    emit(c, (Instruction){op, .a = left, .b = right, .target = label});
+    emit_code(c, (Instruction){op, .a = left, .b = right, .target = label});
 }
 
 int new_label(Compiler *c)
@@ -180,7 +180,7 @@ int new_label(Compiler *c)
 
 void emit_label(Compiler *c, int label)
 {
-    emit(c, (Instruction){I_LABEL, .target = label});
+    emit_code(c, (Instruction){I_LABEL, .target = label});
 }
 
 void open_level(Compiler *c)
