@@ -43,11 +43,15 @@ static const Expr *read_symbol(Reader *r, Object value, DType dtype)
     return expr_var(r->arena, value.string, dtype);
 }
 
-static Exprs read_strides(Reader *r, Object strides, Exprs shape)
+static Exprs read_strides(Reader *r, const Call *call, Exprs shape)
 {
+    const Object strides = option(call, "strides");
     const Objects values = is_given(strides) ? as_list(r, strides) : (Objects){0};
-    if (values.count && values.count != shape.count)
-        read_fail(r, strides.node, "%d strides for %d dimensions", values.count, shape.count);
+    /* TVM's cache_index allocates with strides=(1,) whatever the rank. */
+    const bool is_tolerated = values.count == 1 && shape.count && strstr(call->form->name, "alloc");
+    if (values.count && values.count != shape.count && !is_tolerated)
+        read_fail(r, strides.node, "%d stride%s for %d dimension%s", values.count,
+                  values.count == 1 ? "" : "s", shape.count, shape.count == 1 ? "" : "s");
     Exprs list = {0};
     EACH (i, values) {
         const Expr *stride = read_symbol(r, values.items[i], shape.items[0]->dtype);
@@ -138,7 +142,7 @@ static Buffer read_buffer(Reader *r, const Call *call, Buffer buffer)
         read_fail(r, dtype.node, "a buffer cannot hold void");
     if (is_given(scope))
         buffer.scope = as_string(r, scope);
-    buffer.strides = read_strides(r, option(call, "strides"), buffer.shape);
+    buffer.strides = read_strides(r, call, buffer.shape);
     buffer.align = read_count(r, option(call, "align"));
     buffer.align = buffer.align == DEFAULT_ALIGNMENT ? 0 : buffer.align;
     buffer.options = read_other_options(r, call);
