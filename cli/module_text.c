@@ -319,7 +319,9 @@ static void add_items(Joiner *j)
         const bool ends_preamble = in_preamble && item->name;
         if (j->text->layout == LAYOUT_TIDY && i > 0 && is_definition(item - 1))
             text_add_char(&j->out, '\n');
-        const int most_blanks = !item->in_class ? 2 : item[-1].kind != ITEM_CLASS;
+        const bool is_attached =
+            i > 0 && (item[-1].kind == ITEM_CLASS || item[-1].kind == ITEM_TYPE_VAR);
+        const int most_blanks = is_attached ? 0 : item->in_class ? 1 : 2;
         add_gap(j, item->gap, j->text->styles[i].indent, most_blanks, ends_preamble);
         if (ends_preamble) {
             add_type_vars(j);

@@ -69,12 +69,12 @@ static bool is_zero_or_one(const Expr *e)
 /* Whether `a op b` would be read back as something simpler. */
 static bool would_fold(Printer *p, const Expr *e)
 {
-    if (is_constant(e->a) && is_constant(e->b))
-        return true;
-    if (operators[e->op].level == LEVEL_COMPARE || !(is_zero_or_one(e->a) || is_zero_or_one(e->b)))
+    const bool are_constant = is_constant(e->a) && is_constant(e->b);
+    if (!are_constant && !is_zero_or_one(e->a) && !is_zero_or_one(e->b))
         return false;
-    if ((e->op == OP_FLOORDIV || e->op == OP_FLOORMOD || e->op == OP_DIV) && is_constant(e->b) &&
-        e->b->value == 0)
+    if (are_constant && e->a->kind == EXPR_INT)
+        return true;
+    if ((e->op == OP_FLOORDIV || e->op == OP_FLOORMOD) && expr_is_int(e->b, 0))
         return true;
     const Expr *read = expr_op(p->arena, e->op, e->a, e->b);
     return !expr_is_op(read, e->op) || read->a != e->a || read->b != e->b;

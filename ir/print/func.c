@@ -162,8 +162,9 @@ static bool is_implied_root(const Stmt *s)
     if (block->axes.count || block->reads.count || block->writes.count || block->matches.count ||
         block->init || s->annotations.count || !expr_is_int(block->predicate, 1))
         return false;
-    return block->allocs.count > 0 ||
-           (block->body->kind != STMT_BLOCK && (block->body->holds & HAS_BLOCK));
+    const Stmt *body = block->body;
+    const bool looks_like_root = body->kind == STMT_BLOCK && body->block->axes.count == 0;
+    return block->allocs.count > 0 || (!looks_like_root && (body->holds & HAS_BLOCK));
 }
 
 static void print_implied_root(Printer *p, const Stmt *root)
