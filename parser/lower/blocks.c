@@ -49,6 +49,8 @@ static Range read_domain(Reader *r, Object domain)
         read_fail(r, domain.node, "a domain is an extent, or a pair of a start and an end");
     const Expr *start = as_index(r, domain.list.items[0]);
     const Expr *stop = as_index(r, domain.list.items[1]);
+    if (expr_is_op(stop, OP_ADD) && stop->a == start)
+        return (Range){start, stop->b};
     const Expr *extent = extent_between(r, start, stop);
     return (Range){start, extent->kind == EXPR_INT ? extent : expr_sub(r->arena, stop, start)};
 }

@@ -197,7 +197,8 @@ static Object read_func_attr(Reader *r, const Call *call)
 static Object read_evaluate(Reader *r, const Call *call)
 {
     require_function(r, call);
-    if (is_given(call->arg[0]) || call->arg[0].node->kind != NODE_CALL) /* T.evaluate(T.ret(0)) */
+    /* In T.evaluate(T.ret(0)) the inner call was the statement. */
+    if (is_given(call->arg[0]) || call->arg[0].node->kind != NODE_CALL)
         emit_evaluate(r, as_expr(r, call->arg[0]));
     return no_result(call);
 }
@@ -247,6 +248,14 @@ static Object read_store(Reader *r, const Call *call)
     return no_result(call);
 }
 
+static Object read_static_assert(Reader *r, const Call *call)
+{
+    if (!as_int(r, call->arg[0]))
+        read_fail(r, call->node, "this assertion fails%s%s", is_given(call->arg[1]) ? ": " : "",
+                  is_given(call->arg[1]) ? as_string(r, call->arg[1]) : "");
+    return no_result(call);
+}
+
 const Form statement_forms[] = {
     {"func_attr", read_func_attr, "attrs", 0},
     {"evaluate", read_evaluate, "value", 0},
@@ -263,6 +272,7 @@ const Form statement_forms[] = {
     {"Bind", read_bind, "value | type_annotation var", 0},
     {"bind", read_bind, "value | type_annotation var", 0},
     {"LetStmt", read_bind, "value | type_annotation var", 0},
+    {"static_assert", read_static_assert, "x | message", 0},
     {"buffer_store", read_store, "buffer value indices", 0},
     {0},
 };

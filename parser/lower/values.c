@@ -231,6 +231,13 @@ static Object read_load(Reader *r, const Call *call)
                        expr_load(r->arena, buffer, as_indices(r, call->arg[1], buffer)));
 }
 
+static Object read_vstore(Reader *r, const Call *call)
+{
+    require_function(r, call);
+    emit_store(r, read_load(r, call).expr, call->arg[2]);
+    return no_result(call);
+}
+
 static Object read_scope(Reader *r, const Call *call)
 {
     return (Object){OBJECT_STRING, .node = call->node, .string = as_buffer(r, call->arg[0])->scope};
@@ -272,6 +279,7 @@ const Form value_forms[] = {
 };
 
 const Form method_forms[] = {
+    {"vstore", read_vstore, "self begin value", 0},
     {"astype", read_cast, "self dtype", 0},
     {"access_ptr", read_access_ptr, "self access_mask | ptr_type content_lanes offset extent", 0},
     {"view", read_view, "self *", 0},
