@@ -2,7 +2,7 @@
 #ifndef PASSES_PRIMITIVES_COMPUTE_AT_H
 #define PASSES_PRIMITIVES_COMPUTE_AT_H
 
-#include "ir/arith/interval.h"
+#include "ir/analysis/access.h"
 #include "passes/schedule/schedule.h"
 
 /* A place for sample_compute_location: a loop's handle and its depth among the first consumer's
@@ -36,7 +36,16 @@ typedef struct {
  */
 AxisSpan *move_solve_axes(const Move *move);
 
-/* Refuses unless the move keeps the result. `moved` is the block in its new place, in `after`. */
-void move_require_same_result(const Move *move, Domain new_loops, const Block *moved);
+/* What the checks need to remember of the block's old place. */
+typedef struct {
+    bool ran_everywhere; /* shown to run every instance in its axes' domains */
+    int shared_loops;    /* around both the old place and the new */
+    const Buffer *marks; /* with `instances`, only in reverse; see instances.h */
+    Access instances;
+} MoveCheck;
+
+/* Between them they refuse a move that would change the result. */
+MoveCheck move_check_before(const Move *move);
+void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *spans);
 
 #endif

@@ -1,0 +1,507 @@
+/* Whether moving a block keeps the result, going by what the program really reads and writes.
+ *
+ * The new loops were solved from declared regions, so those must hold the real accesses; the block
+ * must pass nothing else that touches its buffers; a producer must give the same values when it is
+ * run anew; and a consumer must keep its instances, each seeing its final operands. */
+#include "ir/analysis/regions.h"
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "ir/visit.h"
+#include "passes/primitives/compute_at.h"
+#include "passes/primitives/instances.h"
+#include "passes/schedule/scope.h"
+
+#define ALL_AXES (~0U)
+
+static const char *problem_of(const Move *move)
+{
+    return move->is_reverse ? "the consumer cannot move there" : "the producer cannot move there";
+}
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    const Stmt *goal;
+    Stmts path; /* innermost first */
+} Search;
+
+static void search_node(Visitor *v, const Stmt *node)
+{
+    Search *search = (Search *)v;
+    if (search->path.count || (node->mentions & search->goal->mentions) != search->goal->mentions)
+        return;
+    if (node->id != search->goal->id)
+        stmt_walk(v, node);
+    if (search->path.count || node->id == search->goal->id)
+        PUSH(search->arena, search->path, node);
+}
+
+static Stmts path_up_from(Arena *arena, const Stmt *goal, const Stmt *top)
+{
+    Search search = {{.stmt = search_node}, arena, goal, {0}};
+    search_node(&search.base, top);
+    return search.path;
+}
+
+/* Where the ways to the block and to the loop part. */
+typedef struct {
+    const Stmt *parent; /* the innermost loop or block around both */
+    Stmts parts;        /* of the sequence in it that holds both */
+    int from, to;       /* the parts with the block and with the loop */
+    Stmts leaving,
+        entering; /* the statements from the block, and from the loop, up to those parts */
+} Route;
+
+static Route find_route(const Move *move)
+{
+    Schedule *s = move->s;
+    Route route = {.parent = sch_common_ancestor(s, NODES(move->block, move->loop))};
+    route.leaving = path_up_from(s->arena, move->block, route.parent);
+    route.entering = path_up_from(s->arena, move->loop, route.parent);
+    const Stmt *fork = NULL;
+    for (; LAST(route.leaving) == LAST(route.entering);
+         route.leaving.count--, route.entering.count--)
+        fork = LAST(route.leaving);
+    if (!fork || fork->kind != STMT_SEQ)
+        refuse_unsafe(s, NODES(move->block, move->loop), "{0} and {1} are in different branches");
+    route.parts = fork->seq;
+    route.from = stmts_find(route.parts, LAST(route.leaving));
+    route.to = stmts_find(route.parts, LAST(route.entering));
+    return route;
+}
+
+static bool is_conditional(Stmts path)
+{
+    EACH (i, path)
+        if (path.items[i]->kind == STMT_IF || path.items[i]->kind == STMT_WHILE)
+            return true;
+    return false;
+}
+
+static void require_unused_definition(const Move *move, const Stmt *inside, const Stmt *definer)
+{
+    const Expr *var = definer->kind == STMT_BIND ? definer->bind.var
+                      : definer->kind == STMT_FOR || definer->kind == STMT_LAUNCH
+                          ? definer->loop.var
+                          : NULL;
+    const Buffer *buffer =
+        definer->kind == STMT_ALLOC || definer->kind == STMT_DECL ? definer->buffer : NULL;
+    if ((var && stmt_uses(inside, var)) || (buffer && stmt_uses_buffer(inside, buffer)))
+        refuse_unsafe(move->s, NODES(move->block, move->loop),
+                      "{0} uses %s, which is not defined under {1}",
+                      var ? var->name : buffer->name);
+}
+
+static void require_self_contained(const Move *move, const Route *route)
+{
+    Arena *arena = move->s->arena;
+    Block unbound = *move->block->block;
+    unbound.predicate = NULL;
+    UNSHARE(arena, unbound.axes);
+    EACH (i, unbound.axes)
+        unbound.axes.items[i].value = unbound.axes.items[i].domain.min;
+    const Stmt *inside = stmt_with_block(arena, move->block, unbound);
+    for (int i = 1; i < route->leaving.count; i++) {
+        const Stmt *node = route->leaving.items[i];
+        require_unused_definition(move, inside, node);
+        if (node->kind == STMT_SEQ)
+            EACH (j, node->seq)
+                require_unused_definition(move, inside, node->seq.items[j]);
+    }
+    for (int i = route->to + 1; i < route->from; i++)
+        require_unused_definition(move, inside, route->parts.items[i]);
+}
+
+static bool ranges_contain(Analyzer *an, Ranges outer, Ranges inner)
+{
+    Arena *arena = analyzer_arena(an);
+    EACH (i, outer)
+        if (!(outer.items[i].min == inner.items[i].min &&
+              outer.items[i].extent == inner.items[i].extent) &&
+            !interval_contains(an, interval_of_range(arena, outer.items[i]),
+                               interval_of_range(arena, inner.items[i])))
+            return false;
+    return true;
+}
+
+static bool is_spelled_as(const Access *access, Region region)
+{
+    if (access->spelled->kind != EXPR_LOAD || access->spelled->buffer != region.buffer)
+        return false;
+    EACH (i, region.ranges)
+        if (region.ranges.items[i].min != access->spelled->args.items[i])
+            return false;
+    return true;
+}
+
+/* The condition that `access`, made within `stage`, falls outside all its declared regions. */
+static const Expr *outside_declaration(Schedule *s, const Stmt *stage, const Access *access,
+                                       Analyzer *an)
+{
+    Arena *arena = s->arena;
+    const Regions declared = access->is_write ? stage->block->writes : stage->block->reads;
+    const Expr *outside = expr_bool(arena, true);
+    EACH (i, declared) {
+        Region region = declared.items[i];
+        if (region.buffer != access->buffer)
+            continue;
+        for (const Stmt *node = stage; node; node = sch_parent(s, node))
+            if (node->kind == STMT_BLOCK) {
+                const Subst bindings = subst_bindings(arena, node->block);
+                region = region_subst(arena, region, &bindings);
+            }
+        if (ranges_contain(an, region.ranges,
+                           region_point(arena, region.buffer, access->indices).ranges))
+            return expr_bool(arena, false);
+        const Expr *misses = expr_bool(arena, false);
+        EACH (d, region.ranges) {
+            const Range range = region.ranges.items[d];
+            const Expr *index = access->indices.items[d];
+            misses =
+                expr_or(arena, misses,
+                        expr_or(arena, expr_lt(arena, index, range.min),
+                                expr_ge(arena, index, expr_add(arena, range.min, range.extent))));
+        }
+        outside = expr_and(arena, outside, misses);
+    }
+    EACH (d, access->indices)
+        outside = expr_and(
+            arena, outside,
+            expr_and(arena, expr_op_int(arena, OP_GE, access->indices.items[d], 0),
+                     expr_lt(arena, access->indices.items[d], access->buffer->shape.items[d])));
+    return outside;
+}
+
+static void require_declared(const Move *move, const Stmt *stage, const Access *access)
+{
+    Schedule *s = move->s;
+    const Regions declared = access->is_write ? stage->block->writes : stage->block->reads;
+    if (access->is_opaque && regions_find(declared, access->buffer) >= 0)
+        return;
+    if (access->block->id == stage->id)
+        EACH (i, declared)
+            if (is_spelled_as(access, declared.items[i]))
+                return;
+    Analyzer *an = sch_analyzer(s);
+    analyzer_bind_domain(an, access->domain);
+    const Expr *outside = outside_declaration(s, stage, access, an);
+    const Answer answer =
+        expr_is_int(outside, 0) ? ANSWER_NEVER : access_solve(s->arena, access, outside).answer;
+    if (answer == ANSWER_EXAMPLE && !access->is_opaque)
+        refuse_unsafe(s, NODES(stage), "%s: %s lies outside the regions that {0} declares",
+                      problem_of(move), access_text(s->arena, access));
+    if (answer != ANSWER_NEVER && !access->is_opaque)
+        sch_warn(s, "assumed-region", NODES(stage),
+                 "%s is assumed to stay within the regions that {0} declares",
+                 access_text(s->arena, access));
+}
+
+/* The block directly in the scope that makes the access, or NULL. */
+static const Stmt *stage_of(const Move *move, const Access *access)
+{
+    const Stmt *stage = NULL;
+    for (const Stmt *block = access->block; block && block->id != move->scope->id;
+         block = sch_scope(move->s, block))
+        stage = block;
+    return stage;
+}
+
+static bool is_among(Stmts blocks, const Stmt *block)
+{
+    EACH (i, blocks)
+        if (block && blocks.items[i]->id == block->id)
+            return true;
+    return false;
+}
+
+/* Whenever it computes a cell, it gives that cell the same value. */
+static bool is_repeatable(Schedule *s, const Stmt *stage)
+{
+    const Stmts loops = sch_loops(s, stage);
+    EACH (i, loops)
+        if (stmt_uses(stage->block->body, loops.items[i]->loop.var))
+            return false;
+    return keeps_to_own_cells(s->arena, stage, sch_footprint(s, stage).list);
+}
+
+/* Whether the new place keeps the order between the block and `other`, which is in the given part.
+ */
+static bool stays_in_order(const Move *move, const Route *route, int part, const Stmt *stage,
+                           const Access *other)
+{
+    Schedule *s = move->s;
+    if (is_among(move->partners, stage) && other->is_write == move->is_reverse) {
+        require_declared(move, stage, other);
+        return true;
+    }
+    const bool is_forward = route->from < route->to;
+    if (stage && part == route->from && other->is_write && is_forward)
+        return is_among(sch_producers(s, move->block), stage) && is_repeatable(s, stage);
+    if (stage && !other->is_write && is_among(sch_consumers(s, move->block), stage))
+        return is_forward ? part == route->to && !move->partners.count &&
+                                sch_encloses(s, move->loop, stage)
+                          : part == route->from;
+    return false;
+}
+
+static void require_clear_way(const Move *move, const Route *route, Accesses own)
+{
+    Schedule *s = move->s;
+    Mentions buffers = 0;
+    EACH (i, own)
+        buffers |= own.items[i].buffer->mention;
+    const bool is_forward = route->from < route->to;
+    for (int part = is_forward ? route->from : route->to;
+         part <= (is_forward ? route->to : route->from); part++) {
+        if (!(route->parts.items[part]->mentions & buffers))
+            continue;
+        const Accesses others = sch_footprint_in(s, route->parent, route->parts.items[part]).list;
+        EACH (j, others) {
+            const Access *other = &others.items[j];
+            EACH (i, own) {
+                const Access *mine = &own.items[i];
+                if (mine->buffer != other->buffer || !(mine->is_write || other->is_write))
+                    continue;
+                const Stmt *stage = stage_of(move, other);
+                if ((stage && stage->id == move->block->id) ||
+                    (!(mine->is_write && other->is_write) &&
+                     stays_in_order(move, route, part, stage, other)))
+                    continue;
+                if (other->is_opaque && stage &&
+                    regions_find(other->is_write ? stage->block->writes : stage->block->reads,
+                                 other->buffer) < 0)
+                    continue;
+                require_no_meeting(
+                    s,
+                    meeting_new(s->arena, mine, other,
+                                mine->loops.count -
+                                    sch_loop_domain(s, move->block, route->parent).count),
+                    NULL, problem_of(move));
+            }
+        }
+    }
+}
+
+static bool is_inside(const Move *move, const Access *access)
+{
+    const Stmts inner = stmt_blocks(move->s->arena, move->block);
+    EACH (i, inner)
+        if (buffers_find(inner.items[i]->block->allocs, access->buffer) >= 0)
+            return true;
+    return !sch_buffer_owner(move->s, move->block, access->buffer) &&
+           !func_has_param(move->s->state.func, access->buffer);
+}
+
+/* Running an instance again must change nothing, unless it adds a term to a reduction. */
+static void require_pure(const Move *move, Accesses own)
+{
+    Schedule *s = move->s;
+    const Buffers written = accesses_written(s->arena, own);
+    const Block *block = move->block->block;
+    EACH (i, own) {
+        const Access *access = &own.items[i];
+        const bool is_output = buffers_find(written, access->buffer) >= 0;
+        if (access->is_write || (!is_output && move->is_reverse &&
+                                 scope_writers(s, move->scope, access->buffer).count)) {
+            if (!is_inside(move, access))
+                require_declared(move, move->block, access);
+        } else if (is_output && !access->is_opaque && !block->init && !access->block->block->init &&
+                   !is_inside(move, access)) {
+            refuse_unsafe(s, NODES(move->block), "%s: {0} reads %s, which it also writes",
+                          problem_of(move), access->buffer->name);
+        }
+    }
+}
+
+/* A producer computes only what its declared consumers need. */
+static void require_no_hidden_reader(const Move *move, Accesses own)
+{
+    const Buffers written = accesses_written(move->s->arena, own);
+    EACH (i, written) {
+        const Accesses uses = sch_accesses_to(move->s, written.items[i]);
+        EACH (j, uses) {
+            const Stmt *stage = stage_of(move, &uses.items[j]);
+            if (!uses.items[j].is_write && !(stage && stage->id == move->block->id) &&
+                !is_among(move->partners, stage))
+                refuse_unsafe(move->s, NODES(move->block),
+                              "%s: %s is not declared, and needs what {0} computes",
+                              problem_of(move), access_text(move->s->arena, &uses.items[j]));
+        }
+    }
+}
+
+/* Each cell that the reduction computes must get all its terms, as it will under the new loops. */
+static void require_whole_reductions(const Move *move, const Route *route)
+{
+    Schedule *s = move->s;
+    const Axes axes = move->block->block->axes;
+    const Access run =
+        instance_access(s, move->block, instance_marks(s->arena, move->block->block));
+    Access whole = run;
+    UNSHARE(s->arena, whole.indices);
+    EACH (i, axes)
+        if (axes.items[i].kind == AXIS_REDUCE) {
+            whole.indices.items[i] = expr_var_with_suffix(s->arena, axes.items[i].var, "");
+            PUSH(s->arena, whole.domain,
+                 (VarRange){whole.indices.items[i],
+                            range_from_zero(s->arena, axes.items[i].domain.extent)});
+        }
+    if (is_conditional(route->leaving) ||
+        instance_missing(s->arena, whole, run).answer >= ANSWER_DATA)
+        refuse_unsafe(s, NODES(move->block),
+                      "%s: {0} leaves out some terms of its reduction, which new loops would add",
+                      problem_of(move));
+}
+
+MoveCheck move_check_before(const Move *move)
+{
+    Schedule *s = move->s;
+    const Block *block = move->block->block;
+    const Route route = find_route(move);
+    require_self_contained(move, &route);
+    if (move->is_reverse && (is_conditional(route.leaving) || is_conditional(route.entering)))
+        refuse_unsafe(s, NODES(move->block, move->loop),
+                      "{0} and {1} do not run under the same condition");
+    const Accesses own = sch_footprint(s, move->block).list;
+    require_pure(move, own);
+    require_clear_way(move, &route, own);
+    if (!move->is_reverse)
+        require_no_hidden_reader(move, own);
+
+    MoveCheck check = {.ran_everywhere = !is_conditional(route.leaving) &&
+                                         runs_every_instance(s, move->block, ALL_AXES),
+                       .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
+                                       sch_loop_domain(s, move->loop, route.parent).count};
+    if (block->init) {
+        if (!check.ran_everywhere)
+            require_whole_reductions(move, &route);
+        require_terms_once(s, move->block, problem_of(move));
+    }
+    if (block->init || !keeps_to_own_cells(s->arena, move->block, own))
+        require_order_free(s, move->block, block_vars(s->arena, block), problem_of(move));
+    if (move->is_reverse) {
+        check.marks = instance_marks(s->arena, block);
+        check.instances = instance_access(s, move->block, check.marks);
+    }
+    return check;
+}
+
+/* Instances that a producer used to skip write only cells that nothing needs, but must stay in
+ * bounds. */
+static void require_in_bounds(const Move *move, const Stmt *moved)
+{
+    Schedule *s = move->s;
+    const Accesses own = sch_footprint(s, moved).list;
+    EACH (i, own)
+        if (access_out_of_bounds(s->arena, &own.items[i]).answer == ANSWER_EXAMPLE)
+            refuse_unsafe(
+                s, NODES(moved),
+                "%s: {0} would run instances that it skips now, in which %s is out of bounds",
+                problem_of(move), access_text(s->arena, &own.items[i]));
+}
+
+static void require_same_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
+{
+    Schedule *s = move->s;
+    const bool runs_everywhere = runs_every_instance(s, moved, ALL_AXES);
+    if (runs_everywhere && check->ran_everywhere)
+        return;
+    const Access now = instance_access(s, moved, check->marks);
+    if (!runs_everywhere && instance_missing(s->arena, check->instances, now).answer >= ANSWER_DATA)
+        refuse_unsafe(s, NODES(moved, move->loop),
+                      "%s: under {1}, some instances of {0} would never run", problem_of(move));
+    if (!check->ran_everywhere &&
+        instance_missing(s->arena, now, check->instances).answer >= ANSWER_DATA)
+        refuse_unsafe(s, NODES(moved, move->loop),
+                      "%s: under {1}, {0} would run instances that it skips now", problem_of(move));
+}
+
+static bool reduces_outside(const Block *block, Stmts loops)
+{
+    EACH (i, loops)
+        EACH (a, block->axes)
+            if (block->axes.items[a].kind != AXIS_SPATIAL &&
+                !expr_is_int(loops.items[i]->loop.extent, 1) &&
+                expr_uses(block->axes.items[a].value, loops.items[i]->loop.var))
+                return true;
+    return false;
+}
+
+/* The instance that made `read` runs again in the iteration of b, the later write. */
+static const Expr *runs_again(Arena *arena, Meeting *m, const Block *moved, const AxisSpan *spans)
+{
+    const Expr *again = expr_bool(arena, true);
+    EACH (i, moved->axes) {
+        const Expr *value = moved->axes.items[i].value;
+        again = expr_and(arena, again,
+                         expr_and(arena, expr_le(arena, meeting_in_b(m, spans[i].span.min), value),
+                                  expr_le(arena, value, meeting_in_b(m, spans[i].span.max))));
+    }
+    return again;
+}
+
+/* A write in a later iteration must store the value that is there already, or be followed by
+ * another run. */
+static void require_final_operand(const Move *move, const MoveCheck *check, const Stmt *moved,
+                                  const AxisSpan *spans, const Access *read, Accesses writes)
+{
+    Schedule *s = move->s;
+    Arena *arena = s->arena;
+    EACH (i, writes) {
+        const Access *write = &writes.items[i];
+        if (!write->is_write || !is_among(move->partners, stage_of(move, write)))
+            continue;
+        const Stmt *producer = stage_of(move, write);
+        const Stmts loops =
+            SLICE(Stmts, read->loops, check->shared_loops, access_shared_loops(read, write));
+        Meeting *m = meeting_new(arena, read, write, check->shared_loops);
+        Exprs now = {0}, then = {0};
+        bool is_serial = true, may_differ = false;
+        EACH (j, loops) {
+            PUSH(arena, now, loops.items[j]->loop.var);
+            PUSH(arena, then, meeting_in_b(m, LAST(now)));
+            const bool differs = !meeting_agrees(m, LAST(now));
+            may_differ = may_differ || differs;
+            is_serial = is_serial && (!differs || loops.items[j]->loop.kind == LOOP_SERIAL ||
+                                      loops.items[j]->loop.kind == LOOP_UNROLLED);
+        }
+        if (!may_differ ||
+            (!reduces_outside(producer->block, loops) && is_repeatable(s, producer) &&
+             read_uncovered(arena, read, writes, check->shared_loops + loops.count).answer <
+                 ANSWER_DATA))
+            continue;
+        const Expr *too_late = lexically_before(arena, now, then);
+        if (!is_serial)
+            too_late = expr_or(arena, too_late, lexically_before(arena, then, now));
+        else if (!reduces_outside(moved->block, loops) && move->scope->block->axes.count == 0 &&
+                 read_uncovered(arena, read, writes, check->shared_loops).answer < ANSWER_DATA)
+            too_late = expr_and(arena, too_late,
+                                expr_not(arena, runs_again(arena, m, moved->block, spans)));
+        require_no_meeting(s, m, too_late, problem_of(move));
+    }
+}
+
+void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *spans)
+{
+    Schedule *s = move->s;
+    const Stmt *moved = sch_current(s, move->block);
+    if (!move->is_reverse) {
+        if (!check->ran_everywhere)
+            require_in_bounds(move, moved);
+        return;
+    }
+    require_same_instances(move, check, moved);
+    const Accesses own = sch_footprint(s, moved).list;
+    EACH (i, own)
+        if (!own.items[i].is_write && regions_find(moved->block->writes, own.items[i].buffer) < 0 &&
+            scope_writers(s, sch_current(s, move->scope), own.items[i].buffer).count)
+            require_final_operand(move, check, moved, spans, &own.items[i],
+                                  sch_accesses_to(s, own.items[i].buffer));
+    if (moved->block->init || !keeps_to_own_cells(s->arena, moved, own))
+        require_order_free(s, moved, block_vars(s->arena, moved->block), problem_of(move));
+    if (moved->block->init) {
+        require_terms_once(s, moved, problem_of(move));
+        EACH (i, moved->block->writes)
+            require_concurrent_around(s, moved, moved->block->writes.items[i].buffer);
+    }
+}
