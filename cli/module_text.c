@@ -300,7 +300,13 @@ static void add_missing_imports(Joiner *j)
 
 static bool is_definition(const ModuleItem *item)
 {
-    return item->kind == ITEM_PRIM_FUNC || (item->kind == ITEM_VERBATIM && item->name);
+    const char *words = text_at(item->span) + strspn(text_at(item->span), " \t");
+    return item->kind != ITEM_CLASS && (*words == '@' || starts_with(words, "def "));
+}
+
+static bool follows_preamble(const ModuleItem *item)
+{
+    return item->kind == ITEM_TYPE_VAR || item->kind == ITEM_CLASS || is_definition(item);
 }
 
 static void add_items(Joiner *j)
@@ -310,13 +316,13 @@ static void add_items(Joiner *j)
     bool in_preamble = true;
     j->needs_header = !imports_tvm;
     int last_import = -1;
-    for (int i = 0; i < module->items.count && !module->items.items[i].name; i++)
+    for (int i = 0; i < module->items.count && !follows_preamble(&module->items.items[i]); i++)
         last_import = module->items.items[i].kind == ITEM_IMPORT ? i : last_import;
 
     EACH (i, module->items) {
         const ModuleItem *item = &module->items.items[i];
         const Printed *printed = &j->text->printed[i];
-        const bool ends_preamble = in_preamble && item->name;
+        const bool ends_preamble = in_preamble && follows_preamble(item);
         if (j->text->layout == LAYOUT_TIDY && i > 0 && is_definition(item - 1))
             text_add_char(&j->out, '\n');
         const bool is_attached =

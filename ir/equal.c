@@ -64,16 +64,27 @@ static bool same_exprs(Pairing *p, Exprs a, Exprs b)
     return true;
 }
 
+/* A stride or an offset that is left unnamed has no written type: it counts only where it is used.
+ */
+static bool same_layout_value(Pairing *p, const Expr *a, const Expr *b)
+{
+    if (!a || !b || a->kind != EXPR_VAR || b->kind != EXPR_VAR || !are_new(p, a, b))
+        return same_expr(p, a, b);
+    pair(p, a, b);
+    return true;
+}
+
 static bool bind_buffers(Pairing *p, const Buffer *a, const Buffer *b)
 {
     pair(p, a, b);
+    ALL_EQUAL(p, same_expr, a->shape, b->shape);
+    ALL_EQUAL(p, same_layout_value, a->strides, b->strides);
     return dtype_equal(a->dtype, b->dtype) && same_text(a->scope, b->scope) &&
            a->align == b->align &&
            (a->offset_factor == b->offset_factor ||
             (a->offset_factor <= 1 && b->offset_factor <= 1)) &&
-           same_optional_text(a->options, b->options) && same_exprs(p, a->shape, b->shape) &&
-           same_exprs(p, a->strides, b->strides) && same_expr(p, a->elem_offset, b->elem_offset) &&
-           same_expr(p, a->data, b->data);
+           same_optional_text(a->options, b->options) &&
+           same_layout_value(p, a->elem_offset, b->elem_offset) && same_expr(p, a->data, b->data);
 }
 
 static bool same_buffer(Pairing *p, const Buffer *a, const Buffer *b)

@@ -20,7 +20,8 @@ static int count_uses(Exprs list, const Expr *var)
 
 static bool can_stay_anonymous(const Printer *p, const Buffer *buffer, const Expr *e)
 {
-    if (!is_new_var(p, e))
+    /* The classic dialect would read it back as an int32. */
+    if (!is_new_var(p, e) || (is_classic(p) && !dtype_equal(e->dtype, DT_INT32)))
         return false;
     const bool in_offset = buffer->elem_offset && expr_uses(buffer->elem_offset, e);
     return count_uses(buffer->shape, e) + count_uses(buffer->strides, e) + in_offset == 1;
