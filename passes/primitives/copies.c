@@ -1,0 +1,281 @@
+#include "passes/primitives/copies.h"
+
+#include "ir/analysis/regions.h"
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "passes/schedule/edit.h"
+
+/* Nests */
+
+const Expr *copy_add_axis(Arena *arena, CopyNest *nest, const char *prefix, Range range)
+{
+    const DType dtype = range.extent->dtype;
+    const Expr *loop = expr_var(arena, text_numbered(arena, prefix, nest->loops.count), dtype);
+    const Expr *axis = expr_var(arena, text_numbered(arena, "v", nest->axes.count), dtype);
+    PUSH(arena, nest->loops, (VarRange){loop, range});
+    PUSH(arena, nest->axes, (Axis){axis, AXIS_SPATIAL, range, loop});
+    return axis;
+}
+
+const Stmt *copy_store(Arena *arena, const CopyNest *nest, const char *name, const Expr *cell,
+                       const Expr *value)
+{
+    Block block = {.name = name,
+                   .axes = nest->axes,
+                   .predicate = nest->predicate,
+                   .body = stmt_store(arena, cell->buffer, cell->args, value)};
+    Exprs loads = {0};
+    expr_collect_loads(arena, value, &loads);
+    EACH (i, cell->args)
+        expr_collect_loads(arena, cell->args.items[i], &loads);
+    EACH (i, loads)
+        PUSH(arena, block.reads, region_point(arena, loads.items[i]->buffer, loads.items[i]->args));
+    PUSH(arena, block.writes, region_point(arena, cell->buffer, cell->args));
+    return nest_loops(arena, nest->loops, stmt_block(arena, block));
+}
+
+Value copy_handle(const Stmt *nest)
+{
+    while (nest->kind == STMT_FOR)
+        nest = nest->loop.body;
+    return sch_handle(nest);
+}
+
+static Accesses accesses_in(Schedule *s, const Stmt *holder, const Stmt *stmt, const Buffer *buffer)
+{
+    Stmts path = sch_path(s, holder);
+    PUSH(s->arena, path, holder);
+    if (stmt->id && sch_current(s, stmt) == stmt)
+        path = sch_path(s, stmt);
+    /* Below its owner, a match-buffer is not seen through, so that the indices stay its own. */
+    const Stmt *owner = sch_buffer_owner(s, holder, buffer);
+    if (owner && !is_temporary(owner, buffer))
+        path = SLICE(Stmts, path, stmts_find(path, owner) + 1, path.count);
+    return footprint_of(s->arena, path, stmt, buffer).list;
+}
+
+static bool can_leave_buffer(Schedule *s, Accesses accesses)
+{
+    EACH (i, accesses)
+        if (!accesses.items[i].is_opaque &&
+            access_out_of_bounds(s->arena, &accesses.items[i]).answer != ANSWER_NEVER)
+            return true;
+    return false;
+}
+
+const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cell,
+                              const Stmt *holder, const Stmt *original)
+{
+    Arena *arena = s->arena;
+    Analyzer *an = sch_analyzer_at(s, holder);
+    analyzer_bind_domain(an, nest->loops);
+    const Subst bindings = subst_bindings(arena, &(Block){.axes = nest->axes});
+    Exprs doubts = {0};
+    EACH (i, cell->args) {
+        const Expr *index = expr_subst(arena, cell->args.items[i], &bindings);
+        const Exprs sides = EXPRS(expr_le(arena, expr_int(arena, index->dtype, 0), index),
+                                  expr_lt(arena, index, cell->buffer->shape.items[i]));
+        EACH (side, sides)
+            if (!can_prove(an, sides.items[side]))
+                PUSH(arena, doubts, sides.items[side]);
+    }
+    const Expr *guard = expr_bool(arena, true);
+    if (!doubts.count || can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer)))
+        return guard;
+    const Stmt *probe = copy_store(arena, nest, "", cell, cell);
+    const Access access =
+        with_positive_sizes(s, accesses_in(s, holder, probe, cell->buffer).items[0]);
+    EACH (i, doubts) {
+        const Expr *outside = expr_not(arena, in_loop_terms(s, holder, doubts.items[i]));
+        if (access_solve(arena, &access, outside).answer != ANSWER_NEVER)
+            guard = expr_and(arena, guard, doubts.items[i]);
+    }
+    return guard;
+}
+
+void copy_keep_in_bounds(Schedule *s, CopyNest *nest, const Expr *cell, const Stmt *holder,
+                         const Stmt *original)
+{
+    const Expr *guard = copy_bounds_guard(s, nest, cell, holder, original);
+    nest->predicate = nest->predicate ? expr_and(s->arena, nest->predicate, guard) : guard;
+}
+
+/* Regions */
+
+/* The condition under which the blocks inside `stmt` touch the buffer, over the variables outside
+ * them. */
+static const Expr *nested_condition(Arena *arena, const Stmt *stmt, const Buffer *buffer,
+                                    bool is_write)
+{
+    const Stmts children = stmt_child_blocks(arena, stmt);
+    const Expr *condition = NULL;
+    EACH (i, children) {
+        const Block *child = children.items[i]->block;
+        if (regions_find(is_write ? child->writes : child->reads, buffer) < 0)
+            continue;
+        const Subst bindings = subst_bindings(arena, child);
+        const Expr *inner = nested_condition(arena, children.items[i], buffer, is_write);
+        const Expr *own = expr_and(arena, child->predicate, expr_subst(arena, inner, &bindings));
+        condition = condition && condition != own ? expr_or(arena, condition, own) : own;
+    }
+    return condition ? condition : expr_bool(arena, true);
+}
+
+const Expr *block_nested_guard(Arena *arena, const Stmt *block, const Buffer *buffer, bool is_write)
+{
+    const Exprs axes = block_vars(arena, block->block);
+    Exprs conjuncts = {0};
+    expr_conjuncts(arena, nested_condition(arena, block, buffer, is_write), &conjuncts);
+    const Expr *guard = expr_bool(arena, true);
+    EACH (i, conjuncts) {
+        Exprs vars = {0};
+        expr_collect_vars(arena, conjuncts.items[i], &vars);
+        bool over_axes = true;
+        EACH (v, vars)
+            over_axes &= exprs_find(axes, vars.items[v]) >= 0;
+        if (over_axes)
+            guard = expr_and(arena, guard, conjuncts.items[i]);
+    }
+    return guard;
+}
+
+Region region_under(Schedule *s, const Stmt *block, Region declared, bool is_write,
+                    const Stmt *holder)
+{
+    Arena *arena = s->arena;
+    Analyzer *an = sch_analyzer(s);
+    const Subst bindings = subst_bindings(arena, block->block);
+    const Expr *nested = block_nested_guard(arena, block, declared.buffer, is_write);
+    const Expr *predicate =
+        expr_and(arena, block->block->predicate, expr_subst(arena, nested, &bindings));
+    const Intervals spans = region_upper_bound(an, region_subst(arena, declared, &bindings),
+                                               sch_loop_domain(s, block, holder), predicate);
+    Region region = region_whole(arena, declared.buffer);
+    EACH (i, spans)
+        region.ranges.items[i] = interval_cover(an, spans.items[i], region.ranges.items[i]);
+    return region;
+}
+
+bool region_is_whole(Analyzer *an, Region region)
+{
+    EACH (i, region.ranges)
+        if (!expr_is_int(region.ranges.items[i].min, 0) ||
+            !can_prove_equal(an, region.ranges.items[i].extent, region.buffer->shape.items[i]))
+            return false;
+    return true;
+}
+
+/* Checks */
+
+const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e)
+{
+    for (; node; node = sch_parent(s, node))
+        if (node->kind == STMT_BLOCK) {
+            const Subst bindings = subst_bindings(s->arena, node->block);
+            e = expr_subst(s->arena, e, &bindings);
+        }
+    return e;
+}
+
+Access with_positive_sizes(Schedule *s, Access access)
+{
+    const Exprs symbols = func_symbols(s->arena, s->state.func);
+    const Params params = s->state.func->params;
+    EACH (i, symbols) {
+        bool is_size = false;
+        EACH (p, params)
+            is_size |= params.items[p].buffer &&
+                       exprs_find(params.items[p].buffer->shape, symbols.items[i]) >= 0;
+        if (is_size)
+            PUSH(s->arena, access.guards, expr_op_int(s->arena, OP_GT, symbols.items[i], 0));
+    }
+    return access;
+}
+
+int loops_down_to(Schedule *s, const Stmt *node)
+{
+    int count = 0;
+    for (; node; node = sch_parent(s, node))
+        count += node->kind == STMT_FOR;
+    return count;
+}
+
+void detach_loops(Arena *arena, Access *access, int shared)
+{
+    UNSHARE(arena, access->loops);
+    for (int i = shared; i < access->loops.count; i++) {
+        Stmt copy = *access->loops.items[i];
+        copy.id = 0;
+        access->loops.items[i] = stmt_new(arena, copy);
+    }
+}
+
+void require_filled(Schedule *s, const Stmt *holder, const Buffer *cache)
+{
+    require_filled_together(s, holder, cache, NULL);
+}
+
+void require_filled_together(Schedule *s, const Stmt *holder, const Buffer *cache,
+                             const Stmt *copy_back)
+{
+    const Accesses accesses = accesses_in(s, holder, stmt_body(holder), cache);
+    EACH (i, accesses)
+        if (accesses.items[i].is_opaque && accesses.items[i].is_write) {
+            sch_warn(s, "opaque-call", NODES(accesses.items[i].stmt),
+                     "assuming that the call fills all of %s that is copied back", cache->name);
+            return;
+        }
+    EACH (i, accesses) {
+        if (accesses.items[i].is_write || accesses.items[i].is_opaque)
+            continue;
+        Access read = with_positive_sizes(s, accesses.items[i]);
+        if (copy_back && read.block && read.block->id == copy_back->id)
+            detach_loops(s->arena, &read, loops_down_to(s, holder));
+        const Answer answer =
+            read_uncovered(s->arena, &read, accesses, loops_down_to(s, holder)).answer;
+        if (answer == ANSWER_UNDECIDED)
+            sch_warn(s, "undecided", NODES(read.stmt),
+                     "assuming that %s sees only cells that were written",
+                     access_text(s->arena, &read));
+        else if (answer != ANSWER_NEVER)
+            refuse_unsafe(s, NODES(read.stmt),
+                          "%s %s see cells of the new buffer that nothing wrote",
+                          access_text(s->arena, &read), answer == ANSWER_DATA ? "may" : "would");
+    }
+}
+
+void require_within(Schedule *s, const Stmt *holder, const Stmt *stmt, Region region, bool is_write)
+{
+    Arena *arena = s->arena;
+    if (region_is_whole(sch_analyzer(s), region))
+        return;
+    const Accesses accesses = accesses_in(s, holder, stmt, region.buffer);
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        if (access->is_write != is_write || access->is_opaque)
+            continue;
+        const Expr *in_buffer = expr_bool(arena, true), *outside = expr_bool(arena, false);
+        EACH (d, region.ranges) {
+            const Expr *index = access->indices.items[d];
+            const Range range = region.ranges.items[d];
+            in_buffer = expr_and(arena, in_buffer,
+                                 expr_and(arena, expr_op_int(arena, OP_GE, index, 0),
+                                          expr_lt(arena, index, region.buffer->shape.items[d])));
+            outside =
+                expr_or(arena, outside,
+                        expr_or(arena, expr_lt(arena, index, range.min),
+                                expr_ge(arena, index, expr_add(arena, range.min, range.extent))));
+        }
+        const Answer answer =
+            access_solve(arena, access,
+                         in_loop_terms(s, holder, expr_and(arena, in_buffer, outside)))
+                .answer;
+        if (answer == ANSWER_EXAMPLE)
+            refuse_unsafe(s, NODES(access->stmt),
+                          "%s reaches beyond %s, which is all that this step would keep",
+                          access_text(arena, access), region_text(arena, region));
+        if (answer != ANSWER_NEVER)
+            sch_warn(s, "undecided", NODES(access->stmt), "assuming that %s stays within %s",
+                     access_text(arena, access), region_text(arena, region));
+    }
+}

@@ -1,0 +1,16 @@
+/* Rewriting every access to one buffer. */
+#ifndef PASSES_PRIMITIVES_REMAP_H
+#define PASSES_PRIMITIVES_REMAP_H
+
+#include "ir/stmt.h"
+
+/* Rewrites the indices of each access to `buffer`, and its declared regions. An access is given as
+ * ranges of extent 1; the callback may edit the list in place. */
+typedef Ranges (*RangesMap)(Ranges ranges, const void *context);
+const Stmt *stmt_map_accesses(Arena *arena, const Stmt *stmt, const Buffer *buffer, RangesMap map,
+                              const void *context);
+/* `stmt` with every access to `buffer` turned into `cell`, a load. */
+const Stmt *stmt_redirect_to_cell(Arena *arena, const Stmt *stmt, const Buffer *buffer,
+                                  const Expr *cell);
+
+#endif

@@ -1,0 +1,385 @@
+#include "passes/primitives/sites.h"
+
+#include "ir/query.h"
+#include "ir/visit.h"
+
+typedef struct {
+    Visitor base;
+    const Buffer *buffer;
+    bool found;
+} Search;
+
+static void find_store(Visitor *v, const Stmt *stmt)
+{
+    Search *search = (Search *)v;
+    if (search->found || !(stmt->mentions & search->buffer->mention))
+        return;
+    search->found = stmt->kind == STMT_STORE && stmt->store.buffer == search->buffer;
+    if (stmt->kind == STMT_BLOCK)
+        EACH (i, stmt->block->matches) {
+            const Match match = stmt->block->matches.items[i];
+            search->found |=
+                match.source.buffer == search->buffer && stmt_really_writes(stmt, match.buffer);
+        }
+    stmt_walk(v, stmt);
+}
+
+bool stmt_really_writes(const Stmt *stmt, const Buffer *buffer)
+{
+    Search search = {.base = {.stmt = find_store}, .buffer = buffer};
+    find_store(&search.base, stmt);
+    return search.found;
+}
+
+static void find_address(Visitor *v, const Expr *e)
+{
+    Search *search = (Search *)v;
+    if (e->kind == EXPR_DATA)
+        search->found |= e->buffer == search->buffer;
+    else if (e->holds & HAS_DATA)
+        expr_walk(v, e);
+}
+
+bool stmt_takes_address(const Stmt *stmt, const Buffer *buffer)
+{
+    Search search = {.base = {.expr = find_address}, .buffer = buffer};
+    if (stmt->holds & HAS_DATA)
+        visit_stmt(&search.base, stmt);
+    return search.found;
+}
+
+bool is_temporary(const Stmt *scope, const Buffer *buffer)
+{
+    return buffers_find(scope->block->allocs, buffer) >= 0;
+}
+
+Domain threads_sharing(Schedule *s, const Stmt *loop, const char *scope)
+{
+    const bool is_warp = same_text(scope, "warp");
+    Domain threads = {0};
+    if (!is_warp && !starts_with(scope, "shared"))
+        return threads;
+    for (const Stmt *node = loop; node; node = sch_parent(s, node))
+        if (node->kind == STMT_FOR && node->loop.kind == LOOP_THREAD &&
+            (is_warp ? same_text(node->loop.thread, "threadIdx.x")
+                     : !starts_with(node->loop.thread, "blockIdx")))
+            PUSH(s->arena, threads, (VarRange){node->loop.var, loop_range(node)});
+    return threads;
+}
+
+/* Users */
+
+typedef struct {
+    Visitor base;
+    Schedule *s;
+    const Buffer *buffer;
+    Stmts path;
+    Users users;
+} UserSearch;
+
+static void add_user(UserSearch *search, bool writes)
+{
+    const Stmt *stmt = LAST(search->path);
+    if (!search->users.count || LAST(search->users).stmt != stmt)
+        PUSH(search->s->arena, search->users, (User){stmt, search->path, writes});
+}
+
+static void find_use_in_expr(Visitor *v, const Expr *e)
+{
+    UserSearch *search = (UserSearch *)v;
+    if (expr_uses_buffer(e, search->buffer))
+        add_user(search, e->holds & HAS_DATA);
+}
+
+static void find_users(Visitor *v, const Stmt *stmt)
+{
+    UserSearch *search = (UserSearch *)v;
+    const Buffer *buffer = search->buffer;
+    if ((stmt->mentions & buffer->mention) != buffer->mention)
+        return;
+    const Stmts outer = search->path;
+    PUSH(search->s->arena, search->path, stmt);
+    if (stmt->kind == STMT_BLOCK) {
+        if (stmt_uses_buffer(stmt, buffer))
+            add_user(search, regions_find(stmt->block->writes, buffer) >= 0 ||
+                                 stmt_really_writes(stmt, buffer));
+    } else if (stmt->kind == STMT_STORE && stmt->store.buffer == buffer) {
+        add_user(search, true);
+    } else if (stmt->kind == STMT_ALLOC || stmt->kind == STMT_DECL) {
+        if (stmt_uses_buffer(stmt, buffer))
+            add_user(search, true);
+    } else {
+        stmt_walk(v, stmt);
+    }
+    search->path = outer;
+}
+
+Users scope_users(Schedule *s, const Stmt *scope, const Buffer *buffer)
+{
+    UserSearch search = {.base = {find_users, find_use_in_expr}, .s = s, .buffer = buffer};
+    find_users(&search.base, scope->block->body);
+    return search.users;
+}
+
+int users_find(Users users, const Stmt *stmt)
+{
+    EACH (i, users)
+        if (users.items[i].stmt == stmt)
+            return i;
+    return -1;
+}
+
+int only_writer(Schedule *s, Users users, const Buffer *buffer)
+{
+    int found = -1;
+    EACH (i, users) {
+        if (!users.items[i].writes || users.items[i].stmt->kind != STMT_BLOCK)
+            continue;
+        if (found >= 0)
+            refuse(s, NODES(users.items[found].stmt, users.items[i].stmt),
+                   "buffer %s must have one writer in its scope, but both {0} and {1} write it",
+                   buffer->name);
+        found = i;
+    }
+    return found;
+}
+
+bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer)
+{
+    const Users users = scope_users(s, sch_scope(s, block), buffer);
+    EACH (i, users)
+        if (users.items[i].writes && users.items[i].stmt != block)
+            return false;
+    return true;
+}
+
+static bool share_a_loop(User a, User b)
+{
+    for (int i = 0; i < a.path.count && i < b.path.count && a.path.items[i] == b.path.items[i]; i++)
+        if (a.path.items[i]->kind == STMT_FOR)
+            return true;
+    return false;
+}
+
+void require_unshared_nest(Schedule *s, const Stmt *block, const Buffer *buffer, bool is_write)
+{
+    const Users users = scope_users(s, sch_scope(s, block), buffer);
+    const int own = users_find(users, block);
+    if (own < 0)
+        refuse(s, NODES(block), "{0} is in an init, where no copy can be placed");
+    const Stmts path = users.items[own].path;
+    const int depth = path.items[0]->kind == STMT_SEQ;
+    EACH (i, users) {
+        const User other = users.items[i];
+        if (i != own && (is_write || other.writes) && other.path.items[depth] == path.items[depth])
+            refuse_unsafe(
+                s, NODES(block, other.stmt),
+                "{1} %s %s among the loops of {0}, and a copy outside them would come too %s",
+                other.writes ? "writes" : "reads", buffer->name, is_write ? "late" : "early");
+    }
+}
+
+/* Sites */
+
+Site site_at_start(const Stmt *holder)
+{
+    return (Site){holder, stmt_body(holder), 0};
+}
+
+Site site_at_end(Schedule *s, const Stmt *holder)
+{
+    return (Site){holder, stmt_body(holder), stmt_parts(s->arena, stmt_body(holder)).count};
+}
+
+Site site_before(Schedule *s, const Stmt *holder, const Stmt *node)
+{
+    Site site = site_at_start(holder);
+    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    while (site.at < parts.count && !stmt_find_id(parts.items[site.at], node->id))
+        site.at++;
+    if (site.at == parts.count)
+        refuse(s, NODES(node, holder), "{0} is in the init of {1}, where no copy can be placed");
+    return site;
+}
+
+Site site_after(Schedule *s, const Stmt *holder, const Stmt *node)
+{
+    Site site = site_before(s, holder, node);
+    site.at++;
+    return site;
+}
+
+Site site_between(Schedule *s, const Stmt *scope, User earlier, User later)
+{
+    Site site = {.holder = scope};
+    int depth = 0;
+    for (; depth < earlier.path.count && depth < later.path.count &&
+           earlier.path.items[depth] == later.path.items[depth];
+         depth++) {
+        site.sequence = later.path.items[depth];
+        if (site.sequence->kind == STMT_FOR)
+            site.holder = site.sequence;
+    }
+    if (!site.sequence || site.sequence->kind != STMT_SEQ)
+        refuse(s, NODES(earlier.stmt, later.stmt),
+               "{0} and {1} do not follow one another, so no copy fits between them");
+    site.at = stmts_find(site.sequence->seq, later.path.items[depth]);
+    return site;
+}
+
+Version version_seen_by(Schedule *s, Users users, const Stmt *block)
+{
+    const int at = users_find(users, block);
+    if (at < 0)
+        refuse(s, NODES(block), "{0} is in an init, where no copy can be placed");
+    Version version = {at + 1, at + 1};
+    while (version.from > 0 && !users.items[version.from - 1].writes)
+        version.from--;
+    while (version.to < users.count && !users.items[version.to].writes)
+        version.to++;
+    return version;
+}
+
+Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version version, Users readers)
+{
+    if (!readers.count)
+        return version.from ? site_at_end(s, scope) : site_at_start(scope);
+    const Site site = version.from
+                          ? site_between(s, scope, users.items[version.from - 1], readers.items[0])
+                          : site_at_start(scope);
+    if (version.to < users.count && share_a_loop(LAST(readers), users.items[version.to]))
+        refuse_unsafe(s, NODES(LAST(readers).stmt, users.items[version.to].stmt),
+                      "{0} would read a copy that misses what {1} wrote in earlier iterations");
+    return site;
+}
+
+Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer, Stmts cached)
+{
+    const User source = users.items[writer];
+    int next = writer + 1;
+    while (next < users.count && stmts_find(cached, users.items[next].stmt) >= 0)
+        next++;
+    const Site site = next < users.count ? site_between(s, scope, source, users.items[next])
+                                         : site_at_end(s, scope);
+    for (int i = 0; i < writer; i++) {
+        const User earlier = users.items[i];
+        if (share_a_loop(earlier, source) &&
+            !sch_encloses(s, site_between(s, scope, earlier, source).holder, site.holder))
+            refuse_unsafe(s, NODES(earlier.stmt, source.stmt),
+                          "{0} would miss what {1} wrote in earlier iterations, which is copied "
+                          "back only after their loop");
+    }
+    return site;
+}
+
+/* Edits */
+
+void edit_insert(Schedule *s, ScopeEdit *edit, Site site, const Stmt *stmt)
+{
+    PUSH(s->arena, edit->sites, site);
+    PUSH(s->arena, edit->inserted, stmt);
+}
+
+void edit_replace(Schedule *s, ScopeEdit *edit, const Stmt *old, const Stmt *replacement)
+{
+    PUSH(s->arena, edit->old, old);
+    PUSH(s->arena, edit->replacements, replacement);
+}
+
+typedef struct {
+    Rewriter base;
+    const ScopeEdit *edit;
+} Editor;
+
+static bool may_hold(const Stmt *tree, const Stmt *node)
+{
+    return !(node->mentions & ~tree->mentions);
+}
+
+static const Stmt *edit_inside(Editor *editor, const Stmt *stmt)
+{
+    const ScopeEdit *edit = editor->edit;
+    const int replaced = stmts_find(edit->old, stmt);
+    if (replaced >= 0)
+        return edit->replacements.items[replaced];
+    bool affected = false;
+    EACH (i, edit->old)
+        affected |= may_hold(stmt, edit->old.items[i]);
+    EACH (i, edit->sites)
+        affected |= may_hold(stmt, edit->sites.items[i].sequence);
+    return affected && stmt->kind != STMT_BLOCK ? stmt_map(&editor->base, stmt) : stmt;
+}
+
+static const Stmt *edit_stmt(Rewriter *r, const Stmt *stmt)
+{
+    Editor *editor = (Editor *)r;
+    const ScopeEdit *edit = editor->edit;
+    bool has_site = false;
+    EACH (i, edit->sites)
+        has_site |= edit->sites.items[i].sequence == stmt;
+    if (!has_site)
+        return edit_inside(editor, stmt);
+
+    const Stmts old = stmt_parts(r->arena, stmt);
+    Stmts parts = {0};
+    for (int at = 0; at <= old.count; at++) {
+        EACH (i, edit->sites)
+            if (edit->sites.items[i].sequence == stmt && edit->sites.items[i].at == at)
+                PUSH(r->arena, parts, edit->inserted.items[i]);
+        if (at < old.count)
+            PUSH(r->arena, parts, edit_inside(editor, old.items[at]));
+    }
+    return stmt_seq(r->arena, parts);
+}
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    Exprs vars;
+} Definitions;
+
+static void collect_definitions(Visitor *v, const Stmt *stmt)
+{
+    Definitions *found = (Definitions *)v;
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH)
+        PUSH(found->arena, found->vars, stmt->loop.var);
+    else if (stmt->kind == STMT_BIND)
+        PUSH(found->arena, found->vars, stmt->bind.var);
+    else if (stmt->kind == STMT_BLOCK)
+        EACH (i, stmt->block->axes)
+            PUSH(found->arena, found->vars, stmt->block->axes.items[i].var);
+    stmt_walk(v, stmt);
+}
+
+Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt)
+{
+    Definitions found = {.base = {.stmt = collect_definitions}, .arena = arena};
+    collect_definitions(&found.base, stmt);
+    return found.vars;
+}
+
+static void require_bound_vars(Schedule *s, Site site, const Stmt *inserted)
+{
+    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    EACH (i, parts) {
+        if (i < site.at && parts.items[i]->kind == STMT_BIND)
+            continue;
+        const Exprs vars = stmt_defined_vars(s->arena, parts.items[i]);
+        EACH (v, vars)
+            if (stmt_uses(inserted, vars.items[v]))
+                refuse(s, NODES(parts.items[i]),
+                       "the copy depends on %s, which is defined only in {0}", vars.items[v]->name);
+    }
+}
+
+const Stmt *edit_apply(Schedule *s, const Stmt *scope, const ScopeEdit *edit)
+{
+    EACH (i, edit->sites)
+        require_bound_vars(s, edit->sites.items[i], edit->inserted.items[i]);
+    Editor editor = {{.arena = s->arena, .stmt = edit_stmt}, edit};
+    Block block = *scope->block;
+    block.body = edit_stmt(&editor.base, block.body);
+    PUSH_ALL(s->arena, block.allocs, edit->allocs);
+    sch_replace(s, scope, stmt_with_block(s->arena, scope, block));
+    return sch_current(s, scope);
+}

@@ -1,0 +1,278 @@
+#include "passes/primitives/window.h"
+
+#include "ir/query.h"
+#include "passes/primitives/buffers.h"
+#include "passes/primitives/nest.h"
+
+const Stmt *compute_level(const Stmt *scope, Users users)
+{
+    const Stmt *level = scope;
+    const Stmts path = users.count > 1 ? users.items[0].path : (Stmts){0};
+    EACH (depth, path) {
+        EACH (i, users)
+            if (depth >= users.items[i].path.count ||
+                users.items[i].path.items[depth] != path.items[depth])
+                return level;
+        if (path.items[depth]->kind == STMT_FOR)
+            level = path.items[depth];
+    }
+    return level;
+}
+
+Window window_of(Schedule *s, const Stmt *block, const Buffer *buffer, bool strict)
+{
+    Arena *arena = s->arena;
+    Window window = {block, sch_scope(s, block), .strict = strict};
+    if (require_allocated(s, block, buffer)->id != window.scope->id)
+        refuse(s, NODES(block, window.scope), "%s is allocated outside {1}, the scope of {0}",
+               buffer->name);
+    window.users = scope_users(s, window.scope, buffer);
+    EACH (i, window.users) {
+        const User user = window.users.items[i];
+        if (user.writes && user.stmt != block)
+            refuse(s, NODES(block, user.stmt),
+                   "%s must have one writer, but both {0} and {1} write it", buffer->name);
+    }
+    window.level = compute_level(window.scope, window.users);
+
+    Analyzer *an = sch_analyzer(s);
+    const Subst bindings = subst_bindings(arena, block->block);
+    const Domain inner = sch_loop_domain(s, block, window.level);
+    const Regions writes = block->block->writes;
+    window.cell = region_subst(arena, writes.items[regions_find(writes, buffer)], &bindings);
+    window.region = region_whole(arena, buffer);
+    EACH (d, window.cell.ranges)
+        window.region.ranges.items[d] =
+            interval_cover(an, interval_relax(an, window.cell.ranges.items[d], inner),
+                           window.region.ranges.items[d]);
+    return window;
+}
+
+bool has_opaque_axis(const Block *block)
+{
+    EACH (i, block->axes)
+        if (block->axes.items[i].kind == AXIS_OPAQUE)
+            return true;
+    return false;
+}
+
+static bool runs_in_order(const Stmt *loop)
+{
+    return loop->loop.kind == LOOP_SERIAL || loop->loop.kind == LOOP_UNROLLED;
+}
+
+void require_serial_down_to_level(Schedule *s, const Window *window, const Stmt *outer)
+{
+    for (const Stmt *loop = window->level; sch_encloses(s, outer, loop);
+         loop = sch_parent(s, loop)) {
+        if (!runs_in_order(loop))
+            refuse_unsafe(s, NODES(loop), "{0} is not serial, so its iterations cannot share %s",
+                          window->cell.buffer->name);
+        if (attrs_find(loop->annotations, "software_pipeline_stage"))
+            refuse_unsafe(s, NODES(loop), "{0} is pipelined, so its iterations cannot share %s",
+                          window->cell.buffer->name);
+    }
+}
+
+/* Whether the cell that a store writes settles all that the block does there. A ring that a window
+ * slides over stands for the buffer that it folds. */
+static bool depends_on_cell_alone(Schedule *s, const Stmt *block, const Stmt *store,
+                                  const Stmt *level)
+{
+    Arena *arena = s->arena;
+    const Block *b = block->block;
+    Exprs indices = store->store.indices;
+    UNSHARE(arena, indices);
+    EACH (d, indices) {
+        const Expr *index = indices.items[d];
+        if (has_opaque_axis(b) && expr_is_op(index, OP_FLOORMOD) &&
+            can_prove_equal(sch_analyzer(s), index->b, store->store.buffer->shape.items[d]))
+            indices.items[d] = index->a;
+    }
+    Domain used = {0};
+    Domain outer = sch_loop_domain(s, level, NULL);
+    if (level->kind == STMT_FOR)
+        PUSH(arena, outer, (VarRange){level->loop.var, loop_range(level)});
+    EACH (i, b->axes) {
+        const Axis axis = b->axes.items[i];
+        if (axis.kind == AXIS_REDUCE && (!b->init || expr_uses_domain(axis.value, outer)))
+            return false;
+        if (axis.kind != AXIS_REDUCE &&
+            (stmt_uses(b->body, axis.var) || (b->init && stmt_uses(b->init, axis.var))))
+            PUSH(arena, used, (VarRange){axis.var, axis.domain});
+    }
+    return injectivity_of(sch_analyzer(s), indices, used) == MAP_INJECTIVE;
+}
+
+static bool reads_earlier_results(Schedule *s, const Stmt *block, const Stmt *store)
+{
+    const Exprs loads = stmt_loads(s->arena, block);
+    EACH (i, loads)
+        if (loads.items[i]->buffer == store->store.buffer &&
+            (!block->block->init || !exprs_equal(loads.items[i]->args, store->store.indices)))
+            return true;
+    return false;
+}
+
+static void require_stable(Schedule *s, const Stmt *block, const Stmt *level, const Stmt *outer,
+                           Stmts *checked)
+{
+    if (stmts_find(*checked, block) >= 0)
+        return;
+    PUSH(s->arena, *checked, block);
+    const Stmts stores = stmt_stores(s->arena, block);
+    bool is_pure = !(block->holds & HAS_EFFECT) && !(block->block->body->holds & HAS_BLOCK);
+    EACH (i, stores)
+        is_pure = is_pure && depends_on_cell_alone(s, block, stores.items[i], level) &&
+                  !reads_earlier_results(s, block, stores.items[i]);
+    if (!is_pure)
+        refuse_unsafe(s, NODES(block, outer),
+                      "{0} may overwrite a cell with another value as {1} advances");
+
+    const Exprs loads = stmt_loads(s->arena, block);
+    EACH (i, loads) {
+        const Buffer *input = loads.items[i]->buffer;
+        if (!stmt_really_writes(outer, input) || stmt_really_writes(block, input))
+            continue;
+        const Stmt *scope = sch_scope(s, block);
+        const Users users = scope_users(s, scope, input);
+        EACH (u, users)
+            if (!is_temporary(scope, input) || users.items[u].writes != (u == 0) ||
+                users.items[0].stmt->kind != STMT_BLOCK)
+                refuse_unsafe(s, NODES(block, outer),
+                              "%s, an input of {0}, is overwritten inside {1}", input->name);
+        require_stable(s, users.items[0].stmt, compute_level(scope, users), outer, checked);
+    }
+}
+
+void require_repeatable(Schedule *s, const Window *window, const Stmt *outer)
+{
+    Stmts checked = {0};
+    require_stable(s, window->block, window->level, outer, &checked);
+}
+
+Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped)
+{
+    Arena *arena = s->arena;
+    const Expr *var = loop->loop.var;
+    Subst previous = {0};
+    subst_add(arena, &previous, var, expr_op_int(arena, OP_SUB, var, 1));
+    Accesses now = {0}, before = {0};
+    const Accesses accesses = sch_accesses_to(s, window->cell.buffer);
+    EACH (i, accesses) {
+        Access access = accesses.items[i];
+        if (!access.is_write)
+            continue;
+        access.first = (Exprs){0};
+        Access earlier = access;
+        earlier.order = -1;
+        earlier.indices = exprs_subst(arena, access.indices, &previous);
+        earlier.guards = exprs_subst(arena, access.guards, &previous);
+        UNSHARE(arena, earlier.domain);
+        EACH (d, earlier.domain)
+            earlier.domain.items[d].range =
+                range_subst(arena, earlier.domain.items[d].range, &previous);
+        PUSH(arena, before, earlier);
+        access.is_write = false;
+        PUSH(arena, access.guards, in_loop_terms(s, window->scope, skipped));
+        detach_loops(arena, &access, loops_down_to(s, window->level));
+        PUSH(arena, now, access);
+    }
+    Answer worst = ANSWER_NEVER;
+    EACH (i, now) {
+        const Answer answer =
+            read_uncovered(arena, &now.items[i], before, loops_down_to(s, window->level)).answer;
+        worst = answer > worst ? answer : worst;
+    }
+    return worst;
+}
+
+/* The number of outer loops whose iterations pass no value of the buffer on to one another. */
+static int independent_loops(Schedule *s, const Window *window, Accesses accesses)
+{
+    int depth = loops_down_to(s, window->level);
+    EACH (i, accesses) {
+        const Access read = with_positive_sizes(s, accesses.items[i]);
+        while (!read.is_write && depth > read.lifetime &&
+               read_uncovered(s->arena, &read, accesses, depth).answer != ANSWER_NEVER)
+            depth--;
+    }
+    return depth;
+}
+
+/* Can `first` happen before `second`, at an index that is at least `size` beyond it in `dim`, or
+ * with `ahead` false that far behind it, and equal in the other dimensions? */
+static Answer laps(Arena *arena, Access first, Access second, int shared, int dim, const Expr *size,
+                   bool ahead)
+{
+    const Expr *first_index = first.indices.items[dim], *second_index = second.indices.items[dim];
+    UNSHARE(arena, first.indices);
+    UNSHARE(arena, second.indices);
+    first.indices.items[dim] = second.indices.items[dim] = expr_int(arena, first_index->dtype, 0);
+    Meeting *m = meeting_new(arena, &first, &second, shared);
+    Exprs first_time = {0}, second_time = {0};
+    for (int i = shared; i < access_shared_loops(&first, &second); i++) {
+        PUSH(arena, first_time, first.domain.items[i].var);
+        PUSH(arena, second_time, meeting_in_b(m, second.domain.items[i].var));
+    }
+    PUSH(arena, first_time, expr_int(arena, DT_INT32, first.order));
+    PUSH(arena, second_time, expr_int(arena, DT_INT32, second.order));
+    second_index = meeting_in_b(m, second_index);
+    const Expr *distance = ahead ? expr_sub(arena, first_index, second_index)
+                                 : expr_sub(arena, second_index, first_index);
+    return meeting_solve(m, expr_and(arena, lexically_before(arena, first_time, second_time),
+                                     expr_ge(arena, distance, size)))
+        .answer;
+}
+
+/* A value is lost only if a cell a whole ring away is written between its write and its read. One
+ * ahead would be written before that read; one behind, after that write. */
+void require_ring_fits(Schedule *s, const Window *window, int dim, const Expr *size, bool forward)
+{
+    const Buffer *buffer = window->cell.buffer;
+    const Accesses accesses = sch_accesses_to(s, buffer);
+    EACH (i, window->users) {
+        const Stmt *user = window->users.items[i].stmt;
+        bool is_matched = false;
+        const Stmts blocks = stmt_blocks(s->arena, user);
+        EACH (b, blocks)
+            EACH (m, blocks.items[b]->block->matches)
+                is_matched |= blocks.items[b]->block->matches.items[m].source.buffer == buffer;
+        if (is_matched || stmt_takes_address(user, buffer))
+            refuse_unsafe(
+                s, NODES(user),
+                "{0} uses %s through its address or a match-buffer, which cannot wrap around",
+                buffer->name);
+    }
+    const int shared = independent_loops(s, window, accesses);
+    EACH (w, accesses)
+        EACH (i, accesses) {
+            const Access *write = &accesses.items[w], *later = &accesses.items[i];
+            if (!write->is_write)
+                continue;
+            const Answer answer =
+                laps(s->arena, *write, *later, shared, dim, size, forward != later->is_write);
+            if (answer == ANSWER_UNDECIDED && !window->strict)
+                sch_warn(s, "undecided", NODES(later->stmt),
+                         "assuming that a ring of %s holds all that is live of %s",
+                         expr_text(s->arena, size), buffer->name);
+            else if (answer != ANSWER_NEVER && later->is_write)
+                refuse_unsafe(s, NODES(window->block),
+                              "the window of {0} %s along axis %d, by more than a ring of %s holds",
+                              forward ? "falls back" : "rises", dim, expr_text(s->arena, size));
+            else if (answer != ANSWER_NEVER)
+                refuse_unsafe(s, NODES(window->block, later->stmt),
+                              "the live window of %s may exceed %s along axis %d: {0} would "
+                              "overwrite a cell before %s",
+                              buffer->name, expr_text(s->arena, size), dim,
+                              access_text(s->arena, later));
+        }
+}
+
+const Buffer *buffer_with_extent(Arena *arena, const Buffer *buffer, int dim, const Expr *size)
+{
+    Buffer fields = *buffer;
+    UNSHARE(arena, fields.shape);
+    fields.shape.items[dim] = expr_convert(arena, fields.shape.items[dim]->dtype, size);
+    return buffer_new(arena, fields);
+}
