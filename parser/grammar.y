@@ -55,10 +55,10 @@ static PyOp update_op(const Parser *p, Location token);
 %token START_STATEMENTS START_EXPRESSION
 
 %type <const Node *> simple compound suite else_part context result param lambda_param
-%type <const Node *> expr optional_expr tuple item argument subscript pair
+%type <const Node *> expr optional_expr tuple item star argument subscript pair
 %type <Nodes> statements line simples contexts decorators type_params strings
 %type <Nodes> params param_list lambda_params lambda_param_list
-%type <Nodes> items arguments argument_list subscripts pairs
+%type <Nodes> items arguments subscripts pairs
 
 %precedence LAMBDA
 %right IF ELSE
@@ -168,25 +168,33 @@ tuple: item
      | item ','             { $$ = node_list(p, NODE_TUPLE, @$, NULL, ONE($1)); }
      | item ',' items comma { $$ = node_list(p, NODE_TUPLE, @$, NULL, nodes_joined(p, ONE($1), $3)); }
 
-items: item           { $$ = ONE($1); }
-     | items ',' item { $$ = nodes_with(p, $1, $3); }
+/* The lists name `expr` themselves, to spare their most common item a reduction. */
+items: expr           { $$ = ONE($1); }
+     | star           { $$ = ONE($1); }
+     | items ',' expr { $$ = nodes_with(p, $1, $3); }
+     | items ',' star { $$ = nodes_with(p, $1, $3); }
 
-item: expr
-    | '*' expr { $$ = node_new(p, NODE_STAR, @$, $2, NULL, NULL); }
+item: expr | star
+
+star: '*' expr { $$ = node_new(p, NODE_STAR, @$, $2, NULL, NULL); }
 
 expr: NAME
     | CONSTANT
+    | STRING
     | strings                          { $$ = node_joined(p, @$, $1); }
     | '(' ')'                          { $$ = node_list(p, NODE_TUPLE, @$, NULL, NO_NODES); }
     | '(' tuple ')'                    { $$ = node_bracketed($2, @$); }
     | '[' ']'                          { $$ = node_list(p, NODE_LIST, @$, NULL, NO_NODES); }
     | '[' items comma ']'              { $$ = node_list(p, NODE_LIST, @$, NULL, $2); }
-    | '[' item FOR tuple IN expr ']'   { $$ = node_new(p, NODE_LIST_FOR, @$, $2, $4, $6); }
+    | '[' expr FOR tuple IN expr ']'   { $$ = node_new(p, NODE_LIST_FOR, @$, $2, $4, $6); }
     | '{' '}'                          { $$ = node_list(p, NODE_DICT, @$, NULL, NO_NODES); }
     | '{' pairs comma '}'              { $$ = node_list(p, NODE_DICT, @$, NULL, $2); }
     | expr '.' NAME                    { $$ = node_named(p, NODE_ATTRIBUTE, @$, $3, $1, NULL); }
+    | expr '(' ')'                     { $$ = node_list(p, NODE_CALL, @$, $1, NO_NODES); }
     | expr '(' arguments ')'           { $$ = node_list(p, NODE_CALL, @$, $1, $3); }
-    | expr '[' subscripts comma ']'    { $$ = node_index(p, @$, $1, $3); }
+    | expr '(' arguments ',' ')'       { $$ = node_list(p, NODE_CALL, @$, $1, $3); }
+    | expr '[' subscripts ']'          { $$ = node_index(p, @$, $1, $3); }
+    | expr '[' subscripts ',' ']'      { $$ = node_index(p, @$, $1, $3); }
     | '+' expr %prec '~'               { $$ = UNARY(PY_ADD, @$, $2); }
     | '-' expr %prec '~'               { $$ = UNARY(PY_SUB, @$, $2); }
     | '~' expr                         { $$ = UNARY(PY_INVERT, @$, $2); }
@@ -214,22 +222,23 @@ expr: NAME
     | expr IF expr ELSE expr           { $$ = node_new(p, NODE_CONDITIONAL, @$, $3, $1, $5); }
     | LAMBDA lambda_params ':' expr %prec LAMBDA { $$ = node_list(p, NODE_LAMBDA, @$, $4, $2); }
 
-strings: STRING         { $$ = ONE($1); }
+strings: STRING STRING  { $$ = nodes_with(p, ONE($1), $2); }
        | strings STRING { $$ = nodes_with(p, $1, $2); }
 
-arguments: %empty { $$ = NO_NODES; }
-         | argument_list comma
+arguments: expr                   { $$ = ONE($1); }
+         | argument               { $$ = ONE($1); }
+         | arguments ',' expr     { $$ = nodes_with(p, $1, $3); }
+         | arguments ',' argument { $$ = nodes_with(p, $1, $3); }
 
-argument_list: argument                   { $$ = ONE($1); }
-             | argument_list ',' argument { $$ = nodes_with(p, $1, $3); }
-
-argument: item
+argument: star
         | NAME '=' expr { $$ = node_named(p, NODE_KEYWORD, @$, $1, $3, NULL); }
 
-subscripts: subscript                { $$ = ONE($1); }
+subscripts: expr                     { $$ = ONE($1); }
+          | subscript                { $$ = ONE($1); }
+          | subscripts ',' expr      { $$ = nodes_with(p, $1, $3); }
           | subscripts ',' subscript { $$ = nodes_with(p, $1, $3); }
 
-subscript: item
+subscript: star
          | optional_expr ':' optional_expr                   { $$ = node_new(p, NODE_SLICE, @$, $1, $3, NULL); }
          | optional_expr ':' optional_expr ':' optional_expr { $$ = node_new(p, NODE_SLICE, @$, $1, $3, $5); }
 
@@ -260,9 +269,9 @@ static const char *likely_omission(const yypcontext_t *context, const Parser *p)
     yysymbol_kind_t expected[YYNTOKENS];
     const int count = yypcontext_expected_tokens(context, expected, YYNTOKENS);
     if (count == 1 && expected[0] != YYSYMBOL_NEWLINE && expected[0] != YYSYMBOL_YYEOF &&
-        !p->brackets.count)
+        !p->bracket_depth)
         return yysymbol_name(expected[0]);
-    const char *omission = p->brackets.count ? "',' or a closing bracket" : NULL;
+    const char *omission = p->bracket_depth ? "',' or a closing bracket" : NULL;
     for (int i = 0; i < count; i++) {
         if (expected[i] == YYSYMBOL_CONSTANT)
             return "an expression";

@@ -34,20 +34,20 @@ void layout_note_comment(Parser *p)
 
 void layout_open_bracket(Parser *p)
 {
-    if (p->brackets.count == MAX_BRACKET_DEPTH)
+    if (p->bracket_depth == MAX_BRACKET_DEPTH)
         parse_fail(p, "limit", p->token, "brackets are nested more than %d deep",
                    MAX_BRACKET_DEPTH);
-    PUSH(p->arena, p->brackets, p->token.offset);
+    p->brackets[p->bracket_depth++] = p->token.offset;
 }
 
 void layout_close_bracket(Parser *p, char closer)
 {
-    if (!p->brackets.count)
+    if (!p->bracket_depth)
         parse_fail(p, "syntax", p->token, "this '%c' closes nothing", closer);
-    const char opener = p->text.source->text[LAST(p->brackets)];
+    const char opener = p->text.source->text[p->brackets[p->bracket_depth - 1]];
     if (opener != (closer == ')' ? '(' : closer == ']' ? '[' : '{'))
         parse_fail(p, "syntax", p->token, "this '%c' does not match the open '%c'", closer, opener);
-    TRUNCATE(p->brackets, p->brackets.count - 1);
+    p->bracket_depth--;
 }
 
 /* Returns whether the line opens a block; counts those that it closes. */
@@ -78,8 +78,8 @@ static bool begin_line(Parser *p)
 /* The last line needs no line break, and open blocks close by themselves. */
 static int end_input(Parser *p)
 {
-    if (p->brackets.count) {
-        const uint32_t opener = LAST(p->brackets);
+    if (p->bracket_depth) {
+        const uint32_t opener = p->brackets[p->bracket_depth - 1];
         parse_fail(p, "syntax", (Location){opener, opener + 1}, "this '%c' is never closed",
                    p->text.source->text[opener]);
     }
@@ -93,45 +93,43 @@ static int end_input(Parser *p)
     return DEDENT;
 }
 
+/* Returns the token to give in place of the first of a line. */
+static int indent_or_dedent(Parser *p, int first)
+{
+    p->at_line_start = false;
+    const bool opens = begin_line(p);
+    if (!opens && !p->pending_dedents)
+        return first;
+    p->held_token = first;
+    p->pending_dedents -= !opens;
+    return opens ? INDENT : DEDENT;
+}
+
 static int advance(Parser *p)
 {
-    for (;;) {
-        const int token = scan_token(p->scanner);
-        if (token == GRAMMAR_EOF)
-            return end_input(p);
-        if (token == NEWLINE) {
-            p->line_start = p->token.end;
-            if (p->at_line_start || p->brackets.count || p->is_expression)
-                continue;
+    int token;
+    while ((token = scan_token(p->scanner)) == NEWLINE) {
+        p->line_start = p->token.offset + 1;
+        if (!p->at_line_start && !p->bracket_depth && !p->is_expression) {
             p->at_line_start = true;
             return NEWLINE;
         }
-        if (!p->at_line_start)
-            return token;
-        p->at_line_start = false;
-        const bool opens = begin_line(p);
-        if (!opens && !p->pending_dedents)
-            return token;
-        p->held_token = token;
-        p->pending_dedents -= !opens;
-        return opens ? INDENT : DEDENT;
     }
+    if (token == GRAMMAR_EOF)
+        return end_input(p);
+    return p->at_line_start ? indent_or_dedent(p, token) : token;
 }
 
 int next_token(Parser *p, const Node **value, Location *where)
 {
-    int token;
-    if (!p->started) {
-        p->started = true;
-        token = p->is_expression ? START_EXPRESSION : START_STATEMENTS;
+    int token = p->held_token;
+    if (!token) {
+        token = advance(p);
     } else if (p->pending_dedents) {
         p->pending_dedents--;
         token = DEDENT;
-    } else if (p->held_token) {
-        token = p->held_token;
-        p->held_token = 0;
     } else {
-        token = advance(p);
+        p->held_token = 0;
     }
     *value = p->leaf;
     *where = p->token;

@@ -7,7 +7,8 @@
 
 #define YY_DECL int scan_token(yyscan_t yyscanner)
 #define YY_USER_ACTION                                                                             \
-    yyextra->token = (Location){yyextra->token.end, yyextra->token.end + (uint32_t)yyleng};
+    yyextra->token.offset = (uint32_t)(yytext - yyextra->copy) + yyextra->text.offset;             \
+    yyextra->token.end = yyextra->token.offset + (uint32_t)yyleng;
 #define LEAF(kind, node) return yyextra->leaf = (node), kind
 #define FAIL(...) parse_fail(yyextra, "syntax", yyextra->token, __VA_ARGS__)
 %}
@@ -15,6 +16,9 @@
 %option reentrant prefix="python_" extra-type="Parser *"
 %option 8bit full ecs never-interactive nodefault warn
 %option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
+
+/* In a kernel, T.int64(1) is one token: in a dump, it would be a quarter of them all. */
+%s KERNEL
 
 DIGITS   [0-9]+(_[0-9]+)*
 EXPONENT [eE][+-]?{DIGITS}
@@ -29,7 +33,10 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 [ \t\f\r]+ |
 \\\r?\n    ;
 #[^\n\0]*  layout_note_comment(yyextra);
-\n         return NEWLINE;
+\n[ ]*     return NEWLINE;
+", "       yyextra->token.end--; return ',';
+
+<KERNEL>"T.int64("(0|[1-9][0-9]{0,17})")" LEAF(CONSTANT, leaf_int64(yyextra, yytext + 8));
 
 "and"      return AND;
 "as"       return AS;
@@ -57,7 +64,11 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "..."      LEAF(CONSTANT, leaf_constant(yyextra, NODE_ELLIPSIS, 0));
 "class"|"del"|"global"|"is"|"nonlocal"|"raise"|"try"|"yield" FAIL("'%s' is not supported here", yytext);
 
-{LETTER}({LETTER}|[0-9])* LEAF(NAME, leaf_name(yyextra, yytext, (size_t)yyleng));
+[A-Za-z_][A-Za-z_0-9]*    LEAF(NAME, leaf_name(yyextra, yytext, (size_t)yyleng));
+{LETTER}({LETTER}|[0-9])* {
+    reject_lookalikes(yyextra, yytext);
+    LEAF(NAME, leaf_name(yyextra, yytext, (size_t)yyleng));
+}
 
 {DIGITS}              LEAF(CONSTANT, leaf_integer(yyextra, yytext, 10));
 0[xX](_?[0-9a-fA-F])+ LEAF(CONSTANT, leaf_integer(yyextra, yytext + 2, 16));
@@ -114,5 +125,11 @@ void yyfree(void *memory, yyscan_t scanner)
 void scan_begin(Parser *p)
 {
     yylex_init_extra(p, &p->scanner);
-    yy_scan_bytes(p->text.source->text + p->text.offset, (int)p->text.length, p->scanner);
+    const size_t length = p->text.length;
+    p->copy = arena_alloc_raw(p->arena, length + 2);
+    memcpy(p->copy, p->text.source->text + p->text.offset, length);
+    p->copy[length] = p->copy[length + 1] = YY_END_OF_BUFFER_CHAR;
+    yy_scan_buffer(p->copy, length + 2, p->scanner);
+    struct yyguts_t *yyg = p->scanner;
+    BEGIN(p->is_kernel ? KERNEL : INITIAL);
 }

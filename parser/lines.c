@@ -76,6 +76,28 @@ Line line_at(const Source *source, uint32_t start)
     return line;
 }
 
+uint32_t end_before_decorator(const Source *source, uint32_t start, int margin)
+{
+    const char *const text = source->text, *const end = text + source->length;
+    const char *body_end = text + start;
+    for (const char *line = body_end; line < end;) {
+        const char *code = line, *line_break = find_line_break(line, end);
+        while (code < line_break && code - line <= margin && *code == ' ')
+            code++;
+        if (code < line_break && code - line <= margin) {
+            const Span body = {source, start, (uint32_t)(body_end - text) - start};
+            const bool is_plain = code - line == margin && *code == '@' &&
+                                  span_find(body, "\"\"\"") < 0 && span_find(body, "'''") < 0;
+            return is_plain ? start + body.length : 0;
+        }
+        line = line_break + (line_break < end);
+        while (code < line_break && (line_break[-1] == ' ' || line_break[-1] == '\t'))
+            line_break--;
+        body_end = code < line_break ? line : body_end;
+    }
+    return 0;
+}
+
 Span line_code(const Source *source, Line line)
 {
     return (Span){source, line.code, line.end - line.code};
@@ -108,7 +130,8 @@ int64_t span_find(Span span, const char *text)
 {
     const char *const start = span_bytes(span), *const end = start + span.length;
     for (const char *at = start; (at = memchr(at, text[0], (size_t)(end - at))); at++)
-        if (span_starts_with(span_from(span, (uint32_t)(at - start)), text))
+        if ((!text[1] || (at + 1 < end && at[1] == text[1])) &&
+            span_starts_with(span_from(span, (uint32_t)(at - start)), text))
             return at - start;
     return -1;
 }

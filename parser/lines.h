@@ -15,6 +15,9 @@ typedef struct {
 
 /* The line that starts at `start`, which lies before the end of the source. */
 Line line_at(const Source *source, uint32_t start);
+/* A short cut over a definition's body, which starts at `start`: where it ends, if only
+ * blank lines part it from a decorator at `margin` and it holds no long string. Otherwise 0. */
+uint32_t end_before_decorator(const Source *source, uint32_t start, int margin);
 Span line_code(const Source *source, Line line);
 
 Span span_from(Span span, uint32_t skipped);

@@ -20,7 +20,7 @@ const Node *leaf_constant(Parser *p, NodeKind kind, int value)
 }
 
 /* What a word processor or a web page leaves in pasted code would pass for letters. */
-static void reject_lookalikes(Parser *p, const char *name)
+void reject_lookalikes(Parser *p, const char *name)
 {
     static const struct {
         const char *bytes, *what;
@@ -50,14 +50,8 @@ static void reject_lookalikes(Parser *p, const char *name)
 
 const Node *leaf_name(Parser *p, const char *text, size_t length)
 {
-    char *copy = arena_alloc_raw(p->arena, length + 1);
-    int all_bits = 0;
-    for (size_t i = 0; i <= length; i++)
-        all_bits |= copy[i] = text[i];
-    if (all_bits & 0x80)
-        reject_lookalikes(p, copy);
     Node *leaf = new_leaf(p, NODE_NAME);
-    leaf->text = copy;
+    leaf->text = memcpy(arena_alloc_raw(p->arena, length + 1), text, length + 1);
     return leaf;
 }
 
@@ -83,6 +77,14 @@ const Node *leaf_integer(Parser *p, const char *text, int base)
         parse_fail(p, "syntax", p->token, "a decimal number cannot start with 0");
     Node *leaf = new_leaf(p, NODE_INT);
     leaf->integer = value;
+    return leaf;
+}
+
+const Node *leaf_int64(Parser *p, const char *digits)
+{
+    Node *leaf = new_leaf(p, NODE_INT64);
+    for (; *digits != ')'; digits++)
+        leaf->integer = leaf->integer * 10 + (uint64_t)digit_value(*digits);
     return leaf;
 }
 

@@ -138,6 +138,10 @@ static ItemKind read_item(Splitter *s, bool in_class)
     if (item.kind == ITEM_CLASS && in_class)
         fail(s, first.code, "a module cannot hold another");
 
+    if (item.kind == ITEM_PRIM_FUNC) { /* whose brackets the parser will check */
+        const uint32_t body_end = end_before_decorator(source, s->line.end, item.indent);
+        s->line.end = body_end ? body_end : s->line.end;
+    }
     uint32_t end = advance(s, item.kind == ITEM_CLASS ? INT32_MAX : item.indent);
     while (item.kind != ITEM_CLASS && has_line(s) && s->line.indent > item.indent)
         end = advance(s, item.indent);

@@ -29,22 +29,25 @@ typedef struct {
     Diags *diags;
     jmp_buf on_error;
     void *scanner;
+    char *copy; /* of the text, which the scanner writes to */
 
     bool is_expression; /* line breaks mean nothing */
-    bool started, at_line_start;
+    bool is_kernel;     /* NODE_INT64 may occur */
+    bool at_line_start;
     Location token; /* the latest */
     uint32_t line_start, code_end;
     int held_token; /* the first of a line, while INDENT or DEDENT go before it */
     int pending_dedents;
     const Node *leaf; /* the value of the latest name or literal */
     LIST_OF(Indent) indents;
-    LIST_OF(uint32_t) brackets; /* where those still open are */
+    uint32_t *brackets; /* where those still open are */
+    int bracket_depth;
     SourceComments comments;
     const Node *result;
 } Parser;
 
-/* As parse_statements, and lists the comments too. */
-const Node *parse_with_comments(Arena *arena, Span text, Diags *diags, SourceComments *comments);
+/* As parse_statements, for a PrimFunc; lists the comments too. */
+const Node *parse_kernel(Arena *arena, Span text, Diags *diags, SourceComments *comments);
 
 _Noreturn void parse_fail(Parser *p, const char *code, Location where, const char *format, ...)
     PRINTF_LIKE(4, 5);
@@ -61,8 +64,10 @@ void layout_close_bracket(Parser *p, char closer);
 void layout_note_comment(Parser *p);
 
 /* literal.c: the latest token as a leaf. */
+void reject_lookalikes(Parser *p, const char *name);
 const Node *leaf_name(Parser *p, const char *text, size_t length);
 const Node *leaf_integer(Parser *p, const char *text, int base);
+const Node *leaf_int64(Parser *p, const char *digits);
 const Node *leaf_float(Parser *p, const char *text);
 const Node *leaf_string(Parser *p, const char *text, size_t length);
 const Node *leaf_constant(Parser *p, NodeKind kind, int value);
@@ -84,7 +89,20 @@ const Node *node_def(Parser *p, Location where, const Node *decorators, const No
                      Nodes params, const Node *result, const Node *body);
 const Node *node_with(Parser *p, Location where, Nodes contexts, const Node *body);
 const Node *node_suite(Parser *p, Nodes statements);
-Nodes nodes_with(Parser *p, Nodes list, const Node *node);
 Nodes nodes_joined(Parser *p, Nodes list, Nodes more);
+
+/* The grammar's lists have no copies, so their room is implied by their length: 4, 8, 16... */
+static inline Nodes nodes_with(Parser *p, Nodes list, const Node *node)
+{
+    const size_t count = (size_t)list.count;
+    if (count == 0 || (count >= 4 && (count & (count - 1)) == 0)) {
+        const Node **items = arena_alloc_raw(p->arena, sizeof *items * (count ? 2 * count : 4));
+        EACH (i, list)
+            items[i] = list.items[i];
+        list.items = items;
+    }
+    list.items[list.count++] = node;
+    return list;
+}
 
 #endif

@@ -16,17 +16,23 @@ void parse_fail(Parser *p, const char *code, Location where, const char *format,
 static const Node *run_parser(Parser *p)
 {
     p->at_line_start = !p->is_expression;
+    p->held_token = p->is_expression ? START_EXPRESSION : START_STATEMENTS;
     p->line_start = p->code_end = p->token.offset = p->token.end = p->text.offset;
-    if (setjmp(p->on_error))
-        return NULL;
-    scan_begin(p);
-    grammar_parse(p);
+    uint32_t brackets[MAX_BRACKET_DEPTH];
+    p->brackets = brackets;
+    if (!setjmp(p->on_error)) {
+        scan_begin(p);
+        grammar_parse(p);
+    } else {
+        p->result = NULL;
+    }
+    p->brackets = NULL;
     return p->result;
 }
 
-const Node *parse_with_comments(Arena *arena, Span text, Diags *diags, SourceComments *comments)
+const Node *parse_kernel(Arena *arena, Span text, Diags *diags, SourceComments *comments)
 {
-    Parser p = {.arena = arena, .text = text, .diags = diags};
+    Parser p = {.arena = arena, .text = text, .diags = diags, .is_kernel = true};
     const Node *suite = run_parser(&p);
     *comments = p.comments;
     return suite;
@@ -143,8 +149,6 @@ const Node *node_index(Parser *p, Location where, const Node *base, Nodes indice
 
 const Node *node_joined(Parser *p, Location where, Nodes strings)
 {
-    if (strings.count == 1)
-        return strings.items[0];
     Text text = {.arena = p->arena};
     EACH (i, strings)
         text_add(&text, strings.items[i]->text);
@@ -192,20 +196,9 @@ const Node *node_suite(Parser *p, Nodes statements)
     return node_list(p, NODE_SUITE, where, NULL, statements);
 }
 
-/* Most lists hold one item, so the first gets no spare room. */
-Nodes nodes_with(Parser *p, Nodes list, const Node *node)
-{
-    if (!list.count) {
-        const Node **only = arena_alloc_raw(p->arena, sizeof *only);
-        *only = node;
-        return (Nodes){only, 1, 0};
-    }
-    PUSH(p->arena, list, node);
-    return list;
-}
-
 Nodes nodes_joined(Parser *p, Nodes list, Nodes more)
 {
-    PUSH_ALL(p->arena, list, more);
+    EACH (i, more)
+        list = nodes_with(p, list, more.items[i]);
     return list;
 }

@@ -18,6 +18,7 @@ typedef LIST_OF(const Node *) Nodes;
 typedef enum {
     NODE_NAME,   /* text */
     NODE_INT,    /* integer: never negative, for `-1` is a NODE_UNARY */
+    NODE_INT64,  /* T.int64(integer); only the reader of PrimFuncs meets it */
     NODE_FLOAT,  /* real */
     NODE_STRING, /* text, with escapes decoded and adjacent literals joined */
     NODE_BOOL,   /* integer */

@@ -8,14 +8,9 @@ enum { DEFAULT_ALIGNMENT = 64 };
 /* The argument for the parameter `name`; None if the form has no such parameter. */
 static Object option(const Call *call, const char *name)
 {
-    const size_t length = strlen(name);
-    int index = 0;
-    for (const char *word = call->form->params; word; word = strchr(word, ' ')) {
-        word += *word == ' ';
-        if (*word == *name && strncmp(word, name, length) == 0 && word[length] <= ' ')
-            return call->arg[index];
-        index += *word != '|';
-    }
+    for (int i = 0; i < call->count; i++)
+        if (is_given(call->arg[i]) && is_param_name(call->names[i], name))
+            return call->arg[i];
     return no_result(call);
 }
 

@@ -42,7 +42,7 @@ static _Noreturn void fail_unknown(Reader *r, const Node *callee, const char *pa
 }
 
 typedef struct {
-    const char *names[MAX_FORM_PARAMS]; /* each ends at a space or with the text */
+    const char *names[MAX_FORM_PARAMS];
     int count, required, positional;
     bool takes_more;
 } Signature;
@@ -75,14 +75,13 @@ static const char *param_name(Reader *r, const char *word)
 static void bind_keyword(Reader *r, Call *call, const Signature *s, const Node *keyword,
                          bool *given)
 {
-    const size_t length = strlen(keyword->text);
     for (int i = 0; i < s->count; i++) {
-        if (strncmp(s->names[i], keyword->text, length) != 0 ||
-            (s->names[i][length] && s->names[i][length] != ' '))
+        if (!is_param_name(s->names[i], keyword->text))
             continue;
         if (given[i])
             read_fail(r, keyword, "'%s' is given twice", keyword->text);
         given[i] = true;
+        call->count = i < call->count ? call->count : i + 1;
         call->arg[i] = eval(r, keyword->a);
         return;
     }
@@ -107,6 +106,8 @@ static Object run_form(Reader *r, const Form *form, const Node *node, const Node
     call.node = node;
     call.target = target;
     call.form = form;
+    call.names = s.names;
+    call.count = positional.count < s.positional ? positional.count : s.positional;
     call.rest = SLICE(Objects, positional, s.positional, positional.count);
     bool given[MAX_FORM_PARAMS];
     for (int i = 0; i < s.count; i++) {

@@ -52,10 +52,6 @@ bool dtype_of_constructor(const char *name, DType *dtype)
     };
     if (name[0] != 'i' && name[0] != 'f' && name[0] != 'u' && name[0] != 'b')
         return false;
-    if (same_text(name, "int64")) { /* half of all the calls in a dump */
-        *dtype = DT_INT64;
-        return true;
-    }
     if (dtype_parse(name, dtype))
         return true;
     for (int i = 0; i < COUNT_OF(short_names); i++)
@@ -64,17 +60,27 @@ bool dtype_of_constructor(const char *name, DType *dtype)
     return false;
 }
 
+static Objects with_room(Reader *r, Objects list, int more)
+{
+    Object *items = arena_alloc_raw(r->scratch, sizeof *items * (size_t)(list.count + more));
+    EACH (i, list)
+        items[i] = list.items[i];
+    return (Objects){items, list.count, 0};
+}
+
 Objects eval_items(Reader *r, Nodes items, Objects list)
 {
+    list = with_room(r, list, items.count);
     EACH (i, items) {
         const Node *item = items.items[i];
         if (item->kind == NODE_STAR) {
             const Objects more = as_list(r, eval(r, item->a));
-            spend_fuel(r, item, more.count);
-            PUSH_ALL(r->scratch, list, more);
+            spend_fuel(r, item, list.count + more.count + items.count);
+            list = with_room(r, list, more.count + items.count - i);
+            EACH (j, more)
+                list.items[list.count++] = more.items[j];
         } else if (item->kind != NODE_KEYWORD) {
-            const Object value = eval(r, item);
-            PUSH(r->scratch, list, value);
+            list.items[list.count++] = eval(r, item);
         }
     }
     return list;
@@ -257,6 +263,8 @@ Object eval(Reader *r, const Node *node)
             return expr_object(
                 node, expr_int(r->arena, (DType){TYPE_UINT, 64, 1}, (int64_t)node->integer));
         return (Object){OBJECT_INT, .node = node, .integer = (int64_t)node->integer};
+    case NODE_INT64:
+        return expr_object(node, expr_int(r->arena, DT_INT64, (int64_t)node->integer));
     case NODE_FLOAT:
         return (Object){OBJECT_FLOAT, .node = node, .real = node->real};
     case NODE_STRING:

@@ -13,6 +13,8 @@ typedef struct {
     const Node *target; /* what the result is assigned to, or NULL */
     const Form *form;
     Object arg[MAX_FORM_PARAMS]; /* in the order of `params`; None where absent */
+    const char *const *names;    /* of those parameters; each ends at a space or with the text */
+    int count;                   /* of parameters, up to the last that is given */
     Objects rest;
     int64_t cost; /* the fuel that the arguments took */
 } Call;
@@ -36,6 +38,13 @@ extern const Form method_forms[]; /* the owner is the first argument */
 static inline bool is_given(Object argument)
 {
     return argument.kind != OBJECT_NONE;
+}
+
+static inline bool is_param_name(const char *word, const char *name)
+{
+    while (*name && *word == *name)
+        word++, name++;
+    return !*name && (!*word || *word == ' ');
 }
 
 static inline Object no_result(const Call *call)

@@ -134,7 +134,7 @@ static const Func *lower_func(Reader *r, const Node *def)
 
 static const Func *read_item(Reader *r, const ModuleItem *item)
 {
-    const Node *suite = parse_with_comments(r->scratch, item->span, r->diags, &r->comments);
+    const Node *suite = parse_kernel(r->scratch, item->span, r->diags, &r->comments);
     if (!suite)
         return NULL;
     if (setjmp(r->on_error))
