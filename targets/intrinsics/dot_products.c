@@ -53,14 +53,14 @@ static const char *load_a(Dot *d, const char *name, const char *word_name)
 {
     let(d, name, vector(d, d->a.name, d->depth),
         arena_printf(d->arena, "A[T.Ramp(0, 1, %d)]", d->depth));
-    return reinterpret(d, word_name, "int32", name);
+    return reinterpret(d, word_name, d->sum_type, name);
 }
 
 /* That word in each of `lanes` lanes, as elements again. */
 static const char *spread_a(Dot *d, const char *word, int lanes, const char *words_name,
                             const char *name)
 {
-    let(d, words_name, vector(d, "int32", lanes), broadcast(d, word, lanes));
+    let(d, words_name, vector(d, d->sum_type, lanes), broadcast(d, word, lanes));
     return reinterpret(d, name, vector(d, d->a.name, lanes * d->depth), words_name);
 }
 

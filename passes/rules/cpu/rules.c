@@ -1,0 +1,76 @@
+/* cpu.Matmul, cpu.Conv, cpu.Normalize and cpu.Fallback: what each takes, and in which order it
+ * works. */
+#include "passes/rules/cpu/plan.h"
+
+static bool is_matmul(const Block *block)
+{
+    return is_product(block) && !has_sliding_window(block);
+}
+
+static bool is_convolution(const Block *block)
+{
+    return block->init && has_sliding_window(block);
+}
+
+/* Tiles the products among the stages that `is_wanted` picks, and then schedules all that is left.
+ */
+static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(const Block *),
+                            const char *wanted)
+{
+    Plan p = plan_open(s, run);
+    bool found = false;
+    EACH (i, p.pending) {
+        const Block *block = block_of(s, p.pending.items[i]);
+        found |= is_wanted(block);
+        if (is_product(block))
+            PUSH(s->arena, p.products, p.pending.items[i]);
+    }
+    if (!found)
+        refuse(s, NO_NODES, "no block is %s", wanted);
+    plan_inline(&p);
+    Values tiled = {0};
+    EACH (i, p.products)
+        if (plan_try(&p, schedule_tiles, p.products.items[i]))
+            PUSH(s->arena, tiled, p.products.items[i]);
+    if (tiled.count < p.products.count) {
+        p.products = tiled;
+        plan_inline(&p);
+    }
+    plan_finish(&p);
+}
+
+void rule_cpu_matmul(Schedule *s, const RuleRun *run)
+{
+    schedule_around(s, run, is_matmul, "a sum of products of two operands");
+}
+
+void rule_cpu_conv(Schedule *s, const RuleRun *run)
+{
+    schedule_around(s, run, is_convolution, "a reduction over a sliding window");
+}
+
+void rule_cpu_normalize(Schedule *s, const RuleRun *run)
+{
+    Plan p = plan_open(s, run);
+    if (p.irregular.count)
+        refuse(s, NODES(sch_stmt(s, p.irregular.items[0])),
+               "{0} has not one loop of its own for each axis");
+    bool reduces = false;
+    EACH (i, p.pending)
+        reduces |= !stage_is_spatial(s, p.pending.items[i]);
+    if (!reduces)
+        refuse(s, NO_NODES, "the function has no reduction");
+    plan_inline(&p);
+    schedule_rows(&p, stages_on_rows(&p));
+    plan_finish(&p);
+}
+
+void rule_cpu_fallback(Schedule *s, const RuleRun *run)
+{
+    const Stmt *body = s->state.func->body;
+    if (body->kind != STMT_BLOCK || !(body->block->body->holds & HAS_BLOCK))
+        return;
+    Plan p = plan_open(s, run);
+    plan_inline(&p);
+    plan_finish(&p);
+}

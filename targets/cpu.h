@@ -1,0 +1,19 @@
+/* The sizes of a CPU that schedules depend on, from a table keyed by `mcpu` and `mattr`. */
+#ifndef TARGETS_CPU_H
+#define TARGETS_CPU_H
+
+#include "targets/target.h"
+
+typedef struct {
+    int vector_bits;
+    int registers; /* vector registers */
+    int l1_kib;    /* the data cache of one core */
+    int l2_kib;    /* one core's share */
+} Cpu;
+
+/* False if `mcpu` is not in the table: `*cpu` is then the least that the architecture promises. */
+bool cpu_of_target(const Target *target, Cpu *cpu);
+
+Strings cpu_names(Arena *arena);
+
+#endif
