@@ -105,11 +105,9 @@ static bool declares_quoted_size(const ModuleItem *func)
     return false;
 }
 
+/* A TypeVar proves nothing, for a converted module keeps those that its Relax functions need. */
 Dialect detect_dialect(const Module *module)
 {
-    EACH (i, module->items)
-        if (module->items.items[i].kind == ITEM_TYPE_VAR)
-            return DIALECT_0_27;
     if (is_classic(module))
         return DIALECT_CLASSIC;
     EACH (i, module->items) {
