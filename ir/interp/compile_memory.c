@@ -74,9 +74,16 @@ static View *allocate(Compiler *c, const Buffer *buffer, Reach reach)
     return view;
 }
 
+/* Parameters are stored compactly; a symbolic stride of 0 becomes the real one. */
 const View *declare_param(Compiler *c, const Buffer *buffer)
 {
-    return allocate(c, buffer, REACH_GLOBAL);
+    const View *view = allocate(c, buffer, REACH_GLOBAL);
+    for (int i = 0; i < buffer->strides.count && i < view->strides.count; i++) {
+        const Expr *stride = buffer->strides.items[i];
+        if (stride->kind == EXPR_VAR && compile_expr(c, stride, 0).constant == 0)
+            bind_scalar(c, stride, CONSTANT(view->strides.items[i]));
+    }
+    return view;
 }
 
 static void declare_alias(Compiler *c, const Buffer *buffer, const View *target)

@@ -52,6 +52,7 @@ static void fill_floats(const ProgramParam *param, DataKind kind, uint64_t *stat
         const double unit = (double)(random_next(state) >> 11) * 0x1p-53;
         const double value = kind == DATA_TIES       ? (int)(unit * 3) * 2 - 2
                              : kind == DATA_POSITIVE ? unit * 0.875 + 0.0625
+                             : kind == DATA_NEGATIVE ? -unit * 0.875 - 0.0625
                                                      : unit * 4 - 2;
         param->storage->cells[i].f = float_round(value, format);
     }

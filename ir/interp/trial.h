@@ -8,6 +8,7 @@ typedef enum {
     DATA_SPREAD,   /* floats in (-2, 2) */
     DATA_TIES,     /* a few small whole numbers, so that comparisons tie */
     DATA_POSITIVE, /* for functions that make NaNs of negative numbers */
+    DATA_NEGATIVE, /* with the last, shows a 0 that pads a maximum or a minimum */
 } DataKind;
 
 /* The integers of a parameter lie in [min, end). */

@@ -2,6 +2,7 @@
 #include "ir/interp/verify.h"
 
 #include "ir/interp/trial.h"
+#include "ir/query.h"
 #include "ir/text.h"
 
 #include <inttypes.h>
@@ -192,44 +193,80 @@ static const SizeBinding *bound_size(const Verifier *v, int symbol)
     return NULL;
 }
 
-/* Gives every symbol a value; false if no other plan would give other ones. */
-static bool choose_symbols(Verifier *v, int plan)
+typedef enum { ROLE_SIZE, ROLE_SCALAR, ROLE_LAYOUT /* a stride or an offset */ } Role;
+
+static Role role_of(const Func *func, const Expr *symbol)
+{
+    Role role = ROLE_LAYOUT;
+    EACH (i, func->params) {
+        const Param param = func->params.items[i];
+        if (param.var == symbol)
+            role = ROLE_SCALAR;
+        for (int j = 0; param.buffer && j < param.buffer->shape.count; j++)
+            if (expr_uses(param.buffer->shape.items[j], symbol))
+                return ROLE_SIZE;
+    }
+    return role;
+}
+
+/* Gives every symbol a value, and the result a bit for the role of each integer that was free. */
+static unsigned choose_symbols(Verifier *v, int plan, bool zero_scalars)
 {
     Cell *values = NEW_ARRAY(v->arena, Cell, v->symbols.count);
     Text text = {.arena = v->arena};
     uint64_t state = v->options->seed + (uint64_t)plan;
-    int free_count = 0;
+    unsigned roles = 0, turn = 0;
     EACH (i, v->symbols) {
         const Expr *var = v->symbols.items[i];
         const SizeBinding *bound = bound_size(v, i);
+        const Role role = role_of(v->before, var);
         if (dtype_is_float(var->dtype)) {
             const double drawn = 0.25 + (double)(random_next(&state) % 1024) / 1024;
             values[i].f =
                 float_round(bound ? (double)bound->value : drawn, float_format(var->dtype));
-        } else if (var->dtype.code != TYPE_HANDLE) {
-            const int64_t *sizes = size_plans[plan].sizes;
-            values[i].i =
-                int_wrap(bound ? bound->value : sizes[free_count++ % COUNT_OF(size_plans[0].sizes)],
-                         var->dtype);
+        } else if (var->dtype.code != TYPE_HANDLE && role != ROLE_LAYOUT) {
+            if (bound)
+                values[i].i = bound->value;
+            else if (role == ROLE_SIZE || !zero_scalars)
+                values[i].i = size_plans[plan].sizes[turn++ % COUNT_OF(size_plans[0].sizes)];
+            values[i].i = int_wrap(values[i].i, var->dtype);
+            roles |= bound ? 0 : 1U << role;
             text_printf(&text, "%s%s=%" PRId64, text.length ? ", " : "", var->name, values[i].i);
         }
     }
     v->inputs.symbols = values;
     v->sizes = text.length ? text_string(&text) : "";
-    return free_count > 0;
+    return roles;
 }
 
-static void try_sizes(Verifier *v)
+/* False if the reference cannot run with the chosen symbols. */
+static bool try_symbols(Verifier *v, bool is_essential)
 {
+    const bool is_cheap = survey_programs(v);
+    if (v->verdict.code || (!is_cheap && !is_essential && v->passed))
+        return true;
     v->inputs.spans = NEW_ARRAY(v->arena, IntSpan, v->before->params.count + 1);
     v->saw_nan = false;
     if (!run_trial(v, DATA_SPREAD))
-        return;
+        return v->verdict.code != NULL;
     PUSH(v->arena, v->passed_sizes, v->sizes);
-    if (v->saw_nan)
-        run_trial(v, DATA_POSITIVE);
-    if (!v->verdict.code && v->iterations < CHEAP_ITERATIONS)
-        run_trial(v, DATA_TIES);
+    for (DataKind kind = DATA_TIES; kind <= DATA_NEGATIVE && !v->verdict.code; kind++)
+        if (v->iterations < CHEAP_ITERATIONS || (kind == DATA_POSITIVE && v->saw_nan))
+            run_trial(v, kind);
+    return true;
+}
+
+/* False if no other plan would give other values. A scalar may be an index or a flag, so where a
+ * size does not suit it, 0 may. */
+static bool try_plan(Verifier *v, int plan)
+{
+    const bool is_essential = size_plans[plan].is_essential;
+    const unsigned roles = choose_symbols(v, plan, false);
+    if (!try_symbols(v, is_essential) && roles >> ROLE_SCALAR & 1) {
+        choose_symbols(v, plan, true);
+        try_symbols(v, is_essential);
+    }
+    return roles != 0;
 }
 
 static Verdict all_passed(const Verifier *v)
@@ -272,12 +309,8 @@ Verdict verify_funcs(Arena *arena, const Func *before, const Func *after,
     v.inputs = (Inputs){.seed = options->seed,
                         .budget = options->budget ? options->budget : DEFAULT_VERIFY_BUDGET};
     pair_symbols(&v);
-    bool varies = true;
-    for (int plan = 0; plan < COUNT_OF(size_plans) && varies && !v.verdict.code; plan++) {
-        varies = choose_symbols(&v, plan);
-        const bool is_cheap = survey_programs(&v);
-        if (!v.verdict.code && (is_cheap || size_plans[plan].is_essential || !v.passed))
-            try_sizes(&v);
-    }
+    for (int plan = 0; plan < COUNT_OF(size_plans) && !v.verdict.code; plan++)
+        if (!try_plan(&v, plan))
+            break;
     return v.verdict.code ? v.verdict : v.passed ? all_passed(&v) : v.passed_over;
 }
