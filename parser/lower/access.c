@@ -100,8 +100,6 @@ static Range eval_slice(Reader *r, const Node *slice, const Expr *size)
 {
     const Expr *start = slice->a ? as_index(r, eval(r, slice->a)) : expr_int(r->arena, DT_INT32, 0);
     const Expr *stop = slice->b ? as_index(r, eval(r, slice->b)) : size;
-    if (stop->kind == EXPR_INT && start->kind == EXPR_INT && stop->value < start->value)
-        read_fail(r, slice, "this slice ends before it starts");
     return (Range){start, extent_between(r, start, stop)};
 }
 

@@ -195,6 +195,10 @@ Object call_builtin(Reader *r, const Node *node, Builtin builtin, Objects args, 
     const BuiltinInfo *info = &builtins[builtin];
     const bool names_type = info->result >= RESULT_NAMED_FIRST;
     DType result = names_type ? take_named_type(r, node, builtin, &args, dtype) : DT_VOID;
+    /* These are written with a type, which TVM does not print. */
+    if ((builtin == BUILTIN_MMA_FILL_LEGACY || builtin == BUILTIN_MMA_STORE_LEGACY) &&
+        args.count == info->arity + 1)
+        args = SLICE(Objects, args, 1, args.count);
     /* TVM's own passes leave this short form in a module, and the module is to print as it was. */
     if (!(builtin == BUILTIN_STORAGE_SYNC && args.count == 1 && r->in_class)) {
         args = with_defaults(r, node, builtin, args);
