@@ -3,6 +3,7 @@
 
 #include "ir/arith/iter_map.h"
 #include "ir/subst.h"
+#include "ir/text.h"
 #include "ir/visit.h"
 
 Exprs index_map_apply(Analyzer *an, const IndexMap *map, Exprs indices)
@@ -20,6 +21,7 @@ Exprs index_map_apply(Analyzer *an, const IndexMap *map, Exprs indices)
 static Range range_of_sum(Analyzer *an, IterSum sum)
 {
     Arena *arena = analyzer_arena(an);
+    sum.base = simplify(an, sum.base);
     if (!sum.splits.count)
         return (Range){sum.base, expr_int(arena, sum.base->dtype, 1)};
     const IterSplit split = sum.splits.items[0];
@@ -110,9 +112,13 @@ static const IndexMap *invert(Analyzer *an, const IndexMap *map, Ranges ranges, 
         return NULL;
 
     IndexMap *inverse = NEW(arena, IndexMap);
-    EACH (i, map->results)
+    EACH (i, map->results) {
+        const Expr *result = map->results.items[i];
         PUSH(arena, inverse->params,
-             expr_var(arena, arena_printf(arena, "axis%d", i), map->results.items[i]->dtype));
+             expr_var(arena,
+                      result->kind == EXPR_VAR ? result->name : text_numbered(arena, "axis", i),
+                      result->dtype));
+    }
     const Exprs inputs = iter_map_invert(an, detected.indices, domain, inverse->params, padding);
     EACH (i, inputs)
         PUSH(arena, inverse->results,

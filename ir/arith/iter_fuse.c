@@ -256,7 +256,12 @@ static bool read_comparison(const IterReader *r, const Expr *e, Limit *limit)
     return true;
 }
 
-static void narrow_variable(IterReader *r, Limit limit)
+static bool is_nothing(const Expr *extent)
+{
+    return extent->kind == EXPR_INT && extent->value <= 0;
+}
+
+static bool narrow_variable(IterReader *r, Limit limit)
 {
     Arena *arena = r->arena;
     UNSHARE(arena, r->domain);
@@ -267,6 +272,7 @@ static void narrow_variable(IterReader *r, Limit limit)
     else
         end = expr_min(arena, end, limit.end);
     range->extent = expr_sub(arena, end, range->min);
+    return !is_nothing(range->extent);
 }
 
 static const Expr *earlier_end(Analyzer *an, const Expr *limit, const Expr *end)
@@ -295,7 +301,8 @@ static bool add_guard(IterReader *r, Limit limit)
     Arena *arena = r->arena;
     const IterSum sum = iter_sum_join_digits(r->an, iter_read(r, limit.value));
     if (r->failed || sum.splits.count == 0)
-        return !r->failed;
+        return !r->failed && can_prove(r->an, limit.min ? expr_ge(arena, sum.base, limit.min)
+                                                        : expr_lt(arena, sum.base, limit.end));
     Stack stack;
     if (!stack_all(r, sum.splits, &stack) || !expr_is_int(stack.unit, 1))
         return false;
@@ -320,7 +327,7 @@ static bool add_guard(IterReader *r, Limit limit)
     node->guarded = true;
     node->overlaps = overlaps;
     PUSH(arena, r->guards, (IterGuard){lowest_first(arena, sum.splits), node, min});
-    return true;
+    return !is_nothing(iter.extent);
 }
 
 bool iter_read_predicate(IterReader *r, const Expr *predicate)
@@ -332,10 +339,11 @@ bool iter_read_predicate(IterReader *r, const Expr *predicate)
         Limit limit;
         if (!read_comparison(r, conditions.items[i], &limit))
             return false;
-        if (!expr_uses_domain(limit.value, r->domain))
+        if (conditions.items[i]->mentions && !expr_uses_domain(limit.value, r->domain))
             continue;
         if (limit.value->kind == EXPR_VAR) {
-            narrow_variable(r, limit);
+            if (!narrow_variable(r, limit))
+                return false;
             continue;
         }
         /* Smaller sums come first: a guard may hold an earlier one among its digits. */

@@ -52,7 +52,7 @@ static const Expr *is_padding(const Inversion *in, const IterNode *node, const E
                                     expr_lt(arena, place, node->shift)));
     if (iter_divisible(in->an, node->end, size))
         return padding;
-    const Expr *missing = expr_floormod(arena, expr_negate(arena, node->end), size);
+    const Expr *missing = expr_floormod(arena, node->end, expr_negate(arena, size));
     const Expr *after = expr_and(arena, expr_eq(arena, tile, expr_floordiv(arena, node->end, size)),
                                  expr_ge(arena, place, expr_floormod(arena, node->end, size)));
     return expr_or(arena, padding, expr_and(arena, expr_op_int(arena, OP_NE, missing, 0), after));

@@ -37,15 +37,12 @@ static void note_uses(Arena *arena, IterSum sum)
 /* Rounds the extent up to whole tiles. */
 static void pad(IterReader *r, IterNode *node)
 {
-    Arena *arena = r->arena;
     const Expr *end = node->iter.extent;
     const bool ends_whole = iter_divisible(r->an, end, node->alignment);
     if (node->origin || !ends_whole)
         node->end = end;
     if (!ends_whole)
-        node->iter.extent = simplify(
-            r->an,
-            expr_add(arena, end, expr_floormod(arena, expr_negate(arena, end), node->alignment)));
+        node->iter.extent = iter_round_up(r->an, end, node->alignment);
 }
 
 /* The use that starts at the place `from`; or, if digits may be left out, the nearest above it. */
@@ -76,13 +73,27 @@ static const Expr *used_span(const IterReader *r, const IterNode *node, bool *al
         const int next = next_use(r, rest, span);
         if (next < 0)
             return NULL;
-        *all_used = *all_used && iter_equal(r->an, rest.items[next].lower_factor, span) &&
-                    (rest.count > 1 || rest.items[next].leading);
-        span = expr_mul(r->arena, rest.items[next].lower_factor, rest.items[next].extent);
+        const IterSplit use = rest.items[next];
+        const Expr *top = iter_product(r->arena, use.lower_factor, use.extent);
+        /* A split that was rounded up twice may reach past even the padding. */
+        const bool ends =
+            rest.count == 1 && use.leading &&
+            (!node->ragged || !can_prove(r->an, expr_lt(r->arena, node->iter.extent, top)));
+        *all_used =
+            *all_used && iter_equal(r->an, use.lower_factor, span) && (rest.count > 1 || ends);
+        span = ends ? node->iter.extent : top;
         for (int i = next; i + 1 < rest.count; i++)
             rest.items[i] = rest.items[i + 1];
     }
     return span;
+}
+
+/* Incomplete tiles leave no value out if only their number is used, and none is all padding. */
+static bool reaches_every_tile(const IterReader *r, const IterNode *node)
+{
+    const Expr *tile = node->uses.items[0].lower_factor;
+    return node->uses.count == 1 && iter_equal(r->an, tile, node->alignment) &&
+           (!node->origin || can_prove(r->an, expr_lt(r->arena, node->shift, tile)));
 }
 
 static bool digits_fit(const IterReader *r, const IterNode *node, bool *all_used)
@@ -93,10 +104,7 @@ static bool digits_fit(const IterReader *r, const IterNode *node, bool *all_used
     if (node->end && r->level != ITER_MAP_SURJECTIVE)
         return r->level == ITER_MAP_UNCHECKED;
     if (iter_equal(r->an, span, node->iter.extent))
-        /* Incomplete tiles still reach every value of the tile number alone. */
-        return !node->end ||
-               (node->uses.count == 1 && (!expr_is_int(node->uses.items[0].lower_factor, 1) ||
-                                          can_prove(r->an, expr_ge(r->arena, node->count, span))));
+        return !node->end || reaches_every_tile(r, node);
     return r->level != ITER_MAP_BIJECTIVE && iter_divisible(r->an, node->iter.extent, span) &&
            (!node->end || can_prove(r->an, expr_ge(r->arena, node->count, span)));
 }

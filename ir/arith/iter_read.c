@@ -132,11 +132,9 @@ static void align_to_tiles(IterReader *r, Cut *cut, Op op)
             split->source =
                 moved_up(r, node_of(split->source), expr_mul(arena, before, split->lower_factor));
         const Expr *end = expr_add(arena, before, split->extent);
-        if (!iter_divisible(r->an, end, cut->divisor))
-            end = expr_add(
-                arena, end,
-                simplify(r->an, expr_floormod(arena, expr_negate(arena, end), cut->divisor)));
-        split->extent = simplify(r->an, end);
+        split->extent = iter_divisible(r->an, end, cut->divisor)
+                            ? simplify(r->an, end)
+                            : iter_round_up(r->an, end, cut->divisor);
         cut->base = expr_sub(arena, cut->base, before);
         node_of(split->source)->ragged = true;
     }
@@ -199,8 +197,7 @@ static IterSum read_binary(IterReader *r, const Expr *e)
 {
     const IterSum a = iter_read(r, e->a), b = iter_read(r, e->b);
     if (!a.splits.count && !b.splits.count)
-        return invariant(
-            a.base == e->a && b.base == e->b ? e : expr_op(r->arena, e->op, a.base, b.base));
+        return invariant(expr_op(r->arena, e->op, a.base, b.base));
     if (e->op == OP_ADD || e->op == OP_SUB)
         return iter_sum_add(r->an, e->op, a, b);
     if (e->op == OP_MUL && !a.splits.count)
@@ -229,7 +226,7 @@ static const Expr *read_operand(Rewriter *rewriter, const Expr *e)
 
 IterSum iter_read(IterReader *r, const Expr *e)
 {
-    if (!(e->mentions & r->mentions))
+    if (!(e->mentions & r->mentions) && e->kind != EXPR_BINARY)
         return invariant(e);
     if (e->kind == EXPR_VAR)
         return read_var(r, e);

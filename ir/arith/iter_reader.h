@@ -53,6 +53,7 @@ typedef struct {
 bool iter_equal(Analyzer *an, const Expr *a, const Expr *b);
 bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor);
 const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor);
+const Expr *iter_round_up(Analyzer *an, const Expr *a, const Expr *step);
 const Expr *iter_product(Arena *arena, const Expr *a, const Expr *b); /* the constant factor last */
 int iter_symbolic_factors(const Expr *product);
 IterSplit iter_whole(Arena *arena, const Iter *iter);

@@ -28,6 +28,12 @@ const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
     return quotient->kind == EXPR_INT ? quotient : simplify(an, quotient);
 }
 
+const Expr *iter_round_up(Analyzer *an, const Expr *a, const Expr *step)
+{
+    Arena *arena = analyzer_arena(an);
+    return simplify(an, expr_sub(arena, a, expr_floormod(arena, a, expr_negate(arena, step))));
+}
+
 static void multiply_in(Arena *arena, const Expr *e, const Expr **symbols, const Expr **constant)
 {
     if (expr_is_op(e, OP_MUL)) {
@@ -157,10 +163,11 @@ const Expr *iter_split_expr(Analyzer *an, IterSplit split)
     Arena *arena = analyzer_arena(an);
     const Iter *source = split.source;
     const Expr *value = iter_expr(an, source);
-    if (expr_is_int(split.lower_factor, 1) && iter_equal(an, split.extent, source->extent))
+    if (expr_is_int(split.lower_factor, 1) &&
+        (split.leading || iter_equal(an, split.extent, source->extent)))
         return expr_mul(arena, value, split.scale);
-    const Expr *period = expr_mul(arena, split.lower_factor, split.extent);
-    if (!iter_equal(an, source->extent, period))
+    const Expr *period = iter_product(arena, split.lower_factor, split.extent);
+    if (!split.leading && !iter_equal(an, source->extent, period))
         value = expr_floormod(arena, value, period);
     else if (expr_is_int(split.extent, 1) && !expr_is_int(source->extent, 1))
         return expr_int(arena, value->dtype, 0);

@@ -29,9 +29,10 @@ static Sweep new_sweep(const Filler *f)
     EACH (i, f->change->buffer->shape) {
         const Range range = range_from_zero(arena, f->change->buffer->shape.items[i]);
         PUSH(arena, sweep.loop_vars,
-             expr_var(arena, text_numbered(arena, "axis", i), range.extent->dtype));
+             expr_var(arena, f->change->inverse->params.items[i]->name, range.extent->dtype));
         PUSH(arena, sweep.axis_vars,
-             expr_var(arena, text_numbered(arena, "v_axis", i), range.extent->dtype));
+             expr_var(arena, text_concat(arena, "v_", LAST(sweep.loop_vars)->name),
+                      range.extent->dtype));
         PUSH(arena, sweep.loops, (VarRange){LAST(sweep.loop_vars), range});
         PUSH(arena, sweep.axes,
              (Axis){LAST(sweep.axis_vars), AXIS_SPATIAL, range, LAST(sweep.loop_vars)});
