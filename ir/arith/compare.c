@@ -58,7 +58,7 @@ static const Expr *drop_low_digits(Analyzer *an, Sum a, Sum b)
     const Sum apart = sum_plus(an, a, b, -1), zero = {.dtype = a.dtype};
     int64_t step = 0;
     EACH (i, apart.terms)
-        if (apart.terms.items[i].scale > 1)
+        if (apart.terms.items[i].scale != 1)
             step = int_gcd(step, apart.terms.items[i].scale);
     if (step <= 1)
         return NULL;
@@ -159,16 +159,23 @@ static const Expr *simplify_less(Analyzer *an, const Expr *a, const Expr *b)
     return e ? simplify_pass(an, e) : expr_binary(an->arena, OP_LT, a, b);
 }
 
+static bool never_equal(Analyzer *an, const Expr *a, const Expr *b)
+{
+    return congruence(an, expr_binary(an->arena, OP_SUB, a, b)).base != 0;
+}
+
 static const Expr *simplify_at_most(Analyzer *an, const Expr *a, const Expr *b)
 {
     const Sum x = sum_of(an, a), y = sum_of(an, b);
     const Bounds apart = difference_bounds(an, x, y);
     if (apart.max <= 0 || apart.min > 0)
         return expr_bool(an->arena, apart.max <= 0);
+    const Expr *e = tidy_less(an, b, a, y, x);
+    if (e)
+        return simplify_pass(an, negation(an, simplify_pass(an, e)));
     if (apart.min == 0)
         return simplify_comparison(an, OP_EQ, a, b);
-    const Expr *e = tidy_less(an, b, a, y, x);
-    return e ? simplify_pass(an, negation(an, e)) : expr_binary(an->arena, OP_LE, a, b);
+    return expr_binary(an->arena, never_equal(an, a, b) ? OP_LT : OP_LE, a, b);
 }
 
 static const Expr *simplify_equality(Analyzer *an, Op op, const Expr *a, const Expr *b)
@@ -176,8 +183,7 @@ static const Expr *simplify_equality(Analyzer *an, Op op, const Expr *a, const E
     Arena *arena = an->arena;
     Sum x = sum_of(an, a), y = sum_of(an, b);
     const Bounds apart = difference_bounds(an, x, y);
-    const Congruence known = congruence(an, expr_binary(arena, OP_SUB, a, b));
-    if (apart.min > 0 || apart.max < 0 || known.base != 0)
+    if (apart.min > 0 || apart.max < 0 || never_equal(an, a, b))
         return expr_bool(arena, op == OP_NE);
     if (apart.min == 0 && apart.max == 0)
         return expr_bool(arena, op == OP_EQ);
@@ -187,7 +193,7 @@ static const Expr *simplify_equality(Analyzer *an, Op op, const Expr *a, const E
         return simplify_equality(an, op, b, a);
     if (b->kind != EXPR_INT)
         return expr_binary(arena, op, a, b);
-    if (b->value == 0 && expr_is_op(a, OP_MUL) && a->b->kind != EXPR_INT)
+    if (b->value == 0 && expr_is_op(a, OP_MUL))
         return simplify_pass(an, expr_binary(arena, op == OP_EQ ? OP_OR : OP_AND,
                                              expr_binary(arena, op, a->a, b),
                                              expr_binary(arena, op, a->b, b)));

@@ -64,7 +64,8 @@ static bool drop_low_digits(Analyzer *an, Sum a, int64_t divisor, Sum *result)
         low.constant = a.constant;
         high.constant = 0;
         int64_t quotient;
-        if (has_fixed_quotient(an, low, step, &quotient) && quotient == 0) {
+        if (high.terms.items[0].scale == 1 && has_fixed_quotient(an, low, step, &quotient) &&
+            quotient == 0) {
             *result = divide(an, high, divisor / step);
             result->constant = checked_add(an, result->constant, carry);
             return true;
@@ -97,6 +98,16 @@ static Sum divide_rest(Analyzer *an, Sum a, int64_t divisor)
     if (sum_is_term(a) && divide_digit(an, first, divisor, &result))
         return result;
     if (an->pass == PASS_REWRITE) {
+        /* (x * s + s) // (s * k)  =>  (x + 1) // k */
+        if (a.terms.count == 1 && a.constant > 1 && a.constant == first.scale &&
+            divisor % first.scale == 0) {
+            sum_partition(an, a, first.scale, &a, &result);
+            return divide(an, a, divisor / first.scale);
+        }
+        /* (x % 2 + 1) // 2  =>  x % 2 */
+        if (a.terms.count == 1 && a.constant == 1 && divisor == 2 && first.scale == 1 &&
+            first.upper / first.lower == 2)
+            return sum_slice(a, 0, 1);
         if (!sum_is_term(a) && drop_low_digits(an, a, divisor, &result))
             return result;
         if (divide_without_carry(an, a, divisor, &result))
@@ -240,6 +251,10 @@ Sum sum_floormod(Analyzer *an, Sum a, Sum b)
         return constant_sum(a, a.constant ? floor_mod(a.constant, b.constant) : 0);
     if (cancel_common_factors(an, &a, &b, &common))
         return sum_multiply(an, sum_floormod(an, a, b), common);
+    /* (x * n * 4 + y) % (n * 4)  =>  y % (n * 4) */
+    if (an->pass == PASS_REWRITE && sum_length(a) == 2 && sum_is_term(b) &&
+        b.terms.items[0].scale > 1 && written_cofactor(an, a.terms.items[0], b))
+        return sum_floormod(an, sum_plus(an, a, sum_slice(a, 0, 1), -1), b);
     const Bounds bounds = sum_bounds(an, a);
     if (bounds.min >= 0 && bounds.max < sum_bounds(an, b).min)
         return a;

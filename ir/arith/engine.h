@@ -142,7 +142,7 @@ bool cancel_common_factors(Analyzer *an, Sum *a, Sum *b, Sum *common);     /* pr
 const Expr *factor_out(Analyzer *an, Op op, const Expr *a, const Expr *b); /* product.c; or NULL */
 Sum sum_regroup(Analyzer *an, Sum sum);                                    /* regroup.c */
 Sum sum_extremum(Analyzer *an, Op op, const Expr *a, const Expr *b);       /* extremum.c */
-const Expr *absorb_into_extremum(Analyzer *an, Sum sum);                   /* extremum.c; or NULL */
+bool absorb_into_extremum(Analyzer *an, Sum *sum);                         /* extremum.c */
 const Expr *simplify_comparison(Analyzer *an, Op op, const Expr *a, const Expr *b); /* compare.c */
 const Expr *simplify_connective(Analyzer *an, Op op, const Expr *a, const Expr *b); /* logic.c */
 const Expr *negation(Analyzer *an, const Expr *condition);                          /* logic.c */

@@ -124,30 +124,33 @@ static bool is_part_of(Analyzer *an, Sum part, const Expr *operand)
     return part.terms.count == 0 || sum_length(whole) <= 2;
 }
 
-/* min(x + y, z) - x  =>  min(y, z - x) */
-const Expr *absorb_into_extremum(Analyzer *an, Sum sum)
+/* Moves `part` of `sum` into the extremum `term`, if it cancels something there. */
+static bool absorb(Analyzer *an, Sum *sum, Term term, Sum part)
 {
-    if (sum.terms.count > 2 || sum_length(sum) < 2)
-        return NULL;
-    EACH (i, sum.terms) {
-        const Term term = sum.terms.items[i];
-        if (!expr_is_extremum(term.index) || !term_is_whole(term) || llabs(term.scale) != 1)
-            continue;
-        Sum other = {.constant = sum.constant, .dtype = sum.dtype};
-        if (sum.terms.count == 2)
-            other = sum_slice(sum, 1 - i, 2 - i);
-        const Sum cancelled = sum_plus(an, (Sum){.dtype = sum.dtype}, other, -term.scale);
-        const Expr *a = term.index->a, *b = term.index->b;
-        if (!is_part_of(an, cancelled, a) && !is_part_of(an, cancelled, b))
-            continue;
-        if (other.terms.count == 0 && term.scale > 0 && b->kind == EXPR_INT &&
-            !is_part_of(an, cancelled, a))
-            continue;
-        a = sum_expr(an, sum_plus(an, other, sum_of(an, a), term.scale));
-        b = sum_expr(an, sum_plus(an, other, sum_of(an, b), term.scale));
-        const Op op = term.scale > 0 ? term.index->op : opposite(term.index->op);
-        return expr_binary(an->arena, OP_ADD, expr_binary(an->arena, op, a, b),
-                           checked_int(an, sum.dtype, sum.constant - other.constant));
-    }
-    return NULL;
+    if (!expr_is_extremum(term.index) || !term_is_whole(term) || llabs(term.scale) != 1)
+        return false;
+    const Sum cancelled = sum_plus(an, (Sum){.dtype = sum->dtype}, part, -term.scale);
+    const Expr *a = term.index->a, *b = term.index->b;
+    const bool merely_shifts = part.terms.count == 0 && term.scale > 0 && b->kind == EXPR_INT;
+    if (!is_part_of(an, cancelled, a) && (merely_shifts || !is_part_of(an, cancelled, b)))
+        return false;
+    a = sum_expr(an, sum_plus(an, part, sum_of(an, a), term.scale));
+    b = sum_expr(an, sum_plus(an, part, sum_of(an, b), term.scale));
+    const Sum rest = sum_plus(an, sum_plus(an, *sum, part, -1), sum_of_term(an, term), -1);
+    const Op op = term.scale > 0 ? term.index->op : opposite(term.index->op);
+    *sum = sum_plus(an, sum_extremum(an, op, a, b), rest, 1);
+    return true;
+}
+
+/* min(x + y, z) - x  =>  min(y, z - x) */
+bool absorb_into_extremum(Analyzer *an, Sum *sum)
+{
+    const Terms terms = sum->terms;
+    const Sum constant = {.constant = sum->constant, .dtype = sum->dtype};
+    const bool constant_is_next =
+        terms.count == 1 || (terms.count > 1 && sum->constant > 0 && terms.items[1].scale < 0);
+    if (sum->constant && constant_is_next && absorb(an, sum, terms.items[0], constant))
+        return true;
+    return terms.count == 2 && (absorb(an, sum, terms.items[0], sum_slice(*sum, 1, 2)) ||
+                                absorb(an, sum, terms.items[1], sum_slice(*sum, 0, 1)));
 }

@@ -108,6 +108,5 @@ Sum sum_regroup(Analyzer *an, Sum sum)
         if (round_to_remainder(an, &sum, a, b) || round_to_remainder(an, &sum, b, a))
             return sum;
     }
-    const Expr *absorbed = absorb_into_extremum(an, sum);
-    return absorbed ? sum_of(an, absorbed) : with_extrema_first(an, sum);
+    return absorb_into_extremum(an, &sum) ? sum : with_extrema_first(an, sum);
 }
