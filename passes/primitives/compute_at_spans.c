@@ -8,29 +8,16 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/primitives/compute_at.h"
+#include "passes/primitives/sites.h"
 #include "passes/schedule/scope.h"
-
-#include <string.h>
-
-/* Threads that share a copy of the buffer fill it together, so its box spans their loops too. */
-static bool shares_storage(const char *thread, const char *scope)
-{
-    if (strcmp(scope, "warp") == 0)
-        return strcmp(thread, "threadIdx.x") == 0;
-    return strncmp(scope, "shared", strlen("shared")) == 0 &&
-           strncmp(thread, "blockIdx", strlen("blockIdx")) != 0;
-}
 
 static Domain widening_loops(const Move *move, const Stmt *partner, const Buffer *buffer)
 {
-    Schedule *s = move->s;
-    Domain loops = sch_loop_domain(s, partner, move->loop);
-    if (move->is_reverse || strcmp(buffer->scope, "global") == 0)
-        return loops;
-    for (const Stmt *node = move->loop; node; node = sch_parent(s, node))
-        if (node->kind == STMT_FOR && node->loop.kind == LOOP_THREAD &&
-            shares_storage(node->loop.thread, buffer->scope))
-            PUSH(s->arena, loops, (VarRange){node->loop.var, loop_range(node)});
+    Domain loops = sch_loop_domain(move->s, partner, move->loop);
+    if (!move->is_reverse) {
+        const Domain threads = threads_sharing(move->s, move->loop, buffer->scope);
+        PUSH_ALL(move->s->arena, loops, threads);
+    }
     return loops;
 }
 
