@@ -205,11 +205,10 @@ static const Stmt *describe(Rewriter *r, const Stmt *s)
         Regions operands = {0};
         EACH (j, impl->params)
             PUSH(r->arena, operands, s->block->matches.items[j].source);
-        Intrinsic fresh;
-        if (func_equal(r->arena, &(Func){.body = s},
-                       &(Func){.body = intrinsic_apply(r->arena, impl, operands, s)}) &&
-            intrinsic_find(r->arena, d->own, d->names.items[i], &fresh))
-            return intrinsic_apply(r->arena, fresh.desc, operands, s);
+        const Func tensorized = {.body = intrinsic_apply(r->arena, impl, operands, s)};
+        if (func_equal(r->arena, &(Func){.body = s}, &tensorized))
+            return intrinsic_apply(r->arena, intrinsic_meaning(r->arena, d->own, d->names.items[i]),
+                                   operands, s);
     }
     return stmt_map(r, s);
 }

@@ -106,9 +106,9 @@ const Intrinsics *intrinsics_read(Arena *arena, const Source *source, const Intr
     return NULL;
 }
 
-static Catalog browse(Arena *arena, const char *wanted)
+static Catalog browse(Arena *arena, const char *wanted, bool as_executed)
 {
-    Catalog catalog = {arena, wanted, .names = {0}};
+    Catalog catalog = {arena, wanted, as_executed, .names = {0}};
     offer_wmma(&catalog);
     offer_mma(&catalog);
     offer_simdgroup(&catalog);
@@ -123,7 +123,7 @@ static int compare_names(const void *a, const void *b)
 
 Strings intrinsic_names(Arena *arena, const Intrinsics *own)
 {
-    Strings all = browse(arena, NULL).names, names = {0};
+    Strings all = browse(arena, NULL, false).names, names = {0};
     for (; own; own = own->earlier)
         PUSH(arena, all, own->name);
     qsort(all.items, (size_t)all.count, sizeof *all.items, compare_names);
@@ -143,10 +143,19 @@ bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intri
                                  module_read_func(arena, own->module, own->impl, &repeated)};
         return true;
     }
-    const Sketch sketch = browse(arena, name).sketch;
+    const Sketch sketch = browse(arena, name, false).sketch;
     if (!sketch.extents[0])
         return false;
     *intrinsic = (Intrinsic){read_func(arena, sketch_description(arena, &sketch), NULL),
                              read_func(arena, sketch_implementation(arena, &sketch), NULL)};
     return true;
+}
+
+const Func *intrinsic_meaning(Arena *arena, const Intrinsics *own, const char *name)
+{
+    for (const Intrinsics *pair = own; pair; pair = pair->earlier)
+        if (same_text(pair->name, name))
+            return module_read_func(arena, pair->module, pair->desc, &(Diags){.arena = arena});
+    const Sketch sketch = browse(arena, name, true).sketch;
+    return read_func(arena, sketch_description(arena, &sketch), NULL);
 }

@@ -23,11 +23,15 @@ Strings intrinsic_names(Arena *arena, const Intrinsics *own);
 /* Builds a fresh copy of the intrinsic in `arena`; false if none has that name. */
 bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intrinsic *intrinsic);
 
+/* What the implementation of an existing intrinsic does. That is its description, except for mma
+ * operands that the hardware transposes. */
+const Func *intrinsic_meaning(Arena *arena, const Intrinsics *own, const char *name);
+
 /* `block` with the body of `func`, which is either half of an intrinsic, and with its parameters
  * matched to `operands`. Indices are widened to the type of the operands'. */
 const Stmt *intrinsic_apply(Arena *arena, const Func *func, Regions operands, const Stmt *block);
 
-/* `func` with each block that holds a known implementation running its description instead. */
+/* `func` with each block that holds a known implementation running its meaning instead. */
 const Func *intrinsics_describe(Arena *arena, const Intrinsics *own, const Func *func);
 
 #endif

@@ -26,12 +26,19 @@ static const char *warp_indices(Arena *arena, const char *row, const char *colum
                         row, column, half, run, 2 * run, column, half, row, run, column, run);
 }
 
-/* The same for a tile of any shape; one of 32 rows is laid out as its transpose. */
-static const char *tile_indices(Arena *arena, const char *row, const char *column, int rows,
-                                int columns)
+/* Where a description puts (row, column) of a tile, which has the terms along its rows if
+ * `k_by_row`. The hardware then transposes it, though the descriptions of load and product both
+ * pretend otherwise: that cancels out, as long as they are used together. */
+static const char *tile_indices(const Catalog *c, const char *row, const char *column, int depth,
+                                bool k_by_row)
 {
-    return rows == 16 ? warp_indices(arena, row, column, columns)
-                      : warp_indices(arena, column, row, rows);
+    if (k_by_row && c->as_executed)
+        return warp_indices(c->arena, column, row, depth);
+    if (!k_by_row || depth == 16)
+        return warp_indices(c->arena, row, column, depth);
+    return arena_printf(c->arena,
+                        "%s %% 16 // 4 + 4 * (%s %% 8), 8 * (%s // 8) + %s // 16 * 4 + %s %% 4",
+                        row, column, column, row, row);
 }
 
 static Operand warp_tile(const char *name, Number number, int offset_factor)
@@ -72,7 +79,7 @@ static void offer_ldmatrix(Catalog *c, Number number, bool is_b, bool transposed
     c->sketch = (Sketch){SKETCH_COPY,
                          {rows, columns},
                          {warp, shared},
-                         {tile_indices(c->arena, "vi", "vj", rows, columns), "vi, vj"},
+                         {tile_indices(c, "vi", "vj", number.depth, k_by_row), "vi, vj"},
                          0,
                          code};
 }
@@ -100,8 +107,8 @@ static void offer_product(Catalog *c, Number in, Number out, bool a_transposed, 
         {16, 16, k},
         {warp_tile("A", in, a_transposed ? 16 : k), warp_tile("B", in, b_transposed ? k : 16),
          warp_tile("C", out, 16)},
-        {a_transposed ? tile_indices(arena, "vk", "vi", k, 16) : warp_indices(arena, "vi", "vk", k),
-         b_transposed ? warp_indices(arena, "vj", "vk", k) : tile_indices(arena, "vk", "vj", k, 16),
+        {a_transposed ? tile_indices(c, "vk", "vi", k, true) : warp_indices(arena, "vi", "vk", k),
+         b_transposed ? warp_indices(arena, "vj", "vk", k) : tile_indices(c, "vk", "vj", k, true),
          warp_indices(arena, "vi", "vj", 16)},
         2,
         text_string(&code)};
@@ -206,7 +213,13 @@ static void offer_small_accumulator(Catalog *c, Number out)
      */
     const Operand to = {"dst", out.name, 16, 8, "shared.dyn", 1, NULL, 0};
     if (catalog_offer(c, "mma_store_m16n8k8_%s_global", out.tag))
-        c->sketch = (Sketch){SKETCH_COPY, {16, 8}, {tile, to}, {"vi, vj", "vi, vj"}, 1, NULL};
+        c->sketch = (Sketch){SKETCH_COPY,
+                             {16, 8},
+                             {tile, to},
+                             {"vi, vj", "vi, vj"},
+                             1,
+                             "for i, j in T.grid(16, 8):\n with T.sblock(\"m16n8k8_store\"):\n  "
+                             "vi, vj = T.axis.remap(\"SS\", [i, j])\n  dst[vi, vj] = src[vi, vj]"};
 }
 
 void offer_mma(Catalog *c)

@@ -135,9 +135,7 @@ const char *sketch_implementation(Arena *arena, const Sketch *sketch)
 {
     Text out = {.arena = arena};
     add_head(&out, sketch, true);
-    if (!sketch->code)
-        add_loops(&out, sketch);
-    for (const char *line = sketch->code; line && *line;) {
+    for (const char *line = sketch->code; *line;) {
         const size_t length = strcspn(line, "\n");
         text_printf(&out, "  %.*s\n", (int)length, line);
         line += length + (line[length] != '\0');

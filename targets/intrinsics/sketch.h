@@ -27,12 +27,13 @@ typedef struct {
     Operand operands[3];
     const char *indices[3]; /* of each operand in the description */
     int output;
-    const char *code; /* the implementation's lines; NULL if it is the description itself */
+    const char *code; /* the implementation's lines */
 } Sketch;
 
 typedef struct {
     Arena *arena;
     const char *wanted; /* NULL to list all names */
+    bool as_executed;   /* where the two differ, describe what the hardware does */
     Strings names;
     Sketch sketch;
 } Catalog;
