@@ -64,6 +64,12 @@ static Sketch product_of(Arena *arena, Operand a, Operand b, Operand c, bool tra
                                  fragment(arena, &b), sum)};
 }
 
+/* One instruction multiplies both layouts: it is the load that transposes a square tile. */
+static bool transposes_on_load(const Catalog *c, Shape s)
+{
+    return c->as_executed && s.n == s.k;
+}
+
 static void offer_wmma_product(Catalog *c, Shape s, Element in, Element out, bool transposed)
 {
     if (!catalog_offer(c, "wmma_sync_%dx%dx%d_%s%s%s%s", s.m, s.n, s.k, in.tag, in.tag, out.tag,
@@ -73,7 +79,8 @@ static void offer_wmma_product(Catalog *c, Shape s, Element in, Element out, boo
     const Operand b =
         wmma_tile("B", in, transposed ? s.n : s.k, transposed ? s.k : s.n, "wmma.matrix_b", NULL);
     const Operand sum = wmma_tile("C", out, s.m, s.n, "wmma.accumulator", NULL);
-    c->sketch = product_of(c->arena, a, b, sum, transposed, "T.tvm_mma_sync");
+    c->sketch =
+        product_of(c->arena, a, b, sum, transposed && !transposes_on_load(c, s), "T.tvm_mma_sync");
 }
 
 static void offer_wmma_loads(Catalog *c, Shape s, Element in, bool is_b, bool transposed)
@@ -92,6 +99,8 @@ static void offer_wmma_loads(Catalog *c, Shape s, Element in, bool is_b, bool tr
             arena_printf(c->arena, "T.tvm_load_matrix_sync(%s, %s, A.strides[0], \"%s\")",
                          wmma_fragment(c->arena, &to, s), operand_pointer(c->arena, &from, false),
                          transposed ? "col_major" : "row_major"));
+        if (transposed && transposes_on_load(c, s))
+            c->sketch.indices[1] = "vj, vi";
     }
 }
 
