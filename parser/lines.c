@@ -27,52 +27,63 @@ static const char *find_line_break(const char *at, const char *end)
     return found ? found : end;
 }
 
-/* Returns the line break that ends the statement at `at`, or `end`. */
-static const char *skip_code(const char *at, const char *end, const char **unclosed)
+static const signed char depth_change[256] = {
+    ['('] = 1, ['['] = 1, ['{'] = 1, [')'] = -1, [']'] = -1, ['}'] = -1};
+
+/* In a statement that runs to the end of the text: the string or the bracket at fault. */
+static const char *find_unclosed(const char *at, const char *end)
 {
-    static const signed char depth_change[256] = {
-        ['('] = 1, ['['] = 1, ['{'] = 1, [')'] = -1, [']'] = -1, ['}'] = -1};
+    const char *outermost = at;
+    for (int64_t depth = 0; at < end;) {
+        if (*at == '"' || *at == '\'') {
+            const char *after = skip_string(at, end);
+            if (!after || after == at + 1 || after[-1] != *at)
+                return at;
+            at = after;
+        } else if (*at == '#') {
+            at = find_line_break(at, end);
+        } else {
+            outermost = depth == 0 && depth_change[(unsigned char)*at] > 0 ? at : outermost;
+            depth += depth_change[(unsigned char)*at++];
+        }
+    }
+    return outermost;
+}
+
+/* Returns the line break that ends the statement at `at`, or `end`; NULL if it never ends. */
+static const char *skip_code(const char *at, const char *end)
+{
     static const bool interrupts[256] = {
         ['\n'] = true, ['#'] = true, ['\\'] = true, ['"'] = true, ['\''] = true};
-    const char *const start = at;
-    int64_t depth = 0;
-    for (;;) {
+    for (int64_t depth = 0; at;) {
         for (; at < end && !interrupts[(unsigned char)*at]; at++)
             depth += depth_change[(unsigned char)*at];
         if (at == end || (*at == '\n' && depth <= 0))
-            break;
-        if (*at == '#') {
+            return depth <= 0 ? at : NULL;
+        if (*at == '#')
             at = find_line_break(at, end);
-        } else if (*at == '"' || *at == '\'') {
-            const char *quote = at;
-            if (!(at = skip_string(quote, end))) {
-                *unclosed = quote;
-                return end;
-            }
-        } else {
+        else if (*at == '"' || *at == '\'')
+            at = skip_string(at, end);
+        else
             at += *at == '\\' && at + 1 < end ? 2 : 1;
-        }
     }
-    if (depth > 0)
-        for (*unclosed = start; depth_change[(unsigned char)**unclosed] <= 0;)
-            ++*unclosed;
-    return at;
+    return NULL;
 }
 
 Line line_at(const Source *source, uint32_t start)
 {
     const char *const text = source->text, *const end = text + source->length;
-    const char *at = text + start, *unclosed = NULL;
+    const char *at = text + start;
     while (at < end && (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\r'))
         at++;
     Line line = {.start = start, .code = (uint32_t)(at - text), .kind = LINE_BLANK};
     if (at < end && *at != '\n') {
         line.indent = measure_indent(text + start).columns;
         line.kind = *at == '#' ? LINE_COMMENT : LINE_CODE;
-        at = *at == '#' ? find_line_break(at, end) : skip_code(at, end, &unclosed);
+        at = *at == '#' ? find_line_break(at, end) : skip_code(at, end);
     }
-    line.end = (uint32_t)(at - text) + (at < end);
-    line.unclosed = unclosed ? unclosed - text : -1;
+    line.unclosed = at ? -1 : find_unclosed(text + line.code, end) - text;
+    line.end = at && at < end ? (uint32_t)(at - text) + 1 : (uint32_t)source->length;
     return line;
 }
 

@@ -98,7 +98,8 @@ static Object read_remap(Reader *r, const Call *call)
     if (kinds[strspn(kinds, "SR")])
         read_fail(r, call->arg[0].node, "the kinds of axes are S (spatial) and R (reduce)");
     if (strlen(kinds) != (size_t)vars.count)
-        read_fail(r, call->node, "%zu kinds of axes for %d loops", strlen(kinds), vars.count);
+        read_fail(r, call->node, "axis.remap needs one kind for each loop, not %zu for %d",
+                  strlen(kinds), vars.count);
     Objects axes = {0};
     EACH (i, vars) {
         const Loop *loop = enclosing_loop(r, vars.items[i]);

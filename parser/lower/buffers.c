@@ -63,11 +63,11 @@ static int read_count(Reader *r, Object value)
     return count < 0 ? 0 : (int)count;
 }
 
-/* In a module that TVM 0.27 printed, a parameter's int64 offset would stand as a TypeVar. */
+/* In a printed module a parameter's int64 offset has a name, save in the 0.26 dialect. */
 static DType implicit_offset_type(const Reader *r, DType index_type)
 {
-    return r->in_class && r->in_signature && r->module->dialect == DIALECT_0_27 ? DT_INT32
-                                                                                : index_type;
+    const bool is_param = r->is_classic ? r->block == &r->root : r->in_signature;
+    return r->in_class && is_param && r->module->dialect != DIALECT_0_26 ? DT_INT32 : index_type;
 }
 
 /* An offset_factor makes the offset a variable, unless that is given too. */
@@ -232,8 +232,7 @@ static Object read_alloc(Reader *r, const Call *call)
     fields.is_scalar = !r->func.is_s_tir && same_text(fields.scope, "local") &&
                        fields.shape.count == 1 && expr_is_int(fields.shape.items[0], 1);
     const Attrs annotations = as_attrs(r, option(call, "annotations"), (Attrs){0});
-    const Buffer *buffer = declare(r, STMT_ALLOC, fields, annotations);
-    return buffer_object(call, buffer);
+    return buffer_object(call, declare(r, STMT_ALLOC, fields, annotations));
 }
 
 static Object read_decl(Reader *r, const Call *call)

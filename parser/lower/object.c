@@ -111,7 +111,8 @@ const Expr *as_typed(Reader *r, Object object, DType dtype)
         return e;
     if (!is_numeric(e->dtype) || !is_numeric(dtype) ||
         (e->dtype.lanes != 1 && e->dtype.lanes != dtype.lanes))
-        fail_expected(r, object, arena_printf(r->scratch, "a value of type %s", DTYPE_NAME(dtype)));
+        fail_expected(r, expr_object(object.node, e),
+                      arena_printf(r->scratch, "a value of type %s", DTYPE_NAME(dtype)));
     check_fits(r, object.node, e, dtype_with_lanes(dtype, 1));
     return expr_convert(r->arena, dtype, e);
 }

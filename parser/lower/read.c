@@ -2,7 +2,6 @@
 #include "ir/text.h"
 #include "parser/lower/reader.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 void reader_init(Reader *r, Arena *arena, Arena *scratch, Span text, Diags *diags)
@@ -120,12 +119,8 @@ static bool serve(Reader *r, const Node *node, Request *request)
 /* With no diagnostics to add to, the text was our own, and so is the fault. */
 static void abort_on_error(const Diags *own)
 {
-    if (!own->list.count)
-        return;
-    const Diag *diag = &own->list.items[0];
-    fprintf(stderr, "cannot read built-in TVMScript: %s, at: %.60s\n", diag->message,
-            diag->span.source->text + diag->span.offset);
-    abort();
+    if (own->list.count)
+        abort();
 }
 
 /* Reads `node`, or all of `source` if that is NULL. */

@@ -1,0 +1,2 @@
+tirsched fmt classic.py
+tirsched fmt classic.py --dialect 0.27
