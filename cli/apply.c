@@ -53,6 +53,15 @@ static void print_if_changed(void *text, const Scheduled *function, Arena *keepe
 /* A difference outranks a function that could not be decided. */
 static Status verify_all(Cli *cli, const Pipeline *pipeline, const PipelineResult *result)
 {
+    Exprs symbols = {0};
+    EACH (i, result->functions) {
+        const Func *func = result->functions.items[i].before;
+        const Exprs own = func_symbols(cli->arena, func);
+        PUSH_ALL(cli->arena, symbols, own);
+    }
+    if (!verify_check_bindings(cli, symbols))
+        return STATUS_BAD_INPUT;
+
     Status status = STATUS_OK;
     EACH (i, result->functions) {
         const Scheduled *f = &result->functions.items[i];

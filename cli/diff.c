@@ -62,6 +62,30 @@ static bool load_side(Cli *cli, Side *side, const char *path, const Side *first)
     return true;
 }
 
+static int only_function(const Side *side)
+{
+    int found = -1;
+    EACH (i, side->module->items) {
+        if (!side->keys[i] || side->module->items.items[i].kind != ITEM_PRIM_FUNC)
+            continue;
+        if (found >= 0)
+            return -1;
+        found = i;
+    }
+    return found;
+}
+
+/* Two lone functions are partners under any names. */
+static void pair_lone_functions(Arena *arena, const Side *old, Side *new)
+{
+    const int in_old = only_function(old), in_new = only_function(new);
+    if (in_old < 0 || in_new < 0)
+        return;
+    map_put_text(arena, &new->positions, new->keys[in_new], NULL);
+    new->keys[in_new] = old->keys[in_old];
+    map_put_text(arena, &new->positions, new->keys[in_new], &new->keys[in_new]);
+}
+
 static int position_in(const Side *side, const char *key)
 {
     const char **found = map_get_text(&side->positions, key);
@@ -118,6 +142,10 @@ static void compare_pair(Cli *cli, Side *old, int in_old, Side *new, int in_new,
         module_text_keep(cli->arena, &old->text, in_old, arena, a.func);
     if (b.func)
         module_text_keep(cli->arena, &new->text, in_new, arena, is_equal ? a.func : b.func);
+    if (is_equal && !a.func && a.item->indent == b.item->indent) {
+        const Source copy = text_of_half(arena, &a);
+        new->text.printed[in_new] = (Printed){copy.text, copy.length, {0}};
+    }
     if (!is_equal) {
         const char *name = (a.item ? a.item : b.item)->name;
         const Source before = text_of_half(arena, &a), after = text_of_half(arena, &b);
@@ -143,6 +171,8 @@ Status command_diff(Cli *cli)
     if (!load_side(cli, &old, paths[0], &old) || !load_side(cli, &new, paths[1], &old) ||
         !check_globs(cli, &old, &new))
         return STATUS_BAD_INPUT;
+
+    pair_lone_functions(cli->arena, &old, &new);
 
     Text stat = {.arena = cli->arena}, patch = {.arena = cli->arena};
     EACH (i, old.module->items)

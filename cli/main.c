@@ -6,6 +6,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 /* Enough for the deepest nesting that the readers accept. Untouched pages cost nothing. */
 enum { STACK_SIZE = 256 << 20 };
@@ -46,6 +49,16 @@ static void handle_signals(void)
     /* These become errors of write, so that temporary files are removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+}
+
+/* Arenas come and go by the hundred: keep their memory, rather than return it each time. */
+static void tune_allocator(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_TOP_PAD, 8 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
 }
 
 static Status run_command(Cli *cli)
@@ -117,6 +130,7 @@ int main(int argc, char **argv)
 {
     Invocation invocation = {argc, argv, STATUS_BUG};
     handle_signals();
+    tune_allocator();
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);

@@ -113,8 +113,9 @@ typedef struct {
     const ModuleText *text;
     const Module *module;
     Strings type_vars;
-    Map listed;        /* the same names */
-    bool needs_header; /* TVM's commented imports */
+    Map listed; /* the same names */
+    bool in_preamble;
+    bool has_header; /* TVM's commented imports */
 } Joiner;
 
 static void list_type_var(Joiner *j, const char *name)
@@ -186,6 +187,8 @@ static bool has_relax(const Module *module)
 
 static void add_header(Joiner *j)
 {
+    if (j->has_header)
+        return;
     const bool is_new = j->text->layout == LAYOUT_ONLY_PRINTED;
     const bool is_classic = j->text->dialect == DIALECT_CLASSIC;
     const bool wanted[] = {
@@ -200,7 +203,7 @@ static void add_header(Joiner *j)
         if (wanted[i])
             text_add(&j->out, header_lines[i]);
     text_add_char(&j->out, '\n');
-    j->needs_header = false;
+    j->has_header = true;
 }
 
 /* A tab that indents counts as one level, so that copied and printed lines agree. */
@@ -229,49 +232,55 @@ static int trailing_blank_lines(const Text *out)
     return end == 0 ? INT32_MAX : (int)(out->length - end) - 1;
 }
 
-static const char *last_paragraph(Span gap)
+static Span part_of(Span span, size_t start, size_t end)
 {
-    const char *paragraph = text_at(gap), *end = paragraph + gap.length;
-    for (const char *line = paragraph; line < end;) {
-        const size_t length = strcspn(line, "\n");
-        const bool closes = strspn(line, " \t") == length || starts_with(line, "#!");
-        line += length + 1;
-        paragraph = closes ? line : paragraph;
-    }
-    return paragraph;
+    return (Span){span.source, span.offset + (uint32_t)start, (uint32_t)(end - start)};
 }
 
-/* Blank lines and comments. If `takes_header`, TVM's header goes where it stood, or else above the
- * comments that touch the item. */
-static void add_gap(Joiner *j, Span gap, int indent, int most_blanks, bool takes_header)
+/* Blank lines and comments. TVM's header is renewed where it stands. */
+static void add_gap(Joiner *j, Span gap, int indent, int most_blanks)
 {
-    const char *end = text_at(gap) + gap.length,
-               *header_at = takes_header ? last_paragraph(gap) : NULL;
     bool follows_header = false;
-    for (const char *line = text_at(gap), *next; line < end; line = next) {
-        const char *words = line + strspn(line, " \t");
-        const bool is_header = takes_header && is_header_line(line);
-        next = line + strcspn(line, "\n") + 1;
-        if (is_header || (j->needs_header && line == header_at)) {
-            if (!follows_header)
-                add_header(j);
-            follows_header = is_header;
-            if (is_header)
-                continue;
-        }
-        if (follows_header && *words == '\n')
+    for (size_t start = 0, end; start < gap.length; start = end) {
+        const char *line = text_at(gap) + start, *words = line + strspn(line, " \t");
+        const int length = (int)strcspn(words, "\n");
+        end = (size_t)(words + length + 1 - text_at(gap));
+        if (j->in_preamble && is_header_line(line)) {
+            add_header(j);
+            follows_header = true;
+        } else if (follows_header && length == 0) {
             continue;
-        follows_header = false;
-        if (j->text->layout == LAYOUT_KEEP)
-            add_copy(j, (Span){gap.source, (uint32_t)(line - gap.source->text),
-                               (uint32_t)(next - line)});
-        else if (*words != '\n')
-            text_printf(&j->out, "%*s%.*s", indent, "", (int)(next - words), words);
-        else if (trailing_blank_lines(&j->out) < most_blanks)
+        } else if (j->text->layout == LAYOUT_KEEP) {
+            add_copy(j, part_of(gap, start, end));
+        } else if (length > 0) {
+            text_printf(&j->out, "%*s%.*s\n", indent, "", length, words);
+        } else if (trailing_blank_lines(&j->out) < most_blanks) {
             text_add_char(&j->out, '\n');
+        }
+        follows_header &= is_header_line(line);
     }
-    if (j->needs_header && takes_header)
+}
+
+/* The header and the TypeVars go above the comments that touch the first item after them. */
+static void end_preamble(Joiner *j, const ModuleItem *item, bool imports_tvm)
+{
+    size_t touching = 0;
+    for (size_t start = 0; start < item->gap.length;) {
+        const char *line = text_at(item->gap) + start;
+        const size_t length = strcspn(line, "\n");
+        start += length + 1;
+        if (strspn(line, " \t") == length || starts_with(line, "#!") || is_header_line(line))
+            touching = start;
+    }
+    add_gap(j, part_of(item->gap, 0, touching), 0, 2);
+    if (!imports_tvm)
         add_header(j);
+    j->in_preamble = false;
+    if (item->kind != ITEM_TYPE_VAR)
+        add_type_vars(j);
+    add_gap(j, part_of(item->gap, touching, item->gap.length), 0, 0);
+    if (item->kind == ITEM_TYPE_VAR)
+        add_type_vars(j);
 }
 
 static void add_import(Joiner *j, const ModuleItem *item)
@@ -309,30 +318,36 @@ static bool follows_preamble(const ModuleItem *item)
     return item->kind == ITEM_TYPE_VAR || item->kind == ITEM_CLASS || is_definition(item);
 }
 
+static void add_gap_above(Joiner *j, int position)
+{
+    const ModuleItem *item = &j->module->items.items[position];
+    const ModuleItem *previous = position > 0 ? item - 1 : NULL;
+    if (j->text->layout == LAYOUT_TIDY && previous && is_definition(previous))
+        text_add_char(&j->out, '\n');
+    const bool is_attached =
+        previous && (previous->kind == ITEM_CLASS || previous->kind == ITEM_TYPE_VAR);
+    add_gap(j, item->gap, j->text->styles[position].indent,
+            is_attached      ? 0
+            : item->in_class ? 1
+                             : 2);
+}
+
 static void add_items(Joiner *j)
 {
     const Module *module = j->module;
     const bool imports_tvm = some_item_says(module, ITEM_IMPORT, "tvm");
-    bool in_preamble = true;
-    j->needs_header = !imports_tvm;
     int last_import = -1;
     for (int i = 0; i < module->items.count && !follows_preamble(&module->items.items[i]); i++)
         last_import = module->items.items[i].kind == ITEM_IMPORT ? i : last_import;
 
+    j->in_preamble = true;
     EACH (i, module->items) {
         const ModuleItem *item = &module->items.items[i];
         const Printed *printed = &j->text->printed[i];
-        const bool ends_preamble = in_preamble && follows_preamble(item);
-        if (j->text->layout == LAYOUT_TIDY && i > 0 && is_definition(item - 1))
-            text_add_char(&j->out, '\n');
-        const bool is_attached =
-            i > 0 && (item[-1].kind == ITEM_CLASS || item[-1].kind == ITEM_TYPE_VAR);
-        const int most_blanks = is_attached ? 0 : item->in_class ? 1 : 2;
-        add_gap(j, item->gap, j->text->styles[i].indent, most_blanks, ends_preamble);
-        if (ends_preamble) {
-            add_type_vars(j);
-            in_preamble = false;
-        }
+        if (j->in_preamble && follows_preamble(item))
+            end_preamble(j, item, imports_tvm);
+        else
+            add_gap_above(j, i);
         if (printed->data)
             text_add_bytes(&j->out, printed->data, printed->length);
         else if (item->kind == ITEM_IMPORT)
@@ -342,7 +357,7 @@ static void add_items(Joiner *j)
         if (i == last_import && imports_tvm)
             add_missing_imports(j);
     }
-    add_gap(j, module->tail, 0, 2, false);
+    add_gap(j, module->tail, 0, 2);
     while (j->text->layout == LAYOUT_TIDY && j->out.length > 0 && trailing_blank_lines(&j->out) > 0)
         j->out.length--;
 }

@@ -1,0 +1,18 @@
+. ./try.bash
+mkdir 'my $dir#1'
+mv split.yaml 'my $dir#1/split.yaml'
+echo 'include: "my $$dir#1/split.yaml"' >top.yaml
+tirsched input.py -r top.yaml -o out.py --depfile out.d
+cat out.d
+try tirsched input.py --depfile out.d
+
+cat >Makefile <<'END'
+out.py:
+	@tirsched input.py -r top.yaml -o $@ --depfile out.d && echo make ran
+include out.d
+END
+touch -d @100 input.py top.yaml my*/split.yaml
+touch -d @200 out.py
+make -q && echo 'make: up to date'
+touch -d @300 my*/split.yaml
+make -s

@@ -1,0 +1,13 @@
+@T.prim_func(s_tir=True)
+def literals(F: T.Buffer((9,), "float64"), U: T.Buffer((2,), "uint64")):
+    T.func_attr({"z": [1, "x", T.int64(2), 1.5, True, {"b": None, "a": []}], "a": 'q"b\\n\n\t\x01é'})
+    F[0] = T.float64(0.1)
+    F[1] = T.float64(1e-5)
+    F[2] = T.float64(1e20)
+    F[3] = T.float64(-0.0)
+    F[4] = T.float64("inf")
+    F[5] = T.float64("-inf")
+    F[6] = T.float64("nan")
+    F[7] = T.float64(5e-324)
+    F[8] = T.float64(-3)
+    U[0] = T.uint64(18446744073709551615)
