@@ -15,7 +15,7 @@ static const Expr *enter_branch(ScopedRewriter *r, const Expr *condition, bool t
     const Expr *outside = r->condition;
     if (expr_uses_domain(condition, r->iters)) {
         if (!truth)
-            condition = simplify_locally(r->an, expr_not(arena, condition));
+            condition = simplify(r->an, expr_not(arena, condition));
         r->condition = outside ? expr_and(arena, outside, condition) : condition;
     }
     return outside;

@@ -150,7 +150,7 @@ static bool stack_split(IterReader *r, Stack *stack, int position, const Expr *s
     const bool as_written = !guard && scale->kind != EXPR_INT && expr_is_int(stack->unit, 1);
     part.scale = as_written ? simplify(r->an, own_scale) : scale;
     PUSH(arena, stack->stacked, part);
-    stack->span = iter_product(arena, scale, part.extent);
+    stack->span = iter_product(arena, part.extent, scale);
     return true;
 }
 
