@@ -60,6 +60,8 @@ static const Expr *drop_low_digits(Analyzer *an, Sum a, Sum b)
     EACH (i, apart.terms)
         if (apart.terms.items[i].scale != 1)
             step = int_gcd(step, apart.terms.items[i].scale);
+    if (step > 1 && apart.constant != 1)
+        step = int_gcd(step, apart.constant);
     if (step <= 1)
         return NULL;
     Sum high, low;
@@ -170,9 +172,11 @@ static const Expr *simplify_at_most(Analyzer *an, const Expr *a, const Expr *b)
     const Bounds apart = difference_bounds(an, x, y);
     if (apart.max <= 0 || apart.min > 0)
         return expr_bool(an->arena, apart.max <= 0);
-    const Expr *e = tidy_less(an, b, a, y, x);
+    const Expr *e = unwrap(an, b, a);
+    if (!e && (e = tidy_less(an, b, a, y, x)))
+        e = simplify_pass(an, e);
     if (e)
-        return simplify_pass(an, negation(an, simplify_pass(an, e)));
+        return simplify_pass(an, negation(an, e));
     if (apart.min == 0)
         return simplify_comparison(an, OP_EQ, a, b);
     return expr_binary(an->arena, never_equal(an, a, b) ? OP_LT : OP_LE, a, b);

@@ -192,6 +192,20 @@ static Polynomial tightened(Analyzer *an, Polynomial goal)
     return goal;
 }
 
+/* n * m - n * k >= 0, from n >= 0 and m - k >= 0 */
+static bool by_factoring(Prover *p, Polynomial goal)
+{
+    const Monomial *first = goal.monomials.items;
+    for (int i = 0; goal.constant == 0 && goal.monomials.count > 1 && i < first->degree; i++) {
+        Polynomial cofactor, rest;
+        poly_isolate(p->an, goal, first->atoms[i], &cofactor, &rest);
+        if (rest.monomials.count == 0)
+            return nonnegative(p, poly_of(p->an, first->atoms[i], false)) &&
+                   nonnegative(p, cofactor);
+    }
+    return false;
+}
+
 static bool nonnegative(Prover *p, Polynomial goal)
 {
     if (p->an->overflowed)
@@ -202,7 +216,8 @@ static bool nonnegative(Prover *p, Polynomial goal)
     if (p->steps++ >= STEP_LIMIT || p->depth >= DEPTH_LIMIT)
         return false;
     p->depth++;
-    const bool proved = eliminate(p, tightened(p->an, goal));
+    goal = tightened(p->an, goal);
+    const bool proved = by_factoring(p, goal) || eliminate(p, goal);
     p->depth--;
     return proved;
 }
@@ -214,8 +229,9 @@ static void add_premise(Prover *p, const Expr *e, int64_t least)
         PUSH(p->an->arena, p->premises, tightened(p->an, premise));
 }
 
-/* low + slack <= high */
-static bool prove_order(Analyzer *an, const Expr *low, const Expr *high, int64_t slack)
+/* low + slack <= high. Here and below, `claim` is the whole condition as it was asked. */
+static bool prove_order(Analyzer *an, const Expr *claim, const Expr *low, const Expr *high,
+                        int64_t slack)
 {
     Prover p = {.an = an};
     an->overflowed = false;
@@ -224,33 +240,34 @@ static bool prove_order(Analyzer *an, const Expr *low, const Expr *high, int64_t
         if (fact->kind == FACT_NONNEGATIVE)
             add_premise(&p, fact->subject, 0);
         else if (fact->kind == FACT_RANGE && fact->range.extent->kind != EXPR_INT &&
-                 (expr_uses(low, fact->subject) || expr_uses(high, fact->subject)) &&
-                 binding_of(an, fact->subject) == fact)
+                 expr_uses(claim, fact->subject) && binding_of(an, fact->subject) == fact)
             add_premise(&p, fact->range.extent, 1);
     }
     const Polynomial gap = poly_add(an, poly_of(an, high, false), poly_of(an, low, false), -1);
     return nonnegative(&p, plus(an, gap, -slack));
 }
 
-static bool prove_equality(Analyzer *an, const Expr *a, const Expr *b)
+static bool prove_equality(Analyzer *an, const Expr *claim, const Expr *a, const Expr *b)
 {
     an->overflowed = false;
     const Polynomial apart = poly_add(an, poly_of(an, a, true), poly_of(an, b, true), -1);
     if (apart.monomials.count == 0 && !an->overflowed)
         return apart.constant == 0;
-    return prove_order(an, a, b, 0) && prove_order(an, b, a, 0);
+    return prove_order(an, claim, a, b, 0) && prove_order(an, claim, b, a, 0);
 }
 
-static bool prove_unless(Analyzer *an, const Expr *goal, const Expr *escape)
+static bool prove(Analyzer *an, const Expr *claim, const Expr *e);
+
+static bool prove_unless(Analyzer *an, const Expr *claim, const Expr *goal, const Expr *escape)
 {
     const int mark = analyzer_mark(an);
     analyzer_assume(an, negation(an, escape));
-    const bool proved = can_prove(an, goal);
+    const bool proved = prove(an, claim, simplify(an, goal));
     analyzer_restore(an, mark);
     return proved;
 }
 
-static bool prove(Analyzer *an, const Expr *e)
+static bool prove(Analyzer *an, const Expr *claim, const Expr *e)
 {
     if (e->kind == EXPR_INT)
         return e->value != 0;
@@ -259,28 +276,28 @@ static bool prove(Analyzer *an, const Expr *e)
     if (e->kind != EXPR_BINARY)
         return is_assumed(an, e);
     if (e->op == OP_AND)
-        return prove(an, e->a) && prove(an, e->b);
+        return prove(an, claim, e->a) && prove(an, claim, e->b);
     if (e->op == OP_OR)
-        return prove_unless(an, e->b, e->a) || prove(an, e->a);
+        return prove_unless(an, claim, e->b, e->a) || prove(an, claim, e->a);
     if (e->op < OP_EQ || !dtype_is_integer(e->a->dtype) || e->dtype.lanes != 1)
         return false;
     if (e->op == OP_EQ)
-        return prove_equality(an, e->a, e->b);
+        return prove_equality(an, claim, e->a, e->b);
     if (e->op == OP_NE)
-        return prove_order(an, e->a, e->b, 1) || prove_order(an, e->b, e->a, 1);
+        return prove_order(an, claim, e->a, e->b, 1) || prove_order(an, claim, e->b, e->a, 1);
     if (e->op == OP_LT || e->op == OP_LE)
-        return prove_order(an, e->a, e->b, e->op == OP_LT);
-    return prove_order(an, e->b, e->a, e->op == OP_GT);
+        return prove_order(an, claim, e->a, e->b, e->op == OP_LT);
+    return prove_order(an, claim, e->b, e->a, e->op == OP_GT);
 }
 
 bool can_prove(Analyzer *an, const Expr *condition)
 {
-    condition = simplify(an, condition);
-    if (condition->kind == EXPR_INT)
-        return condition->value != 0;
+    const Expr *simple = simplify(an, condition);
+    if (simple->kind == EXPR_INT)
+        return simple->value != 0;
     Memo *memo = memo_of(an, condition);
     if (!memo->has_proof) {
-        const bool proved = prove(an, condition);
+        const bool proved = prove(an, condition, simple);
         memo = memo_of(an, condition);
         memo->is_proved = proved;
         memo->has_proof = true;
