@@ -40,9 +40,9 @@ static const Expr *random_integer(Generator *g, int depth)
         return expr_select(g->arena, random_condition(g, depth - 1), a, b);
     const Op op = (Op)random_between(&g->state, OP_ADD, OP_BIT_XOR);
     /* TVMScript cannot spell these unfolded. */
-    const bool has_no_raw_form = op == OP_MOD || op >= OP_MIN;
-    return expr_binary(g->arena, op, a,
-                       has_no_raw_form && b->kind == EXPR_INT ? g->vars.items[0] : b);
+    if ((op == OP_MOD || op >= OP_MIN) && (a == b || b->kind == EXPR_INT))
+        return a;
+    return expr_binary(g->arena, op, a, b);
 }
 
 START_TEST(expressions_read_back_as_the_same_node)
