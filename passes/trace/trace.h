@@ -16,6 +16,9 @@ TraceStyle trace_style(const Module *module, const ModuleItem *item, Dialect dia
 /* Appends one line, without its indentation and line break. */
 void trace_add_step(Text *out, const Step *step, TraceStyle style);
 
+/* Appends the indented line with work_on. */
+void trace_add_opening(Text *out, TraceStyle style);
+
 /* Appends the indented lines of one function; nothing if there are no steps. */
 void trace_add_lines(Text *out, Steps steps, TraceStyle style);
 

@@ -1,0 +1,61 @@
+/* The work on one function of a module: what it is to get, and what is kept of the outcome. */
+#ifndef PASSES_PIPELINE_JOB_H
+#define PASSES_PIPELINE_JOB_H
+
+#include "passes/pipeline.h"
+#include "passes/recipe/recipe.h"
+#include "passes/trace/trace.h"
+
+/* A stretch of the trace: its steps, for JSON, or its lines. */
+typedef struct {
+    Steps steps;
+    const char *lines;
+} TracePart;
+
+typedef struct {
+    const ModuleItem *item;
+    TraceStyle style;
+    bool is_chosen;
+    LIST_OF(const Section *) sections;
+
+    /* The outcome. It lives in the keeper of the thread that did the job. */
+    Diags diags;
+    Span span;        /* its `def` line */
+    const char *tag;  /* its "Compiler" attribute, or NULL */
+    const Hook *hook; /* that claimed it, or NULL */
+    Strings callees;  /* in source order; only if the plan has hooks */
+    TracePart hook_trace, trace;
+    const char *report;
+    Scheduled scheduled; /* its arena is NULL unless it had to be kept */
+} Job;
+typedef LIST_OF(Job) Jobs;
+
+typedef struct {
+    const Pipeline *pipeline;
+    RuleList rules; /* the plan's, then the pipeline's */
+    Map hooks;      /* by kind */
+    Jobs jobs;      /* one for each PrimFunc, in the module's order */
+    Map jobs_by_name;
+} Run;
+
+typedef struct {
+    Arena *keeper;
+    Timings timings;
+} Worker;
+
+/* assign.c: makes the jobs, and gives each its sections. False after adding a diagnostic. */
+bool jobs_assign(Arena *arena, Run *run, Diags *diags);
+
+/* job.c */
+bool job_has_work(const Run *run, const Job *job);
+void job_run(const Run *run, Job *job, Worker *worker);
+void timings_add(Arena *arena, Timings *timings, Timing timing);
+
+/* hooks.c */
+Strings func_callees(Arena *arena, const Func *func);
+/* The jobs that a hook claimed: hook by hook, each in the order of the walk over calls. */
+typedef LIST_OF(const Job *) JobOrder;
+JobOrder hooks_order(Arena *arena, const Run *run);
+void hooks_warn(Arena *arena, const Run *run, Diags *diags);
+
+#endif

@@ -1,0 +1,120 @@
+/* The stages of a buffer are its writers in program order, an init counting as one of its own. */
+#include "ir/query.h"
+#include "passes/schedule/scope.h"
+#include "passes/script/runner.h"
+
+typedef struct {
+    const Stmt *block; /* as it was before the first step */
+    bool is_scheduled, is_excused;
+    Span span; /* of the step that scheduled it */
+} Writer;
+
+typedef struct {
+    const Buffer *buffer;
+    LIST_OF(Writer *) writers;
+} Written;
+
+struct Stages {
+    LIST_OF(Written *) buffers; /* those with several writers */
+    Map writers;                /* by id */
+};
+
+/* A block around others only repeats what they declare. */
+static Stmts leaf_blocks(Runner *r)
+{
+    const Stmts blocks = stmt_blocks(r->arena, r->s->state.func->body);
+    Stmts leaves = {0};
+    EACH (i, blocks)
+        if (!(blocks.items[i]->block->body->holds & HAS_BLOCK))
+            PUSH(r->arena, leaves, blocks.items[i]);
+    return leaves;
+}
+
+StageList stages_of(Runner *r, const char *buffer_name)
+{
+    const Stmts leaves = leaf_blocks(r);
+    StageList stages = {0};
+    EACH (i, leaves) {
+        const Block *block = leaves.items[i]->block;
+        bool writes = false;
+        EACH (k, block->writes)
+            writes |= same_text(block->writes.items[k].buffer->name, buffer_name);
+        if (writes && block->init)
+            PUSH(r->arena, stages, (Stage){leaves.items[i], true});
+        if (writes)
+            PUSH(r->arena, stages, (Stage){leaves.items[i], false});
+    }
+    return stages;
+}
+
+void stages_watch(Runner *r)
+{
+    if (r->stages)
+        return;
+    r->stages = NEW(r->arena, struct Stages);
+    const Stmts leaves = leaf_blocks(r);
+    Map by_buffer = {0};
+    EACH (i, leaves) {
+        Writer *writer = NEW(r->arena, Writer);
+        writer->block = leaves.items[i];
+        map_put(r->arena, &r->stages->writers, id_key(writer->block->id), writer);
+        EACH (k, writer->block->block->writes) {
+            const Buffer *buffer = writer->block->block->writes.items[k].buffer;
+            Written *written = map_get(&by_buffer, buffer);
+            if (!written) {
+                written = arena_copy(r->arena, &(Written){.buffer = buffer}, sizeof *written);
+                map_put(r->arena, &by_buffer, buffer, written);
+            }
+            PUSH(r->arena, written->writers, writer);
+            if (written->writers.count == 2)
+                PUSH(r->arena, r->stages->buffers, written);
+        }
+    }
+}
+
+void stages_touch(Runner *r, Value argument, bool is_scheduled)
+{
+    if (!r->stages || !r->stages->buffers.count)
+        return;
+    if (argument.kind == V_LIST)
+        EACH (i, argument.list)
+            stages_touch(r, argument.list.items[i], is_scheduled);
+    if (!(argument.kind & (V_BLOCK | V_LOOP)) || !sch_is_alive(r->s, argument))
+        return;
+    const Stmts blocks = stmt_blocks(r->arena, sch_stmt(r->s, argument));
+    EACH (i, blocks) {
+        Writer *writer = map_get(&r->stages->writers, id_key(blocks.items[i]->id));
+        if (writer && is_scheduled && !writer->is_scheduled)
+            writer->span = r->s->span;
+        if (writer)
+            *(is_scheduled ? &writer->is_scheduled : &writer->is_excused) = true;
+    }
+}
+
+static void warn_of_buffer(Runner *r, const Written *written)
+{
+    const Writer *scheduled = NULL;
+    EACH (i, written->writers)
+        if (!scheduled && written->writers.items[i]->is_scheduled)
+            scheduled = written->writers.items[i];
+    int stage = -1;
+    for (int i = 0; scheduled && i < written->writers.count; i++) {
+        const Writer *writer = written->writers.items[i];
+        const Stmt *block = sch_current(r->s, writer->block);
+        stage += writer->block->block->init ? 2 : 1;
+        if (!block || writer->is_scheduled || writer->is_excused)
+            continue;
+        r->s->span = scheduled->span;
+        sch_warn(
+            r->s, "unscheduled-stage", NODES(block),
+            "another writer of %s is scheduled, but {0} is not; if that is meant, add the step "
+            "`unscheduled: %s.s%d`",
+            written->buffer->name, written->buffer->name, stage);
+    }
+}
+
+void runner_warn_of_stages(Runner *r)
+{
+    for (int i = 0; r->stages && i < r->stages->buffers.count; i++)
+        warn_of_buffer(r, r->stages->buffers.items[i]);
+}

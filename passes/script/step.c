@@ -1,0 +1,188 @@
+/* Running one call: its arguments become values of the parameters' types, and the step goes to the
+ * schedule, or acts on the interpreter itself. */
+#include "passes/script/runner.h"
+
+void require_ir(Runner *r, const char *what)
+{
+    if (r->record)
+        reject(r->s, "needs-ir",
+               "%s depends on the IR; apply the script with --trace, and convert that trace", what);
+}
+
+static bool is_level_word(const char *text)
+{
+    return same_text(text, "root") || same_text(text, "inline");
+}
+
+static Value as_handle(Runner *r, const Instr *instr, const InstrParam *param, Value value,
+                       unsigned kinds)
+{
+    if (value.kind != V_STRING || !kinds)
+        return value;
+    const char *text = level_resolve(r, value.string);
+    const bool takes_level =
+        kinds == V_LOOP && (param->types & V_STRING || instr == &instrs[I_compute_at]);
+    if (takes_level && is_level_word(text) && !(r->in_recipe && runner_binding(r, text)))
+        return STR(text);
+    return select_handle(r, text, kinds);
+}
+
+/* In a list of handles, a name that stands for several is spread. */
+static Value as_handles(Runner *r, const Instr *instr, const InstrParam *param, Values items)
+{
+    Values handles = {0};
+    EACH (i, items) {
+        Value item = as_handle(r, instr, param, items.items[i], param_handle_kinds(param, true));
+        if (item.kind == V_LIST)
+            item = as_handles(r, instr, param, item.list);
+        const Values parts = item.kind == V_LIST ? item.list : VALUES(item);
+        PUSH_ALL(r->arena, handles, parts);
+    }
+    return LIST_FROM(handles);
+}
+
+static Value argument(Runner *r, const Call *call, int index, const Value *earlier)
+{
+    const InstrParam *param = &call->instr->params[index];
+    const Node *node = call->args[index];
+    if (param->types & V_INDEX_MAP && is_lambda(r, node))
+        return evaluate_lambda(r, node, call->instr, earlier);
+    Value value = runner_evaluate(r, node);
+    const unsigned kinds = param_handle_kinds(param, false);
+    if (!kinds)
+        return value;
+    if (value.kind == V_LIST)
+        return as_handles(r, call->instr, param, value.list);
+    value = as_handle(r, call->instr, param, value, kinds);
+    const bool takes_one = !(param->flags & P_LIST);
+    return takes_one && value.kind == V_LIST && value.list.count == 1 ? value.list.items[0] : value;
+}
+
+static void require_kinds(Runner *r, const Instr *instr, const Value *arg)
+{
+    for (int i = 0; i < instr_param_count(instr); i++)
+        if (!(arg[i].kind & instr->params[i].types))
+            reject(r->s, "wrong-type", "'%s' of %s must be %s, not %s", instr->params[i].name,
+                   instr->name, value_kind_name((ValueKind)instr->params[i].types),
+                   value_kind_name(arg[i].kind));
+}
+
+static void run_script_step(Runner *r, ScriptStep step, const Value *arg)
+{
+    if (step == STEP_SEED || step == STEP_RENAME)
+        require_ir(r, step == STEP_SEED ? "what a seed draws" : "the loop that an alias names");
+    if (r->record)
+        return;
+    require_kinds(r, &script_steps[step], arg);
+    if (step == STEP_SEED)
+        r->s->state.random = (uint64_t)arg[0].integer;
+    else if (step == STEP_RENAME)
+        loop_add_name(r, sch_stmt(r->s, arg[0])->id, arg[1].string, true);
+    else if (step == STEP_UNSCHEDULED)
+        stages_touch(r, arg[0], false);
+}
+
+static Value run_split(Runner *r, const Call *call, Values args)
+{
+    const Value loop = args.items[0], tail = call->tail ? runner_evaluate(r, call->tail) : NONE;
+    if (!(tail.kind & (V_STRING | V_NONE)))
+        reject(r->s, "wrong-type", "'tail' must be a string, not %s", value_kind_name(tail.kind));
+    const bool has_lineage = r->in_recipe && loop.kind == V_LOOP && sch_is_alive(r->s, loop);
+    const Stmt *whole = has_lineage ? sch_stmt(r->s, loop) : NULL;
+    if (tail.kind == V_STRING)
+        reject(r->s, "unsupported", "'tail' is not supported");
+    const Value parts = sch_do(r->s, I_split, args);
+    if (whole)
+        loop_record_split(r, whole, parts);
+    return parts;
+}
+
+static Value run_instruction(Runner *r, const Call *call, Values args)
+{
+    const InstrId id = instr_id(call->instr);
+    const Value function = args.items[1];
+    if (id == I_get_sblock && r->in_recipe && function.kind == V_STRING &&
+        !same_text(function.string, "main") && !same_text(function.string, r->s->state.func->name))
+        refuse(r->s, NO_NODES, "func_name is '%s', which is another function", function.string);
+    if (r->stages && r->in_recipe && !(call->instr->flags & INSTR_QUERY))
+        stages_touch(r, LIST_FROM(args), true);
+    if (id == I_split)
+        return run_split(r, call, args);
+    return sch_do(r->s, id, args);
+}
+
+static Call bound_call(Runner *r, const Node *node)
+{
+    Diags diags = {.arena = r->arena};
+    Call call;
+    r->s->span = node_span(r->source, node);
+    if (!call_bind(r->arena, r->source, node, &call, &diags))
+        reject(r->s, diags.list.items[0].code, "%s", diags.list.items[0].message);
+    return call;
+}
+
+Value run_step(Runner *r, const Node *node, int results)
+{
+    const Span outer = r->s->span;
+    const Call call = bound_call(r, node);
+    const Span span = r->source == outer.source ? r->s->span : outer;
+    Value arg[MAX_PARAMS] = {0};
+    const Values args = {arg, instr_param_count(call.instr), 0};
+    r->step_loops = (Values){0};
+    r->s->span = span;
+    EACH (i, args)
+        if (call.args[i])
+            arg[i] = argument(r, &call, i, arg);
+
+    Value result = NONE;
+    if (!call.instr->run)
+        run_script_step(r, (ScriptStep)(call.instr - script_steps), arg);
+    else
+        result = r->record ? r->record(r, &call, args, results) : run_instruction(r, &call, args);
+    r->step_loops = (Values){0};
+    r->s->span = outer;
+    return result;
+}
+
+static void read_level(Runner *r, const Call *call)
+{
+    const char *name = call->args[0]->text;
+    const Level *old = map_get_text(&r->levels, name);
+    Level level = {.is_locked = call->instr == &script_steps[STEP_LOCK_LEVEL]};
+    if (level.is_locked && !old)
+        refuse(r->s, NO_NODES, "the level '%s' cannot be locked, for it was never set", name);
+    if (!level.is_locked && old && old->is_locked)
+        refuse(r->s, NO_NODES, "the level '%s' is locked, so it cannot be set again", name);
+    level.to = level.is_locked ? old->to : call->args[1]->text;
+    map_put_text(r->arena, &r->levels, name, arena_copy(r->arena, &level, sizeof level));
+}
+
+static void read_level_action(Schedule *s, void *context)
+{
+    const ActionRun *run = context;
+    (void)s;
+    run->runner->source = run->action->span.source;
+    const Call call = bound_call(run->runner, run->action->statement->a);
+    read_level(run->runner, &call);
+}
+
+void read_levels(Runner *r, const Action *action)
+{
+    const char *step = action->statement ? call_step_name(action->statement->a) : NULL;
+    if (step && (same_text(step, "set_level") || same_text(step, "lock_level")) &&
+        !sch_try(r->s, read_level_action, &(ActionRun){r, action}) && !runner_excuse(r, action))
+        sch_rethrow(r->s);
+    EACH (i, action->group)
+        read_levels(r, &action->group.items[i]);
+}
+
+const char *level_resolve(Runner *r, const char *text)
+{
+    const Level *level;
+    for (uint32_t hops = 0; r->in_recipe && (level = map_get_text(&r->levels, text)); hops++) {
+        if (hops > r->levels.count)
+            refuse(r->s, NO_NODES, "the level '%s' is set to itself", text);
+        text = level->to;
+    }
+    return text;
+}
