@@ -134,7 +134,8 @@ START_TEST(items_tile_the_source_and_read_alone)
 
     const Func *sum = module_read_func(arena, module, &module->items.items[3], &diags);
     ck_assert_int_eq(diags.list.count, 0);
-    ck_assert(func_equal(arena, sum, read_func(arena, func_text(arena, sum), NULL)));
+    const char *text = arena_printf(arena, "n = TypeVar(\"n\")\n%s", func_text(arena, sum));
+    ck_assert(func_equal(arena, sum, read_func(arena, text, NULL)));
     ck_assert_ptr_null(module_read_func(arena, module, &module->items.items[4], &diags));
     ck_assert_str_eq(diags.list.items[0].code, "unknown-name");
 }
