@@ -40,7 +40,7 @@ static const Expr *random_integer(Generator *g, int depth)
         return expr_select(g->arena, random_condition(g, depth - 1), a, b);
     const Op op = (Op)random_between(&g->state, OP_ADD, OP_BIT_XOR);
     /* TVMScript cannot spell these unfolded. */
-    if ((op == OP_MOD || op >= OP_MIN) && (a == b || b->kind == EXPR_INT))
+    if ((op == OP_MOD || op >= OP_MIN) && (a == b || a->kind == EXPR_INT || b->kind == EXPR_INT))
         return a;
     return expr_binary(g->arena, op, a, b);
 }
