@@ -25,6 +25,7 @@ static void absorb(Expr *e, const Expr *child)
     e->hash = mix(e->hash, child->hash);
     e->mentions |= child->mentions;
     e->holds |= child->holds;
+    e->size = size_sum(e->size, child->size);
     if (child->depth >= e->depth)
         e->depth = child->depth + 1;
 }
@@ -37,7 +38,7 @@ static bool has_args(ExprKind kind)
 static void summarize(Expr *e)
 {
     e->hash = (uint32_t)e->kind | (uint32_t)e->op << 5 | (uint32_t)e->dtype.bits << 10;
-    e->depth = 1;
+    e->depth = e->size = 1;
     e->mentions = 0;
     e->holds = 0;
     if (e->kind == EXPR_INT || e->kind == EXPR_FLOAT) {
@@ -161,6 +162,7 @@ static Expr *new_var(Arena *arena, const char *name, DType dtype)
                   .dtype = dtype,
                   .hash = mix(EXPR_VAR, serial),
                   .depth = 1,
+                  .size = 1,
                   .mentions = mention_of(serial),
                   .name = name,
                   .serial = serial};

@@ -75,6 +75,7 @@ struct Expr {
     DType dtype;
     uint32_t hash;  /* the same on every run */
     uint32_t depth; /* 1 for a leaf */
+    uint32_t size;  /* the nodes that printing it would visit */
     Mentions mentions;
     union {
         int64_t value; /* a uint64 keeps its bit pattern */
@@ -128,6 +129,12 @@ typedef struct {
     Ranges ranges;
 } Region;
 typedef LIST_OF(Region) Regions;
+
+/* Sizes stop growing here, so that adding two cannot overflow. */
+static inline uint32_t size_sum(uint32_t a, uint32_t b)
+{
+    return a + b < 1U << 30 ? a + b : 1U << 30;
+}
 
 const Buffer *buffer_new(Arena *arena, Buffer fields);
 

@@ -17,6 +17,7 @@ static void absorb_expr(Visitor *v, const Expr *e)
     Stmt *node = ((Summary *)v)->node;
     node->mentions |= e->mentions;
     node->holds |= e->holds;
+    node->size = size_sum(node->size, e->size);
 }
 
 static void absorb_stmt(Visitor *v, const Stmt *s)
@@ -24,6 +25,9 @@ static void absorb_stmt(Visitor *v, const Stmt *s)
     Stmt *node = ((Summary *)v)->node;
     node->mentions |= s->mentions;
     node->holds |= s->holds;
+    node->size = size_sum(node->size, s->size);
+    if (s->depth >= node->depth)
+        node->depth = s->depth + 1;
 }
 
 static Mentions exprs_mentions(Exprs list)
@@ -86,6 +90,7 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     else if (!s->id)
         s->id = ++arena->last_id;
     s->mentions = own_mentions(s);
+    s->size = s->depth = 1;
     s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : s->kind >= STMT_RETURN ? HAS_JUMP : 0;
     stmt_walk(&(Summary){{absorb_stmt, absorb_expr}, s}.base, s);
     return s;

@@ -83,9 +83,12 @@ typedef enum {
 
 struct Stmt {
     StmtKind kind : 8;
-    unsigned holds : 8; /* HAS_*; set by stmt_new, like `mentions` */
-    uint32_t id;        /* of a loop or a block; else 0 */
-    uint32_t offset;    /* where it starts in the function's source; 0 if a step made it */
+    /* stmt_new sets these two, `size` and `mentions`. */
+    unsigned holds : 8;  /* HAS_* */
+    unsigned depth : 16; /* 1 for a statement that holds no other */
+    uint32_t size;       /* as for an expression */
+    uint32_t id;         /* of a loop or a block; else 0 */
+    uint32_t offset;     /* where it starts in the function's source; 0 if a step made it */
     Mentions mentions;
     Attrs annotations; /* of a loop, a block or an allocation */
     const Comments *comments;

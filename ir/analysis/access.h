@@ -46,12 +46,20 @@ Buffers accesses_written(Arena *arena, Accesses list);
 int access_shared_loops(const Access *a, const Access *b);   /* how many loops are around both */
 Exprs access_conditions(Arena *arena, const Access *access); /* `guards` and `first` */
 
+bool access_reduces_over(const Access *access,
+                         const Expr *var); /* a reduce axis of its block uses it */
+Exprs access_loop_vars(Arena *arena, const Access *access);
+Exprs access_in_bounds(Arena *arena, const Access *access);    /* two conditions for each index */
+Analyzer *access_analyzer(Arena *arena, const Access *access); /* knows its domain and guards */
+
 /* An example of the access happening while `condition` holds. */
 Solution access_solve(Arena *arena, const Access *access, const Expr *condition);
 /* An example of the access leaving its buffer. */
 Solution access_out_of_bounds(Arena *arena, const Access *access);
 
-/* `the write of B[vi] in block "B"` */
+/* `the write to B[vi] in block "B"` */
 const char *access_text(Arena *arena, const Access *access);
+/* ` at i = 0, j = 3`; empty if the solution gives none of `vars` a value. */
+const char *iteration_text(Arena *arena, Exprs vars, const Solution *solution);
 
 #endif

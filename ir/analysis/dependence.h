@@ -8,6 +8,7 @@
  * iteration of their first `shared` loops. */
 typedef struct Meeting Meeting;
 Meeting *meeting_new(Arena *arena, const Access *a, const Access *b, int shared);
+const Access *meeting_side(const Meeting *m, int side); /* 0 for `a`, 1 for `b` */
 
 /* A quick proof that `e`, over the loops around both, has the same value in both executions. Loads
  * are taken to be of buffers that do not change in between. */
@@ -19,7 +20,7 @@ const Expr *meeting_in_b(Meeting *m, const Expr *e);
 /* Can they meet while `condition` holds? It may be NULL. */
 Solution meeting_solve(Meeting *m, const Expr *condition);
 
-/* `the write of B[vi] in block "B" at i = 0 and the read of B[vi - 1] at i = 1 touch the same cell`
+/* `the write to B[vi] in block "B" at i = 0 and the read of B[vi - 1] at i = 1 touch the same cell`
  */
 const char *meeting_text(Meeting *m, const Solution *solution);
 

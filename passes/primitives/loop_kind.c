@@ -31,6 +31,7 @@ static Value make_concurrent(Schedule *s, Value handle, LoopKind kind, const cha
     require_compact_dataflow(s, loop);
     require_no_jump(s, loop);
     sch_set_loop_kind(s, loop, kind, thread);
+    require_concurrent(s, loop);
     return NONE;
 }
 

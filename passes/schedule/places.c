@@ -115,9 +115,12 @@ static const Stmt *swap_child(Rewriter *r, const Stmt *node)
 
 /* A copy that is about to get `child`. Its summary may overstate, which saves visiting the others.
  */
-static Stmt *copy_for_child(Arena *arena, const Stmt *node, const Stmt *child)
+static Stmt *copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, const Stmt *child)
 {
     Stmt *copy = arena_copy(arena, node, sizeof *node);
+    copy->size = size_sum(node->size - old->size, child->size);
+    if (child->depth >= copy->depth)
+        copy->depth = child->depth + 1;
     copy->mentions |= child->mentions;
     copy->holds |= child->holds;
     return copy;
@@ -133,12 +136,12 @@ static const Stmt *with_child(Arena *arena, const Stmt *parent, const Stmt *old,
         return stmt_map(&(ChildSwap){{.arena = arena, .stmt = swap_child}, old, replacement}.base,
                         parent);
 
-    Stmt *seq = copy_for_child(arena, body, replacement);
+    Stmt *seq = copy_for_child(arena, body, old, replacement);
     UNSHARE(arena, seq->seq);
     seq->seq.items[at] = replacement;
     Block *block = arena_copy(arena, parent->block, sizeof *block);
     block->body = seq;
-    Stmt *copy = copy_for_child(arena, parent, replacement);
+    Stmt *copy = copy_for_child(arena, parent, body, seq);
     copy->block = block;
     return copy;
 }

@@ -109,10 +109,20 @@ static void number_result(Schedule *s, Value *result)
 {
     if (result->kind == V_LIST) {
         EACH (i, result->list)
-            number_result(s, &result->list.items[i]);
+            result->list.items[i].traced = ++s->state.traced_values;
     } else if (result->kind != V_NONE) {
         result->traced = ++s->state.traced_values;
     }
+}
+
+static void require_within_limits(Schedule *s, const Stmt *before, const Stmt *after)
+{
+    if (after->size > MAX_SCHEDULED_NODES && after->size > before->size)
+        reject(s, "limit", "the function would grow past the limit of %d nodes",
+               MAX_SCHEDULED_NODES);
+    if (after->depth > MAX_SCHEDULED_DEPTH && after->depth > before->depth)
+        reject(s, "limit", "the function would grow past the limit of %d nested statements",
+               MAX_SCHEDULED_DEPTH);
 }
 
 Value sch_do(Schedule *s, InstrId id, Values args)
@@ -132,9 +142,10 @@ Value sch_do(Schedule *s, InstrId id, Values args)
     s->hidden += !expands;
     Value result = value_copy(s->arena, instr->run(s, arg));
     s->hidden -= !expands;
+    require_within_limits(s, before->body, s->state.func->body);
     s->running = outer;
 
-    if (!expands && !s->hidden) {
+    if (!expands && !s->hidden && !(instr->flags & INSTR_OWN && s->state.func == before)) {
         number_result(s, &result);
         for (int i = 0; i < count; i++)
             arg[i] = value_copy(s->arena, arg[i]);

@@ -60,6 +60,9 @@ struct Schedule {
     struct Facts *facts;
 };
 
+/* No step may grow a function past these. */
+enum { MAX_SCHEDULED_NODES = 20000000, MAX_SCHEDULED_DEPTH = 400 };
+
 Schedule *sch_new(Arena *arena, const Func *func);
 
 /* Checks the arguments against the row, runs the instruction and traces it. Arguments left out, or

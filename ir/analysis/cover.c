@@ -1,0 +1,254 @@
+/* Whether each execution of a read follows a write of its cell.
+ *
+ * That asks "for all, there is", which the solver cannot. So each write is turned into a condition
+ * on the read's own variables under which it surely came first. If the read can escape all those
+ * conditions, single executions of it are put to the exact test. */
+#include "ir/analysis/dependence.h"
+
+#include "ir/arith/iter_map.h"
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "ir/visit.h"
+
+enum { SAMPLES = 12 };
+
+static Exprs substituted(Arena *arena, Exprs list, const Subst *subst)
+{
+    Exprs parts = {0};
+    EACH (i, list)
+        expr_conjuncts(arena, expr_subst(arena, list.items[i], subst), &parts);
+    return parts;
+}
+
+static bool any_uses(Exprs list, const Expr *var)
+{
+    EACH (i, list)
+        if (expr_uses(list.items[i], var))
+            return true;
+    return false;
+}
+
+/* The body of a reduction reads what its init wrote, if the whole reduction is inside the loops. */
+static bool follows_own_init(Arena *arena, const Access *read, const Access *write, int shared)
+{
+    if (!write->in_init || read->in_init || write->block != read->block ||
+        !exprs_equal(read->indices, write->indices) || write->guards.count > read->guards.count)
+        return false;
+    Subst starts = {0};
+    for (int i = shared; i < write->loops.count; i++)
+        subst_add(arena, &starts, write->domain.items[i].var, write->domain.items[i].range.min);
+    Analyzer *an = access_analyzer(arena, read);
+    EACH (i, write->first)
+        if (!can_prove(an, expr_subst(arena, write->first.items[i], &starts)))
+            return false;
+    EACH (i, write->guards)
+        if (exprs_find(read->guards, write->guards.items[i]) < 0)
+            return false;
+    return true;
+}
+
+typedef struct {
+    Rewriter base;
+    Exprs from, to;
+} IndexSwap;
+
+static const Expr *swap_index(Rewriter *r, const Expr *e)
+{
+    const IndexSwap *swap = (const IndexSwap *)r;
+    const int at = e->mentions ? exprs_find(swap->from, e) : -1;
+    return at < 0 ? expr_map(r, e) : swap->to.items[at];
+}
+
+/* A guard of the write that depends on its inner loops only through the cell, as a condition on the
+ * cell that is read; else NULL. */
+static const Expr *guard_on_cell(Analyzer *an, const Expr *guard, const Access *write, Domain inner,
+                                 Exprs cell)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *swapped = swap_index(
+        &(IndexSwap){{.arena = arena, .expr = swap_index}, write->indices, cell}.base, guard);
+    if (!expr_uses_domain(swapped, inner))
+        return swapped;
+    if (guard->kind != EXPR_BINARY || guard->op < OP_EQ || guard->op > OP_GE ||
+        !dtype_is_index(guard->a->dtype))
+        return NULL;
+    for (int i = 0; i < 2 * cell.count; i++) {
+        const Op op = i % 2 ? OP_ADD : OP_SUB;
+        const Expr *rest = simplify(an, expr_op(arena, op, expr_sub(arena, guard->a, guard->b),
+                                                write->indices.items[i / 2]));
+        if (!expr_uses_domain(rest, inner))
+            return expr_op_int(arena, guard->op,
+                               expr_op(arena, i % 2 ? OP_SUB : OP_ADD, rest, cell.items[i / 2]), 0);
+    }
+    return NULL;
+}
+
+static void require_in_span(Analyzer *an, IterSum span, const Expr *index, Exprs *conditions)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *offset = expr_sub(arena, index, span.base);
+    if (!span.splits.count) {
+        if (index != span.base)
+            PUSH(arena, *conditions, expr_op_int(arena, OP_EQ, offset, 0));
+        return;
+    }
+    const IterSplit split = span.splits.items[0];
+    expr_conjuncts(arena, expr_op_int(arena, OP_EQ, expr_floormod(arena, offset, split.scale), 0),
+                   conditions);
+    offset = expr_floordiv(arena, offset, split.scale);
+    PUSH(arena, *conditions, expr_op_int(arena, OP_GE, offset, 0));
+    PUSH(arena, *conditions, expr_lt(arena, offset, split.extent));
+}
+
+/* Conditions under which `write`, in the same iteration of the loops around both, stores the cell.
+ * Its inner loops must sweep a box; those that do not move the cell are taken at their start. */
+static bool cover_conditions(Arena *arena, const Access *read, const Access *write,
+                             Exprs *conditions)
+{
+    const int level = access_shared_loops(read, write);
+    Analyzer *an = analyzer_new(arena);
+    analyzer_bind_domain(an, SLICE(Domain, write->domain, 0, level));
+    Domain inner = {0};
+    Subst starts = {0};
+    for (int i = level; i < write->domain.count; i++) {
+        const VarRange v = {write->domain.items[i].var,
+                            range_subst(arena, write->domain.items[i].range, &starts)};
+        if (any_uses(write->indices, v.var))
+            PUSH(arena, inner, v);
+        else
+            subst_add(arena, &starts, v.var, v.range.min);
+    }
+
+    const Exprs guards = substituted(arena, access_conditions(arena, write), &starts);
+    const Expr *predicate = expr_bool(arena, true);
+    EACH (i, guards) {
+        const Expr *guard = guards.items[i];
+        const Expr *on_cell = expr_uses_domain(guard, inner)
+                                  ? guard_on_cell(an, guard, write, inner, read->indices)
+                                  : guard;
+        if (!on_cell)
+            predicate = expr_and(arena, predicate, guard);
+        else if (exprs_find(read->guards, on_cell) < 0)
+            PUSH(arena, *conditions, on_cell);
+    }
+    if (!inner.count && exprs_equal(read->indices, write->indices))
+        return true;
+
+    IterMap map;
+    if (!iter_map_detect(an, write->indices, inner, predicate, ITER_MAP_SURJECTIVE, false, &map))
+        return false;
+    EACH (i, map.indices)
+        require_in_span(an, map.indices.items[i], read->indices.items[i], conditions);
+    return true;
+}
+
+/* Can any write precede the execution of `read` whose variables have the values in `point`? */
+static bool may_be_preceded(Arena *arena, const Access *read, Accesses writes, int shared,
+                            const Subst *point)
+{
+    EACH (i, writes) {
+        const Access *write = &writes.items[i];
+        if (!write->is_write || write->buffer != read->buffer)
+            continue;
+        const int level = access_shared_loops(read, write), fixed = level < shared ? level : shared;
+        Subst outer = {0};
+        EACH (j, point->vars)
+            if (domain_find(write->domain, point->vars.items[j]) < fixed)
+                subst_add(arena, &outer, point->vars.items[j], point->values.items[j]);
+        Domain domain = {0};
+        for (int j = fixed; j < write->domain.count; j++)
+            PUSH(arena, domain,
+                 (VarRange){write->domain.items[j].var,
+                            range_subst(arena, write->domain.items[j].range, &outer)});
+
+        Exprs conditions = substituted(arena, access_conditions(arena, write), &outer), then = {0},
+              now = {0};
+        EACH (j, write->indices)
+            PUSH(arena, conditions,
+                 expr_eq(arena, expr_subst(arena, write->indices.items[j], &outer),
+                         expr_subst(arena, read->indices.items[j], point)));
+        for (int j = fixed; j < level; j++) {
+            PUSH(arena, then, write->domain.items[j].var);
+            PUSH(arena, now, expr_subst(arena, read->domain.items[j].var, point));
+        }
+        PUSH(arena, then, expr_int(arena, DT_INT32, write->order));
+        PUSH(arena, now, expr_int(arena, DT_INT32, read->order));
+        PUSH(arena, conditions, lexically_before(arena, then, now));
+        if (solve(arena, domain, conditions).answer != ANSWER_NEVER)
+            return true;
+    }
+    return false;
+}
+
+static Subst point_of(Arena *arena, const Solution *solution)
+{
+    Subst point = {0};
+    EACH (i, solution->vars)
+        subst_add(arena, &point, solution->vars.items[i],
+                  expr_int(arena, DT_INT64, solution->values.items[i]));
+    return point;
+}
+
+/* Pushes some of the variables towards the ends of their ranges, where the solver, which
+ * prefers small values, would not look. */
+static const Expr *bias(Arena *arena, const Access *read, int sample)
+{
+    const Expr *condition = expr_bool(arena, true);
+    uint32_t bits = sample == 1 ? UINT32_MAX : (uint32_t)sample * 2654435761U;
+    EACH (i, read->domain) {
+        const VarRange *v = &read->domain.items[i];
+        const Expr *last = expr_op_int(arena, OP_SUB, v->range.extent, 1);
+        if (bits >> (31 - i % 32) & 1)
+            condition = expr_and(
+                arena, condition,
+                expr_ge(arena, expr_sub(arena, v->var, v->range.min),
+                        sample % 2 ? last : expr_op_int(arena, OP_FLOORDIV, v->range.extent, 2)));
+    }
+    return condition;
+}
+
+static Solution find_uncovered(Arena *arena, const Access *read, Accesses writes, int shared,
+                               const Expr *escapes)
+{
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        const Solution found =
+            access_solve(arena, read, expr_and(arena, escapes, bias(arena, read, sample)));
+        if (!sample && found.answer <= ANSWER_UNDECIDED)
+            return found;
+        const Subst point = point_of(arena, &found);
+        if (found.answer >= ANSWER_DATA && !may_be_preceded(arena, read, writes, shared, &point))
+            return found;
+    }
+    return (Solution){.answer = ANSWER_UNDECIDED};
+}
+
+Solution read_uncovered(Arena *arena, const Access *read, Accesses writes, int shared)
+{
+    const Solution never = {.answer = ANSWER_NEVER};
+    EACH (i, writes)
+        if (writes.items[i].is_write && writes.items[i].buffer == read->buffer &&
+            follows_own_init(arena, read, &writes.items[i], shared))
+            return never;
+
+    Analyzer *an = access_analyzer(arena, read);
+    const Exprs inside = access_in_bounds(arena, read);
+    const Expr *escapes = expr_bool(arena, true);
+    EACH (i, writes) {
+        const Access *write = &writes.items[i];
+        Exprs conditions = {0};
+        if (!write->is_write || write->buffer != read->buffer || write->order >= read->order ||
+            access_shared_loops(read, write) < shared ||
+            !cover_conditions(arena, read, write, &conditions))
+            continue;
+        const Expr *covers = expr_bool(arena, true);
+        EACH (j, conditions)
+            if (exprs_find(inside, conditions.items[j]) < 0 && !can_prove(an, conditions.items[j]))
+                covers = expr_and(arena, covers, conditions.items[j]);
+        if (expr_is_int(covers, 1))
+            return never;
+        escapes = expr_and(arena, escapes, expr_not(arena, covers));
+    }
+    EACH (i, inside)
+        escapes = expr_and(arena, escapes, inside.items[i]);
+    return find_uncovered(arena, read, writes, shared, escapes);
+}

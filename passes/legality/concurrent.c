@@ -1,0 +1,105 @@
+/* Loops whose iterations run at once: no two may meet at a cell that one of them writes. */
+#include "passes/legality/internal.h"
+
+#include "ir/query.h"
+#include "passes/schedule/scope.h"
+
+static bool is_thread(const Stmt *loop, const char *prefix)
+{
+    return loop->loop.kind == LOOP_THREAD && starts_with(loop->loop.thread, prefix);
+}
+
+static bool is_cross_thread_reduction(Arena *arena, const Stmt *loop, const Access *a,
+                                      const Access *b)
+{
+    if (!is_thread(loop, "threadIdx") || !a->block || !a->block->block->init)
+        return false;
+    return access_reduces_over(a, loop->loop.var) && are_commuting_updates(arena, a, b);
+}
+
+static bool var_always_agrees(Arena *arena, Accesses uses, int outer, const Expr *var)
+{
+    uses = distinct_accesses(arena, uses);
+    EACH (i, uses)
+        for (int j = i; j < uses.count; j++) {
+            const Access *a = &uses.items[i], *b = &uses.items[j];
+            if ((a->is_write || b->is_write) &&
+                !meeting_agrees(meeting_new(arena, a, b, outer), var))
+                return false;
+        }
+    return true;
+}
+
+static const char *race_problem(Arena *arena, const Stmt *loop)
+{
+    if (loop->loop.kind == LOOP_THREAD)
+        return arena_printf(arena, "the threads of loop %s (%s) would race", loop->loop.var->name,
+                            loop->loop.thread);
+    return arena_printf(arena, "the iterations of loop %s cannot run at once",
+                        loop->loop.var->name);
+}
+
+void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
+                           const Buffer *buffer)
+{
+    Arena *arena = s->arena;
+    const Accesses uses = accesses_to(arena, footprint->list, buffer);
+    const Expr *var = loop->loop.var;
+    const int outer = uses.count ? domain_find(uses.items[0].domain, var) : -1;
+    if (outer < 0 || uses.items[0].lifetime > outer || var_always_agrees(arena, uses, outer, var))
+        return;
+
+    const Carried carried = {s, footprint, loop, outer, outer + 1, uses};
+    const bool one_for_all = is_thread(loop, "threadIdx") && starts_with(buffer->scope, "shared");
+    bool asked = false;
+    EACH (i, uses)
+        for (int j = i; j < uses.count; j++) {
+            const Access *a = &uses.items[i], *b = &uses.items[j];
+            if ((!a->is_write && !b->is_write) || is_cross_thread_reduction(arena, loop, a, b))
+                continue;
+            Meeting *m = meeting_new(arena, a, b, outer);
+            if (meeting_agrees(m, var))
+                continue;
+            const Expr *differ = expr_op(arena, a == b ? OP_LT : OP_NE, var, meeting_in_b(m, var));
+            if (meeting_solve(m, differ).answer == ANSWER_NEVER)
+                continue;
+            if (!asked && carried_is_recomputed(&carried, !one_for_all))
+                return;
+            asked = true;
+            require_no_meeting(s, m, differ, race_problem(arena, loop));
+        }
+}
+
+void require_concurrent(Schedule *s, const Stmt *loop)
+{
+    loop = sch_current(s, loop);
+    const bool is_unit = expr_is_int(loop->loop.extent, 1);
+    if (is_unit && loop->loop.kind != LOOP_THREAD)
+        return;
+    const Footprint footprint = sch_footprint(s, loop);
+    if (!is_unit) {
+        const Buffers written = accesses_written(s->arena, footprint.list);
+        EACH (i, written)
+            require_concurrent_in(s, loop, &footprint, written.items[i]);
+        warn_of_blind_spots(s, &footprint);
+    }
+
+    Buffers seen = {0};
+    for (int i = 0; loop->loop.kind == LOOP_THREAD && i < footprint.list.count; i++) {
+        const Buffer *buffer = footprint.list.items[i].buffer;
+        if (buffers_find(seen, buffer) < 0)
+            require_visible_along(s, buffer, loop->loop.thread);
+        PUSH(s->arena, seen, buffer);
+    }
+}
+
+void require_concurrent_around(Schedule *s, const Stmt *node, const Buffer *buffer)
+{
+    for (const Stmt *loop = sch_parent(s, node); loop; loop = sch_parent(s, loop)) {
+        if (loop->kind != STMT_FOR || loop->loop.kind == LOOP_SERIAL ||
+            loop->loop.kind == LOOP_UNROLLED || expr_is_int(loop->loop.extent, 1))
+            continue;
+        const Footprint footprint = sch_footprint(s, loop);
+        require_concurrent_in(s, loop, &footprint, buffer);
+    }
+}

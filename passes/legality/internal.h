@@ -1,0 +1,37 @@
+/* What the checks of this folder share. */
+#ifndef PASSES_LEGALITY_INTERNAL_H
+#define PASSES_LEGALITY_INTERNAL_H
+
+#include "passes/legality/legality.h"
+
+/* The accesses to one buffer under a loop, with the facts that excuse two iterations meeting there.
+ */
+typedef struct {
+    Schedule *s;
+    const Footprint *footprint;
+    const Stmt *loop; /* whose iterations are compared; the innermost, for a nest */
+    int outer;        /* the number of loops whose iteration the two executions share */
+    int level;        /* the number of loops down to `loop` */
+    Accesses uses;
+} Carried;
+
+/* Whether each iteration writes every cell before it reads it, and either nothing else uses the
+ * buffer (if `may_be_private`) or all iterations write the same values. Warns if that is likely but
+ * not shown. */
+bool carried_is_recomputed(const Carried *carried, bool may_be_private);
+
+/* The accesses that differ in their cells or their loops. A write stands for its twins. */
+Accesses distinct_accesses(Arena *arena, Accesses uses);
+
+/* Both belong to one block that accumulates into their buffer, with a commutative reducer. */
+bool are_commuting_updates(Arena *arena, const Access *a, const Access *b);
+
+/* Warns of what the analysis cannot see: opaque calls, and indices read from changing buffers. */
+void warn_of_blind_spots(Schedule *s, const Footprint *footprint);
+
+void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
+                           const Buffer *buffer);
+/* require_visible, for one thread axis or (NULL) all. */
+void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis);
+
+#endif

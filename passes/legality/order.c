@@ -1,0 +1,123 @@
+/* Loops in another order: no two executions that meet at a cell may change places. */
+#include "passes/legality/internal.h"
+
+#include "ir/query.h"
+
+static Exprs vars_of(Arena *arena, Stmts loops)
+{
+    Exprs vars = {0};
+    EACH (i, loops)
+        PUSH(arena, vars, loops.items[i]->loop.var);
+    return vars;
+}
+
+/* The variables that may differ between the two executions. */
+static Exprs differing(Arena *arena, Meeting *m, Exprs vars)
+{
+    Exprs list = {0};
+    EACH (i, vars)
+        if (!meeting_agrees(m, vars.items[i]))
+            PUSH(arena, list, vars.items[i]);
+    return list;
+}
+
+static const Expr *runs_first(Arena *arena, Meeting *m, Exprs vars, bool a_first)
+{
+    Exprs in_b = {0};
+    EACH (i, vars)
+        PUSH(arena, in_b, meeting_in_b(m, vars.items[i]));
+    return a_first ? lexically_before(arena, vars, in_b) : lexically_before(arena, in_b, vars);
+}
+
+/* Updates commute, but not with the init that starts another reduction into the same cell: one at
+ * other spatial axes, or in another round of a loop that no axis uses. */
+static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
+{
+    const Access *access = meeting_side(m, 0);
+    const Block *block = access->block->block;
+    Exprs identity = {0};
+    for (int i = 0; block->init && i < block->axes.count; i++)
+        if (block->axes.items[i].kind != AXIS_REDUCE)
+            PUSH(arena, identity, access->axes.items[i]);
+    for (int i = 0; block->init && i < vars.count; i++)
+        if (!access_reduces_over(access, vars.items[i]))
+            PUSH(arena, identity, vars.items[i]);
+    identity = differing(arena, m, identity);
+    const Expr *different = expr_bool(arena, false);
+    EACH (i, identity)
+        different =
+            expr_or(arena, different,
+                    expr_op(arena, OP_NE, identity.items[i], meeting_in_b(m, identity.items[i])));
+    return different;
+}
+
+/* The condition under which the two executions change places and that matters. */
+static const Expr *swap_condition(Arena *arena, Meeting *m, Exprs old_order, Exprs new_order)
+{
+    const Access *a = meeting_side(m, 0), *b = meeting_side(m, 1);
+    const Exprs before = differing(arena, m, old_order), after = differing(arena, m, new_order);
+    if (exprs_equal(before, after))
+        return expr_bool(arena, false);
+    const Expr *matters = are_commuting_updates(arena, a, b)
+                              ? in_different_reductions(arena, m, before)
+                              : expr_bool(arena, true);
+    if (expr_is_int(matters, 0))
+        return matters;
+    const Expr *swapped =
+        expr_and(arena, runs_first(arena, m, before, true), runs_first(arena, m, after, false));
+    if (a != b)
+        swapped = expr_or(arena, swapped,
+                          expr_and(arena, runs_first(arena, m, before, false),
+                                   runs_first(arena, m, after, true)));
+    return expr_and(arena, matters, swapped);
+}
+
+static bool keeps_every_order(const Carried *carried, Exprs old_order, Exprs new_order)
+{
+    Arena *arena = carried->s->arena;
+    const Accesses uses = distinct_accesses(arena, carried->uses);
+    EACH (i, uses)
+        for (int j = i; j < uses.count; j++) {
+            const Access *a = &uses.items[i], *b = &uses.items[j];
+            if (!a->is_write && !b->is_write)
+                continue;
+            Meeting *m = meeting_new(arena, a, b, carried->outer);
+            if (meeting_solve(m, swap_condition(arena, m, old_order, new_order)).answer !=
+                ANSWER_NEVER)
+                return false;
+        }
+    return true;
+}
+
+static void require_order_kept(const Carried *carried, Exprs old_order, Exprs new_order)
+{
+    Arena *arena = carried->s->arena;
+    const Accesses uses = carried->uses;
+    if (keeps_every_order(carried, old_order, new_order) || carried_is_recomputed(carried, true))
+        return;
+    EACH (i, uses)
+        for (int j = i; j < uses.count; j++) {
+            const Access *a = &uses.items[i], *b = &uses.items[j];
+            if (!a->is_write && !b->is_write)
+                continue;
+            Meeting *m = meeting_new(arena, a, b, carried->outer);
+            require_no_meeting(carried->s, m, swap_condition(arena, m, old_order, new_order),
+                               "the new order would swap two iterations that depend on each other");
+        }
+}
+
+void require_reorderable(Schedule *s, Stmts nest, Stmts reordered)
+{
+    const Footprint footprint = sch_footprint(s, nest.items[0]);
+    const Exprs old_order = vars_of(s->arena, nest), new_order = vars_of(s->arena, reordered);
+    const Buffers written = accesses_written(s->arena, footprint.list);
+    EACH (i, written) {
+        const Accesses uses = accesses_to(s->arena, footprint.list, written.items[i]);
+        const int outer = domain_find(LAST(uses).domain, old_order.items[0]);
+        if (LAST(uses).lifetime <= outer)
+            require_order_kept(
+                &(Carried){s, &footprint, LAST(nest), outer, outer + nest.count, uses}, old_order,
+                new_order);
+    }
+    warn_of_blind_spots(s, &footprint);
+}

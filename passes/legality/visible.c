@@ -1,0 +1,175 @@
+/* GPU memories have owners: a local buffer is one thread's, a shared one is one thread block's, and
+ * neither outlives its kernel. A side that is not bound yet may still be bound either way. */
+#include "passes/legality/internal.h"
+
+#include "ir/query.h"
+#include "ir/subst.h"
+
+static bool is_bound(const Stmt *loop, const char *axis)
+{
+    return loop->kind != STMT_WHILE && loop->loop.kind == LOOP_THREAD &&
+           starts_with(loop->loop.thread, axis);
+}
+
+static int innermost_bound(const Access *access, const char *axis)
+{
+    int at = access->loops.count - 1;
+    while (at >= 0 && !is_bound(access->loops.items[at], axis))
+        at--;
+    return at;
+}
+
+static int outermost_bound(const Access *access, const char *axis)
+{
+    EACH (i, access->loops)
+        if (is_bound(access->loops.items[i], axis))
+            return i;
+    return -1;
+}
+
+/* A loop around both may yet be bound, and then they are one kernel; unless each has its own grid.
+ */
+static bool in_other_kernels(const Access *a, const Access *b)
+{
+    const int shared = access_shared_loops(a, b);
+    if (outermost_bound(a, "") < shared || outermost_bound(b, "") < shared)
+        return false;
+    return !shared || (outermost_bound(a, "blockIdx") >= 0 && outermost_bound(b, "blockIdx") >= 0);
+}
+
+/* Refuses unless one of `own` has written the cell first; those are the writes that `read` sees. */
+static void require_own_copy(Schedule *s, const Access *write, const Access *read, Accesses own,
+                             int shared, const char *owner)
+{
+    const Solution solution = read_uncovered(s->arena, read, own, shared);
+    const Buffer *buffer = read->buffer;
+    if (solution.answer == ANSWER_EXAMPLE && !read->is_opaque && !write->is_opaque)
+        refuse_unsafe(s, NODES(write->stmt, read->stmt),
+                      "%s is %s memory, but %s%s needs %s, which another %s makes", buffer->name,
+                      buffer->scope, access_text(s->arena, read),
+                      iteration_text(s->arena, access_loop_vars(s->arena, read), &solution),
+                      access_text(s->arena, write), owner);
+    if (solution.answer != ANSWER_NEVER)
+        sch_warn(s, "assumes-own-memory", NODES(read->stmt),
+                 "assuming that each %s reads only the cells of %s that it wrote itself", owner,
+                 buffer->name);
+}
+
+static void require_one_kernel(Schedule *s, Accesses uses, const Access *read)
+{
+    Accesses own = {0};
+    const Access *foreign = NULL;
+    EACH (i, uses) {
+        const Access *write = &uses.items[i];
+        if (write->is_write && !in_other_kernels(write, read))
+            PUSH(s->arena, own, *write);
+        else if (write->is_write &&
+                 (write->order < read->order || access_shared_loops(write, read)))
+            foreign = write;
+    }
+    if (foreign)
+        require_own_copy(s, foreign, read, own, 0, "kernel");
+}
+
+/* The write as the reader's thread makes it: with the reader's variable for its own. */
+static Access in_thread_of(Arena *arena, const Access *write, int at, const Expr *reader,
+                           bool ranges_anew)
+{
+    const VarRange own = write->domain.items[at];
+    const Subst subst = subst_of(arena, EXPRS(own.var), EXPRS(reader));
+    Access copy = *write;
+    copy.indices = exprs_subst(arena, write->indices, &subst);
+    copy.guards = exprs_subst(arena, write->guards, &subst);
+    copy.first = exprs_subst(arena, write->first, &subst);
+    UNSHARE(arena, copy.domain);
+    EACH (i, copy.domain)
+        copy.domain.items[i].range = range_subst(arena, copy.domain.items[i].range, &subst);
+    if (ranges_anew)
+        copy.domain.items[at].var = reader;
+    else
+        PUSH(arena, copy.guards,
+             expr_lt(arena, reader, expr_add(arena, own.range.min, own.range.extent)));
+    return copy;
+}
+
+/* Can `read` meet what `write` stored at another position along the axis? */
+static bool crosses_threads(Arena *arena, const Access *write, const Access *read, const char *axis)
+{
+    const int at = innermost_bound(write, axis), shared = access_shared_loops(write, read);
+    const int reader_at = innermost_bound(read, axis);
+    const Expr *reader = read->domain.items[reader_at].var;
+    if (at < 0 || access_reduces_over(write, write->domain.items[at].var) ||
+        (at < shared && at < read->lifetime))
+        return false;
+    const Expr *writer = write->domain.items[at].var;
+    const int outer = writer == reader ? read->lifetime : shared;
+    if (writer == reader || (at >= shared && reader_at >= shared)) {
+        const Access renamed =
+            writer == reader ? *write : in_thread_of(arena, write, at, reader, true);
+        if (meeting_agrees(meeting_new(arena, &renamed, read, outer), reader))
+            return false;
+    }
+    Meeting *m = meeting_new(arena, write, read, outer);
+    return meeting_solve(m, expr_op(arena, OP_NE, writer, meeting_in_b(m, reader))).answer !=
+           ANSWER_NEVER;
+}
+
+static void require_one_thread(Schedule *s, Accesses uses, const Access *read, const char *axis)
+{
+    const int reader_at = innermost_bound(read, axis);
+    if (reader_at < 0)
+        return;
+    const Expr *reader = read->domain.items[reader_at].var;
+    const Access *foreign = NULL;
+    if (access_reduces_over(read, reader) &&
+        regions_find(read->block->block->writes, read->buffer) >= 0)
+        return;
+    for (int i = 0; i < uses.count && !foreign; i++)
+        if (uses.items[i].is_write && !uses.items[i].in_init &&
+            crosses_threads(s->arena, &uses.items[i], read, axis))
+            foreign = &uses.items[i];
+    if (!foreign)
+        return;
+
+    Accesses own = {0};
+    int shared = reader_at + 1;
+    EACH (i, uses) {
+        const Access *write = &uses.items[i];
+        const int at = innermost_bound(write, axis);
+        const bool same = at < 0 || write->domain.items[at].var == reader ||
+                          access_reduces_over(write, write->domain.items[at].var);
+        if (!write->is_write)
+            continue;
+        PUSH(s->arena, own, same ? *write : in_thread_of(s->arena, write, at, reader, false));
+        if (access_shared_loops(write, read) <= reader_at)
+            shared = 0;
+    }
+    require_own_copy(s, foreign, read, own, shared,
+                     starts_with(axis, "blockIdx") ? "thread block" : "thread");
+}
+
+void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis)
+{
+    static const char *const axes[] = {"blockIdx.x",  "blockIdx.y",  "blockIdx.z",
+                                       "threadIdx.x", "threadIdx.y", "threadIdx.z"};
+    const int owners = starts_with(buffer->scope, "local")    ? 6
+                       : starts_with(buffer->scope, "shared") ? 3
+                                                              : 0;
+    if (!owners || func_has_param(s->state.func, buffer))
+        return;
+    const Accesses uses = sch_accesses_to(s, buffer);
+    EACH (i, uses) {
+        const Access *read = &uses.items[i];
+        if (read->is_write || outermost_bound(read, "") < 0)
+            continue;
+        require_one_kernel(s, uses, read);
+        for (int j = 0; j < owners; j++)
+            if (!axis || same_text(axis, axes[j]))
+                require_one_thread(s, uses, read, axes[j]);
+    }
+}
+
+void require_visible(Schedule *s, const Buffer *buffer)
+{
+    require_visible_along(s, buffer, NULL);
+}
