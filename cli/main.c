@@ -1,17 +1,10 @@
 /* The program: reads the options, runs one command, and turns what it left into files, messages
  * and an exit code. */
 #include "cli/cli.h"
+#include "cli/process.h"
 #include "cli/usage.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
-/* Enough for the deepest nesting that the readers accept. Untouched pages cost nothing. */
-enum { STACK_SIZE = 256 << 20 };
 
 static Status (*const commands[COMMANDS_END])(Cli *) = {
 #define COMMAND(id, name, ...) command_##name,
@@ -27,38 +20,6 @@ Status cli_error(Cli *cli, const char *code, const char *format, ...)
     va_end(args);
     diag_add(&cli->diags, DIAG_BAD_INPUT, code, (Span){0}, "%s", message);
     return STATUS_BAD_INPUT;
-}
-
-static void report_crash(int signal_number)
-{
-    static const char message[] = "tirsched: internal error; nothing was written. This is a bug: "
-                                  "please report it with the command and its input files.\n";
-    (void)signal_number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(STATUS_BUG);
-}
-
-static void handle_signals(void)
-{
-    static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
-#ifndef __SANITIZE_ADDRESS__ /* which has more to say about a crash */
-    for (int i = 0; i < COUNT_OF(crashes); i++)
-        signal(crashes[i], report_crash);
-#endif
-    (void)crashes, (void)report_crash;
-    /* These become errors of write, so that temporary files are removed. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-}
-
-/* Arenas come and go by the hundred: keep their memory, rather than return it each time. */
-static void tune_allocator(void)
-{
-#ifdef __GLIBC__
-    mallopt(M_TOP_PAD, 8 << 20);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 128 << 20);
-#endif
 }
 
 static Status run_command(Cli *cli)
@@ -129,16 +90,6 @@ static void *run(void *context)
 int main(int argc, char **argv)
 {
     Invocation invocation = {argc, argv, STATUS_BUG};
-    handle_signals();
-    tune_allocator();
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    if (pthread_create(&thread, &attributes, run, &invocation) == 0)
-        pthread_join(thread, NULL);
-    else
-        run(&invocation);
-    pthread_attr_destroy(&attributes);
+    process_run(run, &invocation);
     return (int)invocation.status;
 }
