@@ -202,7 +202,9 @@ bool iter_map_holds(Analyzer *an, Exprs indices, Domain domain, const Expr *pred
                     IterMapLevel level)
 {
     IterMap map;
-    return iter_map_detect(an, indices, domain, predicate, level, true, &map);
+    /* A variable of one value may be a digit of a guard, or may have a scale that fits nowhere. */
+    return iter_map_detect(an, indices, domain, predicate, level, false, &map) ||
+           iter_map_detect(an, indices, domain, predicate, level, true, &map);
 }
 
 Exprs iter_map_simplify(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,

@@ -166,7 +166,7 @@ const Expr *iter_split_expr(Analyzer *an, IterSplit split)
     if (expr_is_int(split.lower_factor, 1) &&
         (split.leading || iter_equal(an, split.extent, source->extent)))
         return expr_mul(arena, value, split.scale);
-    const Expr *period = iter_product(arena, split.lower_factor, split.extent);
+    const Expr *period = iter_product(arena, split.extent, split.lower_factor);
     if (!split.leading && !iter_equal(an, source->extent, period))
         value = expr_floormod(arena, value, period);
     else if (expr_is_int(split.extent, 1) && !expr_is_int(source->extent, 1))

@@ -120,15 +120,18 @@ static void move_block(Schedule *s, const Value *arg, bool is_reverse)
     const Move move = plan_move(s, block, loop, is_reverse);
     const Stmts parts = stmt_parts(arena, loop->loop.body);
     const int position = insertion_point(&move, parts, arg[3].integer);
+    const MoveCheck check = move_check_before(&move);
 
+    const AxisSpan *spans = move_solve_axes(&move);
     Domain loops = {0};
-    const Block moved = rebind(&move, move_solve_axes(&move), arg[2].integer, &loops);
+    const Block moved = rebind(&move, spans, arg[2].integer, &loops);
     Stmts body = SLICE(Stmts, parts, 0, position);
     PUSH(arena, body, nest_loops(arena, loops, stmt_with_block(arena, block, moved)));
     PUSH_ALL(arena, body, SLICE(Stmts, parts, position, parts.count));
 
     sch_remove_leaf(s, block);
     sch_replace(s, loop, stmt_with_body(arena, loop, stmt_seq(arena, body)));
+    move_check_after(&move, &check, spans);
 }
 
 /* The loop may be one of the two stand-ins that sample_compute_location answers. */

@@ -3,6 +3,7 @@
 #include "ir/arith/access_simplifier.h"
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "passes/primitives/instances.h"
 #include "passes/primitives/layout.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/scope.h"
@@ -142,6 +143,10 @@ Value prim_transform_block_layout(Schedule *s, Value *arg)
     if (!inverse)
         refuse(s, NODES(block),
                "the index map does not send the axes of {0} one-to-one onto a whole box");
+
+    const Subst old_axes = subst_of(arena, map->params, block_vars(arena, old));
+    require_order_free(s, block, exprs_subst(arena, map->results, &old_axes),
+                       "the block cannot run in the new order");
 
     Block fields = *old;
     fields.axes = axes;
