@@ -4,15 +4,17 @@ VERSION := 0.1.0
 VARIANT ?= release
 BUILD ?= $(if $(filter release,$(VARIANT)),build,build/$(VARIANT))
 
-FLAGS_release := -O2 -g
+FLAGS_release := -O2 -g -flto=auto -fno-pie
 FLAGS_debug := -O0 -g
 FLAGS_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g -fsanitize=thread
 CFLAGS ?= $(FLAGS_$(VARIANT))
+# Loading shared libraries would take longer than scheduling a kernel. STATIC= links dynamically.
+STATIC ?= $(if $(filter release,$(VARIANT)),-static)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -DTIRSCHED_VERSION='"$(VERSION)"' -I. -I$(BUILD)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread
+LINK = $(CC) $(CFLAGS) -no-pie $(LDFLAGS) -pthread
 LDLIBS += -lyaml -lm
 
 LIBRARY_SOURCES := $(sort $(shell find $(wildcard ir parser targets passes) -name '*.c'))
@@ -33,7 +35,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tes
 all: $(PROGRAM)
 
 $(PROGRAM): $(CLI_OBJECTS) $(LIBRARY)
-	$(LINK) -o $@ $^ $(LDLIBS)
+	$(LINK) $(STATIC) -o $@ $^ $(LDLIBS)
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@

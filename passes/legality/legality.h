@@ -28,6 +28,12 @@ void require_concurrent_around(Schedule *s, const Stmt *node, const Buffer *buff
 /* The loops of a perfect nest may run in this other order. */
 void require_reorderable(Schedule *s, Stmts nest, Stmts reordered);
 
+/* One statement of the body of `parent` may move past another. */
+void require_passable(Schedule *s, const Stmt *parent, const Stmt *moved, const Stmt *crossed);
+
+/* Two sibling nests of one shape may share their loops, with the body of `first` running first. */
+void require_mergeable(Schedule *s, Stmts first, Stmts second);
+
 /* No thread reads what another wrote to its local memory, and no thread block or kernel what
  * another wrote to its shared memory. For after set_scope, a cache step, a move or a bind. */
 void require_visible(Schedule *s, const Buffer *buffer);

@@ -2,6 +2,7 @@
 #include "passes/legality/internal.h"
 
 #include "ir/query.h"
+#include "passes/schedule/scope.h"
 
 static Exprs vars_of(Arena *arena, Stmts loops)
 {
@@ -120,4 +121,54 @@ void require_reorderable(Schedule *s, Stmts nest, Stmts reordered)
                 new_order);
     }
     warn_of_blind_spots(s, &footprint);
+}
+
+static bool defines_what_is_used(const Stmt *definition, const Stmt *user)
+{
+    if (definition->kind == STMT_BIND)
+        return stmt_uses(user, definition->bind.var);
+    return (definition->kind == STMT_ALLOC || definition->kind == STMT_DECL) &&
+           stmt_uses_buffer(user, definition->buffer);
+}
+
+static int loops_down_to(Schedule *s, const Stmt *node)
+{
+    int count = 0;
+    for (; node; node = sch_parent(s, node))
+        count += node->kind == STMT_FOR;
+    return count;
+}
+
+void require_passable(Schedule *s, const Stmt *parent, const Stmt *moved, const Stmt *crossed)
+{
+    if (defines_what_is_used(crossed, moved) || crossed->holds & HAS_JUMP)
+        refuse_unsafe(s, NODES(moved, crossed),
+                      "{0} would move past a statement that it depends on");
+    const char *problem = arena_printf(s->arena, "%s would move past %s",
+                                       stmt_label(s->arena, moved), stmt_label(s->arena, crossed));
+    require_independent(s, sch_footprint_in(s, parent, moved), sch_footprint_in(s, parent, crossed),
+                        loops_down_to(s, parent), problem);
+}
+
+void require_mergeable(Schedule *s, Stmts first, Stmts second)
+{
+    Arena *arena = s->arena;
+    const Stmt *parent = sch_parent(s, first.items[0]);
+    const Stmts siblings = stmt_body(parent)->seq;
+    const bool keeps_order =
+        stmts_find(siblings, first.items[0]) < stmts_find(siblings, second.items[0]);
+    const Footprint a = sch_footprint(s, first.items[0]), b = sch_footprint(s, second.items[0]);
+    const Expr *second_is_earlier =
+        lexically_before(arena, vars_of(arena, second), vars_of(arena, first));
+    const Expr *swapped = keeps_order ? second_is_earlier : expr_not(arena, second_is_earlier);
+    EACH (i, a.list)
+        EACH (j, b.list) {
+            const Access *x = &a.list.items[i], *y = &b.list.items[j];
+            if (x->buffer == y->buffer && (x->is_write || y->is_write))
+                require_no_meeting(
+                    s, meeting_new(arena, x, y, domain_find(x->domain, first.items[0]->loop.var)),
+                    swapped, "merging would swap two accesses that depend on each other");
+        }
+    warn_of_blind_spots(s, &a);
+    warn_of_blind_spots(s, &b);
 }

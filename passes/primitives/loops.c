@@ -3,7 +3,7 @@
 #include "ir/query.h"
 #include "ir/visit.h"
 
-void require_plain_loop(Schedule *s, const Stmt *loop)
+void require_unit_steps(Schedule *s, const Stmt *loop)
 {
     if (loop->annotations.count)
         refuse(s, NODES(loop),
@@ -11,13 +11,18 @@ void require_plain_loop(Schedule *s, const Stmt *loop)
                loop->annotations.items[0].key);
     if (loop->loop.kind == LOOP_THREAD)
         refuse(s, NODES(loop), "{0} is bound to %s already; bind afterwards", loop->loop.thread);
-    if (!expr_is_int(loop->loop.min, 0) &&
-        !can_prove(analyzer_new(s->arena), expr_op_int(s->arena, OP_EQ, loop->loop.min, 0)))
-        refuse(s, NODES(loop), "{0} starts at %s, not at 0", expr_text(s->arena, loop->loop.min));
     if (loop->loop.step && !expr_is_int(loop->loop.step, 1))
         refuse(s, NODES(loop), "{0} moves in steps of %s, not of 1",
                expr_text(s->arena, loop->loop.step));
     require_no_jump(s, loop);
+}
+
+void require_plain_loop(Schedule *s, const Stmt *loop)
+{
+    require_unit_steps(s, loop);
+    if (!expr_is_int(loop->loop.min, 0) &&
+        !can_prove(analyzer_new(s->arena), expr_op_int(s->arena, OP_EQ, loop->loop.min, 0)))
+        refuse(s, NODES(loop), "{0} starts at %s, not at 0", expr_text(s->arena, loop->loop.min));
 }
 
 typedef struct {

@@ -4,7 +4,9 @@
 
 #include "passes/schedule/schedule.h"
 
-/* Refuses a loop that has annotations or a thread binding, a start other than 0, or a step. */
+/* Refuses a loop that has annotations, a thread binding or a step; the second, also one that does
+ * not start at 0. */
+void require_unit_steps(Schedule *s, const Stmt *loop);
 void require_plain_loop(Schedule *s, const Stmt *loop);
 
 /* Refuses a loop that `break`, `continue` or `return` can leave early. */

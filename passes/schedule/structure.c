@@ -154,8 +154,13 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
     if (!domain.count ||
         (rectangular && expr_is_int(block->block->predicate, 1) && is_trivial_binding(s, block)))
         return true;
-    return iter_map_holds(sch_analyzer(s), block_values(s->arena, block->block), domain,
-                          block->block->predicate, ITER_MAP_SURJECTIVE);
+    /* A predicate only takes iterations away, so a map without it will do. */
+    const Exprs values = block_values(s->arena, block->block);
+    const Expr *predicate = block->block->predicate;
+    Analyzer *an = sch_analyzer(s);
+    return iter_map_holds(an, values, domain, NULL, ITER_MAP_SURJECTIVE) ||
+           (!expr_is_int(predicate, 1) &&
+            iter_map_holds(an, values, domain, predicate, ITER_MAP_SURJECTIVE));
 }
 
 void require_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)

@@ -1,0 +1,115 @@
+/* merge: sibling nests come to share their outer loops. The merged nest stands where the last one
+ * listed stood, and runs the bodies in the order listed. */
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "passes/legality/legality.h"
+#include "passes/primitives/loops.h"
+#include "passes/schedule/edit.h"
+#include "passes/schedule/scope.h"
+
+/* The perfect nest from just under `parent` down to `loop`. */
+static Stmts nest_under(Schedule *s, const Stmt *parent, const Stmt *loop)
+{
+    Stmts nest = sch_loops(s, loop);
+    PUSH(s->arena, nest, loop);
+    nest = SLICE(Stmts, nest, stmts_find(nest, parent) + 1, nest.count);
+    EACH (i, nest) {
+        require_plain_loop(s, nest.items[i]);
+        if (i && nest.items[i - 1]->loop.body != nest.items[i])
+            refuse(s, NODES(nest.items[i - 1], nest.items[i]), "{1} is not all that {0} holds");
+    }
+    if (stmts_find(stmt_parts(s->arena, stmt_body(parent)), nest.items[0]) < 0)
+        refuse(s, NODES(nest.items[0]),
+               "{0} stands under a condition or in an init, so it cannot be merged");
+    return nest;
+}
+
+static void require_same_shape(Schedule *s, Stmts a, Stmts b)
+{
+    if (a.count != b.count)
+        refuse(s, NODES(LAST(a), LAST(b)), "{0} and {1} are at different depths");
+    EACH (i, a)
+        if (!can_prove_equal(sch_analyzer(s), a.items[i]->loop.extent, b.items[i]->loop.extent))
+            refuse(s, NODES(a.items[i], b.items[i]), "{0} has %s iterations, but {1} has %s",
+                   expr_text(s->arena, a.items[i]->loop.extent),
+                   expr_text(s->arena, b.items[i]->loop.extent));
+}
+
+/* The statements between a nest's place and the merged one's, but for those merged too. */
+static void require_movable(Schedule *s, const Stmt *parent, const Stmts *nests, int count,
+                            int moved)
+{
+    const Stmts siblings = stmt_body(parent)->seq;
+    const Stmt *top = nests[moved].items[0];
+    const int from = stmts_find(siblings, top),
+              to = stmts_find(siblings, nests[count - 1].items[0]);
+    for (int at = from; at != to; at += from < to ? 1 : -1) {
+        const Stmt *crossed = siblings.items[at];
+        bool is_merged = false;
+        for (int i = 0; i < count; i++)
+            is_merged |= nests[i].items[0] == crossed;
+        if (!is_merged)
+            require_passable(s, parent, top, crossed);
+    }
+}
+
+static const Stmt *merged_body(Arena *arena, const Stmts *nests, int count, Domain loops)
+{
+    Stmts bodies = {0};
+    for (int i = 0; i < count; i++) {
+        Subst subst = {0};
+        EACH (j, loops)
+            subst_add_retyped(
+                arena, &subst, nests[i].items[j]->loop.var,
+                expr_convert(arena, nests[i].items[j]->loop.var->dtype, loops.items[j].var));
+        PUSH(arena, bodies, stmt_subst(arena, LAST(nests[i])->loop.body, &subst));
+    }
+    return stmt_seq(arena, bodies);
+}
+
+static const Stmt *common_parent(Schedule *s, Stmts loops)
+{
+    if (loops.count < 2)
+        refuse(s, loops, "at least two loops are needed");
+    EACH (i, loops)
+        for (int j = 0; j < i; j++) {
+            const Stmt *a = loops.items[j], *b = loops.items[i];
+            if (sch_encloses(s, a, b) || sch_encloses(s, b, a))
+                refuse(s, NODES(a, b),
+                       a == b ? "{0} is listed twice" : "{0} and {1} are inside one another");
+            if (sch_scope(s, a) != sch_scope(s, b))
+                refuse(s, NODES(a, b), "{0} and {1} are in different blocks");
+        }
+    return sch_common_ancestor(s, loops);
+}
+
+Value prim_merge(Schedule *s, Value *arg)
+{
+    Arena *arena = s->arena;
+    const Stmts loops = sch_stmts(s, arg[0]);
+    const Stmt *parent = common_parent(s, loops);
+    Stmts *nests = NEW_ARRAY(arena, Stmts, loops.count);
+    EACH (i, loops) {
+        nests[i] = nest_under(s, parent, loops.items[i]);
+        require_same_shape(s, nests[0], nests[i]);
+    }
+    EACH (i, loops) {
+        require_movable(s, parent, nests, loops.count, i);
+        for (int j = 0; j < i; j++)
+            require_mergeable(s, nests[j], nests[i]);
+    }
+
+    Domain merged = {0};
+    EACH (i, nests[0])
+        PUSH(arena, merged,
+             (VarRange){expr_var_with_suffix(arena, nests[0].items[i]->loop.var, "_m"),
+                        loop_range(nests[0].items[i])});
+    const Stmt *nest = nest_loops(arena, merged, merged_body(arena, nests, loops.count, merged));
+    const Stmt *body = stmt_body(parent);
+    EACH (i, loops)
+        body = stmt_replace(arena, body, nests[i].items[0], i == loops.count - 1 ? nest : NULL);
+    sch_replace(s, parent, stmt_with_body(arena, parent, body));
+    for (int depth = 1; depth < merged.count; depth++)
+        nest = nest->loop.body;
+    return sch_handle(nest);
+}
