@@ -281,3 +281,31 @@ void compile_store(Compiler *c, const Buffer *buffer, Exprs indices, Operands la
         emit_code(c, store);
     }
 }
+
+static bool is_plain_load(const Compiler *c, const Expr *e)
+{
+    const View *view = e->kind == EXPR_LOAD ? map_get(&c->views, e->buffer) : NULL;
+    return view && view->storage && !view->storage->stamps;
+}
+
+bool compile_accumulation(Compiler *c, const Stmt *store)
+{
+    const Expr *sum = store->store.value;
+    if (c->mode.wide || !dtype_equal(sum->dtype, DT_FLOAT32) || !expr_is_op(sum, OP_ADD) ||
+        !expr_is_op(sum->b, OP_MUL))
+        return false;
+    const Expr *loads[] = {sum->a, sum->b->a, sum->b->b};
+    Instruction parts[] = {{.op = I_ACCUMULATE32}, {.op = I_LOAD}, {.op = I_LOAD}};
+    for (int i = 0; i < COUNT_OF(loads); i++)
+        if (!is_plain_load(c, loads[i]))
+            return false;
+    if (sum->a->buffer != store->store.buffer || !exprs_equal(sum->a->args, store->store.indices))
+        return false;
+    for (int i = 0; i < COUNT_OF(loads); i++)
+        if (!compile_access(c, loads[i]->buffer, loads[i]->args, 0, &parts[i]))
+            return true;
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        emit_code(c, parts[i]);
+    note_precision(c, DT_FLOAT32);
+    return true;
+}

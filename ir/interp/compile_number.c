@@ -26,7 +26,7 @@ static bool is_single(DType dtype)
     return dtype.code == TYPE_FLOAT && dtype.bits == 32;
 }
 
-static void note_precision(Compiler *c, DType dtype)
+void note_precision(Compiler *c, DType dtype)
 {
     c->program->roundoff = fmax(c->program->roundoff, float_roundoff(dtype));
 }

@@ -147,7 +147,8 @@ static void compile_kind(Compiler *c, const Stmt *s)
         compile_block(c, s->block);
         break;
     case STMT_STORE:
-        compile_store(c, s->store.buffer, s->store.indices, compile_lanes(c, s->store.value));
+        if (!compile_accumulation(c, s))
+            compile_store(c, s->store.buffer, s->store.indices, compile_lanes(c, s->store.value));
         break;
     case STMT_IF:
         compile_if(c, s);

@@ -48,9 +48,11 @@ typedef struct {
 static void search_reduction(Visitor *v, const Stmt *s)
 {
     ReductionSearch *search = (ReductionSearch *)v;
-    if (search->found || !(s->holds & HAS_BLOCK))
+    if (search->found || !(s->holds & (HAS_BLOCK | HAS_EFFECT)))
         return;
-    if (s->kind == STMT_BLOCK)
+    if (s->kind == STMT_EVALUATE && expr_is_call(s->value, BUILTIN_THREAD_ALLREDUCE))
+        search->found = exprs_find(s->value->args, search->loop->loop.var) >= 0;
+    else if (s->kind == STMT_BLOCK)
         search->found = reduces_over(s->block, EXPRS(search->loop->loop.var));
     else if (thread_axis(s) == thread_axis(search->loop))
         search->found = reduces_across(s);

@@ -99,6 +99,7 @@ void close_level(Compiler *c);
 Code link_code(Compiler *c);
 
 /* compile_number.c */
+void note_precision(Compiler *c, DType dtype); /* of a type that is computed in */
 Operand compile_binary(Compiler *c, Op op, DType dtype, Operand a, Operand b);
 Operand compile_cast(Compiler *c, DType to, DType from, Operand a);
 Operand compile_reinterpret(Compiler *c, DType to, DType from, Operand a);
@@ -119,6 +120,9 @@ void declare_buffer(Compiler *c, const Buffer *buffer);
 void declare_match(Compiler *c, Match match);
 Operand compile_load(Compiler *c, const Buffer *buffer, Exprs indices, int lane);
 void compile_store(Compiler *c, const Buffer *buffer, Exprs indices, Operands lanes);
+
+/* Compiles `store` as one instruction if it is X[i] = X[i] + A[j] * B[k], and that is possible. */
+bool compile_accumulation(Compiler *c, const Stmt *store);
 
 /* compile_loop.c */
 void compile_loop(Compiler *c, const Stmt *loop);

@@ -75,6 +75,13 @@ static int64_t truncated(double value)
             next = code + in->target;                                                              \
         continue
 
+static inline Cell load(Machine *m, const Thread *thread, const Cell *r, const Instruction *in)
+{
+    const Cell value = in->cells[OFFSET];
+    return value.u != UNWRITTEN ? value
+                                : memory_garbage(m, thread, in->site, FAULT_UNWRITTEN, NULL);
+}
+
 static Status execute(Machine *m, Thread *thread)
 {
     Cell *const r = thread->registers;
@@ -127,17 +134,18 @@ static Status execute(Machine *m, Thread *thread)
             GIVES(I_TO_INT, i, truncated(A.f));
             GIVES(I_FROM_BITS, f, float_from_bits(A.u, in->dtype));
             GIVES(I_TO_BITS, u, float_to_bits(A.f, in->dtype));
+            GIVES(I_LOAD, u, load(m, thread, r, in).u);
             GIVES(I_LOAD_TRACKED, u, memory_load(m, thread, in->site, OFFSET).u);
             JUMPS(I_JUMP, true);
             JUMPS(I_JUMP_EQ, A.i == B.i);
             JUMPS(I_JUMP_NE, A.i != B.i);
             JUMPS(I_JUMP_LE, A.i <= B.i);
             JUMPS(I_NEXT, ++r[in->dst].i < A.i);
-        case I_LOAD: {
-            const Cell value = in->cells[OFFSET];
-            r[in->dst] = value.u != UNWRITTEN
-                             ? value
-                             : memory_garbage(m, thread, in->site, FAULT_UNWRITTEN, NULL);
+        case I_ACCUMULATE32: {
+            const float product =
+                (float)(load(m, thread, r, in + 1).f * load(m, thread, r, in + 2).f);
+            in->cells[OFFSET].f = (float)(load(m, thread, r, in).f + product);
+            next += 2;
             continue;
         }
         case I_STORE:

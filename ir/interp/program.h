@@ -137,8 +137,9 @@ typedef enum {
     I_STORE,
     I_LOAD_TRACKED,
     I_STORE_TRACKED,
-    I_FORGET, /* makes the site's storage unwritten */
-    I_CHECK,  /* 0 <= a < b */
+    I_ACCUMULATE32, /* adds to its cell the product of the next two instructions' cells */
+    I_FORGET,       /* makes the site's storage unwritten */
+    I_CHECK,        /* 0 <= a < b */
     I_CHECK_DIVISOR,
     I_FAULT,
 
