@@ -46,6 +46,9 @@ static Exprs complete_factors(Schedule *s, Analyzer *an, const Stmt *loop, Value
     if (missing >= 0) {
         factors.items[missing] = simplify(an, expr_ceildiv(s->arena, extent, product));
         checked_product(s, loop, loop->loop.var->dtype, factors);
+    } else if (product->holds & HAS_CALL && !s->target) {
+        refuse(s, NODES(loop),
+               "T.vscale() has no known range without a target; leave one factor of {0} as None");
     } else if (!can_prove(an, expr_ge(s->arena, product, extent))) {
         refuse(s, NODES(loop),
                "the factors multiply to %s, which does not cover the %s iterations of {0}",

@@ -139,6 +139,20 @@ bool is_trivial_binding(Schedule *s, const Stmt *block)
     return !loop || loop->kind != STMT_FOR;
 }
 
+static bool fills_a_box(Analyzer *an, Exprs values, Domain domain, const Expr *predicate)
+{
+    IterMap map;
+    if (!iter_map_detect(an, values, domain, predicate, ITER_MAP_SURJECTIVE, false, &map))
+        return false;
+    EACH (i, map.indices) {
+        const IterSplits splits = map.indices.items[i].splits;
+        if (splits.count && !expr_is_int(splits.items[0].scale, 1) &&
+            !expr_is_int(splits.items[0].extent, 1))
+            return false;
+    }
+    return true;
+}
+
 bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
 {
     const Stmts loops = sch_loops(s, block);
@@ -158,9 +172,8 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
     const Exprs values = block_values(s->arena, block->block);
     const Expr *predicate = block->block->predicate;
     Analyzer *an = sch_analyzer(s);
-    return iter_map_holds(an, values, domain, NULL, ITER_MAP_SURJECTIVE) ||
-           (!expr_is_int(predicate, 1) &&
-            iter_map_holds(an, values, domain, predicate, ITER_MAP_SURJECTIVE));
+    return fills_a_box(an, values, domain, NULL) ||
+           (!expr_is_int(predicate, 1) && fills_a_box(an, values, domain, predicate));
 }
 
 void require_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
