@@ -144,7 +144,7 @@ static void compare_pair(Cli *cli, Side *old, int in_old, Side *new, int in_new,
         module_text_keep(cli->arena, &new->text, in_new, arena, is_equal ? a.func : b.func);
     if (is_equal && !a.func && a.item->indent == b.item->indent) {
         const Source copy = text_of_half(arena, &a);
-        new->text.printed[in_new] = (Printed){copy.text, copy.length, {0}};
+        new->text.printed[in_new] = (Printed){.data = copy.text, .length = copy.length};
     }
     if (!is_equal) {
         const char *name = (a.item ? a.item : b.item)->name;

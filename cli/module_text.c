@@ -2,7 +2,7 @@
  * commented imports, a user's real ones, and the TypeVars. */
 #include "cli/module_text.h"
 
-#include "ir/map.h"
+#include "ir/visit.h"
 
 #include <ctype.h>
 
@@ -34,19 +34,39 @@ ModuleText module_text_new(Arena *arena, const Module *module, LayoutKind layout
     EACH (i, module->items)
         keeps_indent |= is_copied_member(&module->items.items[i]);
 
+    Map *type_vars = NEW(arena, Map);
+    EACH (i, module->items)
+        if (module->items.items[i].kind == ITEM_TYPE_VAR && dialect == DIALECT_0_27)
+            map_put_text(arena, type_vars, module->items.items[i].name, module);
+
     const char *class_name = NULL;
     EACH (i, module->items) {
         const ModuleItem *item = &module->items.items[i];
         class_name = item->kind == ITEM_CLASS ? item->name : class_name;
         if (layout == LAYOUT_ONLY_PRINTED)
-            text.styles[i] = (PrintStyle){dialect, INDENT, NULL};
+            text.styles[i] = (PrintStyle){dialect, INDENT, NULL, type_vars};
         else if (item->in_class)
             text.styles[i] =
-                (PrintStyle){dialect, keeps_indent ? indent_of(item) : INDENT, class_name};
+                (PrintStyle){dialect, keeps_indent ? indent_of(item) : INDENT, class_name, NULL};
         else
-            text.styles[i] = (PrintStyle){dialect, 0, NULL};
+            text.styles[i] = (PrintStyle){.dialect = dialect};
     }
     return text;
+}
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    Strings names;
+} CalleeFinder;
+
+static void find_callees(Visitor *v, const Expr *e)
+{
+    CalleeFinder *finder = (CalleeFinder *)v;
+    if (expr_is_call(e, BUILTIN_FUNCTION))
+        PUSH(finder->arena, finder->names, e->callee);
+    if (e->holds & HAS_CALL)
+        expr_walk(v, e);
 }
 
 void module_text_print(ModuleText *text, int item, Arena *arena, const Func *func)
@@ -54,7 +74,17 @@ void module_text_print(ModuleText *text, int item, Arena *arena, const Func *fun
     Text out = {.arena = arena};
     text_reserve(&out, text->module->items.items[item].span.length);
     const Strings type_vars = print_func(&out, func, text->styles[item]);
-    text->printed[item] = (Printed){out.data, out.length, type_vars};
+    CalleeFinder callees = {{NULL, find_callees}, arena, {0}};
+    if (text->layout == LAYOUT_ONLY_PRINTED)
+        visit_stmt(&callees.base, func->body);
+    text->printed[item] = (Printed){out.data, out.length, type_vars, callees.names};
+}
+
+static void move_strings(Arena *arena, Strings *strings)
+{
+    UNSHARE(arena, *strings);
+    EACH (i, *strings)
+        strings->items[i] = arena_strdup(arena, strings->items[i]);
 }
 
 void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, const Func *func)
@@ -62,9 +92,8 @@ void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, c
     module_text_print(text, item, arena, func);
     Printed *printed = &text->printed[item];
     printed->data = arena_copy(keeper, printed->data, printed->length);
-    UNSHARE(keeper, printed->type_vars);
-    EACH (i, printed->type_vars)
-        printed->type_vars.items[i] = arena_strdup(keeper, printed->type_vars.items[i]);
+    move_strings(keeper, &printed->type_vars);
+    move_strings(keeper, &printed->callees);
 }
 
 bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
@@ -79,6 +108,28 @@ bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
             module_text_keep(cli->arena, text, i, arena, func);
         arena_free(arena);
         if (!func)
+            return false;
+    }
+    return true;
+}
+
+bool module_text_reprint_callees(Cli *cli, ModuleText *text)
+{
+    const Module *module = text->module;
+    bool *is_missing = NEW_ARRAY(cli->arena, bool, module->items.count);
+    for (bool lacks_some = true; lacks_some;) {
+        Map called = {0};
+        EACH (i, module->items)
+            EACH (k, text->printed[i].callees)
+                map_put_text(cli->arena, &called, text->printed[i].callees.items[k], module);
+        lacks_some = false;
+        EACH (i, module->items) {
+            const ModuleItem *item = &module->items.items[i];
+            is_missing[i] = item->kind == ITEM_PRIM_FUNC && !text->printed[i].data &&
+                            map_get_text(&called, item->name);
+            lacks_some |= is_missing[i];
+        }
+        if (!module_text_reprint(cli, text, is_missing))
             return false;
     }
     return true;

@@ -14,6 +14,7 @@ typedef struct {
     const char *data; /* NULL to copy the item */
     size_t length;
     Strings type_vars;
+    Strings callees; /* with LAYOUT_ONLY_PRINTED */
 } Printed;
 
 typedef struct {
@@ -35,6 +36,9 @@ void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, c
 /* Reads and prints each item that `chosen` names (each PrimFunc, if it is NULL) and that has no
  * text yet. False after adding a diagnostic. */
 bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen);
+
+/* The same for the functions that printed ones call, without which TVM would not load them. */
+bool module_text_reprint_callees(Cli *cli, ModuleText *text);
 
 Text module_text_join(Arena *arena, const ModuleText *text);
 

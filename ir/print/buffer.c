@@ -30,7 +30,7 @@ static bool can_stay_anonymous(const Printer *p, const Buffer *buffer, const Exp
 static void put_size(Printer *p, const Expr *e, Exprs *undeclared)
 {
     if (is_new_var(p, e) && p->func) {
-        name_define(p, e, e->name);
+        name_define_free(p, e);
         PUSH(p->arena, *undeclared, e);
     }
     put_expr(p, e);

@@ -124,7 +124,7 @@ static void put_prefixed(Printer *p, const char *sign, const Expr *e, Level leve
 
 static void put_result_type(Printer *p, DType dtype)
 {
-    if (dtype.code == TYPE_HANDLE && p->style.dialect == DIALECT_0_27)
+    if (dtype.code == TYPE_HANDLE && !is_classic(p))
         PUT(p, "T.handle().ty");
     else
         put_dtype_string(p, dtype);

@@ -2,6 +2,7 @@
 #ifndef IR_PRINT_PRINT_H
 #define IR_PRINT_PRINT_H
 
+#include "ir/map.h"
 #include "ir/stmt.h"
 #include "ir/text.h"
 
@@ -11,6 +12,9 @@ typedef struct {
     Dialect dialect;
     int indent;             /* the column of the decorator */
     const char *class_name; /* that calls to other functions go through; NULL for "Module" */
+    /* The keys are the file's TypeVars, or it is NULL. TVM prints `n = T.int32()` under one of
+     * those names, but cannot read that back; this renames such a variable. */
+    const Map *avoided;
 } PrintStyle;
 
 /* Appends the function, from its decorator to its last line break. Returns the names that the file

@@ -5,7 +5,6 @@
 #ifndef IR_PRINT_PRINTER_H
 #define IR_PRINT_PRINTER_H
 
-#include "ir/map.h"
 #include "ir/print/print.h"
 
 enum { INDENT_WIDTH = 4 };
@@ -76,6 +75,7 @@ void put_indent(Printer *p, int columns);
 void begin_line(Printer *p);                           /* of a statement */
 Name *name_find(const Printer *p, const void *object); /* NULL unless it is in scope */
 Name *name_define(Printer *p, const void *object, const char *wish);
+void name_define_free(Printer *p, const Expr *var); /* one that must be declared */
 void name_alias(Printer *p, const Expr *var, const char *text);
 void put_name(Printer *p, const Name *name);
 void put_var(Printer *p, const Expr *var);

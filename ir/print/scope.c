@@ -7,6 +7,9 @@
 typedef struct Word {
     const char *text;
     bool taken;
+    int taken_suffixes; /* TEXT_1 up to this one are known to be taken */
+    struct Word *stem;  /* if this is STEM_SUFFIX */
+    int suffix;
 } Word;
 
 /* Python's keywords, and the names that the text itself relies on. Sorted. */
@@ -34,8 +37,12 @@ void scope_close(Printer *p)
 {
     for (Name *name = p->scope->names; name; name = name->earlier) {
         name->text = NULL;
-        if (name->word)
-            name->word->taken = false;
+        Word *word = name->word;
+        if (!word)
+            continue;
+        word->taken = false;
+        if (word->stem && word->stem->taken_suffixes >= word->suffix)
+            word->stem->taken_suffixes = word->suffix - 1;
     }
     p->scope = p->scope->outer;
 }
@@ -97,13 +104,12 @@ static Word *word_for(Printer *p, const char *text)
 static Word *take_word(Printer *p, const char *wish)
 {
     wish = as_identifier(p->arena, wish);
-    Word *word = word_for(p, wish);
-    for (int suffix = 1; word->taken; suffix++) {
-        Text text = {.arena = p->arena};
-        text_add(&text, wish);
-        text_add_char(&text, '_');
-        text_add_int(&text, suffix);
-        word = word_for(p, text_string(&text));
+    Word *stem = word_for(p, wish), *word = stem;
+    while (word->taken) {
+        const int suffix = ++stem->taken_suffixes;
+        word = word_for(p, text_numbered(p->arena, text_concat(p->arena, wish, "_"), suffix));
+        word->stem = stem;
+        word->suffix = suffix;
     }
     word->taken = true;
     return word;
@@ -135,6 +141,19 @@ Name *name_find(const Printer *p, const void *object)
 Name *name_define(Printer *p, const void *object, const char *wish)
 {
     return define_in(p, p->scope, object, wish);
+}
+
+static const char *wish_of_free(Printer *p, const Expr *var)
+{
+    const char *wish = var->name;
+    while (p->style.avoided && map_get_text(p->style.avoided, wish))
+        wish = text_concat(p->arena, wish, "_1");
+    return wish;
+}
+
+void name_define_free(Printer *p, const Expr *var)
+{
+    name_define(p, var, wish_of_free(p, var));
 }
 
 void name_alias(Printer *p, const Expr *var, const char *text)
@@ -267,7 +286,7 @@ void put_var(Printer *p, const Expr *var)
     }
     if (!name) {
         Scope *home = home_of(p, var);
-        name = define_in(p, home, var, var->name);
+        name = define_in(p, home, var, wish_of_free(p, var));
         declare_in(p, home, EXPRS(var));
     }
     name->is_unseen = false;

@@ -16,3 +16,12 @@ touch -d @200 out.py
 make -q && echo 'make: up to date'
 touch -d @300 my*/split.yaml
 make -s
+
+if command -v ninja >/dev/null; then
+    printf '%s\n' 'rule schedule' '  command = tirsched $in -r top.yaml -o $out --depfile $out.d' \
+        '  depfile = $out.d' 'build ninja.py: schedule input.py' >build.ninja
+    ninja >/dev/null
+    ninja | grep -q 'no work to do'
+    touch -d tomorrow my*/split.yaml
+    ninja -n | grep -q tirsched
+fi
