@@ -92,7 +92,8 @@ static const Expr *used_span(const IterReader *r, const IterNode *node, bool *al
 static bool reaches_every_tile(const IterReader *r, const IterNode *node)
 {
     const Expr *tile = node->uses.items[0].lower_factor;
-    return node->uses.count == 1 && iter_equal(r->an, tile, node->alignment) &&
+    return node->uses.count == 1 && tile->kind == EXPR_INT &&
+           iter_equal(r->an, tile, node->alignment) &&
            (!node->origin || can_prove(r->an, expr_lt(r->arena, node->shift, tile)));
 }
 

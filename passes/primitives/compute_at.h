@@ -2,7 +2,7 @@
 #ifndef PASSES_PRIMITIVES_COMPUTE_AT_H
 #define PASSES_PRIMITIVES_COMPUTE_AT_H
 
-#include "ir/analysis/access.h"
+#include "ir/arith/interval.h"
 #include "passes/schedule/schedule.h"
 
 /* A place for sample_compute_location: a loop's handle and its depth among the first consumer's
@@ -40,8 +40,7 @@ AxisSpan *move_solve_axes(const Move *move);
 typedef struct {
     bool ran_everywhere; /* shown to run every instance in its axes' domains */
     int shared_loops;    /* around both the old place and the new */
-    const Buffer *marks; /* with `instances`, only in reverse; see instances.h */
-    Access instances;
+    const Func *before;
 } MoveCheck;
 
 /* Between them they refuse a move that would change the result. */

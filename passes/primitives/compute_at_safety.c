@@ -335,8 +335,8 @@ static void require_whole_reductions(const Move *move, const Route *route)
 {
     Schedule *s = move->s;
     const Axes axes = move->block->block->axes;
-    const Access run =
-        instance_access(s, move->block, instance_marks(s->arena, move->block->block));
+    const Access run = instance_access(s->arena, s->state.func, move->block,
+                                       instance_marks(s->arena, move->block->block));
     Access whole = run;
     UNSHARE(s->arena, whole.indices);
     EACH (i, axes)
@@ -368,10 +368,11 @@ MoveCheck move_check_before(const Move *move)
     if (!move->is_reverse)
         require_no_hidden_reader(move, own);
 
-    MoveCheck check = {.ran_everywhere = !is_conditional(route.leaving) &&
-                                         runs_every_instance(s, move->block, ALL_AXES),
-                       .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
-                                       sch_loop_domain(s, move->loop, route.parent).count};
+    const MoveCheck check = {.before = s->state.func,
+                             .ran_everywhere = !is_conditional(route.leaving) &&
+                                               runs_every_instance(s, move->block, ALL_AXES),
+                             .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
+                                             sch_loop_domain(s, move->loop, route.parent).count};
     if (block->init) {
         if (!check.ran_everywhere)
             require_whole_reductions(move, &route);
@@ -379,10 +380,7 @@ MoveCheck move_check_before(const Move *move)
     }
     if (block->init || !keeps_to_own_cells(s->arena, move->block, own))
         require_order_free(s, move->block, block_vars(s->arena, block), problem_of(move));
-    if (move->is_reverse) {
-        check.marks = instance_marks(s->arena, block);
-        check.instances = instance_access(s, move->block, check.marks);
-    }
+
     return check;
 }
 
@@ -406,12 +404,13 @@ static void require_same_instances(const Move *move, const MoveCheck *check, con
     const bool runs_everywhere = runs_every_instance(s, moved, ALL_AXES);
     if (runs_everywhere && check->ran_everywhere)
         return;
-    const Access now = instance_access(s, moved, check->marks);
-    if (!runs_everywhere && instance_missing(s->arena, check->instances, now).answer >= ANSWER_DATA)
+    const Buffer *marks = instance_marks(s->arena, moved->block);
+    const Access then = instance_access(s->arena, check->before, move->block, marks);
+    const Access now = instance_access(s->arena, s->state.func, moved, marks);
+    if (!runs_everywhere && instance_missing(s->arena, then, now).answer >= ANSWER_DATA)
         refuse_unsafe(s, NODES(moved, move->loop),
                       "%s: under {1}, some instances of {0} would never run", problem_of(move));
-    if (!check->ran_everywhere &&
-        instance_missing(s->arena, now, check->instances).answer >= ANSWER_DATA)
+    if (!check->ran_everywhere && instance_missing(s->arena, now, then).answer >= ANSWER_DATA)
         refuse_unsafe(s, NODES(moved, move->loop),
                       "%s: under {1}, {0} would run instances that it skips now", problem_of(move));
 }

@@ -16,25 +16,25 @@ const Buffer *instance_marks(Arena *arena, const Block *block)
 }
 
 /* A store, at each instance, to the given cell; the accesses then show that cell by the loops. */
-static Access probe(Schedule *s, const Stmt *block, const Buffer *buffer, Exprs cell)
+static Access probe(Arena *arena, const Func *func, const Stmt *block, const Buffer *buffer,
+                    Exprs cell)
 {
-    Arena *arena = s->arena;
     const Block fields = {.name = block->block->name,
                           .axes = block->block->axes,
                           .predicate = block->block->predicate,
                           .body = stmt_store(arena, buffer, cell, expr_int(arena, DT_INT32, 0))};
-    const Footprint footprint =
-        sch_footprint_in(s, sch_parent(s, block), stmt_with_block(arena, block, fields));
-    return accesses_to(arena, footprint.list, buffer).items[0];
+    const Stmt *body =
+        stmt_replace(arena, func->body, block, stmt_with_block(arena, block, fields));
+    return footprint_of(arena, (Stmts){0}, body, buffer).list.items[0];
 }
 
-Access instance_access(Schedule *s, const Stmt *block, const Buffer *marks)
+Access instance_access(Arena *arena, const Func *func, const Stmt *block, const Buffer *marks)
 {
     const Axes axes = block->block->axes;
     Exprs cell = {0};
     EACH (i, axes)
-        PUSH(s->arena, cell, expr_sub(s->arena, axes.items[i].var, axes.items[i].domain.min));
-    return probe(s, block, marks, cell);
+        PUSH(arena, cell, expr_sub(arena, axes.items[i].var, axes.items[i].domain.min));
+    return probe(arena, func, block, marks, cell);
 }
 
 Solution instance_missing(Arena *arena, Access some, Access all)
@@ -236,7 +236,7 @@ void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char 
 
     const Buffer *places =
         buffer_new(arena, (Buffer){.name = "order", .dtype = DT_INT32, .shape = order});
-    const Access instance = probe(s, block, places, order);
+    const Access instance = probe(arena, s->state.func, block, places, order);
     Exprs old = loop_vars(arena, sch_loops(s, block));
     /* Loops outside the outermost reduce loop may repeat whole reductions, but only with the same
      * result. */
@@ -285,7 +285,7 @@ void require_terms_once(Schedule *s, const Stmt *block, const char *problem)
                          true, &map) &&
          map.injective))
         return;
-    const Access instance = instance_access(s, block, instance_marks(arena, b));
+    const Access instance = instance_access(arena, s->state.func, block, instance_marks(arena, b));
     Meeting *m = meeting_new(arena, &instance, &instance, instance.loops.count - inner.count);
     const Exprs vars =
         loop_vars(arena, SLICE(Stmts, loops, loops.count - inner.count, loops.count));

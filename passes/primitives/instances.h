@@ -8,7 +8,7 @@
 /* A write, by each instance, to the cell of `marks` that its axes name. `marks` comes from
  * instance_marks, so that two versions of a block can be compared. */
 const Buffer *instance_marks(Arena *arena, const Block *block);
-Access instance_access(Schedule *s, const Stmt *block, const Buffer *marks);
+Access instance_access(Arena *arena, const Func *func, const Stmt *block, const Buffer *marks);
 
 /* An instance of `some` that is none of `all`. */
 Solution instance_missing(Arena *arena, Access some, Access all);

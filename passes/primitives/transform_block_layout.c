@@ -21,6 +21,14 @@ DType lambda_index_type(const Block *block)
     return DT_INT64;
 }
 
+const IndexMap *lambda_for_block(Arena *arena, const IndexMap *map, const Block *block)
+{
+    const DType dtype = lambda_index_type(block);
+    return map->params.count && map->params.items[0]->dtype.bits < dtype.bits
+               ? index_map_over(arena, map, dtype)
+               : map;
+}
+
 static void require_own_plain_loops(Schedule *s, Analyzer *an, const Stmt *block, Stmts loops)
 {
     EACH (i, loops) {
@@ -120,8 +128,7 @@ Value prim_transform_block_layout(Schedule *s, Value *arg)
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]);
     const Block *old = block->block;
-    const IndexMap *map = arg[1].index_map =
-        index_map_over(arena, arg[1].index_map, lambda_index_type(old));
+    const IndexMap *map = arg[1].index_map = lambda_for_block(arena, arg[1].index_map, old);
     Analyzer *an = sch_analyzer(s);
     const Stmts loops = sch_loops(s, block);
     require_own_plain_loops(s, an, block, loops);

@@ -16,7 +16,8 @@ typedef struct {
 
 static Exprs move_indices(Mover *m, Exprs indices)
 {
-    return scoped_simplify_indices(&m->scoped, index_map_apply(m->plain, m->change->map, indices));
+    return scoped_simplify_indices(&m->scoped,
+                                   index_map_apply(m->plain, m->change->as_given, indices));
 }
 
 static const Expr *move_loads(Rewriter *r, const Expr *e)
@@ -166,7 +167,8 @@ static const IndexMap *read_pad_value(Schedule *s, const Stmt *block, const Rela
                  : expr_float(arena, dtype_is_float(element) ? element : DT_FLOAT32, given->real));
         *given = INDEX_MAP(constant);
     }
-    const IndexMap *pad = given->index_map = index_map_over(arena, given->index_map, index);
+    const IndexMap *pad = given->index_map =
+        lambda_for_block(arena, given->index_map, block->block);
     if (pad->results.count != 1 || pad->params.count != change->map->results.count)
         refuse(s, NODES(block), "the pad value must map the %d new indices of %s to one value",
                change->map->results.count, change->old->name);
@@ -220,6 +222,16 @@ static void find_padding(Schedule *s, Analyzer *an, const Stmt *block, Relayout 
                expr_text(s->arena, change->padding));
 }
 
+static const IndexMap *over_shape(Arena *arena, const IndexMap *map, DType dtype)
+{
+    IndexMap typed = *index_map_over(arena, map, dtype);
+    UNSHARE(arena, typed.results);
+    EACH (i, typed.results)
+        if (typed.results.items[i]->kind == EXPR_INT)
+            typed.results.items[i] = expr_convert(arena, dtype, typed.results.items[i]);
+    return arena_copy(arena, &typed, sizeof typed);
+}
+
 static void replace_parameter(Schedule *s, const Relayout *change)
 {
     Func func = *s->state.func;
@@ -237,7 +249,7 @@ Value prim_transform_layout(Schedule *s, Value *arg)
     const Buffer *old = sch_choose_buffer(s, block, &arg[1]).buffer;
     const Stmt *owner = sch_buffer_owner(s, block, old);
     require_plain_buffer(s, block, owner, old);
-    arg[2].index_map = index_map_over(arena, arg[2].index_map, lambda_index_type(block->block));
+    arg[2].index_map = lambda_for_block(arena, arg[2].index_map, block->block);
     if (arg[2].index_map->params.count != old->shape.count)
         refuse(s, NODES(block), "the index map takes %d indices, but %s has %d dimensions",
                arg[2].index_map->params.count, old->name, old->shape.count);
@@ -247,6 +259,7 @@ Value prim_transform_layout(Schedule *s, Value *arg)
     Relayout change = {.old = old,
                        .map = index_map_retype(arena, arg[2].index_map, dtype),
                        .padding = expr_bool(arena, false)};
+    change.as_given = over_shape(arena, arg[2].index_map, dtype);
     change.pad_value = read_pad_value(s, block, &change, &arg[3]);
     Analyzer *an = sch_analyzer(s);
     require_injective(s, an, block, &change, arg[4].integer);
