@@ -1,0 +1,1 @@
+tirsched verify pair.py pair.py -f "d*"

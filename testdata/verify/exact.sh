@@ -1,0 +1,1 @@
+tirsched verify matmul.py tiled.py --rtol 0 --bind n=1

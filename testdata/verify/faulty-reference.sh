@@ -1,0 +1,1 @@
+sed '/T.where/d' tiled.py | tirsched verify - matmul.py --bind n=3

@@ -1,0 +1,1 @@
+tirsched verify matmul.py tiled.py --bind n=100000000
