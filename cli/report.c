@@ -74,7 +74,7 @@ static void add_source_line(Writer *w, const Place *place, uint32_t length)
     const char *ellipsis = start > place->line_start ? "... " : "";
     text_printf(w->out, "%5d | %s", place->line, ellipsis);
     for (const char *c = start; c < end; c++)
-        text_add_char(w->out, (unsigned char)*c < ' ' && *c != '\t' ? '?' : *c);
+        text_add_bytes(w->out, (unsigned char)*c < ' ' && *c != '\t' ? "?" : c, 1);
     text_printf(w->out, "%s\n      | %*s", end < line_end ? " ..." : "", (int)strlen(ellipsis), "");
     for (const char *c = start; c < place->at; c++)
         if (starts_character(*c))

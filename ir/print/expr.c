@@ -178,25 +178,25 @@ static void put_shuffle(Printer *p, const Expr *e)
 
 static void put_reducer(Printer *p, const Expr *e)
 {
-    const int n = e->split;
+    const int results = 2 * e->split, identities = 3 * e->split;
     Scope lambda;
     scope_open(p, &lambda, p->func ? p->func->body : NULL);
     lambda.indent = lambda.outer->indent;
     lambda.statement_start = lambda.outer->statement_start;
     PUT(p, "T.comm_reducer(lambda ");
-    for (int i = 0; i < 2 * n; i++) {
+    for (int i = 0; i < results; i++) {
         put_comma(p, i);
         put_name(p, name_define(p, e->args.items[i], e->args.items[i]->name));
     }
     PUT(p, ": ");
-    if (n == 1)
+    if (e->split == 1)
         put_expr(p, e->args.items[2]);
     else
-        put_tuple(p, SLICE(Exprs, e->args, 2 * n, 3 * n));
+        put_tuple(p, SLICE(Exprs, e->args, results, identities));
     lambda.outer->statement_start = lambda.statement_start;
     scope_close(p);
     PUT(p, ", ");
-    put_list(p, SLICE(Exprs, e->args, 3 * n, 4 * n));
+    put_list(p, SLICE(Exprs, e->args, identities, e->args.count));
     PUT(p, ")");
 }
 

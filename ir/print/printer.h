@@ -116,7 +116,7 @@ void end_line(Printer *p, const Stmt *s); /* with the comment that stands beside
 void mark_culprit(Printer *p, const Stmt *s, size_t length); /* the last bytes written */
 
 /* loop.c, block.c */
-void print_loop(Printer *p, const Stmt *s);
+void print_loop(Printer *p, const Stmt *first);
 void print_block(Printer *p, const Stmt *s);
 void print_block_allocations(Printer *p, const Block *block);
 
