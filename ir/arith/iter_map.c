@@ -167,11 +167,10 @@ static bool uses_every_variable(const IterReader *r)
     return true;
 }
 
-bool iter_map_detect(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
-                     IterMapLevel level, bool drop_unit_iters, IterMap *map)
+static bool detect(IterReader r, Exprs indices, const Expr *predicate, IterMap *map)
 {
-    IterReader r = iter_reader(an, domain, level, drop_unit_iters);
-    if (!is_rectangular(domain, r.mentions) || (predicate && !iter_read_predicate(&r, predicate)) ||
+    if (!is_rectangular(r.domain, r.mentions) ||
+        (predicate && !iter_read_predicate(&r, predicate)) ||
         !read_indices(&r, indices, &map->indices))
         return false;
     /* Now that the largest shift of each iterator is known, the indices can agree on it. */
@@ -196,7 +195,19 @@ bool iter_map_detect(Analyzer *an, Exprs indices, Domain domain, const Expr *pre
         map->injective = map->injective && !node->overlaps;
     }
     map->exact = guards_are_exact(&r);
-    return level != ITER_MAP_BIJECTIVE || (map->exact && uses_every_variable(&r));
+    return r.level != ITER_MAP_BIJECTIVE || (map->exact && uses_every_variable(&r));
+}
+
+bool iter_map_detect(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
+                     IterMapLevel level, bool drop_unit_iters, IterMap *map)
+{
+    return detect(iter_reader(an, domain, level, drop_unit_iters), indices, predicate, map);
+}
+
+static bool detect_for_printing(IterReader r, Exprs indices, const Expr *predicate, IterMap *map)
+{
+    r.keeps_unit_cuts = true;
+    return detect(r, indices, predicate, map);
 }
 
 bool iter_map_holds(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
@@ -213,8 +224,10 @@ Exprs iter_map_simplify(Analyzer *an, Exprs indices, Domain domain, const Expr *
 {
     const bool may_ignore = predicate && !expr_is_int(predicate, 1) && level != ITER_MAP_BIJECTIVE;
     IterMap map;
-    if (!iter_map_detect(an, indices, domain, predicate, level, drop_unit_iters, &map) &&
-        !(may_ignore && iter_map_detect(an, indices, domain, NULL, level, drop_unit_iters, &map)))
+    if (!detect_for_printing(iter_reader(an, domain, level, drop_unit_iters), indices, predicate,
+                             &map) &&
+        !(may_ignore && detect_for_printing(iter_reader(an, domain, level, drop_unit_iters),
+                                            indices, NULL, &map)))
         return indices;
     UNSHARE(analyzer_arena(an), indices);
     EACH (i, indices)

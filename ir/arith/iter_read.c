@@ -196,8 +196,11 @@ static IterSum read_cut(IterReader *r, const Expr *e, IterSum dividend, const Ex
 static IterSum read_binary(IterReader *r, const Expr *e)
 {
     const IterSum a = iter_read(r, e->a), b = iter_read(r, e->b);
+    const bool is_cut = e->op == OP_FLOORDIV || e->op == OP_FLOORMOD;
     if (!a.splits.count && !b.splits.count)
-        return invariant(expr_op(r->arena, e->op, a.base, b.base));
+        return invariant(is_cut && r->keeps_unit_cuts && e->mentions && !expr_is_int(b.base, 1)
+                             ? e
+                             : expr_op(r->arena, e->op, a.base, b.base));
     if (e->op == OP_ADD || e->op == OP_SUB)
         return iter_sum_add(r->an, e->op, a, b);
     if (e->op == OP_MUL && !a.splits.count)
@@ -206,9 +209,7 @@ static IterSum read_binary(IterReader *r, const Expr *e)
         return unreadable(r, e);
     if (e->op == OP_MUL)
         return iter_sum_scale(r->arena, a, b.base);
-    if (e->op == OP_FLOORDIV || e->op == OP_FLOORMOD)
-        return read_cut(r, e, a, b.base);
-    return unreadable(r, e);
+    return is_cut ? read_cut(r, e, a, b.base) : unreadable(r, e);
 }
 
 typedef struct {

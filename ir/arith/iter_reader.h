@@ -42,6 +42,7 @@ typedef struct {
     Mentions mentions; /* of the domain */
     IterMapLevel level;
     bool drop_unit_iters;
+    bool keeps_unit_cuts; /* `u // 4` stays as it is, though u has one value */
     bool failed;
     bool shifts_differ; /* one iterator was moved by two amounts */
     IterNode **leaves;  /* for each variable of the domain, once it is met */

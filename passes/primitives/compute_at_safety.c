@@ -214,6 +214,14 @@ static bool is_among(Stmts blocks, const Stmt *block)
     return false;
 }
 
+static bool is_produced(const Move *move, const Buffer *buffer)
+{
+    EACH (i, move->partners)
+        if (regions_find(move->partners.items[i]->block->writes, buffer) >= 0)
+            return true;
+    return false;
+}
+
 /* Whenever it computes a cell, it gives that cell the same value. */
 static bool is_repeatable(Schedule *s, const Stmt *stage)
 {
@@ -301,31 +309,14 @@ static void require_pure(const Move *move, Accesses own)
     EACH (i, own) {
         const Access *access = &own.items[i];
         const bool is_output = buffers_find(written, access->buffer) >= 0;
-        if (access->is_write || (!is_output && move->is_reverse &&
-                                 scope_writers(s, move->scope, access->buffer).count)) {
+        if (access->is_write ||
+            (!is_output && move->is_reverse && is_produced(move, access->buffer))) {
             if (!is_inside(move, access))
                 require_declared(move, move->block, access);
         } else if (is_output && !access->is_opaque && !block->init && !access->block->block->init &&
                    !is_inside(move, access)) {
             refuse_unsafe(s, NODES(move->block), "%s: {0} reads %s, which it also writes",
                           problem_of(move), access->buffer->name);
-        }
-    }
-}
-
-/* A producer computes only what its declared consumers need. */
-static void require_no_hidden_reader(const Move *move, Accesses own)
-{
-    const Buffers written = accesses_written(move->s->arena, own);
-    EACH (i, written) {
-        const Accesses uses = sch_accesses_to(move->s, written.items[i]);
-        EACH (j, uses) {
-            const Stmt *stage = stage_of(move, &uses.items[j]);
-            if (!uses.items[j].is_write && !(stage && stage->id == move->block->id) &&
-                !is_among(move->partners, stage))
-                refuse_unsafe(move->s, NODES(move->block),
-                              "%s: %s is not declared, and needs what {0} computes",
-                              problem_of(move), access_text(move->s->arena, &uses.items[j]));
         }
     }
 }
@@ -365,8 +356,6 @@ MoveCheck move_check_before(const Move *move)
     const Accesses own = sch_footprint(s, move->block).list;
     require_pure(move, own);
     require_clear_way(move, &route, own);
-    if (!move->is_reverse)
-        require_no_hidden_reader(move, own);
 
     const MoveCheck check = {.before = s->state.func,
                              .ran_everywhere = !is_conditional(route.leaving) &&
@@ -396,6 +385,26 @@ static void require_in_bounds(const Move *move, const Stmt *moved)
                 s, NODES(moved),
                 "%s: {0} would run instances that it skips now, in which %s is out of bounds",
                 problem_of(move), access_text(s->arena, &own.items[i]));
+}
+
+/* A producer now computes only what its declared consumers need, which must be enough for the
+ * others. */
+static void require_hidden_readers_served(const Move *move, const Stmt *moved)
+{
+    Schedule *s = move->s;
+    EACH (i, moved->block->writes) {
+        const Accesses uses = sch_accesses_to(s, moved->block->writes.items[i].buffer);
+        EACH (j, uses) {
+            const Access *read = &uses.items[j];
+            const Stmt *stage = stage_of(move, read);
+            if (!read->is_write && !is_among(STMTS(moved), stage) &&
+                !is_among(move->partners, stage) &&
+                read_uncovered(s->arena, read, uses, read->lifetime).answer != ANSWER_NEVER)
+                refuse_unsafe(s, NODES(moved),
+                              "%s: %s is not declared, and needs cells that {0} would not compute",
+                              problem_of(move), access_text(s->arena, read));
+        }
+    }
 }
 
 static void require_same_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
@@ -485,17 +494,24 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
     Schedule *s = move->s;
     const Stmt *moved = sch_current(s, move->block);
     if (!move->is_reverse) {
+        require_hidden_readers_served(move, moved);
         if (!check->ran_everywhere)
             require_in_bounds(move, moved);
         return;
     }
     require_same_instances(move, check, moved);
+    const Regions operands = moved->block->reads;
+    EACH (i, operands) {
+        const Buffer *buffer = operands.items[i].buffer;
+        if (regions_find(operands, buffer) != i ||
+            regions_find(moved->block->writes, buffer) >= 0 || !is_produced(move, buffer))
+            continue;
+        const Accesses uses = sch_accesses_to(s, buffer);
+        EACH (j, uses)
+            if (is_among(STMTS(moved), stage_of(move, &uses.items[j])))
+                require_final_operand(move, check, moved, spans, &uses.items[j], uses);
+    }
     const Accesses own = sch_footprint(s, moved).list;
-    EACH (i, own)
-        if (!own.items[i].is_write && regions_find(moved->block->writes, own.items[i].buffer) < 0 &&
-            scope_writers(s, sch_current(s, move->scope), own.items[i].buffer).count)
-            require_final_operand(move, check, moved, spans, &own.items[i],
-                                  sch_accesses_to(s, own.items[i].buffer));
     if (moved->block->init || !keeps_to_own_cells(s->arena, moved, own))
         require_order_free(s, moved, block_vars(s->arena, moved->block), problem_of(move));
     if (moved->block->init) {

@@ -56,6 +56,9 @@ static const Stmt *padding_nest(const Filler *f, bool is_assumed)
     Arena *arena = f->arena;
     const Buffer *buffer = f->change->buffer;
     const Sweep sweep = new_sweep(f);
+    /* TVM starts these axes at an int32 zero whatever their type, and so prints them one by one. */
+    EACH (i, sweep.axes)
+        sweep.axes.items[i].domain.min = expr_int(arena, DT_INT32, 0);
     const Expr *value = pad_value_at(f, sweep.axis_vars);
     Block block = {.name = arena_printf(arena, "buffer_%s_%s", buffer->name,
                                         is_assumed ? "assumptions" : "padding"),
