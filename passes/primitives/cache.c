@@ -86,6 +86,21 @@ static Stmts named_consumers(Schedule *s, const Stmt *scope, Value *list)
     return consumers;
 }
 
+/* A block that store_at made slide no longer covers its readers, which ends caching in its scope.
+ */
+static const Stmt *cache_scope(Schedule *s, const Stmt *block)
+{
+    const Stmt *scope = sch_scope(s, block);
+    const Stmts blocks = stmt_child_blocks(s->arena, scope);
+    EACH (i, blocks) {
+        const Block *other = blocks.items[i]->block;
+        if (other->axes.count && LAST(other->axes).kind == AXIS_OPAQUE &&
+            !stmt_uses(other->body, LAST(other->axes).var))
+            return require_stage_pipeline(s, block);
+    }
+    return scope;
+}
+
 static Region chosen_region(Schedule *s, const Stmt *block, bool is_write, Value *index)
 {
     *index = INT(sch_region_index(s, block, is_write, *index));
@@ -122,7 +137,7 @@ Value prim_cache_read(Schedule *s, Value *arg)
     const Stmt *block = sch_stmt(s, arg[0]);
     require_storage_scope(s, arg[2].string);
     const Region declared = chosen_region(s, block, false, &arg[1]);
-    const Stmt *scope = sch_scope(s, block);
+    const Stmt *scope = cache_scope(s, block);
     const Stmts consumers = named_consumers(s, scope, &arg[3]);
     const Users users = scope_users(s, scope, declared.buffer);
     only_writer(s, users, declared.buffer);
@@ -166,7 +181,7 @@ Value prim_cache_write(Schedule *s, Value *arg)
     const Stmt *block = sch_stmt(s, arg[0]);
     require_storage_scope(s, arg[2].string);
     const Region declared = chosen_region(s, block, true, &arg[1]);
-    const Stmt *scope = sch_scope(s, block);
+    const Stmt *scope = cache_scope(s, block);
     const Stmts consumers = named_consumers(s, scope, &arg[3]);
     const Users users = scope_users(s, scope, declared.buffer);
     const int writer = only_writer(s, users, declared.buffer);

@@ -135,7 +135,7 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
 {
     Arena *arena = s->arena;
     const Stmt *loop = sch_stmt(s, arg[0]), *block = sch_stmt(s, arg[1]);
-    const Stmt *scope = sch_scope(s, loop);
+    const Stmt *scope = require_stage_pipeline(s, loop);
     require_storage_scope(s, arg[3].string);
     const Regions regions = is_write ? block->block->writes : block->block->reads;
     const Buffer *buffer = regions.items[sch_region_index(s, block, is_write, arg[2])].buffer;

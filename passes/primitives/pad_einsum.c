@@ -276,7 +276,7 @@ static void lengthen_axes(Schedule *s, const Padding *padding)
 Value prim_pad_einsum(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
-    const Stmt *block = sch_stmt(s, arg[0]), *scope = sch_scope(s, block);
+    const Stmt *block = sch_stmt(s, arg[0]), *scope = require_stage_pipeline(s, block);
     const Padding padding = choose_padding(s, block, arg[1].list);
     if (!is_trivial_binding(s, block))
         refuse(s, NODES(block), "each axis of {0} must be bound to the loop at its position");

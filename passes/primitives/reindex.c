@@ -113,7 +113,7 @@ static void require_alone_in_nest(Schedule *s, const Stmt *block, const Buffer *
 Value prim_reindex(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
-    const Stmt *block = sch_stmt(s, arg[0]), *scope = sch_scope(s, block);
+    const Stmt *block = sch_stmt(s, arg[0]), *scope = require_stage_pipeline(s, block);
     const BufferChoice choice = sch_choose_buffer(s, block, &arg[1]);
     const Buffer *buffer = choice.buffer;
     const Expr *cell = simplify_cell(s, block->block, only_cell(s, block, buffer));
@@ -246,7 +246,7 @@ static CopyNest mirror_nest(Schedule *s, const Stmt *block, Axes axes, const Stm
 static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
 {
     Arena *arena = s->arena;
-    const Stmt *block = sch_stmt(s, arg[0]), *scope = sch_scope(s, block);
+    const Stmt *block = sch_stmt(s, arg[0]), *scope = require_stage_pipeline(s, block);
     require_storage_scope(s, arg[2].string);
     const Regions regions = is_write ? block->block->writes : block->block->reads;
     const Region declared = regions.items[sch_region_index(s, block, is_write, arg[1])];

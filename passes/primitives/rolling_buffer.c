@@ -100,6 +100,7 @@ Value prim_rolling_buffer(Schedule *s, Value *arg)
         block->block->writes.items[sch_region_index(s, block, true, arg[1])].buffer;
     require_not_output_block(s, block);
     Window window = window_of(s, block, buffer, false);
+    require_sole_writer(s, &window);
     if (window.level->kind != STMT_FOR)
         refuse(s, NODES(block), "{0} shares no loop with the readers of %s; use compute_at first",
                buffer->name);
@@ -124,7 +125,7 @@ Value prim_rolling_buffer(Schedule *s, Value *arg)
         refuse(s, NODES(block), "the tiles %s of {0} do not overlap, so nothing can roll",
                region_text(arena, window.region));
     require_serial_down_to_level(s, &window, rolling);
-    require_repeatable(s, &window, rolling);
+    require_repeatable(s, block, window.level, rolling);
 
     ScopeEdit edit = {0};
     EACH (i, window.users) {

@@ -27,12 +27,6 @@ Window window_of(Schedule *s, const Stmt *block, const Buffer *buffer, bool stri
         refuse(s, NODES(block, window.scope), "%s is allocated outside {1}, the scope of {0}",
                buffer->name);
     window.users = scope_users(s, window.scope, buffer);
-    EACH (i, window.users) {
-        const User user = window.users.items[i];
-        if (user.writes && user.stmt != block)
-            refuse(s, NODES(block, user.stmt),
-                   "%s must have one writer, but both {0} and {1} write it", buffer->name);
-    }
     window.level = compute_level(window.scope, window.users);
 
     Analyzer *an = sch_analyzer(s);
@@ -46,6 +40,17 @@ Window window_of(Schedule *s, const Stmt *block, const Buffer *buffer, bool stri
             interval_cover(an, interval_relax(an, window.cell.ranges.items[d], inner),
                            window.region.ranges.items[d]);
     return window;
+}
+
+void require_sole_writer(Schedule *s, const Window *window)
+{
+    EACH (i, window->users) {
+        const User user = window->users.items[i];
+        if (user.writes && user.stmt != window->block)
+            refuse(s, NODES(window->block, user.stmt),
+                   "%s must have one writer, but both {0} and {1} write it",
+                   window->cell.buffer->name);
+    }
 }
 
 bool has_opaque_axis(const Block *block)
@@ -145,10 +150,10 @@ static void require_stable(Schedule *s, const Stmt *block, const Stmt *level, co
     }
 }
 
-void require_repeatable(Schedule *s, const Window *window, const Stmt *outer)
+void require_repeatable(Schedule *s, const Stmt *block, const Stmt *level, const Stmt *outer)
 {
     Stmts checked = {0};
-    require_stable(s, window->block, window->level, outer, &checked);
+    require_stable(s, block, level, outer, &checked);
 }
 
 Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped)

@@ -14,8 +14,9 @@ typedef struct {
     bool strict;   /* what cannot be decided is refused, not warned of */
 } Window;
 
-/* Refuses a buffer that has other writers, or that the block's scope does not allocate. */
+/* Refuses a buffer that the block's scope does not allocate. */
 Window window_of(Schedule *s, const Stmt *block, const Buffer *buffer, bool strict);
+void require_sole_writer(Schedule *s, const Window *window);
 /* The innermost loop around all the users, or else the scope. */
 const Stmt *compute_level(const Stmt *scope, Users users);
 
@@ -23,8 +24,9 @@ bool has_opaque_axis(const Block *block);
 
 /* Refuses unless `outer` and the loops between it and the window's level run in order. */
 void require_serial_down_to_level(Schedule *s, const Window *window, const Stmt *outer);
-/* Refuses unless the block gives a cell the same value whenever `outer` computes it. */
-void require_repeatable(Schedule *s, const Window *window, const Stmt *outer);
+/* Refuses unless the block gives a cell the same value whenever `outer` computes it. Its reductions
+ * must finish within one iteration of `level`. */
+void require_repeatable(Schedule *s, const Stmt *block, const Stmt *level, const Stmt *outer);
 /* Whether the previous iteration of `loop` made each cell for which `skipped` holds. */
 Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped);
 

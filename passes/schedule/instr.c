@@ -30,6 +30,13 @@
     {                                                                                              \
         .name = (key), .types = V_BOOL, .fallback = {.kind = V_BOOL, .integer = (b) }              \
     }
+#define OPT_WORD(key, other_kinds, word)                                                           \
+    {                                                                                              \
+        .name = (key), .types = V_STRING | (other_kinds), .fallback = {                            \
+            .kind = V_STRING,                                                                      \
+            .string = (word)                                                                       \
+        }                                                                                          \
+    }
 #define NO_ARGS                                                                                    \
     {                                                                                              \
         .name = NULL                                                                               \

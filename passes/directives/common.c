@@ -1,0 +1,179 @@
+#include "passes/directives/common.h"
+
+#include "ir/query.h"
+#include "passes/primitives/buffers.h"
+
+int word_index(Schedule *s, const char *key, const char *word, Strings known)
+{
+    EACH (i, known)
+        if (same_text(known.items[i], word))
+            return i;
+    Text list = {.arena = s->arena};
+    EACH (i, known) {
+        text_add(&list, i == 0 ? "" : i + 1 < known.count ? ", " : " or ");
+        text_add(&list, known.items[i]);
+    }
+    reject(s, "unknown-word", "'%s' must be %s, not '%s'%s", key, text_string(&list), word,
+           text_suggestion(s->arena, word, known));
+}
+
+void require_positive(Schedule *s, const char *key, int64_t value)
+{
+    if (value <= 0)
+        refuse(s, NO_NODES, "'%s' must be positive, not %lld", key, (long long)value);
+}
+
+const Expr *fitting_int(Schedule *s, const char *key, int64_t value, const Expr *like)
+{
+    /* A quarter of the range leaves room for the sums that it takes part in. */
+    int64_t reach;
+    if (__builtin_mul_overflow(value, 4, &reach) || !dtype_holds(like->dtype, reach))
+        refuse(s, NO_NODES, "'%s' is %lld, which is too large for indices of type %s", key,
+               (long long)value, DTYPE_NAME(like->dtype));
+    return expr_int(s->arena, like->dtype, value);
+}
+
+const Buffer *only_output(Schedule *s, const Stmt *block)
+{
+    const Regions writes = block->block->writes;
+    if (!writes.count)
+        refuse(s, NODES(block), "{0} writes no buffer");
+    const Buffer *buffer = writes.items[0].buffer;
+    EACH (i, writes)
+        if (writes.items[i].buffer != buffer)
+            refuse(s, NODES(block), "{0} must write one buffer, but writes both %s and %s",
+                   buffer->name, writes.items[i].buffer->name);
+    return buffer;
+}
+
+const Buffer *stored_output(Schedule *s, const Stmt *block)
+{
+    const Buffer *buffer = only_output(s, block);
+    require_allocated(s, block, buffer);
+    return buffer;
+}
+
+int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis)
+{
+    if (axis < 0 || axis >= buffer->shape.count)
+        refuse(s, NO_NODES, "%s has rank %d, so there is no axis %lld", buffer->name,
+               buffer->shape.count, (long long)axis);
+    return (int)axis;
+}
+
+void require_unpinned(Schedule *s, const Stmt *block)
+{
+    if (has_opaque_axis(block->block))
+        refuse(s, NODES(block),
+               "{0} is pinned to its store level; take this step before store_at or store_root");
+}
+
+const Buffer *buffer_named(Schedule *s, const char *name)
+{
+    Buffers buffers = {0};
+    const Params params = s->state.func->params;
+    EACH (i, params)
+        if (params.items[i].buffer)
+            PUSH(s->arena, buffers, params.items[i].buffer);
+    const Stmts blocks = stmt_blocks(s->arena, sch_root(s));
+    EACH (i, blocks)
+        PUSH_ALL(s->arena, buffers, blocks.items[i]->block->allocs);
+
+    const Buffer *found = NULL;
+    Strings names = {0};
+    EACH (i, buffers) {
+        PUSH(s->arena, names, buffers.items[i]->name);
+        if (!same_text(buffers.items[i]->name, name))
+            continue;
+        if (found)
+            refuse(s, NO_NODES, "several buffers are named '%s'", name);
+        found = buffers.items[i];
+    }
+    if (!found)
+        refuse(s, NO_NODES, "no buffer is named '%s'%s", name,
+               text_suggestion(s->arena, name, names));
+    return found;
+}
+
+static Value with_id(Values handles, const Stmt *node)
+{
+    int at = 0;
+    while (handles.items[at].id != node->id)
+        at++;
+    return handles.items[at];
+}
+
+Value traced_block(Schedule *s, const Stmt *block)
+{
+    if (sch_blocks_named(s, block->block->name).count == 1)
+        return DO(s, get_sblock, STR(block->block->name));
+    return with_id(DO(s, get_child_blocks, traced_block(s, sch_scope(s, block))).list, block);
+}
+
+Value traced_loop(Schedule *s, Value block, const Stmt *loop)
+{
+    return with_id(DO(s, get_loops, block).list, loop);
+}
+
+void set_note(Schedule *s, Value node, const char *key, Value value)
+{
+    const Attr *old = attrs_find(sch_stmt(s, node)->annotations, key);
+    if (old && value.kind != V_NONE &&
+        same_text(attr_text(s->arena, old), attr_text(s->arena, value_to_attr(s->arena, value))))
+        return;
+    if (old)
+        DO(s, unannotate, node, STR(key));
+    if (value.kind != V_NONE)
+        DO(s, annotate, node, STR(key), value);
+}
+
+const Stmt *top_nest(Schedule *s, const Stmt *node)
+{
+    const Site site = site_before(s, sch_scope(s, node), node);
+    return stmt_parts(s->arena, site.sequence).items[site.at];
+}
+
+/* TVM allocates a buffer inside the loops that all its accesses share, but outside those that an
+ * opaque axis uses. */
+static int allocation_depth(const Access *read, Accesses accesses)
+{
+    int depth = read->loops.count;
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        const int shared = access_shared_loops(read, access);
+        depth = shared < depth ? shared : depth;
+        EACH (a, access->axes)
+            for (int d = 0; d < depth; d++)
+                if (access->block->block->axes.items[a].kind == AXIS_OPAQUE &&
+                    expr_uses(access->axes.items[a], access->domain.items[d].var))
+                    depth = d;
+    }
+    return depth > read->lifetime ? depth : read->lifetime;
+}
+
+bool is_available(Schedule *s, Access read)
+{
+    read = with_positive_sizes(s, read);
+    if (access_out_of_bounds(s->arena, &read).answer != ANSWER_NEVER)
+        return false;
+    if (func_has_param(s->state.func, read.buffer))
+        return true;
+    const Accesses accesses = sch_accesses_to(s, read.buffer);
+    return read_uncovered(s->arena, &read, accesses, allocation_depth(&read, accesses)).answer ==
+           ANSWER_NEVER;
+}
+
+void require_inputs_available(Schedule *s, const Stmt *block)
+{
+    block = sch_current(s, block);
+    const Accesses accesses = sch_footprint(s, block).list;
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        if (!access->is_write && !stmt_really_writes(block, access->buffer) &&
+            !is_available(s, *access))
+            refuse_unsafe(
+                s, NODES(block),
+                "{0} would compute more, and %s could then go outside the valid data of %s",
+                expr_text(s->arena, access->spelled), access->buffer->name);
+    }
+}

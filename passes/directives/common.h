@@ -1,0 +1,39 @@
+/* What the directives share: checks on arguments, notes, and which cells hold a value. */
+#ifndef PASSES_DIRECTIVES_COMMON_H
+#define PASSES_DIRECTIVES_COMMON_H
+
+#include "passes/primitives/window.h"
+
+#define NOTE_ATOMIC "halide.atomic"
+#define NOTE_RACES "halide.allow_race_conditions"
+#define WORDS(...) LIST_LITERAL(Strings, const char *, __VA_ARGS__)
+
+/* The position of `word` among `known`; an unknown one is bad input. */
+int word_index(Schedule *s, const char *key, const char *word, Strings known);
+void require_positive(Schedule *s, const char *key, int64_t value);
+/* A constant of the type of `like`; refuses one that does not fit. */
+const Expr *fitting_int(Schedule *s, const char *key, int64_t value, const Expr *like);
+
+const Buffer *only_output(Schedule *s, const Stmt *block);   /* refuses several */
+const Buffer *stored_output(Schedule *s, const Stmt *block); /* refuses a parameter too */
+int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis);
+void require_unpinned(Schedule *s, const Stmt *block);
+/* A parameter, or a buffer that a block allocates. */
+const Buffer *buffer_named(Schedule *s, const char *name);
+
+/* Handles that the trace can name, through the look-ups that it then shows. */
+Value traced_block(Schedule *s, const Stmt *block);
+Value traced_loop(Schedule *s, Value block, const Stmt *loop);
+
+/* Sets an annotation through `unannotate` and `annotate`; None removes it. */
+void set_note(Schedule *s, Value node, const char *key, Value value);
+
+/* The statement of its scope's body that holds `node`. */
+const Stmt *top_nest(Schedule *s, const Stmt *node);
+
+/* Whether `read` stays inside its buffer and, unless that is a parameter, sees only cells that were
+ * written since TVM would have allocated it. */
+bool is_available(Schedule *s, Access read);
+void require_inputs_available(Schedule *s, const Stmt *block);
+
+#endif

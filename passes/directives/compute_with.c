@@ -1,0 +1,171 @@
+/* compute_with: two independent nests share their outer loops. */
+#include "passes/directives/compute_with.h"
+
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "passes/directives/common.h"
+#include "passes/primitives/loops.h"
+#include "passes/schedule/edit.h"
+
+/* The loops to share, outermost first, without those that the nests already have in common. */
+typedef struct {
+    Stmts own, sibling;
+    bool *ends_together; /* for each */
+} Pairing;
+
+static bool *read_align(Schedule *s, Value align, int count)
+{
+    bool *at_end = NEW_ARRAY(s->arena, bool, count);
+    for (int i = 0; align.kind && i < (align.kind == V_LIST ? align.list.count : count); i++) {
+        const Value word = align.kind == V_LIST ? align.list.items[i] : align;
+        if (word.kind != V_STRING)
+            reject(s, "wrong-type", "'align' must be start or end, or a list of those");
+        const bool is_end = word_index(s, "align", word.string, WORDS("start", "end"));
+        if (i < count)
+            at_end[i] = is_end;
+    }
+    if (align.kind == V_LIST && align.list.count != count)
+        refuse(s, NO_NODES, "'align' lists %d words for %d shared loops", align.list.count, count);
+    return at_end;
+}
+
+static void require_shareable(Schedule *s, Stmts loops)
+{
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i];
+        if (loop->loop.kind != LOOP_SERIAL)
+            refuse(s, NODES(loop), "{0} is not serial, so it cannot be shared");
+        require_plain_loop(s, loop);
+        require_no_jump(s, loop);
+        if (i + 1 < loops.count && loop->loop.body != loops.items[i + 1])
+            refuse(s, NODES(loop, loops.items[i + 1]),
+                   "{0} holds more than {1}, so the two cannot both be shared");
+    }
+}
+
+/* Refuses if either statement writes a buffer that the other touches. */
+static void require_no_common_buffer(Schedule *s, const Stmt *parent, const Stmt *a, const Stmt *b,
+                                     const char *problem)
+{
+    const Footprint first = sch_footprint_in(s, parent, a), second = sch_footprint_in(s, parent, b);
+    if (first.opaque_calls.count || second.opaque_calls.count)
+        refuse_unsafe(s, first.opaque_calls.count ? first.opaque_calls : second.opaque_calls,
+                      "%s: the effects of a call are not known", problem);
+    EACH (i, first.list)
+        EACH (j, second.list) {
+            const Access *x = &first.list.items[i], *y = &second.list.items[j];
+            if (x->buffer == y->buffer && (x->is_write || y->is_write))
+                refuse_unsafe(s, NODES(x->stmt, y->stmt), "%s: %s conflicts with %s", problem,
+                              access_text(s->arena, x), access_text(s->arena, y));
+        }
+}
+
+static void require_independent_nests(Schedule *s, const Stmt *own, const Stmt *sibling)
+{
+    const Stmt *parent = sch_parent(s, own);
+    const Stmts parts = stmt_parts(s->arena, stmt_body(parent));
+    const int to = stmts_find(parts, own), from = stmts_find(parts, sibling);
+    if (to < 0 || from < 0)
+        refuse(s, NODES(own, sibling), "{0} and {1} are not statements of one sequence");
+    require_no_common_buffer(s, parent, own, sibling, "the nests cannot share loops");
+    for (int i = (from < to ? from : to) + 1; i < (from < to ? to : from); i++) {
+        const Stmt *crossed = parts.items[i];
+        if (crossed->kind == STMT_ASSERT ||
+            (crossed->kind == STMT_BIND && stmt_uses(sibling, crossed->bind.var)) ||
+            ((crossed->kind == STMT_ALLOC || crossed->kind == STMT_DECL) &&
+             stmt_uses_buffer(sibling, crossed->buffer)))
+            refuse(s, NODES(sibling, crossed), "{0} cannot move past {1}, on which it depends");
+        require_no_common_buffer(s, parent, sibling, crossed,
+                                 "the sibling nest cannot move past a statement");
+    }
+}
+
+static Pairing pair_loops(Schedule *s, const Stmt *block, const Stmt *loop, Value align)
+{
+    Stmts own = sch_loops(s, block), sibling = sch_loops(s, loop);
+    PUSH(s->arena, sibling, loop);
+    bool *at_end = read_align(s, align, sibling.count);
+    if (sch_scope(s, block) != sch_scope(s, loop) || stmts_find(own, loop) >= 0)
+        refuse(s, NODES(loop, block), "{0} must belong to a nest beside that of {1}");
+    if (own.count < sibling.count)
+        refuse(s, NODES(block, loop), "{0} has %d loop%s, but {1} is at depth %d", own.count,
+               own.count == 1 ? "" : "s", sibling.count);
+    int common = 0;
+    while (own.items[common] == sibling.items[common])
+        common++;
+    const Pairing pairing = {SLICE(Stmts, own, common, sibling.count),
+                             SLICE(Stmts, sibling, common, sibling.count), at_end + common};
+    require_shareable(s, pairing.own);
+    require_shareable(s, pairing.sibling);
+    require_independent_nests(s, pairing.own.items[0], pairing.sibling.items[0]);
+    return pairing;
+}
+
+bool merge_equal_nests(Schedule *s, Value block, Value loop, Value align)
+{
+    const Pairing pairing = pair_loops(s, sch_stmt(s, block), sch_stmt(s, loop), align);
+    EACH (i, pairing.own)
+        if (!can_prove_equal(sch_analyzer(s), pairing.own.items[i]->loop.extent,
+                             pairing.sibling.items[i]->loop.extent))
+            return false;
+    DO(s, merge, LIST(loop, traced_loop(s, block, LAST(pairing.own))));
+    return true;
+}
+
+/* The body of `loops`, running under `shared` instead. */
+static const Stmt *rebased_body(Schedule *s, Stmts loops, Domain shared, const bool *ends_together)
+{
+    Arena *arena = s->arena;
+    Analyzer *an = sch_analyzer(s);
+    Subst shifted = {0};
+    const Expr *guard = expr_bool(arena, true);
+    EACH (i, loops) {
+        const Expr *var = shared.items[i].var, *extent = loops.items[i]->loop.extent;
+        const Expr *slack = simplify(an, expr_sub(arena, shared.items[i].range.extent, extent));
+        const Expr *value = ends_together[i] ? expr_sub(arena, var, slack) : var;
+        subst_add(arena, &shifted, loops.items[i]->loop.var,
+                  expr_convert(arena, loops.items[i]->loop.var->dtype, value));
+        if (!expr_is_int(slack, 0))
+            guard = expr_and(arena, guard,
+                             ends_together[i] ? expr_le(arena, slack, var)
+                                              : expr_lt(arena, var, extent));
+    }
+    const Stmt *body = stmt_subst(arena, LAST(loops)->loop.body, &shifted);
+    return expr_is_int(guard, 1) ? body : guard_body(arena, body, guard);
+}
+
+Value prim_compute_with(Schedule *s, Value *arg)
+{
+    Arena *arena = s->arena;
+    const Pairing pairing = pair_loops(s, sch_stmt(s, arg[0]), sch_stmt(s, arg[1]), arg[2]);
+
+    Domain shared = {0};
+    Exprs vars = {0};
+    EACH (i, pairing.own) {
+        const Loop *own = &pairing.own.items[i]->loop, *sibling = &pairing.sibling.items[i]->loop;
+        const Expr *extent =
+            simplify(sch_analyzer(s), expr_max(arena, own->extent, sibling->extent));
+        if (expr_uses_any(own->extent, vars) || expr_uses_any(sibling->extent, vars))
+            refuse(s, NODES(pairing.own.items[i], pairing.sibling.items[i]),
+                   "the extents of {0} and {1} must not depend on the other shared loops");
+        PUSH(arena, vars, own->var);
+        PUSH(arena, vars, sibling->var);
+        PUSH(arena, shared,
+             (VarRange){expr_var(arena, own->var->name, extent->dtype),
+                        range_from_zero(arena, extent)});
+    }
+    const Stmt *nest =
+        stmt_seq(arena, STMTS(rebased_body(s, pairing.sibling, shared, pairing.ends_together),
+                              rebased_body(s, pairing.own, shared, pairing.ends_together)));
+    for (int i = shared.count - 1; i >= 0; i--) {
+        const VarRange loop = shared.items[i];
+        nest = stmt_with_loop(
+            arena, pairing.own.items[i],
+            (Loop){
+                .var = loop.var, .min = loop.range.min, .extent = loop.range.extent, .body = nest});
+    }
+
+    sch_replace(s, pairing.sibling.items[0], NULL);
+    sch_replace(s, sch_current(s, pairing.own.items[0]), nest);
+    return NONE;
+}
