@@ -1,0 +1,14 @@
+# The search for schedules that change a result. SOAK_SEED picks the first case.
+SOAK_SEED ?= 1
+SOAK_SCHEDULES ?= 100000
+SOAK := $(BUILD)/tests/soak/soak
+
+$(SOAK): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/soak/*.c)) $(LIBRARY)
+	$(LINK) -o $@ $^ $(LDLIBS)
+
+.PHONY: soak soak-quick
+soak: $(SOAK)
+	$(SOAK) -s $(SOAK_SEED) -n $(SOAK_SCHEDULES) -t
+
+soak-quick: $(SOAK)
+	@$(SOAK) -s 1 -n 500

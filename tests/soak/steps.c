@@ -1,0 +1,316 @@
+/* Random steps, as lines of a recipe. Each starts from a random block, and fills in a template:
+ *
+ *   %b  the block                  %l  one of its loops          %n  the loop after the last named
+ *   %c  a block that reads it      %C  a loop of that one        %P  a loop of a block that it
+ * reads %x  a loop of any block        %y  the loop of another block, as deep as the last named %r
+ * the index of a read        %R  the buffer of that read   %a  a dimension of its output %i  a map
+ * of its output        %I  a map of its axes %o  an order of its output     %O  an order of its
+ * axes      %p  a number for each axis %f  a small factor             %(a|b)  one of the texts */
+#include "ir/query.h"
+#include "ir/text.h"
+#include "tests/soak/soak.h"
+
+#define SCOPE "%(global|local|shared)"
+#define KEEP "%(false|false|true)"
+
+static const struct {
+    int weight;
+    const char *template;
+} kinds[] = {
+    {10, "split: {loop: %l, factors: %([null, %f]|[%f, null]|[null, %f, %f])}"},
+    {6, "fuse: [%l, %n]"},
+    {6, "reorder: [%l, %l%(||, %l)]"},
+    {3, "merge: [%l, %y]"},
+    {1, "loop_partition: {loop: %l, factors: %([%f, null]|[%f, %f, null])}"},
+    {1, "add_unit_loop: %(%b|%l)"},
+    {1, "reorder_block_iter_var: {block: %b, new_order: %O}"},
+    {3, "parallel: %l"},
+    {3, "vectorize: %l"},
+    {1, "unroll: %l"},
+    {4, "bind: {loop: %l, thread_axis: %(threadIdx.x|blockIdx.x|threadIdx.y|vthread.x)}"},
+    {12, "compute_at: {block: %b, loop: %(%C|%C|%C|%x), preserve_unit_loops: " KEEP "}"},
+    {12, "reverse_compute_at: {block: %b, loop: %(%P|%P|%P|%x), preserve_unit_loops: " KEEP "}"},
+    {5, "compute_inline: %b"},
+    {5, "reverse_compute_inline: %b"},
+    {5, "fuse_reduction_epilogue: {reduction_block: %b, epilogue_block: %c}"},
+    {3, "cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
+    {3, "cache_write: {block: %b, write_buffer_index: 0, storage_scope: " SCOPE "}"},
+    {3, "cache_inplace: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
+    {2, "cache_index: {block: %b, storage_scope: global}"},
+    {2, "reindex: {block: %b, buffer: %([read, %r]|[write, 0])}"},
+    {2, "reindex_cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE
+        ", index_map: %I}"},
+    {2, "reindex_cache_write: {block: %b, write_buffer_index: 0, storage_scope: " SCOPE
+        ", index_map: %I}"},
+    {2, "read_at: {loop: %l, block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
+    {2, "write_at: {loop: %l, block: %b, write_buffer_index: 0, storage_scope: " SCOPE "}"},
+    {6, "decompose_reduction: {block: %b, loop: %l}"},
+    {8, "rfactor: {loop: %l, factor_axis: %(0|-1|1)}"},
+    {2, "set_scope: {block: %b, buffer_index: 0, storage_scope: %(local|shared)}"},
+    {1, "storage_align: {block: %b, buffer_index: 0, axis: %a, factor: 8, offset: %f}"},
+    {6, "rolling_buffer: {block: %b, write_buffer_index: 0}"},
+    {4, "transform_layout: {block: %b, buffer: [write, 0], index_map: %i%(|, pad_value: 0)}"},
+    {3, "transform_block_layout: {block: %b, index_map: %I}"},
+    {4, "pad_einsum: {block: %b, padding: %p}"},
+    {5, "decompose_padding: {block: %b, loop: %l}"},
+    {2, "blockize: %l"},
+
+    {3, "compute_root: %b"},
+    {5, "store_at: {block: %b, loop: %l}"},
+    {5, "store_root: %b"},
+    {6, "fold_storage: {block: %b, axis: %a, factor: %f, forward: %(true|true|false)}"},
+    {1, "reorder_storage: {block: %b, order: %o}"},
+    {1, "align_storage: {block: %b, axis: %a, alignment: %f}"},
+    {1, "store_in: {block: %b, memory: %(stack|heap|register)}"},
+    {3, "bound: {block: %b, axis: %a, %(|min: 0, |min: 1, )extent: %(%f|8|12)}"},
+    {3, "align_bounds: {block: %b, axis: %a, modulus: %f, remainder: %(0|1)}"},
+    {3, "align_extent: {block: %b, axis: %a, modulus: %f}"},
+    {1, "wrap: {buffer: %R%(|, consumers: [%b])}"},
+    {2, "clone_in: {block: %b, consumers: [%c]}"},
+    {1, "async: %b"},
+    {6, "split: {tail: %(round_up|predicate_loads|shift_inwards|auto), loop: %l, "
+        "factors: [null, %f]}"},
+    {4, "compute_with: {block: %b, loop: %x, align: %(start|end)}"},
+    {1, "prefetch: {buffer: %R, loop: %l, strategy: %(clamp|guard)}"},
+    {1, "atomic: %b"},
+};
+_Static_assert(COUNT_OF(kinds) <= MAX_STEP_KINDS, "a Tally has a row for each kind");
+
+typedef struct {
+    const Block *block;
+    const char *selector;
+    int loops; /* around it, within its scope */
+} Site;
+
+typedef struct {
+    Arena *arena;
+    Tape tape;
+    LIST_OF(Site) sites;
+    const Site *site;
+    int depth; /* of the loop last named */
+    Text out;
+    bool is_stuck;
+} Filler;
+
+int step_kind_count(void)
+{
+    return COUNT_OF(kinds);
+}
+
+const char *step_kind_name(Arena *arena, int kind)
+{
+    const char *template = kinds[kind].template;
+    if (starts_with(template, "split: {tail"))
+        return "split with a tail";
+    return arena_strndup(arena, template, strcspn(template, ":"));
+}
+
+static void collect_sites(Filler *f, const Stmt *s, int loops)
+{
+    if (s->kind == STMT_SEQ) {
+        EACH (i, s->seq)
+            collect_sites(f, s->seq.items[i], loops);
+    } else if (s->kind == STMT_FOR) {
+        collect_sites(f, s->loop.body, loops + 1);
+    } else if (s->kind == STMT_IF) {
+        collect_sites(f, s->branch.then, loops);
+        if (s->branch.otherwise)
+            collect_sites(f, s->branch.otherwise, loops);
+    } else if (s->kind == STMT_BLOCK) {
+        PUSH(f->arena, f->sites, (Site){s->block, s->block->name, loops});
+        if (s->block->init)
+            collect_sites(f, s->block->init, 0);
+        collect_sites(f, s->block->body, 0);
+    }
+}
+
+/* Blocks of one name are NAME#1, NAME#2... */
+static void number_namesakes(Filler *f)
+{
+    EACH (i, f->sites) {
+        Site *site = &f->sites.items[i];
+        int number = 0, count = 0;
+        EACH (j, f->sites) {
+            count += same_text(f->sites.items[j].block->name, site->block->name);
+            number = j == i ? count : number;
+        }
+        if (count > 1)
+            site->selector = arena_printf(f->arena, "%s#%d", site->block->name, number);
+    }
+}
+
+static bool feeds(const Block *producer, const Block *consumer)
+{
+    EACH (i, producer->writes)
+        if (regions_find(consumer->reads, producer->writes.items[i].buffer) >= 0)
+            return true;
+    return false;
+}
+
+typedef enum { ANY_OTHER, CONSUMER, PRODUCER } Relation;
+
+static const Site *related_site(Filler *f, Relation relation)
+{
+    const int first = draw(&f->tape, f->sites.count);
+    EACH (i, f->sites) {
+        const Site *other = &f->sites.items[(first + i) % f->sites.count];
+        if (other != f->site &&
+            (relation == ANY_OTHER || (relation == CONSUMER ? feeds(f->site->block, other->block)
+                                                            : feeds(other->block, f->site->block))))
+            return other;
+    }
+    f->is_stuck = true;
+    return f->site;
+}
+
+/* A number in [0, count), if there is one. */
+static int pick(Filler *f, int count)
+{
+    f->is_stuck |= count <= 0;
+    return count > 0 ? draw(&f->tape, count) : 0;
+}
+
+static void put_loop(Filler *f, const Site *site, int depth)
+{
+    f->depth = depth < 0 ? pick(f, site->loops) : depth;
+    f->is_stuck |= f->depth >= site->loops;
+    text_printf(&f->out, "\"%s.%d\"", site->selector, f->depth);
+}
+
+static void put_order(Filler *f, int count, const char *prefix)
+{
+    const int rotation = pick(f, count);
+    const bool is_reversed = one_in(&f->tape, 2);
+    for (int i = 0; i < count; i++)
+        text_printf(&f->out, "%s%s%d", i ? ", " : "", prefix,
+                    ((is_reversed ? count - 1 - i : i) + rotation) % count);
+}
+
+/* Permutes, tiles, shifts, skews or fuses; the last form is not injective. */
+static void put_index_map(Filler *f, int count)
+{
+    const int form = draw(&f->tape, 8), dim = pick(f, count), factor = 2 + draw(&f->tape, 3);
+    text_add(&f->out, "\"lambda ");
+    for (int i = 0; i < count; i++)
+        text_printf(&f->out, "%sx%d", i ? ", " : "", i);
+    text_add(&f->out, ": [");
+    if (form <= 1)
+        put_order(f, count, "x");
+    for (int i = 0; i < count && form > 1; i++) {
+        if (i != dim)
+            text_printf(&f->out, "x%d, ", i);
+        else if (form <= 3 || form == 7)
+            text_printf(&f->out, "x%d // %d, ", i, factor);
+        else if (form == 4)
+            text_printf(&f->out, "(x%d + 1) %% %d, (x%d + 1) // %d, ", i, factor, i, factor);
+        else
+            text_printf(&f->out, "x%d * %d + x%d, ", i, form == 5 ? 1 : 2 * factor,
+                        (i + 1) % count);
+    }
+    if (form == 2 || form == 3)
+        text_printf(&f->out, "x%d %% %d", dim, factor);
+    text_add(&f->out, "]\"");
+}
+
+static void put_field(Filler *f, char letter)
+{
+    const Block *block = f->site->block;
+    const int rank = block->writes.count ? block->writes.items[0].ranges.count : 0;
+    switch (letter) {
+    case 'b':
+    case 'c':
+        text_printf(&f->out, "\"%s\"",
+                    (letter == 'b' ? f->site : related_site(f, CONSUMER))->selector);
+        break;
+    case 'l':
+    case 'n':
+        put_loop(f, f->site, letter == 'l' ? -1 : f->depth + 1);
+        break;
+    case 'C':
+    case 'P':
+        put_loop(f, related_site(f, letter == 'C' ? CONSUMER : PRODUCER), -1);
+        break;
+    case 'x':
+    case 'y':
+        put_loop(f, related_site(f, ANY_OTHER), letter == 'x' ? -1 : f->depth);
+        break;
+    case 'r':
+    case 'a':
+        text_add_int(&f->out, pick(f, letter == 'r' ? block->reads.count : rank));
+        break;
+    case 'R': {
+        const int read = pick(f, block->reads.count);
+        text_printf(&f->out, "\"%s\"", f->is_stuck ? "" : block->reads.items[read].buffer->name);
+        break;
+    }
+    case 'i':
+    case 'I':
+        put_index_map(f, letter == 'i' ? rank : block->axes.count);
+        break;
+    case 'o':
+    case 'O':
+        text_add_char(&f->out, '[');
+        put_order(f, letter == 'o' ? rank : block->axes.count, "");
+        text_add_char(&f->out, ']');
+        break;
+    case 'p':
+        text_add_char(&f->out, '[');
+        EACH (i, block->axes)
+            text_printf(&f->out, "%s%d", i ? ", " : "", 1 + draw(&f->tape, 4));
+        text_add_char(&f->out, ']');
+        break;
+    default:
+        text_add_int(&f->out, "\2\3\4\2\1\5"[draw(&f->tape, 6)]);
+    }
+}
+
+/* Fills in the text up to its end, or to the end of the choice that it is; choices do not nest. */
+static void fill(Filler *f, const char *text, bool is_choice)
+{
+    for (; *text && !(is_choice && strchr("|)", *text)); text++) {
+        if (*text != '%') {
+            text_add_char(&f->out, *text);
+        } else if (*++text != '(') {
+            put_field(f, *text);
+        } else {
+            const char *choice = text, *end = strchr(text, ')');
+            int count = 1;
+            for (; text < end; text++)
+                count += *text == '|';
+            for (int skipped = draw(&f->tape, count); skipped > 0; skipped--)
+                choice = strchr(choice + 1, '|');
+            fill(f, choice + 1, true);
+        }
+    }
+}
+
+static int draw_kind(Tape *tape)
+{
+    int total = 0, kind = 0;
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        total += kinds[i].weight;
+    for (int left = draw(tape, total); left >= kinds[kind].weight; kind++)
+        left -= kinds[kind].weight;
+    return kind;
+}
+
+RandomStep random_step(Arena *arena, const Func *func, Tape tape)
+{
+    Filler f = {.arena = arena, .tape = tape, .out = {.arena = arena}};
+    const int kind = draw_kind(&f.tape);
+    collect_sites(&f, stmt_body(func->body), 0);
+    number_namesakes(&f);
+    /* Not every block has what the step needs. */
+    const int first = pick(&f, f.sites.count);
+    tape = f.tape;
+    EACH (i, f.sites) {
+        f.site = &f.sites.items[(first + i) % f.sites.count];
+        f.tape = tape;
+        f.out.length = 0;
+        f.is_stuck = false;
+        fill(&f, kinds[kind].template, false);
+        if (!f.is_stuck)
+            return (RandomStep){text_string(&f.out), kind};
+    }
+    return (RandomStep){NULL, kind};
+}
