@@ -191,8 +191,8 @@ static void require_declared(const Move *move, const Stmt *stage, const Access *
         refuse_unsafe(s, NODES(stage), "%s: %s lies outside the regions that {0} declares",
                       problem_of(move), access_text(s->arena, access));
     if (answer != ANSWER_NEVER && !access->is_opaque)
-        sch_warn(s, "assumed-region", NODES(stage),
-                 "%s is assumed to stay within the regions that {0} declares",
+        sch_warn(s, "assumes-declared-region", NODES(stage),
+                 "assuming that %s stays within the regions that {0} declares",
                  access_text(s->arena, access));
 }
 

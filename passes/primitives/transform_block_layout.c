@@ -134,8 +134,9 @@ Value prim_transform_block_layout(Schedule *s, Value *arg)
     require_own_plain_loops(s, an, block, loops);
     const Stmts bound = bound_loops(s, block, loops);
     if (map->params.count != old->axes.count)
-        refuse(s, NODES(block), "the index map takes %d indices, but {0} has %d axes",
-               map->params.count, old->axes.count);
+        refuse(s, NODES(block),
+               "the index map must take as many indices as {0} has axes, which is %d",
+               old->axes.count);
     const Expr *predicate = instances_run(s, an, block, bound);
     Ranges domains = {0};
     Exprs extents = {0}, shape;

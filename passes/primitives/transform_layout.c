@@ -202,8 +202,8 @@ static void require_injective(Schedule *s, Analyzer *an, const Stmt *block, cons
         refuse_unsafe(s, NODES(block), "the index map sends %s and %s to the same cell",
                       cell_text(arena, old, first), cell_text(arena, old, second));
     if (found == MAP_UNDECIDED && !assumed)
-        sch_warn(s, "assumed-injective", NODES(block),
-                 "the index map is assumed to keep the cells of %s apart", old->name);
+        sch_warn(s, "assumes-injective", NODES(block),
+                 "assuming that the index map keeps the cells of %s apart", old->name);
 }
 
 static void find_padding(Schedule *s, Analyzer *an, const Stmt *block, Relayout *change)
@@ -232,8 +232,26 @@ static const IndexMap *over_shape(Arena *arena, const IndexMap *map, DType dtype
     return arena_copy(arena, &typed, sizeof typed);
 }
 
-static void replace_parameter(Schedule *s, const Relayout *change)
+static bool moves_cells(Analyzer *an, const Relayout *change)
 {
+    const int mark = analyzer_mark(an);
+    analyzer_bind_domain(an, domain_of(analyzer_arena(an), change->map->params,
+                                       region_whole(analyzer_arena(an), change->old).ranges));
+    bool moves = false;
+    EACH (i, change->map->params)
+        moves = moves ||
+                !can_prove_equal(an, change->map->params.items[i], change->map->results.items[i]);
+    analyzer_restore(an, mark);
+    return moves;
+}
+
+static void replace_parameter(Schedule *s, Analyzer *an, const Stmt *block, const Relayout *change)
+{
+    if (exprs_equal(change->old->shape, change->buffer->shape) && moves_cells(an, change))
+        sch_warn(s, "assumes-caller-layout", NODES(block),
+                 "assuming that callers know the new layout of the parameter %s, whose shape does "
+                 "not show it",
+                 change->old->name);
     Func func = *s->state.func;
     UNSHARE(s->arena, func.params);
     EACH (i, func.params)
@@ -251,8 +269,9 @@ Value prim_transform_layout(Schedule *s, Value *arg)
     require_plain_buffer(s, block, owner, old);
     arg[2].index_map = lambda_for_block(arena, arg[2].index_map, block->block);
     if (arg[2].index_map->params.count != old->shape.count)
-        refuse(s, NODES(block), "the index map takes %d indices, but %s has %d dimensions",
-               arg[2].index_map->params.count, old->name, old->shape.count);
+        refuse(s, NODES(block),
+               "the index map must take as many indices as %s has dimensions, which is %d",
+               old->name, old->shape.count);
     DType dtype = old->shape.count ? old->shape.items[0]->dtype : lambda_index_type(block->block);
     EACH (i, old->shape)
         dtype = dtype_common(dtype, old->shape.items[i]->dtype);
@@ -281,6 +300,6 @@ Value prim_transform_layout(Schedule *s, Value *arg)
 
     sch_replace(s, scope, rewrite_stmt(&mover.scoped.base, filled));
     if (!owner)
-        replace_parameter(s, &change);
+        replace_parameter(s, an, block, &change);
     return NONE;
 }

@@ -1,0 +1,2 @@
+io, ii = sch.split(sch.get_loops("C")[0], [None, 6])
+sch.compute_at("B", io)

@@ -1,0 +1,1 @@
+sch.compute_at("C", sch.get_loops("B")[0])

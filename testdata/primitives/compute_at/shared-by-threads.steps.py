@@ -1,0 +1,5 @@
+io, ii = sch.split(sch.get_loops("C")[0], [None, 4])
+sch.bind(io, "blockIdx.x")
+sch.bind(ii, "threadIdx.x")
+sch.set_scope("B", 0, "shared")
+sch.compute_at("B", ii)

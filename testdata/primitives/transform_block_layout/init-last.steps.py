@@ -1,0 +1,1 @@
+sch.transform_block_layout("B", lambda i, k: (i, 5 - k))

@@ -1,0 +1,6 @@
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((8, 3), "float32"), B: T.Buffer((8, 3), "float32")):
+    for i, j in T.grid(8, 3):
+        with T.sblock("B"):
+            vi, vj = T.axis.remap("SS", [i, j])
+            B[vi, vj] = A[vi, vj] * 2.0

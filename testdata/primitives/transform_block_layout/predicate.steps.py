@@ -1,0 +1,1 @@
+sch.transform_block_layout("B", lambda i: (i // 2, i % 2))

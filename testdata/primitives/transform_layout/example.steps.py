@@ -1,0 +1,1 @@
+sch.transform_layout("B", ("write", 0), lambda i: (i // 4, i % 4), pad_value=0.0)

@@ -1,0 +1,1 @@
+sch.transform_layout("B", ("write", 0), lambda i, j: (j, i))
