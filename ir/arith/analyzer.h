@@ -20,9 +20,9 @@ bool analyzer_range(const Analyzer *an, const Expr *var, Range *range); /* as bo
 int analyzer_mark(const Analyzer *an);
 void analyzer_restore(Analyzer *an, int mark);
 
-/* The form that TVM's Analyzer.simplify gives; and that of its rewrite_simplify alone. */
+/* The form that TVM's Analyzer.simplify gives. It decides about as many conditions, too,
+ * where can_prove is stronger. */
 const Expr *simplify(Analyzer *an, const Expr *e);
-const Expr *simplify_locally(Analyzer *an, const Expr *e);
 
 bool can_prove(Analyzer *an, const Expr *condition);
 bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);

@@ -240,11 +240,3 @@ const Expr *simplify(Analyzer *an, const Expr *e)
     memo_of(an, e)->simplified = result;
     return result;
 }
-
-const Expr *simplify_locally(Analyzer *an, const Expr *e)
-{
-    const Expr *simple = simplify(an, e);
-    if (!is_summable(e) || !is_linear(e) || simple->depth < e->depth)
-        return simple;
-    return expr_op(an->arena, e->op, simplify_locally(an, e->a), simplify_locally(an, e->b));
-}
