@@ -221,6 +221,12 @@ const char *stmt_label(Arena *arena, const Stmt *s)
     return "the statement";
 }
 
+bool loop_is_concurrent(const Loop *loop)
+{
+    return loop->kind != LOOP_SERIAL && loop->kind != LOOP_UNROLLED &&
+           !expr_is_int(loop->extent, 1);
+}
+
 Range loop_range(const Stmt *loop)
 {
     return (Range){loop->loop.min, loop->loop.extent};

@@ -166,6 +166,8 @@ const Stmt *stmt_body(const Stmt *loop_or_block);
 Stmts stmt_parts(Arena *arena, const Stmt *s);       /* a sequence's parts, or `s` alone */
 int stmts_find(Stmts list, const Stmt *s);           /* -1 if absent */
 const char *stmt_label(Arena *arena, const Stmt *s); /* `block "C"`, `loop i` */
+bool loop_is_concurrent(
+    const Loop *loop); /* parallel, vector or thread; and not of one iteration */
 Range loop_range(const Stmt *loop);
 Exprs block_vars(Arena *arena, const Block *block);
 Exprs block_values(Arena *arena, const Block *block);

@@ -2,6 +2,7 @@
 #include "passes/legality/internal.h"
 
 #include "ir/query.h"
+#include "ir/visit.h"
 #include "passes/schedule/scope.h"
 
 static bool is_thread(const Stmt *loop, const char *prefix)
@@ -30,6 +31,41 @@ static bool var_always_agrees(Arena *arena, Accesses uses, int outer, const Expr
     return true;
 }
 
+typedef struct {
+    Visitor base;
+    bool found;
+} BarrierSearch;
+
+static void find_barrier(Visitor *v, const Stmt *node)
+{
+    if (node->kind == STMT_EVALUATE && expr_is_call(node->value, BUILTIN_STORAGE_SYNC))
+        ((BarrierSearch *)v)->found = true;
+    else if (node->holds & HAS_EFFECT)
+        stmt_walk(v, node);
+}
+
+static bool synchronises(const Stmt *loop)
+{
+    BarrierSearch search = {.base.stmt = find_barrier};
+    stmt_walk(&search.base, loop);
+    return search.found;
+}
+
+/* TVM puts a barrier wherever threads pass values through shared memory, except within one
+ * execution of one statement. */
+static const Expr *between_barriers(Arena *arena, Meeting *m, int outer)
+{
+    const Access *access = meeting_side(m, 0);
+    const Expr *together = expr_bool(arena, access->stmt == meeting_side(m, 1)->stmt);
+    for (int i = outer + 1; i < access->loops.count; i++) {
+        const Stmt *loop = access->loops.items[i];
+        const Expr *var = access->domain.items[i].var;
+        if (loop->kind == STMT_WHILE || !loop_is_concurrent(&loop->loop))
+            together = expr_and(arena, together, expr_eq(arena, var, meeting_in_b(m, var)));
+    }
+    return together;
+}
+
 static const char *race_problem(Arena *arena, const Stmt *loop)
 {
     if (loop->loop.kind == LOOP_THREAD)
@@ -40,7 +76,7 @@ static const char *race_problem(Arena *arena, const Stmt *loop)
 }
 
 void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
-                           const Buffer *buffer)
+                           const Buffer *buffer, bool has_barriers)
 {
     Arena *arena = s->arena;
     const Accesses uses = accesses_to(arena, footprint->list, buffer);
@@ -61,6 +97,8 @@ void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footp
             if (meeting_agrees(m, var))
                 continue;
             const Expr *differ = expr_op(arena, a == b ? OP_LT : OP_NE, var, meeting_in_b(m, var));
+            if (has_barriers && is_thread(loop, "threadIdx") && (one_for_all || synchronises(loop)))
+                differ = expr_and(arena, differ, between_barriers(arena, m, outer));
             if (meeting_solve(m, differ).answer == ANSWER_NEVER)
                 continue;
             if (!asked && carried_is_recomputed(&carried, !one_for_all))
@@ -80,7 +118,7 @@ void require_concurrent(Schedule *s, const Stmt *loop)
     if (!is_unit) {
         const Buffers written = accesses_written(s->arena, footprint.list);
         EACH (i, written)
-            require_concurrent_in(s, loop, &footprint, written.items[i]);
+            require_concurrent_in(s, loop, &footprint, written.items[i], false);
         warn_of_blind_spots(s, &footprint);
     }
 
@@ -96,10 +134,9 @@ void require_concurrent(Schedule *s, const Stmt *loop)
 void require_concurrent_around(Schedule *s, const Stmt *node, const Buffer *buffer)
 {
     for (const Stmt *loop = sch_parent(s, node); loop; loop = sch_parent(s, loop)) {
-        if (loop->kind != STMT_FOR || loop->loop.kind == LOOP_SERIAL ||
-            loop->loop.kind == LOOP_UNROLLED || expr_is_int(loop->loop.extent, 1))
+        if (loop->kind != STMT_FOR || !loop_is_concurrent(&loop->loop))
             continue;
         const Footprint footprint = sch_footprint(s, loop);
-        require_concurrent_in(s, loop, &footprint, buffer);
+        require_concurrent_in(s, loop, &footprint, buffer, true);
     }
 }

@@ -29,8 +29,9 @@ bool are_commuting_updates(Arena *arena, const Access *a, const Access *b);
 /* Warns of what the analysis cannot see: opaque calls, and indices read from changing buffers. */
 void warn_of_blind_spots(Schedule *s, const Footprint *footprint);
 
+/* With `has_barriers`, the program was written for threads, which may then exchange values. */
 void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
-                           const Buffer *buffer);
+                           const Buffer *buffer, bool has_barriers);
 /* require_visible, for one thread axis or (NULL) all. */
 void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis);
 

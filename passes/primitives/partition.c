@@ -1,23 +1,31 @@
 /* loop_partition: consecutive copies of a loop, each over a part of its range. As in TVM, each copy
  * stands in a block of its own, and all of those in a common one. */
+#include "ir/analysis/regions.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/loops.h"
 #include "passes/schedule/scope.h"
 
-/* A region that the axes index directly is declared as all that they span. */
-static Regions spanned_regions(Arena *arena, Regions regions, Axes axes)
+/* A region that the axes index directly, whether it is declared so or by their old domains, is
+ * declared as all that they now span. `real` are the regions that the body touches. */
+static Regions spanned_regions(Arena *arena, Regions regions, Regions real, Axes old, Axes axes)
 {
     UNSHARE(arena, regions);
     EACH (i, regions) {
-        const Ranges old = regions.items[i].ranges;
+        const Ranges declared = regions.items[i].ranges;
+        const int at = regions_find(real, regions.items[i].buffer);
         Ranges spans = {0};
-        EACH (j, old)
-            EACH (k, axes)
-                if (old.items[j].min == axes.items[k].var && expr_is_int(old.items[j].extent, 1))
+        EACH (j, declared)
+            EACH (k, axes) {
+                Range range = declared.items[j];
+                if (at >= 0 && range.min == old.items[k].domain.min &&
+                    range.extent == old.items[k].domain.extent)
+                    range = real.items[at].ranges.items[j];
+                if (range.min == axes.items[k].var && expr_is_int(range.extent, 1))
                     PUSH(arena, spans, axes.items[k].domain);
-        if (spans.count == old.count)
+            }
+        if (spans.count == declared.count)
             regions.items[i].ranges = spans;
     }
     return regions;
@@ -34,6 +42,7 @@ typedef struct {
 static void narrow_axes(const PartRewriter *r, Block *block)
 {
     Arena *arena = r->base.arena;
+    const Axes old = block->axes;
     bool narrowed = false;
     UNSHARE(arena, block->axes);
     EACH (i, block->axes) {
@@ -49,8 +58,10 @@ static void narrow_axes(const PartRewriter *r, Block *block)
         narrowed = true;
     }
     if (narrowed) {
-        block->reads = spanned_regions(arena, block->reads, block->axes);
-        block->writes = spanned_regions(arena, block->writes, block->axes);
+        Regions reads, writes;
+        block_infer_regions(arena, block, &reads, &writes);
+        block->reads = spanned_regions(arena, block->reads, reads, old, block->axes);
+        block->writes = spanned_regions(arena, block->writes, writes, old, block->axes);
     }
 }
 

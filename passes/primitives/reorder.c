@@ -57,11 +57,10 @@ static bool bounds_use(const Loop *loop, const Expr *var)
 static void require_still_concurrent(Schedule *s, Stmts nest, Stmts order)
 {
     EACH (i, order) {
-        const LoopKind kind = order.items[i]->loop.kind;
         bool moved_out = false;
         for (int j = i + 1; j < order.count; j++)
             moved_out |= stmts_find(nest, order.items[j]) < stmts_find(nest, order.items[i]);
-        if (moved_out && kind != LOOP_SERIAL && kind != LOOP_UNROLLED)
+        if (moved_out && loop_is_concurrent(&order.items[i]->loop))
             require_concurrent(s, order.items[i]);
     }
 }
