@@ -223,6 +223,16 @@ static Region region_of(Inference *in, Touch touched)
     return region;
 }
 
+/* The loads within regions that are declared already come first, as in TVM. */
+static void infer_declared_indices(Inference *in, Regions declared)
+{
+    EACH (i, declared)
+        EACH (d, declared.items[i].ranges) {
+            infer_expr(&in->base, declared.items[i].ranges.items[d].min);
+            infer_expr(&in->base, declared.items[i].ranges.items[d].extent);
+        }
+}
+
 void block_infer_regions(Arena *arena, const Block *block, Regions *reads, Regions *writes)
 {
     Inference in = {.base = {infer_stmt, infer_expr},
@@ -230,6 +240,8 @@ void block_infer_regions(Arena *arena, const Block *block, Regions *reads, Regio
                     .arena = arena,
                     .block = block,
                     .locals = block->allocs};
+    infer_declared_indices(&in, block->reads);
+    infer_declared_indices(&in, block->writes);
     if (block->init)
         visit_stmt(&in.base, block->init);
     visit_stmt(&in.base, block->body);

@@ -159,7 +159,9 @@ Value prim_transform_block_layout(Schedule *s, Value *arg)
     Block fields = *old;
     fields.axes = axes;
     const Exprs old_values = index_map_apply(an, inverse, block_vars(arena, &fields));
-    Subst to_new = subst_of(arena, block_vars(arena, old), old_values);
+    Subst to_new = {0};
+    EACH (i, old->axes)
+        subst_add_retyped(arena, &to_new, old->axes.items[i].var, old_values.items[i]);
     EACH (i, loops) {
         const int axis = stmts_find(bound, loops.items[i]);
         subst_add(arena, &to_new, loops.items[i]->loop.var,
