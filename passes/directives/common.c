@@ -133,24 +133,6 @@ const Stmt *top_nest(Schedule *s, const Stmt *node)
     return stmt_parts(s->arena, site.sequence).items[site.at];
 }
 
-/* TVM allocates a buffer inside the loops that all its accesses share, but outside those that an
- * opaque axis uses. */
-static int allocation_depth(const Access *read, Accesses accesses)
-{
-    int depth = read->loops.count;
-    EACH (i, accesses) {
-        const Access *access = &accesses.items[i];
-        const int shared = access_shared_loops(read, access);
-        depth = shared < depth ? shared : depth;
-        EACH (a, access->axes)
-            for (int d = 0; d < depth; d++)
-                if (access->block->block->axes.items[a].kind == AXIS_OPAQUE &&
-                    expr_uses(access->axes.items[a], access->domain.items[d].var))
-                    depth = d;
-    }
-    return depth > read->lifetime ? depth : read->lifetime;
-}
-
 bool is_available(Schedule *s, Access read)
 {
     read = with_positive_sizes(s, read);

@@ -71,9 +71,12 @@ Value prim_async(Schedule *s, Value *arg)
     if (early == parts.count)
         refuse(s, NODES(block, loop),
                "no statement of {1} follows that of {0}, so it has nothing to run ahead of");
-    require_stages_apart(
-        s, loop, sch_footprint_in(s, loop, stmt_seq(arena, SLICE(Stmts, parts, 0, early))).list,
-        sch_footprint_in(s, loop, stmt_seq(arena, SLICE(Stmts, parts, early, parts.count))).list);
+    Accesses stage_accesses[2] = {{0}, {0}};
+    EACH (i, parts) {
+        const Accesses accesses = sch_footprint_in(s, loop, parts.items[i]).list;
+        PUSH_ALL(arena, stage_accesses[i >= early], accesses);
+    }
+    require_stages_apart(s, loop, stage_accesses[0], stage_accesses[1]);
 
     Values stages = {0}, order = {0};
     EACH (i, parts) {

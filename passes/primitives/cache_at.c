@@ -105,11 +105,10 @@ static const Stmt *tile_copy(Schedule *s, const Tile *tile, Region region, const
     Exprs indices = {0};
     EACH (d, region.ranges) {
         const Range range = region.ranges.items[d];
-        const bool is_small =
-            range.extent->kind == EXPR_INT && dtype_holds(DT_INT32, range.extent->value);
-        const Expr *var = expr_var(arena, text_numbered(arena, "ax", d),
-                                   is_small ? DT_INT32 : range.extent->dtype);
-        PUSH(arena, nest.loops, (VarRange){var, range_from_zero(arena, range.extent)});
+        const Range steps = range_from_zero(arena, range.extent);
+        const Expr *var =
+            expr_var(arena, text_numbered(arena, "ax", d), narrowest_index_type(steps));
+        PUSH(arena, nest.loops, (VarRange){var, steps});
         PUSH(arena, indices, expr_add(arena, range.min, var));
     }
     const Buffer *source = tile->is_write ? cache : tile->buffer;

@@ -7,6 +7,15 @@
 
 /* Nests */
 
+DType narrowest_index_type(Range range)
+{
+    const bool fits = range.min->kind == EXPR_INT && dtype_holds(DT_INT32, range.min->value) &&
+                      range.extent->kind == EXPR_INT &&
+                      dtype_holds(DT_INT32, range.extent->value) &&
+                      dtype_holds(DT_INT32, range.min->value + range.extent->value);
+    return fits ? DT_INT32 : range.extent->dtype;
+}
+
 const Expr *copy_add_axis(Arena *arena, CopyNest *nest, const char *prefix, Range range)
 {
     const DType dtype = range.extent->dtype;
@@ -24,12 +33,9 @@ const Stmt *copy_store(Arena *arena, const CopyNest *nest, const char *name, con
                    .axes = nest->axes,
                    .predicate = nest->predicate,
                    .body = stmt_store(arena, cell->buffer, cell->args, value)};
-    Exprs loads = {0};
-    expr_collect_loads(arena, value, &loads);
-    EACH (i, cell->args)
-        expr_collect_loads(arena, cell->args.items[i], &loads);
-    EACH (i, loads)
-        PUSH(arena, block.reads, region_point(arena, loads.items[i]->buffer, loads.items[i]->args));
+    const Expr *source = expr_is_call(value, BUILTIN_IF_THEN_ELSE) ? value->args.items[1] : value;
+    if (source->kind == EXPR_LOAD)
+        PUSH(arena, block.reads, region_point(arena, source->buffer, source->args));
     PUSH(arena, block.writes, region_point(arena, cell->buffer, cell->args));
     return nest_loops(arena, nest->loops, stmt_block(arena, block));
 }
@@ -52,6 +58,21 @@ static Accesses accesses_in(Schedule *s, const Stmt *holder, const Stmt *stmt, c
     if (owner && !is_temporary(owner, buffer))
         path = SLICE(Stmts, path, stmts_find(path, owner) + 1, path.count);
     return footprint_of(s->arena, path, stmt, buffer).list;
+}
+
+/* Its store, as it would be if `probe` were the body of `holder`. */
+static Access store_of_probe(Schedule *s, const Stmt *holder, const Stmt *probe)
+{
+    Stmts path = sch_path(s, holder);
+    const Stmt *old = holder;
+    PUSH(s->arena, path, stmt_with_body(s->arena, holder, probe));
+    for (int i = path.count - 2; i >= 0; i--) {
+        const Stmt *parent = path.items[i];
+        path.items[i] = stmt_replace(s->arena, parent, old, path.items[i + 1]);
+        old = parent;
+    }
+    const Accesses accesses = footprint_of(s->arena, path, probe, NULL).list;
+    return LAST(accesses);
 }
 
 static bool can_leave_buffer(Schedule *s, Accesses accesses)
@@ -83,8 +104,7 @@ const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cel
     if (!doubts.count || can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer)))
         return guard;
     const Stmt *probe = copy_store(arena, nest, "", cell, cell);
-    const Access access =
-        with_positive_sizes(s, accesses_in(s, holder, probe, cell->buffer).items[0]);
+    const Access access = with_positive_sizes(s, store_of_probe(s, holder, probe));
     EACH (i, doubts) {
         const Expr *outside = expr_not(arena, in_loop_terms(s, holder, doubts.items[i]));
         if (access_solve(arena, &access, outside).answer != ANSWER_NEVER)
@@ -202,45 +222,101 @@ int loops_down_to(Schedule *s, const Stmt *node)
 
 void detach_loops(Arena *arena, Access *access, int shared)
 {
+    Subst fresh = {0};
     UNSHARE(arena, access->loops);
-    for (int i = shared; i < access->loops.count; i++) {
-        Stmt copy = *access->loops.items[i];
-        copy.id = 0;
-        access->loops.items[i] = stmt_new(arena, copy);
+    UNSHARE(arena, access->domain);
+    for (int i = shared; i < access->domain.count; i++) {
+        VarRange *loop = &access->domain.items[i];
+        const Expr *var = expr_var_with_suffix(arena, loop->var, "");
+        subst_add(arena, &fresh, loop->var, var);
+        *loop = (VarRange){var, range_subst(arena, loop->range, &fresh)};
+        if (i < access->loops.count)
+            access->loops.items[i] = stmt_for(arena, var, loop->range.extent, access->stmt);
     }
+    access->indices = exprs_subst(arena, access->indices, &fresh);
+    access->axes = exprs_subst(arena, access->axes, &fresh);
+    access->guards = exprs_subst(arena, access->guards, &fresh);
+    access->first = exprs_subst(arena, access->first, &fresh);
+}
+
+int allocation_depth(const Access *read, Accesses accesses)
+{
+    int depth = read->loops.count;
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        const int shared = access_shared_loops(read, access);
+        depth = shared < depth ? shared : depth;
+        EACH (a, access->axes)
+            for (int d = 0; d < depth && access->is_write; d++)
+                if (access->block->block->axes.items[a].kind != AXIS_SPATIAL &&
+                    expr_uses(access->axes.items[a], access->domain.items[d].var))
+                    depth = d;
+    }
+    return depth > read->lifetime ? depth : read->lifetime;
+}
+
+static bool depends_on_data(const Access *access)
+{
+    unsigned holds = 0;
+    EACH (i, access->indices)
+        holds |= access->indices.items[i]->holds;
+    EACH (i, access->guards)
+        holds |= access->guards.items[i]->holds;
+    return holds & HAS_LOAD;
+}
+
+static void require_written(Schedule *s, const Access *read, Accesses accesses, int shared)
+{
+    Accesses stores = {0};
+    const Access *call = NULL;
+    bool scatters = false;
+    EACH (i, accesses) {
+        const Access *write = &accesses.items[i];
+        if (write->is_write && write->is_opaque) {
+            call = write;
+        } else if (write->is_write) {
+            PUSH(s->arena, stores, *write);
+            scatters |= depends_on_data(write);
+        }
+    }
+    const Answer answer = read_uncovered(s->arena, read, stores, shared).answer;
+    if (answer == ANSWER_NEVER)
+        return;
+    if (call)
+        sch_warn(s, "opaque-call", NODES(call->stmt),
+                 "assuming that the call writes all of %s that is read later", read->buffer->name);
+    else if (answer == ANSWER_UNDECIDED && !scatters)
+        sch_warn(s, "undecided", NODES(read->stmt),
+                 "assuming that %s sees only cells that were written", access_text(s->arena, read));
+    else
+        refuse_unsafe(s, NODES(read->stmt), "%s %s see cells of the new buffer that nothing wrote",
+                      access_text(s->arena, read), answer == ANSWER_EXAMPLE ? "would" : "may");
 }
 
 void require_filled(Schedule *s, const Stmt *holder, const Buffer *cache)
 {
-    require_filled_together(s, holder, cache, NULL);
+    const Accesses accesses = accesses_in(s, holder, stmt_body(holder), cache);
+    EACH (i, accesses)
+        if (!accesses.items[i].is_write && !accesses.items[i].is_opaque) {
+            const Access read = with_positive_sizes(s, accesses.items[i]);
+            require_written(s, &read, accesses, loops_down_to(s, holder));
+        }
 }
 
 void require_filled_together(Schedule *s, const Stmt *holder, const Buffer *cache,
                              const Stmt *copy_back)
 {
-    const Accesses accesses = accesses_in(s, holder, stmt_body(holder), cache);
-    EACH (i, accesses)
-        if (accesses.items[i].is_opaque && accesses.items[i].is_write) {
-            sch_warn(s, "opaque-call", NODES(accesses.items[i].stmt),
-                     "assuming that the call fills all of %s that is copied back", cache->name);
-            return;
-        }
+    const Accesses accesses = sch_accesses_to(s, cache);
     EACH (i, accesses) {
         if (accesses.items[i].is_write || accesses.items[i].is_opaque)
             continue;
         Access read = with_positive_sizes(s, accesses.items[i]);
-        if (copy_back && read.block && read.block->id == copy_back->id)
-            detach_loops(s->arena, &read, loops_down_to(s, holder));
-        const Answer answer =
-            read_uncovered(s->arena, &read, accesses, loops_down_to(s, holder)).answer;
-        if (answer == ANSWER_UNDECIDED)
-            sch_warn(s, "undecided", NODES(read.stmt),
-                     "assuming that %s sees only cells that were written",
-                     access_text(s->arena, &read));
-        else if (answer != ANSWER_NEVER)
-            refuse_unsafe(s, NODES(read.stmt),
-                          "%s %s see cells of the new buffer that nothing wrote",
-                          access_text(s->arena, &read), answer == ANSWER_DATA ? "may" : "would");
+        const bool copies_back = read.block && read.block->id == copy_back->id;
+        const int shared =
+            copies_back ? loops_down_to(s, holder) : allocation_depth(&read, accesses);
+        if (copies_back)
+            detach_loops(s->arena, &read, shared);
+        require_written(s, &read, accesses, shared);
     }
 }
 

@@ -11,6 +11,9 @@ static inline bool expr_is_division(const Expr *e)
     return e->kind == EXPR_BINARY && e->op >= OP_DIV && e->op <= OP_FLOORMOD;
 }
 
+/* int32 for a constant range that fits it, else the type of the extent. */
+DType narrowest_index_type(Range range);
+
 /* A nest under construction, around one block of spatial axes. */
 typedef struct {
     Domain loops;
@@ -20,7 +23,8 @@ typedef struct {
 
 /* Adds a loop PREFIXn over `range` and an axis vn bound to it; returns the axis's variable. */
 const Expr *copy_add_axis(Arena *arena, CopyNest *nest, const char *prefix, Range range);
-/* The nest around a block that stores `value` in `cell`, a load. */
+/* The nest around a block that stores `value` in `cell`, a load. As in TVM, it declares only the
+ * cell that it copies, not what the indices read. */
 const Stmt *copy_store(Arena *arena, const CopyNest *nest, const char *name, const Expr *cell,
                        const Expr *value);
 Value copy_handle(const Stmt *nest); /* of its block */
@@ -49,6 +53,9 @@ Access with_positive_sizes(Schedule *s, Access access);
 /* Moves the access out of the loops that it shares below the first `shared`, into loops of its own.
  */
 void detach_loops(Arena *arena, Access *access, int shared);
+/* How many loops are around the buffer once TVM has lowered it: those that all its accesses share,
+ * but none that drives a writer's reduce or opaque axis. */
+int allocation_depth(const Access *read, Accesses accesses);
 int loops_down_to(Schedule *s, const Stmt *node); /* how many loops enclose it, itself included */
 
 /* Refuses unless each run of the body of `holder` writes a cell of `cache` before it reads it. */

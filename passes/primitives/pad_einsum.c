@@ -21,6 +21,16 @@ static const Expr *padded_extent(const Padding *padding, const Expr *index)
     return axis < 0 ? NULL : padding->extents.items[axis];
 }
 
+/* The loop that an axis is bound to. Without one the axis gains points that never run. */
+static const Stmt *loop_of_axis(Schedule *s, const Stmt *block, int axis)
+{
+    const Stmts loops = sch_loops(s, block);
+    EACH (i, loops)
+        if (loops.items[i]->loop.var == block->block->axes.items[axis].value)
+            return loops.items[i];
+    return NULL;
+}
+
 static Padding choose_padding(Schedule *s, const Stmt *block, Values factors)
 {
     Arena *arena = s->arena;
@@ -166,42 +176,55 @@ static void require_neutral(Schedule *s, const Padding *padding, const Expr *axi
                       expr_text(s->arena, term), axis->name);
 }
 
+static void require_extensible(Schedule *s, const Padding *padding, int index, const Stmt *loop)
+{
+    const Stmt *block = padding->block;
+    const Axis axis = block->block->axes.items[index];
+    const Stmts stores = stmt_stores(s->arena, block);
+    if (!expr_is_int(axis.domain.min, 0) || !expr_is_int(loop->loop.min, 0) || loop->loop.step ||
+        !can_prove_equal(sch_analyzer(s), loop->loop.extent, axis.domain.extent))
+        refuse_unsafe(s, NODES(block, loop), "{1} must run over all of the axis %s of {0}, from 0",
+                      axis.var->name);
+    if (stmt_outer_blocks(s->arena, loop).count > 1 ||
+        stmt_stores(s->arena, loop).count > stores.count)
+        refuse_unsafe(s, NODES(block, loop),
+                      "{1} holds more than {0}, so it cannot be made longer");
+    EACH (i, padding->vars)
+        if (i != index && expr_uses(block->block->axes.items[i].value, loop->loop.var))
+            refuse_unsafe(s, NODES(block, loop),
+                          "{1} drives several axes of {0}, so it cannot be made longer");
+    if (stmt_divides_by(block, axis.var))
+        refuse_unsafe(s, NODES(block), "{0} would divide an integer by the zeros that pad %s",
+                      axis.var->name);
+    EACH (i, stores)
+        if (exprs_find(stores.items[i]->store.indices, axis.var) < 0) {
+            if (axis.kind == AXIS_SPATIAL)
+                refuse_unsafe(s, NODES(block),
+                              "the spatial axis %s of {0} does not index its output",
+                              axis.var->name);
+            require_neutral(s, padding, axis.var);
+        }
+}
+
 static void require_harmless(Schedule *s, const Padding *padding, Regions regions)
 {
     Arena *arena = s->arena;
     const Stmt *block = padding->block;
     const Exprs loads = stmt_loads(arena, block);
     const Stmts stores = stmt_stores(arena, block);
-    if (block->holds & (HAS_EFFECT | HAS_DATA) || block->block->matches.count ||
-        block->block->body->holds & HAS_BLOCK)
+    if (block->holds & (HAS_EFFECT | HAS_DATA) || block->block->matches.count)
         refuse_unsafe(s, NODES(block), "{0} must consist of plain loads and stores to be padded");
+    EACH (i, padding->vars) {
+        const Stmt *loop = padding->extents.items[i] ? loop_of_axis(s, block, i) : NULL;
+        if (loop)
+            require_extensible(s, padding, i, loop);
+    }
     EACH (i, loads)
         require_declared(s, padding, regions, loads.items[i]);
     EACH (i, stores)
         require_declared(
             s, padding, regions,
             expr_load(arena, stores.items[i]->store.buffer, stores.items[i]->store.indices));
-    const Stmts loops = sch_loops(s, block);
-    EACH (i, padding->vars) {
-        const Axis axis = block->block->axes.items[i];
-        if (!padding->extents.items[i])
-            continue;
-        if (!expr_is_int(axis.domain.min, 0) || !expr_is_int(loops.items[i]->loop.min, 0) ||
-            loops.items[i]->loop.step ||
-            !can_prove_equal(sch_analyzer(s), loops.items[i]->loop.extent, axis.domain.extent))
-            refuse_unsafe(s, NODES(block, loops.items[i]),
-                          "{1} must run over all of the axis %s of {0}, from 0", axis.var->name);
-        if (stmt_outer_blocks(arena, loops.items[i]).count > 1 ||
-            stmt_stores(arena, loops.items[i]).count > stores.count)
-            refuse_unsafe(s, NODES(block, loops.items[i]),
-                          "{1} holds more than {0}, so it cannot be made longer");
-        if (stmt_divides_by(block, axis.var))
-            refuse_unsafe(s, NODES(block), "{0} would divide an integer by the zeros that pad %s",
-                          axis.var->name);
-        EACH (j, stores)
-            if (exprs_find(stores.items[j]->store.indices, axis.var) < 0)
-                require_neutral(s, padding, axis.var);
-    }
 }
 
 /* The padded twin of the region's buffer; NULL if it needs none. */
@@ -213,7 +236,11 @@ static const Buffer *padded_buffer(Arena *arena, const Padding *padding, Region 
     bool grows = false;
     EACH (d, region.ranges) {
         const Expr *extent = padded_extent(padding, region.ranges.items[d].min);
-        PUSH(arena, fields.shape, extent ? extent : region.buffer->shape.items[d]);
+        const Expr *size = region.buffer->shape.items[d];
+        PUSH(arena, fields.shape,
+             extent                                       ? extent
+             : expr_is_int(region.ranges.items[d].min, 0) ? expr_int(arena, size->dtype, 1)
+                                                          : size);
         grows |= extent != NULL;
     }
     return grows ? buffer_new(arena, fields) : NULL;
@@ -225,7 +252,8 @@ static const Expr *real_extent(Schedule *s, const Padding *padding, Region regio
     const int axis = exprs_find(padding->vars, region.ranges.items[d].min);
     const Expr *size = region.buffer->shape.items[d];
     if (axis < 0)
-        return size;
+        return expr_is_int(region.ranges.items[d].min, 0) ? expr_int(s->arena, size->dtype, 1)
+                                                          : size;
     const Range domain = padding->block->block->axes.items[axis].domain;
     const Expr *end = expr_add(s->arena, domain.min, domain.extent);
     return can_prove(sch_analyzer(s), expr_lt(s->arena, end, size)) ? end : size;
@@ -243,8 +271,13 @@ static const Stmt *pad_copy(Schedule *s, const Padding *padding, Region region,
         const Expr *var = copy_add_axis(
             arena, &nest, "i", range_from_zero(arena, is_input ? padded->shape.items[d] : real));
         PUSH(arena, indices, var);
-        if (padded_extent(padding, region.ranges.items[d].min))
-            inside = expr_and(arena, inside, expr_lt(arena, var, real));
+        /* Beyond a spatial axis any value will do. */
+        const int axis = exprs_find(padding->vars, region.ranges.items[d].min);
+        const bool needs_zeros = axis >= 0 && padding->extents.items[axis] &&
+                                 padding->block->block->axes.items[axis].kind != AXIS_SPATIAL;
+        const Expr *end = needs_zeros ? real : region.buffer->shape.items[d];
+        if (!can_prove_equal(sch_analyzer(s), end, padded->shape.items[d]))
+            inside = expr_and(arena, inside, expr_lt(arena, var, end));
     }
     const Expr *cell = expr_load(arena, region.buffer, indices),
                *twin = expr_load(arena, padded, indices);
@@ -264,9 +297,9 @@ static void lengthen_axes(Schedule *s, const Padding *padding)
             fields.axes.items[i].domain.extent = padding->extents.items[i];
     sch_replace(s, block, stmt_with_block(s->arena, block, fields));
     EACH (i, fields.axes) {
-        if (!padding->extents.items[i])
+        const Stmt *old = padding->extents.items[i] ? loop_of_axis(s, block, i) : NULL;
+        if (!old)
             continue;
-        const Stmt *old = sch_loops(s, block).items[i];
         Loop loop = old->loop;
         loop.extent = expr_convert(s->arena, loop.var->dtype, padding->extents.items[i]);
         sch_replace(s, old, stmt_with_loop(s->arena, old, loop));
@@ -278,8 +311,6 @@ Value prim_pad_einsum(Schedule *s, Value *arg)
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]), *scope = require_stage_pipeline(s, block);
     const Padding padding = choose_padding(s, block, arg[1].list);
-    if (!is_trivial_binding(s, block))
-        refuse(s, NODES(block), "each axis of {0} must be bound to the loop at its position");
     Regions regions = block->block->reads;
     PUSH_ALL(arena, regions, block->block->writes);
     require_einsum(s, block, regions);

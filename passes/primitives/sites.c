@@ -156,7 +156,7 @@ bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer)
 static bool share_a_loop(User a, User b)
 {
     for (int i = 0; i < a.path.count && i < b.path.count && a.path.items[i] == b.path.items[i]; i++)
-        if (a.path.items[i]->kind == STMT_FOR)
+        if (a.path.items[i]->kind == STMT_FOR && !expr_is_int(a.path.items[i]->loop.extent, 1))
             return true;
     return false;
 }
