@@ -141,8 +141,7 @@ bool is_available(Schedule *s, Access read)
     if (func_has_param(s->state.func, read.buffer))
         return true;
     const Accesses accesses = sch_accesses_to(s, read.buffer);
-    return read_uncovered(s->arena, &read, accesses, allocation_depth(&read, accesses)).answer ==
-           ANSWER_NEVER;
+    return producing_depth(s->arena, &read, accesses) >= allocation_depth(&read, accesses);
 }
 
 void require_inputs_available(Schedule *s, const Stmt *block)

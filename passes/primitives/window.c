@@ -156,40 +156,102 @@ void require_repeatable(Schedule *s, const Stmt *block, const Stmt *level, const
     require_stable(s, block, level, outer, &checked);
 }
 
-Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped)
+/* `skipped` is over loop variables; the first `shared` loops hold one window. */
+static Answer write_skips_a_new_cell(Arena *arena, Access write, const Expr *var,
+                                     const Expr *skipped, int shared)
 {
-    Arena *arena = s->arena;
-    const Expr *var = loop->loop.var;
     Subst previous = {0};
     subst_add(arena, &previous, var, expr_op_int(arena, OP_SUB, var, 1));
-    Accesses now = {0}, before = {0};
+    write.first = (Exprs){0};
+    write.in_init = false;
+    Access earlier = write;
+    earlier.order = -1;
+    earlier.indices = exprs_subst(arena, write.indices, &previous);
+    earlier.guards = exprs_subst(arena, write.guards, &previous);
+    UNSHARE(arena, earlier.domain);
+    EACH (d, earlier.domain)
+        earlier.domain.items[d].range =
+            range_subst(arena, earlier.domain.items[d].range, &previous);
+    write.is_write = false;
+    PUSH(arena, write.guards, skipped);
+    detach_loops(arena, &write, shared);
+    return read_uncovered(arena, &write, (Accesses){&earlier, 1, 0}, shared).answer;
+}
+
+Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped)
+{
+    Answer worst = ANSWER_NEVER;
     const Accesses accesses = sch_accesses_to(s, window->cell.buffer);
     EACH (i, accesses) {
-        Access access = accesses.items[i];
-        if (!access.is_write)
+        if (!accesses.items[i].is_write)
             continue;
-        access.first = (Exprs){0};
-        Access earlier = access;
-        earlier.order = -1;
-        earlier.indices = exprs_subst(arena, access.indices, &previous);
-        earlier.guards = exprs_subst(arena, access.guards, &previous);
-        UNSHARE(arena, earlier.domain);
-        EACH (d, earlier.domain)
-            earlier.domain.items[d].range =
-                range_subst(arena, earlier.domain.items[d].range, &previous);
-        PUSH(arena, before, earlier);
-        access.is_write = false;
-        PUSH(arena, access.guards, in_loop_terms(s, window->scope, skipped));
-        detach_loops(arena, &access, loops_down_to(s, window->level));
-        PUSH(arena, now, access);
-    }
-    Answer worst = ANSWER_NEVER;
-    EACH (i, now) {
-        const Answer answer =
-            read_uncovered(arena, &now.items[i], before, loops_down_to(s, window->level)).answer;
+        const Answer answer = write_skips_a_new_cell(s->arena, accesses.items[i], loop->loop.var,
+                                                     in_loop_terms(s, window->scope, skipped),
+                                                     loops_down_to(s, window->level));
         worst = answer > worst ? answer : worst;
     }
     return worst;
+}
+
+/* If `guard` has the form `position < first + 1 or is_new`, the positions of the outermost and the
+ * innermost loop that `position` counts; they differ once the sliding loop is split. */
+static bool find_slide(const Access *write, const Expr *guard, int shared, int *outermost,
+                       int *innermost)
+{
+    if (!expr_is_op(guard, OP_OR) || !expr_is_op(guard->a, OP_LT))
+        return false;
+    *outermost = *innermost = -1;
+    for (int i = 0; i < shared; i++)
+        if (expr_uses(guard->a, write->domain.items[i].var)) {
+            *outermost = *outermost < 0 ? i : *outermost;
+            *innermost = i;
+        }
+    return *outermost >= 0;
+}
+
+/* The write as it was before its window slid, if each cell that it skips is shown to be there from
+ * the iteration before. Lowers `*depth` to the loops outside those that it slides along. */
+static Access without_slides(Arena *arena, Access write, int shared, int *depth)
+{
+    Access whole = write;
+    Exprs slides = {0};
+    int outermost, innermost, carrier = *depth;
+    whole.guards = (Exprs){0};
+    EACH (i, write.guards) {
+        if (find_slide(&write, write.guards.items[i], shared, &outermost, &innermost))
+            PUSH(arena, slides, write.guards.items[i]);
+        else
+            PUSH(arena, whole.guards, write.guards.items[i]);
+    }
+    EACH (i, slides) {
+        find_slide(&write, slides.items[i], shared, &outermost, &innermost);
+        if (write_skips_a_new_cell(arena, whole, write.domain.items[innermost].var,
+                                   expr_not(arena, slides.items[i]), shared) != ANSWER_NEVER)
+            return write;
+        carrier = outermost < carrier ? outermost : carrier;
+    }
+    *depth = carrier;
+    return whole;
+}
+
+int producing_depth(Arena *arena, const Access *read, Accesses accesses)
+{
+    int level = read->loops.count;
+    EACH (i, accesses) {
+        const int shared = access_shared_loops(read, &accesses.items[i]);
+        level = shared < level ? shared : level;
+    }
+    int carrier = level;
+    Accesses writes = {0};
+    EACH (i, accesses)
+        if (accesses.items[i].is_write) {
+            const Access write = without_slides(arena, accesses.items[i], level, &carrier);
+            PUSH(arena, writes, write);
+        }
+    while (level >= read->lifetime &&
+           read_uncovered(arena, read, writes, level).answer != ANSWER_NEVER)
+        level--;
+    return level < read->lifetime ? -1 : level < carrier ? level : carrier;
 }
 
 /* The number of outer loops whose iterations pass no value of the buffer on to one another. */
@@ -197,10 +259,12 @@ static int independent_loops(Schedule *s, const Window *window, Accesses accesse
 {
     int depth = loops_down_to(s, window->level);
     EACH (i, accesses) {
+        if (accesses.items[i].is_write)
+            continue;
         const Access read = with_positive_sizes(s, accesses.items[i]);
-        while (!read.is_write && depth > read.lifetime &&
-               read_uncovered(s->arena, &read, accesses, depth).answer != ANSWER_NEVER)
-            depth--;
+        const int own = producing_depth(s->arena, &read, accesses);
+        if (own < depth)
+            depth = own < 0 ? read.lifetime : own;
     }
     return depth;
 }
@@ -255,8 +319,7 @@ void require_ring_fits(Schedule *s, const Window *window, int dim, const Expr *s
             const Access *write = &accesses.items[w], *later = &accesses.items[i];
             if (!write->is_write)
                 continue;
-            const Answer answer =
-                laps(s->arena, *write, *later, shared, dim, size, forward != later->is_write);
+            const Answer answer = laps(s->arena, *write, *later, shared, dim, size, forward);
             if (answer == ANSWER_UNDECIDED && !window->strict)
                 sch_warn(s, "undecided", NODES(later->stmt),
                          "assuming that a ring of %s holds all that is live of %s",

@@ -30,6 +30,10 @@ void require_repeatable(Schedule *s, const Stmt *block, const Stmt *level, const
 /* Whether the previous iteration of `loop` made each cell for which `skipped` holds. */
 Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped);
 
+/* The largest number of outer loops within one iteration of which each cell that `read` sees is
+ * shown to be written, by one of `accesses`; -1 if there is none. */
+int producing_depth(Arena *arena, const Access *read, Accesses accesses);
+
 /* Refuses unless each cell of dimension `dim` is last read before the one `size` further is
  * written. */
 void require_ring_fits(Schedule *s, const Window *window, int dim, const Expr *size, bool forward);
