@@ -114,3 +114,11 @@ const char *text_suggestion(Arena *arena, const char *word, Strings candidates)
     }
     return best ? arena_printf(arena, "; did you mean '%s'?", best) : "";
 }
+
+int strings_find(Strings list, const char *text)
+{
+    EACH (i, list)
+        if (same_text(list.items[i], text))
+            return i;
+    return -1;
+}

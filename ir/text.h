@@ -42,6 +42,7 @@ static inline bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+int strings_find(Strings list, const char *text); /* -1 if absent */
 uint32_t text_hash(const char *text);
 const char *text_concat(Arena *arena, const char *a, const char *b);
 const char *text_numbered(Arena *arena, const char *prefix, int number); /* "ax" and 0: "ax0" */

@@ -2,6 +2,7 @@
  * and keep only what the module's trace and messages need. */
 #include "passes/pipeline/job.h"
 
+#include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "targets/limits.h"
 
@@ -180,7 +181,7 @@ static bool run_sections(Work *w)
     EACH (i, w->job->sections) {
         const Section *section = w->job->sections.items[i];
         const Func *before = w->s->state.func;
-        if (section->when && !condition_holds(&runner, section->when))
+        if (section->when && !condition_holds(w->s, section->when))
             continue;
         if (!runner_run(&runner, section))
             return conclude(w, false, NULL);
@@ -230,6 +231,8 @@ static bool schedule(Work *w)
         return false;
     if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
+    if (s->state.func->body != original->body)
+        warn_of_narrow_regions(s, original);
     if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, NULL), NULL))
         return false;
     job->trace = trace_part(w, hook_steps, false);

@@ -27,14 +27,12 @@ struct Plan {
 /* A value of `params`, `with` or -D. */
 typedef struct {
     const Doc *value;
-    bool is_used;
+    bool is_used, is_being_expanded;
 } Parameter;
 
-/* The parameters in force; those of a `use` hide the recipe's. */
-typedef struct ParamScope {
+typedef struct {
     Map parameters;
     Strings names;
-    const struct ParamScope *outer;
 } ParamScope;
 
 typedef struct {
@@ -45,20 +43,23 @@ typedef struct {
     ParamScope overrides; /* -D */
     bool has_read_json;
 
+    Map hook_kinds;
+    Map sampled;                /* the `as` names that hold sampled integers */
+    int nodes_read, steps_read; /* with each `use` and `$param` expanded */
+
     /* Of one recipe with its includes. */
     ParamScope params;
-    const ParamScope *scope;
     Map defines;
     Strings define_names;
-    Strings using;      /* the chain of `use`s being expanded */
-    Map sampled;        /* the `as` names that hold sampled integers */
-    int64_t nodes_read; /* with each `use` and `$param` expanded */
+    Docs uses;               /* the names of those being expanded, outermost first */
+    const ParamScope *scope; /* of the innermost, which hides -D and `params`; or NULL */
+    int params_open;
     jmp_buf on_error;
 } RecipeReader;
 
-/* plan.c. False after adding a diagnostic. */
+/* plan.c */
 ScriptForm script_form(const Source *source);
-bool plan_add_trace(RecipeReader *r, const Source *source);
+bool plan_add_trace(RecipeReader *r, const Source *source); /* false after adding a diagnostic */
 
 /* recipe.c. False after adding a diagnostic. */
 bool recipe_read(RecipeReader *r, const Source *source);
@@ -71,8 +72,8 @@ _Noreturn void recipe_fail(RecipeReader *r, const char *code, Span span, const c
 _Noreturn void recipe_abandon(RecipeReader *r); /* a diagnostic has been added already */
 _Noreturn void fail_type(RecipeReader *r, const Doc *doc, const char *what, const char *wanted);
 _Noreturn void fail_key(RecipeReader *r, const Doc *map, int entry, const char *what, Strings keys);
-/* Each of these takes `doc` as written, and replaces its parameters. An empty value is an empty
- * map or list. */
+/* Each of these takes `doc` as written, and replaces its parameters. A value that is null, or
+ * absent, is an empty map or list. */
 const Doc *params_expand(RecipeReader *r, const Doc *doc); /* its items stay as they are */
 const Doc *expect_map(RecipeReader *r, const Doc *doc, const char *what);
 const Doc *expect_keys(RecipeReader *r, const Doc *doc, const char *what, Strings keys);
@@ -82,6 +83,7 @@ const char *expect_text(RecipeReader *r, const Doc *doc, const char *what);
 bool expect_bool(RecipeReader *r, const Doc *doc, const char *what);
 int64_t expect_integer(RecipeReader *r, const Doc *doc, const char *what);
 const Doc *params_expand_deeply(RecipeReader *r, const Doc *doc);
+bool doc_as_bool(const Doc *doc, bool *value); /* yes, no, on and off too */
 void param_set(Arena *arena, ParamScope *scope, const char *name, const Doc *value);
 #define KEYS(...) LIST_LITERAL(Strings, const char *, __VA_ARGS__)
 
@@ -93,6 +95,6 @@ Call read_arguments(RecipeReader *r, const Instr *instr, const Doc *key, const D
 
 /* when.c */
 const struct Condition *read_condition(RecipeReader *r, const Doc *doc);
-bool condition_holds(Runner *runner, const struct Condition *condition);
+bool condition_holds(Schedule *s, const struct Condition *condition);
 
 #endif

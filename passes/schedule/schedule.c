@@ -56,19 +56,6 @@ bool sch_try_do(Schedule *s, InstrId id, Values args, Value *result)
     return done;
 }
 
-static const char *kind_names(Arena *arena, unsigned kinds)
-{
-    Text text = {.arena = arena};
-    while (kinds) {
-        const unsigned kind = kinds & -kinds;
-        kinds -= kind;
-        if (text.length)
-            text_add(&text, kinds ? ", " : " or ");
-        text_add(&text, value_kind_name((ValueKind)kind));
-    }
-    return text_string(&text);
-}
-
 static Value checked_item(Schedule *s, const InstrParam *param, Value value)
 {
     if (value.kind & param->types)
@@ -81,7 +68,7 @@ static Value checked_item(Schedule *s, const InstrParam *param, Value value)
         return INT(value.expr->value);
     reject(s, "wrong-type", "%s'%s' must be %s, not %s",
            param->flags & P_LIST ? "each item of " : "", param->name,
-           kind_names(s->arena, param->types), value_kind_name(value.kind));
+           value_kinds_text(s->arena, param->types), value_kind_name(value.kind));
 }
 
 static Value checked_arg(Schedule *s, const InstrParam *param, Value value)

@@ -1,5 +1,7 @@
 #include "passes/schedule/value.h"
 
+#include "ir/text.h"
+
 Value value_copy(Arena *arena, Value value)
 {
     if (value.kind == V_LIST || value.kind == V_MAP) {
@@ -81,4 +83,17 @@ const Attr *value_to_attr(Arena *arena, Value value)
         break;
     }
     return NULL;
+}
+
+const char *value_kinds_text(Arena *arena, unsigned kinds)
+{
+    Text text = {.arena = arena};
+    while (kinds) {
+        const unsigned kind = kinds & -kinds;
+        kinds -= kind;
+        if (text.length)
+            text_add(&text, kinds ? ", " : " or ");
+        text_add(&text, value_kind_name((ValueKind)kind));
+    }
+    return text_string(&text);
 }

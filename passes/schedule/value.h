@@ -48,8 +48,9 @@ struct Value {
 #define LIST_FROM(values) ((Value){.kind = V_LIST, .list = (values)})
 #define LIST(...) LIST_FROM(VALUES(__VA_ARGS__))
 
-Value value_copy(Arena *arena, Value value); /* with its lists, at any depth */
-const char *value_kind_name(ValueKind kind); /* "a loop" */
+Value value_copy(Arena *arena, Value value);                /* with its lists, at any depth */
+const char *value_kind_name(ValueKind kind);                /* "a loop" */
+const char *value_kinds_text(Arena *arena, unsigned kinds); /* "a block or a loop" */
 
 /* An annotation's value; NULL if it holds a handle or an index map. */
 const Attr *value_to_attr(Arena *arena, Value value);

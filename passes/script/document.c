@@ -99,8 +99,9 @@ static const Doc *read_scalar(Reader *r)
     Doc *doc = new_doc(r);
     if (strlen(text) != r->event.data.scalar.length)
         return fail(r, "syntax", doc->span, "a string cannot hold a NUL character");
-    if (tag && !starts_with(tag, "tag:yaml.org,2002:"))
-        return fail(r, "unsupported", doc->span, "YAML tags are not supported");
+    doc->is_code = tag && same_text(tag, "!expr");
+    if (tag && !doc->is_code && !starts_with(tag, "tag:yaml.org,2002:"))
+        return fail(r, "unsupported", doc->span, "the only tag that a recipe knows is !expr");
     doc->text = arena_strndup(r->arena, text, r->event.data.scalar.length);
     doc->is_plain =
         tag ? !same_text(tag, YAML_STR_TAG) : r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;

@@ -17,6 +17,7 @@ struct Doc {
     enum { DOC_SCALAR, DOC_LIST, DOC_MAP } kind : 8;
     bool is_plain : 1;    /* a scalar without quotes */
     bool is_expanded : 1; /* a `$` in it is only text */
+    bool is_code : 1;     /* a scalar with the tag !expr */
     unsigned depth : 16;
     uint32_t size; /* in nodes */
     Span span;     /* of a list or a map, its first character */

@@ -41,10 +41,7 @@ void loop_record_split(Runner *r, const Stmt *loop, Value parts)
 
 static bool lists(Strings names, const char *name)
 {
-    EACH (i, names)
-        if (same_text(names.items[i], name))
-            return true;
-    return false;
+    return strings_find(names, name) >= 0;
 }
 
 static bool read_number(const char *text, int *number)

@@ -1,5 +1,6 @@
 /* Running one call: its arguments become values of the parameters' types, and the step goes to the
  * schedule, or acts on the interpreter itself. */
+#include "passes/directives/route.h"
 #include "passes/script/runner.h"
 
 void require_ir(Runner *r, const char *what)
@@ -21,7 +22,7 @@ static Value as_handle(Runner *r, const Instr *instr, const InstrParam *param, V
         return value;
     const char *text = level_resolve(r, value.string);
     const bool takes_level =
-        kinds == V_LOOP && (param->types & V_STRING || instr == &instrs[I_compute_at]);
+        kinds == V_LOOP && (param->types & V_NONE || instr == &instrs[I_compute_at]);
     if (takes_level && is_level_word(text) && !(r->in_recipe && runner_binding(r, text)))
         return STR(text);
     return select_handle(r, text, kinds);
@@ -89,9 +90,8 @@ static Value run_split(Runner *r, const Call *call, Values args)
         reject(r->s, "wrong-type", "'tail' must be a string, not %s", value_kind_name(tail.kind));
     const bool has_lineage = r->in_recipe && loop.kind == V_LOOP && sch_is_alive(r->s, loop);
     const Stmt *whole = has_lineage ? sch_stmt(r->s, loop) : NULL;
-    if (tail.kind == V_STRING)
-        reject(r->s, "unsupported", "'tail' is not supported");
-    const Value parts = sch_do(r->s, I_split, args);
+    const Value parts = tail.kind == V_STRING ? directive_split(r->s, args, tail.string)
+                                              : sch_do(r->s, I_split, args);
     if (whole)
         loop_record_split(r, whole, parts);
     return parts;
@@ -108,7 +108,9 @@ static Value run_instruction(Runner *r, const Call *call, Values args)
         stages_touch(r, LIST_FROM(args), true);
     if (id == I_split)
         return run_split(r, call, args);
-    return sch_do(r->s, id, args);
+    const bool is_routed = r->in_recipe || ((id == I_compute_at || id == I_store_at) &&
+                                            args.items[1].kind == V_STRING);
+    return is_routed ? directive_do(r->s, id, args) : sch_do(r->s, id, args);
 }
 
 static Call bound_call(Runner *r, const Node *node)

@@ -34,4 +34,7 @@ typedef LIST_OF(FunctionTrace) FunctionTraces;
 /* Appends a whole JSON file. */
 void trace_add_json(Text *out, FunctionTraces traces);
 
+/* Appends a recipe that does the same; like a trace, it marks nothing. */
+void trace_add_yaml(Text *out, FunctionTraces traces);
+
 #endif
