@@ -127,12 +127,6 @@ void set_note(Schedule *s, Value node, const char *key, Value value)
         DO(s, annotate, node, STR(key), value);
 }
 
-const Stmt *top_nest(Schedule *s, const Stmt *node)
-{
-    const Site site = site_before(s, sch_scope(s, node), node);
-    return stmt_parts(s->arena, site.sequence).items[site.at];
-}
-
 bool is_available(Schedule *s, Access read)
 {
     read = with_positive_sizes(s, read);

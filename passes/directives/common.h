@@ -28,9 +28,6 @@ Value traced_loop(Schedule *s, Value block, const Stmt *loop);
 /* Sets an annotation through `unannotate` and `annotate`; None removes it. */
 void set_note(Schedule *s, Value node, const char *key, Value value);
 
-/* The statement of its scope's body that holds `node`. */
-const Stmt *top_nest(Schedule *s, const Stmt *node);
-
 /* Whether `read` stays inside its buffer and, unless that is a parameter, sees only cells that were
  * written since TVM would have allocated it. */
 bool is_available(Schedule *s, Access read);

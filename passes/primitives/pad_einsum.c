@@ -259,6 +259,32 @@ static const Expr *real_extent(Schedule *s, const Padding *padding, Region regio
     return can_prove(sch_analyzer(s), expr_lt(s->arena, end, size)) ? end : size;
 }
 
+/* The other blocks of the nest use the twin as well. */
+static void require_shareable(Schedule *s, const Padding *padding, Region region, bool is_input)
+{
+    const Stmt *block = padding->block, *scope = sch_scope(s, block), *nest = top_nest(s, block);
+    const Users users = scope_users(s, scope, region.buffer);
+    bool is_private = is_temporary(scope, region.buffer), is_whole = true;
+    EACH (i, users)
+        is_private &= stmts_find(users.items[i].path, nest) >= 0;
+    EACH (d, region.ranges)
+        is_whole &= real_extent(s, padding, region, d) == region.buffer->shape.items[d];
+    EACH (i, users) {
+        const User other = users.items[i];
+        if (other.stmt == block || stmts_find(other.path, nest) < 0)
+            continue;
+        if (!is_whole || stmt_takes_address(other.stmt, region.buffer))
+            refuse_unsafe(s, NODES(block, other.stmt),
+                          "{1} shares loops with {0}, but cannot use its padded copy of %s",
+                          region.buffer->name);
+        if (is_input && other.writes && !is_private)
+            refuse_unsafe(
+                s, NODES(block, other.stmt),
+                "{1} writes %s among the loops of {0}, and would write only the padded copy",
+                region.buffer->name);
+    }
+}
+
 static const Stmt *pad_copy(Schedule *s, const Padding *padding, Region region,
                             const Buffer *padded, bool is_input)
 {
@@ -323,7 +349,7 @@ Value prim_pad_einsum(Schedule *s, Value *arg)
 
     ScopeEdit edit = {0};
     Buffers outputs = {0};
-    const Stmt *padded_block = block;
+    const Stmt *nest = top_nest(s, block), *padded_nest = nest;
     EACH (i, regions) {
         const Region region = regions.items[i];
         const Buffer *padded = padded_buffer(arena, &padding, region);
@@ -333,16 +359,16 @@ Value prim_pad_einsum(Schedule *s, Value *arg)
         if (is_input && stmt_really_writes(block, region.buffer))
             refuse_unsafe(s, NODES(block), "{0} writes %s but declares only a read",
                           region.buffer->name);
-        require_unshared_nest(s, block, region.buffer, !is_input);
+        require_shareable(s, &padding, region, is_input);
         PUSH(arena, edit.allocs, padded);
         if (!is_input &&
             !(is_temporary(scope, region.buffer) && is_sole_writer(s, block, region.buffer)))
             PUSH(arena, outputs, padded);
         edit_insert(s, &edit, (is_input ? site_before : site_after)(s, scope, block),
                     pad_copy(s, &padding, region, padded, is_input));
-        padded_block = stmt_replace_buffer(arena, padded_block, region.buffer, padded);
+        padded_nest = stmt_replace_buffer(arena, padded_nest, region.buffer, padded);
     }
-    edit_replace(s, &edit, block, padded_block);
+    edit_replace(s, &edit, nest, padded_nest);
 
     scope = edit_apply(s, scope, &edit);
     EACH (i, outputs)

@@ -107,7 +107,16 @@ static void require_alone_in_nest(Schedule *s, const Stmt *block, const Buffer *
         if (loops.items[i - 1]->loop.body != loops.items[i])
             refuse(s, NODES(block, loops.items[i - 1]),
                    "the loops around {0} must be directly nested, but {1} holds more");
-    require_unshared_nest(s, block, buffer, is_write);
+    const Users users = scope_users(s, sch_scope(s, block), buffer);
+    const Stmt *nest = top_nest(s, block);
+    EACH (i, users) {
+        const User other = users.items[i];
+        if (other.stmt != block && (is_write || other.writes) && stmts_find(other.path, nest) >= 0)
+            refuse_unsafe(
+                s, NODES(block, other.stmt),
+                "{1} %s %s among the loops of {0}, and a copy outside them would come too %s",
+                other.writes ? "writes" : "reads", buffer->name, is_write ? "late" : "early");
+    }
 }
 
 Value prim_reindex(Schedule *s, Value *arg)

@@ -161,24 +161,6 @@ static bool share_a_loop(User a, User b)
     return false;
 }
 
-void require_unshared_nest(Schedule *s, const Stmt *block, const Buffer *buffer, bool is_write)
-{
-    const Users users = scope_users(s, sch_scope(s, block), buffer);
-    const int own = users_find(users, block);
-    if (own < 0)
-        refuse(s, NODES(block), "{0} is in an init, where no copy can be placed");
-    const Stmts path = users.items[own].path;
-    const int depth = path.items[0]->kind == STMT_SEQ;
-    EACH (i, users) {
-        const User other = users.items[i];
-        if (i != own && (is_write || other.writes) && other.path.items[depth] == path.items[depth])
-            refuse_unsafe(
-                s, NODES(block, other.stmt),
-                "{1} %s %s among the loops of {0}, and a copy outside them would come too %s",
-                other.writes ? "writes" : "reads", buffer->name, is_write ? "late" : "early");
-    }
-}
-
 /* Sites */
 
 Site site_at_start(const Stmt *holder)
@@ -207,6 +189,12 @@ Site site_after(Schedule *s, const Stmt *holder, const Stmt *node)
     Site site = site_before(s, holder, node);
     site.at++;
     return site;
+}
+
+const Stmt *top_nest(Schedule *s, const Stmt *node)
+{
+    const Site site = site_before(s, sch_scope(s, node), node);
+    return stmt_parts(s->arena, site.sequence).items[site.at];
 }
 
 Site site_between(Schedule *s, const Stmt *scope, User earlier, User later)

@@ -29,9 +29,9 @@ int users_find(Users users, const Stmt *stmt);                           /* -1 i
 /* The position of the block that writes the buffer, or -1; refuses several. */
 int only_writer(Schedule *s, Users users, const Buffer *buffer);
 bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer); /* in its scope */
-/* For a copy before or after all the loops of `block`: refuses if something else under them writes
- * the buffer, or uses it at all when the block is its writer. */
-void require_unshared_nest(Schedule *s, const Stmt *block, const Buffer *buffer, bool is_write);
+
+/* The statement of its scope's body that holds `node`. */
+const Stmt *top_nest(Schedule *s, const Stmt *node);
 
 /* A gap in a sequence: before its part `at`. A lone statement counts as a sequence. */
 typedef struct {
