@@ -1,7 +1,10 @@
 /* The many ways to make a buffer. All take the same options, in slightly different orders. */
 #include "ir/query.h"
 #include "ir/text.h"
+#include "parser/lines.h"
 #include "parser/lower/form.h"
+
+#include <ctype.h>
 
 enum { DEFAULT_ALIGNMENT = 64 };
 
@@ -28,14 +31,17 @@ static Exprs read_shape(Reader *r, Object shape)
     return list;
 }
 
-/* A string names a new variable; in a signature, a size. */
+/* A string names a new variable; in a signature, a size. A TypeVar would stand without quotes. */
 static const Expr *read_symbol(Reader *r, Object value, DType dtype)
 {
     if (value.kind != OBJECT_STRING)
         return as_index(r, value);
-    if (r->in_signature)
+    const Source text = {"", value.string, strlen(value.string)};
+    const bool is_name = text.length && !isdigit((unsigned char)*value.string) &&
+                         span_leading_name(source_span(&text)).length == text.length;
+    if (!is_name || (r->in_signature && !scope_is_only_type_var(r, value.string)))
         return eval_quoted(r, value).expr;
-    return expr_var(r->arena, value.string, dtype);
+    return expr_var(r->arena, value.string, r->in_signature ? DT_INT32 : dtype);
 }
 
 static Exprs read_strides(Reader *r, const Call *call, Exprs shape)

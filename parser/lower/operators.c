@@ -263,6 +263,8 @@ Object apply_unary(Reader *r, const Node *node, PyOp op, Object a)
         fail_expected(r, a, "an integer");
     if (op == PY_SUB && e->dtype.code != TYPE_INT && !dtype_is_float(e->dtype))
         read_fail(r, node, "a value of type %s has no negative", DTYPE_NAME(e->dtype));
+    if (op == PY_INVERT && e->kind == EXPR_INT && e->dtype.code == TYPE_INT)
+        return expr_object(node, expr_int(r->arena, e->dtype, ~e->value));
     if (op == PY_SUB)
         e = expr_mul(r->arena, e, expr_constant(r->arena, e->dtype, -1));
     return expr_object(node, op == PY_INVERT ? expr_unary(r->arena, EXPR_BIT_NOT, e) : e);

@@ -165,6 +165,7 @@ void scope_restore(Reader *r, int mark);
 Binding *scope_bind(Reader *r, const char *name, Object value);
 const Binding *scope_find(const Reader *r, const char *name); /* the function's own names only */
 void scope_bind_target(Reader *r, const Node *target, Object value);
+bool scope_is_only_type_var(Reader *r, const char *name); /* that the function does not declare */
 bool scope_has_global(const Reader *r, const char *name);
 Object scope_lookup(Reader *r, const Node *name);
 const Expr *scope_size_var(Reader *r, const char *name, DType fallback);

@@ -126,6 +126,13 @@ bool scope_has_global(const Reader *r, const char *name)
     return find_global(r, name);
 }
 
+bool scope_is_only_type_var(Reader *r, const char *name)
+{
+    const ModuleItem *item = find_global(r, name);
+    DType dtype;
+    return item && item->kind == ITEM_TYPE_VAR && !declared_later(r, name, &dtype);
+}
+
 static Binding *remember_global(Reader *r, const char *name, Object value)
 {
     Binding *binding = NEW(r->scratch, Binding);
