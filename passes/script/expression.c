@@ -25,6 +25,8 @@ static const Expr *look_up(void *context, const char *name)
 {
     Runner *r = context;
     const Binding *binding = runner_binding(r, name);
+    if (name[0] == '$')
+        return map_get_text(&r->symbols, name);
     if (binding)
         return binding->value.kind == V_EXPR ? binding->value.expr : NULL;
     return symbol_named(r, name);
@@ -38,6 +40,17 @@ static bool is_parameter(Nodes params, const char *name)
     return false;
 }
 
+/* A name that no parameter can hide, for the variable that the trace has for a sampled integer. */
+static const Node *sampled_name(Runner *r, Span span, Value sampled)
+{
+    const char *key = text_numbered(r->arena, "$", sampled.traced);
+    if (!map_get_text(&r->symbols, key))
+        map_put_text(
+            r->arena, &r->symbols, key,
+            expr_var(r->arena, text_numbered(r->arena, "v", sampled.traced - 1), DT_INT32));
+    return node_of_text(r->arena, NODE_NAME, span, key);
+}
+
 /* Puts literals in the place of the script's numbers (`tile`, `tiles[0]`), so that they take the
  * type of their neighbours. `params` hide the script's names. */
 static const Node *with_numbers(Runner *r, const Node *node, Nodes params)
@@ -48,6 +61,9 @@ static const Node *with_numbers(Runner *r, const Node *node, Nodes params)
     const Binding *binding = name->kind == NODE_NAME ? runner_binding(r, name->text) : NULL;
     if (binding && !binding->lambda && !is_parameter(params, name->text)) {
         const Value value = runner_evaluate(r, node);
+        r->has_met_sampled |= value.kind == V_INT && value.traced;
+        if (r->keeps_sampled && value.kind == V_INT && value.traced)
+            return sampled_name(r, node_span(r->source, node), value);
         const bool is_number = value.kind & (V_BOOL | V_INT | V_FLOAT);
         return is_number ? node_of_number(r->arena, node_span(r->source, node), value) : node;
     }
@@ -265,7 +281,8 @@ static bool mentions_int64(const Node *node)
     return found;
 }
 
-Value evaluate_lambda(Runner *r, const Node *node, const Instr *instr, const Value *earlier)
+Value evaluate_lambda(Runner *r, const Node *node, const Instr *instr, const Value *earlier,
+                      Value *as_traced)
 {
     MapShape shape = {mentions_int64(node) ? DT_INT64 : DT_INT32, 0,
                       instr == &instrs[I_annotate_buffer_access]};
@@ -279,5 +296,11 @@ Value evaluate_lambda(Runner *r, const Node *node, const Instr *instr, const Val
         else if (instr == &instrs[I_transform_layout] && buffer.kind & (V_LIST | V_STRING | V_INT))
             shape.rank = sch_choose_buffer(r->s, block, &buffer).buffer->shape.count;
     }
-    return INDEX_MAP(read_map(r, node, shape));
+    r->has_met_sampled = r->keeps_sampled = false;
+    const IndexMap *map = read_map(r, node, shape);
+    r->keeps_sampled = r->has_met_sampled;
+    if (r->keeps_sampled)
+        *as_traced = INDEX_MAP(read_map(r, node, shape));
+    r->keeps_sampled = false;
+    return INDEX_MAP(map);
 }

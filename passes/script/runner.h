@@ -25,13 +25,14 @@ typedef struct Runner {
     bool in_recipe;
     int steps_run, items_made;
     Map names;
-    Strings trail;         /* the names, as they were bound: to undo an optional group */
-    Map symbols;           /* without IR: the free names met so far */
-    Map levels;            /* by name */
-    Map loop_names;        /* by id: aliases and lineage */
-    Map block_handles;     /* by id: those that selectors have looked up */
-    Values step_loops;     /* the same for loops, during one step */
-    struct Stages *stages; /* NULL unless some buffer has several writers */
+    Strings trail; /* the names, as they were bound: to undo an optional group */
+    Map symbols;   /* variables for sampled integers; without IR, for free names */
+    bool has_met_sampled, keeps_sampled; /* while a lambda is read */
+    Map levels;                          /* by name */
+    Map loop_names;                      /* by id: aliases and lineage */
+    Map block_handles;                   /* by id: those that selectors have looked up */
+    Values step_loops;                   /* the same for loops, during one step */
+    struct Stages *stages;               /* NULL unless some buffer has several writers */
 } Runner;
 
 static inline Runner runner_new(Schedule *s)
@@ -81,8 +82,10 @@ Value expression_operation(Runner *r, PyOp op, Value a,
                            Value b);                   /* of the kind 0 if there is none */
 const Expr *symbol_named(Runner *r, const char *name); /* a size or scalar parameter, or NULL */
 bool is_lambda(const Runner *r, const Node *node);
-/* `earlier` holds the step's arguments before this one. */
-Value evaluate_lambda(Runner *r, const Node *node, const Instr *instr, const Value *earlier);
+/* `earlier` holds the step's arguments before this one. If the map uses sampled integers,
+ * `*as_traced` becomes the same map with their variables in place of their values. */
+Value evaluate_lambda(Runner *r, const Node *node, const Instr *instr, const Value *earlier,
+                      Value *as_traced);
 
 /* selector.c: the handle of what `text` selects; `kinds` has V_BLOCK, V_LOOP or both. */
 Value select_handle(Runner *r, const char *text, unsigned kinds);

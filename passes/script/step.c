@@ -21,8 +21,8 @@ static Value as_handle(Runner *r, const Instr *instr, const InstrParam *param, V
     if (value.kind != V_STRING || !kinds)
         return value;
     const char *text = level_resolve(r, value.string);
-    const bool takes_level =
-        kinds == V_LOOP && (param->types & V_NONE || instr == &instrs[I_compute_at]);
+    const bool takes_level = kinds == V_LOOP && instr->run && param == &instr->params[1] &&
+                             (instr == &instrs[I_compute_at] || instr->flags & INSTR_OWN);
     if (takes_level && is_level_word(text) && !(r->in_recipe && runner_binding(r, text)))
         return STR(text);
     return select_handle(r, text, kinds);
@@ -42,12 +42,13 @@ static Value as_handles(Runner *r, const Instr *instr, const InstrParam *param, 
     return LIST_FROM(handles);
 }
 
-static Value argument(Runner *r, const Call *call, int index, const Value *earlier)
+static Value argument(Runner *r, const Call *call, int index, const Value *earlier,
+                      Value *as_traced)
 {
     const InstrParam *param = &call->instr->params[index];
     const Node *node = call->args[index];
     if (param->types & V_INDEX_MAP && is_lambda(r, node))
-        return evaluate_lambda(r, node, call->instr, earlier);
+        return evaluate_lambda(r, node, call->instr, earlier, as_traced);
     Value value = runner_evaluate(r, node);
     const unsigned kinds = param_handle_kinds(param, false);
     if (!kinds)
@@ -108,8 +109,8 @@ static Value run_instruction(Runner *r, const Call *call, Values args)
         stages_touch(r, LIST_FROM(args), true);
     if (id == I_split)
         return run_split(r, call, args);
-    const bool is_routed = r->in_recipe || ((id == I_compute_at || id == I_store_at) &&
-                                            args.items[1].kind == V_STRING);
+    const bool is_routed =
+        r->in_recipe || (call->instr->params[1].types & V_LOOP && args.items[1].kind == V_STRING);
     return is_routed ? directive_do(r->s, id, args) : sch_do(r->s, id, args);
 }
 
@@ -128,19 +129,23 @@ Value run_step(Runner *r, const Node *node, int results)
     const Span outer = r->s->span;
     const Call call = bound_call(r, node);
     const Span span = r->source == outer.source ? r->s->span : outer;
-    Value arg[MAX_PARAMS] = {0};
+    Value arg[MAX_PARAMS] = {0}, as_traced[MAX_PARAMS] = {0};
     const Values args = {arg, instr_param_count(call.instr), 0};
     r->step_loops = (Values){0};
     r->s->span = span;
     EACH (i, args)
         if (call.args[i])
-            arg[i] = argument(r, &call, i, arg);
+            arg[i] = argument(r, &call, i, arg, &as_traced[i]);
 
     Value result = NONE;
     if (!call.instr->run)
         run_script_step(r, (ScriptStep)(call.instr - script_steps), arg);
     else
         result = r->record ? r->record(r, &call, args, results) : run_instruction(r, &call, args);
+    /* The step ran on numbers, but its trace must follow the decisions if they are edited. */
+    EACH (i, args)
+        if (as_traced[i].kind)
+            ((Value *)LAST(r->s->state.trace).args)[i] = as_traced[i];
     r->step_loops = (Values){0};
     r->s->span = outer;
     return result;

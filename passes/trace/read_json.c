@@ -33,12 +33,6 @@ static const Node *read_index_map(Reader *r, const Doc *doc)
     return node_of_code(r->arena, doc->span, text_string(&lambda), r->diags);
 }
 
-static bool is_variable(const char *text)
-{
-    return text[0] && strchr("blv", text[0]) && text[1] &&
-           !text[1 + strspn(text + 1, "0123456789")];
-}
-
 static const Node *read_string(Reader *r, const Doc *doc, const InstrParam *param, bool is_input)
 {
     const char *text = doc->text;
@@ -50,7 +44,7 @@ static const Node *read_string(Reader *r, const Doc *doc, const InstrParam *para
     if (length >= 2 && text[0] == '"' && text[length - 1] == '"')
         return node_of_text(r->arena, NODE_STRING, doc->span,
                             arena_strndup(r->arena, text + 1, length - 2));
-    if (is_variable(text))
+    if (is_trace_variable(text))
         return node_of_text(r->arena, NODE_NAME, doc->span, text);
     if (same_text(text, "None") || same_text(text, "_"))
         return node_of_number(r->arena, doc->span, NONE);

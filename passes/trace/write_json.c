@@ -3,9 +3,13 @@
  * Among the inputs a string is a variable's name, so a literal one has quotes of its own. What TVM
  * has no form for, such as a symbolic factor, is written as its Python text. */
 #include "ir/json.h"
+#include "ir/query.h"
+#include "ir/subst.h"
 #include "passes/trace/json_form.h"
 #include "passes/trace/object_graph.h"
 #include "passes/trace/values.h"
+
+#include <stdlib.h>
 
 typedef struct {
     Text *out;
@@ -42,8 +46,31 @@ static void add_map(const Writer *w, Values entries)
     text_add_char(w->out, '}');
 }
 
+/* Sampled integers stand in a map as free variables v0, v1, ... of their own function. */
+static const IndexMap *renumbered(const Writer *w, const IndexMap *map)
+{
+    Arena *arena = w->out->arena;
+    Exprs vars = {0};
+    Subst renaming = {.mentions = 0};
+    EACH (i, map->results)
+        expr_collect_vars(arena, map->results.items[i], &vars);
+    EACH (i, vars) {
+        const Expr *var = vars.items[i];
+        if (var->name[0] == 'v' && is_trace_variable(var->name) && exprs_find(map->params, var) < 0)
+            subst_add(
+                arena, &renaming, var,
+                expr_var(arena,
+                         text_numbered(arena, "v", w->first + (int)strtol(var->name + 1, NULL, 10)),
+                         var->dtype));
+    }
+    const IndexMap copy = {map->params, exprs_subst(arena, map->results, &renaming),
+                           map->inverse ? renumbered(w, map->inverse) : NULL};
+    return arena_copy(arena, &copy, sizeof copy);
+}
+
 static void add_index_map(const Writer *w, const IndexMap *map)
 {
+    map = w->first ? renumbered(w, map) : map;
     const char *graph = object_graph_write(w->out->arena, map);
     Text python = {.arena = w->out->arena};
     if (!graph)
