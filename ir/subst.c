@@ -235,3 +235,20 @@ const Stmt *stmt_replace(Arena *arena, const Stmt *tree, const Stmt *old, const 
 {
     return swap_node(&(NodeSwap){{.arena = arena, .stmt = swap_node}, old, replacement}.base, tree);
 }
+
+typedef struct {
+    Rewriter base;
+    Exprs from, to;
+} ExprSwap;
+
+static const Expr *swap_expr(Rewriter *r, const Expr *e)
+{
+    const ExprSwap *swap = (const ExprSwap *)r;
+    const int at = e->mentions ? exprs_find(swap->from, e) : -1;
+    return at < 0 ? expr_map(r, e) : swap->to.items[at];
+}
+
+const Expr *expr_replace(Arena *arena, const Expr *e, Exprs from, Exprs to)
+{
+    return swap_expr(&(ExprSwap){{.arena = arena, .expr = swap_expr}, from, to}.base, e);
+}

@@ -27,6 +27,9 @@ Regions regions_subst(Arena *arena, Regions list, const Subst *subst);
 /* A buffer declared in `s` whose shape mentions a substituted variable is declared anew. */
 const Stmt *stmt_subst(Arena *arena, const Stmt *s, const Subst *subst);
 
+/* `e` with each subexpression that `from` lists replaced by its partner in `to`. */
+const Expr *expr_replace(Arena *arena, const Expr *e, Exprs from, Exprs to);
+
 /* `tree` with the node `old` replaced; by nothing, if `replacement` is NULL and `old` is a part of
  * a sequence. */
 const Stmt *stmt_replace(Arena *arena, const Stmt *tree, const Stmt *old, const Stmt *replacement);

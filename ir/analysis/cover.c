@@ -8,7 +8,6 @@
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "ir/visit.h"
 
 enum { SAMPLES = 12 };
 
@@ -47,26 +46,13 @@ static bool follows_own_init(Arena *arena, const Access *read, const Access *wri
     return true;
 }
 
-typedef struct {
-    Rewriter base;
-    Exprs from, to;
-} IndexSwap;
-
-static const Expr *swap_index(Rewriter *r, const Expr *e)
-{
-    const IndexSwap *swap = (const IndexSwap *)r;
-    const int at = e->mentions ? exprs_find(swap->from, e) : -1;
-    return at < 0 ? expr_map(r, e) : swap->to.items[at];
-}
-
 /* A guard of the write that depends on its inner loops only through the cell, as a condition on the
  * cell that is read; else NULL. */
 static const Expr *guard_on_cell(Analyzer *an, const Expr *guard, const Access *write, Domain inner,
                                  Exprs cell)
 {
     Arena *arena = analyzer_arena(an);
-    const Expr *swapped = swap_index(
-        &(IndexSwap){{.arena = arena, .expr = swap_index}, write->indices, cell}.base, guard);
+    const Expr *swapped = expr_replace(arena, guard, write->indices, cell);
     if (!expr_uses_domain(swapped, inner))
         return swapped;
     if (guard->kind != EXPR_BINARY || guard->op < OP_EQ || guard->op > OP_GE ||
@@ -102,7 +88,7 @@ static void require_in_span(Analyzer *an, IterSum span, const Expr *index, Exprs
 
 /* Conditions under which `write`, in the same iteration of the loops around both, stores the cell.
  * Its inner loops must sweep a box; those that do not move the cell are taken at their start. */
-static bool cover_conditions(Arena *arena, const Access *read, const Access *write,
+static bool cover_conditions(Arena *arena, const Access *read, const Access *write, int shared,
                              Exprs *conditions)
 {
     const int level = access_shared_loops(read, write);
@@ -110,6 +96,11 @@ static bool cover_conditions(Arena *arena, const Access *read, const Access *wri
     analyzer_bind_domain(an, SLICE(Domain, write->domain, 0, level));
     Domain inner = {0};
     Subst starts = {0};
+    for (int i = shared; i < level; i++) /* an init ran in the first round of its reduce loops */
+        if (any_uses(write->first, write->domain.items[i].var) &&
+            !any_uses(write->indices, write->domain.items[i].var))
+            subst_add(arena, &starts, write->domain.items[i].var,
+                      range_subst(arena, write->domain.items[i].range, &starts).min);
     for (int i = level; i < write->domain.count; i++) {
         const VarRange v = {write->domain.items[i].var,
                             range_subst(arena, write->domain.items[i].range, &starts)};
@@ -238,7 +229,7 @@ Solution read_uncovered(Arena *arena, const Access *read, Accesses writes, int s
         Exprs conditions = {0};
         if (!write->is_write || write->buffer != read->buffer || write->order >= read->order ||
             access_shared_loops(read, write) < shared ||
-            !cover_conditions(arena, read, write, &conditions))
+            !cover_conditions(arena, read, write, shared, &conditions))
             continue;
         const Expr *covers = expr_bool(arena, true);
         EACH (j, conditions)

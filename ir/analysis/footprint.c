@@ -13,8 +13,9 @@ typedef struct {
 
 /* All that holds at one point of the program; a copy restores it. */
 typedef struct {
-    Access around; /* the fields that do not depend on the access itself */
-    Subst values;  /* of axes and T.let variables */
+    Access around;                /* the fields that do not depend on the access itself */
+    Subst values;                 /* of axes and T.let variables */
+    Exprs scalars, scalar_values; /* loads of the scalars that are assigned only once */
     Matches views; /* with their sources in terms of loops; no ranges for a T.decl_buffer */
     LIST_OF(Allocation) allocations;
     Mentions wanted; /* the buffer asked for and its views */
@@ -31,7 +32,10 @@ typedef struct {
 
 static const Expr *resolved(const Walk *w, const Expr *e)
 {
-    return expr_subst(w->arena, e, &w->at.values);
+    e = expr_subst(w->arena, e, &w->at.values);
+    if (w->at.scalars.count && e->holds & HAS_LOAD)
+        e = expr_replace(w->arena, e, w->at.scalars, w->at.scalar_values);
+    return e;
 }
 
 static const Match *view_of(const Walk *w, const Buffer *buffer)
@@ -74,7 +78,9 @@ static const Expr *one_lane(Rewriter *r, const Expr *e)
 
 static Exprs scalar_indices(const Walk *w, Access *access, Exprs indices)
 {
-    indices = exprs_subst(w->arena, indices, &w->at.values);
+    UNSHARE(w->arena, indices);
+    EACH (i, indices)
+        indices.items[i] = resolved(w, indices.items[i]);
     const int lanes = indices.count ? LAST(indices)->dtype.lanes : 1;
     if (lanes == 1)
         return indices;
@@ -323,6 +329,26 @@ static void walk_branch(Walk *w, const Stmt *s)
     }
 }
 
+/* `x: T.int32 = e` that nothing assigns again is as good as a T.let. */
+static void walk_seq(Walk *w, const Stmt *seq)
+{
+    EACH (i, seq->seq) {
+        const Stmt *part = seq->seq.items[i], *before = i ? seq->seq.items[i - 1] : part;
+        visit_stmt(&w->base, part);
+        if (before->kind != STMT_ALLOC || !before->buffer->is_scalar || part->kind != STMT_STORE ||
+            part->store.buffer != before->buffer || !dtype_is_integer(before->buffer->dtype))
+            continue;
+        const Stmts stores = stmt_stores(w->arena, seq);
+        int assignments = 0;
+        EACH (j, stores)
+            assignments += stores.items[j]->store.buffer == before->buffer;
+        if (assignments == 1 && !(seq->holds & HAS_EFFECT)) {
+            PUSH(w->arena, w->at.scalar_values, resolved(w, part->store.value));
+            PUSH(w->arena, w->at.scalars, expr_load(w->arena, before->buffer, part->store.indices));
+        }
+    }
+}
+
 static void walk_compound(Walk *w, const Stmt *s)
 {
     const Context outside = w->at;
@@ -332,6 +358,8 @@ static void walk_compound(Walk *w, const Stmt *s)
         walk_loop(w, s);
     else if (s->kind == STMT_IF || s->kind == STMT_WHILE)
         walk_branch(w, s);
+    else if (s->kind == STMT_SEQ)
+        walk_seq(w, s);
     else
         stmt_walk(&w->base, s);
     w->at = outside;

@@ -348,7 +348,7 @@ static Solution attempt(Arena *arena, Domain domain, Exprs conditions, Exprs *si
 Solution solve(Arena *arena, Domain domain, Exprs conditions)
 {
     static const int64_t trials[][3] = {
-        {2, 3, 5}, {3, 2, 2}, {1, 1, 1}, {37, 11, 64}, {131, 257, 33}};
+        {2, 3, 5}, {3, 2, 2}, {1, 1, 1}, {37, 11, 64}, {2053, 1031, 1033}};
     Exprs sizes = {0};
     const Solution general = attempt(arena, domain, conditions, &sizes, NULL);
     if (general.answer == ANSWER_NEVER || !sizes.count)

@@ -4,6 +4,7 @@
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/visit.h"
+#include "passes/schedule/internal.h"
 
 static bool has_only_axes(const Block *block, unsigned kinds)
 {
@@ -168,11 +169,13 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
     if (!domain.count ||
         (rectangular && expr_is_int(block->block->predicate, 1) && is_trivial_binding(s, block)))
         return true;
-    /* A predicate only takes iterations away, so a map without it will do. */
+    /* A predicate that steps made only trims the tails of splits, so a map without it will do. */
     const Exprs values = block_values(s->arena, block->block);
     const Expr *predicate = block->block->predicate;
+    const bool is_users = block->offset && !expr_is_int(predicate, 1) &&
+                          predicate == sch_first_version(s, block)->block->predicate;
     Analyzer *an = sch_analyzer(s);
-    return fills_a_box(an, values, domain, NULL) ||
+    return (!is_users && fills_a_box(an, values, domain, NULL)) ||
            (!expr_is_int(predicate, 1) && fills_a_box(an, values, domain, predicate));
 }
 
