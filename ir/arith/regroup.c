@@ -69,17 +69,19 @@ static bool combine_leading_pair(Analyzer *an, Sum *sum)
 }
 
 /* x - (x + y) // d * d  =>  (x + y) % d - y */
-static bool round_to_remainder(Analyzer *an, Sum *sum, Term rounded, Term other)
+static bool round_to_remainder(Analyzer *an, Sum *sum, Term rounded)
 {
     if (rounded.lower == 1 || rounded.upper != NO_UPPER || rounded.scale % rounded.lower != 0)
         return false;
     const int64_t scale = rounded.scale / rounded.lower;
     const Sum index = sum_of(an, rounded.index);
-    Sum rest = sum_plus(an, sum_of_term(an, other), index, scale);
-    if (sum_length(index) > 2 || rest.terms.count >= index.terms.count)
+    const bool is_part = sum->terms.count == 2 && sum_length(index) <= 2;
+    if (!is_part && sum->terms.count != index.terms.count + 1)
+        return false;
+    const Sum rest = sum_plus(an, sum_plus(an, *sum, sum_of_term(an, rounded), -1), index, scale);
+    if (rest.terms.count >= (is_part ? index.terms.count : 1))
         return false;
     const Sum divisor = {.constant = rounded.lower, .dtype = sum->dtype};
-    rest.constant = checked_add(an, rest.constant, sum->constant);
     *sum = sum_plus(an, rest, sum_floormod(an, index, divisor), -scale);
     return true;
 }
@@ -103,10 +105,8 @@ Sum sum_regroup(Analyzer *an, Sum sum)
     for (int budget = sum.terms.count; budget > 1 && sum.terms.count > 1; budget--)
         if (!combine_leading_pair(an, &sum))
             break;
-    if (sum.terms.count == 2) {
-        const Term a = sum.terms.items[0], b = sum.terms.items[1];
-        if (round_to_remainder(an, &sum, a, b) || round_to_remainder(an, &sum, b, a))
-            return sum;
-    }
+    if (sum.terms.count > 1 && (round_to_remainder(an, &sum, sum.terms.items[0]) ||
+                                round_to_remainder(an, &sum, LAST(sum.terms))))
+        return sum;
     return absorb_into_extremum(an, &sum) ? sum : with_extrema_first(an, sum);
 }
