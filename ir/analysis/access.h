@@ -1,7 +1,7 @@
 /* What a program really reads and writes, whatever its blocks declare.
  *
- * Axes and T.let variables are replaced by their values and match-buffers by their sources, so an
- * access speaks only of loop variables, symbolic sizes and loads. */
+ * Axes, T.let variables and unit loops are replaced by their values and match-buffers by their
+ * sources, so an access speaks only of loop variables, symbolic sizes and loads. */
 #ifndef IR_ANALYSIS_ACCESS_H
 #define IR_ANALYSIS_ACCESS_H
 

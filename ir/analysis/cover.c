@@ -86,6 +86,16 @@ static void require_in_span(Analyzer *an, IterSum span, const Expr *index, Exprs
     PUSH(arena, *conditions, expr_lt(arena, offset, split.extent));
 }
 
+/* Symbolic sizes are taken to be positive. */
+static bool may_be_empty(Range range, Domain loops)
+{
+    const Expr *extent = range.extent;
+    if (extent->kind == EXPR_INT)
+        return extent->value <= 0;
+    return extent->holds & HAS_LOAD || expr_is_op(extent, OP_SUB) ||
+           expr_uses_domain(extent, loops);
+}
+
 /* Conditions under which `write`, in the same iteration of the loops around both, stores the cell.
  * Its inner loops must sweep a box; those that do not move the cell are taken at their start. */
 static bool cover_conditions(Arena *arena, const Access *read, const Access *write, int shared,
@@ -95,6 +105,7 @@ static bool cover_conditions(Arena *arena, const Access *read, const Access *wri
     Analyzer *an = analyzer_new(arena);
     analyzer_bind_domain(an, SLICE(Domain, write->domain, 0, level));
     Domain inner = {0};
+    Exprs guards = access_conditions(arena, write);
     Subst starts = {0};
     for (int i = shared; i < level; i++) /* an init ran in the first round of its reduce loops */
         if (any_uses(write->first, write->domain.items[i].var) &&
@@ -104,13 +115,16 @@ static bool cover_conditions(Arena *arena, const Access *read, const Access *wri
     for (int i = level; i < write->domain.count; i++) {
         const VarRange v = {write->domain.items[i].var,
                             range_subst(arena, write->domain.items[i].range, &starts)};
-        if (any_uses(write->indices, v.var))
+        if (any_uses(write->indices, v.var)) {
             PUSH(arena, inner, v);
-        else
-            subst_add(arena, &starts, v.var, v.range.min);
+            continue;
+        }
+        subst_add(arena, &starts, v.var, v.range.min);
+        if (may_be_empty(v.range, write->domain))
+            PUSH(arena, guards, expr_op_int(arena, OP_GT, v.range.extent, 0));
     }
 
-    const Exprs guards = substituted(arena, access_conditions(arena, write), &starts);
+    guards = substituted(arena, guards, &starts);
     const Expr *predicate = expr_bool(arena, true);
     EACH (i, guards) {
         const Expr *guard = guards.items[i];

@@ -306,6 +306,12 @@ Meeting *meeting_new(Arena *arena, const Access *a, const Access *b, int shared)
             learn(m, a->indices.items[i]);
         else
             add_equation(m, a->indices.items[i], b->indices.items[i]);
+    EACH (i, a->guards) {
+        const Expr *guard = a->guards.items[i];
+        if (expr_is_op(guard, OP_EQ) && dtype_is_index(guard->a->dtype) &&
+            exprs_find(b->guards, guard) >= 0)
+            learn(m, expr_sub(arena, guard->a, guard->b));
+    }
     settle(m);
     return m;
 }

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Access around;                /* the fields that do not depend on the access itself */
     Subst values;                 /* of axes and T.let variables */
+    Mentions unit_loops;          /* their variables have values too */
     Exprs scalars, scalar_values; /* loads of the scalars that are assigned only once */
     Matches views; /* with their sources in terms of loops; no ranges for a T.decl_buffer */
     LIST_OF(Allocation) allocations;
@@ -30,9 +31,19 @@ typedef struct {
     Footprint found;
 } Walk;
 
+static const Expr *fold_again(Rewriter *r, const Expr *e)
+{
+    if (e->kind == EXPR_BINARY && e->op <= OP_FLOORMOD && dtype_is_index(e->dtype))
+        return expr_op(r->arena, e->op, fold_again(r, e->a), fold_again(r, e->b));
+    return e->depth == 1 ? e : expr_map(r, e);
+}
+
 static const Expr *resolved(const Walk *w, const Expr *e)
 {
+    const bool has_unit_loop = e->mentions & w->at.unit_loops;
     e = expr_subst(w->arena, e, &w->at.values);
+    if (has_unit_loop && !dtype_is_float(e->dtype))
+        e = fold_again(&(Rewriter){.arena = w->arena, .expr = fold_again}, e);
     if (w->at.scalars.count && e->holds & HAS_LOAD)
         e = expr_replace(w->arena, e, w->at.scalars, w->at.scalar_values);
     return e;
@@ -302,6 +313,10 @@ static void walk_loop(Walk *w, const Stmt *s)
     PUSH(arena, w->at.around.loops, s);
     PUSH(arena, w->at.around.domain,
          (VarRange){loop->var, range_subst(arena, loop_range(s), &w->at.values)});
+    if (expr_is_int(loop->extent, 1) && loop->min->kind == EXPR_INT) {
+        subst_add(arena, &w->at.values, loop->var, loop->min);
+        w->at.unit_loops |= loop->var->mentions;
+    }
     if (loop->step)
         add_guard(
             w, expr_op_int(arena, OP_EQ,

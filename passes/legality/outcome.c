@@ -21,10 +21,10 @@ Accesses sch_accesses_to(Schedule *s, const Buffer *buffer)
     return footprint_of(s->arena, (Stmts){0}, s->state.func->body, buffer).list;
 }
 
-static bool is_indirect(const Access *access)
+static bool read_memory(Exprs list)
 {
-    EACH (i, access->indices)
-        if (access->indices.items[i]->holds & HAS_LOAD)
+    EACH (i, list)
+        if (list.items[i]->holds & HAS_LOAD)
             return true;
     return false;
 }
@@ -46,11 +46,11 @@ void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const ch
         sch_warn(s, "assumes-opaque", culprits,
                  "assuming that the order of the calls that are given %s does not matter",
                  write->buffer->name);
-    else if (solution.answer == ANSWER_DATA && is_indirect(write))
+    else if (both_write && read_memory(write->indices))
         sch_warn(s, "assumes-distinct-indices", culprits,
                  "assuming that the indices of %s, which are read from memory, have no repeats",
                  what);
-    else if (solution.answer == ANSWER_DATA)
+    else if (solution.answer == ANSWER_DATA || (both_write && read_memory(write->guards)))
         sch_warn(s, "assumes-single-writer", culprits,
                  "assuming that for each cell at most one iteration passes the guard of %s, which "
                  "depends on data",
@@ -81,7 +81,8 @@ void warn_of_blind_spots(Schedule *s, const Footprint *footprint)
                  "order of its calls does not matter");
     EACH (i, footprint->list) {
         const Access *access = &footprint->list.items[i];
-        if (!access->is_write || access->lifetime == access->loops.count || !is_indirect(access))
+        if (!access->is_write || access->lifetime == access->loops.count ||
+            !read_memory(access->indices))
             continue;
         const Buffers written = accesses_written(s->arena, footprint->list);
         EACH (j, access->indices) {
