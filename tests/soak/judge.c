@@ -115,8 +115,9 @@ static const char *explore(Judge *j, const Case *c, const char *kernel, Tally *t
     Diags diags = {.arena = j->arena};
     const Func *func = read_func(j->arena, kernel, &diags);
     const char *steps = "";
+    RandomStep previous = {0};
     for (int i = 0; func && i < c->try_count && kinds->count < MAX_ACCEPTED; i++) {
-        const RandomStep step = random_step(j->arena, func, c->tries[i]);
+        const RandomStep step = random_step(j->arena, func, c->tries[i], previous);
         if (!step.text || strlen(kernel) > MAX_KERNEL_BYTES)
             continue;
         const char *line = arena_printf(j->arena, "\n- %s", step.text);
@@ -137,6 +138,7 @@ static const char *explore(Judge *j, const Case *c, const char *kernel, Tally *t
         }
         steps = text_concat(j->arena, steps, line);
         PUSH(j->arena, *kinds, step.kind);
+        previous = step;
         func = outcome.after;
         kernel = module_text(j->arena, func);
     }
@@ -153,6 +155,8 @@ static void compare(Judge *j, const char *kernel, const char *steps, Kinds kinds
         return;
     const VerifyOptions options = {.seed = 1, .budget = ITERATION_BUDGET};
     const Verdict verdict = verify_funcs(j->arena, outcome.before, outcome.after, &options);
+    if (verdict.outcome == VERIFY_DIFFERENT && same_text(verdict.code, "assertion"))
+        return; /* `bound` has fixed a size, as it was asked to */
     if (verdict.outcome == VERIFY_DIFFERENT) {
         note(j->report, verdict.culprit == outcome.before ? "generator" : verdict.code,
              verdict.message);

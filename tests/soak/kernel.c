@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_RANK = 3, MAX_AXES = 4, MAX_ARRAYS = 4 * MAX_STAGES };
+enum { MAX_RANK = 3, MAX_AXES = 4, MAX_ARRAYS = 1 + 4 * MAX_STAGES };
 
 typedef struct {
     const char *symbol; /* or NULL */
@@ -24,7 +24,8 @@ typedef struct {
     Tape tape;
     Array arrays[MAX_ARRAYS];
     int array_count, stage;
-    Array *last;
+    Array *last, *previous; /* what the latest stage wrote, and what it read */
+    const char *suffix;     /* of the name of a stage's second block */
     Text body;
 } Kernel;
 
@@ -118,7 +119,7 @@ static void add_nest(Kernel *k, Nest nest)
     }
     if (nest.guard)
         add_line(k, depth++, FORMAT("if %s:", nest.guard));
-    add_line(k, depth++, FORMAT("with T.sblock(\"S%d%s\"):", k->stage, nest.is_ordered ? "u" : ""));
+    add_line(k, depth++, FORMAT("with T.sblock(\"S%d%s\"):", k->stage, k->suffix));
     for (int i = 0; i < count; i++) {
         const char *value = i == 0 && is_shifted ? "i0 - 2"
                             : i == 0 && is_reversed
@@ -255,7 +256,7 @@ static void add_reduction(Kernel *k, const Array *in)
     add_accumulation(k, add_result(k, out), in->shape[out.rank], at(k, in));
 }
 
-/* A product with a matrix, or a convolution, along the last dimension. */
+/* A product with a matrix, or a convolution, along the last dimension; maybe with an epilogue. */
 static void add_contraction(Kernel *k, const Array *in)
 {
     const int dim = in->rank - 1;
@@ -269,7 +270,14 @@ static void add_contraction(Kernel *k, const Array *in)
     const char *term =
         convolves ? FORMAT("%s * %s[%s]", at_but(k, in, dim, FORMAT("v%d + %s", dim, r)), w, r)
                   : FORMAT("%s * %s[%s, v%d]", at_but(k, in, dim, r), w, r, dim);
-    add_accumulation(k, add_result(k, out), length, term);
+    const Array *product = add_result(k, out);
+    add_accumulation(k, product, length, term);
+    if (!one_in(&k->tape, 3))
+        return;
+    const char *sum = FORMAT("%s + %s", at(k, product), at(k, add_array(k, "C", out, true)));
+    k->suffix = "e";
+    add_store(k, k->last = add_array(k, "E", out, false),
+              one_in(&k->tape, 3) ? FORMAT("T.max(%s, 0)", sum) : sum);
 }
 
 /* The first or the last position of the maximum; the values are coarse, so that they tie. */
@@ -349,6 +357,7 @@ static void add_scatter(Kernel *k, const Array *in)
     const Array *indices = add_array(k, "X", (Array){NULL, "int32", {in->shape[0]}, 1, true}, true);
     const Array *out = add_result(k, *in);
     add_store(k, out, "0");
+    k->suffix = "u";
     Nest nest = nest_over(in);
     nest.is_ordered = true;
     nest.body = FORMAT("%s %s %s", at_but(k, out, 0, FORMAT("%s[v0]", indices->name)),
@@ -364,6 +373,11 @@ static void add_stage(Kernel *k)
         add_scan,    add_update,    add_update,    add_scatter,
     };
     const int kind = draw(&k->tape, COUNT_OF(stages));
+    if (k->previous && k->previous != k->last && one_in(&k->tape, 5)) { /* a second branch */
+        k->last->is_param = true;
+        k->last = k->previous;
+    }
+    k->previous = k->last;
     (k->last->rank ? stages[kind] : add_reshape)(k, k->last);
 }
 
@@ -390,6 +404,7 @@ const char *kernel_text(Arena *arena, const Case *c)
     k->last = add_array(k, "A", input, true);
     for (k->stage = 1; k->stage <= c->stage_count; k->stage++) {
         k->tape = c->stages[k->stage - 1];
+        k->suffix = "";
         add_stage(k);
     }
     k->last->is_param = true;

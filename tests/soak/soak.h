@@ -8,7 +8,7 @@
 
 #include "ir/stmt.h"
 
-enum { TAPE_LENGTH = 20, MAX_STAGES = 4, MAX_TRIES = 24, MAX_STEP_KINDS = 96 };
+enum { TAPE_LENGTH = 24, MAX_STAGES = 4, MAX_TRIES = 24, MAX_STEP_KINDS = 96 };
 
 typedef struct {
     uint16_t numbers[TAPE_LENGTH];
@@ -39,8 +39,9 @@ const char *kernel_text(Arena *arena, const Case *c);
 typedef struct {
     const char *text; /* a step of a recipe; NULL if the function offers nothing to apply it to */
     int kind;
+    const char *block; /* the selector of the block that it is about */
 } RandomStep;
-RandomStep random_step(Arena *arena, const Func *func, Tape tape);
+RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep previous);
 int step_kind_count(void);
 const char *step_kind_name(Arena *arena, int kind);
 

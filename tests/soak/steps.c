@@ -17,9 +17,9 @@ static const struct {
     int weight;
     const char *template;
 } kinds[] = {
-    {10, "split: {loop: %l, factors: %([null, %f]|[%f, null]|[null, %f, %f])}"},
+    {8, "split: {loop: %l, factors: %([null, %f]|[%f, null]|[null, %f, %f])}"},
     {6, "fuse: [%l, %n]"},
-    {6, "reorder: [%l, %l%(||, %l)]"},
+    {6, "reorder: %([%L, %l]|[%l, %l]|[%l, %l, %l])"},
     {3, "merge: [%l, %y]"},
     {1, "loop_partition: {loop: %l, factors: %([%f, null]|[%f, %f, null])}"},
     {1, "add_unit_loop: %(%b|%l)"},
@@ -32,7 +32,7 @@ static const struct {
     {12, "reverse_compute_at: {block: %b, loop: %(%P|%P|%P|%x), preserve_unit_loops: " KEEP "}"},
     {5, "compute_inline: %b"},
     {5, "reverse_compute_inline: %b"},
-    {5, "fuse_reduction_epilogue: {reduction_block: %b, epilogue_block: %c}"},
+    {5, "fuse_reduction_epilogue: %k{reduction_block: %b, epilogue_block: %c}"},
     {3, "cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
     {3, "cache_write: {block: %b, write_buffer_index: 0, storage_scope: " SCOPE "}"},
     {3, "cache_inplace: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
@@ -44,11 +44,11 @@ static const struct {
         ", index_map: %I}"},
     {2, "read_at: {loop: %l, block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
     {2, "write_at: {loop: %l, block: %b, write_buffer_index: 0, storage_scope: " SCOPE "}"},
-    {6, "decompose_reduction: {block: %b, loop: %l}"},
-    {8, "rfactor: {loop: %l, factor_axis: %(0|-1|1)}"},
+    {6, "decompose_reduction: %k{block: %b, loop: %l}"},
+    {8, "rfactor: %k{loop: %(%l|%L|%L), factor_axis: %(0|-1|1)}"},
     {2, "set_scope: {block: %b, buffer_index: 0, storage_scope: %(local|shared)}"},
     {1, "storage_align: {block: %b, buffer_index: 0, axis: %a, factor: 8, offset: %f}"},
-    {6, "rolling_buffer: {block: %b, write_buffer_index: 0}"},
+    {3, "rolling_buffer: {block: %b, write_buffer_index: 0}"},
     {4, "transform_layout: {block: %b, buffer: [write, 0], index_map: %i%(|, pad_value: 0)}"},
     {3, "transform_block_layout: {block: %b, index_map: %I}"},
     {4, "pad_einsum: {block: %b, padding: %p}"},
@@ -56,9 +56,9 @@ static const struct {
     {2, "blockize: %l"},
 
     {3, "compute_root: %b"},
-    {5, "store_at: {block: %b, loop: %l}"},
-    {5, "store_root: %b"},
-    {6, "fold_storage: {block: %b, axis: %a, factor: %f, forward: %(true|true|false)}"},
+    {3, "store_at: {block: %b, loop: %l}"},
+    {3, "store_root: %b"},
+    {4, "fold_storage: {block: %b, axis: %a, factor: %f, forward: %(true|true|false)}"},
     {1, "reorder_storage: {block: %b, order: %o}"},
     {1, "align_storage: {block: %b, axis: %a, alignment: %f}"},
     {1, "store_in: {block: %b, memory: %(stack|heap|register)}"},
@@ -72,7 +72,7 @@ static const struct {
         "factors: [null, %f]}"},
     {4, "compute_with: {block: %b, loop: %x, align: %(start|end)}"},
     {1, "prefetch: {buffer: %R, loop: %l, strategy: %(clamp|guard)}"},
-    {1, "atomic: %b"},
+    {1, "atomic: %k%b"},
 };
 _Static_assert(COUNT_OF(kinds) <= MAX_STEP_KINDS, "a Tally has a row for each kind");
 
@@ -226,6 +226,12 @@ static void put_field(Filler *f, char letter)
     case 'n':
         put_loop(f, f->site, letter == 'l' ? -1 : f->depth + 1);
         break;
+    case 'L':
+        put_loop(f, f->site, f->site->loops - 1);
+        break;
+    case 'k':
+        f->is_stuck |= !block->init;
+        break;
     case 'C':
     case 'P':
         put_loop(f, related_site(f, letter == 'C' ? CONSUMER : PRODUCER), -1);
@@ -284,24 +290,43 @@ static void fill(Filler *f, const char *text, bool is_choice)
     }
 }
 
-static int draw_kind(Tape *tape)
+/* Some steps apply only after another, so they are made likely there, and on the same block. */
+static bool is_sequel(RandomStep previous, int kind)
 {
-    int total = 0, kind = 0;
+    static const char *const sequels[][2] = {
+        {"compute_at", "store_"}, {"compute_at", "rolling_buffer"}, {"compute_at", "compute_root"},
+        {"compute_at", "bound"},  {"compute_at", "align_bounds"},   {"compute_at", "align_extent"},
+        {"compute_at", "async"},  {"store_root", "fold_storage"},   {"store_at", "fold_storage"},
+        {"atomic", "parallel"},   {"atomic", "vectorize"},
+    };
+    for (int i = 0; previous.text && i < COUNT_OF(sequels); i++)
+        if (starts_with(previous.text, sequels[i][0]) &&
+            starts_with(kinds[kind].template, sequels[i][1]))
+            return true;
+    return false;
+}
+
+static int draw_kind(Tape *tape, RandomStep previous)
+{
+    int weights[COUNT_OF(kinds)], total = 0, kind = 0;
     for (int i = 0; i < COUNT_OF(kinds); i++)
-        total += kinds[i].weight;
-    for (int left = draw(tape, total); left >= kinds[kind].weight; kind++)
-        left -= kinds[kind].weight;
+        total += weights[i] = kinds[i].weight * (is_sequel(previous, i) ? 10 : 1);
+    for (int left = draw(tape, total); left >= weights[kind]; kind++)
+        left -= weights[kind];
     return kind;
 }
 
-RandomStep random_step(Arena *arena, const Func *func, Tape tape)
+RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep previous)
 {
     Filler f = {.arena = arena, .tape = tape, .out = {.arena = arena}};
-    const int kind = draw_kind(&f.tape);
+    const int kind = draw_kind(&f.tape, previous);
     collect_sites(&f, stmt_body(func->body), 0);
     number_namesakes(&f);
+    int first = pick(&f, f.sites.count);
+    EACH (i, f.sites)
+        if (is_sequel(previous, kind) && same_text(f.sites.items[i].selector, previous.block))
+            first = i;
     /* Not every block has what the step needs. */
-    const int first = pick(&f, f.sites.count);
     tape = f.tape;
     EACH (i, f.sites) {
         f.site = &f.sites.items[(first + i) % f.sites.count];
@@ -310,7 +335,7 @@ RandomStep random_step(Arena *arena, const Func *func, Tape tape)
         f.is_stuck = false;
         fill(&f, kinds[kind].template, false);
         if (!f.is_stuck)
-            return (RandomStep){text_string(&f.out), kind};
+            return (RandomStep){text_string(&f.out), kind, f.site->selector};
     }
-    return (RandomStep){NULL, kind};
+    return (RandomStep){.kind = kind};
 }
