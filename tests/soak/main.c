@@ -1,8 +1,9 @@
-/* soak [-s FIRST_SEED] [-n SCHEDULES] [-k FAULTS] [-t]
+/* soak [-s FIRST_SEED] [-n SCHEDULES] [-k FAULTS] [-x CODE]... [-t]
  *
  * Judges one case after another until so many schedules have kept their result, or so many faults
  * have been found. Each fault is shrunk and printed as a kernel and a recipe; -t adds a table of
- * the steps. Cases run in a child process, so that a crash or a hang is a fault like any other. */
+ * the steps, and -x passes over one kind of fault. Cases run in a child process, so that a crash or
+ * a hang is a fault like any other. */
 #define _DEFAULT_SOURCE /* for MAP_ANONYMOUS */
 #include "ir/text.h"
 #include "tests/soak/soak.h"
@@ -22,6 +23,7 @@ enum { CPU_SECONDS_A_CASE = 20, MAX_CASES_A_SCHEDULE = 20 };
 typedef struct {
     uint64_t seed, last_seed;
     int64_t goal;
+    Strings ignored;
     Tally tally;
     Report report;
 } Search;
@@ -75,6 +77,8 @@ static bool run_child(Search *search, const Case *only)
         for (; !only && !is_over(search); search->seed++) {
             const Case c = case_of_seed(search->seed);
             judge_in_time(&c, &search->report, &search->tally);
+            if (strings_find(search->ignored, search->report.fault) >= 0)
+                *search->report.fault = '\0';
             if (*search->report.fault)
                 break;
         }
@@ -154,15 +158,13 @@ static void report_fault(Search *search)
            s.report.message, s.report.kernel, s.report.recipe);
 }
 
-static void print_table(const Tally *tally)
+static void print_table(Arena *arena, const Tally *tally)
 {
-    Arena *arena = arena_new();
     printf("| Step | Tried | In schedules that ran | With an assumption |\n|---|--:|--:|--:|\n");
     for (int i = 0; i < step_kind_count(); i++)
         printf("| `%s` | %d | %d | %d |\n", step_kind_name(arena, i), tally->steps[i].tried,
                tally->steps[i].accepted, tally->steps[i].warned);
     printf("The interpreter could not judge %lld more schedules.\n", (long long)tally->undecided);
-    arena_free(arena);
 }
 
 int main(int argc, char **argv)
@@ -172,19 +174,22 @@ int main(int argc, char **argv)
     if (search == MAP_FAILED)
         return perror("soak"), 2;
     *search = (Search){.seed = 1, .goal = 1000};
+    Arena *arena = arena_new();
     long long max_faults = 10, faults = 0;
     bool wants_table = false;
-    for (int option; (option = getopt(argc, argv, "s:n:k:t")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "s:n:k:x:t")) != -1;) {
         if (option == 's')
             search->seed = strtoull(optarg, NULL, 10);
         else if (option == 'n')
             search->goal = strtoll(optarg, NULL, 10);
         else if (option == 'k')
             max_faults = strtoll(optarg, NULL, 10);
+        else if (option == 'x')
+            PUSH(arena, search->ignored, optarg);
         else if (option == 't')
             wants_table = true;
         else
-            return 2;
+            exit(2);
     }
     search->last_seed = search->seed + (uint64_t)search->goal * MAX_CASES_A_SCHEDULE;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -194,7 +199,8 @@ int main(int argc, char **argv)
         faults++;
     }
     if (wants_table)
-        print_table(&search->tally);
+        print_table(arena, &search->tally);
     printf("soak: %lld passed, %lld failed\n", (long long)search->tally.schedules, faults);
+    arena_free(arena);
     return faults || search->tally.schedules < search->goal;
 }
