@@ -146,8 +146,9 @@ static Interval floor_remainder(Evaluation *ev, const Expr *dividend, Interval a
     if (a.min && a.max) {
         const Expr *period = expr_floordiv(arena, a.min, by);
         if (can_prove(ev->an, expr_eq(arena, expr_floordiv(arena, a.max, by), period))) {
-            const Expr *start = expr_mul(arena, by, period);
-            return between(expr_sub(arena, a.min, start), expr_sub(arena, a.max, start));
+            const Expr *low = expr_floormod(arena, a.min, by);
+            return between(low,
+                           expr_add(arena, low, simplify(ev->an, expr_sub(arena, a.max, a.min))));
         }
     }
     const Congruence steps = congruence(ev->an, dividend);

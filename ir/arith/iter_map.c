@@ -206,7 +206,7 @@ bool iter_map_detect(Analyzer *an, Exprs indices, Domain domain, const Expr *pre
 
 static bool detect_for_printing(IterReader r, Exprs indices, const Expr *predicate, IterMap *map)
 {
-    r.keeps_unit_cuts = true;
+    r.is_for_text = true;
     return detect(r, indices, predicate, map);
 }
 

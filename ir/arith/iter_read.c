@@ -198,7 +198,7 @@ static IterSum read_binary(IterReader *r, const Expr *e)
     const IterSum a = iter_read(r, e->a), b = iter_read(r, e->b);
     const bool is_cut = e->op == OP_FLOORDIV || e->op == OP_FLOORMOD;
     if (!a.splits.count && !b.splits.count)
-        return invariant(is_cut && r->keeps_unit_cuts && e->mentions && !expr_is_int(b.base, 1)
+        return invariant(is_cut && r->is_for_text && e->mentions && !expr_is_int(b.base, 1)
                              ? e
                              : expr_op(r->arena, e->op, a.base, b.base));
     if (e->op == OP_ADD || e->op == OP_SUB)
@@ -225,6 +225,13 @@ static const Expr *read_operand(Rewriter *rewriter, const Expr *e)
     return sum.splits.count ? unreadable(r, e).base : sum.base;
 }
 
+/* Steps refuse extents that overflow their type, so a cast between these keeps an iterator's value.
+ */
+static bool is_wide_index(DType dtype)
+{
+    return dtype_is_index(dtype) && dtype.bits >= 32;
+}
+
 IterSum iter_read(IterReader *r, const Expr *e)
 {
     if (!(e->mentions & r->mentions) && e->kind != EXPR_BINARY)
@@ -233,6 +240,13 @@ IterSum iter_read(IterReader *r, const Expr *e)
         return read_var(r, e);
     if (e->kind == EXPR_BINARY && dtype_is_index(e->dtype))
         return read_binary(r, e);
+    if (e->kind == EXPR_CAST && !r->is_for_text && is_wide_index(e->dtype) &&
+        is_wide_index(e->a->dtype)) {
+        IterSum sum = iter_read(r, e->a);
+        sum.base = expr_convert(r->arena, e->dtype, sum.base);
+        return sum;
+    }
     OperandReader operands = {{.arena = r->arena, .expr = read_operand}, r};
-    return invariant(expr_map(&operands.base, e));
+    const Expr *mapped = expr_map(&operands.base, e);
+    return invariant(r->is_for_text ? e : mapped);
 }

@@ -42,7 +42,9 @@ typedef struct {
     Mentions mentions; /* of the domain */
     IterMapLevel level;
     bool drop_unit_iters;
-    bool keeps_unit_cuts; /* `u // 4` stays as it is, though u has one value */
+    /* For the normal form, which goes no further than TVM's: a cast hides its operand, and `u // 4`
+     * stays as it is though u has one value. */
+    bool is_for_text;
     bool failed;
     bool shifts_differ; /* one iterator was moved by two amounts */
     IterNode **leaves;  /* for each variable of the domain, once it is met */

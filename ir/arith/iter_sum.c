@@ -8,6 +8,18 @@ bool iter_equal(Analyzer *an, const Expr *a, const Expr *b)
     return a == b || can_prove_equal(an, a, b);
 }
 
+/* The constant c for which a = c * divisor, as in 12 * n + 12 over n + 1; or NULL. */
+static const Expr *constant_ratio(Analyzer *an, const Expr *a, const Expr *divisor)
+{
+    Arena *arena = analyzer_arena(an);
+    if (!expr_is_op(divisor, OP_ADD) && !expr_is_op(divisor, OP_SUB))
+        return NULL;
+    const int64_t whole = int_gcd(congruence(an, a).coefficient, congruence(an, a).base);
+    const int64_t part = int_gcd(congruence(an, divisor).coefficient, congruence(an, divisor).base);
+    const Expr *ratio = expr_int(arena, a->dtype, part ? whole / part : 1);
+    return can_prove_equal(an, a, expr_mul(arena, divisor, ratio)) ? ratio : NULL;
+}
+
 bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
 {
     if (expr_is_int(divisor, 0))
@@ -16,7 +28,7 @@ bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
         return floor_mod(a->value, divisor->value) == 0;
     if (a == divisor || expr_is_int(a, 0) || expr_is_int(divisor, 1))
         return true;
-    return can_prove_divisible(an, a, divisor) || can_prove_equal(an, a, divisor);
+    return can_prove_divisible(an, a, divisor) || constant_ratio(an, a, divisor);
 }
 
 const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
@@ -24,7 +36,8 @@ const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
     Arena *arena = analyzer_arena(an);
     if (a == divisor)
         return expr_int(arena, a->dtype, 1);
-    const Expr *quotient = expr_floordiv(arena, a, divisor);
+    const Expr *ratio = constant_ratio(an, a, divisor);
+    const Expr *quotient = ratio ? ratio : expr_floordiv(arena, a, divisor);
     return quotient->kind == EXPR_INT ? quotient : simplify(an, quotient);
 }
 

@@ -22,6 +22,7 @@ static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_
 
     Move move = {s,
                  sch_analyzer(s),
+                 analyzer_new(s->arena),
                  scope,
                  block,
                  loop,
@@ -32,10 +33,12 @@ static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_
             refuse(s, NODES(block, loop, move.partners.items[i]),
                    "{2} is a %s of {0}, but is not under {1}",
                    is_reverse ? "producer" : "consumer");
-    const Stmts around = sch_loops(s, loop);
-    EACH (i, around)
+    Stmts around = sch_loops(s, loop);
+    PUSH(s->arena, around, loop);
+    EACH (i, around) {
         analyzer_bind(move.an, around.items[i]->loop.var, loop_range(around.items[i]));
-    analyzer_bind(move.an, loop->loop.var, loop_range(loop));
+        analyzer_bind(move.wary, around.items[i]->loop.var, loop_range(around.items[i]));
+    }
     return move;
 }
 
@@ -84,7 +87,7 @@ static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_
                     Domain *loops)
 {
     Arena *arena = move->s->arena;
-    Analyzer *an = move->an;
+    Analyzer *an = move->wary;
     Block block = *move->block->block;
     block.predicate = expr_bool(arena, true);
     UNSHARE(arena, block.axes);

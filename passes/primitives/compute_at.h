@@ -21,6 +21,8 @@ ComputeLocations compute_locations(Schedule *s, const Stmt *block);
 typedef struct {
     Schedule *s;
     Analyzer *an; /* knows the ranges of `loop` and of those around it */
+    Analyzer
+        *wary; /* likewise, but not the signs of symbolic sizes; it settles the text, as in TVM */
     const Stmt *scope, *block, *loop;
     bool is_reverse;
     Stmts partners; /* the consumers; in reverse, the producers */
