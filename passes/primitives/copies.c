@@ -101,7 +101,8 @@ const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cel
                 PUSH(arena, doubts, sides.items[side]);
     }
     const Expr *guard = expr_bool(arena, true);
-    if (!doubts.count || can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer)))
+    if (!doubts.count ||
+        (original && can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer))))
         return guard;
     const Stmt *probe = copy_store(arena, nest, "", cell, cell);
     const Access access = with_positive_sizes(s, store_of_probe(s, holder, probe));

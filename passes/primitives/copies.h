@@ -30,8 +30,8 @@ const Stmt *copy_store(Arena *arena, const CopyNest *nest, const char *name, con
 Value copy_handle(const Stmt *nest); /* of its block */
 
 /* What keeps the cell inside its buffer, over the nest's variables, for a copy that stands in
- * `holder`. Nothing, if it cannot leave; or if `original` can as well, so that the sizes are taken
- * on trust. */
+ * `holder`. Nothing, if it cannot leave; or if `original`, which may be NULL, can as well, so that
+ * the sizes are taken on trust. */
 const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cell,
                               const Stmt *holder, const Stmt *original);
 void copy_keep_in_bounds(Schedule *s, CopyNest *nest, const Expr *cell, const Stmt *holder,

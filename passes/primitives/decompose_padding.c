@@ -49,11 +49,23 @@ static Ranges find_box(Schedule *s, const Stmt *block, const Expr *condition)
         for (int i = 0; i < axes.count && !narrowed; i++)
             narrowed = expr_uses(conjuncts.items[c], axes.items[i]) &&
                        narrow(an, conjuncts.items[c], axes.items[i], axes, &spans.items[i]);
-        if (!narrowed)
+        if (!narrowed &&
+            (conjuncts.items[c]->holds & HAS_LOAD || expr_uses_any(conjuncts.items[c], axes)))
             refuse(s, NODES(block),
                    "{0} is not a padding, since %s is not a bound on one of its axes",
                    expr_text(arena, conjuncts.items[c]));
     }
+    /* The predicate narrows the box too, where it bounds a loop that is an axis. */
+    Exprs guards = {0};
+    expr_conjuncts(arena, block->block->predicate, &guards);
+    EACH (c, guards)
+        EACH (i, axes) {
+            const Expr *value = block->block->axes.items[i].value;
+            Exprs vars = {0};
+            expr_collect_vars(arena, guards.items[c], &vars);
+            if (vars.count == 1 && vars.items[0] == value)
+                narrow(an, guards.items[c], value, vars, &spans.items[i]);
+        }
     Ranges box = {0};
     EACH (i, spans) {
         PUSH(arena, box, interval_cover(an, spans.items[i], block->block->axes.items[i].domain));
@@ -129,7 +141,11 @@ static const Stmt *fill_nest(Schedule *s, const Nest *nest, const PadPattern *pa
 {
     Arena *arena = s->arena;
     const Block *block = nest->block->block;
-    const CopyNest fill = {nest_domain(arena, nest), block->axes, block->predicate};
+    Analyzer *in_loops = sch_analyzer_at(s, sch_parent(s, nest->block));
+    CopyNest fill = {nest_domain(arena, nest), block->axes, simplify(in_loops, block->predicate)};
+    UNSHARE(arena, fill.axes);
+    EACH (i, fill.axes)
+        fill.axes.items[i].value = simplify(in_loops, fill.axes.items[i].value);
     const Expr *cell = expr_load(arena, pad->store->store.buffer,
                                  simplify_each(sch_analyzer(s), pad->store->store.indices));
     return stmt_clone(arena, copy_store(arena, &fill, text_concat(arena, block->name, "_pad_const"),
@@ -197,7 +213,9 @@ static void shrink_to_box(Schedule *s, const Nest *nest, const PadPattern *pad)
                    simplify_each(an, exprs_subst(arena, pad->store->store.indices, &shifted_axes)),
                    simplify(an, expr_subst(arena, pad->value, &shifted_axes)));
 
-    sch_replace(s, nest->block, stmt_with_block(arena, nest->block, block));
+    sch_replace(
+        s, nest->block,
+        stmt_with_annotations(arena, stmt_with_block(arena, nest->block, block), (Attrs){0}));
     EACH (i, shrunk) {
         if (!shrunk.items[i])
             continue;

@@ -60,6 +60,16 @@ static void require_read_only(Schedule *s, const Stmt *block, const Buffer *buff
                       buffer->name);
 }
 
+/* The offset keeps the index type of `original`, as in TVM. */
+static const Buffer *reshaped(Arena *arena, const Buffer *original, Buffer fields)
+{
+    const DType old_type = original->shape.count ? original->shape.items[0]->dtype : DT_INT32;
+    if (!fields.elem_offset &&
+        !dtype_equal(old_type, fields.shape.count ? fields.shape.items[0]->dtype : DT_INT32))
+        fields.elem_offset = expr_int(arena, old_type, 0);
+    return buffer_new(arena, fields);
+}
+
 static Axes axes_used(Arena *arena, const Block *block, const Expr *cell)
 {
     Axes used = {0};
@@ -150,7 +160,7 @@ Value prim_reindex(Schedule *s, Value *arg)
         PUSH(arena, indices, expr_sub(arena, axes.items[i].var, origin));
         subst_add(arena, &renamed, axes.items[i].var, copy_add_axis(arena, &nest, "ax", domain));
     }
-    const Expr *cached = expr_load(arena, buffer_new(arena, fields), indices);
+    const Expr *cached = expr_load(arena, reshaped(arena, buffer, fields), indices);
     const Expr *outside = expr_subst(arena, cell, &renamed);
     const Expr *inside = expr_subst(arena, cached, &renamed);
     copy_keep_in_bounds(s, &nest, outside, scope, block);
@@ -194,7 +204,7 @@ static const Expr *mapped_cell(Schedule *s, const Stmt *block, const Expr *cell,
     fields.strides = (Exprs){0};
     if (!index_map_shape(an, map, extents, &fields.shape))
         refuse(s, NODES(block), "the index map must send the axes of {0} to indices from 0");
-    const Expr *cached = expr_load(arena, buffer_new(arena, fields),
+    const Expr *cached = expr_load(arena, reshaped(arena, cell->buffer, fields),
                                    index_map_apply(an, map, block_vars(arena, block->block)));
     EACH (i, axes) {
         const Expr *var = axes.items[i].var;
@@ -252,6 +262,11 @@ static CopyNest mirror_nest(Schedule *s, const Stmt *block, Axes axes, const Stm
     return nest;
 }
 
+static bool stays_in_bounds(Schedule *s, const CopyNest *nest, const Expr *cell, const Stmt *holder)
+{
+    return expr_is_int(copy_bounds_guard(s, nest, cell, holder, NULL), 1);
+}
+
 static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
 {
     Arena *arena = s->arena;
@@ -287,6 +302,10 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     CopyNest nest = mirror_nest(s, block, axes, site.holder, &renamed);
     const Expr *outside = expr_subst(arena, cell, &renamed);
     const Expr *inside = expr_subst(arena, cached, &renamed);
+    const CopyNest unguarded = {nest.loops, nest.axes, NULL};
+    if (!is_write && stays_in_bounds(s, &unguarded, outside, site.holder) &&
+        stays_in_bounds(s, &unguarded, inside, site.holder))
+        nest = unguarded;
     copy_keep_in_bounds(s, &nest, outside, site.holder, block);
     const Stmt *copy = copy_store(arena, &nest, cached->buffer->name, is_write ? outside : inside,
                                   is_write ? inside : outside);
