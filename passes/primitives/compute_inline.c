@@ -71,7 +71,7 @@ static const Expr *inline_expr(Rewriter *r, const Expr *e)
     Subst at = {0};
     EACH (i, e->args)
         subst_add_retyped(r->arena, &at, definition->indices.items[i], e->args.items[i]);
-    return expr_convert(r->arena, e->dtype, expr_subst(r->arena, definition->value, &at));
+    return replace_axes(r->arena, definition->value, &at);
 }
 
 static const Stmt *inline_stmt(Rewriter *r, const Stmt *s)

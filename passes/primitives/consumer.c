@@ -9,6 +9,26 @@
 #include "ir/subst.h"
 #include "ir/visit.h"
 
+typedef struct {
+    Rewriter base;
+    const Subst *axes;
+} AxisReplacement;
+
+static const Expr *replace_in_value(Rewriter *r, const Expr *e)
+{
+    const Subst *axes = ((const AxisReplacement *)r)->axes;
+    if (!(e->mentions & axes->mentions))
+        return e;
+    if (e->kind == EXPR_LOAD || e->kind == EXPR_VAR)
+        return expr_convert(r->arena, e->dtype, expr_subst(r->arena, e, axes));
+    return expr_map(r, e);
+}
+
+const Expr *replace_axes(Arena *arena, const Expr *e, const Subst *axes)
+{
+    return replace_in_value(&(AxisReplacement){{arena, .expr = replace_in_value}, axes}.base, e);
+}
+
 void require_single_store(Schedule *s, const Stmt *block)
 {
     const Block *b = block->block;
@@ -295,8 +315,10 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
     Naming naming = {
         {arena, .expr = name_cell}, consumer.load, expr_var(arena, "cell", consumer.load->dtype)};
     const Stmt *named = stmt_map(&naming.base, consumer.block->block->body);
+    const Stmt *moved = stmt_store(arena, named->store.buffer, exprs_subst(arena, named->store.indices, &inverse),
+                                   replace_axes(arena, named->store.value, &inverse));
     analyzer_bind_domain(an, axis_domain(arena, producer->block));
-    return (MovedConsumer){stmt_subst(arena, named, &inverse), naming.cell,
+    return (MovedConsumer){moved, naming.cell,
                            guard_of(an, &map, box, &inverse, store->store.indices, padding)};
 }
 

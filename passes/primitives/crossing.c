@@ -132,17 +132,6 @@ static Stmts stretch_of(Schedule *s, Stmts nodes)
     return SLICE(Stmts, parts, first, last + 1);
 }
 
-/* Whether `block` stores to `cell` in just one iteration of the loops around it below `top`. */
-static bool stores_once(Schedule *s, const Stmt *block, const Expr *cell, const Stmt *top)
-{
-    if (block->block->body->kind != STMT_STORE || block->block->init)
-        return false;
-    Nest nest = nest_of(s, sch_scope(s, block), block);
-    nest.loops = SLICE(Stmts, nest.loops, stmts_find(nest.loops, top) + 1, nest.loops.count);
-    Analyzer *an = sch_analyzer_at(s, block);
-    return instances_are_distinct(s, an, &nest) &&
-           injectivity_of(an, cell->args, axis_domain(s->arena, block->block)) == MAP_INJECTIVE;
-}
 
 /* Whether `store` overwrites only the cell of its buffer that it reads itself. */
 static bool reads_only_own_cell(Arena *arena, const Stmt *store)
@@ -155,31 +144,8 @@ static bool reads_only_own_cell(Arena *arena, const Stmt *store)
     return true;
 }
 
-/* Whether `write`, in the only reader of the producer, updates in place the cell that went into the
- * value it reads: B[i] = f(A[i]), then A[i] = g(B[i]). */
-static bool updates_in_place(Schedule *s, const Stmt *producer, Uses reads, Use write)
-{
-    const Stmt *store = producer->block->body;
-    if (!write.cell)
-        return false;
-    EACH (i, reads) {
-        if (reads.items[i].block != write.block || !reads.items[i].cell)
-            return false;
-        Subst at = {0};
-        EACH (j, store->store.indices)
-            if (store->store.indices.items[j]->kind == EXPR_VAR)
-                subst_add(s->arena, &at, store->store.indices.items[j],
-                          reads.items[i].cell->args.items[j]);
-        const Expr *value = expr_subst(s->arena, store->store.value, &at);
-        if (!reads_only_own_cell(s->arena,
-                                 stmt_store(s->arena, write.buffer, write.cell->args, value)))
-            return false;
-    }
-    return stores_once(s, write.block, write.cell,
-                       sch_common_ancestor(s, STMTS(producer, write.block)));
-}
 
-/* Whether a block that runs before `reader` leaves each cell alone once that has read it. */
+/* Whether the buffer is only ever produced, not updated: a cell that is written again gets the same value. */
 static bool writes_final_values(Schedule *s, const Stmt *scope, const Stmt *writer,
                                 const Buffer *buffer)
 {
@@ -206,7 +172,7 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
     const Buffer *output = store->store.buffer;
     const Uses uses = uses_in(arena, scope, STMTS(scope->block->body),
                               LIST_LITERAL(Buffers, const Buffer *, output));
-    Uses reads = {0};
+    
     Stmts ends = {0};
     PUSH(arena, ends, producer);
     bool is_produced = false;
@@ -223,11 +189,11 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
                                        : "{0} reads %s before {1} writes it",
                           output->name);
         } else {
-            PUSH(arena, reads, use);
+            
             PUSH(arena, ends, use.block);
         }
     }
-    if (!reads.count)
+    if (ends.count == 1)
         return;
 
     Buffers watched = loaded_buffers(arena, store);
@@ -238,8 +204,7 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
         const Use use = passed.items[i];
         is_produced |= use.block == producer;
         if (!use.is_write || use.block == producer ||
-            (is_produced ? updates_in_place(s, producer, reads, use)
-                         : writes_final_values(s, scope, use.block, use.buffer)))
+            (!is_produced && writes_final_values(s, scope, use.block, use.buffer)))
             continue;
         refuse_unsafe(
             s, NODES(producer, use.block),
@@ -248,13 +213,11 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
     }
 }
 
-void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *producer,
-                               const Stmt *store)
+void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *producer)
 {
     Arena *arena = s->arena;
     const Stmt *scope = sch_scope(s, consumer);
-    const Buffer *output = store->store.buffer;
-    Buffers watched = loaded_buffers(arena, consumer->block->body);
+    const Buffer *output = consumer->block->body->store.buffer; Buffers watched = loaded_buffers(arena, consumer->block->body);
     if (buffers_find(watched, output) >= 0)
         refuse_unsafe(s, NODES(consumer), "{0} reads its own output %s", output->name);
     PUSH(arena, watched, output);
@@ -268,11 +231,8 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
                 refuse_unsafe(s, NODES(consumer, producer), "{0} runs before its producer {1}");
             is_consumed = true;
         } else if (use.block == producer && use.buffer == output) {
-            if (!reads_only_own_cell(arena, store) ||
-                !stores_once(s, producer, expr_load(arena, output, store->store.indices),
-                             sch_common_ancestor(s, STMTS(producer, consumer))))
-                refuse_unsafe(s, NODES(producer, consumer),
-                              "{0} reads cells of %s that {1} would by then have overwritten",
+            refuse_unsafe(s, NODES(producer, consumer),
+                              "{0} reads %s, which {1} would by then have begun to overwrite",
                               output->name);
         } else if (use.block != producer && use.is_write) {
             refuse_unsafe(s, NODES(consumer, use.block),

@@ -8,9 +8,8 @@
 /* The value that `producer` stores is the same if it is computed where it is read. */
 void require_value_can_wait(Schedule *s, const Stmt *producer);
 
-/* `consumer` may run in its producer, as `store`. */
-void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *producer,
-                               const Stmt *store);
+/* `consumer` may run in its producer. */
+void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *producer);
 
 /* All the inits of the nest's block may run before the nest. */
 void require_init_can_lead(Schedule *s, Analyzer *an, const Nest *nest);

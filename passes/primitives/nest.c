@@ -150,7 +150,7 @@ Injectivity injectivity_of(Analyzer *an, Exprs indices, Domain domain)
     return index_map_injectivity(an, &map, ranges, &first, &second);
 }
 
-bool instances_are_distinct(Schedule *s, Analyzer *an, const Nest *nest)
+static bool instances_are_distinct(Schedule *s, Analyzer *an, const Nest *nest)
 {
     Arena *arena = s->arena;
     const Block *block = nest->block->block;

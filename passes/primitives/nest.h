@@ -39,8 +39,7 @@ Analyzer *nest_analyzer(Schedule *s, const Nest *nest);
 Subst first_iteration(Arena *arena, Stmts dropped);
 
 Injectivity injectivity_of(Analyzer *an, Exprs indices, Domain domain);
-/* Whether each iteration of the nest gives the axes values of its own. */
-bool instances_are_distinct(Schedule *s, Analyzer *an, const Nest *nest);
+/* Refuses unless each iteration of the nest gives the axes values of its own. */
 void require_distinct_instances(Schedule *s, Analyzer *an, const Nest *nest);
 /* Refuses unless the init runs before all updates of its cells within the nest, and only then. */
 void require_init_runs_first(Schedule *s, Analyzer *an, const Nest *nest);

@@ -96,7 +96,7 @@ Value prim_reverse_compute_inline(Schedule *s, Value *arg)
     const MovedConsumer moved = consumer_move(s, consumer, producer, store);
 
     const Stmt *merged_store = store_with_cell(arena, moved, store->store.value);
-    require_consumer_can_lead(s, block, producer, merged_store);
+    require_consumer_can_lead(s, block, producer);
     Block merged = *producer->block;
     const Expr *guard = moved.guard;
     if (!expr_is_int(guard, 1) && merged.body->kind == STMT_IF &&
@@ -166,16 +166,13 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
     merged.init = stmt_store(arena, output, indices, bias);
     merged.body = stmt_store(arena, output, indices,
                              expr_binary(arena, op, expr_load(arena, output, indices), term));
-    require_consumer_can_lead(s, epilogue, reduction, merged.init);
+    require_consumer_can_lead(s, epilogue, reduction);
 
     merge_blocks(s, reduction, merged, consumer);
-    /* With an init, a block does not declare that it reads its own output. */
-    reduction = sch_current(s, reduction);
-    merged = *reduction->block;
-    merged.reads = (Regions){0};
-    EACH (i, reduction->block->reads)
-        if (reduction->block->reads.items[i].buffer != output)
-            PUSH(arena, merged.reads, reduction->block->reads.items[i]);
-    sch_replace(s, reduction, stmt_with_block(arena, reduction, merged));
+    /* TVM leaves the unused allocation in place. */
+    const Stmt *fused = sch_current(s, scope);
+    Block owner = *fused->block;
+    owner.allocs = scope->block->allocs;
+    sch_replace(s, fused, stmt_with_block(arena, fused, owner));
     return NONE;
 }

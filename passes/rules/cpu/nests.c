@@ -5,9 +5,40 @@
 #include "passes/rules/cpu/plan.h"
 
 #include "ir/query.h"
+#include "ir/visit.h"
 #include "passes/schedule/scope.h"
 
 enum { FEWEST_LANES = 4, MOST_UNROLLED_TERMS = 64, MOST_TINY = 16 };
+
+Value fuse_if_several(Schedule *s, Values loops)
+{
+    return loops.count == 1 ? loops.items[0] : fuse_loops(s, loops);
+}
+
+typedef struct {
+    Visitor base;
+    bool found;
+} NarrowSearch;
+
+static void find_narrow_type(Visitor *v, const Expr *e)
+{
+    ((NarrowSearch *)v)->found |= e->dtype.code > TYPE_BFLOAT || (dtype_is_integer(e->dtype) && e->dtype.bits < 8);
+    expr_walk(v, e);
+}
+
+/* TVM converts float8 and narrower types with scalar branches. */
+static bool has_vector_types(const Block *block)
+{
+    NarrowSearch search = {{.expr = find_narrow_type}, false};
+    visit_stmt(&search.base, block->body);
+    return !search.found;
+}
+
+void vectorize_or_unroll(Schedule *s, Value block, Value loop)
+{
+    if (!has_vector_types(block_of(s, block)) || !TRY(s, vectorize, loop))
+        DO(s, unroll, loop);
+}
 
 /* Whether the index is the axis plus an offset, or does not depend on it. */
 static bool steps_evenly(const Expr *index, const Expr *axis)
@@ -31,7 +62,7 @@ static bool is_dense(Schedule *s, const Block *block, const Expr *axis)
             if (!steps_evenly(cells.items[i]->args.items[j], axis))
                 return false;
     const Expr *value = block->body->store.value;
-    return value->dtype.bits >= 8 && value->dtype.code != TYPE_BOOL &&
+    return has_vector_types(block) && value->dtype.code != TYPE_BOOL &&
            !(expr_is_call(value, BUILTIN_IF_THEN_ELSE) && expr_uses(value->args.items[0], axis));
 }
 
@@ -58,7 +89,7 @@ static bool run_in_parallel(Plan *p, Values loops)
     while (rest.count && loop_size(p->s, rest.items[0]) == 1)
         rest = SLICE(Values, rest, 1, rest.count);
     return rest.count &&
-           TRY(p->s, parallel, rest.count == 1 ? rest.items[0] : fuse_loops(p->s, rest));
+           TRY(p->s, parallel, fuse_if_several(p->s, rest));
 }
 
 void schedule_elementwise(Plan *p, Value block)
@@ -76,7 +107,7 @@ void schedule_elementwise(Plan *p, Value block)
     const bool has_vectors = rest.id != loops.items[inner].id;
     if (is_static && work < PARALLEL_WORK && has_vectors)
         return;
-    if (is_static && work <= MOST_TINY && TRY(s, vectorize, rest))
+    if (is_static && work <= MOST_TINY && has_vector_types(block_of(s, block)) && TRY(s, vectorize, rest))
         return;
     const bool is_parallel = outer_size > 1 ? run_in_parallel(p, SLICE(Values, loops, 0, inner))
                                             : is_present(rest) && TRY(s, parallel, rest);
@@ -163,7 +194,7 @@ void schedule_across(Plan *p, Value block)
     Values outer = SLICE(Values, loops, 0, shared);
     if (expected_work(node) / expected_size(node, inner) == term_count || !outer.count)
         outer = values_join(s, SLICE(Values, loops, 0, inner), VALUES(tile));
-    const Value task = outer.count == 1 ? outer.items[0] : fuse_loops(s, outer);
+    const Value task = fuse_if_several(s, outer);
     tile = LAST(outer).id == tile.id ? task : tile;
     if (plane_count > 1)
         produce_inputs_at(p, block, task);
@@ -171,8 +202,7 @@ void schedule_across(Plan *p, Value block)
     if (expected_work(node) >= PARALLEL_WORK || !is_present(vector))
         DO(s, parallel, task);
     if (is_present(vector)) {
-        DO(s, vectorize, vector);
-        TRY(s, vectorize, loop_at(s, writer, inner - block_of(s, writer)->axes.count));
+        vectorize_or_unroll(s, block, vector); vectorize_or_unroll(s, writer, loop_at(s, writer, inner - block_of(s, writer)->axes.count));
     }
     for (int i = 0; is_short && i < terms.count; i++)
         if (loop_size(s, terms.items[i]) > 1)

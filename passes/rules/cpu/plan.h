@@ -55,6 +55,9 @@ bool is_sliding_window(const Block *block, Region read);
 bool has_sliding_window(const Block *block);
 
 /* nests.c */
+Value fuse_if_several(Schedule *s, Values loops);
+/* Unrolls instead where the block has types that TVM cannot put in vectors, or where it must. */
+void vectorize_or_unroll(Schedule *s, Value block, Value loop);
 void schedule_elementwise(Plan *p, Value block);
 /* Vectorises `loop`, that of the block's axis `axis`, where that pays; returns what is left of it.
  */

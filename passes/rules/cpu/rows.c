@@ -7,7 +7,7 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-enum { PARTIAL_VECTORS = 4, MOST_LOCAL_BYTES = 64 * 1024 };
+enum { PARTIAL_VECTORS = 4, JOINT_ROWS = 4, MOST_LOCAL_BYTES = 64 * 1024 };
 
 bool reduces_along_rows(const Plan *p, Value block)
 {
@@ -75,14 +75,14 @@ Values stages_on_rows(Plan *p)
     return stages;
 }
 
-static int count_row_axes(Plan *p, Values stages)
+static Exprs row_extents(Plan *p, Values stages)
 {
     const Exprs rows = leading_extents(p->s, stages.items[first_reduction(p->s, stages)]);
     EACH (i, stages)
         if (!works_on_rows(p, stages.items[i], rows))
             refuse(p->s, NODES(sch_stmt(p->s, stages.items[i])),
                    "{0} does not work along long rows");
-    return rows.count;
+    return rows;
 }
 
 /* A block of the chain, and its loops within a row. */
@@ -94,51 +94,107 @@ typedef struct {
 typedef LIST_OF(Link) Links;
 
 /* Gives the reduction a first stage, whose innermost loop runs over the partial results. */
-static Value factor(Plan *p, Value block)
+static Value factor(Plan *p, Value block, int64_t joint_rows)
 {
     Schedule *s = p->s;
     const Stmt *node = sch_stmt(s, block);
     const int term = last_long_axis(node->block, AXIS_REDUCE);
     const int64_t lanes = plan_lanes(p, node->block->writes.items[0].buffer->dtype);
     const Value loop = loop_at(s, block, term);
-    int64_t width = power_dividing(loop_size(s, loop), PARTIAL_VECTORS * lanes);
+    int64_t width = power_dividing(loop_size(s, loop), (joint_rows > 1 ? 2 : PARTIAL_VECTORS) * lanes);
     if (width < lanes)
         width = expected_size(node, term) >= 8 * lanes ? 2 * lanes : lanes;
     return DO(s, rfactor, SPLIT(s, loop, NONE, INT(width))[1], INT(-1));
 }
 
-/* The link's loop over the rows, or ABSENT if there is but one row. */
-static Value fuse_rows(Schedule *s, Link *link, int row_axes)
+/* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a matrix-vector product loads its vector once for them all. */
+static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
 {
-    const Values loops = loops_of(s, link->block);
-    int end = 0;
-    for (int found = 0; found < row_axes; end++)
-        found += loop_size(s, loops.items[end]) != 1;
-    link->inner = SLICE(Values, loops, end, loops.count);
-    return end == 0   ? ABSENT
-           : end == 1 ? loops.items[0]
-                      : fuse_loops(s, SLICE(Values, loops, 0, end));
+    const Block *block = block_of(p->s, stages.items[0]);
+    if (!rows.count || !block->init || block->reads.count < 2 || stages.count > 2)
+        return 1;
+    return power_dividing(static_size(LAST(rows)), JOINT_ROWS);
 }
 
-static void vectorize_partials(Plan *p, Value block, Values inner)
+/* One loop for each axis of the rows, with any unit loops before it; the last is over groups. */
+static Values row_loops(Schedule *s, Value block, int row_axes, int64_t joint_rows)
 {
-    Schedule *s = p->s;
-    const Block *b = block_of(s, block);
-    const int64_t lanes = plan_lanes(p, b->writes.items[0].buffer->dtype);
+    const Values loops = loops_of(s, block);
+    Values rows = {0}, run = {0};
+    for (int i = 0; rows.count < row_axes; i++) {
+        const Value loop = loops.items[i];
+        const bool is_long = loop_size(s, loop) != 1, is_last = is_long && rows.count == row_axes - 1;
+        PUSH(s->arena, run, is_last && joint_rows > 1 ? SPLIT(s, loop, NONE, INT(joint_rows))[0] : loop);
+        if (!is_long)
+            continue;
+        PUSH(s->arena, rows, fuse_if_several(s, run));
+        run = (Values){0};
+    }
+    return rows;
+}
+
+/* Merges axis by axis, and only then fuses, so that the rows plainly correspond. */
+static Value share_rows(Schedule *s, Links links, int row_axes, int64_t joint_rows)
+{
+    Values *levels = NEW_ARRAY(s->arena, Values, row_axes), shared = {0};
+    EACH (i, links) {
+        const Values own = row_loops(s, links.items[i].block, row_axes, joint_rows);
+        EACH (level, own)
+            PUSH(s->arena, levels[level], own.items[level]);
+    }
+    for (int level = 0; level < row_axes; level++) {
+        Values loops = levels[level];
+        if (level > 0)
+            EACH (i, links)
+                loops.items[i] = loop_at(s, links.items[i].block, level);
+        PUSH(s->arena, shared, DO(s, merge, LIST_FROM(loops)));
+    }
+    return fuse_if_several(s, shared);
+}
+
+/* The position of a first stage's loop over its partial results. */
+static int partials_position(Schedule *s, Values inner)
+{
     int last = inner.count - 1;
     while (loop_size(s, inner.items[last]) == 1)
         last--;
-    Value vector = inner.items[last];
-    if (loop_size(s, vector) > lanes && expr_is_int(b->predicate, 1)) {
+    return last;
+}
+
+static void vectorize_partials(Plan *p, Link link, bool joins_rows)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, link.block);
+    const int64_t lanes = plan_lanes(p, b->writes.items[0].buffer->dtype);
+    const int last = partials_position(s, link.inner);
+    if (joins_rows) {
+        reorder_loops(s, values_join(s, SLICE(Values, link.inner, 1, last), VALUES(link.inner.items[0])));
+        DO(s, unroll, link.inner.items[0]);
+    }
+    Value vector = link.inner.items[last];
+    if (!expr_is_int(b->predicate, 1)) {
+        /* Has TVM run the last, partial step apart, so that the others need no guard. */
+        DO(s, annotate, link.inner.items[last - 1], STR("pragma_loop_partition_hint"), INT(1));
+    } else if (loop_size(s, vector) > lanes) {
         const Value *parts = SPLIT(s, vector, NONE, INT(lanes));
         DO(s, unroll, parts[0]);
         vector = parts[1];
     }
-    DO(s, vectorize, vector);
-    DO(s, decompose_reduction, block, inner.items[0]);
-    /* Has TVM run the last, partial step apart, so that the others need no guard. */
-    if (!expr_is_int(b->predicate, 1))
-        DO(s, annotate, inner.items[last - 1], STR("pragma_loop_partition_hint"), INT(1));
+    vectorize_or_unroll(s, link.block, vector);
+}
+
+/* After any decomposition TVM no longer takes a guarded first stage for a reduction. So only the last one can both have a guard and lose its init; the others keep theirs. */
+static void hoist_inits(Schedule *s, Links links, bool joins_rows)
+{
+    bool is_first = true;
+    for (int i = links.count - 1; i >= 0; i--) {
+        const Link link = links.items[i];
+        if (!link.is_partial)
+            continue;
+        if (is_first || expr_is_int(block_of(s, link.block)->predicate, 1))
+            DO(s, decompose_reduction, link.block, link.inner.items[joins_rows]);
+        is_first = false;
+    }
 }
 
 /* Moves what lives for one row to the stack, if it is small and no block outside the chain reads
@@ -161,45 +217,55 @@ static void keep_on_stack(Plan *p, Links links, Link link)
         DO(s, set_scope, link.block, INT(i), STR("local"));
 }
 
-void schedule_rows(Plan *p, Values stages)
+/* A row of unknown length may leave partial results without a term, and so needs its init hoisted. */
+static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
 {
     Schedule *s = p->s;
-    const int row_axes = count_row_axes(p, stages);
+    int last = stages.count - 1;
+    while (stage_is_spatial(s, stages.items[last]))
+        last--;
     Links links = {0};
-    int64_t work = 0;
     EACH (i, stages) {
         const Value stage = stages.items[i];
-        const int64_t own = expected_work(sch_stmt(s, stage));
-        work = own > work ? own : work;
-        if (!stage_is_spatial(s, stage))
-            PUSH(s->arena, links, (Link){factor(p, stage), .is_partial = true});
+        const Block *block = block_of(s, stage);
+        const int term = last_long_axis(block, AXIS_REDUCE);
+        if (term >= 0 && (i == last || axes_include(static_axes(block), term)))
+            PUSH(s->arena, links, (Link){factor(p, stage, joint_rows), .is_partial = true});
         PUSH(s->arena, links, (Link){.block = stage});
     }
-    Values rows = {0};
-    EACH (i, links)
-        PUSH(s->arena, rows, fuse_rows(s, &links.items[i], row_axes));
-    if (row_axes > 0) {
-        const Value row = DO(s, merge, LIST_FROM(rows));
-        if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC)
+    return links;
+}
+
+void schedule_rows(Plan *p, Values stages)
+{
+    const int64_t work = expected_work(sch_stmt(p->s, stages.items[first_reduction(p->s, stages)]));
+    Schedule *s = p->s;
+    const Exprs extents = row_extents(p, stages);
+const int64_t joint_rows = count_joint_rows(p, stages, extents);
+    const Links links = factor_stages(p, stages, joint_rows);
+if (extents.count) {
+const Value row = share_rows(s, links, extents.count, joint_rows);
+if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC)
             DO(s, parallel, row);
-        EACH (i, links) {
-            const Values loops = loops_of(s, links.items[i].block);
-            links.items[i].inner = SLICE(Values, loops, 1, loops.count);
-        }
     }
-    EACH (i, links)
+    EACH (i, links) {
+        const Values loops = loops_of(s, links.items[i].block);
+        links.items[i].inner = SLICE(Values, loops, extents.count > 0, loops.count);
+    }
+EACH (i, links)
         keep_on_stack(p, links, links.items[i]);
     EACH (i, links) {
         const Link link = links.items[i];
         const Block *b = block_of(s, link.block);
         const int axis = last_long_axis(b, AXIS_SPATIAL);
         const int position = axis - (b->axes.count - link.inner.count);
-        if (!b->init && position >= 0)
+        if (!b->init && position >= 0 && joint_rows == 1)
             vectorize_if_dense(p, link.block, axis, link.inner.items[position]);
     }
     EACH (i, links)
         if (links.items[i].is_partial)
-            vectorize_partials(p, links.items[i].block, links.items[i].inner);
+            vectorize_partials(p, links.items[i], joint_rows > 1);
+hoist_inits(s, links, joint_rows > 1);
     EACH (i, stages)
         plan_mark_done(p, stages.items[i]);
 }

@@ -20,7 +20,7 @@ enum {
     MOST_ROWS = 14, /* each needs an address, too */
     WANTED_TASKS = 16,
     TASK_ROWS = 256,     /* the fewest that repay packing a panel again */
-    MULTIPLY_LATENCY = 4 /* cycles, with two multiply-adds and two loads in each */
+    MULTIPLY_LATENCY = 4 /* cycles, with two multiply-adds in each */
 };
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     int packed;       /* which read has the columns */
     AxisSet row_axes; /* the spatial axes that it does not use */
     int64_t lanes;
-    bool can_pad_rows;
+    bool rows_slide; /* they are a window on their buffer */
     Value rows, vectors; /* of a tile */
 } Tiling;
 
@@ -46,7 +46,11 @@ bool is_product(const Block *block)
         block->writes.count != 1 || block->axes.count > 64)
         return false;
     const Expr *sum = block->body->store.value;
-    return expr_is_op(sum, OP_ADD) && expr_is_op(without_casts(sum->b), OP_MUL);
+    if (!expr_is_op(sum, OP_ADD))
+ return false;
+const Expr *product = without_casts(sum->b);
+const Buffer *first = block->reads.items[0].buffer;
+return expr_is_op(product, OP_MUL) && (first == block->reads.items[1].buffer || expr_uses_buffer(product->a, first) != expr_uses_buffer(product->b, first));
 }
 
 static int last_in(const Block *block, AxisSet set)
@@ -82,7 +86,7 @@ static Tiling choose_axes(Plan *p, Value block)
     if (t.column < 0 || slides[t.packed] || rows < FEWEST_ROWS)
         refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
     t.lanes = plan_lanes(p, b->writes.items[0].buffer->dtype);
-    t.can_pad_rows = !slides[!t.packed];
+    t.rows_slide = slides[!t.packed];
     return t;
 }
 
@@ -105,14 +109,12 @@ static bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors)
 /* Cycles for one term of all the tiles. */
 static double tiling_cost(const Stmt *node, const Tiling *t, int64_t rows, int64_t vectors)
 {
-    const double loads = (double)(rows + vectors) / 2, multiplies = (double)(rows * vectors) / 2;
+    const double loads = (double)(rows + vectors) / 1.5, multiplies = (double)(rows * vectors) / 2;
     double cycles = multiplies > loads ? multiplies : loads;
-    cycles =
-        (cycles > MULTIPLY_LATENCY ? cycles : MULTIPLY_LATENCY) + loads / 4 + (double)vectors / 4;
-    /* A padded copy of the rows costs little; guards among the multiplies cost half as much again.
-     */
+    cycles = (cycles > MULTIPLY_LATENCY ? cycles : MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
+    /* A padded copy of the rows is shared by all columns; one of a window is made cell by cell. */
     if (!divides_axis(rows, node->block, t->row))
-        cycles *= t->can_pad_rows ? 1.03 : 1.5;
+        cycles *= 1.02 + (double)(t->rows_slide ? 4 * t->lanes : 2) / (double)expected_size(node, t->column);
     if (!divides_axis(vectors * t->lanes, node->block, t->column))
         cycles *= 1.05;
     return cycles * (double)tiles_in(expected_size(node, t->row), rows) *
@@ -134,7 +136,7 @@ static void choose_tile(Plan *p, Tiling *t)
                 best_vectors = vectors;
             }
     }
-    t->vectors = rule_choose(s, p->run, best_vectors, widths);
+t->vectors = rule_choose(s, p->run, best_vectors, widths);
     for (int64_t rows = 2; rows <= MOST_ROWS && fits_registers(&p->cpu, rows, t->vectors.integer);
          rows++)
         PUSH(s->arena, heights, rows);
@@ -156,7 +158,7 @@ static Value pad_to_tiles(Plan *p, const Tiling *t, bool *pads_columns)
     Schedule *s = p->s;
     const Block *b = block_of(s, t->block);
     const int64_t width = t->vectors.integer * t->lanes;
-    const bool pads_rows = t->can_pad_rows && !divides_axis(t->rows.integer, b, t->row);
+    const bool pads_rows = !divides_axis(t->rows.integer, b, t->row);
     *pads_columns = !divides_axis(width, b, t->column);
     for (int i = 0; i < 2; i++)
         if (!is_plain(b->reads.items[i]) && (i == t->packed || pads_rows || *pads_columns))
@@ -217,13 +219,13 @@ static Value panel_layout(Schedule *s, const Tiling *t, int column)
 
 /* Moves `loop` innermost among `loops`, as vectors and lanes, which are unrolled unless `is_dense`.
  */
-static void finish_columns(Schedule *s, const Tiling *t, Values others, Value loop, bool is_dense)
+static void finish_columns(Schedule *s, const Tiling *t, Value block, Values others, Value loop, bool is_dense)
 {
     const Value *parts = SPLIT(s, loop, NONE, INT(t->lanes));
     if (others.count)
         reorder_loops(s, values_join(s, others, VALUES(parts[0], parts[1])));
     DO(s, unroll, parts[0]);
-    if (!is_dense || !TRY(s, vectorize, parts[1]))
+    if (is_dense) vectorize_or_unroll(s, block, parts[1]); else
         DO(s, unroll, parts[1]);
 }
 
@@ -236,7 +238,7 @@ static void pack_at(Plan *p, const Tiling *t, Value pack, Value task, bool is_pa
     DO(s, transform_layout, pack, LIST(STR("write"), INT(0)), panel_layout(s, t, column));
     const Values loops = loops_from(s, pack, -read.ranges.count);
     const Value *parts = SPLIT(s, loops.items[column], NONE, INT(t->vectors.integer * t->lanes));
-    finish_columns(s, t, SLICE(Values, loops, column + 1, loops.count), parts[1], !is_padded);
+    finish_columns(s, t, pack, SLICE(Values, loops, column + 1, loops.count), parts[1], !is_padded);
 }
 
 static void store_at(Plan *p, const Tiling *t, Value writer, Value tile, int column, int rank)
@@ -246,7 +248,7 @@ static void store_at(Plan *p, const Tiling *t, Value writer, Value tile, int col
     const Values loops = loops_from(s, writer, -rank);
     if (loop_size(s, loops.items[column]) == SYMBOLIC)
         return;
-    finish_columns(s, t, SLICE(Values, loops, column + 1, loops.count), loops.items[column], true);
+    finish_columns(s, t, writer, SLICE(Values, loops, column + 1, loops.count), loops.items[column], true);
     EACH (i, loops)
         if (i != column && loop_size(s, loops.items[i]) > 1)
             DO(s, unroll, loops.items[i]);
@@ -376,7 +378,7 @@ void schedule_tiles(Plan *p, Value block)
     Values order = values_join(s, values_join(s, l.tasks, l.row_tiles), VALUES(l.panel));
     reorder_loops(s,
                   values_join(s, values_join(s, order, l.terms), VALUES(l.row, l.vector, l.lane)));
-    const Value task = l.tasks.count > 1 ? fuse_loops(s, l.tasks) : l.tasks.items[0];
+    const Value task = fuse_if_several(s, l.tasks);
     pack_at(p, &t, pack, task, pads_columns);
     store_at(p, &t, writer, l.panel, output_column, output.ranges.count);
     prepare_rows(p, reads.items[!t.packed].buffer);
@@ -387,6 +389,6 @@ void schedule_tiles(Plan *p, Value block)
         DO(s, unroll, LAST(l.terms));
     DO(s, unroll, l.row);
     DO(s, unroll, l.vector);
-    DO(s, vectorize, l.lane);
+    vectorize_or_unroll(s, block, l.lane);
     DO(s, decompose_reduction, block, l.terms.items[0]);
 }

@@ -1,0 +1,1 @@
+tirsched conv.py --rules default -t 'llvm -mcpu=znver3' --report --verify

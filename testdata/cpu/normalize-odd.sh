@@ -1,0 +1,1 @@
+tirsched normalize-odd.py --rules default -t 'llvm -mcpu=znver3' --report --verify

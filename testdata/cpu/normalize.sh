@@ -1,0 +1,1 @@
+tirsched normalize.py --rules default -t 'llvm -mcpu=znver3' --report --verify

@@ -1,0 +1,1 @@
+tirsched one-row.py --rules default -t 'llvm -mcpu=znver3' --report --verify

@@ -1,0 +1,1 @@
+tirsched pool.py --rules default -t 'llvm -mcpu=znver3' --report --verify

@@ -1,0 +1,1 @@
+tirsched scan.py --rules default -t 'llvm -mcpu=znver3' --report --verify

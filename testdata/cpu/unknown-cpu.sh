@@ -1,0 +1,1 @@
+tirsched unknown-cpu.py --rules default -t 'llvm -mcpu=znver33' --report --verify

@@ -1,0 +1,3 @@
+i, = sch.get_loops("B")
+outer, inner = sch.split(i, [None, 4])
+sch.tensorize(inner, "double4")

@@ -1,0 +1,6 @@
+@T.prim_func(s_tir=True)
+def double4_desc(X: T.Buffer((4,), "float32", offset_factor=1), Y: T.Buffer((4,), "float32", offset_factor=1)):
+    for i in range(4):
+        with T.sblock("Y"):
+            vi = T.axis.remap("S", [i])
+            Y[vi] = X[vi] * 2.0

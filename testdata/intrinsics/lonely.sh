@@ -1,0 +1,1 @@
+tirsched input.py -r double.py --intrinsics lonely.intrinsics.py

@@ -1,0 +1,1 @@
+tirsched list intrinsics

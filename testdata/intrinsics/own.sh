@@ -1,0 +1,2 @@
+# The implementation takes the index type of the function.
+tirsched input.py -r double.py --intrinsics own.intrinsics.py --verify

@@ -1,0 +1,1 @@
+sch.blockize([sch.get_sblock("B"), sch.get_sblock("C")])
