@@ -3,8 +3,10 @@
 #define PASSES_SCHEDULE_INSTR_HELP_H
 
 #include "ir/text.h"
+#include "passes/schedule/instr.h"
 
 Strings instr_names(Arena *arena); /* all that a recipe can name as a step */
+const char *instr_param_text(Arena *arena, const InstrParam *param); /* what it takes, in words */
 void instrs_list(Text *out);
 bool instr_help(Text *out, const char *name); /* false if there is no such step */
 
