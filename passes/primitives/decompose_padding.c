@@ -141,7 +141,7 @@ static const Stmt *fill_nest(Schedule *s, const Nest *nest, const PadPattern *pa
 {
     Arena *arena = s->arena;
     const Block *block = nest->block->block;
-    Analyzer *in_loops = sch_analyzer_at(s, sch_parent(s, nest->block));
+    Analyzer *in_loops = sch_analyzer_at(s, sch_parent(s, nest->loops.items[0]));
     CopyNest fill = {nest_domain(arena, nest), block->axes, simplify(in_loops, block->predicate)};
     UNSHARE(arena, fill.axes);
     EACH (i, fill.axes)

@@ -63,9 +63,9 @@ static void require_read_only(Schedule *s, const Stmt *block, const Buffer *buff
 /* The offset keeps the index type of `original`, as in TVM. */
 static const Buffer *reshaped(Arena *arena, const Buffer *original, Buffer fields)
 {
-    const DType old_type = original->shape.count ? original->shape.items[0]->dtype : DT_INT32;
+    const DType old_type = original->shape.count ? original->shape.items[0]->dtype : DT_INT64;
     if (!fields.elem_offset &&
-        !dtype_equal(old_type, fields.shape.count ? fields.shape.items[0]->dtype : DT_INT32))
+        !dtype_equal(old_type, fields.shape.count ? fields.shape.items[0]->dtype : DT_INT64))
         fields.elem_offset = expr_int(arena, old_type, 0);
     return buffer_new(arena, fields);
 }
