@@ -147,14 +147,29 @@ static const char *explore(Judge *j, const Case *c, const char *kernel, Tally *t
     return func ? steps : NULL;
 }
 
+/* The interpreter's own choice of sizes would take most of the search's time. */
+static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Func *after)
+{
+    static const int sizes[][2] = {{1, 2}, {4, 1}, {7, 5}};
+    const Exprs symbols = func_symbols(arena, before);
+    Verdict verdict = {.outcome = VERIFY_SAME};
+    for (int run = 0; run < (symbols.count ? COUNT_OF(sizes) : 1); run++) {
+        VerifyOptions options = {.seed = 1, .budget = ITERATION_BUDGET};
+        EACH (i, symbols)
+            PUSH(arena, options.sizes, (SizeBinding){symbols.items[i]->name, sizes[run][i]});
+        if ((verdict = verify_funcs(arena, before, after, &options)).outcome != VERIFY_SAME)
+            break;
+    }
+    return verdict;
+}
+
 static void compare(Judge *j, const char *kernel, const char *steps, Kinds kinds, Tally *tally)
 {
     show_steps(j->report, steps);
     const Outcome outcome = run_recipe(j, kernel, steps);
     if (!outcome.after || rests_on_assumption(&outcome))
         return;
-    const VerifyOptions options = {.seed = 1, .budget = ITERATION_BUDGET};
-    const Verdict verdict = verify_funcs(j->arena, outcome.before, outcome.after, &options);
+    const Verdict verdict = verify_at_small_sizes(j->arena, outcome.before, outcome.after);
     if (verdict.outcome == VERIFY_DIFFERENT && same_text(verdict.code, "assertion"))
         return; /* `bound` has fixed a size, as it was asked to */
     if (verdict.outcome == VERIFY_DIFFERENT) {
