@@ -49,12 +49,16 @@ typedef struct {
 /* Adds an error that points at no source. Returns STATUS_BAD_INPUT. */
 Status cli_error(Cli *cli, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Bad input outranks a refusal. With --werror, this turns the warnings into errors. */
+Status status_of_diags(Cli *cli);
+
 /* input.c. Each returns NULL or false after adding a diagnostic. */
 const char *input_path(const Cli *cli); /* the first operand, or "-" */
 /* `mention` is where the file was named, if that was in another file. */
 const Source *source_load(Cli *cli, const char *path, Span mention);
 const Source *source_of_argument(Cli *cli, const char *name, const char *argument);
 const Module *module_load(Cli *cli, const char *path);
+bool item_is_relax(const ModuleItem *item);
 /* For each item, whether it is a PrimFunc that -f lets through. */
 const bool *functions_chosen(Cli *cli, const Module *module);
 bool function_matches(Strings globs, const char *name); /* true if there are no globs */

@@ -129,10 +129,35 @@ const Source *source_of_argument(Cli *cli, const char *name, const char *argumen
     return source_new(name, &text);
 }
 
+static bool holds_tvmscript(const Module *module)
+{
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        if (item->kind == ITEM_PRIM_FUNC || item_is_relax(item))
+            return true;
+    }
+    return module->has_class;
+}
+
+bool item_is_relax(const ModuleItem *item)
+{
+    const char *text = item->span.source->text + item->span.offset;
+    return starts_with(text + strspn(text, " \t"), "@R.");
+}
+
 const Module *module_load(Cli *cli, const char *path)
 {
     const Source *source = source_load(cli, path, (Span){0});
-    return source ? module_split(cli->arena, source, &cli->diags) : NULL;
+    const Module *module = source ? module_split(cli->arena, source, &cli->diags) : NULL;
+    if (!module || holds_tvmscript(module) ||
+        (module->items.count == 0 && cli->options.command == COMMAND_FMT))
+        return module;
+    diag_add(&cli->diags, DIAG_BAD_INPUT, "no-function", (Span){source, 0, 0},
+             "this file holds no @T.prim_func and no @I.ir_module%s",
+             cli->options.command == COMMAND_APPLY && module->items.count > 0
+                 ? "; a recipe or a trace goes after -r"
+                 : "");
+    return NULL;
 }
 
 bool function_matches(Strings globs, const char *name)

@@ -44,8 +44,7 @@ static Status run_command(Cli *cli)
     return STATUS_OK;
 }
 
-/* Bad input outranks a refusal. */
-static Status status_of_diags(Cli *cli)
+Status status_of_diags(Cli *cli)
 {
     Status status = STATUS_OK;
     EACH (i, cli->diags.list) {

@@ -227,12 +227,9 @@ static bool is_header_line(const char *line)
 
 static bool has_relax(const Module *module)
 {
-    EACH (i, module->items) {
-        const ModuleItem *item = &module->items.items[i];
-        const char *text = text_at(item->span);
-        if (item->kind == ITEM_VERBATIM && starts_with(text + strspn(text, " \t"), "@R."))
+    EACH (i, module->items)
+        if (item_is_relax(&module->items.items[i]))
             return true;
-    }
     return false;
 }
 

@@ -12,8 +12,9 @@ try tirsched diff input.py
 try tirsched show input.py --trace t.py
 try tirsched input.py -i -o out.py
 try tirsched -i
-try tirsched - -r -
+try tirsched - -r - <input.py
 try tirsched input.py -f doubel
+try tirsched split.yaml
 try tirsched missing.py
 try tirsched .
 try tirsched convert split.yaml

@@ -1,0 +1,35 @@
+/* tirsched check */
+#include "passes/legality/check.h"
+#include "cli/settings.h"
+#include "targets/limits.h"
+
+static void check_item(Cli *cli, const Module *module, const ModuleItem *item, const Target *target)
+{
+    Arena *arena = arena_new();
+    const int first = cli->diags.list.count;
+    const Func *func = module_read_func(arena, module, item, &cli->diags);
+    if (func && target_of_func(arena, func, &target, &cli->diags)) {
+        check_func(arena, func, module->dialect, &cli->diags);
+        warn_of_device_limits(arena, func, target, &cli->diags);
+    }
+    /* What stops any other command from reading a function is a finding here. */
+    for (int i = first; i < cli->diags.list.count; i++)
+        if (same_text(cli->diags.list.items[i].code, "undefined-name"))
+            cli->diags.list.items[i].kind = DIAG_REFUSED;
+    arena_free(arena);
+}
+
+Status command_check(Cli *cli)
+{
+    const Target *target;
+    const Module *module = target_load(cli, &target) ? module_load(cli, input_path(cli)) : NULL;
+    const bool *chosen = module ? functions_chosen(cli, module) : NULL;
+    if (!chosen)
+        return STATUS_BAD_INPUT;
+    EACH (i, module->items)
+        if (chosen[i])
+            check_item(cli, module, &module->items.items[i], target);
+
+    const Status status = status_of_diags(cli);
+    return status == STATUS_REFUSED ? STATUS_DIFFERENT : status;
+}
