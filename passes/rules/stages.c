@@ -47,6 +47,8 @@ static void drop_unit_axes(Schedule *s, Value block)
 Values normalize_stages(Schedule *s)
 {
     Values leaves = {0}, looped = {0};
+    if (!same_text(sch_root(s)->block->name, "root"))
+        refuse(s, NODES(sch_root(s)), "the whole function is the one opaque {0}");
     collect_leaves(s, root_block(s), &leaves);
     EACH (i, leaves) {
         const Stmt *leaf = sch_stmt(s, leaves.items[i]);

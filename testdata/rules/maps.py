@@ -41,6 +41,16 @@ class Module:
                 y[vi] = T.max(y[vi], X[vi, vk])
 
     @T.prim_func(s_tir=True)
+    def add_in_place(
+        x: T.Buffer((2000,), "float32"),
+        y: T.Buffer((2000,), "float32"),
+    ):
+        for i in range(2000):
+            with T.sblock("add"):
+                vi = T.axis.remap("S", [i])
+                y[vi] += x[vi]
+
+    @T.prim_func(s_tir=True)
     def running_sums(
         X: T.Buffer((6, 10), "float32"),
     ):

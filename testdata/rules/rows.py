@@ -63,32 +63,32 @@ class Module:
 
     @T.prim_func(s_tir=True)
     def rms_norm(
-        X: T.Buffer((2, 512), "float16"),
-        Y: T.Buffer((2, 512), "float32"),
+        X: T.Buffer((1, 2, 512), "float16"),
+        Y: T.Buffer((1, 2, 512), "float32"),
     ):
-        F = T.sblock_alloc_buffer((2, 512), "float32")
-        Q = T.sblock_alloc_buffer((2, 512), "float32")
-        total = T.sblock_alloc_buffer((2,), "float32")
-        factor = T.sblock_alloc_buffer((2,), "float32")
-        for i, j in T.grid(2, 512):
+        F = T.sblock_alloc_buffer((1, 2, 512), "float32")
+        Q = T.sblock_alloc_buffer((1, 2, 512), "float32")
+        total = T.sblock_alloc_buffer((1, 2), "float32")
+        factor = T.sblock_alloc_buffer((1, 2), "float32")
+        for b, i, j in T.grid(1, 2, 512):
             with T.sblock("load"):
-                vi, vj = T.axis.remap("SS", [i, j])
-                F[vi, vj] = T.Cast("float32", X[vi, vj])
-        for i, j in T.grid(2, 512):
+                vb, vi, vj = T.axis.remap("SSS", [b, i, j])
+                F[vb, vi, vj] = T.Cast("float32", X[vb, vi, vj])
+        for b, i, j in T.grid(1, 2, 512):
             with T.sblock("square"):
-                vi, vj = T.axis.remap("SS", [i, j])
-                Q[vi, vj] = F[vi, vj] * F[vi, vj]
-        for i, k in T.grid(2, 512):
+                vb, vi, vj = T.axis.remap("SSS", [b, i, j])
+                Q[vb, vi, vj] = F[vb, vi, vj] * F[vb, vi, vj]
+        for b, i, k in T.grid(1, 2, 512):
             with T.sblock("sum"):
-                vi, vk = T.axis.remap("SR", [i, k])
+                vb, vi, vk = T.axis.remap("SSR", [b, i, k])
                 with T.init():
-                    total[vi] = T.float32(0)
-                total[vi] += Q[vi, vk]
-        for i in range(2):
+                    total[vb, vi] = T.float32(0)
+                total[vb, vi] += Q[vb, vi, vk]
+        for b, i in T.grid(1, 2):
             with T.sblock("rsqrt"):
-                vi = T.axis.remap("S", [i])
-                factor[vi] = T.rsqrt(total[vi] / T.float32(512) + T.float32(0.001))
-        for i, j in T.grid(2, 512):
+                vb, vi = T.axis.remap("SS", [b, i])
+                factor[vb, vi] = T.rsqrt(total[vb, vi] / T.float32(512) + T.float32(0.001))
+        for b, i, j in T.grid(1, 2, 512):
             with T.sblock("scale"):
-                vi, vj = T.axis.remap("SS", [i, j])
-                Y[vi, vj] = F[vi, vj] * factor[vi]
+                vb, vi, vj = T.axis.remap("SSS", [b, i, j])
+                Y[vb, vi, vj] = F[vb, vi, vj] * factor[vb, vi]

@@ -22,7 +22,8 @@ typedef struct {
 
 static void find_narrow_type(Visitor *v, const Expr *e)
 {
-    ((NarrowSearch *)v)->found |= e->dtype.code > TYPE_BFLOAT || (dtype_is_integer(e->dtype) && e->dtype.bits < 8);
+    ((NarrowSearch *)v)->found |=
+        e->dtype.code > TYPE_BFLOAT || (dtype_is_integer(e->dtype) && e->dtype.bits < 8);
     expr_walk(v, e);
 }
 
@@ -88,8 +89,7 @@ static bool run_in_parallel(Plan *p, Values loops)
     Values rest = loops;
     while (rest.count && loop_size(p->s, rest.items[0]) == 1)
         rest = SLICE(Values, rest, 1, rest.count);
-    return rest.count &&
-           TRY(p->s, parallel, fuse_if_several(p->s, rest));
+    return rest.count && TRY(p->s, parallel, fuse_if_several(p->s, rest));
 }
 
 void schedule_elementwise(Plan *p, Value block)
@@ -107,7 +107,8 @@ void schedule_elementwise(Plan *p, Value block)
     const bool has_vectors = rest.id != loops.items[inner].id;
     if (is_static && work < PARALLEL_WORK && has_vectors)
         return;
-    if (is_static && work <= MOST_TINY && has_vector_types(block_of(s, block)) && TRY(s, vectorize, rest))
+    if (is_static && work <= MOST_TINY && has_vector_types(block_of(s, block)) &&
+        TRY(s, vectorize, rest))
         return;
     const bool is_parallel = outer_size > 1 ? run_in_parallel(p, SLICE(Values, loops, 0, inner))
                                             : is_present(rest) && TRY(s, parallel, rest);
@@ -202,7 +203,8 @@ void schedule_across(Plan *p, Value block)
     if (expected_work(node) >= PARALLEL_WORK || !is_present(vector))
         DO(s, parallel, task);
     if (is_present(vector)) {
-        vectorize_or_unroll(s, block, vector); vectorize_or_unroll(s, writer, loop_at(s, writer, inner - block_of(s, writer)->axes.count));
+        vectorize_or_unroll(s, block, vector);
+        vectorize_or_unroll(s, writer, loop_at(s, writer, inner - block_of(s, writer)->axes.count));
     }
     for (int i = 0; is_short && i < terms.count; i++)
         if (loop_size(s, terms.items[i]) > 1)

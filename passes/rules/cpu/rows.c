@@ -101,13 +101,15 @@ static Value factor(Plan *p, Value block, int64_t joint_rows)
     const int term = last_long_axis(node->block, AXIS_REDUCE);
     const int64_t lanes = plan_lanes(p, node->block->writes.items[0].buffer->dtype);
     const Value loop = loop_at(s, block, term);
-    int64_t width = power_dividing(loop_size(s, loop), (joint_rows > 1 ? 2 : PARTIAL_VECTORS) * lanes);
+    int64_t width =
+        power_dividing(loop_size(s, loop), (joint_rows > 1 ? 2 : PARTIAL_VECTORS) * lanes);
     if (width < lanes)
         width = expected_size(node, term) >= 8 * lanes ? 2 * lanes : lanes;
     return DO(s, rfactor, SPLIT(s, loop, NONE, INT(width))[1], INT(-1));
 }
 
-/* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a matrix-vector product loads its vector once for them all. */
+/* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a
+ * matrix-vector product loads its vector once for them all. */
 static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
 {
     const Block *block = block_of(p->s, stages.items[0]);
@@ -123,8 +125,10 @@ static Values row_loops(Schedule *s, Value block, int row_axes, int64_t joint_ro
     Values rows = {0}, run = {0};
     for (int i = 0; rows.count < row_axes; i++) {
         const Value loop = loops.items[i];
-        const bool is_long = loop_size(s, loop) != 1, is_last = is_long && rows.count == row_axes - 1;
-        PUSH(s->arena, run, is_last && joint_rows > 1 ? SPLIT(s, loop, NONE, INT(joint_rows))[0] : loop);
+        const bool is_long = loop_size(s, loop) != 1,
+                   is_last = is_long && rows.count == row_axes - 1;
+        PUSH(s->arena, run,
+             is_last && joint_rows > 1 ? SPLIT(s, loop, NONE, INT(joint_rows))[0] : loop);
         if (!is_long)
             continue;
         PUSH(s->arena, rows, fuse_if_several(s, run));
@@ -168,7 +172,8 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
     const int64_t lanes = plan_lanes(p, b->writes.items[0].buffer->dtype);
     const int last = partials_position(s, link.inner);
     if (joins_rows) {
-        reorder_loops(s, values_join(s, SLICE(Values, link.inner, 1, last), VALUES(link.inner.items[0])));
+        reorder_loops(
+            s, values_join(s, SLICE(Values, link.inner, 1, last), VALUES(link.inner.items[0])));
         DO(s, unroll, link.inner.items[0]);
     }
     Value vector = link.inner.items[last];
@@ -183,7 +188,8 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
     vectorize_or_unroll(s, link.block, vector);
 }
 
-/* After any decomposition TVM no longer takes a guarded first stage for a reduction. So only the last one can both have a guard and lose its init; the others keep theirs. */
+/* After any decomposition TVM no longer takes a guarded first stage for a reduction. So only the
+ * last one can both have a guard and lose its init; the others keep theirs. */
 static void hoist_inits(Schedule *s, Links links, bool joins_rows)
 {
     bool is_first = true;
@@ -217,7 +223,8 @@ static void keep_on_stack(Plan *p, Links links, Link link)
         DO(s, set_scope, link.block, INT(i), STR("local"));
 }
 
-/* A row of unknown length may leave partial results without a term, and so needs its init hoisted. */
+/* A row of unknown length may leave partial results without a term, and so needs its init hoisted.
+ */
 static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
 {
     Schedule *s = p->s;
@@ -241,18 +248,18 @@ void schedule_rows(Plan *p, Values stages)
     const int64_t work = expected_work(sch_stmt(p->s, stages.items[first_reduction(p->s, stages)]));
     Schedule *s = p->s;
     const Exprs extents = row_extents(p, stages);
-const int64_t joint_rows = count_joint_rows(p, stages, extents);
+    const int64_t joint_rows = count_joint_rows(p, stages, extents);
     const Links links = factor_stages(p, stages, joint_rows);
-if (extents.count) {
-const Value row = share_rows(s, links, extents.count, joint_rows);
-if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC)
+    if (extents.count) {
+        const Value row = share_rows(s, links, extents.count, joint_rows);
+        if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC)
             DO(s, parallel, row);
     }
     EACH (i, links) {
         const Values loops = loops_of(s, links.items[i].block);
         links.items[i].inner = SLICE(Values, loops, extents.count > 0, loops.count);
     }
-EACH (i, links)
+    EACH (i, links)
         keep_on_stack(p, links, links.items[i]);
     EACH (i, links) {
         const Link link = links.items[i];
@@ -265,7 +272,7 @@ EACH (i, links)
     EACH (i, links)
         if (links.items[i].is_partial)
             vectorize_partials(p, links.items[i], joint_rows > 1);
-hoist_inits(s, links, joint_rows > 1);
+    hoist_inits(s, links, joint_rows > 1);
     EACH (i, stages)
         plan_mark_done(p, stages.items[i]);
 }

@@ -29,7 +29,7 @@ typedef struct {
     int packed;       /* which read has the columns */
     AxisSet row_axes; /* the spatial axes that it does not use */
     int64_t lanes;
-    bool rows_slide; /* they are a window on their buffer */
+    bool rows_slide;     /* they are a window on their buffer */
     Value rows, vectors; /* of a tile */
 } Tiling;
 
@@ -47,10 +47,12 @@ bool is_product(const Block *block)
         return false;
     const Expr *sum = block->body->store.value;
     if (!expr_is_op(sum, OP_ADD))
- return false;
-const Expr *product = without_casts(sum->b);
-const Buffer *first = block->reads.items[0].buffer;
-return expr_is_op(product, OP_MUL) && (first == block->reads.items[1].buffer || expr_uses_buffer(product->a, first) != expr_uses_buffer(product->b, first));
+        return false;
+    const Expr *product = without_casts(sum->b);
+    const Buffer *first = block->reads.items[0].buffer;
+    return expr_is_op(product, OP_MUL) &&
+           (first == block->reads.items[1].buffer ||
+            expr_uses_buffer(product->a, first) != expr_uses_buffer(product->b, first));
 }
 
 static int last_in(const Block *block, AxisSet set)
@@ -111,10 +113,12 @@ static double tiling_cost(const Stmt *node, const Tiling *t, int64_t rows, int64
 {
     const double loads = (double)(rows + vectors) / 1.5, multiplies = (double)(rows * vectors) / 2;
     double cycles = multiplies > loads ? multiplies : loads;
-    cycles = (cycles > MULTIPLY_LATENCY ? cycles : MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
+    cycles =
+        (cycles > MULTIPLY_LATENCY ? cycles : MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
     /* A padded copy of the rows is shared by all columns; one of a window is made cell by cell. */
     if (!divides_axis(rows, node->block, t->row))
-        cycles *= 1.02 + (double)(t->rows_slide ? 4 * t->lanes : 2) / (double)expected_size(node, t->column);
+        cycles *= 1.02 + (double)(t->rows_slide ? 4 * t->lanes : 2) /
+                             (double)expected_size(node, t->column);
     if (!divides_axis(vectors * t->lanes, node->block, t->column))
         cycles *= 1.05;
     return cycles * (double)tiles_in(expected_size(node, t->row), rows) *
@@ -136,7 +140,7 @@ static void choose_tile(Plan *p, Tiling *t)
                 best_vectors = vectors;
             }
     }
-t->vectors = rule_choose(s, p->run, best_vectors, widths);
+    t->vectors = rule_choose(s, p->run, best_vectors, widths);
     for (int64_t rows = 2; rows <= MOST_ROWS && fits_registers(&p->cpu, rows, t->vectors.integer);
          rows++)
         PUSH(s->arena, heights, rows);
@@ -219,13 +223,16 @@ static Value panel_layout(Schedule *s, const Tiling *t, int column)
 
 /* Moves `loop` innermost among `loops`, as vectors and lanes, which are unrolled unless `is_dense`.
  */
-static void finish_columns(Schedule *s, const Tiling *t, Value block, Values others, Value loop, bool is_dense)
+static void finish_columns(Schedule *s, const Tiling *t, Value block, Values others, Value loop,
+                           bool is_dense)
 {
     const Value *parts = SPLIT(s, loop, NONE, INT(t->lanes));
     if (others.count)
         reorder_loops(s, values_join(s, others, VALUES(parts[0], parts[1])));
     DO(s, unroll, parts[0]);
-    if (is_dense) vectorize_or_unroll(s, block, parts[1]); else
+    if (is_dense)
+        vectorize_or_unroll(s, block, parts[1]);
+    else
         DO(s, unroll, parts[1]);
 }
 
@@ -248,7 +255,8 @@ static void store_at(Plan *p, const Tiling *t, Value writer, Value tile, int col
     const Values loops = loops_from(s, writer, -rank);
     if (loop_size(s, loops.items[column]) == SYMBOLIC)
         return;
-    finish_columns(s, t, writer, SLICE(Values, loops, column + 1, loops.count), loops.items[column], true);
+    finish_columns(s, t, writer, SLICE(Values, loops, column + 1, loops.count), loops.items[column],
+                   true);
     EACH (i, loops)
         if (i != column && loop_size(s, loops.items[i]) > 1)
             DO(s, unroll, loops.items[i]);

@@ -49,7 +49,7 @@ static void map_to_one_thread(Schedule *s, void *outermost)
     bind_loop(s, DO(s, add_unit_loop, *(const Value *)outermost), "threadIdx.x");
 }
 
-static void map_what_is_parallel(Schedule *s, Mapping m, Values loops)
+static bool map_what_is_parallel(Schedule *s, Mapping m, Values loops)
 {
     m.parallel = m.serial = (Values){0};
     EACH (i, loops) {
@@ -60,12 +60,12 @@ static void map_what_is_parallel(Schedule *s, Mapping m, Values loops)
             PUSH(s->arena, m.serial, loops.items[i]);
     }
     if (m.parallel.count && sch_try(s, map_to_grid, &m))
-        return;
+        return true;
     /* A serial loop outside the thread axes would launch a kernel for each of its iterations. */
     if (m.parallel.count && m.parallel.items[0].id == loops.items[0].id &&
         sch_try(s, map_outer_loops, &m))
-        return;
-    sch_try(s, map_to_one_thread, loops.count ? &loops.items[0] : &m.block);
+        return true;
+    return sch_try(s, map_to_one_thread, loops.count ? &loops.items[0] : &m.block);
 }
 
 static bool has_threads(Schedule *s, Value block)
@@ -90,18 +90,35 @@ static Mapping choose_mapping(Schedule *s, const RuleRun *run, Value block)
     return m;
 }
 
+/* TVM binds no loop around a block that declares a read of its own output, even an elementwise
+ * update in place. Here the real accesses decide, and they are checked whatever is declared. */
+static void hide_reads_of_output(Schedule *s, Value block)
+{
+    const Block *b = block_of(s, block);
+    Values own = {0};
+    EACH (i, b->reads)
+        if (regions_find(b->writes, b->reads.items[i].buffer) >= 0)
+            PUSH(s->arena, own, INT(i));
+    if (own.count && !b->init && stage_is_spatial(s, block))
+        TRY(s, unsafe_hide_buffer_access, block, STR("read"), LIST_FROM(own));
+}
+
 /* Returns the outermost reduce loop, if it now stands inside the threads. */
 static Value map_block(Schedule *s, const RuleRun *run, Value block)
 {
     const char *kinds = stage_kinds(s, block);
     const Values loops = loops_of(s, block);
+
     const Values reduce = loops_of_kind(s, loops, kinds, 'R');
     Mapping m = choose_mapping(s, run, block);
     m.parallel = loops_of_kind(s, loops, kinds, 'S');
     m.serial = values_join(s, reduce, loops_of_kind(s, loops, kinds, 'O'));
     if (sch_try(s, map_to_grid, &m))
         return reduce.count ? reduce.items[0] : ABSENT;
-    map_what_is_parallel(s, m, loops);
+    const ScheduleState unmapped = s->state;
+    hide_reads_of_output(s, block);
+    if (!map_what_is_parallel(s, m, loops))
+        sch_restore(s, unmapped);
     return ABSENT;
 }
 

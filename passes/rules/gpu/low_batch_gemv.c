@@ -68,10 +68,24 @@ static int batch_axis(Schedule *s, Value block)
     return found;
 }
 
+static void require_plain_reads(Schedule *s, Value block)
+{
+    const Stmt *node = sch_stmt(s, block);
+    EACH (i, node->block->reads) {
+        const Region read = node->block->reads.items[i];
+        EACH (k, read.ranges)
+            if (read.ranges.items[k].min->depth > 1)
+                refuse(s, NODES(node),
+                       "{0} computes an index of %s; only a block with dequantize in its name may",
+                       read.buffer->name);
+    }
+}
+
 static void pad_to_buckets(Schedule *s, Value block, Value bucket)
 {
     const int batch = batch_axis(s, block);
     matvec_vectors(s, block, static_axes(block_of(s, block)));
+    require_plain_reads(s, block);
     Values padding = {0};
     EACH (i, block_of(s, block)->axes)
         PUSH(s->arena, padding, i == batch ? bucket : INT(1));
@@ -106,6 +120,7 @@ static Batched open_batched(Schedule *s, const RuleRun *run)
     if (rest.count > 1)
         refuse(s, NODES(sch_stmt(s, rest.items[rest.items[0].id == block.id])),
                "{0} cannot be inlined");
+    require_plain_reads(s, block);
     b.product = matvec_find(s, rest, static_axes(block_of(s, block)));
     return b;
 }

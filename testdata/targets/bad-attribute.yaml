@@ -1,0 +1,2 @@
+target: llvm
+rules: [default]
