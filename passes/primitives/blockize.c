@@ -103,7 +103,7 @@ static Division divide(Schedule *s, Analyzer *an, const Nest *nest, bool preserv
     return division;
 }
 
-/* Substitutes, and simplifies each integer expression that changed. */
+/* Substitutes, and simplifies each expression that changed. */
 typedef struct {
     Rewriter base;
     Analyzer *an;
@@ -115,8 +115,6 @@ static const Expr *rename_axes(Rewriter *r, const Expr *e)
     const Renaming *renaming = (const Renaming *)r;
     if (!(e->mentions & renaming->axes.mentions))
         return e;
-    if ((e->holds & HAS_LOAD) || !(dtype_is_index(e->dtype) || e->dtype.code == TYPE_BOOL))
-        return expr_map(r, e);
     const Expr *renamed = expr_subst(r->arena, e, &renaming->axes);
     return renamed == e ? e : simplify(renaming->an, renamed);
 }
@@ -200,8 +198,8 @@ static Value blockize_loop(Schedule *s, const Stmt *loop, bool preserve_unit_ite
     Arena *arena = s->arena;
     const Stmt *old = only_block_under(s, loop);
     Nest nest = nest_of(s, loop, old);
-    Analyzer *an = sch_analyzer(s);
-    const Division division = divide(s, an, &nest, preserve_unit_iters);
+    const Division division = divide(s, sch_analyzer(s), &nest, preserve_unit_iters);
+    Analyzer *an = analyzer_new(arena); /* like TVM's, it does not know the signs of sizes */
     EACH (i, nest.loops)
         if (nest.loops.items[i]->loop.body->kind == STMT_SEQ)
             refuse(s, NODES(nest.loops.items[i], old), "{0} holds other statements beside {1}");

@@ -248,9 +248,9 @@ static void require_one_reader_per_cell(Schedule *s, Analyzer *an, Consumer cons
     analyzer_restore(an, mark);
 }
 
-/* Where `cell` is what an instance in the box reads. `an` knows the producer's axes. */
+/* Where `cell` is what an instance in the box reads. `axes` are the producer's. */
 static const Expr *guard_of(Analyzer *an, const IterMap *map, Domain box, const Subst *inverse,
-                            Exprs cell, const Expr *padding)
+                            Domain axes, Exprs cell, const Expr *padding)
 {
     Arena *arena = analyzer_arena(an);
     const Expr *guard = expr_bool(arena, true);
@@ -261,11 +261,18 @@ static const Expr *guard_of(Analyzer *an, const IterMap *map, Domain box, const 
                          expr_and(arena, expr_ge(arena, value, range.min),
                                   expr_lt(arena, value, expr_add(arena, range.min, range.extent))));
     }
-    guard = simplify(an, guard);
+    /* Simplified by the ranges of the axes alone, it has the form that TVM prints. */
+    Analyzer *plain = analyzer_new(arena);
+    analyzer_bind_domain(plain, axes);
+    guard = simplify(plain, guard);
+    analyzer_bind_domain(an, axes);
 
     Exprs needs = {0};
     EACH (i, cell) {
         const IterSum index = map->indices.items[i];
+        if (can_prove_equal(an, expr_subst(arena, iter_sum_expr(an, index), inverse),
+                            cell.items[i]))
+            continue;
         const Expr *offset = expr_sub(arena, cell.items[i], index.base);
         if (!index.splits.count) {
             PUSH(arena, needs, expr_op_int(arena, OP_EQ, offset, 0));
@@ -315,11 +322,14 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
     Naming naming = {
         {arena, .expr = name_cell}, consumer.load, expr_var(arena, "cell", consumer.load->dtype)};
     const Stmt *named = stmt_map(&naming.base, consumer.block->block->body);
-    const Stmt *moved = stmt_store(arena, named->store.buffer, exprs_subst(arena, named->store.indices, &inverse),
-                                   replace_axes(arena, named->store.value, &inverse));
-    analyzer_bind_domain(an, axis_domain(arena, producer->block));
+    const Stmt *moved =
+        stmt_store(arena, named->store.buffer, exprs_subst(arena, named->store.indices, &inverse),
+                   replace_axes(arena, named->store.value, &inverse));
+
     return (MovedConsumer){moved, naming.cell,
-                           guard_of(an, &map, box, &inverse, store->store.indices, padding)};
+                           guard_of(nest_analyzer(s, &(Nest){.block = producer}), &map, box,
+                                    &inverse, axis_domain(arena, producer->block),
+                                    store->store.indices, padding)};
 }
 
 const Expr *predicate_with_guard(Schedule *s, const Stmt *producer, const Expr *guard)
@@ -328,7 +338,7 @@ const Expr *predicate_with_guard(Schedule *s, const Stmt *producer, const Expr *
     const Block *block = producer->block;
     if (expr_is_int(guard, 1))
         return block->predicate;
-    Analyzer *an = sch_analyzer(s);
+    Analyzer *an = analyzer_new(arena);
     const Subst bindings = subst_bindings(arena, block);
     const Expr *predicate = simplify(an, expr_subst(arena, guard, &bindings));
     Exprs old = {0}, added = {0};

@@ -28,8 +28,8 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
 /* The producer's predicate, with `guard` on its axes added. */
 const Expr *predicate_with_guard(Schedule *s, const Stmt *producer, const Expr *guard);
 
-/* Substitutes for a block's axes. Inside an index the new value keeps its own type; where an axis is
- * used as a number, it is converted to that of the axis. */
+/* Substitutes for a block's axes. Inside an index the new value keeps its own type; where an axis
+ * is used as a number, it is converted to that of the axis. */
 const Expr *replace_axes(Arena *arena, const Expr *e, const Subst *axes);
 
 /* Refuses a block whose store is not one expression of its axes. */

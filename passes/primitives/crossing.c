@@ -132,7 +132,6 @@ static Stmts stretch_of(Schedule *s, Stmts nodes)
     return SLICE(Stmts, parts, first, last + 1);
 }
 
-
 /* Whether `store` overwrites only the cell of its buffer that it reads itself. */
 static bool reads_only_own_cell(Arena *arena, const Stmt *store)
 {
@@ -144,8 +143,8 @@ static bool reads_only_own_cell(Arena *arena, const Stmt *store)
     return true;
 }
 
-
-/* Whether the buffer is only ever produced, not updated: a cell that is written again gets the same value. */
+/* Whether the buffer is only ever produced, not updated: a cell that is written again gets the same
+ * value. */
 static bool writes_final_values(Schedule *s, const Stmt *scope, const Stmt *writer,
                                 const Buffer *buffer)
 {
@@ -172,7 +171,7 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
     const Buffer *output = store->store.buffer;
     const Uses uses = uses_in(arena, scope, STMTS(scope->block->body),
                               LIST_LITERAL(Buffers, const Buffer *, output));
-    
+
     Stmts ends = {0};
     PUSH(arena, ends, producer);
     bool is_produced = false;
@@ -189,7 +188,7 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
                                        : "{0} reads %s before {1} writes it",
                           output->name);
         } else {
-            
+
             PUSH(arena, ends, use.block);
         }
     }
@@ -217,7 +216,8 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
 {
     Arena *arena = s->arena;
     const Stmt *scope = sch_scope(s, consumer);
-    const Buffer *output = consumer->block->body->store.buffer; Buffers watched = loaded_buffers(arena, consumer->block->body);
+    const Buffer *output = consumer->block->body->store.buffer;
+    Buffers watched = loaded_buffers(arena, consumer->block->body);
     if (buffers_find(watched, output) >= 0)
         refuse_unsafe(s, NODES(consumer), "{0} reads its own output %s", output->name);
     PUSH(arena, watched, output);
@@ -232,8 +232,8 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
             is_consumed = true;
         } else if (use.block == producer && use.buffer == output) {
             refuse_unsafe(s, NODES(producer, consumer),
-                              "{0} reads %s, which {1} would by then have begun to overwrite",
-                              output->name);
+                          "{0} reads %s, which {1} would by then have begun to overwrite",
+                          output->name);
         } else if (use.block != producer && use.is_write) {
             refuse_unsafe(s, NODES(consumer, use.block),
                           "{0} would move ahead of {1}, which writes %s", use.buffer->name);
