@@ -17,7 +17,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) -no-pie $(LDFLAGS) -pthread
 LDLIBS += -lyaml -lm
 
-LIBRARY_SOURCES := $(sort $(shell find $(wildcard ir parser targets passes) -name '*.c'))
+LIBRARY_SOURCES := $(sort $(shell find ir parser targets passes -name '*.c'))
 GENERATED := $(patsubst %.y,$(BUILD)/%.c,$(wildcard parser/*.y)) \
              $(patsubst %.l,$(BUILD)/%.c,$(wildcard parser/*.l))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
@@ -27,12 +27,22 @@ PROGRAM := $(BUILD)/tirsched
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 
-.PHONY: all setup check goldens format clean
+.PHONY: all setup check goldens format lint clean
 .SUFFIXES:
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
+
+# Debian's names for what the build and the tests need.
+PACKAGES := gcc libc6-dev flex bison libyaml-dev check pkg-config patch ninja-build
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
+setup:
+	@dpkg -s $(PACKAGES) $(MORE_PACKAGES) >/dev/null 2>&1 || { $(AS_ROOT) apt-get update -qq && \
+	    $(AS_ROOT) apt-get install -qq --no-install-recommends $(PACKAGES) $(MORE_PACKAGES); }
+
+# Every object waits for these, so `make -j setup check` installs first.
+$(GENERATED): | $(filter setup,$(MAKECMDGOALS))
 
 $(PROGRAM): $(CLI_OBJECTS) $(LIBRARY)
 	$(LINK) $(STATIC) -o $@ $^ $(LDLIBS)
@@ -57,7 +67,7 @@ $(BUILD)/%.c: %.l
 	flex --header-file=$(@:.c=.h) -o $@ $<
 
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRARY)
-	$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)
+	$(LINK) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 
 check: $(PROGRAM) $(UNIT_TESTS)
 	@tests/run $(BUILD)
@@ -66,9 +76,17 @@ check: $(PROGRAM) $(UNIT_TESTS)
 goldens: $(PROGRAM)
 	@tests/golden --update $(BUILD)
 
-C_FILES = $(shell find $(wildcard ir parser targets passes cli tests) -name '*.[ch]')
+C_FILES = $(shell find ir parser targets passes cli tests -name '*.[ch]')
 format:
 	clang-format -i $(C_FILES)
+
+lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run --Werror $(C_FILES)
+	@mandoc -T lint man/*.[1-9]
+
+build/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
+	@clang-tidy --quiet $< -- $(LANGUAGE) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
 
 clean:
 	rm -rf build
