@@ -80,13 +80,12 @@ C_FILES = $(shell find ir parser targets passes cli tests -name '*.[ch]')
 format:
 	clang-format -i $(C_FILES)
 
-lint: $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+lint: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	@mandoc -T lint man/*.[1-9]
 
-build/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
-	@clang-tidy --quiet $< -- $(LANGUAGE) 2>/dev/null
-	@mkdir -p $(@D) && touch $@
+tidy/%.c: | $(GENERATED)
+	@clang-tidy --quiet $*.c -- $(LANGUAGE) -fno-caret-diagnostics
 
 clean:
 	rm -rf build

@@ -52,6 +52,7 @@ void list_forget_tail(void *items, int count, int capacity);
     ((Type){(Item[]){__VA_ARGS__}, (int)(sizeof((Item[]){__VA_ARGS__}) / sizeof(Item)), 0})
 
 /* EACH (i, list) use(list.items[i]); */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is being declared */
 #define EACH(index, list) for (int index = 0; (index) < (list).count; (index)++)
 
 #endif
