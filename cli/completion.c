@@ -17,7 +17,7 @@ static const char *values_of(Arena *arena, const Option *option)
     if (option->kind == ARG_CHOICE)
         return joined(arena, choice_words(arena, option->value), " ");
     if (option->kind == ARG_RULES)
-        return text_concat(arena, "default ", joined(arena, rule_names(arena), " "));
+        return joined(arena, rule_names(arena), " ");
     return option->kind == ARG_TARGET ? joined(arena, target_names(arena), " ") : NULL;
 }
 
@@ -195,7 +195,9 @@ void completion_add_fish(Text *out, Topics topics)
             text_printf(out, " -s %c", option->letter);
         if (option->kind != ARG_NONE)
             text_add(out, option->kind == ARG_FILE ? " -r" : " -x");
-        if (values)
+        if (option->kind == ARG_RULES)
+            text_printf(out, " -a '(__fish_complete_list , \"string collect %s\")'", values);
+        else if (values)
             text_printf(out, " -a '%s'", values);
         text_printf(out, " -d '%s'\n", with_quotes_escaped(arena, option->summary));
     }
