@@ -163,6 +163,17 @@ Value prim_fuse(Schedule *s, Value *arg)
     return sch_handle(loop);
 }
 
+Value prim_add_root_block(Schedule *s, Value *arg)
+{
+    (void)arg;
+    const Stmt *bare = sch_root(s);
+    if (same_text(bare->block->name, "root"))
+        refuse(s, NO_NODES, "the function has a root block already");
+    const Stmt *root = stmt_block(s->arena, (Block){.name = "root", .body = bare});
+    sch_replace(s, bare, root);
+    return sch_handle(root);
+}
+
 Value prim_add_unit_loop(Schedule *s, Value *arg)
 {
     const Stmt *node = sch_stmt(s, arg[0]);

@@ -77,3 +77,8 @@ class Module:
             with T.sblock("copy"):
                 v = T.axis.spatial(32, i * 8 + j)
                 Y[v] = X[v]
+
+    @T.prim_func(s_tir=True)
+    def scalar(X: T.Buffer((), "float32"), Y: T.Buffer((), "float32")):
+        with T.sblock("halve"):
+            Y[()] = X[()] * T.float32(0.5)

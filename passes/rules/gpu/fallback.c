@@ -137,7 +137,6 @@ static Values open_fully_inlined(Schedule *s, const RuleRun *run)
 static void map_normal_form(Schedule *s, void *context)
 {
     const RuleRun *run = context;
-
     const Values stages = open_fully_inlined(s, run);
     Value *reduce_loops = NEW_ARRAY(s->arena, Value, stages.count);
     EACH (i, stages)
@@ -164,8 +163,23 @@ static void map_any_form(Schedule *s, const RuleRun *run)
     }
 }
 
+/* A bare block with a loop or a call is an extern kernel, which is not ours to wrap. */
+static bool is_bare_scalar_block(Schedule *s)
+{
+    const Stmt *body = s->state.func->body;
+    if (body->kind != STMT_BLOCK || same_text(body->block->name, "root"))
+        return false;
+    const Stmts parts = stmt_parts(s->arena, body->block->body);
+    EACH (i, parts)
+        if (parts.items[i]->kind != STMT_STORE || parts.items[i]->holds & HAS_EFFECT)
+            return false;
+    return true;
+}
+
 void rule_gpu_fallback(Schedule *s, const RuleRun *run)
 {
+    if (is_bare_scalar_block(s))
+        sch_do(s, I_add_root_block, (Values){0});
     RuleRun context = *run;
     if (!sch_try(s, map_normal_form, &context)) {
         if (!run->prepared->needs_rescue)
