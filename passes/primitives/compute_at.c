@@ -101,15 +101,16 @@ static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_
             const Expr *extent = expr_convert(arena, dtype, simplify(an, range.extent));
             PUSH(arena, *loops, (VarRange){var, range_from_zero(arena, extent)});
             analyzer_bind(an, var, range_from_zero(arena, range.extent));
+            analyzer_bind(move->an, var, range_from_zero(arena, range.extent));
             axis->value = expr_add(arena, range.min, var);
         }
         const Interval bound = spans[i].bound;
         if (!bound.empty && bound.min)
             block.predicate =
-                unless_proved(an, block.predicate, expr_ge(arena, axis->value, bound.min));
+                unless_proved(move->an, block.predicate, expr_ge(arena, axis->value, bound.min));
         if (!bound.empty && bound.max)
             block.predicate = unless_proved(
-                an, block.predicate,
+                move->an, block.predicate,
                 expr_lt(arena, axis->value, expr_op_int(arena, OP_ADD, bound.max, 1)));
     }
     block.predicate = simplify(an, block.predicate);
