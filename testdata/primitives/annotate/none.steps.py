@@ -1,0 +1,1 @@
+sch.annotate("B", "level", None)

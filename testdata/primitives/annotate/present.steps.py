@@ -1,0 +1,2 @@
+sch.annotate("B", "level", 1)
+sch.annotate("B", "level", 2)

@@ -1,0 +1,1 @@
+sch.annotate_buffer_access("B", 0, "load", lambda i: (i,))

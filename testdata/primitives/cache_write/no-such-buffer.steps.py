@@ -1,0 +1,1 @@
+sch.cache_write("S", 1, "local")

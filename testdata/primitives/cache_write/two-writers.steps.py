@@ -1,0 +1,1 @@
+sch.cache_write("low", 0, "local")

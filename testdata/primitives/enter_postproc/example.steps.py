@@ -1,0 +1,3 @@
+sch.enter_postproc()
+i, = sch.get_loops("B")
+sch.parallel(i)

@@ -1,0 +1,1 @@
+i, j, k = sch.get_loops("B")

@@ -1,0 +1,2 @@
+c, = sch.get_output_blocks("root")
+sch.annotate(c, "found", 1)

@@ -1,0 +1,2 @@
+b, = sch.get_producers("C")
+sch.compute_inline(b)

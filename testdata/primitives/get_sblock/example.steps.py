@@ -1,0 +1,2 @@
+b = sch.get_sblock("B")
+sch.annotate(b, "found", 1)

@@ -1,0 +1,8 @@
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((4, 6), "float32"), S: T.Buffer((4,), "float32")):
+    for i, k in T.grid(4, 6):
+        with T.sblock("S"):
+            vi, vk = T.axis.remap("SR", [i, k])
+            with T.init():
+                S[vi] = 0.0
+            S[vi] = S[vi] + T.exp(A[vi, vk])

@@ -1,0 +1,1 @@
+sch.reindex("A", ("read", 0))

@@ -1,0 +1,6 @@
+i, = sch.get_loops("C")
+outer, inner = sch.split(i, [2, 4])
+sch.compute_at("B", outer)
+sch.unroll(inner)
+sch.annotate(outer, "software_pipeline_stage", [0, 1])
+sch.rolling_buffer("B", 0)

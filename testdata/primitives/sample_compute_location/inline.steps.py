@@ -1,0 +1,1 @@
+sch.compute_at("B", sch.sample_compute_location("B", decision=-2))

@@ -1,0 +1,2 @@
+i, = sch.get_loops("B")
+sch.sample_perfect_tile(i, 0)

@@ -1,0 +1,5 @@
+i, = sch.get_loops("B")
+sch.bind(i, "threadIdx.x")
+j, = sch.get_loops("C")
+sch.bind(j, "threadIdx.x")
+sch.set_scope("B", 0, "local")

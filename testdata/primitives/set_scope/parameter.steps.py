@@ -1,0 +1,1 @@
+sch.set_scope("C", 0, "shared")

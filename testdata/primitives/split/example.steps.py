@@ -1,0 +1,2 @@
+i, = sch.get_loops("B")
+outer, inner = sch.split(i, [None, 5])

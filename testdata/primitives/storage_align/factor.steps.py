@@ -1,0 +1,1 @@
+sch.storage_align("B", 0, 0, 0, 1)

@@ -1,0 +1,2 @@
+i, = sch.get_loops("B")
+sch.unannotate(i, "pragma_unrol")

@@ -1,0 +1,6 @@
+sch.work_on("double")
+i, = sch.get_loops("B")
+sch.work_on("negate")
+j, = sch.get_loops("B")
+sch.unroll(j)
+sch.parallel(i)

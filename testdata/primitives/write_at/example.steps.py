@@ -1,0 +1,2 @@
+i, j = sch.get_loops("B")
+sch.write_at(i, "B", 0, "local")
