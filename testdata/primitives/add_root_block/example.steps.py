@@ -1,0 +1,2 @@
+sch.add_root_block()
+sch.add_unit_loop("B")
