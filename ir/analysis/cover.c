@@ -2,12 +2,15 @@
  *
  * That asks "for all, there is", which the solver cannot. So each write is turned into a condition
  * on the read's own variables under which it surely came first. If the read can escape all those
- * conditions, single executions of it are put to the exact test. */
+ * conditions, single executions of it are put to the exact test: all of them in small loops. */
 #include "ir/analysis/dependence.h"
 
+#include "ir/analysis/points.h"
 #include "ir/arith/iter_map.h"
+#include "ir/map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "ir/text.h"
 
 enum { SAMPLES = 12 };
 
@@ -40,9 +43,18 @@ static bool follows_own_init(Arena *arena, const Access *read, const Access *wri
     EACH (i, write->first)
         if (!can_prove(an, expr_subst(arena, write->first.items[i], &starts)))
             return false;
-    EACH (i, write->guards)
-        if (exprs_find(read->guards, write->guards.items[i]) < 0)
+    Subst first_round = {0};
+    EACH (i, starts.vars)
+        if (any_uses(write->first, starts.vars.items[i]) &&
+            !any_uses(write->indices, starts.vars.items[i]))
+            subst_add(arena, &first_round, starts.vars.items[i], starts.values.items[i]);
+    EACH (i, write->guards) {
+        const Expr *guard = write->guards.items[i], *then = expr_subst(arena, guard, &first_round);
+        if (exprs_find(read->guards, guard) < 0 ||
+            (then != guard && !can_prove(an, then) &&
+             access_solve(arena, read, expr_not(arena, then)).answer != ANSWER_NEVER))
             return false;
+    }
     return true;
 }
 
@@ -84,6 +96,33 @@ static void require_in_span(Analyzer *an, IterSum span, const Expr *index, Exprs
     offset = expr_floordiv(arena, offset, split.scale);
     PUSH(arena, *conditions, expr_op_int(arena, OP_GE, offset, 0));
     PUSH(arena, *conditions, expr_lt(arena, offset, split.extent));
+}
+
+/* For guards of any form: the inverse of the write's indices names the iteration that should store
+ * the cell, and the conditions say that it runs and does. */
+static bool cover_by_inverse(Analyzer *an, const Access *read, const Access *write, Domain inner,
+                             const Expr *predicate, Exprs *conditions)
+{
+    Arena *arena = analyzer_arena(an);
+    IterMap map;
+    if (!iter_map_detect(an, write->indices, inner, NULL, ITER_MAP_UNCHECKED, false, &map))
+        return false;
+    const Expr *padding;
+    const Exprs inverse = iter_map_invert(an, map.indices, inner, read->indices, &padding);
+    Subst witness = {0};
+    EACH (i, inner) {
+        const Range range = inner.items[i].range;
+        const Expr *value = inverse.items[i] ? inverse.items[i] : range.min;
+        subst_add_retyped(arena, &witness, inner.items[i].var, value);
+        PUSH(arena, *conditions, expr_ge(arena, value, range.min));
+        PUSH(arena, *conditions, expr_lt(arena, value, expr_add(arena, range.min, range.extent)));
+    }
+    expr_conjuncts(arena, expr_subst(arena, predicate, &witness), conditions);
+    EACH (i, write->indices)
+        PUSH(arena, *conditions,
+             expr_eq(arena, expr_subst(arena, write->indices.items[i], &witness),
+                     read->indices.items[i]));
+    return true;
 }
 
 /* Symbolic sizes are taken to be positive. */
@@ -140,8 +179,9 @@ static bool cover_conditions(Arena *arena, const Access *read, const Access *wri
         return true;
 
     IterMap map;
-    if (!iter_map_detect(an, write->indices, inner, predicate, ITER_MAP_SURJECTIVE, false, &map))
-        return false;
+    if (!iter_map_detect(an, write->indices, inner, predicate, ITER_MAP_SURJECTIVE, false, &map) ||
+        !map.exact)
+        return cover_by_inverse(an, read, write, inner, predicate, conditions);
     EACH (i, map.indices)
         require_in_span(an, map.indices.items[i], read->indices.items[i], conditions);
     return true;
@@ -212,17 +252,99 @@ static const Expr *bias(Arena *arena, const Access *read, int sample)
     return condition;
 }
 
+/* The cell of an execution, within one iteration of its first `fixed` loops. */
+static const char *cell_key(Arena *arena, const Access *access, Point point, int fixed)
+{
+    Text key = {.arena = arena};
+    for (int i = 0; i < fixed + access->indices.count; i++) {
+        text_add_int(&key, point[i < fixed ? i : i - fixed + access->domain.count]);
+        text_add_char(&key, ' ');
+    }
+    return text_string(&key);
+}
+
+/* Drops the executions in `*reads` that one of `write` precedes. */
+static bool drop_covered(Arena *scratch, const Access *read, const Access *write, int shared,
+                         const Solution *sizes, Points *reads)
+{
+    const int level = access_shared_loops(read, write), fixed = level < shared ? level : shared;
+    Points writes;
+    if (!access_points(scratch, write, sizes->vars, sizes->values.items, &writes))
+        return false;
+    Map earliest = {0};
+    for (int i = writes.count - 1; i >= 0; i--)
+        map_put_text(scratch, &earliest, cell_key(scratch, write, writes.items[i], fixed),
+                     writes.items[i]);
+    int kept = 0;
+    EACH (i, *reads) {
+        const Point now = reads->items[i];
+        const Point then = map_get_text(&earliest, cell_key(scratch, read, now, fixed));
+        int at = fixed;
+        while (then && at < level && then[at] == now[at])
+            at++;
+        if (!then || (at < level ? then[at] > now[at] : write->order >= read->order))
+            reads->items[kept++] = now;
+    }
+    reads->count = kept;
+    return true;
+}
+
+/* The exact answer at the sizes in `*example`, to which it adds the execution that it finds. */
+static Answer test_every_execution(Arena *arena, const Access *read, Accesses writes, int shared,
+                                   Solution *example)
+{
+    Arena *scratch = arena_new();
+    Points reads;
+    bool is_known = access_points(scratch, read, example->vars, example->values.items, &reads);
+    for (int i = 0; i < writes.count && is_known && reads.count; i++)
+        is_known = drop_covered(scratch, read, &writes.items[i], shared, example, &reads);
+    for (int i = 0; is_known && reads.count && i < read->domain.count; i++) {
+        PUSH(arena, example->vars, read->domain.items[i].var);
+        PUSH(arena, example->values, reads.items[0][i]);
+    }
+    arena_free(scratch);
+    return !is_known ? ANSWER_UNDECIDED : reads.count ? ANSWER_EXAMPLE : ANSWER_NEVER;
+}
+
+static Solution search_small_loops(Arena *arena, Access read, Accesses all, int shared)
+{
+    static const int64_t trials[][3] = {{1, 1, 1}, {2, 3, 2}, {4, 1, 3}, {7, 5, 4}, {13, 13, 13}};
+    const Exprs inside = access_in_bounds(arena, &read);
+    PUSH_ALL(arena, read.guards, inside);
+    Exprs symbols = {0};
+    Accesses writes = {0};
+    access_collect_symbols(arena, &read, &symbols);
+    EACH (i, all)
+        if (all.items[i].is_write && all.items[i].buffer == read.buffer) {
+            PUSH(arena, writes, all.items[i]);
+            access_collect_symbols(arena, &all.items[i], &symbols);
+        }
+    for (int t = 0; t < COUNT_OF(trials); t++) {
+        Solution found = {.vars = symbols};
+        EACH (i, symbols)
+            PUSH(arena, found.values, trials[t][i % COUNT_OF(trials[t])]);
+        found.answer = test_every_execution(arena, &read, writes, shared, &found);
+        if (found.answer != ANSWER_NEVER || !symbols.count)
+            return found;
+    }
+    return (Solution){.answer = ANSWER_UNDECIDED};
+}
+
 static Solution find_uncovered(Arena *arena, const Access *read, Accesses writes, int shared,
                                const Expr *escapes)
 {
     for (int sample = 0; sample < SAMPLES; sample++) {
         const Solution found =
             access_solve(arena, read, expr_and(arena, escapes, bias(arena, read, sample)));
-        if (!sample && found.answer <= ANSWER_UNDECIDED)
-            return found;
         const Subst point = point_of(arena, &found);
-        if (found.answer >= ANSWER_DATA && !may_be_preceded(arena, read, writes, shared, &point))
+        if (found.answer >= ANSWER_DATA ? !may_be_preceded(arena, read, writes, shared, &point)
+                                        : !sample && found.answer == ANSWER_NEVER)
             return found;
+        if (sample)
+            continue;
+        const Solution exact = search_small_loops(arena, *read, writes, shared);
+        if (exact.answer != ANSWER_UNDECIDED || found.answer == ANSWER_UNDECIDED)
+            return exact;
     }
     return (Solution){.answer = ANSWER_UNDECIDED};
 }

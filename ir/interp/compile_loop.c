@@ -169,7 +169,7 @@ void compile_loop(Compiler *c, const Stmt *loop)
     }
     map_put(c->arena, &c->variables, var, hidden);
     if (launches)
-        emit_code(c, (Instruction){.op = I_NEW_KERNEL});
+        emit_code(c, (Instruction){.op = I_END_KERNEL});
 }
 
 void compile_while(Compiler *c, const Stmt *loop)

@@ -189,6 +189,9 @@ static Status execute(Machine *m, Thread *thread)
         case I_NEW_KERNEL:
             thread->owner = owner_of_kernel(++m->kernel_count);
             continue;
+        case I_END_KERNEL:
+            thread->owner = owner_of_kernel(0);
+            continue;
         case I_SET_AXIS:
             thread->owner = owner_with_axis(thread->owner, (int)in->imm, A.i);
             continue;

@@ -156,6 +156,7 @@ typedef enum {
     I_RETURN,
 
     I_NEW_KERNEL,
+    I_END_KERNEL,
     I_SET_AXIS, /* axis `imm` of the thread's place becomes `a`; -1 stands for all */
     I_WATCH_LOOP,
     I_WATCH_ITERATION,

@@ -108,6 +108,62 @@ void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footp
         }
 }
 
+static bool access_uses(const Access *access, const Expr *var)
+{
+    bool uses = access->value && expr_uses(access->value, var);
+    EACH (i, access->indices)
+        uses |= expr_uses(access->indices.items[i], var);
+    EACH (i, access->guards)
+        uses |= expr_uses(access->guards.items[i], var);
+    return uses;
+}
+
+static bool is_hardware_thread(const Stmt *loop)
+{
+    return loop->kind != STMT_WHILE && loop->loop.kind == LOOP_THREAD &&
+           !starts_with(loop->loop.thread, "vthread");
+}
+
+/* Under a second loop on one thread axis, each thread runs only its own iteration. That does all
+ * the work only if every thread would have done the same, and all can see the results. */
+static void require_shared_work(Schedule *s, const Access *write, const Stmt *outer,
+                                const Stmt *inner)
+{
+    const char *scope = write->buffer->scope, *axis = outer->loop.thread;
+    if (expr_is_int(outer->loop.extent, 1))
+        return;
+    if (access_uses(write, outer->loop.var))
+        refuse_unsafe(s, NODES(outer, inner),
+                      "{0} and {1} are both bound to %s, so only their equal iterations would run, "
+                      "but %s depends on {0}",
+                      axis, access_text(s->arena, write));
+    if (!starts_with(scope, "global") && starts_with(axis, "threadIdx"))
+        return;
+    const Accesses uses = sch_accesses_to(s, write->buffer);
+    EACH (i, uses)
+        if (!uses.items[i].is_write && stmts_find(uses.items[i].loops, outer) >= 0 &&
+            stmts_find(uses.items[i].loops, inner) < 0)
+            refuse_unsafe(
+                s, NODES(outer, inner),
+                "{0} and {1} are both bound to %s, so each thread would write only a part "
+                "of %s, and nothing makes %s wait for the others",
+                axis, write->buffer->name, access_text(s->arena, &uses.items[i]));
+}
+
+void require_threads_nest(Schedule *s, const Stmt *loop, const Footprint *footprint)
+{
+    for (int i = 0; is_hardware_thread(loop) && i < footprint->list.count; i++) {
+        const Access *write = &footprint->list.items[i];
+        const int own = stmts_find(write->loops, loop);
+        for (int j = 0; write->is_write && j < write->loops.count; j++) {
+            const Stmt *other = write->loops.items[j];
+            if (j != own && is_hardware_thread(other) &&
+                same_text(other->loop.thread, loop->loop.thread))
+                require_shared_work(s, write, j < own ? other : loop, j < own ? loop : other);
+        }
+    }
+}
+
 void require_concurrent(Schedule *s, const Stmt *loop)
 {
     loop = sch_current(s, loop);
@@ -121,6 +177,7 @@ void require_concurrent(Schedule *s, const Stmt *loop)
             require_concurrent_in(s, loop, &footprint, written.items[i], false);
         warn_of_blind_spots(s, &footprint);
     }
+    require_threads_nest(s, loop, &footprint);
 
     Buffers seen = {0};
     for (int i = 0; loop->loop.kind == LOOP_THREAD && i < footprint.list.count; i++) {

@@ -32,6 +32,8 @@ void warn_of_blind_spots(Schedule *s, const Footprint *footprint);
 /* With `has_barriers`, the program was written for threads, which may then exchange values. */
 void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
                            const Buffer *buffer, bool has_barriers);
+/* The loop may stand inside, or around, others that are bound to its thread axis. */
+void require_threads_nest(Schedule *s, const Stmt *loop, const Footprint *footprint);
 /* require_visible, for one thread axis or (NULL) all. */
 void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis);
 

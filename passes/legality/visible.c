@@ -1,5 +1,6 @@
 /* GPU memories have owners: a local buffer is one thread's, a shared one is one thread block's, and
  * neither outlives its kernel. A side that is not bound yet may still be bound either way. */
+#include "passes/legality/check.h"
 #include "passes/legality/internal.h"
 
 #include "ir/query.h"
@@ -148,14 +149,22 @@ static void require_one_thread(Schedule *s, Accesses uses, const Access *read, c
                      starts_with(axis, "blockIdx") ? "thread block" : "thread");
 }
 
+static const char *const axes[] = {"blockIdx.x",  "blockIdx.y",  "blockIdx.z",
+                                   "threadIdx.x", "threadIdx.y", "threadIdx.z"};
+
+/* How many of `axes` tell the copies of a buffer apart. */
+static int owner_axes(Schedule *s, const Buffer *buffer)
+{
+    const int count = starts_with(buffer->scope, "local")    ? 6
+                      : starts_with(buffer->scope, "shared") ? 3
+                                                             : 0;
+    return count && !func_has_param(s->state.func, buffer) ? count : 0;
+}
+
 void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis)
 {
-    static const char *const axes[] = {"blockIdx.x",  "blockIdx.y",  "blockIdx.z",
-                                       "threadIdx.x", "threadIdx.y", "threadIdx.z"};
-    const int owners = starts_with(buffer->scope, "local")    ? 6
-                       : starts_with(buffer->scope, "shared") ? 3
-                                                              : 0;
-    if (!owners || func_has_param(s->state.func, buffer))
+    const int owners = owner_axes(s, buffer);
+    if (!owners)
         return;
     const Accesses uses = sch_accesses_to(s, buffer);
     EACH (i, uses) {
@@ -172,4 +181,68 @@ void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis)
 void require_visible(Schedule *s, const Buffer *buffer)
 {
     require_visible_along(s, buffer, NULL);
+}
+
+static int kernel_depth(const Access *access)
+{
+    const int block = outermost_bound(access, "blockIdx"),
+              thread = outermost_bound(access, "threadIdx");
+    return block < 0 || (thread >= 0 && thread < block) ? thread : block;
+}
+
+/* The thread loop that is around only one of the two, but would have to be around both. */
+static const Stmt *one_sided_loop(const Access *write, const Access *read, int owners)
+{
+    const int shared = access_shared_loops(write, read);
+    if (kernel_depth(write) >= shared)
+        return write->loops.items[kernel_depth(write)];
+    if (kernel_depth(read) >= shared)
+        return read->loops.items[kernel_depth(read)];
+    for (int i = 0; i < owners; i++) {
+        const int at = innermost_bound(write, axes[i]);
+        if (at >= 0 && innermost_bound(read, axes[i]) < 0 &&
+            !expr_is_int(write->domain.items[at].range.extent, 1) &&
+            !access_reduces_over(write, write->domain.items[at].var))
+            return write->loops.items[at];
+    }
+    return NULL;
+}
+
+static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
+{
+    EACH (i, uses) {
+        const Access *read = &uses.items[i], *foreign = NULL;
+        Accesses own = {0};
+        for (int j = 0; j < uses.count && !read->is_write; j++) {
+            const Access *write = &uses.items[j];
+            if (write->is_write && !one_sided_loop(write, read, owners))
+                PUSH(s->arena, own, *write);
+            else if (write->is_write &&
+                     (write->order < read->order || access_shared_loops(write, read)))
+                foreign = write;
+        }
+        if (!foreign ||
+            (own.count && read_uncovered(s->arena, read, own, 0).answer == ANSWER_NEVER &&
+             foreign->order < own.items[0].order))
+            continue;
+        const Stmt *loop = one_sided_loop(foreign, read, owners);
+        sch_warn(s, "assumes-later-binding", NODES(loop),
+                 "assuming that later steps put %s and %s in the same threads; %s is %s memory, "
+                 "and {0} (%s) is around only one of them",
+                 access_text(s->arena, foreign), access_text(s->arena, read), read->buffer->name,
+                 read->buffer->scope, loop->loop.thread);
+        return;
+    }
+}
+
+void warn_of_unfinished_kernels(Schedule *s)
+{
+    const Stmts blocks = stmt_blocks(s->arena, s->state.func->body);
+    EACH (i, blocks)
+        EACH (j, blocks.items[i]->block->allocs) {
+            const Buffer *buffer = blocks.items[i]->block->allocs.items[j];
+            const int owners = owner_axes(s, buffer);
+            if (owners)
+                warn_of_one_sided_use(s, sch_accesses_to(s, buffer), owners);
+        }
 }

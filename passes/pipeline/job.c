@@ -229,8 +229,11 @@ static bool schedule(Work *w)
     choose_target(w, NULL);
     if (job->sections.count && !run_sections(w))
         return false;
+    const bool has_steps = s->state.func->body != original->body;
     if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
+    if (has_steps)
+        warn_of_unfinished_kernels(s);
     if (s->state.func->body != original->body)
         warn_of_narrow_regions(s, original);
     if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, NULL), NULL))

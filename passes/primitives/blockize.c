@@ -2,6 +2,7 @@
  *
  * Each axis of an old block is divided in two: the part that the loops inside the new block supply
  * stays with it, and the rest becomes an axis of the new block. */
+#include "ir/analysis/regions.h"
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
@@ -48,7 +49,10 @@ static bool divide_by_iterators(Schedule *s, Analyzer *an, const Nest *nest,
     const Domain inner_loops = nest_domain(arena, nest);
     EACH (i, block->axes) {
         const IterDivision *part = &parts.indices.items[i];
-        const Expr *lowest = interval_of_expr(an, part->inner, inner_loops).min;
+        const Region axis = {
+            .ranges = {&(Range){part->inner, expr_constant(arena, part->inner->dtype, 1)}, 1, 0}};
+        const Expr *lowest =
+            region_upper_bound(an, axis, inner_loops, parts.inner_predicate).items[0].min;
         Range values = range_from_zero(arena, part->inner_extent);
         if (lowest)
             values.min = simplify(an, lowest);

@@ -184,7 +184,8 @@ Value prim_cache_write(Schedule *s, Value *arg)
     const Stmt *scope = cache_scope(s, block);
     const Stmts consumers = named_consumers(s, scope, &arg[3]);
     const Users users = scope_users(s, scope, declared.buffer);
-    const int writer = only_writer(s, users, declared.buffer);
+    const int writer = user_position(s, users, block);
+    only_writer(s, users, declared.buffer);
     const Site site = site_for_copy_back(s, scope, users, writer, consumers);
     const Region box = region_under(s, block, declared, true, site.holder);
     require_within(s, site.holder, block, box, true);

@@ -41,6 +41,7 @@ AxisSpan *move_solve_axes(const Move *move);
 /* What the checks need to remember of the block's old place. */
 typedef struct {
     bool ran_everywhere; /* shown to run every instance in its axes' domains */
+    bool is_plain;       /* and to write the cells that its axes name */
     int shared_loops;    /* around both the old place and the new */
     const Func *before;
 } MoveCheck;

@@ -8,6 +8,7 @@
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/compute_at.h"
+#include "passes/primitives/copies.h"
 #include "passes/primitives/instances.h"
 #include "passes/schedule/scope.h"
 
@@ -321,8 +322,21 @@ static void require_pure(const Move *move, Accesses own)
     }
 }
 
+/* Refuses, for the reason given, unless each of `some` is among `all`. */
+static void require_among(const Move *move, Access some, Access all, const char *reason)
+{
+    Schedule *s = move->s;
+    const Answer answer = instance_missing(s->arena, with_positive_sizes(s, some), all).answer;
+    if (answer >= ANSWER_DATA)
+        refuse_unsafe(s, NODES(move->block, move->loop), "%s: %s", problem_of(move), reason);
+    if (answer == ANSWER_UNDECIDED)
+        sch_warn(s, "assumes-same-instances", NODES(move->block, move->loop),
+                 "assuming that {0} runs the same instances under {1}; no difference was found, "
+                 "but there is no proof");
+}
+
 /* Each cell that the reduction computes must get all its terms, as it will under the new loops. */
-static void require_whole_reductions(const Move *move, const Route *route)
+static void require_whole_reductions(const Move *move)
 {
     Schedule *s = move->s;
     const Axes axes = move->block->block->axes;
@@ -337,11 +351,8 @@ static void require_whole_reductions(const Move *move, const Route *route)
                  (VarRange){whole.indices.items[i],
                             range_from_zero(s->arena, axes.items[i].domain.extent)});
         }
-    if (is_conditional(route->leaving) ||
-        instance_missing(s->arena, whole, run).answer >= ANSWER_DATA)
-        refuse_unsafe(s, NODES(move->block),
-                      "%s: {0} leaves out some terms of its reduction, which new loops would add",
-                      problem_of(move));
+    require_among(move, whole, run,
+                  "{0} leaves out some terms of its reduction, which new loops would add");
 }
 
 MoveCheck move_check_before(const Move *move)
@@ -357,39 +368,69 @@ MoveCheck move_check_before(const Move *move)
     require_pure(move, own);
     require_clear_way(move, &route, own);
 
-    const MoveCheck check = {.before = s->state.func,
-                             .ran_everywhere = !is_conditional(route.leaving) &&
-                                               runs_every_instance(s, move->block, ALL_AXES),
-                             .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
-                                             sch_loop_domain(s, move->loop, route.parent).count};
+    MoveCheck check = {.before = s->state.func,
+                       .ran_everywhere = !is_conditional(route.leaving) &&
+                                         runs_every_instance(s, move->block, ALL_AXES),
+                       .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
+                                       sch_loop_domain(s, move->loop, route.parent).count};
     if (block->init) {
         if (!check.ran_everywhere)
-            require_whole_reductions(move, &route);
+            require_whole_reductions(move);
         require_terms_once(s, move->block, problem_of(move));
     }
-    if (block->init || !keeps_to_own_cells(s->arena, move->block, own))
+    const bool has_own_cells = keeps_to_own_cells(s->arena, move->block, own);
+    if (block->init || !has_own_cells)
         require_order_free(s, move->block, block_vars(s->arena, block), problem_of(move));
-
+    check.is_plain = check.ran_everywhere && has_own_cells;
     return check;
 }
 
-/* Instances that a producer used to skip write only cells that nothing needs, but must stay in
- * bounds. */
-static void require_in_bounds(const Move *move, const Stmt *moved)
+static void require_no_new_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
+{
+    Arena *arena = move->s->arena;
+    const Buffer *marks = instance_marks(arena, moved->block);
+    require_among(move, instance_access(arena, move->s->state.func, moved, marks),
+                  instance_access(arena, check->before, move->block, marks),
+                  "under {1}, {0} would run instances that it skips now");
+}
+
+/* Instances that a producer used to skip may run if they stay in bounds, and write only cells that
+ * had no value. */
+static void require_harmless_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
 {
     Schedule *s = move->s;
     const Accesses own = sch_footprint(s, moved).list;
-    EACH (i, own)
-        if (access_out_of_bounds(s->arena, &own.items[i]).answer == ANSWER_EXAMPLE)
-            refuse_unsafe(
-                s, NODES(moved),
-                "%s: {0} would run instances that it skips now, in which %s is out of bounds",
-                problem_of(move), access_text(s->arena, &own.items[i]));
+    bool is_harmless = true;
+    EACH (i, own) {
+        const Access access = with_positive_sizes(s, own.items[i]);
+        is_harmless = is_harmless && access_out_of_bounds(s->arena, &access).answer < ANSWER_DATA &&
+                      (!access.is_write || is_sole_writer(s, moved, access.buffer));
+    }
+    if (!is_harmless)
+        require_no_new_instances(move, check, moved);
+}
+
+static bool is_served(Schedule *s, const Access *read, Accesses uses)
+{
+    const Access sized = with_positive_sizes(s, *read);
+    return read_uncovered(s->arena, &sized, uses, read->lifetime).answer < ANSWER_DATA;
+}
+
+/* Whether the same read saw only written cells before the move. */
+static bool was_served(const Move *move, const MoveCheck *check, const Access *read)
+{
+    const Accesses uses =
+        footprint_of(move->s->arena, (Stmts){0}, check->before->body, read->buffer).list;
+    EACH (i, uses)
+        if (uses.items[i].stmt == read->stmt && uses.items[i].spelled == read->spelled &&
+            !uses.items[i].is_write && !is_served(move->s, &uses.items[i], uses))
+            return false;
+    return true;
 }
 
 /* A producer now computes only what its declared consumers need, which must be enough for the
- * others. */
-static void require_hidden_readers_served(const Move *move, const Stmt *moved)
+ * others; and for those too, where the new loops were solved from more than plain cells. */
+static void require_readers_served(const Move *move, const MoveCheck *check, const Stmt *moved)
 {
     Schedule *s = move->s;
     EACH (i, moved->block->writes) {
@@ -397,31 +438,34 @@ static void require_hidden_readers_served(const Move *move, const Stmt *moved)
         EACH (j, uses) {
             const Access *read = &uses.items[j];
             const Stmt *stage = stage_of(move, read);
-            if (!read->is_write && !is_among(STMTS(moved), stage) &&
-                !is_among(move->partners, stage) &&
-                read_uncovered(s->arena, read, uses, read->lifetime).answer != ANSWER_NEVER)
-                refuse_unsafe(s, NODES(moved),
-                              "%s: %s is not declared, and needs cells that {0} would not compute",
+            if (read->is_write || is_among(STMTS(moved), stage))
+                continue;
+            if (!is_among(move->partners, stage)) {
+                if (read_uncovered(s->arena, read, uses, read->lifetime).answer != ANSWER_NEVER)
+                    refuse_unsafe(
+                        s, NODES(moved),
+                        "%s: %s is not declared, and needs cells that {0} would not compute",
+                        problem_of(move), access_text(s->arena, read));
+            } else if (!check->is_plain && !read->is_opaque && !is_served(s, read, uses) &&
+                       was_served(move, check, read)) {
+                refuse_unsafe(s, NODES(moved), "%s: %s needs cells that {0} would not compute",
                               problem_of(move), access_text(s->arena, read));
+            }
         }
     }
 }
 
 static void require_same_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
 {
-    Schedule *s = move->s;
-    const bool runs_everywhere = runs_every_instance(s, moved, ALL_AXES);
-    if (runs_everywhere && check->ran_everywhere)
+    Arena *arena = move->s->arena;
+    if (!check->ran_everywhere)
+        require_no_new_instances(move, check, moved);
+    if (runs_every_instance(move->s, moved, ALL_AXES))
         return;
-    const Buffer *marks = instance_marks(s->arena, moved->block);
-    const Access then = instance_access(s->arena, check->before, move->block, marks);
-    const Access now = instance_access(s->arena, s->state.func, moved, marks);
-    if (!runs_everywhere && instance_missing(s->arena, then, now).answer >= ANSWER_DATA)
-        refuse_unsafe(s, NODES(moved, move->loop),
-                      "%s: under {1}, some instances of {0} would never run", problem_of(move));
-    if (!check->ran_everywhere && instance_missing(s->arena, now, then).answer >= ANSWER_DATA)
-        refuse_unsafe(s, NODES(moved, move->loop),
-                      "%s: under {1}, {0} would run instances that it skips now", problem_of(move));
+    const Buffer *marks = instance_marks(arena, moved->block);
+    require_among(move, instance_access(arena, check->before, move->block, marks),
+                  instance_access(arena, move->s->state.func, moved, marks),
+                  "under {1}, some instances of {0} would never run");
 }
 
 static bool reduces_outside(const Block *block, Stmts loops)
@@ -494,9 +538,9 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
     Schedule *s = move->s;
     const Stmt *moved = sch_current(s, move->block);
     if (!move->is_reverse) {
-        require_hidden_readers_served(move, moved);
+        require_readers_served(move, check, moved);
         if (!check->ran_everywhere)
-            require_in_bounds(move, moved);
+            require_harmless_instances(move, check, moved);
         return;
     }
     require_same_instances(move, check, moved);

@@ -44,7 +44,7 @@ void require_single_store(Schedule *s, const Stmt *block)
             refuse(s, NODES(block), "the store of {0} uses %s, which is not one of its axes",
                    outer.items[i]->name);
     if (b->body->holds & HAS_EFFECT)
-        sch_warn(s, "opaque-call", NODES(block),
+        sch_warn(s, "assumes-opaque", NODES(block),
                  "assuming that it does not matter when and how often the call in {0} runs");
 }
 

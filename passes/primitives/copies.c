@@ -75,12 +75,17 @@ static Access store_of_probe(Schedule *s, const Stmt *holder, const Stmt *probe)
     return LAST(accesses);
 }
 
+/* Some size or index is the caller's to get right. A guard that depends on data may be what keeps
+ * the access inside, and the copy has no such guard. */
 static bool can_leave_buffer(Schedule *s, Accesses accesses)
 {
-    EACH (i, accesses)
-        if (!accesses.items[i].is_opaque &&
-            access_out_of_bounds(s->arena, &accesses.items[i]).answer != ANSWER_NEVER)
+    EACH (i, accesses) {
+        const Access access = with_positive_sizes(s, accesses.items[i]);
+        const Answer answer =
+            access.is_opaque ? ANSWER_NEVER : access_out_of_bounds(s->arena, &access).answer;
+        if (answer == ANSWER_EXAMPLE || (answer == ANSWER_DATA && !accesses.items[i].guards.count))
             return true;
+    }
     return false;
 }
 
@@ -284,10 +289,10 @@ static void require_written(Schedule *s, const Access *read, Accesses accesses, 
     if (answer == ANSWER_NEVER)
         return;
     if (call)
-        sch_warn(s, "opaque-call", NODES(call->stmt),
+        sch_warn(s, "assumes-opaque", NODES(call->stmt),
                  "assuming that the call writes all of %s that is read later", read->buffer->name);
     else if (answer == ANSWER_UNDECIDED && !scatters)
-        sch_warn(s, "undecided", NODES(read->stmt),
+        sch_warn(s, "assumes-written", NODES(read->stmt),
                  "assuming that %s sees only cells that were written", access_text(s->arena, read));
     else
         refuse_unsafe(s, NODES(read->stmt), "%s %s see cells of the new buffer that nothing wrote",
@@ -347,12 +352,14 @@ void require_within(Schedule *s, const Stmt *holder, const Stmt *stmt, Region re
             access_solve(arena, access,
                          in_loop_terms(s, holder, expr_and(arena, in_buffer, outside)))
                 .answer;
-        if (answer == ANSWER_EXAMPLE)
-            refuse_unsafe(s, NODES(access->stmt),
-                          "%s reaches beyond %s, which is all that this step would keep",
-                          access_text(arena, access), region_text(arena, region));
+        if (answer >= ANSWER_DATA)
+            refuse_unsafe(
+                s, NODES(access->stmt), "%s %s beyond %s, which is all that this step would keep",
+                access_text(arena, access), answer == ANSWER_DATA ? "may reach" : "reaches",
+                region_text(arena, region));
         if (answer != ANSWER_NEVER)
-            sch_warn(s, "undecided", NODES(access->stmt), "assuming that %s stays within %s",
-                     access_text(arena, access), region_text(arena, region));
+            sch_warn(s, "assumes-in-region", NODES(access->stmt),
+                     "assuming that %s stays within %s", access_text(arena, access),
+                     region_text(arena, region));
     }
 }

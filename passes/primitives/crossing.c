@@ -271,7 +271,7 @@ void require_cells_apart(Schedule *s, Analyzer *an, const Nest *nest, const Stmt
                       "instances of {0} with different spatial axes may accumulate in the same %s",
                       cell);
     if (verdict == MAP_UNDECIDED)
-        sch_warn(s, "unproved", NODES(nest->block),
+        sch_warn(s, "assumes-independent", NODES(nest->block),
                  "assuming that %s is another cell for each value of the spatial axes of {0}",
                  cell);
 }

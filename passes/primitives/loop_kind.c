@@ -82,6 +82,10 @@ Value prim_bind(Schedule *s, Value *arg)
                      "threadIdx.y", "threadIdx.z", "vthread.x", "vthread.y", "vthread.z", "vthread",
                      "cthread", "clusterCtaIdx.x", "clusterCtaIdx.y", "clusterCtaIdx.z");
     const char *thread = arg[1].string;
+    const Stmt *loop = sch_stmt(s, arg[0]);
+    if (loop->loop.step && !expr_is_int(loop->loop.step, 1))
+        refuse(s, NODES(loop), "{0} moves in steps of %s, but threads are numbered one by one",
+               expr_text(s->arena, loop->loop.step));
     EACH (i, axes)
         if (same_text(axes.items[i], thread))
             return make_concurrent(s, arg[0], LOOP_THREAD, axes.items[i]);

@@ -280,7 +280,8 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
             refuse(s, NODES(block), "{0} must %s a single cell, not %s",
                    is_write ? "write" : "read", region_text(arena, declared));
     const Users users = scope_users(s, scope, buffer);
-    const int writer = only_writer(s, users, buffer);
+    const int at = user_position(s, users, block);
+    only_writer(s, users, buffer);
     const Expr *cell = only_cell(s, block, buffer);
     const Expr *cached = mapped_cell(s, block, cell, arg[2].string, &arg[3]);
     const Axes axes = axes_used(arena, block->block, cell);
@@ -289,11 +290,10 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     Site site;
     if (is_write) {
         require_own_cells(s, block, axes, cell);
-        site = site_for_copy_back(s, scope, users, writer, (Stmts){0});
+        site = site_for_copy_back(s, scope, users, at, (Stmts){0});
     } else {
         require_read_only(s, block, buffer);
         const Version version = version_seen_by(s, users, block);
-        const int at = users_find(users, block);
         site = site_for_version(s, scope, users, version, SLICE(Users, users, at, at + 1));
     }
     require_movable_cell(s, block, cell, scope);

@@ -53,7 +53,8 @@ static const Expr *is_new(Schedule *s, const Window *window, int dim, Motion mot
                 simplify(an, expr_op_int(arena, OP_GE, offset, motion.overlap)));
     const Answer answer = skips_a_new_cell(s, window, motion.loop, expr_not(arena, condition));
     if (answer == ANSWER_UNDECIDED)
-        sch_warn(s, "undecided", NODES(window->block), "assuming that {0} fills each of its tiles");
+        sch_warn(s, "assumes-written", NODES(window->block),
+                 "assuming that {0} fills each of its tiles");
     else if (answer != ANSWER_NEVER)
         refuse_unsafe(s, NODES(window->block, motion.loop),
                       "{0} would skip cells that the previous iteration of {1} did not make");

@@ -165,7 +165,11 @@ static bool share_a_loop(User a, User b)
 
 Site site_at_start(const Stmt *holder)
 {
-    return (Site){holder, stmt_body(holder), 0};
+    Site site = {holder, stmt_body(holder), 0};
+    while (site.sequence->kind == STMT_SEQ && site.at < site.sequence->seq.count &&
+           site.sequence->seq.items[site.at]->kind == STMT_ASSERT)
+        site.at++;
+    return site;
 }
 
 Site site_at_end(Schedule *s, const Stmt *holder)
@@ -215,11 +219,17 @@ Site site_between(Schedule *s, const Stmt *scope, User earlier, User later)
     return site;
 }
 
-Version version_seen_by(Schedule *s, Users users, const Stmt *block)
+int user_position(Schedule *s, Users users, const Stmt *block)
 {
     const int at = users_find(users, block);
     if (at < 0)
         refuse(s, NODES(block), "{0} is in an init, where no copy can be placed");
+    return at;
+}
+
+Version version_seen_by(Schedule *s, Users users, const Stmt *block)
+{
+    const int at = user_position(s, users, block);
     Version version = {at + 1, at + 1};
     while (version.from > 0 && !users.items[version.from - 1].writes)
         version.from--;
@@ -244,6 +254,12 @@ Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version versi
 Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer, Stmts cached)
 {
     const User source = users.items[writer];
+    for (int i = writer + 1, overwriter = -1; i < users.count; i++) {
+        if (overwriter >= 0 && stmts_find(cached, users.items[i].stmt) >= 0)
+            refuse_unsafe(s, NODES(users.items[i].stmt, users.items[overwriter].stmt),
+                          "{0} would read a copy that misses what {1} writes");
+        overwriter = users.items[i].writes ? i : overwriter;
+    }
     int next = writer + 1;
     while (next < users.count && stmts_find(cached, users.items[next].stmt) >= 0)
         next++;

@@ -26,6 +26,7 @@ typedef LIST_OF(User) Users;
 
 Users scope_users(Schedule *s, const Stmt *scope, const Buffer *buffer); /* in program order */
 int users_find(Users users, const Stmt *stmt);                           /* -1 if absent */
+int user_position(Schedule *s, Users users, const Stmt *block); /* refuses one that is absent */
 /* The position of the block that writes the buffer, or -1; refuses several. */
 int only_writer(Schedule *s, Users users, const Buffer *buffer);
 bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer); /* in its scope */

@@ -321,7 +321,7 @@ void require_ring_fits(Schedule *s, const Window *window, int dim, const Expr *s
                 continue;
             const Answer answer = laps(s->arena, *write, *later, shared, dim, size, forward);
             if (answer == ANSWER_UNDECIDED && !window->strict)
-                sch_warn(s, "undecided", NODES(later->stmt),
+                sch_warn(s, "assumes-in-region", NODES(later->stmt),
                          "assuming that a ring of %s holds all that is live of %s",
                          expr_text(s->arena, size), buffer->name);
             else if (answer != ANSWER_NEVER && later->is_write)

@@ -122,6 +122,10 @@ bool is_output_block(Schedule *s, const Stmt *block)
     EACH (i, block->block->writes)
         if (buffers_find(allocs, block->block->writes.items[i].buffer) < 0)
             return true;
+    const Stmts stores = stmt_stores(s->arena, block);
+    EACH (i, stores)
+        if (func_has_param(s->state.func, stores.items[i]->store.buffer))
+            return true;
     return false;
 }
 

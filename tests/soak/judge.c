@@ -1,24 +1,24 @@
-/* Runs one case. Steps are tried one at a time on the printed kernel, as a user would; those that
- * are accepted then run as one recipe on the original, and the interpreter compares the two. */
+/* Runs one case: tries its steps on one schedule, keeps those that are accepted without an
+ * assumption, and has the interpreter compare the kernel with what the printed result reads as. */
 #include "ir/interp/verify.h"
 #include "parser/read.h"
-#include "passes/pipeline.h"
+#include "passes/legality/check.h"
+#include "passes/primitives/rfactor.h"
+#include "passes/recipe/recipe.h"
 #include "tests/soak/soak.h"
 
 #include <stdio.h>
 
-enum { MAX_ACCEPTED = 8, MAX_KERNEL_BYTES = 12000, ITERATION_BUDGET = 2000000 };
+enum { MAX_ACCEPTED = 8, MAX_KERNEL_NODES = 2500, ITERATION_BUDGET = 2000000 };
 
 typedef struct {
     Arena *arena;
-    LIST_OF(Arena *) arenas; /* of the functions */
+    const Intrinsics *intrinsics;
     Report *report;
+    Schedule *s;
+    const char *steps; /* those accepted so far, as a recipe */
+    LIST_OF(int) kinds;
 } Judge;
-
-typedef struct {
-    const Func *before, *after; /* NULL on failure */
-    Diags diags;
-} Outcome;
 
 static void note(Report *report, const char *fault, const char *message)
 {
@@ -26,125 +26,122 @@ static void note(Report *report, const char *fault, const char *message)
     snprintf(report->message, sizeof report->message, "%s", message);
 }
 
-static const Source *source_of(Arena *arena, const char *name, const char *text)
+static const Target *target_named(Arena *arena, const char *name)
 {
-    return arena_copy(arena, &(Source){name, text, strlen(text)}, sizeof(Source));
+    return target_parse(arena, name, (Span){0}, &(Diags){.arena = arena});
 }
 
-static Outcome run_recipe(Judge *j, const char *kernel, const char *steps)
+/* False after noting `fault`, if the text does not read. */
+static bool start_schedule(Judge *j, const char *kernel, const char *fault)
 {
-    const char *recipe = arena_printf(j->arena, "target: llvm\nmark: false\nsteps:%s\n", steps);
-    Outcome outcome = {.diags = {.arena = j->arena}};
-    PlanInput input = {0};
-    PUSH(j->arena, input.scripts, (Script){.source = source_of(j->arena, "soak.yaml", recipe)});
-    const Pipeline pipeline = {
-        .module = module_split(j->arena, source_of(j->arena, "soak.py", kernel), &outcome.diags),
-        .plan = plan_read(j->arena, &input, &outcome.diags),
-        .jobs = 1,
-        .dialect = DIALECT_0_27,
-        .keep_functions = true};
-    if (!pipeline.module || !pipeline.plan)
-        return outcome;
-    const PipelineResult result = pipeline_run(j->arena, &pipeline, &outcome.diags);
-    PUSH_ALL(j->arena, j->arenas, result.arenas);
-    if (result.functions.count && !diags_have_error(&outcome.diags)) {
-        outcome.before = result.functions.items[0].before;
-        outcome.after = result.functions.items[0].after;
+    Diags diags = {.arena = j->arena};
+    const Func *func = read_func(j->arena, kernel, &diags);
+    if (!func) {
+        note(j->report, fault, diags.list.items[0].message);
+        return false;
     }
-    return outcome;
-}
-
-static const Diag *find_diag(const Outcome *outcome, DiagKind kind)
-{
-    EACH (i, outcome->diags.list)
-        if (outcome->diags.list.items[i].kind == kind)
-            return &outcome->diags.list.items[i];
-    return NULL;
-}
-
-/* A step that names an assumption promises nothing. Other warnings excuse no change. */
-static bool rests_on_assumption(const Outcome *outcome)
-{
-    static const char *const prefixes[] = {"assume", "undecided", "unproved", "opaque"};
-    EACH (i, outcome->diags.list)
-        for (int k = 0; k < COUNT_OF(prefixes); k++)
-            if (starts_with(outcome->diags.list.items[i].code, prefixes[k]))
-                return true;
-    return false;
-}
-
-static bool keeps_signature(const Func *before, const Func *after)
-{
-    EACH (i, before->params) {
-        const Buffer *old = before->params.items[i].buffer, *new = after->params.items[i].buffer;
-        if (!exprs_equal(old->shape, new->shape) || !same_text(old->scope, new->scope))
-            return false;
-    }
+    j->s = sch_new(j->arena, func);
+    j->s->target = target_named(j->arena, "llvm");
+    j->s->intrinsics = j->intrinsics;
     return true;
 }
 
-/* transform_layout changes the meaning of a parameter even where it keeps the shape. */
-static bool remaps_param(const Outcome *outcome, const char *step)
+/* These warnings name what the interpreter would find false. Any other excuses no change, not even
+ * one that only says that a proof is missing. */
+static bool rests_on_assumption(const Schedule *s)
 {
-    if (!starts_with(step, "transform_layout"))
-        return false;
-    EACH (i, outcome->before->params)
-        if (outcome->before->params.items[i].buffer != outcome->after->params.items[i].buffer)
+    const Strings codes =
+        LIST_LITERAL(Strings, const char *, "assumes-distinct-indices", "assumes-single-writer",
+                     "assumes-later-binding", "race-allowed");
+    EACH (i, s->state.warnings)
+        if (strings_find(codes, s->state.warnings.items[i].code) >= 0)
             return true;
     return false;
 }
 
-static const char *module_text(Arena *arena, const Func *func)
+/* transform_layout changes the meaning of a parameter. */
+static bool keeps_signature(const Func *before, const Func *after)
 {
-    Text text = {.arena = arena};
+    EACH (i, before->params)
+        if (before->params.items[i].buffer != after->params.items[i].buffer)
+            return false;
+    return true;
+}
+
+static void finish(Schedule *s, void *context)
+{
+    (void)context;
+    finish_partial_results(s);
+    warn_of_unfinished_kernels(s);
+}
+
+/* Ends the schedule as `apply` does, and starts another on the printed result. */
+static bool reload(Judge *j)
+{
+    if (!sch_try(j->s, finish, NULL) || rests_on_assumption(j->s))
+        return false;
+    Text text = {.arena = j->arena};
     text_add(&text, "n = TypeVar(\"n\")\nm = TypeVar(\"m\")\n@I.ir_module\nclass Module:\n");
-    print_func(&text, func, (PrintStyle){.dialect = DIALECT_0_27, .indent = 4});
-    return text_string(&text);
+    print_func(&text, j->s->state.func, (PrintStyle){.dialect = DIALECT_0_27, .indent = 4});
+    return start_schedule(j, text_string(&text), "unreadable");
 }
 
-static void show_steps(Report *report, const char *steps)
+static bool apply_rules(Judge *j, const char *target)
 {
-    snprintf(report->recipe, sizeof report->recipe, "target: llvm\nmark: false\nsteps:%s\n", steps);
+    const Target *own = j->s->target;
+    j->s->target = target_named(j->arena, target);
+    const bool is_taken = rules_apply(j->s, (RuleList){&(RuleCall){0}, 1, 0}).taken_by;
+    j->s->target = own;
+    return is_taken;
 }
 
-typedef LIST_OF(int) Kinds;
-
-/* Returns the steps that were accepted and changed the kernel; NULL on a fault. */
-static const char *explore(Judge *j, const Case *c, const char *kernel, Tally *tally, Kinds *kinds)
+static bool apply_line(Judge *j, const char *line)
 {
+    const Source source = {"soak.yaml", line, strlen(line)};
+    PlanInput input = {0};
+    PUSH(j->arena, input.scripts, (Script){.source = arena_copy(j->arena, &source, sizeof source)});
     Diags diags = {.arena = j->arena};
-    const Func *func = read_func(j->arena, kernel, &diags);
-    const char *steps = "";
-    RandomStep previous = {0};
-    for (int i = 0; func && i < c->try_count && kinds->count < MAX_ACCEPTED; i++) {
-        const RandomStep step = random_step(j->arena, func, c->tries[i], previous);
-        if (!step.text || strlen(kernel) > MAX_KERNEL_BYTES)
-            continue;
-        const char *line = arena_printf(j->arena, "\n- %s", step.text);
-        show_steps(j->report, text_concat(j->arena, steps, line));
-        const Outcome outcome = run_recipe(j, kernel, line);
-        const Diag *misread = find_diag(&outcome, DIAG_BAD_INPUT);
-        if (misread && misread->span.source && misread->span.source->text == kernel) {
-            note(j->report, "unreadable", misread->message);
-            return NULL;
-        }
-        tally->steps[step.kind].tried++;
-        if (!outcome.after || outcome.after == outcome.before ||
-            !keeps_signature(outcome.before, outcome.after) || remaps_param(&outcome, step.text))
-            continue;
-        if (rests_on_assumption(&outcome)) {
-            tally->steps[step.kind].warned++;
-            continue;
-        }
-        steps = text_concat(j->arena, steps, line);
-        PUSH(j->arena, *kinds, step.kind);
-        previous = step;
-        func = outcome.after;
-        kernel = module_text(j->arena, func);
-    }
-    if (!func)
+    const Plan *plan = plan_read(j->arena, &input, &diags);
+    if (!plan)
         note(j->report, "generator", diags.list.items[0].message);
-    return func ? steps : NULL;
+    Runner runner = runner_new(j->s);
+    return plan && runner_run(&runner, &plan->sections.items[0]);
+}
+
+static bool try_step(Judge *j, RandomStep step, StepCounts *counts)
+{
+    static const char rules[] = "rules: ";
+    const char *line = arena_printf(j->arena, "- %s\n", step.text);
+    snprintf(j->report->recipe, sizeof j->report->recipe, "%s%s", j->steps, line);
+    Schedule *s = j->s;
+    const ScheduleState before = s->state;
+    counts->tried++;
+    const bool is_done = starts_with(step.text, "reload") ? j->kinds.count && reload(j)
+                         : starts_with(step.text, rules)
+                             ? apply_rules(j, step.text + strlen(rules))
+                             : apply_line(j, line) && s->state.func != before.func;
+    counts->warned += is_done && rests_on_assumption(s);
+    if (!is_done || rests_on_assumption(s) || !keeps_signature(before.func, s->state.func)) {
+        sch_restore(s, before);
+        return false;
+    }
+    j->steps = text_concat(j->arena, j->steps, line);
+    PUSH(j->arena, j->kinds, step.kind);
+    return true;
+}
+
+static void explore(Judge *j, const Case *c, Tally *tally)
+{
+    RandomStep previous = {0};
+    for (int i = 0; i < c->try_count && j->kinds.count < MAX_ACCEPTED && !*j->report->fault &&
+                    j->s->state.func->body->size < MAX_KERNEL_NODES;
+         i++) {
+        const RandomStep step = random_step(j->arena, j->s->state.func, c->tries[i], previous);
+        if (step.text && try_step(j, step, &tally->steps[step.kind]))
+            previous = step;
+    }
+    if (!*j->report->fault)
+        snprintf(j->report->recipe, sizeof j->report->recipe, "%s", j->steps);
 }
 
 /* The interpreter's own choice of sizes would take most of the search's time. */
@@ -163,38 +160,34 @@ static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Fun
     return verdict;
 }
 
-static void compare(Judge *j, const char *kernel, const char *steps, Kinds kinds, Tally *tally)
+static void compare(Judge *j, const Func *before, Tally *tally)
 {
-    show_steps(j->report, steps);
-    const Outcome outcome = run_recipe(j, kernel, steps);
-    if (!outcome.after || rests_on_assumption(&outcome))
-        return;
-    const Verdict verdict = verify_at_small_sizes(j->arena, outcome.before, outcome.after);
+    const Verdict verdict = verify_at_small_sizes(j->arena, before, j->s->state.func);
     if (verdict.outcome == VERIFY_DIFFERENT && same_text(verdict.code, "assertion"))
         return; /* `bound` has fixed a size, as it was asked to */
-    if (verdict.outcome == VERIFY_DIFFERENT) {
-        note(j->report, verdict.culprit == outcome.before ? "generator" : verdict.code,
-             verdict.message);
+    if (verdict.outcome == VERIFY_DIFFERENT || verdict.culprit == before) {
+        note(j->report, verdict.culprit == before ? "generator" : verdict.code, verdict.message);
     } else if (verdict.outcome == VERIFY_UNDECIDED) {
         tally->undecided++;
     } else {
         tally->schedules++;
-        EACH (i, kinds)
-            tally->steps[kinds.items[i]].accepted++;
+        EACH (i, j->kinds)
+            tally->steps[j->kinds.items[i]].accepted++;
     }
 }
 
-void judge(const Case *c, Report *report, Tally *tally)
+void judge(const Case *c, const Intrinsics *intrinsics, Report *report, Tally *tally)
 {
-    Judge j = {.arena = arena_new(), .report = report};
+    Judge j = {arena_new(), intrinsics, report, .steps = ""};
     const char *kernel = kernel_text(j.arena, c);
     note(report, "", "");
     snprintf(report->kernel, sizeof report->kernel, "%s", kernel);
-    Kinds kinds = {0};
-    const char *steps = explore(&j, c, kernel, tally, &kinds);
-    if (steps && kinds.count)
-        compare(&j, kernel, steps, kinds, tally);
-    EACH (i, j.arenas)
-        arena_free(j.arenas.items[i]);
+    *report->recipe = '\0';
+    if (start_schedule(&j, kernel, "generator")) {
+        const Func *before = j.s->state.func;
+        explore(&j, c, tally);
+        if (j.kinds.count && !*report->fault && reload(&j))
+            compare(&j, before, tally);
+    }
     arena_free(j.arena);
 }

@@ -4,10 +4,10 @@
  * have been found. Each fault is shrunk and printed as a kernel and a recipe; -t adds a table of
  * the steps, and -x passes over one kind of fault. Cases run in a child process, so that a crash or
  * a hang is a fault like any other. */
-#define _DEFAULT_SOURCE /* for MAP_ANONYMOUS */
 #include "ir/text.h"
 #include "tests/soak/soak.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,13 +17,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CPU_SECONDS_A_CASE = 20, MAX_CASES_A_SCHEDULE = 20 };
+enum { CPU_SECONDS_A_CASE = 20, MAX_CASES_A_SCHEDULE = 20, SHRUNK_NUMBERS = 12 };
 
 /* In memory that the children share. */
 typedef struct {
     uint64_t seed, last_seed;
     int64_t goal;
     Strings ignored;
+    const Intrinsics *intrinsics;
     Tally tally;
     Report report;
 } Search;
@@ -55,10 +56,10 @@ static Case case_of_seed(uint64_t seed)
     return c;
 }
 
-static void judge_in_time(const Case *c, Report *report, Tally *tally)
+static void judge_in_time(Search *search, const Case *c, Tally *tally)
 {
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {CPU_SECONDS_A_CASE, 0}}, NULL);
-    judge(c, report, tally);
+    judge(c, search->intrinsics, &search->report, tally);
 }
 
 static bool is_over(const Search *search)
@@ -73,10 +74,10 @@ static bool run_child(Search *search, const Case *only)
     const pid_t child = fork();
     if (child == 0) {
         if (only)
-            judge_in_time(only, &search->report, &(Tally){0});
+            judge_in_time(search, only, &(Tally){0});
         for (; !only && !is_over(search); search->seed++) {
             const Case c = case_of_seed(search->seed);
-            judge_in_time(&c, &search->report, &search->tally);
+            judge_in_time(search, &c, &search->tally);
             if (strings_find(search->ignored, search->report.fault) >= 0)
                 *search->report.fault = '\0';
             if (*search->report.fault)
@@ -137,7 +138,7 @@ static bool zero_numbers(Shrinker *s)
 {
     bool shrank = false;
     for (int stage = -1; stage < s->best.stage_count; stage++)
-        for (int k = 0; k < TAPE_LENGTH; k++) {
+        for (int k = 0; k < SHRUNK_NUMBERS; k++) {
             Case c = s->best;
             uint16_t *number = &(stage < 0 ? &c.input : &c.stages[stage])->numbers[k];
             if (*number) {
@@ -169,12 +170,13 @@ static void print_table(Arena *arena, const Tally *tally)
 
 int main(int argc, char **argv)
 {
-    Search *search =
-        mmap(NULL, sizeof *search, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    Search *search = mmap(NULL, sizeof *search, PROT_READ | PROT_WRITE, MAP_SHARED,
+                          open("/dev/zero", O_RDWR), 0);
     if (search == MAP_FAILED)
         return perror("soak"), 2;
     *search = (Search){.seed = 1, .goal = 1000};
     Arena *arena = arena_new();
+    search->intrinsics = soak_intrinsics(arena);
     long long max_faults = 10, faults = 0;
     bool wants_table = false;
     for (int option; (option = getopt(argc, argv, "s:n:k:x:t")) != -1;) {

@@ -6,9 +6,9 @@
 #ifndef TESTS_SOAK_SOAK_H
 #define TESTS_SOAK_SOAK_H
 
-#include "ir/stmt.h"
+#include "targets/intrinsics/intrinsics.h"
 
-enum { TAPE_LENGTH = 24, MAX_STAGES = 4, MAX_TRIES = 24, MAX_STEP_KINDS = 96 };
+enum { TAPE_LENGTH = 32, MAX_STAGES = 4, MAX_TRIES = 24, MAX_STEP_KINDS = 96 };
 
 typedef struct {
     uint16_t numbers[TAPE_LENGTH];
@@ -34,6 +34,9 @@ typedef struct {
 
 /* kernel.c */
 const char *kernel_text(Arena *arena, const Case *c);
+
+/* intrinsics.c */
+const Intrinsics *soak_intrinsics(Arena *arena);
 
 /* steps.c */
 typedef struct {
@@ -61,6 +64,6 @@ typedef struct {
     char kernel[8192], recipe[4096];
 } Report;
 
-void judge(const Case *c, Report *report, Tally *tally);
+void judge(const Case *c, const Intrinsics *intrinsics, Report *report, Tally *tally);
 
 #endif

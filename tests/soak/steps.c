@@ -1,11 +1,16 @@
 /* Random steps, as lines of a recipe. Each starts from a random block, and fills in a template:
  *
- *   %b  the block                  %l  one of its loops          %n  the loop after the last named
- *   %c  a block that reads it      %C  a loop of that one        %P  a loop of a block that it
- * reads %x  a loop of any block        %y  the loop of another block, as deep as the last named %r
- * the index of a read        %R  the buffer of that read   %a  a dimension of its output %i  a map
- * of its output        %I  a map of its axes %o  an order of its output     %O  an order of its
- * axes      %p  a number for each axis %f  a small factor             %(a|b)  one of the texts */
+ *   %b  the block               %c  a block that reads it     %k  nothing, if it has an init
+ *   %l  one of its loops        %L  the innermost             %n  the loop after the last named
+ *   %C  a loop of a consumer    %P  a loop of a producer      %x  a loop of any other block
+ *   %y  the same, as deep as the last named                   %f  a small factor
+ *   %r  the index of a read     %R  the buffer of a read      %a  a dimension of its output
+ *   %i  a map of its output     %I  a map of its axes         %p  a number for each axis
+ *   %o  an order of its output  %O  an order of its axes      %w  a region for its first read
+ *   %t  the type of its output  %(a|b)  one of the texts
+ *
+ * The last two kinds are the judge's: the default rules of a target, and printing the kernel to go
+ * on with what is read back. */
 #include "ir/query.h"
 #include "ir/text.h"
 #include "tests/soak/soak.h"
@@ -17,8 +22,9 @@ static const struct {
     int weight;
     const char *template;
 } kinds[] = {
-    {8, "split: {loop: %l, factors: %([null, %f]|[%f, null]|[null, %f, %f])}"},
-    {6, "fuse: [%l, %n]"},
+    {10, "split: {loop: %l, factors: %([null, %f]|[%f, null]|[null, %f, %f])%(|||, "
+         "preserve_unit_iters: false)}"},
+    {6, "fuse: %([%l, %n]|[%l, %n]|[%l, %n, %n]|{loops: [%l, %n], preserve_unit_iters: false})"},
     {6, "reorder: %([%L, %l]|[%l, %l]|[%l, %l, %l])"},
     {3, "merge: [%l, %y]"},
     {1, "loop_partition: {loop: %l, factors: %([%f, null]|[%f, %f, null])}"},
@@ -28,15 +34,19 @@ static const struct {
     {3, "vectorize: %l"},
     {1, "unroll: %l"},
     {4, "bind: {loop: %l, thread_axis: %(threadIdx.x|blockIdx.x|threadIdx.y|vthread.x)}"},
-    {12, "compute_at: {block: %b, loop: %(%C|%C|%C|%x), preserve_unit_loops: " KEEP "}"},
-    {12, "reverse_compute_at: {block: %b, loop: %(%P|%P|%P|%x), preserve_unit_loops: " KEEP "}"},
+    {12, "compute_at: {block: %b, loop: %(%C|%C|%C|%x), preserve_unit_loops: " KEEP
+         "%(||, index: -2)}"},
+    {12, "reverse_compute_at: {block: %b, loop: %(%P|%P|%P|%x), preserve_unit_loops: " KEEP
+         "%(||, index: -2)}"},
     {5, "compute_inline: %b"},
     {5, "reverse_compute_inline: %b"},
     {5, "fuse_reduction_epilogue: %k{reduction_block: %b, epilogue_block: %c}"},
-    {3, "cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
-    {3, "cache_write: {block: %b, write_buffer_index: 0, storage_scope: " SCOPE "}"},
+    {3, "cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE
+        "%(|||, consumer_blocks: [%b])}"},
+    {3, "cache_write: {block: %b, write_buffer_index: 0, storage_scope: " SCOPE
+        "%(|||, consumer_blocks: [%c])}"},
     {3, "cache_inplace: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE "}"},
-    {2, "cache_index: {block: %b, storage_scope: global}"},
+    {2, "cache_index: {block: %b, storage_scope: %(global|global|local), cse_thresh: %(0|0|2)}"},
     {2, "reindex: {block: %b, buffer: %([read, %r]|[write, 0])}"},
     {2, "reindex_cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE
         ", index_map: %I}"},
@@ -49,11 +59,17 @@ static const struct {
     {2, "set_scope: {block: %b, buffer_index: 0, storage_scope: %(local|shared)}"},
     {1, "storage_align: {block: %b, buffer_index: 0, axis: %a, factor: 8, offset: %f}"},
     {3, "rolling_buffer: {block: %b, write_buffer_index: 0}"},
-    {4, "transform_layout: {block: %b, buffer: [write, 0], index_map: %i%(|, pad_value: 0)}"},
+    {4, "transform_layout: {block: %b, buffer: [write, 0], index_map: %i%(|, pad_value: 0|, "
+        "pad_value: 0|, assume_injective_transform: true)}"},
     {3, "transform_block_layout: {block: %b, index_map: %I}"},
     {4, "pad_einsum: {block: %b, padding: %p}"},
     {5, "decompose_padding: {block: %b, loop: %l}"},
-    {2, "blockize: %l"},
+    {2, "blockize: %(%l|%l|%l|[%b]|[%b, %c])"},
+    {4, "tensorize: {block_or_loop: %L, tensor_intrin: %(copy|increment|sum)_%t}"},
+    {1, "annotate: {block_or_loop: %(%b|%l), ann_key: note, ann_val: 1}"},
+    {1, "unannotate: {block_or_loop: %b, ann_key: note}"},
+    {2, "annotate_buffer_access: {block: %b, buffer_index: 0, buf_type: read, gen_new_ranges: %w}"},
+    {1, "unsafe_hide_buffer_access: {block: %b, buf_type: %(read|write), buf_index_array: [0]}"},
 
     {3, "compute_root: %b"},
     {3, "store_at: {block: %b, loop: %l}"},
@@ -73,6 +89,12 @@ static const struct {
     {4, "compute_with: {block: %b, loop: %x, align: %(start|end)}"},
     {1, "prefetch: {buffer: %R, loop: %l, strategy: %(clamp|guard)}"},
     {1, "atomic: %k%b"},
+    {1, "set_estimate: {block: %b, axis: %a, extent: %f}"},
+    {1, "memoize: %b"},
+    {1, "allow_race_conditions: %b"},
+
+    {2, "rules: %(llvm|llvm -mcpu=znver4|cuda|cuda|metal)"},
+    {2, "reload:"},
 };
 _Static_assert(COUNT_OF(kinds) <= MAX_STEP_KINDS, "a Tally has a row for each kind");
 
@@ -212,6 +234,23 @@ static void put_index_map(Filler *f, int count)
     text_add(&f->out, "]\"");
 }
 
+/* The declared cell as it is, or wider, or narrower, along one dimension. */
+static void put_region(Filler *f)
+{
+    const Block *block = f->site->block;
+    const int rank = block->reads.count ? block->reads.items[0].ranges.count : 0;
+    const int dim = pick(f, rank), before = draw(&f->tape, 2), after = draw(&f->tape, 3);
+    f->is_stuck |= rank > block->axes.count;
+    text_add(&f->out, "\"lambda ");
+    EACH (i, block->axes)
+        text_printf(&f->out, "%sx%d", i ? ", " : "", i);
+    text_add(&f->out, ": [");
+    for (int i = 0; i < rank; i++)
+        text_printf(&f->out, "(x%d - %d, x%d + %d), ", i, i == dim ? before : 0, i,
+                    1 + (i == dim ? after : 0));
+    text_add(&f->out, "]\"");
+}
+
 static void put_field(Filler *f, char letter)
 {
     const Block *block = f->site->block;
@@ -259,6 +298,13 @@ static void put_field(Filler *f, char letter)
         put_order(f, letter == 'o' ? rank : block->axes.count, "");
         text_add_char(&f->out, ']');
         break;
+    case 'w':
+        put_region(f);
+        break;
+    case 't':
+        f->is_stuck |= !rank;
+        text_add(&f->out, rank ? DTYPE_NAME(block->writes.items[0].buffer->dtype) : "");
+        break;
     case 'p':
         text_add_char(&f->out, '[');
         EACH (i, block->axes)
@@ -266,7 +312,7 @@ static void put_field(Filler *f, char letter)
         text_add_char(&f->out, ']');
         break;
     default:
-        text_add_int(&f->out, "\2\3\4\2\1\5"[draw(&f->tape, 6)]);
+        text_add_int(&f->out, (const int[]){2, 3, 4, 2, 1, 5}[draw(&f->tape, 6)]);
     }
 }
 
@@ -294,10 +340,22 @@ static void fill(Filler *f, const char *text, bool is_choice)
 static bool is_sequel(RandomStep previous, int kind)
 {
     static const char *const sequels[][2] = {
-        {"compute_at", "store_"}, {"compute_at", "rolling_buffer"}, {"compute_at", "compute_root"},
-        {"compute_at", "bound"},  {"compute_at", "align_bounds"},   {"compute_at", "align_extent"},
-        {"compute_at", "async"},  {"store_root", "fold_storage"},   {"store_at", "fold_storage"},
-        {"atomic", "parallel"},   {"atomic", "vectorize"},
+        {"compute_at", "store_"},
+        {"compute_at", "rolling_buffer"},
+        {"compute_at", "compute_root"},
+        {"compute_at", "bound"},
+        {"compute_at", "align_bounds"},
+        {"compute_at", "align_extent"},
+        {"compute_at", "async"},
+        {"store_root", "fold_storage"},
+        {"store_at", "fold_storage"},
+        {"atomic", "parallel"},
+        {"atomic", "vectorize"},
+        {"annotate:", "unannotate"},
+        {"rfactor", "bind"},
+        {"bind", "cache_"},
+        {"cache_read", "bind"},
+        {"split", "reorder:"},
     };
     for (int i = 0; previous.text && i < COUNT_OF(sequels); i++)
         if (starts_with(previous.text, sequels[i][0]) &&

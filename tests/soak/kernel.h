@@ -1,0 +1,66 @@
+/* Random kernels: a chain of stages, each reading the buffer that the one before it wrote. Every
+ * element that is read has been written, and every index is in bounds, whatever the sizes. */
+#ifndef TESTS_SOAK_KERNEL_H
+#define TESTS_SOAK_KERNEL_H
+
+#include "ir/text.h"
+#include "tests/soak/soak.h"
+
+enum { MAX_RANK = 3, MAX_AXES = 5, MAX_ARRAYS = 1 + 5 * MAX_STAGES };
+
+typedef struct {
+    const char *symbol; /* or NULL */
+    int offset;
+} Extent;
+
+typedef struct {
+    const char *name, *dtype;
+    Extent shape[MAX_RANK];
+    int rank;
+    bool is_param, has_gaps;
+} Array;
+
+typedef struct {
+    Arena *arena;
+    Tape tape;
+    Array arrays[MAX_ARRAYS];
+    int array_count, stage;
+    Array *last, *previous; /* what the latest stage wrote, and what it read */
+    const char *suffix;     /* of the name of a stage's second block */
+    bool is_wide;           /* constant extents are int64 */
+    Text body;
+} Kernel;
+
+/* One block in its loops. The axes are v0, v1..., and the loops i0, i1... */
+typedef struct {
+    const Array *output;
+    Extent extents[MAX_AXES];
+    int spatial, reduce;
+    /* The loop `partial` may start late, take steps, stop early or end with the loop before it. */
+    int partial, start, step, shortfall;
+    bool is_triangular;
+    bool is_ordered;   /* its loops must stay as plainly written */
+    bool is_scan;      /* its first axis says so */
+    const char *where; /* over the loops' variables */
+    const char *guard; /* the same, as an `if` around the block */
+    const char *init, *body;
+} Nest;
+
+#define FORMAT(...) arena_printf(k->arena, __VA_ARGS__)
+
+/* kernel.c */
+Extent random_extent(Kernel *k);
+const char *spell(Kernel *k, Extent extent, int more);
+Array *add_array(Kernel *k, const char *prefix, Array like, bool is_param);
+Array *add_result(Kernel *k, Array like);
+/* The array at the axes v0, v1...; but for `index` in the dimension `dim`. */
+const char *at(Kernel *k, const Array *array);
+const char *at_but(Kernel *k, const Array *array, int dim, const char *index);
+Nest nest_over(const Array *output);
+void add_line(Kernel *k, int depth, const char *lines);
+void add_nest(Kernel *k, Nest nest);
+
+/* stages.c */
+void add_stage(Kernel *k);
+
+#endif

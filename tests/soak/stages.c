@@ -1,0 +1,373 @@
+/* The kinds of stage that random kernels are made of. */
+#include "tests/soak/kernel.h"
+
+static void add_store(Kernel *k, const Array *out, const char *value)
+{
+    Nest nest = nest_over(out);
+    nest.body = FORMAT("%s = %s", at(k, out), value);
+    add_nest(k, nest);
+}
+
+/* An earlier array of the same shape if there is one, so that stages have several consumers. */
+static const Array *partner(Kernel *k, const Array *in)
+{
+    for (const Array *other = k->arrays; other < in; other++) {
+        bool is_alike = !other->has_gaps && other->rank == in->rank && other->dtype == in->dtype;
+        for (int i = 0; i < in->rank && is_alike; i++)
+            is_alike = other->shape[i].symbol == in->shape[i].symbol &&
+                       other->shape[i].offset == in->shape[i].offset;
+        if (is_alike && !one_in(&k->tape, 3))
+            return other;
+    }
+    return add_array(k, "V", *in, true);
+}
+
+static void add_map(Kernel *k, const Array *in)
+{
+    static const char *const forms[][2] = {
+        {"", " + 1"}, {"", " * 2"}, {"T.max(", ", 0)"}, {"3 - ", ""}};
+    const int form = draw(&k->tape, COUNT_OF(forms) + 3);
+    const char *value =
+        form < COUNT_OF(forms)
+            ? FORMAT("%s%s%s", forms[form][0], at(k, in), forms[form][1])
+            : FORMAT("%s %c %s", at(k, in), "+-*"[form - COUNT_OF(forms)], at(k, partner(k, in)));
+    add_store(k, add_result(k, *in), value);
+}
+
+/* Reverses, shifts, rotates, slices, pads, strides, repeats or gathers along one dimension. */
+static void add_movement(Kernel *k, const Array *in)
+{
+    const int dim = draw(&k->tape, in->rank);
+    const Extent extent = in->shape[dim];
+    const char *v = FORMAT("v%d", dim), *top = spell(k, extent, -1), *value;
+    Array out = *in;
+    const int kind = draw(&k->tape, 11), reach = 1 + (kind > 0 && extent.offset > 2);
+    if ((kind == 0 || kind == 7 || kind == 8) && extent.offset > 1) {
+        out.shape[dim].offset -= reach;
+        value = FORMAT("%s + %s", at(k, in), at_but(k, in, dim, FORMAT("%s + %d", v, reach)));
+    } else if (kind == 9 && extent.offset > 1) {
+        out.shape[dim].offset--;
+        value = at_but(k, in, dim, FORMAT("%s + %d", v, draw(&k->tape, 2)));
+    } else if (kind == 10) {
+        value = at_but(k, in, dim, FORMAT("(%s + 1) %% (%s)", v, spell(k, extent, 0)));
+    } else if (kind <= 1) {
+        value =
+            FORMAT("%s - %s", at(k, in), at_but(k, in, dim, FORMAT("T.min(%s + 1, %s)", v, top)));
+    } else if (kind == 2) {
+        out.shape[dim].offset += 2;
+        value = FORMAT("T.if_then_else(1 <= %s and %s < %s, %s, 0)", v, v, spell(k, extent, 1),
+                       at_but(k, in, dim, FORMAT("%s - 1", v)));
+    } else if (kind == 3 && !extent.symbol) {
+        out.shape[dim].offset = (extent.offset + 1) / 2;
+        value = at_but(k, in, dim, FORMAT("%s * 2", v));
+    } else if (kind == 4 && !extent.symbol) {
+        out.shape[dim].offset *= 2;
+        value = at_but(k, in, dim, FORMAT("%s // 2", v));
+    } else if (kind == 5) {
+        const Array *indices =
+            add_array(k, "X", (Array){NULL, "int32", {extent}, 1, .is_param = true}, true);
+        value = at_but(k, in, dim, FORMAT("%s[%s]", indices->name, v));
+    } else {
+        value = at_but(k, in, dim, FORMAT("%s - %s", top, v));
+    }
+    add_store(k, add_result(k, out), value);
+}
+
+/* Transposes, flattens or broadcasts. */
+static void add_reshape(Kernel *k, const Array *in)
+{
+    Array out = *in;
+    const char *value = at(k, in);
+    bool needs_size = false; /* only a parameter can bring a new one */
+    const Extent rows = in->shape[0], columns = in->shape[1];
+    if (in->rank == 2 && !rows.symbol && !columns.symbol && one_in(&k->tape, 2)) {
+        out.rank = 1;
+        out.shape[0].offset *= columns.offset;
+        value = FORMAT("%s[v0 // %d, v0 %% %d]", in->name, columns.offset, columns.offset);
+    } else if (in->rank >= 2) {
+        out.shape[0] = columns;
+        out.shape[1] = rows;
+        value = FORMAT("%s[v1, v0%s]", in->name, in->rank > 2 ? ", v2" : "");
+    } else {
+        out.shape[out.rank++] = random_extent(k);
+        needs_size = out.shape[out.rank - 1].symbol;
+    }
+    add_result(k, out)->is_param |= needs_size;
+    add_store(k, k->last, value);
+}
+
+/* Leaves out some iterations of one loop. */
+static void make_partial(Kernel *k, Nest *nest, int loop)
+{
+    nest->partial = loop;
+    nest->is_ordered = true;
+    switch (draw(&k->tape, 10)) {
+    case 0:
+        nest->where = FORMAT("i%d != 3", loop);
+        break;
+    case 1:
+        nest->where = FORMAT("i%d %% 2 == %d", loop, draw(&k->tape, 2));
+        break;
+    case 2:
+        nest->where = FORMAT("i%d < 3", loop);
+        break;
+    case 3:
+        nest->where = FORMAT("i%d <= i0 + 1", loop);
+        break;
+    case 4:
+        nest->where = FORMAT("0 < i%d", loop);
+        break;
+    case 5:
+        nest->guard = FORMAT("i%d < 2", loop);
+        break;
+    case 6:
+        nest->start = 1;
+        break;
+    case 7:
+        nest->step = 2;
+        break;
+    case 8:
+        nest->is_triangular = loop > 0;
+        break;
+    default:
+        nest->shortfall = 1;
+    }
+}
+
+/* A producer and a consumer, which leaves out some cells; the producer may leave out the same. */
+static void add_partial_pair(Kernel *k, const Array *in)
+{
+    Array *between = add_array(k, "P", *in, false);
+    Nest part = nest_over(between);
+    make_partial(k, &part, draw(&k->tape, in->rank));
+    Nest producer = one_in(&k->tape, 2) ? part : nest_over(between);
+    producer.body = FORMAT("%s = %s + 1", at(k, between), at(k, in));
+    add_nest(k, producer);
+
+    Array *source = k->previous;
+    k->previous = between;
+    k->suffix = "p";
+    part.output = k->last = add_array(k, "B", *in, true);
+    between->has_gaps = true;
+    part.body = FORMAT("%s = %s * 2", at(k, part.output), at(k, between));
+    add_nest(k, part);
+    k->previous = source;
+}
+
+/* Stores elsewhere than at the axes: backwards, shifted, spread out, twice, or in two arrays. */
+static void add_placement(Kernel *k, const Array *in)
+{
+    const int dim = draw(&k->tape, in->rank), kind = draw(&k->tape, 6);
+    const Extent extent = in->shape[dim];
+    const char *v = FORMAT("v%d", dim), *x = at(k, in);
+    const bool spreads = (kind == 2 || kind == 3) && !extent.symbol;
+    Array like = *in;
+    like.shape[dim].offset += spreads ? extent.offset : kind == 1 || kind == 4;
+    Array *out = add_result(k, like);
+    Nest nest = nest_over(in);
+    nest.output = out;
+    const char *index = FORMAT("%s - %s", spell(k, extent, -1), v), *second = "";
+    if (spreads || kind == 1 || kind == 4)
+        index = FORMAT(spreads ? "%s * 2 + 1" : "%s + 1", v);
+    if ((spreads && kind == 3) || kind == 4)
+        second = FORMAT("%s = 5 - %s", at_but(k, out, dim, spreads ? FORMAT("%s * 2", v) : v), x);
+    else if (kind == 5)
+        second = FORMAT("%s = %s", at(k, add_array(k, "D", *in, one_in(&k->tape, 2))), x);
+    out->is_param |= kind == 1 || (spreads && kind == 2);
+    nest.body = FORMAT("%s = %s + 1\n%s", at_but(k, out, dim, index), x, second);
+    add_nest(k, nest);
+}
+
+/* One store to an earlier array, outside all loops: bare, or in a block without axes. */
+static void add_patch(Kernel *k, const Array *in)
+{
+    const Array *array = one_in(&k->tape, 2) ? k->arrays : in;
+    const char *store = FORMAT("%s[%.*s] = 11", array->name, 3 * array->rank - 2, "0, 0, 0");
+    const bool is_bare = k->stage > 1 && one_in(&k->tape, 2);
+    if (!is_bare)
+        add_line(k, 1, FORMAT("with T.sblock(\"S%d\"):", k->stage));
+    if (!is_bare && one_in(&k->tape, 2))
+        add_line(k, 2, "T.reads()\nT.writes()");
+    add_line(k, is_bare ? 1 : 2, store);
+}
+
+static void add_accumulation(Kernel *k, Array *out, const Extent *lengths, int count,
+                             const char *term)
+{
+    static const struct {
+        const char *init, *before, *between, *after;
+    } reducers[] = {
+        {"0", "", " + ", ""}, {"0", "", " + ", ""},           {"0", "", " + ", ""},
+        {"5", "", " + ", ""}, {"-1000", "T.max(", ", ", ")"}, {"1", "T.min(", ", ", ")"},
+        {"0", "", " - ", ""}, {"1", "-", " + ", ""}, /* whose order matters */
+    };
+    const int kind = draw(&k->tape, COUNT_OF(reducers));
+    Nest nest = nest_over(out);
+    nest.reduce = count;
+    memcpy(nest.extents + nest.spatial, lengths, sizeof *lengths * (size_t)count);
+    nest.init = FORMAT("%s = %s", at(k, out), reducers[kind].init);
+    nest.body = FORMAT("%s = %s%s%s%s%s", at(k, out), reducers[kind].before, at(k, out),
+                       reducers[kind].between, term, reducers[kind].after);
+    nest.is_ordered = kind == COUNT_OF(reducers) - 1;
+    const int oddity = draw(&k->tape, 24);
+    if (oddity == 18 || oddity == 19) {
+        nest.init = FORMAT("%s = %s", at(k, out), at(k, partner(k, out)));
+    } else if (oddity == 20) {
+        nest.init = NULL;
+        out->is_param = true;
+    } else if (oddity > 20) {
+        make_partial(k, &nest, nest.spatial + count - 1 - draw(&k->tape, nest.spatial + count));
+        out->is_param |= nest.partial < nest.spatial || !nest.where || !strstr(nest.where, "3");
+    }
+    add_nest(k, nest);
+}
+
+static void add_reduction(Kernel *k, const Array *in)
+{
+    const int count = in->rank > 1 && one_in(&k->tape, 4) ? 2 : 1;
+    Array out = *in;
+    out.rank -= count;
+    add_accumulation(k, add_result(k, out), in->shape + out.rank, count, at(k, in));
+}
+
+/* A reduction along the rows, and a consumer of both the rows and their results. */
+static void add_normalization(Kernel *k, const Array *in)
+{
+    add_reduction(k, in);
+    const char *total = at(k, k->last);
+    k->suffix = "n";
+    add_store(k, k->last = add_array(k, "N", *in, false), FORMAT("%s - %s", at(k, in), total));
+}
+
+/* A product with a matrix, or a convolution, along the last dimension; maybe with an epilogue. */
+static void add_contraction(Kernel *k, const Array *in)
+{
+    const int dim = in->rank - 1;
+    const bool convolves = in->shape[dim].offset > 2 && one_in(&k->tape, 3);
+    const Extent length = convolves ? (Extent){NULL, 3} : in->shape[dim];
+    Array out = *in;
+    out.shape[dim] =
+        convolves ? (Extent){in->shape[dim].symbol, in->shape[dim].offset - 2} : random_extent(k);
+    const Array weights = {
+        NULL, in->dtype, {length, out.shape[dim]}, convolves ? 1 : 2, .is_param = true};
+    const char *w = add_array(k, "W", weights, true)->name, *r = FORMAT("v%d", in->rank);
+    const char *term =
+        convolves ? FORMAT("%s * %s[%s]", at_but(k, in, dim, FORMAT("v%d + %s", dim, r)), w, r)
+                  : FORMAT("%s * %s[%s, v%d]", at_but(k, in, dim, r), w, r, dim);
+    Array *product = add_result(k, out);
+    add_accumulation(k, product, &length, 1, term);
+    if (!one_in(&k->tape, 3))
+        return;
+    const char *sum = FORMAT("%s + %s", at(k, product), at(k, add_array(k, "C", out, true)));
+    k->suffix = "e";
+    add_store(k, k->last = add_array(k, "E", out, false),
+              one_in(&k->tape, 3) ? FORMAT("T.max(%s, 0)", sum) : sum);
+}
+
+/* The first or the last position of the maximum; the values are coarse, so that they tie. */
+static void add_argmax(Kernel *k, const Array *in)
+{
+    Array out = *in;
+    out.rank--;
+    const char *position = at(
+        k,
+        add_array(k, "P",
+                  (Array){NULL, "int32", {out.shape[0], out.shape[1]}, out.rank, .is_param = true},
+                  true));
+    const char *best = at(k, add_result(k, out)), *x = FORMAT("T.min(%s, 0)", at(k, in));
+    const char *keeps = FORMAT("%s %s %s", best, one_in(&k->tape, 2) ? ">" : ">=", x);
+    Nest nest = nest_over(in);
+    nest.output = k->last;
+    nest.spatial--;
+    nest.reduce = 1;
+    nest.init = FORMAT("%s = -1\n%s = T.min_value(\"%s\")", position, best, in->dtype);
+    nest.body = FORMAT("p: T.let = T.Select(%s, %s, T.Cast(\"int32\", v%d))\n"
+                       "x: T.let = T.Select(%s, %s, %s)\n%s = p\n%s = x",
+                       keeps, position, out.rank, keeps, best, x, position, best);
+    add_nest(k, nest);
+}
+
+static void add_scan(Kernel *k, const Array *in)
+{
+    const int dim = draw(&k->tape, in->rank);
+    const Array *out = add_result(k, *in);
+    Nest nest = nest_over(out);
+    nest.is_ordered = true;
+    nest.is_scan = dim == 0 && one_in(&k->tape, 3);
+    nest.body = FORMAT("%s = T.if_then_else(0 < v%d, %s, 0) + %s", at(k, out), dim,
+                       at_but(k, out, dim, FORMAT("v%d - 1", dim)), at(k, in));
+    add_nest(k, nest);
+}
+
+/* Rewrites some or all of an array, which an earlier stage may have read. */
+static void add_update(Kernel *k, const Array *in)
+{
+    const Array *array = one_in(&k->tape, 4) ? k->arrays : in;
+    const char *cell = at(k, array), *top = spell(k, array->shape[0], -1);
+    Nest nest = nest_over(array);
+    nest.is_ordered = true;
+    nest.body = FORMAT("%s = %s * 2 + 1", cell, cell);
+    switch (draw(&k->tape, 9)) {
+    case 1:
+        nest.body = FORMAT("%s += %s", cell, at_but(k, array, 0, FORMAT("%s - v0", top)));
+        break;
+    case 2:
+        nest.start = 1;
+        nest.body = FORMAT("%s += %s", cell, at_but(k, array, 0, "v0 - 1"));
+        break;
+    case 3:
+        nest.step = 2;
+        break;
+    case 4:
+        nest.where = "i0 % 3 != 1";
+        nest.body = FORMAT("%s = 7", cell);
+        break;
+    case 5:
+        nest.guard = "i0 < 2";
+        break;
+    case 6:
+        nest.body = FORMAT("if %s > 0:\n    %s = 3", cell, cell);
+        break;
+    case 7:
+        nest.body = FORMAT("%s = T.Cast(\"%s\", v0)", at_but(k, array, 0, "v0 // 2"), array->dtype);
+        break;
+    case 8:
+        nest.body = FORMAT("%s = 9", cell);
+        break;
+    default:
+        break;
+    }
+    add_nest(k, nest);
+}
+
+static void add_scatter(Kernel *k, const Array *in)
+{
+    const Array *indices =
+        add_array(k, "X", (Array){NULL, "int32", {in->shape[0]}, 1, .is_param = true}, true);
+    const Array *out = add_result(k, *in);
+    add_store(k, out, "0");
+    k->suffix = "u";
+    Nest nest = nest_over(out);
+    nest.is_ordered = true;
+    nest.body = FORMAT("%s %s %s", at_but(k, out, 0, FORMAT("%s[v0]", indices->name)),
+                       one_in(&k->tape, 3) ? "=" : "+=", at(k, in));
+    add_nest(k, nest);
+}
+
+void add_stage(Kernel *k)
+{
+    static void (*const stages[])(Kernel *, const Array *) = {
+        add_map,         add_map,       add_map,           add_movement,     add_movement,
+        add_movement,    add_reshape,   add_reduction,     add_reduction,    add_contraction,
+        add_contraction, add_argmax,    add_scan,          add_update,       add_update,
+        add_scatter,     add_movement,  add_contraction,   add_partial_pair, add_partial_pair,
+        add_placement,   add_placement, add_normalization, add_patch,
+    };
+    const int kind = draw(&k->tape, COUNT_OF(stages));
+    if (k->previous && k->previous != k->last && one_in(&k->tape, 5)) { /* a second branch */
+        k->last->is_param = true;
+        k->last = k->previous;
+    }
+    k->previous = k->last;
+    (k->last->rank ? stages[kind] : add_reshape)(k, k->last);
+}
