@@ -82,10 +82,13 @@ static Ranges fixed_ranges(Ranges ranges, const void *fixed)
     return *(const Ranges *)fixed;
 }
 
-const Stmt *stmt_redirect_to_cell(Arena *arena, const Stmt *stmt, const Buffer *buffer,
+const Stmt *stmt_redirect_to_cell(Arena *arena, const Stmt *block, const Buffer *buffer,
                                   const Expr *cell)
 {
     const Ranges point = region_point(arena, cell->buffer, cell->args).ranges;
     AccessMap m = {{arena, map_store, map_load, NULL}, buffer, cell->buffer, fixed_ranges, &point};
-    return map_store(&m.base, stmt);
+    Block inside = *map_store(&m.base, block)->block;
+    inside.axes = block->block->axes;
+    inside.predicate = block->block->predicate;
+    return stmt_with_block(arena, block, inside);
 }

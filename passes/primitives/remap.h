@@ -9,8 +9,9 @@
 typedef Ranges (*RangesMap)(Ranges ranges, const void *context);
 const Stmt *stmt_map_accesses(Arena *arena, const Stmt *stmt, const Buffer *buffer, RangesMap map,
                               const void *context);
-/* `stmt` with every access to `buffer` turned into `cell`, a load. */
-const Stmt *stmt_redirect_to_cell(Arena *arena, const Stmt *stmt, const Buffer *buffer,
+/* `block` with every access to `buffer` turned into `cell`, a load that may use its axes. Its
+ * bindings and T.where stay, since the axes mean nothing there. */
+const Stmt *stmt_redirect_to_cell(Arena *arena, const Stmt *block, const Buffer *buffer,
                                   const Expr *cell);
 
 #endif

@@ -142,8 +142,10 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
     require_temporary(s, scope, reduction, buffer);
     const Consumer consumer = consumer_of(s, epilogue, buffer);
     const Stmt *last = epilogue->block->body;
-    if (!reducer_split(arena, last->store.value, consumer.load, &epilogue_op, &bias) ||
-        epilogue_op != op)
+    const bool only_copies = last->store.value == consumer.load;
+    if (!only_copies &&
+        (!reducer_split(arena, last->store.value, consumer.load, &epilogue_op, &bias) ||
+         epilogue_op != op))
         refuse_unsafe(s, NODES(epilogue, reduction),
                       "{0} does more than combine %s with one more term of {1}, so it gives other "
                       "values when it is applied before the end",
@@ -155,11 +157,14 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
     const Stmt *init = store_with_cell(arena, moved, reducer.cells.items[0]);
     const Buffer *output = init->store.buffer;
     const Exprs indices = init->store.indices;
-    if (!reducer_split(arena, init->store.value, reducer.cells.items[0], &op, &bias) ||
+    if ((!only_copies &&
+         !reducer_split(arena, init->store.value, reducer.cells.items[0], &op, &bias)) ||
         expr_uses_buffer(term, output) || expr_uses_buffer(start.items[0], output))
         refuse_unsafe(s, NODES(reduction, epilogue), "{0} reads %s, which {1} writes",
                       output->name);
-    if (start.items[0] != reducer.identities.items[0])
+    if (only_copies)
+        bias = start.items[0];
+    else if (start.items[0] != reducer.identities.items[0])
         bias = expr_binary(arena, op, start.items[0], bias);
     Block merged = *reduction->block;
     merged.predicate = predicate_with_guard(s, reduction, moved.guard);

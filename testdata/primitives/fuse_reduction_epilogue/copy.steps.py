@@ -1,0 +1,1 @@
+sch.fuse_reduction_epilogue("Best", "Out")
