@@ -1,9 +1,12 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "cli/process.h"
 
 #include "cli/cli.h"
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -41,13 +44,25 @@ static void handle_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-/* Arenas come and go by the hundred: keep their memory, rather than return it each time. */
-static void tune_allocator(void)
+/* Faulting in a megabyte page by page takes as long as scheduling a kernel, and a huge page is
+ * nearly free. So all threads share one heap, which starts on a huge page and is never trimmed.
+ * Returns the untouched block that fills the gap below that page. */
+static void *tune_allocator(void)
 {
 #ifdef __GLIBC__
-    mallopt(M_TOP_PAD, 8 << 20);
+    enum { HUGE_PAGE = 2 << 20, HEAP_STEP = 4 * HUGE_PAGE };
+    mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    mallopt(M_ARENA_MAX, 1);
+    const uintptr_t top = (uintptr_t)sbrk(0) - mallinfo2().keepcost;
+    const size_t gap = 2 * HUGE_PAGE - top % HUGE_PAGE;
+    char *filler = malloc(gap - 64); /* malloc writes just past it, which must miss the huge page */
+    if (filler)
+        madvise(filler + gap - (uintptr_t)(filler + gap) % HUGE_PAGE, HEAP_STEP, MADV_HUGEPAGE);
+    return filler;
+#else
+    return NULL;
 #endif
 }
 
@@ -82,7 +97,8 @@ static bool run_on_new_stack(void *(*run)(void *), void *context)
 void process_run(void *(*run)(void *), void *context)
 {
     handle_signals();
-    tune_allocator();
+    void *filler = tune_allocator();
     if (enlarge_first_stack() || !run_on_new_stack(run, context))
         run(context);
+    free(filler);
 }

@@ -33,6 +33,18 @@ static void add_row(Text *out, int indent, Timing timing)
     text_add_char(out, '\n');
 }
 
+/* Each rule stands under "rules", whenever it first took a function. */
+static void add_parts(Text *out, Timings parts)
+{
+    EACH (i, parts) {
+        if (!starts_with(parts.items[i].name, "rule "))
+            add_row(out, 2, parts.items[i]);
+        for (int k = 0; same_text(parts.items[i].name, "rules") && k < parts.count; k++)
+            if (starts_with(parts.items[k].name, "rule "))
+                add_row(out, 4, parts.items[k]);
+    }
+}
+
 void stopwatch_report(Text *out, const Stopwatch *watch, const PipelineResult *result)
 {
     if (!watch->is_running)
@@ -43,9 +55,7 @@ void stopwatch_report(Text *out, const Stopwatch *watch, const PipelineResult *r
         add_row(out, 0, watch->laps.items[i]);
         total.nanoseconds += watch->laps.items[i].nanoseconds;
         if (same_text(watch->laps.items[i].name, "schedule"))
-            EACH (k, result->timings)
-                add_row(out, starts_with(result->timings.items[k].name, "rule ") ? 4 : 2,
-                        result->timings.items[k]);
+            add_parts(out, result->timings);
     }
     add_row(out, 0, total);
     if (result->threads > 1)

@@ -24,6 +24,18 @@ static const Expr *checked_product(Schedule *s, const Stmt *loop, DType type, Ex
     return product;
 }
 
+/* A new loop is named after the old ones, so each split and fuse in turn would double its name.
+ * Past a length that no real schedule reaches, the name starts over from its first word. */
+static const Expr *derived_var(Arena *arena, const char *stem, const char *suffix, DType type)
+{
+    enum { LONGEST_STEM = 500 };
+    if (strlen(stem) > LONGEST_STEM) {
+        const size_t word = 1 + strcspn(stem + 1, "_");
+        stem = word > LONGEST_STEM ? "i" : arena_strndup(arena, stem, word);
+    }
+    return expr_var(arena, text_concat(arena, stem, suffix), type);
+}
+
 /* Keeps what the user wrote at the loop with the nest that replaces it. */
 static void replace_loop(Schedule *s, const Stmt *loop, const Stmt *nest, Analyzer *an,
                          bool preserve_unit_iters)
@@ -80,7 +92,7 @@ Value prim_split(Schedule *s, Value *arg)
     const Expr *old = loop->loop.var, *value = expr_int(arena, old->dtype, 0);
     Domain parts = {0};
     EACH (i, factors) {
-        const Expr *var = expr_var_with_suffix(arena, old, text_numbered(arena, "_", i));
+        const Expr *var = derived_var(arena, old->name, text_numbered(arena, "_", i), old->dtype);
         value = expr_add(arena, expr_mul(arena, value, factors.items[i]), var);
         PUSH(arena, parts, (VarRange){var, range_from_zero(arena, factors.items[i])});
     }
@@ -137,13 +149,13 @@ Value prim_fuse(Schedule *s, Value *arg)
     DType type = loops.items[0]->loop.var->dtype;
     Exprs extents = {0};
     EACH (i, loops) {
+        if (i)
+            text_add_char(&name, '_');
         text_add(&name, loops.items[i]->loop.var->name);
-        text_add_char(&name, '_');
         type = dtype_common(type, loops.items[i]->loop.var->dtype);
         PUSH(arena, extents, loops.items[i]->loop.extent);
     }
-    text_add(&name, "fused");
-    const Expr *fused = expr_var(arena, text_string(&name), type);
+    const Expr *fused = derived_var(arena, text_string(&name), "_fused", type);
     Analyzer *an = analyzer_new(arena);
     const Expr *extent = simplify(an, checked_product(s, loops.items[0], type, extents));
 
