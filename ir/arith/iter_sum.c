@@ -8,16 +8,68 @@ bool iter_equal(Analyzer *an, const Expr *a, const Expr *b)
     return a == b || can_prove_equal(an, a, b);
 }
 
-/* The constant c for which a = c * divisor, as in 12 * n + 12 over n + 1; or NULL. */
-static const Expr *constant_ratio(Analyzer *an, const Expr *a, const Expr *divisor)
+static void multiply_in(Arena *arena, const Expr *e, Exprs *symbols, const Expr **constant)
 {
-    Arena *arena = analyzer_arena(an);
-    if (!expr_is_op(divisor, OP_ADD) && !expr_is_op(divisor, OP_SUB))
+    if (expr_is_op(e, OP_MUL)) {
+        multiply_in(arena, e->a, symbols, constant);
+        multiply_in(arena, e->b, symbols, constant);
+    } else if (e->kind == EXPR_INT) {
+        *constant = *constant ? expr_mul(arena, *constant, e) : e;
+    } else {
+        PUSH(arena, *symbols, e);
+    }
+}
+
+static const Expr *product_of(Arena *arena, Exprs symbols, const Expr *constant)
+{
+    const Expr *product = NULL;
+    EACH (i, symbols)
+        product = product ? expr_mul(arena, product, symbols.items[i]) : symbols.items[i];
+    return product && constant ? expr_mul(arena, product, constant) : product ? product : constant;
+}
+
+static bool has_sum_factor(const Expr *e)
+{
+    if (expr_is_op(e, OP_MUL))
+        return has_sum_factor(e->a) || has_sum_factor(e->b);
+    return expr_is_op(e, OP_ADD) || expr_is_op(e, OP_SUB);
+}
+
+/* The largest constant that is known to divide `e`. */
+static const Expr *content(Analyzer *an, const Expr *e)
+{
+    const Congruence known = congruence(an, e);
+    return expr_int(analyzer_arena(an), e->dtype, int_gcd(known.coefficient, known.base));
+}
+
+/* The exact quotient by a divisor with a sum in it, found by cancelling factors that differ by a
+ * constant: b * (n + 1) * 24 over n * 12 + 12 is b * 2. Or NULL. */
+static const Expr *cancel_sums(Analyzer *an, const Expr *a, const Expr *divisor)
+{
+    if (!has_sum_factor(divisor))
         return NULL;
-    const int64_t whole = int_gcd(congruence(an, a).coefficient, congruence(an, a).base);
-    const int64_t part = int_gcd(congruence(an, divisor).coefficient, congruence(an, divisor).base);
-    const Expr *ratio = expr_int(arena, a->dtype, part ? whole / part : 1);
-    return can_prove_equal(an, a, expr_mul(arena, divisor, ratio)) ? ratio : NULL;
+    Arena *arena = analyzer_arena(an);
+    Exprs above = {0}, below = {0};
+    const Expr *top = expr_int(arena, a->dtype, 1), *bottom = top;
+    multiply_in(arena, a, &above, &top);
+    multiply_in(arena, divisor, &below, &bottom);
+    EACH (i, below) {
+        const Expr *factor = below.items[i], *part = content(an, factor);
+        int k = 0;
+        while (k < above.count &&
+               !can_prove_equal(an, expr_mul(arena, above.items[k], part),
+                                expr_mul(arena, factor, content(an, above.items[k]))))
+            k++;
+        if (k == above.count)
+            return NULL;
+        top = expr_mul(arena, top, content(an, above.items[k]));
+        bottom = expr_mul(arena, bottom, part);
+        above.items[k] = above.items[--above.count];
+    }
+    if (top->kind != EXPR_INT || bottom->kind != EXPR_INT || bottom->value <= 0 ||
+        top->value % bottom->value != 0)
+        return NULL;
+    return product_of(arena, above, expr_floordiv(arena, top, bottom));
 }
 
 bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
@@ -28,7 +80,7 @@ bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
         return floor_mod(a->value, divisor->value) == 0;
     if (a == divisor || expr_is_int(a, 0) || expr_is_int(divisor, 1))
         return true;
-    return can_prove_divisible(an, a, divisor) || constant_ratio(an, a, divisor);
+    return can_prove_divisible(an, a, divisor) || cancel_sums(an, a, divisor);
 }
 
 const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
@@ -36,7 +88,7 @@ const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
     Arena *arena = analyzer_arena(an);
     if (a == divisor)
         return expr_int(arena, a->dtype, 1);
-    const Expr *ratio = constant_ratio(an, a, divisor);
+    const Expr *ratio = cancel_sums(an, a, divisor);
     const Expr *quotient = ratio ? ratio : expr_floordiv(arena, a, divisor);
     return quotient->kind == EXPR_INT ? quotient : simplify(an, quotient);
 }
@@ -47,23 +99,13 @@ const Expr *iter_round_up(Analyzer *an, const Expr *a, const Expr *step)
     return simplify(an, expr_sub(arena, a, expr_floormod(arena, a, expr_negate(arena, step))));
 }
 
-static void multiply_in(Arena *arena, const Expr *e, const Expr **symbols, const Expr **constant)
-{
-    if (expr_is_op(e, OP_MUL)) {
-        multiply_in(arena, e->a, symbols, constant);
-        multiply_in(arena, e->b, symbols, constant);
-        return;
-    }
-    const Expr **part = e->kind == EXPR_INT ? constant : symbols;
-    *part = *part ? expr_mul(arena, *part, e) : e;
-}
-
 const Expr *iter_product(Arena *arena, const Expr *a, const Expr *b)
 {
-    const Expr *symbols = NULL, *constant = NULL;
+    Exprs symbols = {0};
+    const Expr *constant = NULL;
     multiply_in(arena, a, &symbols, &constant);
     multiply_in(arena, b, &symbols, &constant);
-    return symbols && constant ? expr_mul(arena, symbols, constant) : symbols ? symbols : constant;
+    return product_of(arena, symbols, constant);
 }
 
 int iter_symbolic_factors(const Expr *product)
@@ -181,7 +223,7 @@ const Expr *iter_split_expr(Analyzer *an, IterSplit split)
         return expr_mul(arena, value, split.scale);
     const Expr *period = iter_product(arena, split.extent, split.lower_factor);
     if (!split.leading && !iter_equal(an, source->extent, period))
-        value = expr_floormod(arena, value, period);
+        value = expr_floormod(arena, value, has_sum_factor(period) ? simplify(an, period) : period);
     else if (expr_is_int(split.extent, 1) && !expr_is_int(source->extent, 1))
         return expr_int(arena, value->dtype, 0);
     return expr_mul(arena, expr_floordiv(arena, value, split.lower_factor), split.scale);

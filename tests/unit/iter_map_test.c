@@ -52,6 +52,8 @@ static const struct {
     {"lambda f: (f // 4 // 3, f // 4 % 3, f % 4)", "24", "True", "f // 12, f % 12 // 4, f % 4"},
     {"lambda f: f // 4 * 4 + f % 4", "16", "True", "f"},
     {"lambda f: (f // n, f % n)", "n * 8", "True", "f // n, f % n"},
+    {"lambda f: (f // (n * 4 + 4), f % (n * 4 + 4) // (n + 1), f % (n + 1))", "n * (n + 1) * 4",
+     "True", "f // (n * 4 + 4), f % (n * 4 + 4) // (n + 1), f % (n + 1)"},
     {"lambda i, j: ((j + i * 4) // 7, (j + i * 4) % 7)", "4, 4", "i * 4 + j < 14",
      "(i * 4 + j) // 7, (i * 4 + j) % 7"},
     {"lambda i, j, k: k * 14 + (i * 4 + j)", "4, 4, 2", "i * 4 + j < 14", "k * 14 + (i * 4 + j)"},
