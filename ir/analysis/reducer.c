@@ -69,7 +69,8 @@ bool reducer_split_store(Arena *arena, const Stmt *store, Op *op, const Expr **t
            reducer_split(arena, store->store.value, stored_cell(arena, store), op, term);
 }
 
-/* The stores of `update`, and their values in terms of the cells before any of them. */
+/* The stores of `update`, in the order of the values that they store; and those values, in terms of
+ * the cells before any store. */
 static bool read_assignments(Arena *arena, const Stmt *update, Stmts *stores, Exprs *values)
 {
     const Stmts parts = stmt_parts(arena, update);
@@ -84,15 +85,17 @@ static bool read_assignments(Arena *arena, const Stmt *update, Stmts *stores, Ex
         if (parts.items[i]->kind != STMT_BIND || expr_uses_any(parts.items[i]->bind.value, vars))
             return false;
         PUSH(arena, vars, parts.items[i]->bind.var);
+        PUSH(arena, *values, parts.items[i]->bind.value);
     }
     *stores = SLICE(Stmts, parts, count, parts.count);
-    EACH (i, *stores) {
-        const Stmt *store = stores->items[i];
+    UNSHARE(arena, *stores);
+    for (int i = count; i < parts.count; i++) {
+        const Stmt *store = parts.items[i];
         const int bound = store->kind == STMT_STORE ? exprs_find(vars, store->store.value) : -1;
         if (bound < 0 || exprs_find(stored, store->store.value) >= 0)
             return false;
         PUSH(arena, stored, store->store.value);
-        PUSH(arena, *values, parts.items[bound]->bind.value);
+        stores->items[bound] = store;
     }
     return true;
 }

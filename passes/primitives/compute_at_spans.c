@@ -21,14 +21,14 @@ static Domain widening_loops(const Move *move, const Stmt *partner, const Buffer
     return loops;
 }
 
-/* An end that is read from memory can be used at the loop only if the scope never writes there. */
+/* An end that is read from memory can be used at the loop only if its nest never writes there. */
 static bool is_known_early(const Move *move, const Expr *end)
 {
     Exprs loads = {0};
     if (end && end->holds)
         expr_collect_loads(move->s->arena, end, &loads);
     EACH (i, loads)
-        if (scope_writers(move->s, move->scope, loads.items[i]->buffer).count)
+        if (stmt_really_writes(top_nest(move->s, move->loop), loads.items[i]->buffer))
             return false;
     return true;
 }

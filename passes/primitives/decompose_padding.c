@@ -84,6 +84,9 @@ static PadPattern match_padding(Schedule *s, const Stmt *block)
     if (args.items[2]->kind != EXPR_INT && args.items[2]->kind != EXPR_FLOAT)
         refuse(s, NODES(block), "{0} pads with %s, which is not a constant",
                expr_text(s->arena, args.items[2]));
+    if (can_prove(sch_analyzer_at(s, block), args.items[0]))
+        refuse(s, NODES(block), "{0} pads nothing, since %s always holds",
+               expr_text(s->arena, args.items[0]));
     return (PadPattern){store, args.items[0], args.items[1], args.items[2],
                         find_box(s, block, args.items[0])};
 }

@@ -70,8 +70,8 @@ Exprs loop_factors(Schedule *s, const Stmt *loop, Values factors, int *missing)
             PUSH(s->arena, result, NULL);
             continue;
         }
-        const Expr *e =
-            factor.kind == V_INT ? expr_int(s->arena, DT_INT64, factor.integer) : factor.expr;
+        const Expr *e = factor.kind == V_INT ? expr_int(s->arena, DT_INT64, factor.integer)
+                                             : simplify(analyzer_new(s->arena), factor.expr);
         if (!dtype_is_index(e->dtype) || e->holds & (HAS_LOAD | HAS_EFFECT))
             refuse(s, NODES(loop), "the factor %s is not an integer size", expr_text(s->arena, e));
         if (e->kind == EXPR_INT && e->value <= 0)

@@ -56,7 +56,12 @@ static Exprs complete_factors(Schedule *s, Analyzer *an, const Stmt *loop, Value
     const Expr *extent = loop->loop.extent,
                *product = checked_product(s, loop, loop->loop.var->dtype, factors);
     if (missing >= 0) {
-        factors.items[missing] = simplify(an, expr_ceildiv(s->arena, extent, product));
+        const Expr *tiles = expr_ceildiv(s->arena, extent, product);
+        /* TVM leaves a division by T.vscale() whole. */
+        factors.items[missing] =
+            product->holds & HAS_CALL && expr_is_op(tiles, OP_FLOORDIV)
+                ? expr_binary(s->arena, OP_FLOORDIV, simplify(an, tiles->a), tiles->b)
+                : simplify(an, tiles);
         checked_product(s, loop, loop->loop.var->dtype, factors);
     } else if (product->holds & HAS_CALL && !s->target) {
         refuse(s, NODES(loop),
@@ -69,9 +74,9 @@ static Exprs complete_factors(Schedule *s, Analyzer *an, const Stmt *loop, Value
     return factors;
 }
 
-static void excuse_guard(Schedule *s, const Stmt *loop, const Expr *guard)
+static void excuse_guard(Schedule *s, const Stmt *loop, const Expr *product)
 {
-    if (loop->loop.extent->kind == EXPR_INT && guard->a->kind != EXPR_INT)
+    if (loop->loop.extent->kind == EXPR_INT && product->kind == EXPR_INT)
         refuse_unsafe(s, NODES(loop),
                       "the factors do not multiply to the %lld iterations of {0}, so without its "
                       "guard the last tile runs past the end",
@@ -100,13 +105,14 @@ Value prim_split(Schedule *s, Value *arg)
     const Stmt *body = stmt_subst(arena, loop->loop.body, &subst);
 
     const Expr *guard = expr_lt(arena, value, loop->loop.extent);
-    if (checked_product(s, loop, old->dtype, factors) != loop->loop.extent) {
+    const Expr *product = checked_product(s, loop, old->dtype, factors);
+    if (product != loop->loop.extent) {
         const int mark = analyzer_mark(an);
         analyzer_bind_domain(an, parts);
         const bool needed = !can_prove(an, guard);
         analyzer_restore(an, mark);
         if (needed && arg[3].integer)
-            excuse_guard(s, loop, guard);
+            excuse_guard(s, loop, product);
         else if (needed)
             body = guard_body(arena, body, guard);
     }

@@ -1,0 +1,1 @@
+- compute_at: {block: Scaled, loop: Out.i}

@@ -1,0 +1,1 @@
+- decompose_padding: {block: P, loop: P.i}
