@@ -1,5 +1,6 @@
 #include "ir/query.h"
 
+#include "ir/text.h"
 #include "ir/visit.h"
 
 /* Looks for any of `vars`, or for `buffer`. */
@@ -185,4 +186,11 @@ const Stmt *stmt_find_id(const Stmt *tree, uint32_t id)
     IdSearch search = {{.stmt = search_id}, id, NULL};
     visit_stmt(&search.base, tree);
     return search.found;
+}
+
+bool expr_is_prefetch(const Expr *e)
+{
+    return expr_is_call(e, BUILTIN_CALL_LLVM_INTRIN) && e->args.count &&
+           e->args.items[0]->kind == EXPR_STRING &&
+           starts_with(e->args.items[0]->string, "llvm.prefetch");
 }

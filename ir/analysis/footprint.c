@@ -225,8 +225,7 @@ static void walk_call(Walk *w, const Expr *e)
                 record_cell(w, arg[i], e);
             else
                 walk_expr(&w->base, arg[i]);
-    } else if (e->builtin != BUILTIN_ASSUME && !(e->args.count && arg[0]->kind == EXPR_STRING &&
-                                                 starts_with(arg[0]->string, "llvm.prefetch"))) {
+    } else if (e->builtin != BUILTIN_ASSUME && !expr_is_prefetch(e)) {
         expr_walk(&w->base, e);
     }
 }

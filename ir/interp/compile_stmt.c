@@ -1,5 +1,6 @@
 /* Statements, and the function as a whole. */
 #include "ir/interp/compiler.h"
+#include "ir/query.h"
 
 #include "ir/text.h"
 #include "ir/visit.h"
@@ -72,11 +73,8 @@ static void compile_block(Compiler *c, const Block *block)
 
 static bool is_hint(const Expr *call)
 {
-    if (builtins[call->builtin].effect == EFFECT_HINT || call->builtin == BUILTIN_STORAGE_SYNC)
-        return true;
-    return call->builtin == BUILTIN_CALL_LLVM_INTRIN && call->args.count &&
-           call->args.items[0]->kind == EXPR_STRING &&
-           starts_with(call->args.items[0]->string, "llvm.prefetch");
+    return builtins[call->builtin].effect == EFFECT_HINT || call->builtin == BUILTIN_STORAGE_SYNC ||
+           expr_is_prefetch(call);
 }
 
 static void compile_evaluate(Compiler *c, const Expr *e)

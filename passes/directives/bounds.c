@@ -1,7 +1,9 @@
 /* bound, align_bounds and align_extent: another interval for the loop of one axis. */
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "passes/directives/available.h"
 #include "passes/directives/common.h"
+#include "passes/primitives/instances.h"
 
 /* An axis whose value is `start` plus the variable of a loop that serves nothing else. */
 typedef struct {
@@ -67,8 +69,10 @@ static BoundedAxis bounded_axis(Schedule *s, const Stmt *block, const Buffer *bu
 
 static bool can_fail(Schedule *s, Domain domain, const Expr *given, const Expr *condition)
 {
-    return solve(s->arena, domain, EXPRS(given, expr_not(s->arena, condition))).answer !=
-           ANSWER_NEVER;
+    Exprs conditions = asserted_facts(s);
+    PUSH(s->arena, conditions, given);
+    PUSH(s->arena, conditions, expr_not(s->arena, condition));
+    return solve(s->arena, domain, conditions).answer != ANSWER_NEVER;
 }
 
 /* The block's predicate over the new loop, with the bounds of the axis's domain stated afresh. */
@@ -122,54 +126,74 @@ static void compute_interval(Schedule *s, const BoundedAxis *axis, Range interva
                                                          : loop_range(path.items[i])});
     Block block = *axis->block->block;
     UNSHARE(arena, block.axes);
-    block.axes.items[axis->index].value = expr_add(arena, interval.min, loop.var);
+    block.axes.items[axis->index].value =
+        interval.min->kind == EXPR_INT ? simplify(an, expr_add(arena, loop.var, interval.min))
+                                       : expr_add(arena, interval.min, loop.var);
     block.predicate = new_predicate(s, axis, block.axes.items[axis->index].value, loops);
     loop.body =
         stmt_replace(arena, loop.body, axis->block, stmt_with_block(arena, axis->block, block));
 
+    const Buffer *marks = instance_marks(arena, &block);
+    const Access before = instance_access(arena, s->state.func, axis->block, marks);
+
     sch_replace(s, axis->loop, stmt_with_loop(arena, axis->loop, loop));
-    const Accesses accesses = sch_accesses_to(s, axis->buffer);
-    EACH (i, accesses) {
-        const Access *read = &accesses.items[i];
-        if (!read->is_write && !(read->block && read->block->id == axis->block->id) &&
-            !is_available(s, *read))
-            refuse_unsafe(s, NODES(axis->block, read->stmt),
-                          "{0} would leave out an element that %s needs", access_text(arena, read));
+    const Range old = axis->computed;
+    Analyzer *around = sch_analyzer_at(s, sch_parent(s, axis->loop));
+    const Access *read =
+        interval_contains(around, interval_of_range(arena, interval), interval_of_range(arena, old))
+            ? NULL
+            : unfilled_read(s, axis->buffer);
+    if (read)
+        refuse_unsafe(s, NODES(axis->block, read->stmt),
+                      "{0} would leave out an element that %s needs", access_text(arena, read));
+    if (!interval_contains(around, interval_of_range(arena, old),
+                           interval_of_range(arena, interval))) {
+        const Access after =
+            instance_access(arena, s->state.func, sch_current(s, axis->block), marks);
+        require_inputs_available(s, axis->block,
+                                 instance_missing(arena, after, before).answer != ANSWER_NEVER);
     }
-    require_inputs_available(s, axis->block);
     require_concurrent_around(s, sch_current(s, axis->block), axis->buffer);
 }
 
-/* The function asserts that a symbolic size is `extent`, and the axis's loop runs that long. */
-static void fix_size(Schedule *s, const BoundedAxis *axis, const Expr *size, const Expr *extent)
+static void assert_size(Schedule *s, const Expr *size, const Expr *value)
 {
     Arena *arena = s->arena;
-    Loop loop = axis->loop->loop;
-    if (loop.extent == extent)
-        return;
-    if (loop.extent != size)
-        refuse(s, NODES(axis->loop), "{0} runs %s times, not over the size %s",
-               expr_text(arena, loop.extent), size->name);
-    loop.extent = extent;
-    sch_replace(s, axis->loop, stmt_with_loop(arena, axis->loop, loop));
-
-    const Stmt *root = sch_root(s);
     Stmt check = {.kind = STMT_ASSERT,
-                  .assertion = {expr_eq(arena, size, extent), "RuntimeError", {0}}};
-    const Stmts parts = stmt_parts(arena, root->block->body);
-    for (int i = 0; i < parts.count && parts.items[i]->kind == STMT_ASSERT; i++) {
-        const Expr *known = parts.items[i]->assertion.condition;
-        if (known == check.assertion.condition)
-            return;
-        if (expr_is_op(known, OP_EQ) && known->a == size && known->b->kind == EXPR_INT)
-            refuse(s, NODES(parts.items[i]), "the function already asserts that %s",
-                   expr_text(arena, known));
-    }
+                  .assertion = {expr_eq(arena, size, value), "RuntimeError", {0}}};
+    const Exprs facts = asserted_facts(s);
+    if (exprs_find(facts, check.assertion.condition) >= 0)
+        return;
+    EACH (i, facts)
+        if (solve(arena, (Domain){0}, EXPRS(facts.items[i], check.assertion.condition)).answer ==
+            ANSWER_NEVER)
+            refuse(s, NO_NODES, "%s cannot be %lld, for the function asserts that %s", size->name,
+                   (long long)value->value, expr_text(arena, facts.items[i]));
     PUSH(arena, check.assertion.message,
-         arena_printf(arena, "%s must be %lld", size->name, (long long)extent->value));
+         arena_printf(arena, "%s must be %lld", size->name, (long long)value->value));
+    const Stmt *root = sch_root(s);
     sch_replace(s, root,
                 stmt_with_body(arena, root,
                                stmt_seq(arena, STMTS(stmt_new(arena, check), root->block->body))));
+}
+
+/* The loop runs as often as before, so other blocks may share it. */
+static void fix_size(Schedule *s, const Stmt *block, Axis axis, const Expr *value)
+{
+    assert_size(s, axis.domain.extent, value);
+    const Stmts loops = sch_loops(s, block);
+    EACH (i, loops) {
+        Loop loop = loops.items[i]->loop;
+        if (loop.var != axis.value || (loop.extent != axis.domain.extent && loop.extent != value))
+            continue;
+        if (loop.extent != value) {
+            loop.extent = value;
+            sch_replace(s, loops.items[i], stmt_with_loop(s->arena, loops.items[i], loop));
+        }
+        return;
+    }
+    refuse(s, NODES(block), "the axis %s of {0} has no single loop over its size %s",
+           axis.var->name, axis.domain.extent->name);
 }
 
 static void bound_parameter(Schedule *s, const Stmt *block, const Buffer *buffer, const Value *arg)
@@ -183,10 +207,9 @@ static void bound_parameter(Schedule *s, const Stmt *block, const Buffer *buffer
                "%s is a parameter, so the bound must be the whole axis of {0}: min %s, extent %s",
                buffer->name, expr_text(s->arena, domain.min), expr_text(s->arena, domain.extent));
     require_unpinned(s, block);
-    if (is_size) {
-        const BoundedAxis axis = bounded_axis(s, block, buffer, arg[1].integer);
-        fix_size(s, &axis, domain.extent, fitting_int(s, "extent", arg[3].integer, domain.extent));
-    }
+    if (is_size)
+        fix_size(s, block, block->block->axes.items[index],
+                 fitting_int(s, "extent", arg[3].integer, domain.extent));
 }
 
 Value prim_bound(Schedule *s, Value *arg)

@@ -61,9 +61,21 @@ int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis)
     return (int)axis;
 }
 
+bool is_pinned(const Stmt *block)
+{
+    const Block *b = block->block;
+    EACH (i, b->axes) {
+        const Axis axis = b->axes.items[i];
+        if (axis.kind == AXIS_OPAQUE && !stmt_uses(b->body, axis.var) &&
+            !(b->init && stmt_uses(b->init, axis.var)))
+            return true;
+    }
+    return false;
+}
+
 void require_unpinned(Schedule *s, const Stmt *block)
 {
-    if (has_opaque_axis(block->block))
+    if (is_pinned(block))
         refuse(s, NODES(block),
                "{0} is pinned to its store level; take this step before store_at or store_root");
 }
@@ -79,20 +91,21 @@ const Buffer *buffer_named(Schedule *s, const char *name)
     EACH (i, blocks)
         PUSH_ALL(s->arena, buffers, blocks.items[i]->block->allocs);
 
-    const Buffer *found = NULL;
-    Strings names = {0};
+    /* Of several with one name, the later ones are printed with a number. */
+    Strings printed = {0};
     EACH (i, buffers) {
-        PUSH(s->arena, names, buffers.items[i]->name);
-        if (!same_text(buffers.items[i]->name, name))
-            continue;
-        if (found)
-            refuse(s, NO_NODES, "several buffers are named '%s'", name);
-        found = buffers.items[i];
+        const char *own = buffers.items[i]->name, *unique = own;
+        for (int n = 1; strings_find(printed, unique) >= 0; n++)
+            unique = text_numbered(s->arena, text_concat(s->arena, own, "_"), n);
+        if (same_text(unique, name))
+            return buffers.items[i];
+        PUSH(s->arena, printed, unique);
     }
-    if (!found)
+    const Stmts writers = sch_blocks_named(s, name);
+    if (writers.count != 1)
         refuse(s, NO_NODES, "no buffer is named '%s'%s", name,
-               text_suggestion(s->arena, name, names));
-    return found;
+               text_suggestion(s->arena, name, printed));
+    return only_output(s, writers.items[0]);
 }
 
 static Value with_id(Values handles, const Stmt *node)
@@ -125,30 +138,4 @@ void set_note(Schedule *s, Value node, const char *key, Value value)
         DO(s, unannotate, node, STR(key));
     if (value.kind != V_NONE)
         DO(s, annotate, node, STR(key), value);
-}
-
-bool is_available(Schedule *s, Access read)
-{
-    read = with_positive_sizes(s, read);
-    if (access_out_of_bounds(s->arena, &read).answer != ANSWER_NEVER)
-        return false;
-    if (func_has_param(s->state.func, read.buffer))
-        return true;
-    const Accesses accesses = sch_accesses_to(s, read.buffer);
-    return producing_depth(s->arena, &read, accesses) >= allocation_depth(&read, accesses);
-}
-
-void require_inputs_available(Schedule *s, const Stmt *block)
-{
-    block = sch_current(s, block);
-    const Accesses accesses = sch_footprint(s, block).list;
-    EACH (i, accesses) {
-        const Access *access = &accesses.items[i];
-        if (!access->is_write && !stmt_really_writes(block, access->buffer) &&
-            !is_available(s, *access))
-            refuse_unsafe(
-                s, NODES(block),
-                "{0} would compute more, and %s could then go outside the valid data of %s",
-                expr_text(s->arena, access->spelled), access->buffer->name);
-    }
 }

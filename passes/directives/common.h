@@ -1,4 +1,4 @@
-/* What the directives share: checks on arguments, notes, and which cells hold a value. */
+/* What the directives share: checks on arguments, traced handles and notes. */
 #ifndef PASSES_DIRECTIVES_COMMON_H
 #define PASSES_DIRECTIVES_COMMON_H
 
@@ -17,8 +17,9 @@ const Expr *fitting_int(Schedule *s, const char *key, int64_t value, const Expr 
 const Buffer *only_output(Schedule *s, const Stmt *block);   /* refuses several */
 const Buffer *stored_output(Schedule *s, const Stmt *block); /* refuses a parameter too */
 int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis);
+bool is_pinned(const Stmt *block); /* it has an opaque axis that it does not use */
 void require_unpinned(Schedule *s, const Stmt *block);
-/* A parameter, or a buffer that a block allocates. */
+/* A parameter or an allocated buffer; else the output of the block with that name. */
 const Buffer *buffer_named(Schedule *s, const char *name);
 
 /* Handles that the trace can name, through the look-ups that it then shows. */
@@ -27,10 +28,5 @@ Value traced_loop(Schedule *s, Value block, const Stmt *loop);
 
 /* Sets an annotation through `unannotate` and `annotate`; None removes it. */
 void set_note(Schedule *s, Value node, const char *key, Value value);
-
-/* Whether `read` stays inside its buffer and, unless that is a parameter, sees only cells that were
- * written since TVM would have allocated it. */
-bool is_available(Schedule *s, Access read);
-void require_inputs_available(Schedule *s, const Stmt *block);
 
 #endif

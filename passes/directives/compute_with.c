@@ -25,7 +25,8 @@ static bool *read_align(Schedule *s, Value align, int count)
             at_end[i] = is_end;
     }
     if (align.kind == V_LIST && align.list.count != count)
-        refuse(s, NO_NODES, "'align' lists %d words for %d shared loops", align.list.count, count);
+        refuse(s, NO_NODES, "'align' has length %d, but the loop is at depth %d", align.list.count,
+               count);
     return at_end;
 }
 
@@ -35,7 +36,7 @@ static void require_shareable(Schedule *s, Stmts loops)
         const Stmt *loop = loops.items[i];
         if (loop->loop.kind != LOOP_SERIAL)
             refuse(s, NODES(loop), "{0} is not serial, so it cannot be shared");
-        require_plain_loop(s, loop);
+        require_unit_steps(s, loop);
         require_no_jump(s, loop);
         if (i + 1 < loops.count && loop->loop.body != loops.items[i + 1])
             refuse(s, NODES(loop, loops.items[i + 1]),
@@ -105,7 +106,9 @@ bool merge_equal_nests(Schedule *s, Value block, Value loop, Value align)
 {
     const Pairing pairing = pair_loops(s, sch_stmt(s, block), sch_stmt(s, loop), align);
     EACH (i, pairing.own)
-        if (!can_prove_equal(sch_analyzer(s), pairing.own.items[i]->loop.extent,
+        if (!expr_is_int(pairing.own.items[i]->loop.min, 0) ||
+            !expr_is_int(pairing.sibling.items[i]->loop.min, 0) ||
+            !can_prove_equal(sch_analyzer(s), pairing.own.items[i]->loop.extent,
                              pairing.sibling.items[i]->loop.extent))
             return false;
     DO(s, merge, LIST(loop, traced_loop(s, block, LAST(pairing.own))));
@@ -122,7 +125,8 @@ static const Stmt *rebased_body(Schedule *s, Stmts loops, Domain shared, const b
     EACH (i, loops) {
         const Expr *var = shared.items[i].var, *extent = loops.items[i]->loop.extent;
         const Expr *slack = simplify(an, expr_sub(arena, shared.items[i].range.extent, extent));
-        const Expr *value = ends_together[i] ? expr_sub(arena, var, slack) : var;
+        const Expr *value = expr_add(arena, ends_together[i] ? expr_sub(arena, var, slack) : var,
+                                     expr_subst(arena, loops.items[i]->loop.min, &shifted));
         subst_add(arena, &shifted, loops.items[i]->loop.var,
                   expr_convert(arena, loops.items[i]->loop.var->dtype, value));
         if (!expr_is_int(slack, 0))

@@ -1,6 +1,7 @@
 /* prefetch: hints for the cache lines that a later iteration of a loop reads. */
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "ir/visit.h"
 #include "passes/directives/common.h"
 #include "passes/schedule/edit.h"
 
@@ -40,6 +41,21 @@ static int64_t elements_per_line(const Buffer *buffer)
     return bits > LINE_BYTES * 8L ? 1 : LINE_BYTES * 8L / bits;
 }
 
+/* An index may come from a parameter, as the row of a table does, if one iteration uses one. */
+static void require_known_ahead(Schedule *s, const Stmt *loop, const Access *read,
+                                const Expr *index)
+{
+    Exprs loads = {0};
+    expr_collect_loads(s->arena, index, &loads);
+    EACH (i, loads)
+        if (!func_has_param(s->state.func, loads.items[i]->buffer) ||
+            expr_uses_domain(loads.items[i], read->domain) ||
+            stmt_really_writes(loop, loads.items[i]->buffer))
+            refuse(s, NODES(read->stmt, loop),
+                   "%s depends on %s, which is not known when an iteration of {1} starts",
+                   access_text(s->arena, read), expr_text(s->arena, loads.items[i]));
+}
+
 /* What one iteration of `loop` reads. */
 static Boxes boxes_read(Schedule *s, const Stmt *loop, const Buffer *buffer)
 {
@@ -53,10 +69,7 @@ static Boxes boxes_read(Schedule *s, const Stmt *loop, const Buffer *buffer)
             continue;
         Intervals box = {0};
         EACH (d, read->indices) {
-            if (read->indices.items[d]->holds & HAS_LOAD)
-                refuse(s, NODES(read->stmt),
-                       "the index of %s depends on data, so it is not known ahead",
-                       access_text(arena, read));
+            require_known_ahead(s, loop, read, read->indices.items[d]);
             const Range range =
                 interval_cover(an, interval_of_expr(an, read->indices.items[d], read->domain),
                                range_from_zero(arena, buffer->shape.items[d]));
@@ -107,6 +120,45 @@ static Exprs line_starts(Analyzer *an, Region box, Domain *loops)
     return indices;
 }
 
+static const Expr *clamped(Analyzer *an, const Expr *index, const Expr *size)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *zero = expr_int(arena, index->dtype, 0), *inside = index;
+    if (index != zero && !can_prove(an, expr_lt(arena, index, size)))
+        inside = expr_min(arena, index, simplify(an, expr_op_int(arena, OP_SUB, size, 1)));
+    return can_prove(an, expr_le(arena, zero, index)) ? inside : expr_max(arena, inside, zero);
+}
+
+static const Expr *bounds_check(Analyzer *an, const Expr *index, const Expr *size)
+{
+    Arena *arena = analyzer_arena(an);
+    const Exprs bounds =
+        EXPRS(expr_le(arena, expr_int(arena, index->dtype, 0), index), expr_lt(arena, index, size));
+    const Expr *check = expr_bool(arena, true);
+    EACH (i, bounds)
+        if (!expr_is_int(index, 0) && !can_prove(an, bounds.items[i]))
+            check = expr_and(arena, check, bounds.items[i]);
+    return check;
+}
+
+typedef struct {
+    Rewriter base;
+    Analyzer *an;
+} Clamping;
+
+/* A load in an index is a real one, so it stays inside its buffer whatever the strategy. */
+static const Expr *clamp_loads(Rewriter *r, const Expr *e)
+{
+    e = e->holds & HAS_LOAD ? expr_map(r, e) : e;
+    if (e->kind != EXPR_LOAD)
+        return e;
+    Exprs indices = {0};
+    EACH (d, e->args)
+        PUSH(r->arena, indices,
+             clamped(((Clamping *)r)->an, e->args.items[d], e->buffer->shape.items[d]));
+    return expr_load(r->arena, e->buffer, indices);
+}
+
 static const Stmt *prefetch_box(Schedule *s, const Stmt *loop, Region box, Strategy strategy)
 {
     Arena *arena = s->arena;
@@ -114,21 +166,17 @@ static const Stmt *prefetch_box(Schedule *s, const Stmt *loop, Region box, Strat
     Exprs indices = line_starts(sch_analyzer(s), box, &loops);
     Analyzer *an = sch_analyzer_at(s, loop);
     analyzer_bind_domain(an, loops);
+    Clamping clamping = {{.arena = arena, .expr = clamp_loads}, an};
     const Expr *inside = expr_bool(arena, true);
-    for (int d = 0; strategy != NONFAULTING && d < indices.count; d++) {
-        const Expr *index = indices.items[d], *size = box.buffer->shape.items[d],
-                   *zero = expr_int(arena, index->dtype, 0);
-        const bool may_exceed = index != zero && !can_prove(an, expr_lt(arena, index, size));
-        const bool may_precede = !can_prove(an, expr_le(arena, zero, index));
-        if (may_exceed && strategy == CLAMP)
-            indices.items[d] = expr_min(arena, index, expr_op_int(arena, OP_SUB, size, 1));
-        if (may_precede && strategy == CLAMP)
-            indices.items[d] = expr_max(arena, indices.items[d], zero);
-        if (may_precede && strategy == GUARD)
-            inside = expr_and(arena, inside, expr_le(arena, zero, index));
-        if (may_exceed && strategy == GUARD)
-            inside = expr_and(arena, inside, expr_lt(arena, index, size));
+    EACH (d, indices) {
+        const Expr *index = clamp_loads(&clamping.base, indices.items[d]),
+                   *size = box.buffer->shape.items[d];
+        indices.items[d] = strategy == CLAMP ? clamped(an, index, size) : index;
+        if (strategy == GUARD)
+            inside = expr_and(arena, inside, bounds_check(an, index, size));
     }
+    EACH (i, loops)
+        loops.items[i].range = range_map(&clamping.base, loops.items[i].range);
     /* The constants say: for reading, keep in all levels, of the data cache. */
     const Expr *address = expr_call(arena, DT_HANDLE, BUILTIN_ADDRESS_OF,
                                     EXPRS(expr_load(arena, box.buffer, indices)));

@@ -9,7 +9,7 @@ Value prim_reorder_storage(Schedule *s, Value *arg)
     const Buffer *buffer = stored_output(s, sch_stmt(s, arg[0]));
     const Values order = arg[1].list;
     if (order.count != buffer->shape.count)
-        refuse(s, NO_NODES, "%s has rank %d, but the order lists %d axes", buffer->name,
+        refuse(s, NO_NODES, "%s has rank %d, but the order has length %d", buffer->name,
                buffer->shape.count, order.count);
     IndexMap *map = NEW(arena, IndexMap);
     EACH (i, order)
@@ -47,7 +47,13 @@ Value prim_align_storage(Schedule *s, Value *arg)
             refuse(s, NO_NODES, "the aligned stride of %s overflows", buffer->name);
     }
 
+    const ScheduleState before = s->state;
+    const Attr *old = attrs_find(sch_stmt(s, arg[0])->annotations, "buffer_dim_align");
     DO(s, storage_align, arg[0], INT(0), INT(axis - 1), INT(factor), INT(0));
+    if (old && same_text(attr_text(s->arena, old),
+                         attr_text(s->arena, attrs_find(sch_stmt(s, arg[0])->annotations,
+                                                        "buffer_dim_align"))))
+        sch_restore(s, before);
     return NONE;
 }
 
@@ -73,9 +79,10 @@ Value prim_store_in(Schedule *s, Value *arg)
     if (s->target && memory == VTCM && s->target->kind != TARGET_HEXAGON)
         refuse(s, NO_NODES, "'vtcm' needs a Hexagon target, not %s", s->target->kind_name);
 
-    if (memory >= GPU_TEXTURE)
-        set_note(s, arg[0], "halide.memory_type", arg[1]);
-    else if (memory != AUTO && !same_text(buffer->scope, scopes[memory]))
+    if (memory == AUTO)
+        return NONE;
+    set_note(s, arg[0], "halide.memory_type", memory >= GPU_TEXTURE ? arg[1] : NONE);
+    if (memory < GPU_TEXTURE && !same_text(buffer->scope, scopes[memory]))
         DO(s, set_scope, arg[0], INT(0), STR(scopes[memory]));
     return NONE;
 }

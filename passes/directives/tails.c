@@ -1,9 +1,11 @@
 /* Splits whose last tile needs no guard: the axis grows to hold it, or it moves inwards. */
+#include "passes/directives/tails.h"
+
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
+#include "passes/directives/available.h"
 #include "passes/directives/common.h"
-#include "passes/directives/route.h"
 #include "passes/primitives/buffers.h"
 #include "passes/primitives/loops.h"
 #include "passes/primitives/nest.h"
@@ -34,9 +36,17 @@ static TailSplit tail_split(Schedule *s, Value loop, Value factors, const char *
     return split;
 }
 
+static const Stmt *drop_prefetches(Rewriter *r, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_EVALUATE && expr_is_prefetch(stmt->value))
+        return stmt_evaluate(r->arena, expr_int(r->arena, DT_INT32, 0));
+    return stmt->holds & HAS_EFFECT ? stmt_map(r, stmt) : stmt;
+}
+
 static void require_only_the_block(Schedule *s, const TailSplit *split)
 {
-    if (split->loop->holds & HAS_EFFECT ||
+    Rewriter dropping = {.arena = s->arena, .stmt = drop_prefetches};
+    if (drop_prefetches(&dropping, split->loop)->holds & HAS_EFFECT ||
         stmt_stores(s->arena, split->loop).count != stmt_stores(s->arena, split->block).count)
         refuse_unsafe(s, NODES(split->loop, split->block),
                       "{0} does more than the stores of {1}, so it cannot run extra iterations");
@@ -116,7 +126,22 @@ static void grow_output(Schedule *s, const Stmt *block, const Stmt *store, const
         sch_replace_buffer(s, block, buffer, grown);
 }
 
-/* Refuses if an extra iteration could write a cell that already belongs to someone. */
+/* An access of the given kind, other than the extra iterations' own, to a cell that they write. */
+static const Access *sharer_of_extra_cells(Schedule *s, const Access *write, const Expr *is_extra,
+                                           bool is_write)
+{
+    const Accesses others = sch_accesses_to(s, write->buffer);
+    EACH (i, others) {
+        Access other = others.items[i];
+        if (other.block && other.block->id == write->block->id)
+            PUSH(s->arena, other.guards, expr_not(s->arena, is_extra));
+        if (other.is_write == is_write &&
+            meeting_solve(meeting_new(s->arena, write, &other, 0), is_extra).answer != ANSWER_NEVER)
+            return &others.items[i];
+    }
+    return NULL;
+}
+
 static void require_extra_cells_unused(Schedule *s, const Stmt *block, const Expr *is_extra)
 {
     const Accesses accesses = sch_footprint(s, block).list;
@@ -127,18 +152,11 @@ static void require_extra_cells_unused(Schedule *s, const Stmt *block, const Exp
         if (access_out_of_bounds(s->arena, write).answer != ANSWER_NEVER)
             refuse_unsafe(s, NODES(block), "%s could leave its buffer",
                           access_text(s->arena, write));
-        const Accesses others = sch_accesses_to(s, write->buffer);
-        EACH (j, others) {
-            Access other = others.items[j];
-            if (other.block && other.block->id == block->id)
-                PUSH(s->arena, other.guards, expr_not(s->arena, is_extra));
-            if (other.is_write &&
-                meeting_solve(meeting_new(s->arena, write, &other, 0), is_extra).answer !=
-                    ANSWER_NEVER)
-                refuse_unsafe(s, NODES(block),
-                              "the extra iterations of {0} could overwrite what %s stores",
-                              access_text(s->arena, &other));
-        }
+        const Access *writer = sharer_of_extra_cells(s, write, is_extra, true);
+        if (writer && sharer_of_extra_cells(s, write, is_extra, false))
+            refuse_unsafe(s, NODES(block),
+                          "the extra iterations of {0} could overwrite what %s stores",
+                          access_text(s->arena, writer));
     }
 }
 
@@ -197,11 +215,11 @@ static const Stmt *guard_loads(Rewriter *r, const Stmt *stmt)
 static Exprs invalid_loads(Schedule *s, const Stmt *block, const Expr *is_extra)
 {
     Exprs loads = {0};
-    const Accesses accesses = sch_footprint(s, block).list;
-    EACH (i, accesses) {
-        Access read = accesses.items[i];
+    const Accesses reads = reads_of_block(s, block);
+    EACH (i, reads) {
+        Access read = reads.items[i];
         PUSH(s->arena, read.guards, is_extra);
-        if (!read.is_write && !is_available(s, read))
+        if (!is_available(s, read))
             PUSH(s->arena, loads, read.spelled);
     }
     return loads;
@@ -247,6 +265,7 @@ static Value round_up(Schedule *s, const TailSplit *split, bool may_guard)
     guarded.init = guarded.init ? guard_loads(&guards.base, guarded.init) : NULL;
     guarded.body = guard_loads(&guards.base, guarded.body);
     sch_replace(s, block, stmt_with_block(arena, block, guarded));
+    require_no_new_divisor(s, sch_current(s, block), EXPRS(axis.var));
     if (invalid_loads(s, sch_current(s, block), is_extra).count)
         refuse_unsafe(s, NODES(block),
                       "the bindings or the predicate of {0} would read outside valid data");
@@ -285,7 +304,7 @@ static void run_own_split(Schedule *s, void *context)
                       : DO(s, split_tail, own->args.items[0], own->args.items[1], STR(own->tail));
 }
 
-Value directive_split(Schedule *s, Values args, const char *tail)
+Value split_with_tail(Schedule *s, Values args, const char *tail)
 {
     const int word = word_index(s, "tail", tail,
                                 WORDS(OWN_TAILS, "auto", "guard", "predicate", "predicate_stores"));

@@ -50,9 +50,15 @@ Value prim_wrap(Schedule *s, Value *arg)
 {
     const Buffer *buffer = buffer_named(s, arg[0].string);
     const Stmt *scope = allocating_scope(s, buffer);
-    only_writer(s, scope_users(s, scope, buffer), buffer);
+    const Users users = scope_users(s, scope, buffer);
+    const int writer = only_writer(s, users, buffer);
     const Stmts readers = readers_of(s, scope, buffer);
     const Stmts consumers = chosen_consumers(s, arg[1], readers, buffer);
+    EACH (i, consumers)
+        if (users_find(users, consumers.items[i]) < writer)
+            refuse(s, NODES(consumers.items[i], users.items[writer].stmt),
+                   "{0} reads %s before {1} writes it, so it is not a consumer of those values",
+                   buffer->name);
     const Stmt *first = consumers.items[0];
     if (arg[1].kind == V_NONE && readers.count == 1 && is_wrapper(s->arena, first, buffer)) {
         sch_warn(s, "already-wrapped", NODES(first),

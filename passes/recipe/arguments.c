@@ -169,7 +169,7 @@ static void read_keys(RecipeReader *r, const Doc *map, Call *call)
         call->args[i] =
             value ? argument_node(&(Filling){r, instr, &instr->params[i]}, value) : NULL;
     }
-    const Doc *tail = doc_find(map, "tail");
+    const Doc *tail = step_takes_tail(instr) ? doc_find(map, "tail") : NULL;
     if (tail)
         call->tail = node_of_text(r->arena, NODE_STRING, tail->span,
                                   expect_text(r, tail, "'tail' of split"));

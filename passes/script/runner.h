@@ -33,6 +33,7 @@ typedef struct Runner {
     Map block_handles;                   /* by id: those that selectors have looked up */
     Values step_loops;                   /* the same for loops, during one step */
     struct Stages *stages;               /* NULL unless some buffer has several writers */
+    Stmts pipelines;                     /* the loops that `async` annotated */
 } Runner;
 
 static inline Runner runner_new(Schedule *s)
@@ -105,7 +106,9 @@ typedef struct {
 typedef LIST_OF(Stage) StageList;
 StageList stages_of(Runner *r, const char *buffer_name);
 void stages_watch(Runner *r);
-/* Notes that a step took these handles, or that `unscheduled` did. */
-void stages_touch(Runner *r, Value argument, bool is_scheduled);
+/* The blocks whose loops a step is about to schedule; to be marked once it has succeeded. */
+Stmts stages_touched(Runner *r, InstrId id, Values args);
+/* With `is_scheduled` false, they are left alone on purpose. */
+void stages_mark(Runner *r, Stmts blocks, bool is_scheduled);
 
 #endif

@@ -72,16 +72,53 @@ void stages_watch(Runner *r)
     }
 }
 
-void stages_touch(Runner *r, Value argument, bool is_scheduled)
+/* These say something of a buffer, and so of all its writers alike. */
+static bool is_about_storage(InstrId id)
 {
-    if (!r->stages || !r->stages->buffers.count)
-        return;
+    switch (id) {
+    case I_reorder_storage:
+    case I_align_storage:
+    case I_fold_storage:
+    case I_store_in:
+    case I_set_estimate:
+    case I_memoize:
+    case I_wrap:
+    case I_transform_layout:
+    case I_storage_align:
+    case I_set_scope:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void add_blocks_under(Runner *r, Value argument, Stmts *blocks)
+{
     if (argument.kind == V_LIST)
         EACH (i, argument.list)
-            stages_touch(r, argument.list.items[i], is_scheduled);
+            add_blocks_under(r, argument.list.items[i], blocks);
     if (!(argument.kind & (V_BLOCK | V_LOOP)) || !sch_is_alive(r->s, argument))
         return;
-    const Stmts blocks = stmt_blocks(r->arena, sch_stmt(r->s, argument));
+    const Stmts under = stmt_blocks(r->arena, sch_stmt(r->s, argument));
+    PUSH_ALL(r->arena, *blocks, under);
+}
+
+Stmts stages_touched(Runner *r, InstrId id, Values args)
+{
+    Stmts blocks = {0};
+    if (!r->stages || !r->stages->buffers.count || instrs[id].flags & INSTR_QUERY ||
+        is_about_storage(id))
+        return blocks;
+    const bool only_visits_loop =
+        id == I_compute_at || id == I_reverse_compute_at || id == I_store_at;
+    add_blocks_under(r, only_visits_loop ? args.items[0] : LIST_FROM(args), &blocks);
+    return blocks;
+}
+
+void stages_mark(Runner *r, Stmts blocks, bool is_scheduled)
+{
+    if (!r->stages)
+        return;
     EACH (i, blocks) {
         Writer *writer = map_get(&r->stages->writers, id_key(blocks.items[i]->id));
         if (writer && is_scheduled && !writer->is_scheduled)

@@ -1,5 +1,6 @@
 /* Running one call: its arguments become values of the parameters' types, and the step goes to the
  * schedule, or acts on the interpreter itself. */
+#include "passes/directives/async.h"
 #include "passes/directives/route.h"
 #include "passes/script/runner.h"
 
@@ -81,7 +82,7 @@ static void run_script_step(Runner *r, ScriptStep step, const Value *arg)
     else if (step == STEP_RENAME)
         loop_add_name(r, sch_stmt(r->s, arg[0])->id, arg[1].string, true);
     else if (step == STEP_UNSCHEDULED)
-        stages_touch(r, arg[0], false);
+        stages_mark(r, STMTS(sch_stmt(r->s, arg[0])), false);
 }
 
 static Value run_split(Runner *r, const Call *call, Values args)
@@ -91,8 +92,8 @@ static Value run_split(Runner *r, const Call *call, Values args)
         reject(r->s, "wrong-type", "'tail' must be a string, not %s", value_kind_name(tail.kind));
     const bool has_lineage = r->in_recipe && loop.kind == V_LOOP && sch_is_alive(r->s, loop);
     const Stmt *whole = has_lineage ? sch_stmt(r->s, loop) : NULL;
-    const Value parts = tail.kind == V_STRING ? directive_split(r->s, args, tail.string)
-                                              : sch_do(r->s, I_split, args);
+    const Value parts =
+        directive_do(r->s, I_split, args, tail.kind == V_STRING ? tail.string : NULL);
     if (whole)
         loop_record_split(r, whole, parts);
     return parts;
@@ -105,13 +106,33 @@ static Value run_instruction(Runner *r, const Call *call, Values args)
     if (id == I_get_sblock && r->in_recipe && function.kind == V_STRING &&
         !same_text(function.string, "main") && !same_text(function.string, r->s->state.func->name))
         refuse(r->s, NO_NODES, "func_name is '%s', which is another function", function.string);
-    if (r->stages && r->in_recipe && !(call->instr->flags & INSTR_QUERY))
-        stages_touch(r, LIST_FROM(args), true);
-    if (id == I_split)
-        return run_split(r, call, args);
-    const bool is_routed =
-        r->in_recipe || (call->instr->params[1].types & V_LOOP && args.items[1].kind == V_STRING);
-    return is_routed ? directive_do(r->s, id, args) : sch_do(r->s, id, args);
+    if (r->in_recipe)
+        require_target_for(r->s, id);
+    const Stmts touched = r->in_recipe ? stages_touched(r, id, args) : (Stmts){0};
+    const Value result = id == I_split ? run_split(r, call, args)
+                         : r->in_recipe || is_routed_in_traces(id, args)
+                             ? directive_do(r->s, id, args, NULL)
+                             : sch_do(r->s, id, args);
+    const Stmt *pipeline = id == I_async ? async_loop(r->s, sch_stmt(r->s, args.items[0])) : NULL;
+    if (pipeline)
+        PUSH(r->arena, r->pipelines, pipeline);
+    EACH (i, r->pipelines)
+        require_stages_fit(r->s, r->pipelines.items[i]);
+    stages_mark(r, touched, true);
+    return result;
+}
+
+/* A step that changed nothing leaves nothing in the trace, not even the look-ups of its arguments.
+ */
+static void drop_idle_lookups(Runner *r, const ScheduleState *before)
+{
+    ScheduleState *state = &r->s->state;
+    for (int i = before->trace.count; i < state->trace.count; i++)
+        if (!(state->trace.items[i].instr->flags & INSTR_QUERY))
+            return;
+    state->trace = before->trace;
+    state->traced_values = before->traced_values;
+    r->block_handles = (Map){0};
 }
 
 static Call bound_call(Runner *r, const Node *node)
@@ -131,6 +152,7 @@ Value run_step(Runner *r, const Node *node, int results)
     const Span span = r->source == outer.source ? r->s->span : outer;
     Value arg[MAX_PARAMS] = {0}, as_traced[MAX_PARAMS] = {0};
     const Values args = {arg, instr_param_count(call.instr), 0};
+    const ScheduleState before = r->s->state;
     r->step_loops = (Values){0};
     r->s->span = span;
     EACH (i, args)
@@ -142,6 +164,8 @@ Value run_step(Runner *r, const Node *node, int results)
         run_script_step(r, (ScriptStep)(call.instr - script_steps), arg);
     else
         result = r->record ? r->record(r, &call, args, results) : run_instruction(r, &call, args);
+    if (!r->record && call.instr->result == V_NONE)
+        drop_idle_lookups(r, &before);
     /* The step ran on numbers, but its trace must follow the decisions if they are edited. */
     EACH (i, args)
         if (as_traced[i].kind)

@@ -1,0 +1,25 @@
+/* Axes of a buffer that wrap around. */
+#ifndef PASSES_DIRECTIVES_RINGS_H
+#define PASSES_DIRECTIVES_RINGS_H
+
+#include "passes/primitives/window.h"
+
+typedef struct {
+    const Stmt *writer;
+    int dim;
+    const Expr *size;
+} Ring;
+typedef LIST_OF(Ring) Rings;
+
+bool writes_a_ring(Schedule *s, const Stmt *block);
+
+/* Takes the `% size` off the rings that these blocks write, wherever that is shown to change no
+ * value. The open axes have no true extent, so the rings must be closed within the step; that
+ * refuses one which has become too small. */
+Rings rings_open(Schedule *s, Stmts blocks);
+void rings_close(Schedule *s, Rings rings);
+
+/* How far the window's start moves along `dim` in one iteration of `loop`. */
+const Expr *window_step(Schedule *s, const Window *window, int dim, const Stmt *loop);
+
+#endif
