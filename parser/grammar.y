@@ -48,7 +48,7 @@ static PyOp update_op(const Parser *p, Location token);
 %token <const Node *> NAME "a name" CONSTANT "a constant" STRING "a string"
 %token NEWLINE "the end of the line" INDENT "an indented block" DEDENT "the end of the block"
 %token AND "'and'" AS "'as'" ASSERT "'assert'" BREAK "'break'" CONTINUE "'continue'" DEF "'def'"
-%token ELIF "'elif'" ELSE "'else'" FOR "'for'" IF "'if'" IMPORT "'import'" IN "'in'"
+%token ELIF "'elif'" ELSE "'else'" FOR "'for'" IF "'if'" IMPORT "'import'" IN "'in'" IS "'is'"
 %token LAMBDA "'lambda'" NOT "'not'" OR "'or'" PASS "'pass'" RETURN "'return'" WHILE "'while'"
 %token WITH "'with'" FLOORDIV "'//'" POWER "'**'" SHL "'<<'" SHR "'>>'" EQ "'=='" NE "'!='"
 %token LE "'<='" GE "'>='" ARROW "'->'" UPDATE "an assignment"
@@ -56,16 +56,18 @@ static PyOp update_op(const Parser *p, Location token);
 
 %type <const Node *> simple compound suite else_part context result param lambda_param
 %type <const Node *> expr optional_expr tuple item star argument subscript pair
+%type <const Node *> assignment target targets for_clause
 %type <Nodes> statements line simples contexts decorators type_params strings
 %type <Nodes> params param_list lambda_params lambda_param_list
-%type <Nodes> items arguments subscripts pairs
+%type <Nodes> items arguments subscripts pairs target_list clauses
 
 %precedence LAMBDA
 %right IF ELSE
+%precedence CLAUSE /* the `if` after a comprehension's range is no conditional expression */
 %left OR
 %left AND
-%precedence NOT
-%left '<' '>' EQ NE LE GE
+%right NOT
+%left '<' '>' EQ NE LE GE IN IS
 %left '|'
 %left '^'
 %left '&'
@@ -93,7 +95,7 @@ simples: simple             { $$ = ONE($1); }
        | simples ';' simple { $$ = nodes_with(p, $1, $3); }
 
 simple: tuple                    { $$ = node_new(p, NODE_EXPRESSION, @$, $1, NULL, NULL); }
-      | tuple '=' tuple          { $$ = node_new(p, NODE_ASSIGN, @$, $1, $3, NULL); }
+      | assignment
       | tuple ':' expr           { $$ = node_new(p, NODE_ASSIGN, @$, $1, NULL, $3); }
       | tuple ':' expr '=' tuple { $$ = node_new(p, NODE_ASSIGN, @$, $1, $5, $3); }
       | tuple UPDATE tuple       { $$ = node_operator(p, NODE_UPDATE, update_op(p, @2), @$, $1, $3); }
@@ -106,10 +108,13 @@ simple: tuple                    { $$ = node_new(p, NODE_EXPRESSION, @$, $1, NUL
       | CONTINUE                 { $$ = node_new(p, NODE_CONTINUE, @$, NULL, NULL, NULL); }
       | IMPORT import_words      { $$ = node_new(p, NODE_IMPORT, @$, NULL, NULL, NULL); }
 
+assignment: tuple '=' tuple      { $$ = node_new(p, NODE_ASSIGN, @$, $1, $3, NULL); }
+          | assignment '=' tuple { $$ = node_assigned_on(p, @$, $1, $3); }
+
 import_words: import_word | import_words import_word
 import_word: NAME { (void)$1; } | IMPORT | AS | '.' | ',' | '*' | '(' | ')'
 
-compound: FOR tuple IN tuple suite { $$ = node_new(p, NODE_FOR, @$, $2, $4, $5); }
+compound: FOR targets IN tuple suite { $$ = node_new(p, NODE_FOR, @$, $2, $4, $5); }
         | WHILE expr suite         { $$ = node_new(p, NODE_WHILE, @$, $2, $3, NULL); }
         | IF expr suite else_part  { $$ = node_new(p, NODE_IF, @$, $2, $3, $4); }
         | WITH contexts suite      { $$ = node_with(p, @$, $2, $3); }
@@ -164,6 +169,24 @@ lambda_param: NAME          { $$ = node_named(p, NODE_PARAM, @$, $1, NULL, NULL)
 
 comma: %empty | ','
 
+targets: target
+       | target ','                   { $$ = node_list(p, NODE_TUPLE, @$, NULL, ONE($1)); }
+       | target ',' target_list comma { $$ = node_list(p, NODE_TUPLE, @$, NULL, nodes_joined(p, ONE($1), $3)); }
+
+target_list: target                 { $$ = ONE($1); }
+           | target_list ',' target { $$ = nodes_with(p, $1, $3); }
+
+target: NAME
+      | '*' NAME                  { $$ = node_new(p, NODE_STAR, @$, $2, NULL, NULL); }
+      | '(' targets ')'           { $$ = $2; }
+      | '[' target_list comma ']' { $$ = node_list(p, NODE_LIST, @$, NULL, $2); }
+
+clauses: for_clause                   { $$ = ONE($1); }
+       | clauses for_clause           { $$ = nodes_with(p, $1, $2); }
+       | clauses IF expr %prec CLAUSE { $$ = nodes_with(p, $1, $3); }
+
+for_clause: FOR targets IN expr %prec CLAUSE { $$ = node_new(p, NODE_FOR, @$, $2, $4, NULL); }
+
 tuple: item
      | item ','             { $$ = node_list(p, NODE_TUPLE, @$, NULL, ONE($1)); }
      | item ',' items comma { $$ = node_list(p, NODE_TUPLE, @$, NULL, nodes_joined(p, ONE($1), $3)); }
@@ -186,13 +209,15 @@ expr: NAME
     | '(' tuple ')'                    { $$ = node_bracketed($2, @$); }
     | '[' ']'                          { $$ = node_list(p, NODE_LIST, @$, NULL, NO_NODES); }
     | '[' items comma ']'              { $$ = node_list(p, NODE_LIST, @$, NULL, $2); }
-    | '[' expr FOR tuple IN expr ']'   { $$ = node_new(p, NODE_LIST_FOR, @$, $2, $4, $6); }
+    | '[' expr clauses ']'             { $$ = node_comprehension(p, @$, $2, $3); }
+    | '(' expr clauses ')'             { $$ = node_comprehension(p, @$, $2, $3); }
     | '{' '}'                          { $$ = node_list(p, NODE_DICT, @$, NULL, NO_NODES); }
     | '{' pairs comma '}'              { $$ = node_list(p, NODE_DICT, @$, NULL, $2); }
     | expr '.' NAME                    { $$ = node_named(p, NODE_ATTRIBUTE, @$, $3, $1, NULL); }
     | expr '(' ')'                     { $$ = node_list(p, NODE_CALL, @$, $1, NO_NODES); }
     | expr '(' arguments ')'           { $$ = node_list(p, NODE_CALL, @$, $1, $3); }
     | expr '(' arguments ',' ')'       { $$ = node_list(p, NODE_CALL, @$, $1, $3); }
+    | expr '(' expr clauses ')'        { $$ = node_list(p, NODE_CALL, @$, $1, ONE(node_comprehension(p, @$, $3, $4))); }
     | expr '[' subscripts ']'          { $$ = node_index(p, @$, $1, $3); }
     | expr '[' subscripts ',' ']'      { $$ = node_index(p, @$, $1, $3); }
     | '+' expr %prec '~'               { $$ = UNARY(PY_ADD, @$, $2); }
@@ -219,6 +244,9 @@ expr: NAME
     | expr GE expr                     { $$ = node_comparison(p, PY_GE, @$, $1, $3); }
     | expr EQ expr                     { $$ = node_comparison(p, PY_EQ, @$, $1, $3); }
     | expr NE expr                     { $$ = node_comparison(p, PY_NE, @$, $1, $3); }
+    | expr IN expr                     { $$ = node_test(p, "in", false, @$, $1, $3); }
+    | expr NOT IN expr                 { $$ = node_test(p, "in", true, @$, $1, $4); }
+    | expr IS expr                     { $$ = node_test(p, "is", false, @$, $1, $3); }
     | expr IF expr ELSE expr           { $$ = node_new(p, NODE_CONDITIONAL, @$, $3, $1, $5); }
     | LAMBDA lambda_params ':' expr %prec LAMBDA { $$ = node_list(p, NODE_LAMBDA, @$, $4, $2); }
 

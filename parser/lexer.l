@@ -51,6 +51,7 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "import"   return IMPORT;
 "if"       return IF;
 "in"       return IN;
+"is"       return IS;
 "lambda"   return LAMBDA;
 "not"      return NOT;
 "or"       return OR;
@@ -62,7 +63,7 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "False"    LEAF(CONSTANT, leaf_constant(yyextra, NODE_BOOL, 0));
 "None"     LEAF(CONSTANT, leaf_constant(yyextra, NODE_NONE, 0));
 "..."      LEAF(CONSTANT, leaf_constant(yyextra, NODE_ELLIPSIS, 0));
-"class"|"del"|"global"|"is"|"nonlocal"|"raise"|"try"|"yield" FAIL("'%s' is not supported here", yytext);
+"class"|"del"|"global"|"nonlocal"|"raise"|"try"|"yield" FAIL("'%s' is not supported here", yytext);
 
 [A-Za-z_][A-Za-z_0-9]*    LEAF(NAME, leaf_name(yyextra, yytext, (size_t)yyleng));
 {LETTER}({LETTER}|[0-9])* {
@@ -82,7 +83,9 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 {PREFIX}'''('{0,2}({IN_SINGLE}))*'''   |
 {PREFIX}\"\"\"(\"{0,2}({IN_DOUBLE}))*\"\"\" LEAF(STRING, leaf_string(yyextra, yytext, (size_t)yyleng));
 {PREFIX}('|\"|'''|\"\"\")              FAIL("this string is never closed");
-[fFbB][rR]?['"]                        FAIL("only plain strings are supported");
+[fF]'([^'\\\n\0]|{ESCAPE})*'           |
+[fF]\"([^"\\\n\0]|{ESCAPE})*\"         LEAF(CONSTANT, leaf_format(yyextra, yytext, (size_t)yyleng));
+[fFbB][rR]?['"]|[fF]('''|\"\"\")       FAIL("only plain strings and f-strings of one line are supported");
 
 [(\[{] layout_open_bracket(yyextra); return yytext[0];
 [)\]}] layout_close_bracket(yyextra, yytext[0]); return yytext[0];

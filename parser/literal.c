@@ -173,3 +173,43 @@ const Node *leaf_string(Parser *p, const char *text, size_t length)
     leaf->text = value;
     return leaf;
 }
+
+/* Up to the next lone '{'; a doubled brace stands for itself. */
+static const Node *format_literal(Parser *p, const char **in, const char *end)
+{
+    Text raw = {.arena = p->arena};
+    for (; *in < end && (**in != '{' || (*in)[1] == '{'); ++*in) {
+        if (**in == '}' && (*in)[1] != '}')
+            parse_fail(p, "syntax", p->token, "this f-string has a '}' that closes nothing");
+        text_add_char(&raw, **in);
+        *in += **in == '{' || **in == '}';
+    }
+    char *value = arena_strdup(p->arena, text_string(&raw));
+    if (*in < end && raw.length && (*in)[-1] == '\\')
+        parse_fail(p, "syntax", p->token, "a backslash cannot stand before a field");
+    *decode_escapes(p, value, value + raw.length, value) = '\0';
+    Node *leaf = new_leaf(p, NODE_STRING);
+    leaf->text = value;
+    return leaf;
+}
+
+/* f"a{x}b"  =>  "a" + str(x) + "b" */
+const Node *leaf_format(Parser *p, const char *text, size_t length)
+{
+    const char *in = text + strlen("f'"), *end = text + length - 1;
+    const Node *sum = format_literal(p, &in, end);
+    while (in < end) {
+        const size_t size = strcspn(++in, "}");
+        if (in + size >= end)
+            parse_fail(p, "syntax", p->token, "this f-string has a '{' that is never closed");
+        const Span code = {p->text.source, p->token.offset + (uint32_t)(in - text), (uint32_t)size};
+        const Node *field = parse_expression(p->arena, code, p->diags);
+        if (!field)
+            longjmp(p->on_error, 1);
+        in += size + 1;
+        field = node_builtin(p, "str", p->token, field, NULL);
+        sum = node_operator(p, NODE_BINARY, PY_ADD, p->token, sum, field);
+        sum = node_operator(p, NODE_BINARY, PY_ADD, p->token, sum, format_literal(p, &in, end));
+    }
+    return sum;
+}

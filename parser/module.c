@@ -166,21 +166,61 @@ static void read_members(Splitter *s, int margin)
     }
 }
 
+bool item_is_definition(const ModuleItem *item)
+{
+    const Span code = span_skip_blanks(item->span);
+    return span_starts_with(code, "@") || span_starts_with_word(code, "def") ||
+           span_starts_with_word(code, "class");
+}
+
+static const ModuleItem *define(Splitter *s, const ModuleItem *item, const char *name)
+{
+    Map *names = item->in_class ? &s->module->scope->members : &s->module->scope->globals;
+    const Definition definition = {item, map_get_text(names, name)};
+    map_put_text(s->arena, names, name, arena_copy(s->arena, &definition, sizeof definition));
+    return definition.earlier ? definition.earlier->item : NULL;
+}
+
+/* The names of `M, N = ...`, `M = N = ...`, `N: int = ...` and `N *= ...`. */
+static void define_targets(Splitter *s, const ModuleItem *item)
+{
+    Span rest = span_skip_blanks(item->span);
+    for (bool is_first = true;; is_first = false) {
+        Strings names = {0};
+        do {
+            rest = span_from(rest, (uint32_t)strspn(span_bytes(rest), ",( \t"));
+            const Span name = span_leading_name(rest);
+            PUSH(s->arena, names, span_copy(s->arena, name));
+            rest = span_from(rest, name.length);
+            rest = span_from(rest, (uint32_t)strspn(span_bytes(rest), ") \t"));
+        } while (span_starts_with(rest, ","));
+        const char *text = span_bytes(rest), *sign = text + strspn(text, "+-*/%&|^<>");
+        const bool is_plain = text[0] == '=' && text[1] != '=';
+        if (!is_plain && !(is_first && (*text == ':' || (sign > text && *sign == '='))))
+            return;
+        EACH (i, names)
+            define(s, item, names.items[i]);
+        if (!is_plain)
+            return;
+        rest = span_from(rest, 1);
+    }
+}
+
 static void index_items(Splitter *s)
 {
-    struct ModuleScope *scope = s->module->scope = NEW(s->arena, struct ModuleScope);
+    s->module->scope = NEW(s->arena, struct ModuleScope);
     const ModuleItem *class = NULL;
     EACH (i, s->module->items) {
         const ModuleItem *item = &s->module->items.items[i];
         class = item->kind == ITEM_CLASS ? item : class;
-        if (!item->name)
-            continue;
-        Map *names = item->in_class ? &scope->members : &scope->globals;
-        const ModuleItem *earlier = map_get_text(names, item->name);
-        if (earlier && earlier->kind == ITEM_PRIM_FUNC && (!item->in_class || earlier > class))
-            fail(s, line_at(s->module->source, item->span.offset).code,
-                 arena_printf(s->arena, "the function '%s' is defined twice", item->name));
-        map_put_text(s->arena, names, item->name, item);
+        if (item->kind == ITEM_VERBATIM && !item->in_class && !item_is_definition(item))
+            define_targets(s, item);
+        else if (item->name) {
+            const ModuleItem *earlier = define(s, item, item->name);
+            if (earlier && earlier->kind == ITEM_PRIM_FUNC && (!item->in_class || earlier > class))
+                fail(s, line_at(s->module->source, item->span.offset).code,
+                     arena_printf(s->arena, "the function '%s' is defined twice", item->name));
+        }
     }
 }
 

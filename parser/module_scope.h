@@ -5,12 +5,19 @@
 #include "ir/map.h"
 #include "parser/module.h"
 
-/* Each maps names to the module's items. */
+/* An item that gives a name its meaning. */
+typedef struct Definition {
+    const ModuleItem *item;
+    const struct Definition *earlier; /* of the same name */
+} Definition;
+
+/* Each maps a name to its last Definition. */
 struct ModuleScope {
     Map globals; /* TypeVars, constants, macros, classes and bare functions */
     Map members; /* the functions of the classes */
 };
 
+bool item_is_definition(const ModuleItem *item); /* a `def` or a class */
 Dialect detect_dialect(const Module *module);
 
 #endif

@@ -70,6 +70,7 @@ const Node *leaf_integer(Parser *p, const char *text, int base);
 const Node *leaf_int64(Parser *p, const char *digits);
 const Node *leaf_float(Parser *p, const char *text);
 const Node *leaf_string(Parser *p, const char *text, size_t length);
+const Node *leaf_format(Parser *p, const char *text, size_t length); /* a sum of strings */
 const Node *leaf_constant(Parser *p, NodeKind kind, int value);
 
 /* syntax.c: the grammar's constructors. */
@@ -81,6 +82,11 @@ const Node *node_named(Parser *p, NodeKind kind, Location where, const Node *nam
 const Node *node_operator(Parser *p, NodeKind kind, PyOp op, Location where, const Node *a,
                           const Node *b);
 const Node *node_comparison(Parser *p, PyOp op, Location where, const Node *a, const Node *b);
+const Node *node_builtin(Parser *p, const char *name, Location where, const Node *a, const Node *b);
+const Node *node_test(Parser *p, const char *word, bool is_negated, Location where, const Node *a,
+                      const Node *b);
+const Node *node_comprehension(Parser *p, Location where, const Node *item, Nodes clauses);
+const Node *node_assigned_on(Parser *p, Location where, const Node *assignment, const Node *value);
 const Node *node_bracketed(const Node *inner, Location where);
 const Node *node_index(Parser *p, Location where, const Node *base, Nodes indices);
 const Node *node_joined(Parser *p, Location where, Nodes strings);

@@ -129,6 +129,53 @@ const Node *node_comparison(Parser *p, PyOp op, Location where, const Node *a, c
     return node_operator(p, NODE_BINARY, PY_AND, where, a, link);
 }
 
+/* name(a), or name(a, b) */
+const Node *node_builtin(Parser *p, const char *name, Location where, const Node *a, const Node *b)
+{
+    Node *callee = node_new(p, NODE_NAME, where, NULL, NULL, NULL);
+    callee->text = name;
+    const Nodes args = nodes_with(p, (Nodes){0}, a);
+    return node_list(p, NODE_CALL, where, callee, b ? nodes_with(p, args, b) : args);
+}
+
+/* The grammar takes `a is not b` for `a is (not b)`. */
+const Node *node_test(Parser *p, const char *word, bool is_negated, Location where, const Node *a,
+                      const Node *b)
+{
+    if (same_text(word, "is") && b->kind == NODE_UNARY && b->op == PY_NOT && !b->is_bracketed)
+        return node_test(p, word, !is_negated, where, a, b->a);
+    const Node *test = node_builtin(p, word, where, a, b);
+    return is_negated ? node_operator(p, NODE_UNARY, PY_NOT, where, test, NULL) : test;
+}
+
+/* [e for x in X if c for y in Y]  =>  [*([*[e for y in Y]] if c else []) for x in X] */
+const Node *node_comprehension(Parser *p, Location where, const Node *item, Nodes clauses)
+{
+    for (int i = clauses.count - 1;; i--) {
+        const Node *clause = clauses.items[i], *list;
+        if (clause->kind == NODE_FOR)
+            list = node_new(p, NODE_LIST_FOR, where, item, clause->a, clause->b);
+        else
+            list = node_new(p, NODE_CONDITIONAL, where, clause,
+                            node_list(p, NODE_LIST, where, NULL, nodes_with(p, (Nodes){0}, item)),
+                            node_list(p, NODE_LIST, where, NULL, (Nodes){0}));
+        if (i == 0)
+            return list;
+        item = node_new(p, NODE_STAR, where, list, NULL, NULL);
+    }
+}
+
+/* In `a = b = value`, what seemed to be the value is one more target. */
+const Node *node_assigned_on(Parser *p, Location where, const Node *assignment, const Node *value)
+{
+    Node *node = (Node *)assignment;
+    node->items = nodes_with(p, node->items, node->b);
+    node->b = value;
+    node->end = where.end;
+    count_child(p, node, value);
+    return node;
+}
+
 const Node *node_bracketed(const Node *inner, Location where)
 {
     Node *node = (Node *)inner;

@@ -14,7 +14,8 @@ enum {
 typedef struct Node Node;
 typedef LIST_OF(const Node *) Nodes;
 
-/* Fields that a kind does not name are zero; `?` marks one that may be NULL. */
+/* Fields that a kind does not name are zero; `?` marks one that may be NULL. `a in b` and `a is b`
+ * are calls of functions named "in" and "is". */
 typedef enum {
     NODE_NAME,   /* text */
     NODE_INT,    /* integer: never negative, for `-1` is a NODE_UNARY */
@@ -39,11 +40,11 @@ typedef enum {
     NODE_CONDITIONAL, /* b if a else c */
     NODE_LAMBDA,      /* lambda items: a; each item is a NODE_PARAM */
     NODE_PARAM,       /* text: a? = b?; `*text` has the op PY_MUL */
-    NODE_LIST_FOR,    /* [a for b in c] */
+    NODE_LIST_FOR,    /* [a for b in c]; `a` may be a NODE_STAR, as further clauses make it */
 
     NODE_SUITE,      /* items: the statements of a body */
     NODE_EXPRESSION, /* a */
-    NODE_ASSIGN,     /* a = b, or a: c = b?; a tuple without brackets is a NODE_TUPLE too */
+    NODE_ASSIGN,     /* a = items = b, or a: c = b?; a tuple without brackets is a NODE_TUPLE */
     NODE_UPDATE,     /* a op= b */
     NODE_FOR,        /* for a in b: c */
     NODE_WHILE,      /* while a: b */
@@ -106,6 +107,20 @@ static inline Span node_span(const Source *source, const Node *node)
 static inline Span source_span(const Source *source)
 {
     return (Span){source, 0, (uint32_t)source->length};
+}
+
+/* Among the targets of an assignment; -1 if none has a star. */
+static inline int star_position(Nodes targets)
+{
+    EACH (i, targets)
+        if (targets.items[i]->kind == NODE_STAR)
+            return i;
+    return -1;
+}
+
+static inline const Node *without_star(const Node *node)
+{
+    return node->kind == NODE_STAR ? node->a : node;
 }
 
 /* Both return NULL after adding a diagnostic. The first statement of `text` sets the margin. */

@@ -148,11 +148,62 @@ void put_buffer_definition(Printer *p, const Buffer *buffer)
     PUT(p, " = ");
 }
 
+static bool is_compact(const Buffer *buffer)
+{
+    return buffer->shape.count && !buffer->strides.count && !buffer->elem_offset &&
+           !buffer->align && buffer->offset_factor <= 1 && !buffer->options && !buffer->is_scalar;
+}
+
+static bool is_reshaped(const Buffer *view, const Buffer *base)
+{
+    EACH (i, view->shape)
+        if (view->shape.items[i]->kind == EXPR_INT && view->shape.items[i]->value <= 0)
+            return false;
+    return dtype_equal(view->dtype, base->dtype) && !exprs_equal(view->shape, base->shape);
+}
+
+/* The same rows, cut into elements of another type. */
+static bool is_retyped(const Buffer *view, const Buffer *base)
+{
+    const int rows = base->shape.count - 1;
+    const Expr *from = LAST(base->shape), *to = LAST(view->shape);
+    if (dtype_equal(view->dtype, base->dtype) || view->dtype.lanes != 1 || base->dtype.lanes != 1 ||
+        !exprs_equal(SLICE(Exprs, view->shape, 0, view->shape.count - 1),
+                     SLICE(Exprs, base->shape, 0, rows)))
+        return false;
+    if (view->dtype.bits == base->dtype.bits)
+        return from == to;
+    return from->kind == EXPR_INT && to->kind == EXPR_INT && dtype_equal(from->dtype, to->dtype) &&
+           dtype_is_index(from->dtype) && from->value < 1 << 24 && to->value < 1 << 24 &&
+           from->value * base->dtype.bits == to->value * view->dtype.bits;
+}
+
+/* A.view(4, 4) or A.view("int8"), if that says all. */
+static bool put_view(Printer *p, const Buffer *view)
+{
+    const Buffer *base = view->data && view->data->kind == EXPR_DATA ? view->data->buffer : NULL;
+    if (p->style.dialect != DIALECT_0_27 || !base || !is_compact(base) || !is_compact(view) ||
+        !same_text(base->scope, view->scope) ||
+        !dtype_equal(base->shape.items[0]->dtype, view->shape.items[0]->dtype) ||
+        !(is_reshaped(view, base) || is_retyped(view, base)))
+        return false;
+    put_buffer_name(p, base);
+    PUT(p, ".view(");
+    if (dtype_equal(view->dtype, base->dtype))
+        put_exprs(p, view->shape);
+    else
+        put_dtype_string(p, view->dtype);
+    PUT(p, ")");
+    return true;
+}
+
 void put_allocation(Printer *p, const Stmt *s)
 {
     const Buffer *buffer = s->buffer;
     unsigned flags = HIDE_SCOPE;
     put_buffer_definition(p, buffer);
+    if (s->kind == STMT_DECL && put_view(p, buffer))
+        return;
     if (s->kind == STMT_DECL || is_classic(p)) {
         PUT(p, "T.decl_buffer(");
         flags = 0;

@@ -28,6 +28,19 @@ static const Stmt *end_of_line(const Stmt *first)
     return s;
 }
 
+/* Whether `unroll=` would be read back as the same annotation. */
+static bool has_only_unroll_hint(const Printer *p, const Stmt *s)
+{
+    if (p->style.dialect != DIALECT_0_27 || s->loop.kind != LOOP_SERIAL ||
+        s->annotations.count != 1)
+        return false;
+    const AttrEntry hint = s->annotations.items[0];
+    int64_t value;
+    return attr_as_int(hint.value, &value) && value > 0 &&
+           (same_text(hint.key, "pragma_unroll") ||
+            (same_text(hint.key, "disable_unroll") && hint.value->kind == ATTR_BOOL));
+}
+
 static void put_iterator(Printer *p, const Stmt *s)
 {
     static const char *const callees[] = {
@@ -49,7 +62,13 @@ static void put_iterator(Printer *p, const Stmt *s)
         PUT(p, ", thread=");
         put_quoted(p, loop->thread);
     }
-    if (s->annotations.count > 0) {
+    if (has_only_unroll_hint(p, s)) {
+        PUT(p, ", unroll=");
+        if (same_text(s->annotations.items[0].key, "disable_unroll"))
+            PUT(p, "False");
+        else
+            put_attr(p, s->annotations.items[0].value);
+    } else if (s->annotations.count > 0) {
         PUT(p, ", annotations=");
         put_attrs(p, s->annotations);
     }

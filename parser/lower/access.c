@@ -53,8 +53,17 @@ static void check_indices(Reader *r, const Node *node, const Buffer *buffer, Exp
     }
 }
 
+static bool is_scalable(const Expr *extent)
+{
+    return expr_is_op(extent, OP_MUL) &&
+           (expr_is_call(extent->a, BUILTIN_VSCALE) || expr_is_call(extent->b, BUILTIN_VSCALE));
+}
+
 static const Expr *lanes_index(Reader *r, const Node *node, Range range, int64_t step)
 {
+    if (step == 1 && is_scalable(range.extent))
+        return expr_ramp(r->arena, range.min, expr_int(r->arena, range.min->dtype, 1),
+                         as_lanes(r, expr_object(node, range.extent)));
     if (range.extent->kind != EXPR_INT || range.extent->value < 1 ||
         range.extent->value > MAX_LANES || step < 1 || step > MAX_LANES)
         read_fail(r, node, "a slice that stands for a vector needs a small, constant length");
@@ -202,6 +211,8 @@ Object eval_member(Reader *r, const Node *node, Object owner)
 {
     if (owner.kind == OBJECT_BUFFER || owner.kind == OBJECT_SCALAR)
         return buffer_member(r, node, owner.buffer);
+    if (same_text(node->text, "value") && owner.kind == OBJECT_EXPR && owner.expr->kind == EXPR_INT)
+        return (Object){OBJECT_INT, .node = node, .integer = owner.expr->value};
     if (same_text(node->text, "ty") || same_text(node->text, "dtype")) {
         if (owner.kind == OBJECT_TYPE || owner.is_alias)
             return type_object(node, as_type(r, owner));

@@ -1,8 +1,7 @@
-/* Operators that are spelt as calls, Python's own among them. */
+/* Operators that are spelt as calls. */
 #include "parser/lower/form.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static Object read_folding(Reader *r, const Call *call)
 {
@@ -70,7 +69,7 @@ static const Expr *repeated_operand(Reader *r, const Call *call)
     return as_number(r, call->arg[0]);
 }
 
-static Object read_abs(Reader *r, const Call *call)
+Object read_abs(Reader *r, const Call *call)
 {
     const Expr *x = as_number(r, call->arg[0]);
     return expr_object(call->node,
@@ -109,29 +108,29 @@ static Object read_float_test(Reader *r, const Call *call)
 }
 
 const Form arithmetic_forms[] = {
-    {"max", read_folding, "a b | dtype", OP_MAX},
-    {"min", read_folding, "a b | dtype", OP_MIN},
-    {"floordiv", read_folding, "a b | dtype", OP_FLOORDIV},
-    {"floormod", read_folding, "a b | dtype", OP_FLOORMOD},
+    {"max", read_folding, "a b | ; dtype", OP_MAX},
+    {"min", read_folding, "a b | ; dtype", OP_MIN},
+    {"floordiv", read_folding, "a b | ; dtype", OP_FLOORDIV},
+    {"floormod", read_folding, "a b | ; dtype", OP_FLOORMOD},
     {"indexdiv", read_folding, "a b", OP_FLOORDIV},
     {"indexmod", read_folding, "a b", OP_FLOORMOD},
     {"div", read_folding, "a b", OP_DIV},
-    {"truncdiv", read_folding, "a b | dtype", OP_DIV},
-    {"truncmod", read_folding, "a b | dtype", OP_MOD},
-    {"shift_left", read_folding, "x y | dtype", OP_SHL},
-    {"shift_right", read_folding, "x y | dtype", OP_SHR},
-    {"bitwise_and", read_folding, "x y | dtype", OP_BIT_AND},
-    {"bitwise_or", read_folding, "x y | dtype", OP_BIT_OR},
-    {"bitwise_xor", read_folding, "x y | dtype", OP_BIT_XOR},
-    {"bitwise_not", read_unary, "x | dtype", PY_INVERT},
-    {"ceildiv", read_ceildiv, "lhs rhs | dtype", 0},
-    {"pow", read_power, "x y | dtype", 0},
-    {"power", read_power, "x y | dtype", 0},
-    {"abs", read_abs, "x | dtype", 0},
-    {"fabs", read_abs, "x | dtype", 0},
-    {"isnan", read_float_test, "x | dtype", TEST_NAN},
-    {"isinf", read_float_test, "x | dtype", TEST_INFINITE},
-    {"isfinite", read_float_test, "x | dtype", TEST_FINITE},
+    {"truncdiv", read_folding, "a b | ; dtype", OP_DIV},
+    {"truncmod", read_folding, "a b | ; dtype", OP_MOD},
+    {"shift_left", read_folding, "x y | ; dtype", OP_SHL},
+    {"shift_right", read_folding, "x y | ; dtype", OP_SHR},
+    {"bitwise_and", read_folding, "x y | ; dtype", OP_BIT_AND},
+    {"bitwise_or", read_folding, "x y | ; dtype", OP_BIT_OR},
+    {"bitwise_xor", read_folding, "x y | ; dtype", OP_BIT_XOR},
+    {"bitwise_not", read_unary, "x | ; dtype", PY_INVERT},
+    {"ceildiv", read_ceildiv, "lhs rhs | ; dtype", 0},
+    {"pow", read_power, "x y | ; dtype", 0},
+    {"power", read_power, "x y | ; dtype", 0},
+    {"abs", read_abs, "x | ; dtype", 0},
+    {"fabs", read_abs, "x | ; dtype", 0},
+    {"isnan", read_float_test, "x | ; dtype", TEST_NAN},
+    {"isinf", read_float_test, "x | ; dtype", TEST_INFINITE},
+    {"isfinite", read_float_test, "x | ; dtype", TEST_FINITE},
     {"all", read_all_or_any, "first *", OP_AND},
     {"any", read_all_or_any, "first *", OP_OR},
     {"Add", read_exact, "a b", OP_ADD},
@@ -158,97 +157,5 @@ const Form arithmetic_forms[] = {
     {"And", read_exact, "a b", OP_AND},
     {"Or", read_exact, "a b", OP_OR},
     {"Not", read_unary, "a", PY_NOT},
-    {0},
-};
-
-static Object python_extreme(Reader *r, const Call *call)
-{
-    const Op op = (Op)call->form->variant;
-    const Objects values = call->rest.count == 1 ? as_list(r, call->rest.items[0]) : call->rest;
-    if (!values.count)
-        read_fail(r, call->node, "%s needs a value", call->form->name);
-    Object best = values.items[0];
-    for (int i = 1; i < values.count; i++) {
-        const Object next = values.items[i];
-        if (!is_python_number(best) || !is_python_number(next)) {
-            best = expr_object(call->node, apply_op(r, call->node, op, best, next));
-            check_depth(r, call->node, best.expr);
-        } else if (apply_binary(r, call->node, op == OP_MIN ? PY_LT : PY_GT, next, best).integer) {
-            best = next;
-        }
-    }
-    return best;
-}
-
-static Object python_abs(Reader *r, const Call *call)
-{
-    const Object x = call->arg[0];
-    if (!is_python_number(x))
-        return read_abs(r, call);
-    const bool is_negative = x.kind == OBJECT_FLOAT ? signbit(x.real) : x.integer < 0;
-    return is_negative ? apply_unary(r, call->node, PY_SUB, x) : x;
-}
-
-Object float_of_string(Reader *r, Object string)
-{
-    char *end;
-    const double value = strtod(string.string, &end);
-    if (end == string.string || *end)
-        read_fail(r, string.node, "this string is not a number");
-    return (Object){OBJECT_FLOAT, .node = string.node, .real = value};
-}
-
-static Object python_float(Reader *r, const Call *call)
-{
-    const Object x = call->arg[0];
-    if (x.kind == OBJECT_STRING)
-        return float_of_string(r, x);
-    if (x.kind == OBJECT_FLOAT)
-        return x;
-    return (Object){OBJECT_FLOAT, .node = call->node, .real = (double)as_int(r, x)};
-}
-
-static Object python_int(Reader *r, const Call *call)
-{
-    const Object x = expr_object(call->node, as_typed(r, call->arg[0], DT_INT64));
-    return (Object){OBJECT_INT, .node = call->node, .integer = as_int(r, x)};
-}
-
-static Object python_len(Reader *r, const Call *call)
-{
-    return (Object){OBJECT_INT, .node = call->node, .integer = as_list(r, call->arg[0]).count};
-}
-
-static Object python_list(Reader *r, const Call *call)
-{
-    return (Object){OBJECT_LIST, .node = call->node, .list = as_list(r, call->arg[0])};
-}
-
-/* In a comprehension, say. As the range of a `for` statement it is T.serial. */
-static Object python_range(Reader *r, const Call *call)
-{
-    const bool has_start = is_given(call->arg[1]);
-    const int64_t stop = as_int(r, call->arg[has_start]);
-    const int64_t step = is_given(call->arg[2]) ? as_int(r, call->arg[2]) : 1;
-    Objects list = {0};
-    for (int64_t i = has_start ? as_int(r, call->arg[0]) : 0; step < 0 ? i > stop : i < stop;) {
-        spend_fuel(r, call->node, 4);
-        PUSH(r->scratch, list, (Object){OBJECT_INT, .node = call->node, .integer = i});
-        if (__builtin_add_overflow(i, step, &i))
-            break;
-    }
-    return (Object){OBJECT_LIST, .node = call->node, .list = list};
-}
-
-const Form python_forms[] = {
-    {"range", python_range, "start | stop step", 0},
-    {"min", python_extreme, "*", OP_MIN},
-    {"max", python_extreme, "*", OP_MAX},
-    {"abs", python_abs, "x", 0},
-    {"float", python_float, "x", 0},
-    {"int", python_int, "x", 0},
-    {"len", python_len, "list", 0},
-    {"list", python_list, "list", 0},
-    {"tuple", python_list, "list", 0},
     {0},
 };

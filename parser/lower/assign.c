@@ -32,13 +32,13 @@ const Expr *emit_bind(Reader *r, const char *name, const TypeSpec *type, Object 
 
 static void bind_let(Reader *r, const Node *target, const TypeSpec *type, Object value)
 {
-    const Expr *var = emit_bind(r, target_name(r, target, -1, ""), type, value);
+    const Expr *var = emit_bind(r, target_name(r, target, ""), type, value);
     scope_bind(r, target->text, expr_object(target, var));
 }
 
 static const Buffer *bind_scalar(Reader *r, const Node *target, DType dtype)
 {
-    const Buffer *scalar = declare_scalar(r, target_name(r, target, -1, ""), dtype, "local");
+    const Buffer *scalar = declare_scalar(r, target_name(r, target, ""), dtype, "local");
     scope_bind(r, target->text, (Object){OBJECT_SCALAR, .node = target, .buffer = scalar});
     return scalar;
 }
@@ -106,14 +106,11 @@ static void assign(Reader *r, const Node *target, Object value, int64_t cost)
     } else if (target->kind == NODE_INDEX) {
         emit_store(r, eval_cell(r, target), value);
     } else if (target->kind == NODE_TUPLE || target->kind == NODE_LIST) {
-        const Objects values = as_list_or_one(r, value);
-        if (values.count != target->items.count)
-            read_fail(r, target, "%d names for %d value%s", target->items.count, values.count,
-                      values.count == 1 ? "" : "s");
+        const Objects values = target_values(r, target, value);
         EACH (i, values) {
             Object item = values.items[i];
             item.is_alias |= value.is_alias;
-            assign(r, target->items.items[i], item, cost);
+            assign(r, without_star(target->items.items[i]), item, cost);
         }
     } else {
         read_fail(r, target, "this cannot be assigned to");
@@ -131,7 +128,7 @@ static Object eval_assigned(Reader *r, const Node *value, const Node *target)
         const Object item = eval_assigned(r, value->items.items[i], target->items.items[i]);
         PUSH(r->scratch, list, item);
     }
-    return (Object){OBJECT_LIST, .node = value, .list = list};
+    return list_object(value, list);
 }
 
 /* Python would evaluate all of `a, b = b, a` first, where our stores happen one by one. */
@@ -164,7 +161,7 @@ static bool is_let(Reader *r, const Node *annotation)
 /* x: T.float32[4] */
 static void declare_array(Reader *r, const Node *node)
 {
-    Buffer fields = {target_name(r, node->a, -1, ""), as_dtype(r, eval(r, node->c->a)),
+    Buffer fields = {target_name(r, node->a, ""), as_dtype(r, eval(r, node->c->a)),
                      .scope = "local"};
     if (node->b)
         read_fail(r, node->b, "an array cannot have an initial value");
@@ -210,6 +207,8 @@ void lower_assign(Reader *r, const Node *node)
         lower_annotated(r, node);
         return;
     }
+    if (node->items.count)
+        read_fail(r, node->items.items[0], "a statement of a PrimFunc assigns to one target");
     const int64_t fuel = r->fuel;
     const Object value = eval_assigned(r, node->b, node->a);
     check_simultaneous(r, node->a, value);

@@ -55,12 +55,12 @@ static Range read_domain(Reader *r, Object domain)
     return (Range){start, extent->kind == EXPR_INT ? extent : expr_sub(r->arena, stop, start)};
 }
 
-static Object add_axis(Reader *r, const Call *call, int index, Axis axis)
+static Object add_axis(Reader *r, const Call *call, const char *name, Axis axis)
 {
     OpenBlock *block = header(r, call);
     const DType dtype = dtype_common(axis.domain.min->dtype, axis.domain.extent->dtype);
     axis.domain.extent = expr_convert(r->arena, dtype, axis.domain.extent);
-    axis.var = expr_var(r->arena, target_name(r, call->target, index, "v"), dtype);
+    axis.var = expr_var(r->arena, name, dtype);
     PUSH(r->arena, block->fields.axes, axis);
     return alias_object(call->node, axis.var);
 }
@@ -76,7 +76,7 @@ static Object read_axis(Reader *r, const Call *call)
             expr_convert(r->arena, dtype_common(dtype, domain.extent->dtype), domain.extent);
     }
     const Axis axis = {NULL, (AxisKind)call->form->variant, domain, as_index(r, call->arg[1])};
-    return add_axis(r, call, -1, axis);
+    return add_axis(r, call, target_name(r, call->target, "v"), axis);
 }
 
 static const Loop *enclosing_loop(Reader *r, Object var)
@@ -107,7 +107,8 @@ static Object read_remap(Reader *r, const Call *call)
                            kinds[i] == 'S' ? AXIS_SPATIAL : AXIS_REDUCE,
                            {loop->min, loop->extent},
                            loop->var};
-        const Object var = add_axis(r, call, vars.count == 1 ? -1 : i, axis);
+        const Object var =
+            add_axis(r, call, target_item_name(r, call->target, i, vars.count, "v"), axis);
         PUSH(r->scratch, axes, var);
     }
     return axes.count == 1 ? axes.items[0] : (Object){OBJECT_LIST, true, call->node, .list = axes};

@@ -132,7 +132,7 @@ static Buffer read_buffer(Reader *r, const Call *call, Buffer buffer)
 {
     const Object shape = option(call, "shape"), dtype = option(call, "dtype");
     const Object scope = option(call, "scope");
-    buffer.name = target_name(r, call->target, -1, "buffer");
+    buffer.name = target_name(r, call->target, "buffer");
     if (is_given(shape))
         buffer.shape = read_shape(r, shape);
     if (is_given(dtype))
@@ -199,7 +199,7 @@ static Object read_scalar(Reader *r, const Call *call)
     const Object dtype = option(call, "dtype"), scope = option(call, "scope");
     const char *const scopes[] = {is_given(scope) ? as_string(r, scope) : "global", "local",
                                   "shared"};
-    const Buffer *scalar = declare_scalar(r, target_name(r, call->target, -1, "v"),
+    const Buffer *scalar = declare_scalar(r, target_name(r, call->target, "v"),
                                           is_given(dtype) ? as_dtype(r, dtype) : DT_FLOAT32,
                                           scopes[call->form->variant]);
     return (Object){OBJECT_SCALAR, true, call->node, .buffer = scalar};
@@ -294,7 +294,7 @@ Object read_view(Reader *r, const Call *call)
     require_function(r, call);
     const Buffer *base = as_buffer(r, call->arg[0]);
     Buffer view = *base;
-    view.name = target_name(r, call->target, -1, "view");
+    view.name = target_name(r, call->target, "view");
     view.data = expr_data(r->arena, base);
     view.is_scalar = false;
     if (base->strides.count)

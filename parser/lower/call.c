@@ -49,12 +49,12 @@ typedef struct {
 
 static Signature signature_of(const Form *form)
 {
-    Signature s = {.required = -1};
+    Signature s = {.required = -1, .positional = -1};
     for (const char *word = form->params; *word; word += *word == ' ') {
         if (*word == '|') {
             s.required = s.count;
-        } else if (*word == '*') {
-            s.takes_more = true;
+        } else if (*word == '*' || *word == ';') {
+            s.takes_more = *word == '*';
             s.positional = s.count;
         } else {
             s.names[s.count++] = word;
@@ -63,7 +63,7 @@ static Signature signature_of(const Form *form)
             word++;
     }
     s.required = s.required < 0 ? s.count : s.required;
-    s.positional = s.takes_more ? s.positional : s.count;
+    s.positional = s.positional < 0 ? s.count : s.positional;
     return s;
 }
 
@@ -100,8 +100,8 @@ static Object run_form(Reader *r, const Form *form, const Node *node, const Node
     positional = eval_items(r, node->items, positional);
     const Signature s = signature_of(form);
     if (positional.count > s.positional && !s.takes_more)
-        read_fail(r, node, "%s takes at most %d argument%s, not %d", form->name, s.count,
-                  s.count == 1 ? "" : "s", positional.count);
+        read_fail(r, node, "%s takes at most %d argument%s, not %d", form->name, s.positional,
+                  s.positional == 1 ? "" : "s", positional.count);
     Call call;
     call.node = node;
     call.target = target;
@@ -153,7 +153,7 @@ static Object construct(Reader *r, const Node *node, const Node *target, DType d
     if (node->items.count > 1)
         read_fail(r, node, "%s takes one value", DTYPE_NAME(dtype));
     if (!first || (first->kind == NODE_KEYWORD && same_text(first->text, "is_size_var")))
-        return alias_object(node, expr_var(r->arena, target_name(r, target, -1, "v"), dtype));
+        return alias_object(node, expr_var(r->arena, target_name(r, target, "v"), dtype));
     Object value = eval(r, first);
     if (value.kind == OBJECT_STRING && dtype_is_float(dtype))
         value = float_of_string(r, value);
@@ -205,22 +205,32 @@ static Object call_method(Reader *r, const Node *node, const Node *target)
     return run_form(r, form, node, target, LIST_LITERAL(Objects, Object, owner));
 }
 
+static Object call_value(Reader *r, const Node *node)
+{
+    const Object callee = eval(r, node->a);
+    if (callee.kind != OBJECT_MACRO && callee.kind != OBJECT_LAMBDA)
+        fail_expected(r, callee, "something to call");
+    return expand_macro(r, node, callee.macro);
+}
+
+static bool is_callable(const Binding *binding)
+{
+    return binding && (binding->value.kind == OBJECT_MACRO || binding->value.kind == OBJECT_LAMBDA);
+}
+
 static Object call_name(Reader *r, const Node *node, const Node *target)
 {
     const Node *name = node->a;
     const Binding *local = scope_find(r, name->text);
     const Form *form = find_in(python_forms, name->text);
-    if (form && !(local && local->value.kind == OBJECT_MACRO))
+    if (form && !is_callable(local) && !scope_has_function(r, name->text))
         return run_form(r, form, node, target, (Objects){0});
     Builtin builtin;
     if (!local && !scope_has_global(r, name->text) &&
         (find_form(name->text) || find_builtin(name->text, &builtin)))
         read_fail_as(r, "undefined-name", name, "'%s' is not defined; did you mean 'T.%s'?",
                      name->text, name->text);
-    const Object callee = eval(r, name);
-    if (callee.kind != OBJECT_MACRO)
-        fail_expected(r, callee, "something to call");
-    return expand_macro(r, node, callee.macro);
+    return call_value(r, node);
 }
 
 Object eval_loop_range(Reader *r, const Node *node, const Node *target)
@@ -238,7 +248,9 @@ Object eval_call(Reader *r, const Node *node, const Node *target)
     if (node->a->kind == NODE_NAME)
         return call_name(r, node, target);
     if (node->a->kind != NODE_ATTRIBUTE)
-        read_fail(r, node->a, "this cannot be called");
+        return call_value(r, node);
+    if (is_math(r, node->a))
+        return eval_math(r, node->a, node);
     if (node_is_path(node->a, "I.meta_var"))
         return call_in_namespace(r, node, target, "meta_var");
     return call_method(r, node, target);

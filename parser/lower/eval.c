@@ -124,13 +124,19 @@ Object eval_quoted(Reader *r, Object string)
     return expr_object(string.node, size);
 }
 
+bool is_math(const Reader *r, const Node *attribute)
+{
+    return attribute->a->kind == NODE_NAME && same_text(attribute->a->text, "math") &&
+           !scope_find(r, "math");
+}
+
 static Object eval_attribute(Reader *r, const Node *node)
 {
     if (same_text(node->text, "AXIS_SEPARATOR"))
         return (Object){OBJECT_STRING, .node = node, .string = "axis_separator"};
     const char *path = namespace_path(r, node);
     if (!path)
-        return eval_member(r, node, eval(r, node->a));
+        return is_math(r, node) ? eval_math(r, node, NULL) : eval_member(r, node, eval(r, node->a));
     Object type = {OBJECT_TYPE, .node = node, .type = {.dtype = DT_HANDLE}};
     if (same_text(path, "void"))
         type.type.dtype = DT_VOID;
@@ -154,7 +160,7 @@ static Object index_list(Reader *r, const Node *node, Objects list)
     if (index->kind == NODE_SLICE) {
         const int from = list_position(r, index->a, list.count, 0);
         const int to = list_position(r, index->b, list.count, list.count);
-        return (Object){OBJECT_LIST, .node = node, .list = SLICE(Objects, list, from, to)};
+        return list_object(node, SLICE(Objects, list, from, to));
     }
     const int64_t position = as_int(r, eval(r, index));
     if (position < -list.count || position >= list.count)
@@ -181,6 +187,12 @@ static Object eval_index(Reader *r, const Node *node)
     const Object base = eval(r, node->a);
     if (base.kind == OBJECT_LIST)
         return index_list(r, node, base.list);
+    if (base.kind == OBJECT_DICT && node->items.count == 1) {
+        const int key = find_equal(r, eval(r, node->items.items[0]), base.list, 2);
+        if (key < 0)
+            read_fail(r, node->items.items[0], "the dictionary has no such key");
+        return base.list.items[key + 1];
+    }
     return eval_access(r, node, as_buffer(r, base));
 }
 
@@ -203,17 +215,17 @@ static Object eval_comprehension(Reader *r, const Node *node)
     EACH (i, inputs) {
         const int mark = scope_mark(r);
         scope_bind_target(r, node->b, inputs.items[i]);
-        const Object value = eval(r, node->a);
-        PUSH(r->scratch, list, value);
+        const Objects values = eval_items(r, (Nodes){(const Node **)&node->a, 1, 0}, (Objects){0});
+        PUSH_ALL(r->scratch, list, values);
         scope_restore(r, mark);
     }
-    return (Object){OBJECT_LIST, .node = node, .list = list};
+    return list_object(node, list);
 }
 
 static Object eval_conditional(Reader *r, const Node *node)
 {
     const Object test = eval(r, node->a);
-    if (test.kind == OBJECT_BOOL)
+    if (test.kind == OBJECT_BOOL || test.kind == OBJECT_INT)
         return eval(r, test.integer ? node->b : node->c);
     const Object yes = eval(r, node->b), no = eval(r, node->c);
     return expr_object(node, apply_if_then_else(r, node, test, yes, no));
@@ -294,7 +306,7 @@ Object eval(Reader *r, const Node *node)
     case NODE_CONDITIONAL:
         return eval_conditional(r, node);
     case NODE_LAMBDA:
-        return (Object){OBJECT_LAMBDA, .node = node};
+        return define_macro(r, node);
     default:
         read_fail(r, node, "this cannot stand here");
     }

@@ -23,7 +23,7 @@ struct Form {
     const char *name;
     Object (*run)(Reader *, const Call *);
     /* Names with spaces between. Those before '|' are required; '*' takes further arguments by
-     * position, so the names after it go by keyword alone. */
+     * position. The names after that, or after ';', go by keyword alone. */
     const char *params;
     int variant; /* for a function that serves several forms */
 };
@@ -54,6 +54,7 @@ static inline Object no_result(const Call *call)
 
 Object frame_object(Reader *r, const Call *call, Frame frame);
 Object read_access_ptr(Reader *r, const Call *call);
+Object read_abs(Reader *r, const Call *call);
 Object read_view(Reader *r, const Call *call);
 Object float_of_string(Reader *r, Object string);
 void require_function(Reader *r, const Call *call);

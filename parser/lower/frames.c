@@ -31,7 +31,7 @@ static Loop read_bounds(Reader *r, const Call *call, Object start, Object stop, 
     const Expr *min = is_given(stop) ? as_index(r, start) : expr_int(r->arena, end->dtype, 0);
     const Expr *extent = extent_between(r, min, end);
     const DType type = loop_type(r, dtype, dtype_common(min->dtype, extent->dtype));
-    return (Loop){expr_var(r->arena, target_name(r, call->target, -1, "i"), type),
+    return (Loop){expr_var(r->arena, target_name(r, call->target, "i"), type),
                   as_typed(r, expr_object(start.node, min), type),
                   as_typed(r, expr_object(call->node, extent), type), .kind = LOOP_SERIAL};
 }
@@ -91,7 +91,7 @@ static Loop grid_loop(Reader *r, const Call *call, int index)
     const DType natural = as_index(r, extent)->dtype;
     const DType type = loop_type(
         r, call->arg[0], has_start ? dtype_common(as_index(r, start)->dtype, natural) : natural);
-    const char *name = target_name(r, call->target, call->rest.count == 1 ? -1 : index, "i");
+    const char *name = target_item_name(r, call->target, index, call->rest.count, "i");
     return (Loop){expr_var(r->arena, name, type), as_typed(r, start, type),
                   as_typed(r, extent, type), .kind = LOOP_SERIAL};
 }
@@ -110,7 +110,7 @@ static Object read_grid(Reader *r, const Call *call)
         vars.items[i] = frames[i].result;
     }
     if (count > 1)
-        frames->result = (Object){OBJECT_LIST, .node = call->node, .list = vars};
+        frames->result = list_object(call->node, vars);
     return (Object){OBJECT_FRAME, .node = call->node, .frame = frames};
 }
 
@@ -128,7 +128,7 @@ const Form loop_forms[] = {
 
 static const Expr *thread_var(Reader *r, const Call *call, const char *thread, DType dtype)
 {
-    const Expr *var = expr_var(r->arena, target_name(r, call->target, -1, "v"), dtype);
+    const Expr *var = expr_var(r->arena, target_name(r, call->target, "v"), dtype);
     map_put(r->scratch, &r->thread_tags, var, thread);
     return var;
 }
@@ -236,7 +236,7 @@ static Object read_bind(Reader *r, const Call *call)
         return alias_object(call->node, var);
     }
     const TypeSpec type = is_given(annotation) ? as_type(r, annotation) : (TypeSpec){0};
-    return alias_object(call->node, emit_bind(r, target_name(r, call->target, -1, "v"),
+    return alias_object(call->node, emit_bind(r, target_name(r, call->target, "v"),
                                               is_given(annotation) ? &type : NULL, value));
 }
 
@@ -266,7 +266,7 @@ const Form statement_forms[] = {
     {"continue_loop", read_jump, "", STMT_CONTINUE},
     {"Break", read_jump, "", STMT_BREAK},
     {"Continue", read_jump, "", STMT_CONTINUE},
-    {"ret", read_return, "value | dtype", 0},
+    {"ret", read_return, "value | ; dtype", 0},
     {"Return", read_return, "value", 0},
     {"Assert", read_assert, "condition message | error_kind", 0},
     {"Bind", read_bind, "value | type_annotation var", 0},

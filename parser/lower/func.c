@@ -69,7 +69,7 @@ static void read_param(Reader *r, const Node *param)
     const Binding *size = map_get_text(&r->globals, param->text);
     const bool was_used =
         size && size->value.kind == OBJECT_EXPR && exprs_find(r->sizes, size->value.expr) >= 0;
-    const Expr *var = was_used ? size->value.expr : new_var(r, target_name(r, param, -1, ""), type);
+    const Expr *var = was_used ? size->value.expr : new_var(r, target_name(r, param, ""), type);
     PUSH(r->arena, r->func.params, (Param){.var = var});
     scope_bind(r, param->text, expr_object(param, var));
 }

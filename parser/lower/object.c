@@ -96,6 +96,10 @@ static void check_fits(Reader *r, const Node *node, const Expr *e, DType dtype)
         return;
     if (e->kind == EXPR_FLOAT && !(fabs(e->real) < 0x1p63 && dtype_holds(dtype, (int64_t)e->real)))
         read_fail(r, node, "%g does not fit in %s", e->real, DTYPE_NAME(dtype));
+    if (e->kind == EXPR_INT && e->dtype.code == TYPE_UINT && e->value < 0 &&
+        !dtype_equal(e->dtype, dtype))
+        read_fail(r, node, "%llu does not fit in %s", (unsigned long long)e->value,
+                  DTYPE_NAME(dtype));
     if (e->kind == EXPR_INT && !dtype_holds(dtype, e->value) && !dtype_equal(e->dtype, dtype))
         read_fail(r, node, "%lld does not fit in %s", (long long)e->value, DTYPE_NAME(dtype));
 }
@@ -131,6 +135,26 @@ const char *as_string(Reader *r, Object object)
     if (object.kind != OBJECT_STRING)
         fail_expected(r, object, "a string");
     return object.string;
+}
+
+const char *text_of(Reader *r, Object object)
+{
+    if (object.kind == OBJECT_TYPE)
+        return arena_strdup(r->arena, DTYPE_NAME(object.type.dtype));
+    return object.kind == OBJECT_STRING ? object.string : NULL;
+}
+
+int find_equal(Reader *r, Object wanted, Objects items, int stride)
+{
+    spend_fuel(r, wanted.node, items.count);
+    for (int i = 0; i < items.count; i += stride) {
+        const Object equal = apply_binary(r, wanted.node, PY_EQ, wanted, items.items[i]);
+        if (equal.kind != OBJECT_BOOL)
+            read_fail(r, wanted.node, "only Python's own numbers and strings can be looked up");
+        if (equal.integer)
+            return i;
+    }
+    return -1;
 }
 
 Objects as_list(Reader *r, Object object)
@@ -277,5 +301,5 @@ Object exprs_object(Reader *r, const Node *node, Exprs list)
     Objects objects = {0};
     EACH (i, list)
         PUSH(r->scratch, objects, expr_object(node, list.items[i]));
-    return (Object){OBJECT_LIST, .node = node, .list = objects};
+    return list_object(node, objects);
 }

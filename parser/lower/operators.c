@@ -1,5 +1,6 @@
 /* Operators. Between Python's own numbers they work as in Python. Otherwise arithmetic folds, as
- * TVM's does, while comparisons and logic build exactly the node that was written. */
+ * TVM's does, and so does an inequality of constants; other comparisons and logic build exactly the
+ * node that was written. */
 #include "ir/text.h"
 #include "parser/lower/reader.h"
 
@@ -147,8 +148,28 @@ static Object list_binary(Reader *r, const Node *node, PyOp op, Objects a, Objec
         PUSH_ALL(r->scratch, list, a);
     }
     const Objects more = op == PY_ADD ? as_list(r, b) : (Objects){0};
+    spend_fuel(r, node, more.count);
     PUSH_ALL(r->scratch, list, more);
-    return (Object){OBJECT_LIST, .node = node, .list = list};
+    return list_object(node, list);
+}
+
+static Object text_binary(Reader *r, const Node *node, PyOp op, Object a, Object b)
+{
+    const char *left = text_of(r, a), *right = text_of(r, b);
+    if (op != PY_MUL && !right)
+        fail_expected(r, a, "a number");
+    if (op == PY_EQ || op == PY_NE)
+        return (Object){OBJECT_BOOL, .node = node,
+                        .integer = same_text(left, right) == (op == PY_EQ)};
+    if (op != PY_ADD && op != PY_MUL)
+        read_fail(r, node, "a string can only be joined with + or repeated with *");
+    Text text = {.arena = r->arena};
+    for (int64_t copies = op == PY_MUL ? as_int(r, b) : 1; copies > 0; copies--) {
+        spend_fuel(r, node, (int64_t)(1 + strlen(left) + (right ? strlen(right) : 0)));
+        text_add(&text, left);
+    }
+    text_add(&text, op == PY_ADD ? right : "");
+    return (Object){OBJECT_STRING, .node = node, .string = text_string(&text)};
 }
 
 static void check_lanes(Reader *r, const Node *node, DType a, DType b)
@@ -227,17 +248,25 @@ static const Expr *apply_power(Reader *r, const Node *node, Object a, Object b)
     return expr_call(r->arena, x->dtype, BUILTIN_POW, EXPRS(x, y));
 }
 
+static bool is_constant(Object object)
+{
+    return is_python_number(object) ||
+           (object.kind == OBJECT_EXPR &&
+            (object.expr->kind == EXPR_INT || object.expr->kind == EXPR_FLOAT));
+}
+
 Object apply_binary(Reader *r, const Node *node, PyOp op, Object a, Object b)
 {
     if (is_python_number(a) && is_python_number(b))
         return python_binary(r, node, op, a, b);
     if (a.kind == OBJECT_LIST)
         return list_binary(r, node, op, a.list, b);
-    if (a.kind == OBJECT_STRING && b.kind == OBJECT_STRING && (op == PY_EQ || op == PY_NE))
-        return (Object){OBJECT_BOOL, .node = node,
-                        .integer = same_text(a.string, b.string) == (op == PY_EQ)};
+    if (a.kind == OBJECT_STRING || a.kind == OBJECT_TYPE)
+        return text_binary(r, node, op, a, b);
     if (op == PY_POW)
         return expr_object(node, apply_power(r, node, a, b));
+    if (op >= PY_LT && op <= PY_GE && is_constant(a) && is_constant(b))
+        return expr_object(node, apply_op(r, node, ir_ops[op], a, b));
     if (op >= PY_EQ)
         return expr_object(node, build_op(r, node, ir_ops[op], a, b));
     const Expr *result = apply_op(r, node, ir_ops[op], a, b);

@@ -37,7 +37,7 @@ typedef enum {
     OBJECT_TYPE,
     OBJECT_ATTR,   /* a target, or text that we only print again */
     OBJECT_FRAME,  /* awaits a body: a loop, a block, T.attr */
-    OBJECT_LAMBDA, /* `node` is all there is to it */
+    OBJECT_LAMBDA, /* `macro`, whose `def` is the lambda and also the `node` */
     OBJECT_MACRO,
     OBJECT_MODULE,
 } ObjectKind;
@@ -52,6 +52,7 @@ typedef struct {
     const Node *def;
     int scope_size; /* how many bindings its body can see */
     const struct Expansion *expansion;
+    bool is_python; /* not TVMScript: its assignments give names, and store nothing */
 } Macro;
 
 struct Object {
@@ -127,6 +128,7 @@ typedef struct {
     LIST_OF(Binding *) bindings;
     const Expansion *expansion;
     Map globals;       /* the module's names that were used, as Bindings */
+    int globals_open;  /* how many of those are being evaluated */
     Map callee_types;  /* from a function's name to its DType */
     Map thread_tags;   /* from the variables of T.env_thread */
     Map free_buffers;  /* those that T.Buffer made in the body, and nothing has declared yet */
@@ -167,11 +169,16 @@ const Binding *scope_find(const Reader *r, const char *name); /* the function's 
 void scope_bind_target(Reader *r, const Node *target, Object value);
 bool scope_is_only_type_var(Reader *r, const char *name); /* that the function does not declare */
 bool scope_has_global(const Reader *r, const char *name);
+bool scope_has_function(const Reader *r, const char *name); /* a `def` of the file */
 Object scope_lookup(Reader *r, const Node *name);
 const Expr *scope_size_var(Reader *r, const char *name, DType fallback);
 DType scope_callee_type(Reader *r, const Node *callee);
-/* The name for what is being assigned to `target`, or to its item `index` if that is not -1. */
-const char *target_name(Reader *r, const Node *target, int index, const char *fallback);
+/* The name for what is being assigned to `target`, or for one of the `count` items of that. */
+const char *target_name(Reader *r, const Node *target, const char *fallback);
+const char *target_item_name(Reader *r, const Node *target, int index, int count,
+                             const char *fallback);
+/* A value for each item of `target`; one with a star takes a list of those left over. */
+Objects target_values(Reader *r, const Node *target, Object value);
 
 /* object.c: each as_* fails with a located message if the object is of another kind. */
 static inline Object expr_object(const Node *node, const Expr *e)
@@ -181,6 +188,10 @@ static inline Object expr_object(const Node *node, const Expr *e)
 static inline Object alias_object(const Node *node, const Expr *e)
 {
     return (Object){OBJECT_EXPR, true, node, .expr = e};
+}
+static inline Object list_object(const Node *node, Objects list)
+{
+    return (Object){OBJECT_LIST, .node = node, .list = list};
 }
 static inline bool is_python_number(Object object)
 {
@@ -198,6 +209,9 @@ const Expr *as_condition(Reader *r, Object object);          /* a boolean, or a 
 const Expr *as_typed(Reader *r, Object object, DType dtype); /* converted */
 int64_t as_int(Reader *r, Object object);
 const char *as_string(Reader *r, Object object);
+const char *text_of(Reader *r, Object object); /* of a string or a type; else NULL */
+/* The position of the first of every `stride` items that equals `wanted` in Python; or -1. */
+int find_equal(Reader *r, Object wanted, Objects items, int stride);
 Objects as_list(Reader *r, Object object);
 Objects as_list_or_one(Reader *r, Object object);
 const Buffer *as_buffer(Reader *r, Object object);
@@ -218,6 +232,10 @@ Object eval_quoted(Reader *r, Object string);
 /* The path of `node` under the namespace T, such as "axis.remap"; NULL if it is not under it. */
 const char *namespace_path(Reader *r, const Node *node);
 bool dtype_of_constructor(const char *name, DType *dtype);
+bool is_math(const Reader *r, const Node *attribute);
+
+/* python.c */
+Object eval_math(Reader *r, const Node *name, const Node *call);
 
 /* operators.c */
 Object apply_binary(Reader *r, const Node *node, PyOp op, Object a, Object b);
@@ -227,6 +245,9 @@ const Expr *build_op(Reader *r, const Node *node, Op op, Object a, Object b); /*
 const Expr *operand_beside(Reader *r, Object operand, Object neighbour);
 void match_operands(Reader *r, const Node *node, const Expr **a, const Expr **b);
 const Expr *apply_if_then_else(Reader *r, const Node *node, Object test, Object yes, Object no);
+
+/* values.c: a constant, or a constant times T.vscale(). */
+const Expr *as_lanes(Reader *r, Object object);
 
 /* access.c */
 Object eval_access(Reader *r, const Node *node, const Buffer *buffer);
@@ -253,7 +274,7 @@ const Stmt *lower_body(Reader *r, const Node *suite);
 
 /* macro.c */
 Object expand_macro(Reader *r, const Node *call, const Macro *macro);
-Object define_macro(Reader *r, const Node *def);
+Object define_macro(Reader *r, const Node *def); /* or a lambda */
 
 /* assign.c */
 void lower_assign(Reader *r, const Node *node);

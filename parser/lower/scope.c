@@ -49,34 +49,62 @@ const Binding *scope_find(const Reader *r, const char *name)
     return binding;
 }
 
+static bool is_sequence(const Node *target)
+{
+    return target->kind == NODE_TUPLE || target->kind == NODE_LIST;
+}
+
+Objects target_values(Reader *r, const Node *target, Object value)
+{
+    const Objects values = as_list_or_one(r, value);
+    const int star = star_position(target->items), extra = values.count - target->items.count;
+    if (star < 0 ? extra != 0 : extra < -1)
+        read_fail(r, target, "%d names for %d value%s", target->items.count, values.count,
+                  values.count == 1 ? "" : "s");
+    if (star < 0)
+        return values;
+    Objects dealt = {0};
+    EACH (i, target->items)
+        PUSH(r->scratch, dealt,
+             i == star ? list_object(target, SLICE(Objects, values, i, i + extra + 1))
+                       : values.items[i < star ? i : i + extra]);
+    return dealt;
+}
+
 void scope_bind_target(Reader *r, const Node *target, Object value)
 {
     if (target->kind == NODE_NAME) {
         scope_bind(r, target->text, value);
         return;
     }
-    if (target->kind != NODE_TUPLE && target->kind != NODE_LIST)
+    if (!is_sequence(target))
         read_fail(r, target, "expected a name");
-    const Objects values = as_list_or_one(r, value);
-    if (values.count != target->items.count)
-        read_fail(r, target, "%d names for %d value%s", target->items.count, values.count,
-                  values.count == 1 ? "" : "s");
+    const Objects values = target_values(r, target, value);
     EACH (i, values)
-        scope_bind_target(r, target->items.items[i], values.items[i]);
+        scope_bind_target(r, without_star(target->items.items[i]), values.items[i]);
 }
 
-const char *target_name(Reader *r, const Node *target, int index, const char *fallback)
+const char *target_name(Reader *r, const Node *target, const char *fallback)
 {
-    if (target && (target->kind == NODE_TUPLE || target->kind == NODE_LIST)) {
-        index = index < 0 ? 0 : index;
-        return index < target->items.count
-                   ? target_name(r, target->items.items[index], -1, fallback)
-                   : fallback;
+    if (target && is_sequence(target))
+        return target_item_name(r, target, 0, 1, fallback);
+    const bool is_name = target && (target->kind == NODE_NAME || target->kind == NODE_PARAM);
+    return is_name ? arena_strdup(r->arena, target->text) : fallback;
+}
+
+const char *target_item_name(Reader *r, const Node *target, int index, int count,
+                             const char *fallback)
+{
+    if (!target || !is_sequence(target)) {
+        const char *name = target_name(r, target, fallback);
+        return count == 1 || name == fallback ? name : arena_printf(r->arena, "%s_%d", name, index);
     }
-    if (!target || (target->kind != NODE_NAME && target->kind != NODE_PARAM))
-        return fallback;
-    return index < 0 ? arena_strdup(r->arena, target->text)
-                     : arena_printf(r->arena, "%s_%d", target->text, index);
+    const int star = star_position(target->items), extra = count - target->items.count;
+    if (star >= 0 && index >= star && index <= star + extra)
+        return target_item_name(r, target->items.items[star]->a, index - star, extra + 1, fallback);
+    index -= star >= 0 && index >= star ? extra : 0;
+    return index < target->items.count ? target_name(r, target->items.items[index], fallback)
+                                       : fallback;
 }
 
 static bool constructor_dtype(Reader *r, const Node *node, DType *dtype)
@@ -116,9 +144,25 @@ static bool declared_later(Reader *r, const char *name, DType *dtype)
     return false;
 }
 
+/* The last one above the function, as Python would have it; else the first one below. */
+static const Definition *find_definition(const Reader *r, const char *name)
+{
+    const Definition *found = r->module ? map_get_text(&r->module->scope->globals, name) : NULL;
+    while (found && found->earlier && found->item->span.offset > r->def->offset)
+        found = found->earlier;
+    return found;
+}
+
 static const ModuleItem *find_global(const Reader *r, const char *name)
 {
-    return r->module ? map_get_text(&r->module->scope->globals, name) : NULL;
+    const Definition *definition = find_definition(r, name);
+    return definition ? definition->item : NULL;
+}
+
+bool scope_has_function(const Reader *r, const char *name)
+{
+    const ModuleItem *item = find_global(r, name);
+    return item && item->kind == ITEM_VERBATIM && item_is_definition(item);
 }
 
 bool scope_has_global(const Reader *r, const char *name)
@@ -158,30 +202,53 @@ const Expr *scope_size_var(Reader *r, const char *name, DType fallback)
     return var;
 }
 
+static Object assigned_value(Reader *r, const Node *use, const Node *s)
+{
+    if (s->kind != NODE_ASSIGN || !s->b)
+        read_fail(r, s, "a PrimFunc cannot use '%s', which this statement changes", use->text);
+    const int mark = scope_mark(r);
+    const Object whole = eval_for(r, s->b, s->a);
+    scope_bind_target(r, s->a, whole);
+    EACH (i, s->items)
+        scope_bind_target(r, s->items.items[i], whole);
+    const Binding *binding = scope_find(r, use->text);
+    if (!binding)
+        read_fail(r, use, "'%s' is not defined", use->text);
+    scope_restore(r, mark);
+    return binding->value;
+}
+
 /* A constant or a macro of the file, evaluated where none of the function's names are visible. */
 static const Binding *evaluate_global(Reader *r, const Node *use, const ModuleItem *item)
 {
-    Binding *binding = remember_global(r, item->name, (Object){.kind = OBJECT_NONE});
-    const Macro nowhere = {0};
-    const Expansion *outer = r->expansion, isolated = {&nowhere};
+    static const Macro nowhere = {0};
+    static const Expansion isolated = {&nowhere};
+    Binding *binding = remember_global(r, use->text, (Object){.kind = OBJECT_NONE});
+    const Expansion *outer = r->expansion;
     const Node *quote = r->quote, *s = reader_parse(r, item->span)->items.items[0];
     const int64_t fuel = r->fuel;
     descend(r, use);
     binding->cost = UNDER_WAY;
-    r->expansion = &isolated;
+    r->expansion = arena_copy(r->scratch, &isolated, sizeof isolated);
     r->quote = NULL;
-    if (s->kind == NODE_DEF) {
-        binding->value = define_macro(r, s);
-        binding->value.macro = arena_copy(r->scratch, &(Macro){.def = s}, sizeof(Macro));
-    } else if (s->kind == NODE_ASSIGN && s->b) {
-        binding->value = eval_for(r, s->b, s->a);
-        binding->value.is_alias = false;
-    }
+    r->globals_open++;
+    binding->value = s->kind == NODE_DEF ? define_macro(r, s) : assigned_value(r, use, s);
     binding->cost = fuel - r->fuel;
+    r->globals_open--;
     r->quote = quote;
     r->expansion = outer;
     r->depth--;
     return binding;
+}
+
+/* Each of the file's names has one value for us, that which the function sees. */
+static void check_same_value(Reader *r, const Node *name)
+{
+    const Definition *definition = find_definition(r, name->text);
+    if (definition && definition->earlier && definition->item->kind == ITEM_VERBATIM &&
+        name->offset < definition->item->span.offset + definition->item->span.length)
+        read_fail(r, name, "'%s' is assigned again after this use; give each value its own name",
+                  name->text);
 }
 
 static bool lookup_in_module(Reader *r, const Node *node, Object *value)
@@ -243,6 +310,8 @@ Object scope_lookup(Reader *r, const Node *name)
 {
     Object value;
     const Binding *binding = scope_find(r, name->text);
+    if (!binding && r->globals_open)
+        check_same_value(r, name);
     if (binding || (binding = map_get_text(&r->globals, name->text))) {
         if (binding->cost == UNDER_WAY)
             read_fail(r, name, "'%s' is defined in terms of itself", name->text);
@@ -262,7 +331,8 @@ DType scope_callee_type(Reader *r, const Node *callee)
     const DType *known = map_get_text(&r->callee_types, callee->text);
     if (known)
         return *known;
-    const ModuleItem *item = map_get_text(&r->module->scope->members, callee->text);
+    const Definition *member = map_get_text(&r->module->scope->members, callee->text);
+    const ModuleItem *item = member ? member->item : NULL;
     DType dtype = DT_VOID;
     if (item && item->kind == ITEM_PRIM_FUNC) {
         const Node *result = reader_parse(r, item->span)->items.items[0]->b;

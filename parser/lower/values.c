@@ -63,8 +63,7 @@ static Object read_limit(Reader *r, const Call *call)
                                        : expr_float(r->arena, dtype, INFINITY));
 }
 
-/* A constant, or a constant times T.vscale(). */
-static const Expr *as_lanes(Reader *r, Object object)
+const Expr *as_lanes(Reader *r, Object object)
 {
     const Expr *e = as_index(r, object), *count = e, *vscale = NULL;
     if (expr_is_op(e, OP_MUL) && (e->a->kind == EXPR_INT) != (e->b->kind == EXPR_INT)) {
@@ -134,8 +133,7 @@ static Object read_comm_reducer(Reader *r, const Call *call)
     Exprs args = {0};
     EACH (i, combiner->items) {
         const DType dtype = as_number(r, identities.items[i % count])->dtype;
-        const Expr *var =
-            expr_var(r->arena, target_name(r, combiner->items.items[i], -1, ""), dtype);
+        const Expr *var = expr_var(r->arena, target_name(r, combiner->items.items[i], ""), dtype);
         PUSH(r->scratch, args, var);
     }
     descend(r, combiner);
@@ -163,14 +161,14 @@ static TypeSpec pointer_type(Reader *r, Object pointee, Object scope)
 static Object read_handle(Reader *r, const Call *call)
 {
     const TypeSpec type = pointer_type(r, call->arg[0], call->arg[1]);
-    return alias_object(call->node, new_var(r, target_name(r, call->target, -1, "v"), type));
+    return alias_object(call->node, new_var(r, target_name(r, call->target, "v"), type));
 }
 
 /* T.var(dtype, name) has the variant 0, and T.Var(name, dtype) the variant 1. */
 static Object read_var(Reader *r, const Call *call)
 {
     const TypeSpec type = as_type(r, call->arg[call->form->variant]);
-    return alias_object(call->node, new_var(r, target_name(r, call->target, -1, "v"), type));
+    return alias_object(call->node, new_var(r, target_name(r, call->target, "v"), type));
 }
 
 static Object read_meta_var(Reader *r, const Call *call)
@@ -221,7 +219,7 @@ static Object read_range(Reader *r, const Call *call)
     Objects ends = {0};
     PUSH(r->scratch, ends, call->arg[0]);
     PUSH(r->scratch, ends, call->arg[1]);
-    return (Object){OBJECT_LIST, .node = call->node, .list = ends};
+    return list_object(call->node, ends);
 }
 
 static Object read_load(Reader *r, const Call *call)
@@ -231,11 +229,52 @@ static Object read_load(Reader *r, const Call *call)
                        expr_load(r->arena, buffer, as_indices(r, call->arg[1], buffer)));
 }
 
+/* As many elements from `begin` as a value of the type `whole` takes. */
+static const Expr *vector_at(Reader *r, const Call *call, DType whole)
+{
+    const Expr *cell = read_load(r, call).expr;
+    if (whole.lanes == cell->dtype.lanes)
+        return cell;
+    if (cell->dtype.lanes != 1 || whole.lanes < 1 || !cell->args.count)
+        read_fail(r, call->node, "'%s' cannot be accessed as %s", cell->buffer->name,
+                  DTYPE_NAME(whole));
+    Exprs indices = cell->args;
+    UNSHARE(r->scratch, indices);
+    LAST(indices) = expr_ramp(r->arena, LAST(indices), expr_int(r->arena, LAST(indices)->dtype, 1),
+                              expr_int(r->arena, DT_INT32, whole.lanes));
+    return expr_load(r->arena, cell->buffer, indices);
+}
+
+static Object read_vload(Reader *r, const Call *call)
+{
+    if (!is_given(call->arg[2]))
+        return read_load(r, call);
+    const DType dtype = as_dtype(r, call->arg[2]);
+    const Expr *load = vector_at(r, call, dtype);
+    if (!dtype_equal(load->dtype, dtype))
+        read_fail(r, call->arg[2].node, "'%s' holds %s", load->buffer->name,
+                  DTYPE_NAME(load->buffer->dtype));
+    return expr_object(call->node, load);
+}
+
 static Object read_vstore(Reader *r, const Call *call)
 {
     require_function(r, call);
-    emit_store(r, read_load(r, call).expr, call->arg[2]);
+    const DType dtype = as_expr(r, call->arg[2])->dtype;
+    emit_store(r, dtype.lanes == 1 ? read_load(r, call).expr : vector_at(r, call, dtype),
+               call->arg[2]);
     return no_result(call);
+}
+
+static Object read_ptr_to(Reader *r, const Call *call)
+{
+    return expr_object(call->node, expr_call(r->arena, DT_HANDLE, BUILTIN_ADDRESS_OF,
+                                             EXPRS(read_load(r, call).expr)));
+}
+
+static Object read_equal(Reader *r, const Call *call)
+{
+    return expr_object(call->node, apply_op(r, call->node, OP_EQ, call->arg[0], call->arg[1]));
 }
 
 static Object read_scope(Reader *r, const Call *call)
@@ -245,13 +284,14 @@ static Object read_scope(Reader *r, const Call *call)
 
 const Form value_forms[] = {
     {"Cast", read_exact_cast, "dtype value", 0},
-    {"if_then_else", read_if_then_else, "cond t f | dtype", 0},
+    {"if_then_else", read_if_then_else, "cond t f | ; dtype", 0},
     {"Select", read_select, "condition true_value false_value", 0},
     {"cast", read_cast, "value dtype", 0},
     {"const", read_cast, "value | dtype", 0},
     {"IntImm", read_immediate, "dtype value", 0},
     {"FloatImm", read_immediate, "dtype value", 0},
     {"StringImm", read_string, "value", 0},
+    {"llvm_lookup_intrinsic_id", read_string, "name", 0},
     {"min_value", read_limit, "dtype", LIMIT_LOWEST},
     {"max_value", read_limit, "dtype", LIMIT_HIGHEST},
     {"infinity", read_limit, "dtype", LIMIT_INFINITY},
@@ -283,7 +323,9 @@ const Form method_forms[] = {
     {"astype", read_cast, "self dtype", 0},
     {"access_ptr", read_access_ptr, "self access_mask | ptr_type content_lanes offset extent", 0},
     {"view", read_view, "self *", 0},
-    {"vload", read_load, "self begin", 0},
+    {"vload", read_vload, "self begin | dtype", 0},
+    {"ptr_to", read_ptr_to, "self indices", 0},
+    {"equal", read_equal, "self other", 0},
     {"scope", read_scope, "self", 0},
     {0},
 };

@@ -1,7 +1,8 @@
 /* Converting a script without its IR. The interpreter runs it, but each step is only recorded, with
  * new handles for its results; the recorded steps are then written as a trace would be. */
+#include "ir/query.h"
 #include "passes/recipe/recipe.h"
-#include "passes/trace/trace.h"
+#include "passes/trace/values.h"
 
 #include <fnmatch.h>
 
@@ -34,21 +35,39 @@ static Value new_result(Runner *r, ValueKind kind)
     return (Value){.kind = V_EXPR, .traced = number, .expr = var};
 }
 
+static bool is_of_sampled(Arena *arena, const Expr *e)
+{
+    Exprs vars = {0};
+    expr_collect_vars(arena, e, &vars);
+    EACH (i, vars)
+        if (!is_trace_variable(vars.items[i]->name))
+            return false;
+    return vars.count > 0;
+}
+
+/* Without IR a selector stays text, and a sampled integer is an expression. */
+static Value checked_argument(Runner *r, const InstrParam *param, Value value)
+{
+    InstrParam wider = *param;
+    const Values items = value.kind == V_LIST ? value.list : VALUES(value);
+    EACH (i, items) {
+        if (items.items[i].kind == V_STRING && param_handle_kinds(param, false))
+            wider.types |= V_STRING;
+        if (items.items[i].kind == V_EXPR && param->types & V_INT &&
+            is_of_sampled(r->arena, items.items[i].expr))
+            wider.types |= V_EXPR;
+    }
+    return sch_checked_arg(r->s, &wider, value);
+}
+
 static Value record_step(Runner *r, const Call *call, Values args, int results)
 {
     const Instr *instr = call->instr;
     if (call->tail)
         require_ir(r, "what a tail strategy does");
     Value *arg = NEW_ARRAY(r->arena, Value, MAX_PARAMS);
-    EACH (i, args) {
-        const InstrParam *param = &instr->params[i];
-        arg[i] = args.items[i].kind ? value_copy(r->arena, args.items[i]) : param->fallback;
-        if (param->flags & P_VARIADIC && arg[i].kind != V_LIST)
-            arg[i] =
-                value_copy(r->arena, arg[i].kind ? LIST(arg[i]) : LIST_FROM((Values){.count = 0}));
-        if (param->types == V_BOOL && arg[i].kind == V_INT)
-            arg[i] = BOOL(arg[i].integer);
-    }
+    EACH (i, args)
+        arg[i] = checked_argument(r, &instr->params[i], args.items[i]);
     const ValueKind kind = (ValueKind)(instr->result & ~(unsigned)V_LIST);
     Value result = NONE;
     if (instr->result & V_LIST) {

@@ -31,7 +31,7 @@ ScriptForm script_form(const Source *source)
     if (has_extension(source->name, "yaml") || has_extension(source->name, "yml"))
         return FORM_YAML;
     if (has_extension(source->name, "json") || has_extension(source->name, "jsonl"))
-        return FORM_JSON;
+        return source->text[strspn(source->text, " \t\n")] == '{' ? FORM_YAML : FORM_JSON;
     return has_extension(source->name, "py") ? FORM_PYTHON : form_of_text(source->text);
 }
 

@@ -185,10 +185,12 @@ Actions read_steps(RecipeReader *r, const Doc *list)
             recipe_fail(r, "limit", action.span,
                         "with its uses expanded the recipe has more than %d steps, the limit",
                         MAX_STEPS);
-        if (same_text(item.name->text, "use"))
+        if (same_text(item.name->text, "use")) {
             action.group = read_use(r, &item);
-        else
+            action.group_name = item.value ? item.value->text : item.name->text;
+        } else {
             action.statement = read_call(r, &item);
+        }
         PUSH(r->arena, actions, action);
     }
     return actions;

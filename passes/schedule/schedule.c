@@ -71,7 +71,7 @@ static Value checked_item(Schedule *s, const InstrParam *param, Value value)
            value_kinds_text(s->arena, param->types), value_kind_name(value.kind));
 }
 
-static Value checked_arg(Schedule *s, const InstrParam *param, Value value)
+Value sch_checked_arg(Schedule *s, const InstrParam *param, Value value)
 {
     if (!value.kind && !param->fallback.kind && !(param->flags & P_VARIADIC))
         reject(s, "missing-argument", "'%s' is missing", param->name);
@@ -122,7 +122,7 @@ Value sch_do(Schedule *s, InstrId id, Values args)
         reject(s, "extra-argument", "%s takes at most %d arguments", instr->name, count);
     Value *arg = NEW_ARRAY(s->arena, Value, count);
     for (int i = 0; i < count; i++)
-        arg[i] = checked_arg(s, &instr->params[i], i < args.count ? args.items[i] : (Value){0});
+        arg[i] = sch_checked_arg(s, &instr->params[i], i < args.count ? args.items[i] : (Value){0});
 
     const Func *before = s->state.func;
     const bool expands = instr->flags & INSTR_EXPANDS;

@@ -65,6 +65,9 @@ enum { MAX_SCHEDULED_NODES = 20000000, MAX_SCHEDULED_DEPTH = 400 };
 
 Schedule *sch_new(Arena *arena, const Func *func);
 
+/* The argument in its parameter's type, or the default for one of the kind 0. Rejects any other. */
+Value sch_checked_arg(Schedule *s, const InstrParam *param, Value value);
+
 /* Checks the arguments against the row, runs the instruction and traces it. Arguments left out, or
  * of kind 0, take their defaults; a block's name stands for its handle. Lists may be on the stack.
  */

@@ -65,8 +65,9 @@ static void report_syntax(Reader *r)
                                 : byte_offset(r, parser->problem_mark.index);
     const Span span = {r->text.source, offset, offset < r->text.offset + r->text.length};
     const char *problem = parser->problem ? parser->problem : "the text cannot be read";
-    const char first = span.length ? r->text.source->text[offset] : '\0';
-    if (first == '\t')
+    if (parser->error == YAML_READER_ERROR && strstr(problem, "UTF-8"))
+        problem = "this is not UTF-8; save the file in that encoding";
+    else if (span.length && r->text.source->text[offset] == '\t')
         problem = "YAML does not allow a tab here; indent with spaces";
     else if (line_holds(span, ": lambda"))
         problem = "a lambda holds ':' and ',', which mean something in YAML; quote the value";

@@ -1,9 +1,9 @@
 /* The Python around the steps of a trace: names, lists, indexing, and arithmetic on integers,
  * sampled or not. What is TVMScript rather than Python goes to expression.c. */
 #include "ir/fold.h"
-#include "passes/script/runner.h"
+#include "passes/script/python.h"
 
-enum { MAX_ITEMS = 10000000, MAX_JOINED_TEXT = 10000 };
+enum { MAX_JOINED_TEXT = 10000 };
 
 bool value_is_true(Value value)
 {
@@ -52,13 +52,6 @@ static int64_t evaluate_integer(Runner *r, const Node *node)
     return evaluate_as(r, node, V_INT, "an integer").integer;
 }
 
-static void append(Runner *r, Values *list, Value item)
-{
-    if (++r->items_made > MAX_ITEMS)
-        reject(r->s, "limit", "the script makes more than %d items of lists, the limit", MAX_ITEMS);
-    PUSH(r->arena, *list, item);
-}
-
 /* Lists are copied in depth by the steps, so a list in a list counts with all that it holds. */
 static void append_whole(Runner *r, Values *list, Value item, int depth)
 {
@@ -70,7 +63,7 @@ static void append_whole(Runner *r, Values *list, Value item, int depth)
             append_whole(r, &copy, item.list.items[i], depth + 1);
         item.list = copy;
     }
-    append(r, list, item);
+    values_append(r, list, item);
 }
 
 static void extend(Runner *r, Values *list, Values more)
@@ -79,16 +72,19 @@ static void extend(Runner *r, Values *list, Values more)
         append_whole(r, list, more.items[i], 0);
 }
 
+static void append_evaluated(Runner *r, Values *list, const Node *item)
+{
+    if (item->kind == NODE_STAR)
+        extend(r, list, evaluate_list(r, item->a));
+    else
+        append_whole(r, list, runner_evaluate(r, item), 0);
+}
+
 static Values evaluate_items(Runner *r, Nodes items)
 {
     Values values = {0};
-    EACH (i, items) {
-        const Node *item = items.items[i];
-        if (item->kind == NODE_STAR)
-            extend(r, &values, evaluate_list(r, item->a));
-        else
-            append_whole(r, &values, runner_evaluate(r, item), 0);
-    }
+    EACH (i, items)
+        append_evaluated(r, &values, items.items[i]);
     return values;
 }
 
@@ -96,7 +92,8 @@ static Value evaluate_dict(Runner *r, Nodes pairs)
 {
     Value map = {.kind = V_MAP};
     EACH (i, pairs) {
-        append(r, &map.list, evaluate_as(r, pairs.items[i]->a, V_STRING, "a string as the key"));
+        values_append(r, &map.list,
+                      evaluate_as(r, pairs.items[i]->a, V_STRING, "a string as the key"));
         append_whole(r, &map.list, runner_evaluate(r, pairs.items[i]->b), 0);
     }
     return map;
@@ -107,8 +104,9 @@ static Value evaluate_comprehension(Runner *r, const Node *node)
     const Values inputs = evaluate_list(r, node->c);
     Values outputs = {0};
     EACH (i, inputs) {
+        count_item(r);
         runner_assign(r, node->b, inputs.items[i]);
-        append_whole(r, &outputs, runner_evaluate(r, node->a), 0);
+        append_evaluated(r, &outputs, node->a);
     }
     return LIST_FROM(outputs);
 }
@@ -121,19 +119,6 @@ static int64_t slice_end(Runner *r, const Node *node, int64_t absent, int count,
                   end = written < 0 ? written + count : written;
     const int64_t low = step < 0 ? -1 : 0, high = low + count;
     return end < low ? low : end > high ? high : end;
-}
-
-static Values integers_between(Runner *r, int64_t from, int64_t to, int64_t step)
-{
-    if (step == 0)
-        reject(r->s, "wrong-type", "the step of a range or a slice cannot be 0");
-    Values values = {0};
-    for (int64_t i = from; step > 0 ? i < to : i > to;) {
-        append(r, &values, INT(i));
-        if (__builtin_add_overflow(i, step, &i))
-            break;
-    }
-    return values;
 }
 
 static Value take_slice(Runner *r, Values list, const Node *slice)
@@ -243,6 +228,17 @@ static Value list_operation(Runner *r, PyOp op, Value a, Value b)
     return LIST_FROM(result);
 }
 
+static Value joined_text(Runner *r, const char *a, const char *b)
+{
+    const size_t length = strlen(a) + strlen(b);
+    if (length > MAX_JOINED_TEXT)
+        reject(r->s, "limit", "a joined string is longer than %d bytes, the limit",
+               MAX_JOINED_TEXT);
+    for (size_t i = 0; i < length; i += sizeof(Value))
+        count_item(r);
+    return STR(text_concat(r->arena, a, b));
+}
+
 static Value evaluate_binary(Runner *r, const Node *node)
 {
     const Value a = runner_evaluate(r, node->a);
@@ -255,12 +251,14 @@ static Value evaluate_binary(Runner *r, const Node *node)
         result = number_operation(r, node->op, a, b);
     else if (!(kinds & ~(unsigned)(V_INT | V_EXPR)))
         result = expression_operation(r, node->op, a, b);
+    else if ((node->op == PY_EQ || node->op == PY_NE) && !(kinds & (V_EXPR | V_INDEX_MAP)))
+        result = BOOL(values_equal(a, b) == (node->op == PY_EQ));
     else if (kinds & V_LIST)
         result = list_operation(r, node->op, a, b);
     else if (kinds == V_STRING && node->op >= PY_EQ)
         result = compare(node->op, strcmp(a.string, b.string));
-    else if (kinds == V_STRING && node->op == PY_ADD && strlen(a.string) < MAX_JOINED_TEXT)
-        result = STR(text_concat(r->arena, a.string, b.string));
+    else if (kinds == V_STRING && node->op == PY_ADD)
+        result = joined_text(r, a.string, b.string);
     if (!result.kind)
         reject(r->s, "wrong-type", "this operator cannot combine %s and %s",
                value_kind_name(a.kind), value_kind_name(b.kind));
@@ -281,45 +279,6 @@ static Value evaluate_unary(Runner *r, const Node *node)
     return evaluate_expression(r, node);
 }
 
-static bool all_integers(Values values)
-{
-    EACH (i, values)
-        if (values.items[i].kind != V_INT)
-            return false;
-    return values.count > 0;
-}
-
-/* Python's own functions; of the kind 0 for any other name or arguments. */
-static Value call_builtin(Runner *r, const char *name, Values args)
-{
-    const bool takes_list = args.count == 1 && args.items[0].kind == V_LIST;
-    const Values list = takes_list ? args.items[0].list : args;
-    Values result = {0};
-    if (takes_list && same_text(name, "len"))
-        return INT(list.count);
-    if (takes_list && (same_text(name, "list") || same_text(name, "tuple")))
-        return LIST_FROM(list);
-    if (takes_list && same_text(name, "reversed")) {
-        EACH (i, list)
-            append(r, &result, list.items[list.count - 1 - i]);
-        return LIST_FROM(result);
-    }
-    if (!all_integers(list))
-        return (Value){0};
-    if (!takes_list && same_text(name, "range") && args.count <= 3)
-        return LIST_FROM(integers_between(r, args.count > 1 ? args.items[0].integer : 0,
-                                          args.items[args.count > 1].integer,
-                                          args.count > 2 ? args.items[2].integer : 1));
-    if (!takes_list && same_text(name, "int") && args.count == 1)
-        return INT(args.items[0].integer);
-    const bool is_min = same_text(name, "min");
-    int64_t best = list.items[0].integer;
-    EACH (i, list)
-        if ((list.items[i].integer < best) == is_min)
-            best = list.items[i].integer;
-    return is_min || same_text(name, "max") ? INT(best) : (Value){0};
-}
-
 static Value evaluate_call(Runner *r, const Node *node)
 {
     const char *method = call_step_name(node);
@@ -330,7 +289,7 @@ static Value evaluate_call(Runner *r, const Node *node)
     if (method)
         return run_step(r, node, -1);
     if (node->a->kind == NODE_NAME) {
-        const Value value = call_builtin(r, node->a->text, evaluate_items(r, node->items));
+        const Value value = call_python(r, node->a->text, evaluate_items(r, node->items));
         if (value.kind)
             return value;
     }

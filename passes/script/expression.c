@@ -6,10 +6,13 @@
 #include "parser/read.h"
 #include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
+#include "passes/trace/values.h"
 
 const Expr *symbol_named(Runner *r, const char *name)
 {
     if (r->record) {
+        if (is_trace_variable(name)) /* which the converted text would take for one of its own */
+            return NULL;
         if (!map_get_text(&r->symbols, name))
             map_put_text(r->arena, &r->symbols, name, expr_var(r->arena, name, DT_INT32));
         return map_get_text(&r->symbols, name);

@@ -19,6 +19,7 @@ typedef LIST_OF(Action) Actions;
 struct Action {
     const Node *statement; /* NULL for a group */
     Actions group;
+    const char *group_name; /* of the definition that it is a `use` of; or NULL */
     Span span;
     bool is_optional;
 };

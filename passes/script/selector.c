@@ -3,10 +3,14 @@
  * A selector is first resolved in the IR. Then the queries that lead to the same place are run, so
  * that the trace holds a handle for it. */
 #include "ir/query.h"
+#include "passes/recipe/kernel_kind.h"
 #include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
 
 #include <stdlib.h>
+
+/* In a recipe, unless a block has this name: the block that `when` looks at. */
+#define MAIN_BLOCK "main"
 
 /* What a loop answers to beside its printed name, and the loop that it was split from. */
 typedef struct LoopNames {
@@ -126,6 +130,11 @@ static Head head_by_name(Runner *r, const char *name)
             sch_blocks_named(r->s, arena_strndup(r->arena, name, (size_t)(hash - name)));
         if (number <= all.count)
             head.blocks = SLICE(Stmts, all, number - 1, number);
+    }
+    if (!head.blocks.count && r->in_recipe && same_text(name, MAIN_BLOCK)) {
+        const Stmt *block = kernel_main_block(r->arena, r->s->state.func);
+        if (block)
+            PUSH(r->arena, head.blocks, block);
     }
     return head;
 }
@@ -330,6 +339,8 @@ static Value select_in_ir(Runner *r, const char *text, unsigned kinds)
 /* Without IR, a block's name becomes a query, and any other selector stays the text that it is. */
 static Value select_without_ir(Runner *r, const char *text, unsigned kinds)
 {
+    if (r->in_recipe && (same_text(text, MAIN_BLOCK) || starts_with(text, MAIN_BLOCK ".")))
+        require_ir(r, "which block is the main one");
     if (kinds & V_BLOCK && (!strpbrk(text, ".#") || !r->in_recipe) &&
         !(kinds & V_LOOP && strchr(text, '.')))
         return r->record(r, &(Call){.instr = &instrs[I_get_sblock]}, VALUES(STR(text), NONE), -1);

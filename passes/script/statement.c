@@ -15,14 +15,6 @@ static void bind_name(Runner *r, const char *name, Binding binding)
         loop_add_name(r, binding.value.id, name, false);
 }
 
-static int star_position(Nodes targets)
-{
-    EACH (i, targets)
-        if (targets.items[i]->kind == NODE_STAR)
-            return i;
-    return -1;
-}
-
 static void unpack(Runner *r, Nodes targets, Values values)
 {
     const int star = star_position(targets), extra = values.count - targets.count;
@@ -154,14 +146,27 @@ static void prepare_recipe(Schedule *s, void *context)
         stages_watch(run->runner);
 }
 
+/* A definition's steps serve many uses, so their own line does not tell which one failed. */
+static void name_failed_use(Runner *r, const Action *action)
+{
+    Complaint *refusal = &r->s->refusal;
+    if (action->group_name)
+        refusal->message =
+            arena_printf(r->arena, "%s (in the use of '%s' at %s:%d)", refusal->message,
+                         action->group_name, action->span.source->name, span_line(action->span));
+}
+
 bool runner_run(Runner *r, const Section *section)
 {
     const Action whole = {.group = section->actions, .span = section->span};
     r->in_recipe = section->is_recipe;
     if (r->in_recipe && !sch_try(r->s, prepare_recipe, &(ActionRun){r, &whole}))
         return false;
-    EACH (i, section->actions)
-        if (!try_action(r, &section->actions.items[i]))
+    EACH (i, section->actions) {
+        if (!try_action(r, &section->actions.items[i])) {
+            name_failed_use(r, &section->actions.items[i]);
             return false;
+        }
+    }
     return true;
 }

@@ -137,8 +137,8 @@ static bool read_fields(Reader *r, const Doc *list, const JsonForm *form, bool a
     }
     return at == list->items.count ||
            fail(r, list->items.items[at],
-                arena_printf(r->arena, "%s takes only %d %s", r->instr->name, at,
-                             are_inputs ? "inputs" : "attrs"));
+                arena_printf(r->arena, "%s takes only %d %s%s", r->instr->name, at,
+                             are_inputs ? "input" : "attr", at == 1 ? "" : "s"));
 }
 
 static const Node *read_outputs(Reader *r, const Doc *list)

@@ -85,6 +85,9 @@ static bool check(Reading *r, const Node *node)
         return (is_inspection(step) || check_call(r, node)) && check_children(r, node, node->a);
     switch (node->kind) {
     case NODE_ASSIGN:
+        if (node->items.count)
+            return fail(r, node->items.items[0], "a statement of a trace assigns to one target");
+        return check_children(r, node, node->a);
     case NODE_FOR:
         return check_children(r, node, node->a);
     case NODE_LIST_FOR:

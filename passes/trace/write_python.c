@@ -19,7 +19,7 @@ TraceStyle trace_style(const Module *module, const ModuleItem *item, Dialect dia
 
 void trace_add_variable(Text *out, Value value, int first)
 {
-    text_add_char(out, value.kind == V_BLOCK ? 'b' : value.kind == V_LOOP ? 'l' : 'v');
+    text_add(out, value.kind == V_BLOCK ? "b" : value.kind == V_LOOP ? "l" : "v");
     text_add_int(out, first + value.traced - 1);
 }
 

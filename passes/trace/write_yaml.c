@@ -37,7 +37,8 @@ static void add_value(Text *out, Value value, const Instr *instr, const InstrPar
     } else if (value.kind == V_STRING) {
         add_text(out, value.string, !is_untyped);
     } else if (value.kind == V_EXPR) {
-        text_add(out, is_untyped ? "!expr " : "");
+        const bool is_literal = value.expr->kind == EXPR_INT || value.expr->kind == EXPR_STRING;
+        text_add(out, is_untyped || is_literal ? "!expr " : "");
         add_text(out, expr_text(out->arena, value.expr), false);
     } else if (value.kind == V_INDEX_MAP) {
         trace_add_index_map(&code, value.index_map, instr, DIALECT_0_27);

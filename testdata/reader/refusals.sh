@@ -50,6 +50,17 @@ refuse 'A[0] = T.if_then_else(n, 1, 2)'
 refuse 'A[0] = T.reinterpret("float16", n)'
 refuse 'A[0] = T.exp(1, 2)'
 refuse 'A[0], A[1] = A[1], A[0]'
+refuse 'X[0, 0] = T.min(n, 1, 2)'
+refuse 'X[0, 0] = T.max_value("uint64")'
+refuse 'A[0] = A[1] = 0'
+
+echo '== Python'
+refuse 'with T.sblock(f"b{n}"):\n    A[0] = 1'
+refuse 'with T.sblock(f"b{1:02}"):\n    A[0] = 1'
+refuse 'with T.sblock(f"b{1"):\n    A[0] = 1'
+refuse 'A[0] = 1 if n in [1, 2] else 0'
+refuse 'A[0] = {"a": 1}["b"]'
+refuse 'A[0] = math.sqrt(-1)'
 
 echo '== Structure'
 refuse 'vi = T.axis.spatial(8, 0)'
@@ -64,3 +75,13 @@ refuse 'with T.sblock("b"):\n    B = T.match_buffer(A[0:4], (2,))'
 refuse 'with T.sblock("b"):\n    B = T.match_buffer(A[0:4], (4,), "int8")'
 refuse 'T.sblock("b")'
 refuse 'break'
+
+echo '== Constants of the file'
+with_constants() {
+    printf '%b\n@T.prim_func\ndef f(A: T.Buffer((N,))):\n    A[0] = 0\n' "$1" |
+        tirsched fmt - 2>&1 && echo ACCEPTED
+    return 0
+}
+with_constants 'N = 4\nN *= 2'
+with_constants 'M = 4\nN = M * 2\nM = 8'
+with_constants 'def size():\n    while True:\n        pass\nN = size()'

@@ -1,0 +1,16 @@
+# from tvm import s_tir
+def apply_trace(sch: s_tir.Schedule) -> None:
+  b0 = sch.get_sblock(name="C", func_name="main")
+  b1 = sch.get_sblock(name="root", func_name="main")
+  l2, l3, l4 = sch.get_loops(block=b0)
+  v5, v6 = sch.sample_perfect_tile(loop=l2, n=2, max_innermost_factor=64, decision=[2, 4])
+  l7, l8 = sch.split(loop=l2, factors=[v5, v6], preserve_unit_iters=True, disable_predication=False)
+  b9 = sch.cache_read(block=b0, read_buffer_index=1, storage_scope="local")
+  l10 = sch.sample_compute_location(block=b9, decision=0)
+  sch.compute_at(block=b9, loop=l10, preserve_unit_loops=True, index=-1)
+  v11 = sch.sample_categorical(candidates=[0, 16, 64], probs=[0.25, 0.25, 0.5], decision=2)
+  sch.annotate(block_or_loop=b1, ann_key="meta_schedule.unroll_explicit", ann_val=v11)
+  sch.annotate(block_or_loop=b0, ann_key="meta_schedule.tiling_structure", ann_val="SSRS")
+  sch.transform_layout(block=b0, buffer=("write", 0), index_map=lambda i, j: (j, i,), pad_value=None, assume_injective_transform=False)
+  sch.enter_postproc()
+  b12 = sch.decompose_reduction(block=b0, loop=l4)
