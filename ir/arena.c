@@ -8,6 +8,7 @@ enum { FIRST_CHUNK = 32 << 10, LARGEST_CHUNK = 1 << 20 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
+    size_t size;
     char memory[];
 };
 
@@ -17,6 +18,7 @@ static struct ArenaChunk *new_chunk(size_t size, struct ArenaChunk *previous)
     if (!chunk)
         abort();
     chunk->previous = previous;
+    chunk->size = size;
     return chunk;
 }
 
@@ -28,17 +30,64 @@ Arena *arena_new(void)
     *arena = (Arena){.next = chunk->memory + sizeof *arena,
                      .end = chunk->memory + FIRST_CHUNK,
                      .chunks = chunk,
-                     .reserved = FIRST_CHUNK};
+                     .reserved = FIRST_CHUNK,
+                     .home = arena};
     return arena;
+}
+
+static void free_chunks(struct ArenaChunk *chunk, const struct ArenaChunk *first_kept)
+{
+    for (struct ArenaChunk *previous; chunk != first_kept; chunk = previous) {
+        previous = chunk->previous;
+        free(chunk);
+    }
 }
 
 void arena_free(Arena *arena)
 {
-    for (struct ArenaChunk *chunk = arena ? arena->chunks : NULL, *previous; chunk;
-         chunk = previous) {
-        previous = chunk->previous;
-        free(chunk);
+    if (!arena)
+        return;
+    arena_free(arena->scratch);
+    free_chunks(arena->chunks, NULL);
+}
+
+Arena *arena_scratch(Arena *arena)
+{
+    if (!arena->scratch) {
+        arena->scratch = arena_new();
+        arena->scratch->home = arena->home;
     }
+    return arena->scratch;
+}
+
+ArenaMark arena_mark(const Arena *arena)
+{
+    return (ArenaMark){arena->next, arena->end, arena->chunks, arena->reserved};
+}
+
+static bool lies_in(const void *address, const char *start, size_t size)
+{
+    return (uintptr_t)address - (uintptr_t)start < size;
+}
+
+bool arena_gave_since(const Arena *arena, const ArenaMark *mark, const void *address)
+{
+    for (const struct ArenaChunk *c = arena->chunks; c != mark->chunks; c = c->previous)
+        if (lies_in(address, c->memory, c->size))
+            return true;
+    return lies_in(address, mark->next, (size_t)(mark->end - mark->next));
+}
+
+void arena_release(Arena *arena, const ArenaMark *mark)
+{
+    free_chunks(arena->chunks, mark->chunks);
+#ifdef __SANITIZE_ADDRESS__ /* so that a stale pointer does not go on working by luck */
+    memset(mark->next, 0xDD, (size_t)(mark->end - mark->next));
+#endif
+    arena->next = mark->next;
+    arena->end = mark->end;
+    arena->chunks = mark->chunks;
+    arena->reserved = mark->reserved;
 }
 
 void *arena_refill(Arena *arena, size_t size)

@@ -13,7 +13,11 @@
 typedef struct Arena {
     char *next, *end;
     struct ArenaChunk *chunks;
-    size_t reserved;           /* bytes taken from the system */
+    size_t reserved;       /* bytes taken from the system */
+    struct Arena *home;    /* itself, unless it is a scratch arena */
+    struct Arena *scratch; /* or NULL */
+
+    /* Only those of a home count. */
     struct ExprPool *interned; /* see expr.h */
     uint32_t last_serial; /* numbers variables and buffers, so that nothing depends on addresses */
     uint32_t last_id;     /* numbers loops and blocks */
@@ -21,6 +25,20 @@ typedef struct Arena {
 
 Arena *arena_new(void);
 void arena_free(Arena *arena);
+
+/* An arena for work whose memory is soon released; it is freed with `arena`. Expressions and
+ * buffers made in it go to the home, names and all, so they are interned together and stay valid.
+ */
+Arena *arena_scratch(Arena *arena);
+
+typedef struct {
+    char *next, *end;
+    struct ArenaChunk *chunks;
+    size_t reserved;
+} ArenaMark;
+ArenaMark arena_mark(const Arena *arena);
+bool arena_gave_since(const Arena *arena, const ArenaMark *mark, const void *address);
+void arena_release(Arena *arena, const ArenaMark *mark); /* all that it gave since */
 
 /* Memory is aligned for pointers and 64-bit numbers. Running out of it ends the process. */
 void *arena_refill(Arena *arena, size_t size);

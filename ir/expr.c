@@ -35,9 +35,14 @@ static bool has_args(ExprKind kind)
     return kind >= EXPR_LOAD;
 }
 
+static uint32_t hash_seed(ExprKind kind, Op op, DType dtype)
+{
+    return (uint32_t)kind | (uint32_t)op << 5 | (uint32_t)dtype.bits << 10;
+}
+
 static void summarize(Expr *e)
 {
-    e->hash = (uint32_t)e->kind | (uint32_t)e->op << 5 | (uint32_t)e->dtype.bits << 10;
+    e->hash = hash_seed(e->kind, e->op, e->dtype);
     e->depth = e->size = 1;
     e->mentions = 0;
     e->holds = 0;
@@ -100,22 +105,46 @@ static void grow_pool(Arena *arena)
     }
 }
 
+/* A text that a node points to must last as long as the node, which stands in the home. */
+static const char *lasting_text(Arena *arena, const char *text)
+{
+    return text && arena != arena->home ? arena_strdup(arena->home, text) : text;
+}
+
 static const Expr *intern(Arena *arena, Expr *e)
 {
+    Arena *home = arena->home;
     summarize(e);
-    if (!arena->interned || arena->interned->count * 2 >= arena->interned->capacity)
-        grow_pool(arena);
-    struct ExprPool *pool = arena->interned;
+    if (!home->interned || home->interned->count * 2 >= home->interned->capacity)
+        grow_pool(home);
+    struct ExprPool *pool = home->interned;
     const Expr **slot;
     for (uint32_t at = e->hash; *(slot = &pool->slots[at & (pool->capacity - 1)]); at++)
         if (same_node(*slot, e))
             return *slot;
     if (has_args(e->kind))
-        UNSHARE(arena, e->args);
+        UNSHARE(home, e->args);
+    if (e->kind == EXPR_STRING)
+        e->string = lasting_text(arena, e->string);
+    else if (e->kind == EXPR_CALL)
+        e->callee = lasting_text(arena, e->callee);
     pool->count++;
-    Expr *node = arena_alloc_raw(arena, sizeof *node);
+    Expr *node = arena_alloc_raw(home, sizeof *node);
     *node = *e;
     return *slot = node;
+}
+
+/* Most nodes asked for are integers and operations that exist already. Their constructors look
+ * here first, before they fill in a node. */
+static const Expr *first_with_hash(const Arena *arena, uint32_t hash)
+{
+    const struct ExprPool *pool = arena->home->interned;
+    if (!pool)
+        return NULL;
+    const Expr *e;
+    for (uint32_t at = hash; (e = pool->slots[at & (pool->capacity - 1)]) && e->hash != hash;)
+        at++;
+    return e;
 }
 
 const Expr *expr_intern(Arena *arena, Expr fields)
@@ -125,17 +154,22 @@ const Expr *expr_intern(Arena *arena, Expr fields)
 
 const Buffer *buffer_new(Arena *arena, Buffer fields)
 {
-    fields.serial = ++arena->last_serial;
+    Arena *home = arena->home;
+    fields.serial = ++home->last_serial;
     fields.mention = mention_of(fields.serial);
-    if (!fields.scope)
-        fields.scope = "global";
-    UNSHARE(arena, fields.shape);
-    UNSHARE(arena, fields.strides);
-    return arena_copy(arena, &fields, sizeof fields);
+    fields.name = lasting_text(arena, fields.name);
+    fields.scope = fields.scope ? lasting_text(arena, fields.scope) : "global";
+    fields.options = lasting_text(arena, fields.options);
+    UNSHARE(home, fields.shape);
+    UNSHARE(home, fields.strides);
+    return arena_copy(home, &fields, sizeof fields);
 }
 
 const Expr *expr_int(Arena *arena, DType dtype, int64_t value)
 {
+    const Expr *e = first_with_hash(arena, mix(hash_seed(EXPR_INT, 0, dtype), (uint64_t)value));
+    if (e && expr_is_int(e, value) && dtype_equal(e->dtype, dtype))
+        return e;
     return intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
 }
 
@@ -156,15 +190,15 @@ const Expr *expr_string(Arena *arena, const char *text)
 
 static Expr *new_var(Arena *arena, const char *name, DType dtype)
 {
-    const uint32_t serial = ++arena->last_serial;
-    Expr *var = arena_alloc_raw(arena, sizeof *var);
+    const uint32_t serial = ++arena->home->last_serial;
+    Expr *var = arena_alloc_raw(arena->home, sizeof *var);
     *var = (Expr){.kind = EXPR_VAR,
                   .dtype = dtype,
                   .hash = mix(EXPR_VAR, serial),
                   .depth = 1,
                   .size = 1,
                   .mentions = mention_of(serial),
-                  .name = name,
+                  .name = lasting_text(arena, name),
                   .serial = serial};
     return var;
 }
@@ -178,7 +212,7 @@ const Expr *expr_pointer_var(Arena *arena, const char *name, DType pointee, cons
 {
     Expr *var = new_var(arena, name, DT_HANDLE);
     var->pointee = pointee;
-    var->pointer_scope = scope;
+    var->pointer_scope = lasting_text(arena, scope);
     return var;
 }
 
@@ -194,6 +228,10 @@ const Expr *expr_var_with_suffix(Arena *arena, const Expr *var, const char *suff
 const Expr *expr_binary(Arena *arena, Op op, const Expr *a, const Expr *b)
 {
     const DType dtype = op >= OP_EQ ? dtype_with_lanes(DT_BOOL, a->dtype.lanes) : a->dtype;
+    const Expr *e =
+        first_with_hash(arena, mix(mix(hash_seed(EXPR_BINARY, op, dtype), a->hash), b->hash));
+    if (e && expr_is_op(e, op) && e->a == a && e->b == b && dtype_equal(e->dtype, dtype))
+        return e;
     return intern(arena, &(Expr){.kind = EXPR_BINARY, .op = op, .dtype = dtype, .a = a, .b = b});
 }
 

@@ -88,7 +88,7 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     if (s->kind != STMT_FOR && s->kind != STMT_BLOCK)
         s->id = 0;
     else if (!s->id)
-        s->id = ++arena->last_id;
+        s->id = ++arena->home->last_id;
     s->mentions = own_mentions(s);
     s->size = s->depth = 1;
     s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : s->kind >= STMT_RETURN ? HAS_JUMP : 0;

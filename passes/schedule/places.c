@@ -12,7 +12,8 @@ typedef struct {
     uint32_t parent;
     uint32_t seen; /* the last update that found it in the new tree */
     bool alive;
-    bool shared; /* that update found it unchanged, with all that it holds */
+    bool shared;   /* that update found it unchanged, with all that it holds */
+    bool is_fresh; /* its nodes may stand in a step's working memory */
     const Instr *removed_by;
     Span removed_at;
 } Place;
@@ -22,13 +23,14 @@ typedef LIST_OF(uint32_t) Ids;
 struct Places {
     LIST_OF(Place) by_id;
     Map by_name; /* Ids of the blocks that have ever had the name */
+    Ids fresh;
     uint32_t update;
 };
 
 static Place *place_of(Schedule *s, uint32_t id)
 {
     while ((uint32_t)s->places->by_id.count <= id)
-        PUSH(s->arena, s->places->by_id, (Place){0});
+        PUSH(s->lasting, s->places->by_id, (Place){0});
     return &s->places->by_id.items[id];
 }
 
@@ -36,11 +38,32 @@ static void note_name(Schedule *s, const Stmt *block)
 {
     Ids *ids = map_get_text(&s->places->by_name, block->block->name);
     if (!ids)
-        map_put_text(s->arena, &s->places->by_name, block->block->name, ids = NEW(s->arena, Ids));
+        map_put_text(s->lasting, &s->places->by_name, arena_strdup(s->lasting, block->block->name),
+                     ids = NEW(s->lasting, Ids));
     EACH (i, *ids)
         if (ids->items[i] == block->id)
             return;
-    PUSH(s->arena, *ids, block->id);
+    PUSH(s->lasting, *ids, block->id);
+}
+
+static void set_node(Schedule *s, Place *place, const Stmt *node)
+{
+    if (s->arena != s->lasting && place->node != node && !place->is_fresh) {
+        place->is_fresh = true;
+        PUSH(s->lasting, s->places->fresh, node->id);
+    }
+    place->node = node;
+}
+
+void places_rescue(Schedule *s, const Rescue *rescue)
+{
+    EACH (i, s->places->fresh) {
+        Place *place = place_of(s, s->places->fresh.items[i]);
+        place->node = rescue_stmt(rescue, place->node);
+        place->first = rescue_stmt(rescue, place->first);
+        place->is_fresh = false;
+    }
+    TRUNCATE(s->places->fresh, 0);
 }
 
 typedef struct {
@@ -62,7 +85,7 @@ static void enter(Visitor *v, const Stmt *node)
     if (node->kind == STMT_BLOCK && (!place->node || place->node->block->name != node->block->name))
         note_name(s, node);
     place->shared = place->alive && place->node == node;
-    place->node = node;
+    set_node(s, place, node);
     place->first = place->first ? place->first : node;
     place->parent = update->parent;
     place->seen = s->places->update;
@@ -95,7 +118,7 @@ static void update_places(Schedule *s, const Stmt *old, const Stmt *replacement,
 void sch_set_func(Schedule *s, const Func *func)
 {
     if (!s->places)
-        s->places = NEW(s->arena, struct Places);
+        s->places = NEW(s->lasting, struct Places);
     const Stmt *old = s->state.func ? s->state.func->body : NULL;
     if (func->body != old)
         update_places(s, old, func->body, 0);
@@ -159,7 +182,7 @@ void sch_replace(Schedule *s, const Stmt *old, const Stmt *replacement)
         replacement = with_child(s->arena, place->node, old, replacement);
         assert(replacement && "a loop has lost its body");
         old = place->node;
-        place->node = replacement;
+        set_node(s, place, replacement);
         parent = place->parent;
     }
     const Stmt *body =
@@ -170,7 +193,7 @@ void sch_replace(Schedule *s, const Stmt *old, const Stmt *replacement)
 
 static const Stmt *alive_node(Schedule *s, uint32_t id)
 {
-    const Place *place = id < (uint32_t)s->places->by_id.count ? place_of(s, id) : NULL;
+    const Place *place = id < (uint32_t)s->places->by_id.count ? &s->places->by_id.items[id] : NULL;
     return place && place->alive ? place->node : NULL;
 }
 

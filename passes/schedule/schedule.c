@@ -4,7 +4,7 @@
 Schedule *sch_new(Arena *arena, const Func *func)
 {
     Schedule *s = NEW(arena, Schedule);
-    s->arena = arena;
+    s->arena = s->lasting = arena;
     s->facts = NEW(arena, struct Facts);
     sch_set_func(s, func);
     return s;
@@ -21,12 +21,14 @@ bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context)
     const ScheduleState before = s->state;
     const Instr *const running = s->running;
     const int hidden = s->hidden;
+    Arena *const arena = s->arena;
     jmp_buf here, *const outer = s->on_refusal;
     s->on_refusal = &here;
     if (setjmp(here)) {
         s->on_refusal = outer;
         s->running = running;
         s->hidden = hidden;
+        s->arena = arena;
         sch_restore(s, before);
         return false;
     }
@@ -125,17 +127,21 @@ Value sch_do(Schedule *s, InstrId id, Values args)
         arg[i] = sch_checked_arg(s, &instr->params[i], i < args.count ? args.items[i] : (Value){0});
 
     const Func *before = s->state.func;
-    const bool expands = instr->flags & INSTR_EXPANDS;
+    const bool expands = instr->flags & INSTR_EXPANDS, is_step = !expands && !s->hidden;
+    if (is_step)
+        workspace_enter(s);
     s->hidden += !expands;
-    Value result = value_copy(s->arena, instr->run(s, arg));
+    Value result = instr->run(s, arg);
     s->hidden -= !expands;
+    if (is_step)
+        workspace_leave(s, (Values){arg, count, 0}, &result);
+    else
+        result = value_copy(s->arena, result);
     require_within_limits(s, before->body, s->state.func->body);
     s->running = outer;
 
-    if (!expands && !s->hidden && !(instr->flags & INSTR_OWN && s->state.func == before)) {
+    if (is_step && !(instr->flags & INSTR_OWN && s->state.func == before)) {
         number_result(s, &result);
-        for (int i = 0; i < count; i++)
-            arg[i] = value_copy(s->arena, arg[i]);
         PUSH(s->arena, s->state.trace, (Step){instr, arg, value_copy(s->arena, result)});
         if (s->on_change && s->state.func != before)
             s->on_change(s, &LAST(s->state.trace), before);

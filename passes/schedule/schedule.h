@@ -39,7 +39,11 @@ typedef struct {
 } ScheduleState;
 
 struct Schedule {
+    /* While an instruction runs, this is scratch memory: only the function, the instruction's
+     * arguments and result, expressions and buffers outlive it. Anything else that must, such as a
+     * cache, belongs in `lasting`. */
     Arena *arena;
+    Arena *lasting;
     ScheduleState state;
     Complaint refusal; /* why the last sch_try failed */
 
@@ -56,6 +60,8 @@ struct Schedule {
     jmp_buf *on_refusal;
     const Instr *running;
     int hidden; /* the number of running instructions whose own steps are not traced */
+    ArenaMark step_start;
+    int warnings_before_step;
     struct Places *places;
     struct Facts *facts;
 };

@@ -70,11 +70,11 @@ static Exprs sizes_of(Schedule *s)
     const Params params = s->state.func->params;
     struct Facts *facts = s->facts;
     if (facts->symbols_of.items != params.items) {
-        facts->symbols_of = params;
+        facts->symbols_of = workspace_holds(s, params.items) ? (Params){0} : params;
         facts->symbols = (Exprs){0};
         EACH (i, params)
             for (int j = 0; params.items[i].buffer && j < params.items[i].buffer->shape.count; j++)
-                expr_collect_vars(s->arena, params.items[i].buffer->shape.items[j],
+                expr_collect_vars(s->lasting, params.items[i].buffer->shape.items[j],
                                   &facts->symbols);
     }
     return facts->symbols;

@@ -20,12 +20,16 @@ typedef struct {
 } BufferUses;
 
 typedef struct {
+    const char *flaw; /* names the two blocks; NULL for a pipeline */
+    const Stmt *earlier, *later;
+} Verdict;
+
+typedef struct {
     Visitor base;
     Schedule *s;
     Stmts loops;
     Map uses;
-    const char *flaw; /* names the two blocks */
-    const Stmt *earlier, *later;
+    Verdict verdict;
 } Survey;
 
 static int shared_loops(Stmts a, Stmts b)
@@ -127,9 +131,7 @@ static BufferUses *uses_of(Survey *survey, const Buffer *buffer)
 
 static void note_flaw(Survey *survey, const Stmt *earlier, Stage later, const char *flaw)
 {
-    survey->flaw = flaw;
-    survey->earlier = earlier;
-    survey->later = later.block;
+    survey->verdict = (Verdict){arena_strdup(survey->s->lasting, flaw), earlier, later.block};
 }
 
 static void survey_stage(Survey *survey, Stage stage)
@@ -162,7 +164,7 @@ static void survey_node(Visitor *v, const Stmt *node)
 {
     Survey *survey = (Survey *)v;
     const Stmts outer = survey->loops;
-    if (survey->flaw || !(node->holds & HAS_BLOCK))
+    if (survey->verdict.flaw || !(node->holds & HAS_BLOCK))
         return;
     if (node->kind == STMT_BLOCK) {
         survey_stage(survey, (Stage){node, outer});
@@ -177,16 +179,18 @@ static void survey_node(Visitor *v, const Stmt *node)
 const Stmt *require_stage_pipeline(Schedule *s, const Stmt *node)
 {
     const Stmt *scope = sch_scope(s, node), *first = sch_first_version(s, scope);
-    Survey *survey = map_get(&s->facts->pipelines, first);
-    if (!survey) {
-        survey = NEW(s->arena, Survey);
-        *survey = (Survey){.base.stmt = survey_node, .s = s};
-        stmt_walk(&survey->base, first);
-        map_put(s->arena, &s->facts->pipelines, first, survey);
+    const Verdict *known = map_get(&s->facts->pipelines, first);
+    Survey survey = {.base.stmt = survey_node, .s = s};
+    if (!known) {
+        stmt_walk(&survey.base, first);
+        known = &survey.verdict;
+        if (!workspace_holds(s, first))
+            map_put(s->lasting, &s->facts->pipelines, first,
+                    arena_copy(s->lasting, known, sizeof *known));
     }
-    if (survey->flaw)
-        refuse(s, NODES(survey->earlier, survey->later),
+    if (known->flaw)
+        refuse(s, NODES(known->earlier, known->later),
                "the blocks of %s are not a pipeline of stages: %s", stmt_label(s->arena, scope),
-               survey->flaw);
+               known->flaw);
     return scope;
 }
