@@ -27,7 +27,7 @@ static void collect_leaves(Schedule *s, Value block, Values *leaves)
         collect_leaves(s, children.items[i], leaves);
 }
 
-static void drop_unit_axes(Schedule *s, Value block)
+void drop_unit_axes(Schedule *s, Value block)
 {
     const Axes axes = block_of(s, block)->axes;
     Exprs params = {0}, results = {0};
@@ -104,6 +104,14 @@ const char *stage_kinds(Schedule *s, Value block)
         kinds[i] = (char)(kind == AXIS_SPATIAL ? 'S' : kind == AXIS_REDUCE ? 'R' : 'O');
     }
     return kinds;
+}
+
+bool has_reduce_axis(const Block *block)
+{
+    EACH (i, block->axes)
+        if (block->axes.items[i].kind == AXIS_REDUCE)
+            return true;
+    return false;
 }
 
 bool stage_is_spatial(Schedule *s, Value block)

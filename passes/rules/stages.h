@@ -21,6 +21,8 @@ typedef struct Prepared {
 Value root_block(Schedule *s);
 Values top_blocks(Schedule *s); /* the root's children, as they are; declines if there are none */
 
+/* One block to normal form, if transform_block_layout accepts it. */
+void drop_unit_axes(Schedule *s, Value block);
 /* Declines a function in which some leaf's axes are not simply its loops. */
 Values normalize_stages(Schedule *s);
 /* The same as a rule's first step; and followed by inline_spatial_runs. */
@@ -40,6 +42,7 @@ void absorb_consumers(Schedule *s, Value block);
 /* One letter for each of the block's loops: S, R or O, for a spatial, a reduce or another axis. */
 const char *stage_kinds(Schedule *s, Value block);
 bool stage_is_spatial(Schedule *s, Value block);
+bool has_reduce_axis(const Block *block);
 /* Those of `loops`, the block's own, whose letter is `kind`. */
 Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind);
 

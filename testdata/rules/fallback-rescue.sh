@@ -1,1 +1,1 @@
-tirsched maps.py -f tiled --rules gpu.Transpose,gpu.Fallback -t cuda --only-changed
+tirsched maps.py -f opaque --rules gpu.Transpose,gpu.Fallback -t cuda --only-changed

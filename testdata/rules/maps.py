@@ -82,3 +82,17 @@ class Module:
     def scalar(X: T.Buffer((), "float32"), Y: T.Buffer((), "float32")):
         with T.sblock("halve"):
             Y[()] = X[()] * T.float32(0.5)
+
+    @T.prim_func(s_tir=True)
+    def accumulate(A: T.Buffer((300, 20), "float32"), Y: T.Buffer((300,), "float32")):
+        for k, i in T.grid(20, 300):
+            with T.sblock("sum"):
+                vk, vi = T.axis.remap("RS", [k, i])
+                Y[vi] = Y[vi] + A[vi, vk]
+
+    @T.prim_func(s_tir=True)
+    def opaque(X: T.Buffer((4, 8), "float32"), Y: T.Buffer((4, 8), "float32")):
+        for i in range(4):
+            with T.sblock("row"):
+                for j in range(8):
+                    Y[i, j] = X[i, 7 - j]

@@ -18,14 +18,6 @@ int innermost_loop_of(Schedule *s, Value block, Region region)
            region.buffer->name);
 }
 
-bool has_reduce_axis(const Block *block)
-{
-    EACH (i, block->axes)
-        if (block->axes.items[i].kind == AXIS_REDUCE)
-            return true;
-    return false;
-}
-
 typedef struct {
     Visitor base;
     bool found;

@@ -11,7 +11,6 @@ enum { ADRENO_THREADS = 256 };
 /* The position of the loop that the region's last index follows, as `v` or `v % n`; or declines. */
 int innermost_loop_of(Schedule *s, Value block, Region region);
 
-bool has_reduce_axis(const Block *block);
 bool is_conditional(const Stmt *block);
 /* One buffer in, and one out, along spatial axes only. */
 bool is_unary_map(Schedule *s, Value block);

@@ -3,6 +3,8 @@
 #include "passes/rules/gpu/threads.h"
 #include "passes/schedule/scope.h"
 
+#include "ir/query.h"
+
 typedef struct {
     Value block;
     Values parallel, serial; /* together, the block's loops */
@@ -49,8 +51,9 @@ static void map_to_one_thread(Schedule *s, void *outermost)
     bind_loop(s, DO(s, add_unit_loop, *(const Value *)outermost), "threadIdx.x");
 }
 
-static bool map_what_is_parallel(Schedule *s, Mapping m, Values loops)
+static bool map_what_is_parallel(Schedule *s, Mapping m)
 {
+    const Values loops = loops_of(s, m.block);
     m.parallel = m.serial = (Values){0};
     EACH (i, loops) {
         if (loop_axis_kinds(sch_stmt(s, loops.items[i])) == 1U << AXIS_SPATIAL &&
@@ -99,8 +102,48 @@ static void hide_reads_of_output(Schedule *s, Value block)
     EACH (i, b->reads)
         if (regions_find(b->writes, b->reads.items[i].buffer) >= 0)
             PUSH(s->arena, own, INT(i));
-    if (own.count && !b->init && stage_is_spatial(s, block))
+    if (own.count && !b->init && !has_reduce_axis(b))
         TRY(s, unsafe_hide_buffer_access, block, STR("read"), LIST_FROM(own));
+}
+
+/* A reduction without an init, such as y[i] += A[i, k] * x[k], is no block that TVM binds a loop
+ * around. One block around all its reduce loops is an update in place, with spatial axes only. */
+static void map_around_reduce_loops(Schedule *s, void *context)
+{
+    const Mapping *m = context;
+    const Values loops = loops_of(s, m->block);
+    Values outer = {0}, inner = {0};
+    EACH (i, loops) {
+        if (!(loop_axis_kinds(sch_stmt(s, loops.items[i])) & 1U << AXIS_REDUCE)) {
+            PUSH(s->arena, outer, loops.items[i]);
+            continue;
+        }
+        /* The new block's reduce axes can be dropped only if each has a loop. */
+        const Value *parts = SPLIT(s, loops.items[i], INT(1), NONE);
+        PUSH(s->arena, outer, parts[0]);
+        PUSH(s->arena, inner, parts[1]);
+    }
+    if (inner.count == 0)
+        refuse(s, NODES(sch_stmt(s, m->block)), "{0} has no reduce loop");
+    reorder_loops(s, values_join(s, outer, inner));
+    Mapping around = *m;
+    around.block = DO(s, blockize, inner.items[0]);
+    drop_unit_axes(s, around.block);
+    hide_reads_of_output(s, around.block);
+    if (!map_what_is_parallel(s, around))
+        sch_rethrow(s);
+}
+
+/* For a block that the plain mapping does not suit. If all fails, it stays as it was. */
+static void map_irregular(Schedule *s, Mapping m)
+{
+    const ScheduleState unmapped = s->state;
+    hide_reads_of_output(s, m.block);
+    if (map_what_is_parallel(s, m))
+        return;
+    sch_restore(s, unmapped);
+    if (!block_of(s, m.block)->init)
+        sch_try(s, map_around_reduce_loops, &m);
 }
 
 /* Returns the outermost reduce loop, if it now stands inside the threads. */
@@ -108,17 +151,13 @@ static Value map_block(Schedule *s, const RuleRun *run, Value block)
 {
     const char *kinds = stage_kinds(s, block);
     const Values loops = loops_of(s, block);
-
     const Values reduce = loops_of_kind(s, loops, kinds, 'R');
     Mapping m = choose_mapping(s, run, block);
     m.parallel = loops_of_kind(s, loops, kinds, 'S');
     m.serial = values_join(s, reduce, loops_of_kind(s, loops, kinds, 'O'));
     if (sch_try(s, map_to_grid, &m))
         return reduce.count ? reduce.items[0] : ABSENT;
-    const ScheduleState unmapped = s->state;
-    hide_reads_of_output(s, block);
-    if (!map_what_is_parallel(s, m, loops))
-        sch_restore(s, unmapped);
+    map_irregular(s, m);
     return ABSENT;
 }
 
@@ -152,39 +191,53 @@ static void map_normal_form(Schedule *s, void *context)
     }
 }
 
-/* Without a normal form there is no inlining, and only the loops under the root are mapped. */
+/* Without a normal form, only the loops under the root are mapped. */
 static void map_any_form(Schedule *s, const RuleRun *run)
 {
-    const Values blocks = DO(s, get_child_blocks, root_block(s)).list;
+    const Values blocks = inline_stages(s, DO(s, get_child_blocks, root_block(s)).list);
     EACH (i, blocks) {
         const Value block = blocks.items[i];
         if (!has_threads(s, block) && !launches_threads(sch_stmt(s, block)))
-            map_what_is_parallel(s, choose_mapping(s, run, block), loops_of(s, block));
+            map_irregular(s, choose_mapping(s, run, block));
     }
 }
 
-/* A bare block with a loop or a call is an extern kernel, which is not ours to wrap. */
-static bool is_bare_scalar_block(Schedule *s)
+static bool only_stores(Schedule *s, const Block *block)
+{
+    const Stmts parts = stmt_parts(s->arena, block->body);
+    EACH (i, parts) {
+        const Stmt *part = parts.items[i];
+        if ((part->kind != STMT_STORE && part->kind != STMT_BIND) || part->holds & HAS_EFFECT)
+            return false;
+    }
+    return true;
+}
+
+/* It has threads, or a block without axes that holds a program of its own; or no block at all. */
+static bool is_finished_kernel(Schedule *s)
 {
     const Stmt *body = s->state.func->body;
-    if (body->kind != STMT_BLOCK || same_text(body->block->name, "root"))
-        return false;
-    const Stmts parts = stmt_parts(s->arena, body->block->body);
-    EACH (i, parts)
-        if (parts.items[i]->kind != STMT_STORE || parts.items[i]->holds & HAS_EFFECT)
-            return false;
-    return true;
+    if (body->kind != STMT_BLOCK || launches_threads(body))
+        return true;
+    const Stmts blocks = stmt_blocks(s->arena, body);
+    EACH (i, blocks) {
+        const Block *block = blocks.items[i]->block;
+        if (!block->axes.count && !same_text(block->name, "root") && !only_stores(s, block))
+            return true;
+    }
+    return false;
 }
 
 void rule_gpu_fallback(Schedule *s, const RuleRun *run)
 {
-    if (is_bare_scalar_block(s))
+    const Stmt *body = s->state.func->body;
+    if (body->kind == STMT_BLOCK && !same_text(body->block->name, "root") && !is_finished_kernel(s))
         sch_do(s, I_add_root_block, (Values){0});
     RuleRun context = *run;
     if (!sch_try(s, map_normal_form, &context)) {
-        if (!run->prepared->needs_rescue)
+        if (!run->prepared->needs_rescue && is_finished_kernel(s))
             sch_rethrow(s);
-        if (s->state.func->body->kind == STMT_BLOCK)
+        if (body->kind == STMT_BLOCK)
             map_any_form(s, run);
     }
     warn_of_host_nests(s);

@@ -1,0 +1,1 @@
+tirsched maps.py -f accumulate --rules default -t cuda --only-changed --verify

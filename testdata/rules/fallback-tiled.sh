@@ -1,0 +1,1 @@
+tirsched maps.py -f tiled --rules default -t cuda --only-changed --verify
