@@ -138,9 +138,15 @@ static bool is_not_negative(Evaluation *ev, Interval a)
 static Interval floor_remainder(Evaluation *ev, const Expr *dividend, Interval a, const Expr *by)
 {
     Arena *arena = ev->arena;
-    if (!is_not_negative(ev, point(by)) || expr_is_int(by, 0))
+    if (by->kind == EXPR_INT && by->value <= 0)
         return INTERVAL_EVERYTHING;
     const Expr *zero = expr_int(arena, by->dtype, 0);
+    if (!is_not_negative(ev, point(by))) {
+        const Expr *size =
+            expr_select(arena, expr_ge(arena, by, zero), by, expr_sub(arena, zero, by));
+        const Expr *most = expr_op_int(arena, OP_SUB, size, 1);
+        return between(expr_sub(arena, zero, most), most);
+    }
     if (by->kind != EXPR_INT)
         return between(zero, expr_op_int(arena, OP_SUB, by, 1));
     if (a.min && a.max) {

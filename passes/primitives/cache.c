@@ -25,7 +25,8 @@ static Cache cache_new(Schedule *s, Region box, const char *scope, bool compact)
         EACH (i, box.ranges)
             PUSH(s->arena, fields.shape, box.ranges.items[i].extent);
     }
-    return (Cache){box, buffer_new(s->arena, fields), fields.name, compact, sch_analyzer(s)};
+    return (Cache){box, buffer_reshaped(s->arena, box.buffer, fields), fields.name, compact,
+                   sch_analyzer(s)};
 }
 
 static Ranges from_corner(Ranges ranges, const void *context)
@@ -129,7 +130,13 @@ static Region input_box(Schedule *s, const Stmt *scope, const Stmt *block, Regio
         !expr_is_int(block_nested_guard(s->arena, block, buffer, false), 1))
         return region_under(s, block, declared, false, scope);
     const int at = regions_find(scope->block->reads, buffer);
-    return at < 0 ? region_whole(s->arena, buffer) : scope->block->reads.items[at];
+    if (at >= 0)
+        return scope->block->reads.items[at];
+    /* A corner of the narrowest type leaves the readers' indices in theirs. */
+    Region whole = region_whole(s->arena, buffer);
+    EACH (i, whole.ranges)
+        whole.ranges.items[i].min = expr_int(s->arena, DT_INT32, 0);
+    return whole;
 }
 
 Value prim_cache_read(Schedule *s, Value *arg)
@@ -144,7 +151,13 @@ Value prim_cache_read(Schedule *s, Value *arg)
 
     const Version version = version_seen_by(s, users, block);
     const Users readers = cache_readers(s, users, version.from, version.to, consumers);
-    const Site site = site_for_version(s, scope, users, version, readers);
+    Users waiting = readers;
+    if (version.from && readers.count && !consumers.count) {
+        UNSHARE(s->arena, waiting);
+        waiting.items[0] =
+            first_dependent(s, scope, users.items[version.from - 1], readers.items[0], (Stmts){0});
+    }
+    const Site site = site_for_version(s, scope, users, version, waiting);
     const Stmt *writer = version.from ? users.items[version.from - 1].stmt : NULL;
     const int written = writer && writer->kind == STMT_BLOCK
                             ? regions_find(writer->block->writes, declared.buffer)

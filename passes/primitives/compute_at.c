@@ -96,7 +96,8 @@ static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_
         const Range range = interval_cover(analyzer_new(arena), spans[i].span, axis->domain);
         axis->value = range.min;
         if (preserve_unit_loops || !expr_is_int(range.extent, 1)) {
-            const DType dtype = dtype_common(range.min->dtype, range.extent->dtype);
+            const DType dtype =
+                dtype_common(axis->var->dtype, dtype_common(range.min->dtype, range.extent->dtype));
             const Expr *var = expr_var(arena, text_numbered(arena, "ax", loops->count), dtype);
             const Expr *extent = expr_convert(arena, dtype, simplify(an, range.extent));
             PUSH(arena, *loops, (VarRange){var, range_from_zero(arena, extent)});

@@ -2,6 +2,7 @@
 #ifndef PASSES_PRIMITIVES_COMPUTE_AT_H
 #define PASSES_PRIMITIVES_COMPUTE_AT_H
 
+#include "ir/analysis/access.h"
 #include "ir/arith/interval.h"
 #include "passes/schedule/schedule.h"
 
@@ -44,6 +45,7 @@ typedef struct {
     bool is_plain;       /* and to write the cells that its axes name */
     int shared_loops;    /* around both the old place and the new */
     const Func *before;
+    Accesses accesses; /* the block's, in `before` */
 } MoveCheck;
 
 /* Between them they refuse a move that would change the result. */

@@ -223,6 +223,22 @@ static bool is_produced(const Move *move, const Buffer *buffer)
     return false;
 }
 
+/* The value of its one store follows from the store's indices, whatever loops drive those. */
+static bool stores_by_index(Arena *arena, const Stmt *stage)
+{
+    const Stmt *store = stage->block->body;
+    while (store->kind == STMT_FOR)
+        store = store->loop.body;
+    if (store->kind != STMT_STORE || stage->block->init || stage->block->matches.count ||
+        store->holds & HAS_EFFECT || expr_uses_buffer(store->store.value, store->store.buffer))
+        return false;
+    Exprs names = {0};
+    EACH (i, store->store.indices)
+        PUSH(arena, names, expr_var(arena, "index", store->store.indices.items[i]->dtype));
+    return !expr_uses_any(expr_replace(arena, store->store.value, store->store.indices, names),
+                          stmt_defined_vars(arena, stage));
+}
+
 /* Whenever it computes a cell, it gives that cell the same value. */
 static bool is_repeatable(Schedule *s, const Stmt *stage)
 {
@@ -230,7 +246,8 @@ static bool is_repeatable(Schedule *s, const Stmt *stage)
     EACH (i, loops)
         if (stmt_uses(stage->block->body, loops.items[i]->loop.var))
             return false;
-    return keeps_to_own_cells(s->arena, stage, sch_footprint(s, stage).list);
+    return stores_by_index(s->arena, stage) ||
+           keeps_to_own_cells(s->arena, stage, sch_footprint(s, stage).list);
 }
 
 /* Whether the new place keeps the order between the block and `other`, which is in the given part.
@@ -369,6 +386,7 @@ MoveCheck move_check_before(const Move *move)
     require_clear_way(move, &route, own);
 
     MoveCheck check = {.before = s->state.func,
+                       .accesses = own,
                        .ran_everywhere = !is_conditional(route.leaving) &&
                                          runs_every_instance(s, move->block, ALL_AXES),
                        .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
@@ -455,15 +473,72 @@ static void require_readers_served(const Move *move, const MoveCheck *check, con
     }
 }
 
+typedef struct {
+    Visitor base;
+    const Buffer *operand;
+    bool found;
+} FaultSearch;
+
+static void find_fault(Visitor *v, const Expr *e)
+{
+    FaultSearch *search = (FaultSearch *)v;
+    if (!expr_uses_buffer(e, search->operand))
+        return;
+    search->found |= dtype_is_integer(e->dtype);
+    expr_walk(v, e);
+}
+
+/* The block may run on cells of `operand` that hold no value yet: nothing that it computes from
+ * them is an integer, which could be an index or a divisor. */
+static bool bears_any_value(const Stmt *block, const Buffer *operand)
+{
+    FaultSearch search = {{.expr = find_fault}, operand, block->holds & HAS_EFFECT};
+    visit_stmt(&search.base, block);
+    return !search.found;
+}
+
+/* Further instances of a consumer would fill cells of their own, in a temporary. */
+static bool may_compute_more(const Move *move, const MoveCheck *check)
+{
+    EACH (i, check->accesses)
+        if (!check->accesses.items[i].is_write &&
+            !bears_any_value(move->block, check->accesses.items[i].buffer))
+            return false;
+    return !is_output_block(move->s, move->block) &&
+           keeps_to_own_cells(move->s->arena, move->block, check->accesses);
+}
+
+/* Leaves out the instances that would have left a buffer: the sizes are taken to rule those out. */
+static Access valid_instances(Arena *arena, Access instances, Accesses accesses)
+{
+    const int guards = instances.guards.count;
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        if (access->is_opaque || access->in_init || access->guards.count != guards ||
+            access->domain.count != instances.domain.count)
+            continue;
+        EACH (d, access->indices)
+            if (access->buffer->shape.items[d]->kind != EXPR_INT &&
+                !access->indices.items[d]->holds)
+                PUSH(arena, instances.guards,
+                     expr_lt(arena, access->indices.items[d], access->buffer->shape.items[d]));
+    }
+    return instances;
+}
+
 static void require_same_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
 {
     Arena *arena = move->s->arena;
-    if (!check->ran_everywhere)
+    if (!check->ran_everywhere && may_compute_more(move, check))
+        require_harmless_instances(move, check, moved);
+    else if (!check->ran_everywhere)
         require_no_new_instances(move, check, moved);
     if (runs_every_instance(move->s, moved, ALL_AXES))
         return;
     const Buffer *marks = instance_marks(arena, moved->block);
-    require_among(move, instance_access(arena, check->before, move->block, marks),
+    require_among(move,
+                  valid_instances(arena, instance_access(arena, check->before, move->block, marks),
+                                  check->accesses),
                   instance_access(arena, move->s->state.func, moved, marks),
                   "under {1}, some instances of {0} would never run");
 }
@@ -526,7 +601,8 @@ static void require_final_operand(const Move *move, const MoveCheck *check, cons
         if (!is_serial)
             too_late = expr_or(arena, too_late, lexically_before(arena, then, now));
         else if (!reduces_outside(moved->block, loops) && move->scope->block->axes.count == 0 &&
-                 read_uncovered(arena, read, writes, check->shared_loops).answer < ANSWER_DATA)
+                 (bears_any_value(moved, read->buffer) ||
+                  read_uncovered(arena, read, writes, check->shared_loops).answer < ANSWER_DATA))
             too_late = expr_and(arena, too_late,
                                 expr_not(arena, runs_again(arena, m, moved->block, spans)));
         require_no_meeting(s, m, too_late, problem_of(move));

@@ -16,6 +16,15 @@ DType narrowest_index_type(Range range)
     return fits ? DT_INT32 : range.extent->dtype;
 }
 
+const Buffer *buffer_reshaped(Arena *arena, const Buffer *original, Buffer fields)
+{
+    const DType old_type = original->shape.count ? original->shape.items[0]->dtype : DT_INT64;
+    if (!fields.elem_offset &&
+        !dtype_equal(old_type, fields.shape.count ? fields.shape.items[0]->dtype : DT_INT64))
+        fields.elem_offset = expr_int(arena, old_type, 0);
+    return buffer_new(arena, fields);
+}
+
 const Expr *copy_add_axis(Arena *arena, CopyNest *nest, const char *prefix, Range range)
 {
     const DType dtype = range.extent->dtype;

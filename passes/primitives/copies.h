@@ -14,6 +14,9 @@ static inline bool expr_is_division(const Expr *e)
 /* int32 for a constant range that fits it, else the type of the extent. */
 DType narrowest_index_type(Range range);
 
+/* A buffer of `fields`, whose offset keeps the index type of `original`, as in TVM. */
+const Buffer *buffer_reshaped(Arena *arena, const Buffer *original, Buffer fields);
+
 /* A nest under construction, around one block of spatial axes. */
 typedef struct {
     Domain loops;

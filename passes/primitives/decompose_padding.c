@@ -155,8 +155,8 @@ static const Stmt *fill_nest(Schedule *s, const Nest *nest, const PadPattern *pa
                                         cell, pad->constant));
 }
 
-/* The loop that runs over exactly this axis and nothing else, or NULL. */
-static const Stmt *own_loop(Schedule *s, const Nest *nest, int index)
+/* The loop that drives this axis alone, through all of `box`; or NULL. */
+static const Stmt *own_loop(Schedule *s, const Nest *nest, int index, Range box)
 {
     const Axes axes = nest->block->block->axes;
     const Axis axis = axes.items[index];
@@ -177,7 +177,9 @@ static const Stmt *own_loop(Schedule *s, const Nest *nest, int index)
     }
     return own && LAST(nest->loops)->loop.body == nest->block && expr_is_int(own->loop.min, 0) &&
                    expr_is_int(axis.domain.min, 0) &&
-                   can_prove_equal(sch_analyzer(s), own->loop.extent, axis.domain.extent)
+                   can_prove(
+                       sch_analyzer(s),
+                       expr_le(s->arena, expr_add(s->arena, box.min, box.extent), own->loop.extent))
                ? own
                : NULL;
 }
@@ -195,7 +197,7 @@ static void shrink_to_box(Schedule *s, const Nest *nest, const PadPattern *pad)
     EACH (i, block.axes) {
         Axis *axis = &block.axes.items[i];
         const Range range = pad->box.items[i];
-        const Stmt *loop = own_loop(s, nest, i);
+        const Stmt *loop = own_loop(s, nest, i, range);
         PUSH(arena, shrunk, loop);
         axis->domain = range_from_zero(arena, range.extent);
         subst_add(arena, &shifted_axes, axis->var, expr_add(arena, axis->var, range.min));

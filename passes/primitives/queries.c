@@ -46,13 +46,8 @@ Value prim_get_output_blocks(Schedule *s, Value *arg)
     const Stmt *scope = sch_stmt(s, arg[0]);
     const Stmts blocks = stmt_blocks(s->arena, scope->block->body);
     Stmts outputs = {0};
-    EACH (i, blocks) {
-        const Regions writes = blocks.items[i]->block->writes;
-        bool is_output = false;
-        EACH (j, writes)
-            is_output |= buffers_find(scope->block->allocs, writes.items[j].buffer) < 0;
-        if (is_output)
+    EACH (i, blocks)
+        if (is_output_block(s, blocks.items[i]))
             PUSH(s->arena, outputs, blocks.items[i]);
-    }
     return sch_handles(s, outputs);
 }

@@ -60,16 +60,6 @@ static void require_read_only(Schedule *s, const Stmt *block, const Buffer *buff
                       buffer->name);
 }
 
-/* The offset keeps the index type of `original`, as in TVM. */
-static const Buffer *reshaped(Arena *arena, const Buffer *original, Buffer fields)
-{
-    const DType old_type = original->shape.count ? original->shape.items[0]->dtype : DT_INT64;
-    if (!fields.elem_offset &&
-        !dtype_equal(old_type, fields.shape.count ? fields.shape.items[0]->dtype : DT_INT64))
-        fields.elem_offset = expr_int(arena, old_type, 0);
-    return buffer_new(arena, fields);
-}
-
 static Axes axes_used(Arena *arena, const Block *block, const Expr *cell)
 {
     Axes used = {0};
@@ -160,7 +150,7 @@ Value prim_reindex(Schedule *s, Value *arg)
         PUSH(arena, indices, expr_sub(arena, axes.items[i].var, origin));
         subst_add(arena, &renamed, axes.items[i].var, copy_add_axis(arena, &nest, "ax", domain));
     }
-    const Expr *cached = expr_load(arena, reshaped(arena, buffer, fields), indices);
+    const Expr *cached = expr_load(arena, buffer_reshaped(arena, buffer, fields), indices);
     const Expr *outside = expr_subst(arena, cell, &renamed);
     const Expr *inside = expr_subst(arena, cached, &renamed);
     copy_keep_in_bounds(s, &nest, outside, scope, block);
@@ -204,7 +194,7 @@ static const Expr *mapped_cell(Schedule *s, const Stmt *block, const Expr *cell,
     fields.strides = (Exprs){0};
     if (!index_map_shape(an, map, extents, &fields.shape))
         refuse(s, NODES(block), "the index map must send the axes of {0} to indices from 0");
-    const Expr *cached = expr_load(arena, reshaped(arena, cell->buffer, fields),
+    const Expr *cached = expr_load(arena, buffer_reshaped(arena, cell->buffer, fields),
                                    index_map_apply(an, map, block_vars(arena, block->block)));
     EACH (i, axes) {
         const Expr *var = axes.items[i].var;
@@ -317,7 +307,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     const bool holds_no_value = site.holder == scope && is_temporary(scope, buffer);
     edit_apply(s, scope, &edit);
     if (is_write && !holds_no_value)
-        require_filled(s, sch_current(s, site.holder), cached->buffer);
+        require_filled(s, sch_current(s, scope), cached->buffer);
     require_visible(s, cached->buffer);
     return copy_handle(copy);
 }

@@ -81,6 +81,15 @@ static const Stmt *producer_store(Schedule *s, const Stmt *producer, const Buffe
     return body;
 }
 
+/* Whether the loops inside the producer keep its store within `guard`. */
+static bool holds_at_store(Schedule *s, const Stmt *producer, const Expr *guard)
+{
+    Analyzer *an = sch_analyzer_at(s, producer);
+    for (const Stmt *loop = producer->block->body; loop->kind == STMT_FOR; loop = loop->loop.body)
+        analyzer_bind(an, loop->loop.var, loop_range(loop));
+    return can_prove(an, guard);
+}
+
 Value prim_reverse_compute_inline(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
@@ -110,7 +119,7 @@ Value prim_reverse_compute_inline(Schedule *s, Value *arg)
     }
     if (merged.body == store || (merged.body->kind == STMT_IF && merged.body->branch.then == store))
         merged.predicate = predicate_with_guard(s, producer, guard);
-    else if (!expr_is_int(guard, 1))
+    else if (!holds_at_store(s, producer, guard))
         merged_store = stmt_if(arena, guard, merged_store, NULL);
     merged.body = stmt_replace(arena, merged.body, store, merged_store);
 

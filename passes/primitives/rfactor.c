@@ -225,6 +225,19 @@ static Regions point_regions(Arena *arena, Exprs cells)
     return regions;
 }
 
+/* The block's declared writes, moved to the cells of the partial results. */
+static Regions partial_regions(const Factoring *f, Exprs cells)
+{
+    Regions regions = point_regions(f->arena, cells);
+    EACH (i, regions) {
+        const int at = regions_find(f->block->writes, f->reducer.cells.items[i]->buffer);
+        for (int d = 0; at >= 0 && d < f->block->writes.items[at].ranges.count; d++)
+            regions.items[i].ranges.items[d + (d >= f->position)] =
+                f->block->writes.items[at].ranges.items[d];
+    }
+    return regions;
+}
+
 /* A reduce axis that the factored loop feeds gives way to one axis for each of its loops. */
 static Axes first_stage_axes(const Factoring *f, Subst *old_axes)
 {
@@ -264,7 +277,7 @@ static const Stmt *first_stage(const Factoring *f, const Stmt **stage_block)
     const Exprs cells = partial_cells(f, f->reducer.cells, stage.axes.items[0].var);
     const Exprs terms = exprs_subst(arena, f->reducer.terms, &old_axes);
     stage.reads = regions_subst(arena, f->block->reads, &old_axes);
-    stage.writes = point_regions(arena, cells);
+    stage.writes = regions_subst(arena, partial_regions(f, cells), &old_axes);
     bool reduces = false;
     EACH (i, stage.axes)
         reduces |= stage.axes.items[i].kind == AXIS_REDUCE;

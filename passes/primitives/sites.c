@@ -238,6 +238,33 @@ Version version_seen_by(Schedule *s, Users users, const Stmt *block)
     return version;
 }
 
+static bool comes_before(User a, User b)
+{
+    int depth = 1;
+    while (depth < a.path.count && depth < b.path.count &&
+           a.path.items[depth] == b.path.items[depth])
+        depth++;
+    const Stmt *fork = a.path.items[depth - 1];
+    return fork->kind == STMT_SEQ &&
+           stmts_find(fork->seq, a.path.items[depth]) < stmts_find(fork->seq, b.path.items[depth]);
+}
+
+User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, Stmts ignored)
+{
+    if (writer.stmt->kind != STMT_BLOCK || writer.stmt->block->writes.count < 2)
+        return first;
+    EACH (i, writer.stmt->block->writes) {
+        const Users users = scope_users(s, scope, writer.stmt->block->writes.items[i].buffer);
+        EACH (j, users) {
+            const User user = users.items[j];
+            if (comes_before(writer, user) && stmts_find(ignored, user.stmt) < 0 &&
+                (!first.stmt || comes_before(user, first)))
+                first = user;
+        }
+    }
+    return first;
+}
+
 Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version version, Users readers)
 {
     if (!readers.count)
@@ -263,8 +290,10 @@ Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer,
     int next = writer + 1;
     while (next < users.count && stmts_find(cached, users.items[next].stmt) >= 0)
         next++;
-    const Site site = next < users.count ? site_between(s, scope, source, users.items[next])
-                                         : site_at_end(s, scope);
+    const User waiting = first_dependent(
+        s, scope, source, next < users.count ? users.items[next] : (User){0}, cached);
+    const Site site =
+        waiting.stmt ? site_between(s, scope, source, waiting) : site_at_end(s, scope);
     for (int i = 0; i < writer; i++) {
         const User earlier = users.items[i];
         if (share_a_loop(earlier, source) &&

@@ -55,6 +55,9 @@ typedef struct {
     int from, to;
 } Version;
 Version version_seen_by(Schedule *s, Users users, const Stmt *block);
+/* `first`, or an earlier user of another output of `writer`: TVM keeps a copy ahead of those too.
+ * A user without a statement stands for none. */
+User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, Stmts ignored);
 /* Where to copy a version for `readers`, which are among its users. */
 Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version version, Users readers);
 /* Where to copy back the results of a writer: before the next user that is not in `cached`. */

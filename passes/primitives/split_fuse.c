@@ -171,8 +171,8 @@ Value prim_fuse(Schedule *s, Value *arg)
         const Expr *span = i ? simplify(an, expr_mul(arena, extents.items[i], inner)) : NULL;
         const Expr *value =
             expr_floordiv(arena, span ? expr_floormod(arena, fused, span) : fused, inner);
-        subst_add_retyped(arena, &subst, loops.items[i]->loop.var,
-                          expr_is_int(extents.items[i], 1) ? expr_int(arena, type, 0) : value);
+        subst_add(arena, &subst, loops.items[i]->loop.var,
+                  expr_is_int(extents.items[i], 1) ? expr_int(arena, type, 0) : value);
         inner = span;
     }
     const Stmt *loop =

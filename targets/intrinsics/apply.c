@@ -6,7 +6,7 @@
 #include "ir/visit.h"
 #include "targets/intrinsics/intrinsics.h"
 
-/* Gives indices, loops, axes and the parameters' sizes the type `index`; values keep theirs. */
+/* Gives indices, loops, axes and the buffers' sizes the type `index`; values keep theirs. */
 typedef struct {
     Rewriter base;
     DType index;
@@ -51,9 +51,10 @@ static const Buffer *widened_buffer(Rewriter *r, const Buffer *buffer)
     return wide ? wide : buffer;
 }
 
-static const Buffer *widen_parameter(Widening *w, const Buffer *buffer)
+static const Buffer *widen_buffer(Widening *w, const Buffer *buffer)
 {
     Buffer wide = *buffer;
+    wide.is_scalar = false;
     EACH (i, buffer->strides)
         if (buffer->strides.items[i]->kind == EXPR_VAR)
             widen_var(w, buffer->strides.items[i]);
@@ -111,6 +112,8 @@ static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
     Widening *w = (Widening *)r;
     if (s->kind == STMT_BLOCK)
         return widen_block(w, s);
+    if (s->kind == STMT_ALLOC)
+        widen_buffer(w, s->buffer);
     if (s->kind == STMT_FOR) {
         Loop loop = s->loop;
         loop.var = widen_var(w, loop.var);
@@ -151,7 +154,7 @@ const Stmt *intrinsic_apply(Arena *arena, const Func *func, Regions operands, co
     EACH (i, operands) {
         const Buffer *parameter = func->params.items[i].buffer;
         PUSH(arena, result.matches,
-             (Match){widens ? widen_parameter(&w, parameter) : parameter, operands.items[i]});
+             (Match){widens ? widen_buffer(&w, parameter) : parameter, operands.items[i]});
     }
     const Stmt *root = widens ? rewrite_stmt(&w.base, func->body) : func->body;
     PUSH_ALL(arena, result.matches, root->block->matches);

@@ -1,0 +1,1 @@
+sch.cache_write("pair", "D", "local")

@@ -1,0 +1,2 @@
+i, = sch.get_loops("P")
+sch.decompose_padding("P", i)
