@@ -18,7 +18,9 @@ DType narrowest_index_type(Range range)
 
 const Buffer *buffer_reshaped(Arena *arena, const Buffer *original, Buffer fields)
 {
-    const DType old_type = original->shape.count ? original->shape.items[0]->dtype : DT_INT64;
+    const DType old_type = original->elem_offset   ? original->elem_offset->dtype
+                           : original->shape.count ? original->shape.items[0]->dtype
+                                                   : DT_INT64;
     if (!fields.elem_offset &&
         !dtype_equal(old_type, fields.shape.count ? fields.shape.items[0]->dtype : DT_INT64))
         fields.elem_offset = expr_int(arena, old_type, 0);

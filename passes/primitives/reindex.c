@@ -36,9 +36,10 @@ static const Expr *only_cell(Schedule *s, const Stmt *block, const Buffer *buffe
     return cell;
 }
 
-/* The copy is made outside the block's nest, so its indices must mean the same there. */
+/* The copy is made outside the block's nest, so its indices must mean the same there. `passed` is
+ * all that runs from the one to the other. */
 static void require_movable_cell(Schedule *s, const Stmt *block, const Expr *cell,
-                                 const Stmt *holder)
+                                 const Stmt *passed)
 {
     const Exprs defined = stmt_defined_vars(s->arena, block->block->body);
     if (expr_uses_any(cell, defined))
@@ -48,7 +49,7 @@ static void require_movable_cell(Schedule *s, const Stmt *block, const Expr *cel
     EACH (i, cell->args)
         expr_collect_loads(s->arena, cell->args.items[i], &loads);
     EACH (i, loads)
-        if (stmt_really_writes(stmt_body(holder), loads.items[i]->buffer))
+        if (stmt_really_writes(passed, loads.items[i]->buffer))
             refuse_unsafe(s, NODES(block), "the index %s of {0} may have changed when it is copied",
                           expr_text(s->arena, loads.items[i]));
 }
@@ -128,7 +129,7 @@ Value prim_reindex(Schedule *s, Value *arg)
     const Expr *cell = simplify_cell(s, block->block, only_cell(s, block, buffer));
     const Axes axes = axes_used(arena, block->block, cell);
     require_alone_in_nest(s, block, buffer, choice.is_write);
-    require_movable_cell(s, block, cell, scope);
+    require_movable_cell(s, block, cell, top_nest(s, block));
     if (choice.is_write)
         require_own_cells(s, block, axes, cell);
     else
@@ -257,6 +258,17 @@ static bool stays_in_bounds(Schedule *s, const CopyNest *nest, const Expr *cell,
     return expr_is_int(copy_bounds_guard(s, nest, cell, holder, NULL), 1);
 }
 
+/* The parts of the site's sequence from the site to the block, or the other way. */
+static const Stmt *stretch_to_site(Schedule *s, const Stmt *block, Site site)
+{
+    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    int own = 0;
+    while (!stmt_find_id(parts.items[own], block->id))
+        own++;
+    return stmt_seq(s->arena, own < site.at ? SLICE(Stmts, parts, own, site.at)
+                                            : SLICE(Stmts, parts, site.at, own + 1));
+}
+
 static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
 {
     Arena *arena = s->arena;
@@ -286,7 +298,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
         const Version version = version_seen_by(s, users, block);
         site = site_for_version(s, scope, users, version, SLICE(Users, users, at, at + 1));
     }
-    require_movable_cell(s, block, cell, scope);
+    require_movable_cell(s, block, cell, stretch_to_site(s, block, site));
 
     Subst renamed = {0};
     CopyNest nest = mirror_nest(s, block, axes, site.holder, &renamed);

@@ -5,6 +5,7 @@
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "passes/primitives/copies.h"
 #include "passes/primitives/crossing.h"
 #include "passes/primitives/nest.h"
 
@@ -160,13 +161,7 @@ static const Buffer *partial_buffer(const Factoring *f, const Buffer *whole)
                       .scope = whole->scope,
                       .align = whole->align,
                       .offset_factor = whole->offset_factor};
-    /* The offset keeps its type, as in TVM, and is printed if that is no longer the default. */
-    const DType offset_type = whole->elem_offset   ? whole->elem_offset->dtype
-                              : whole->shape.count ? whole->shape.items[0]->dtype
-                                                   : DT_INT64;
-    if (!dtype_equal(offset_type, partial.shape.items[0]->dtype))
-        partial.elem_offset = expr_int(f->arena, offset_type, 0);
-    return buffer_new(f->arena, partial);
+    return buffer_reshaped(f->arena, whole, partial);
 }
 
 static Axis axis_for_loop(Arena *arena, const Stmt *loop, AxisKind kind)
