@@ -38,6 +38,19 @@ Exprs access_conditions(Arena *arena, const Access *access)
     return conditions;
 }
 
+bool access_depends_on_data(const Access *access)
+{
+    unsigned holds = 0;
+    EACH (i, access->indices)
+        holds |= access->indices.items[i]->holds;
+    EACH (i, access->guards)
+        holds |= access->guards.items[i]->holds;
+    EACH (i, access->domain)
+        holds |=
+            access->domain.items[i].range.min->holds | access->domain.items[i].range.extent->holds;
+    return holds & HAS_LOAD;
+}
+
 Analyzer *access_analyzer(Arena *arena, const Access *access)
 {
     Analyzer *an = analyzer_new(arena);

@@ -47,7 +47,8 @@ int access_shared_loops(const Access *a, const Access *b);   /* how many loops a
 Exprs access_conditions(Arena *arena, const Access *access); /* `guards` and `first` */
 
 bool access_reduces_over(const Access *access,
-                         const Expr *var); /* a reduce axis of its block uses it */
+                         const Expr *var);         /* a reduce axis of its block uses it */
+bool access_depends_on_data(const Access *access); /* in its cell, its guards or its loops */
 Exprs access_loop_vars(Arena *arena, const Access *access);
 Exprs access_in_bounds(Arena *arena, const Access *access);    /* two conditions for each index */
 Analyzer *access_analyzer(Arena *arena, const Access *access); /* knows its domain and guards */

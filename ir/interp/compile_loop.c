@@ -71,7 +71,12 @@ static Watch *start_watch(Compiler *c, const Plan *plan)
     if (!plan->is_concurrent || !c->mode.reversed || c->place.may_yield)
         return NULL;
     Watch *watch = NEW(c->arena, Watch);
-    *watch = (Watch){.loop = plan->stmt, .on_gpu = plan->axis >= 0, .outer = c->place.watch};
+    const bool is_virtual = plan->stmt->loop.kind == LOOP_THREAD;
+    *watch = (Watch){.loop = plan->stmt,
+                     .exempt = plan->axis >= 0 ? REACH_THREAD
+                               : is_virtual    ? REACH_BLOCK
+                                               : REACH_GLOBAL,
+                     .outer = c->place.watch};
     emit_code(c, (Instruction){I_WATCH_LOOP, .watch = watch});
     c->place.watch = watch;
     return watch;

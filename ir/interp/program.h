@@ -70,7 +70,7 @@ typedef struct {
 /* A concurrent loop whose iterations must not read what the others wrote. */
 typedef struct Watch {
     const Stmt *loop;
-    bool on_gpu; /* its iterations have memory of their own */
+    Reach exempt; /* down to here, GPU memory is an iteration's own, or is used in lockstep */
     uint64_t loop_start, iteration_start;
     const struct Watch *outer;
 } Watch;

@@ -11,8 +11,8 @@ void check_func(Arena *arena, const Func *func, Dialect dialect, Diags *diags);
 /* Warns of each block of `func`, the schedule's input, that touches more than it declares. */
 void warn_of_narrow_regions(Schedule *s, const Func *func);
 
-/* For after the last step: warns of local and shared memory that is used on both sides of a thread
- * binding. Each step had to allow that, since a later one might have bound the other side. */
-void warn_of_unfinished_kernels(Schedule *s);
+/* What each step had to allow of local and shared memory, since a later one might have bound or
+ * moved a loop. Call it after the last step on a function. */
+void finish_kernels(Schedule *s);
 
 #endif

@@ -235,14 +235,39 @@ static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
     }
 }
 
-void warn_of_unfinished_kernels(Schedule *s)
+/* A loop outside all threads launches the kernel anew in each iteration. */
+static void require_one_launch(Schedule *s, Accesses uses)
+{
+    EACH (i, uses) {
+        const Access *read = &uses.items[i];
+        const int depth = kernel_depth(read);
+        if (read->is_write || read->is_opaque || depth <= read->lifetime)
+            continue;
+        Accesses own = {0};
+        EACH (j, uses)
+            if (uses.items[j].is_write && access_shared_loops(read, &uses.items[j]) > depth)
+                PUSH(s->arena, own, uses.items[j]);
+        const Solution missed = own.count ? read_uncovered(s->arena, read, own, depth)
+                                          : (Solution){.answer = ANSWER_NEVER};
+        if (missed.answer == ANSWER_EXAMPLE &&
+            read_uncovered(s->arena, read, uses, read->lifetime).answer < ANSWER_DATA)
+            refuse_unsafe(s, NODES(read->loops.items[depth - 1], read->stmt),
+                          "%s is %s memory, but %s%s needs what an earlier kernel wrote, since {0} "
+                          "is outside all threads",
+                          read->buffer->name, read->buffer->scope, access_text(s->arena, read),
+                          iteration_text(s->arena, access_loop_vars(s->arena, read), &missed));
+    }
+}
+
+void finish_kernels(Schedule *s)
 {
     const Stmts blocks = stmt_blocks(s->arena, s->state.func->body);
     EACH (i, blocks)
         EACH (j, blocks.items[i]->block->allocs) {
             const Buffer *buffer = blocks.items[i]->block->allocs.items[j];
             const int owners = owner_axes(s, buffer);
-            if (owners)
-                warn_of_one_sided_use(s, sch_accesses_to(s, buffer), owners);
+            const Accesses uses = owners ? sch_accesses_to(s, buffer) : (Accesses){0};
+            require_one_launch(s, uses);
+            warn_of_one_sided_use(s, uses, owners);
         }
 }

@@ -124,8 +124,10 @@ static void mark_scheduled(Schedule *s)
 
 static void finish_steps(Schedule *s, void *context)
 {
-    (void)context;
+    const bool *has_steps = context; /* a rule leaves no kernel unfinished */
     finish_partial_results(s);
+    if (*has_steps)
+        finish_kernels(s);
 }
 
 static void choose_target(Work *w, const Hook *hook)
@@ -167,7 +169,7 @@ static bool run_hook(Work *w, const Hook *hook)
     lap(w, "hooks", NULL);
     if (hook->rules.count && !run_rules(w, hook->rules, hook->span))
         return false;
-    if (!conclude(w, sch_try(s, finish_steps, NULL), hook))
+    if (!conclude(w, sch_try(s, finish_steps, &(bool){hook->steps.actions.count}), hook))
         return false;
     s->keep_signature = false;
     mark_scheduled(s);
@@ -229,14 +231,12 @@ static bool schedule(Work *w)
     choose_target(w, NULL);
     if (job->sections.count && !run_sections(w))
         return false;
-    const bool has_steps = s->state.func->body != original->body;
+    bool has_steps = s->state.func->body != hooked->body;
     if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
-    if (has_steps)
-        warn_of_unfinished_kernels(s);
     if (s->state.func->body != original->body)
         warn_of_narrow_regions(s, original);
-    if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, NULL), NULL))
+    if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, &has_steps), NULL))
         return false;
     job->trace = trace_part(w, hook_steps, false);
     choose_target(w, job->hook);

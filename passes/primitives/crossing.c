@@ -5,6 +5,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
+#include "passes/primitives/instances.h"
 
 /* A load, a store, or what a pointer allows. */
 typedef struct {
@@ -54,7 +55,7 @@ static void note_pointer(Watcher *w, const Buffer *buffer)
 static void watch_expr(Visitor *v, const Expr *e)
 {
     Watcher *w = (Watcher *)v;
-    if (!(e->mentions & w->mentions))
+    if (!(e->mentions & w->mentions) || expr_is_prefetch(e))
         return;
     expr_walk(v, e);
     if (e->kind == EXPR_LOAD)
@@ -161,7 +162,7 @@ static bool writes_final_values(Schedule *s, const Stmt *scope, const Stmt *writ
         if (!reduces && regions_find(other->block->reads, buffer) >= 0)
             return false;
     }
-    return true;
+    return cells_decide_values(s->arena, sch_accesses_to(s, buffer));
 }
 
 void require_value_can_wait(Schedule *s, const Stmt *producer)

@@ -5,7 +5,7 @@
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/schedule/scope.h"
+#include "passes/primitives/nest.h"
 
 const Buffer *instance_marks(Arena *arena, const Block *block)
 {
@@ -80,7 +80,10 @@ bool runs_every_instance(Schedule *s, const Stmt *block, unsigned kinds)
     Domain domain = {0};
     EACH (i, loops) {
         const Expr *extent = loops.items[i]->loop.extent;
-        if (loops.items[i]->loop.step || (extent->kind == EXPR_INT && extent->value <= 0))
+        if (loops.items[i]->loop.step || (extent->kind == EXPR_INT && extent->value <= 0) ||
+            (extent->depth > 1 && !stmt_uses(block, loops.items[i]->loop.var) &&
+             !can_prove(nest_analyzer(s, &(Nest){.block = block}),
+                        expr_op_int(arena, OP_GT, extent, 0))))
             return false;
         PUSH(arena, domain, (VarRange){loops.items[i]->loop.var, loop_range(loops.items[i])});
     }
@@ -129,6 +132,26 @@ bool keeps_to_own_cells(Arena *arena, const Stmt *block, Accesses accesses)
             if (same.items[j].spelled != write->spelled)
                 return false;
     }
+    return true;
+}
+
+static bool cell_decides_value(Arena *arena, const Access *write)
+{
+    Meeting *m = meeting_new(arena, write, write, write->lifetime);
+    if (!expr_uses_buffer(write->value, write->buffer) && meeting_agrees(m, write->value))
+        return true;
+    EACH (i, write->axes)
+        if (write->block->block->axes.items[i].kind != AXIS_REDUCE &&
+            !meeting_agrees(m, write->axes.items[i]))
+            return false;
+    return true;
+}
+
+bool cells_decide_values(Arena *arena, Accesses accesses)
+{
+    EACH (i, accesses)
+        if (accesses.items[i].value && !cell_decides_value(arena, &accesses.items[i]))
+            return false;
     return true;
 }
 

@@ -21,6 +21,9 @@ bool runs_every_instance(Schedule *s, const Stmt *block, unsigned kinds);
  * buffers that it writes. */
 bool keeps_to_own_cells(Arena *arena, const Stmt *block, Accesses accesses);
 
+/* Whichever instance writes a cell, it leaves the same value there. */
+bool cells_decide_values(Arena *arena, Accesses accesses);
+
 /* The instances may run in the lexicographic order of `order`, expressions of the axes, in place of
  * that of the block's loops. */
 void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char *problem);

@@ -72,7 +72,7 @@ static void finish(Schedule *s, void *context)
 {
     (void)context;
     finish_partial_results(s);
-    warn_of_unfinished_kernels(s);
+    finish_kernels(s);
 }
 
 /* Ends the schedule as `apply` does, and starts another on the printed result. */

@@ -217,7 +217,7 @@ static void add_accumulation(Kernel *k, Array *out, const Extent *lengths, int c
         out->is_param = true;
     } else if (oddity > 20) {
         make_partial(k, &nest, nest.spatial + count - 1 - draw(&k->tape, nest.spatial + count));
-        out->is_param |= nest.partial < nest.spatial || !nest.where || !strstr(nest.where, "3");
+        out->is_param |= nest.partial < nest.spatial || !nest.where || !strstr(nest.where, " 3");
     }
     add_nest(k, nest);
 }
