@@ -35,8 +35,11 @@ Contraction contraction_of(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);
     const Block *b = node->block;
-    if (b->reads.count != 2 || b->writes.count != 1 || b->axes.count > MOST_AXES)
-        refuse(s, NODES(node), "{0} does not combine two operands into one");
+    if (b->reads.count != 2 || b->writes.count != 1)
+        refuse(s, NODES(node), "a product has 2 operands and 1 result, but {0} has %d and %d",
+               b->reads.count, b->writes.count);
+    if (b->axes.count > MOST_AXES)
+        refuse(s, NODES(node), "{0} has more than %d axes", MOST_AXES);
     const Region operands[] = {b->reads.items[0], b->reads.items[1], b->writes.items[0]};
     AxisSet used[3];
     for (int i = 0; i < 3; i++)
@@ -80,9 +83,7 @@ Contraction find_contraction(Schedule *s)
         else if (kinds != spatial)
             refuse(s, NODES(node), "{0} is neither elementwise nor a reduction with spatial axes");
     }
-    if (reductions.count != 1)
-        refuse(s, NO_NODES, "the function has %d reductions, not one", reductions.count);
-    Contraction c = contraction_of(s, reductions.items[0]);
+    Contraction c = contraction_of(s, only_reduction(s, reductions));
     c.blocks = blocks;
     return c;
 }

@@ -8,7 +8,7 @@ Buffers matvec_vectors(Schedule *s, Value block, AxisSet counted)
     const Stmt *node = sch_stmt(s, block);
     const Block *sum = node->block;
     if (!region_axes(sum, sum->writes.items[0]))
-        refuse(s, NODES(node), "{0} has only one output");
+        refuse(s, NODES(node), "{0} computes one number, not a vector");
     int axis_count = 0;
     EACH (i, sum->axes)
         axis_count += axes_include(counted, i);
@@ -19,7 +19,7 @@ Buffers matvec_vectors(Schedule *s, Value block, AxisSet counted)
             PUSH(s->arena, vectors, sum->reads.items[i].buffer);
     }
     if (vectors.count == 0)
-        refuse(s, NODES(node), "{0} reads no vector");
+        refuse(s, NODES(node), "{0} multiplies by no vector");
     if (vectors.count == sum->reads.count)
         refuse(s, NODES(node), "no operand of {0} is a matrix that depends on all of its axes");
     return vectors;

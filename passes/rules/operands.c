@@ -2,6 +2,7 @@
 
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
+#include "passes/rules/stages.h"
 #include "passes/schedule/scope.h"
 
 AxisSet region_axes(const Block *block, Region region)
@@ -45,8 +46,10 @@ static bool adds_to_its_cell(const Stmt *update)
 void require_sum(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);
-    if (!node->block->init || !is_reduction_block(s, node))
-        refuse(s, NODES(node), "{0} is not a reduction with an init");
+    if (!node->block->init)
+        refuse(s, NODES(node), "{0} %s",
+               has_reduce_axis(node->block) ? "has no T.init" : "is elementwise, not a sum");
+    require_reduction_block(s, node);
     if (node->block->writes.count != 1 || !adds_to_its_cell(node->block->body))
         refuse(s, NODES(node), "{0} is not a sum of the form out = out + term");
 }

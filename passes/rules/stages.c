@@ -129,11 +129,22 @@ Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind)
     return chosen;
 }
 
+Value only_reduction(Schedule *s, Values reductions)
+{
+    if (reductions.count == 0)
+        refuse(s, NO_NODES, "the function has no reduction");
+    if (reductions.count > 1)
+        refuse(s, sch_stmts(s, LIST_FROM(SLICE(Values, reductions, 0, 2))),
+               "{0} and {1} are both reductions, and the rule takes only one");
+    return reductions.items[0];
+}
+
 MainStage main_and_epilogue(Schedule *s, Values stages)
 {
-    if (stages.count > 2 || stages.count == 0)
-        refuse(s, NO_NODES, "%d blocks remain after inlining, not one and its epilogue",
-               stages.count);
+    if (stages.count > 2)
+        refuse(s, sch_stmts(s, LIST_FROM(SLICE(Values, stages, 0, 3))),
+               "{0}, {1} and {2} remain after inlining, and the rule takes only one block and its "
+               "epilogue");
     if (stages.count == 2 && !stage_is_spatial(s, stages.items[1]))
         refuse(s, NODES(sch_stmt(s, stages.items[1]), sch_stmt(s, stages.items[0])),
                "{0}, which follows {1}, is not elementwise");

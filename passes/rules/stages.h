@@ -46,6 +46,9 @@ bool has_reduce_axis(const Block *block);
 /* Those of `loops`, the block's own, whose letter is `kind`. */
 Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind);
 
+/* The one among `reductions`, or declines. */
+Value only_reduction(Schedule *s, Values reductions);
+
 /* One block and at most one spatial block after it. */
 typedef struct {
     Value main, epilogue; /* the epilogue may be ABSENT */

@@ -49,11 +49,9 @@ void rule_adreno_conv2d(Schedule *s, const RuleRun *run)
         Values *list = has_reduce_axis(block_of(s, blocks.items[i])) ? &reductions : &others;
         PUSH(s->arena, *list, blocks.items[i]);
     }
-    if (reductions.count != 1)
-        refuse(s, NO_NODES, "the function has %d reductions, not one", reductions.count);
-    if (!strstr(block_of(s, reductions.items[0])->name, "conv2d_NCHWc"))
-        refuse(s, NODES(sch_stmt(s, reductions.items[0])),
-               "{0} does not have conv2d_NCHWc in its name");
-    schedule_convolution(s, reductions.items[0]);
+    const Value block = only_reduction(s, reductions);
+    if (!strstr(block_of(s, block)->name, "conv2d_NCHWc"))
+        refuse(s, NODES(sch_stmt(s, block)), "{0} does not have conv2d_NCHWc in its name");
+    schedule_convolution(s, block);
     inline_or_map(s, others);
 }

@@ -213,30 +213,32 @@ static bool only_stores(Schedule *s, const Block *block)
     return true;
 }
 
-/* It has threads, or a block without axes that holds a program of its own; or no block at all. */
-static bool is_finished_kernel(Schedule *s)
+/* Declines a kernel that is to be taken as written, as TVM's own attention and sort kernels are. */
+static void require_unfinished(Schedule *s, void *unused)
 {
-    const Stmt *body = s->state.func->body;
-    if (body->kind != STMT_BLOCK || launches_threads(body))
-        return true;
-    const Stmts blocks = stmt_blocks(s->arena, body);
+    (void)unused;
+    const Stmt *root = sch_root(s);
+    if (launches_threads(root))
+        refuse(s, NO_NODES, "the function uses GPU threads already");
+    const Stmts blocks = stmt_blocks(s->arena, root);
     EACH (i, blocks) {
         const Block *block = blocks.items[i]->block;
         if (!block->axes.count && !same_text(block->name, "root") && !only_stores(s, block))
-            return true;
+            refuse(s, NODES(blocks.items[i]),
+                   "{0} is opaque: it has no T.axis, and holds loops or calls of its own");
     }
-    return false;
 }
 
 void rule_gpu_fallback(Schedule *s, const RuleRun *run)
 {
     const Stmt *body = s->state.func->body;
-    if (body->kind == STMT_BLOCK && !same_text(body->block->name, "root") && !is_finished_kernel(s))
+    if (body->kind == STMT_BLOCK && !same_text(body->block->name, "root") &&
+        sch_try(s, require_unfinished, NULL))
         sch_do(s, I_add_root_block, (Values){0});
     RuleRun context = *run;
     if (!sch_try(s, map_normal_form, &context)) {
-        if (!run->prepared->needs_rescue && is_finished_kernel(s))
-            sch_rethrow(s);
+        if (!run->prepared->needs_rescue)
+            require_unfinished(s, NULL);
         if (body->kind == STMT_BLOCK)
             map_any_form(s, run);
     }

@@ -208,8 +208,8 @@ void rule_gpu_gemv(Schedule *s, const RuleRun *run)
     const struct AlongColumns *row = GPU_ROW(s, along_columns);
     if (!row)
         refuse(s, NODES(sch_stmt(s, p.stage.main)),
-               "the reduce axis of {0} is not innermost in its matrix, which suits only Metal and "
-               "Adreno");
+               "the reduce axis of {0} is not innermost in its matrix, which suits only Metal, and "
+               "OpenCL on Adreno");
     const int64_t round = row->shape.members * SCALE_WORDS * WORD_TERMS;
     if (loop_size(s, p.terms) >= round && loop_size(s, p.rows) <= MOST_ROWS_FOR_TEAMS)
         schedule_along_columns(s, run, &p, row);

@@ -83,7 +83,8 @@ static void require_row_chain(Schedule *s, Values stages, const char *kinds)
 {
     const Stmt *first = sch_stmt(s, stages.items[0]), *last = sch_stmt(s, LAST(stages));
     if (count_trailing(kinds, 'R') == 0)
-        refuse(s, NODES(first), "{0} does not end in a reduce loop");
+        refuse(s, NODES(first), "the function starts with {0}, which %s",
+               strchr(kinds, 'R') ? "does not end in a reduce loop" : "reduces nothing");
     for (int i = 1; i < stages.count - 1; i++)
         if (!same_text(stage_kinds(s, stages.items[i]), kinds))
             refuse(s, NODES(sch_stmt(s, stages.items[i]), first), "{0} has other axes than {1}");

@@ -42,7 +42,7 @@ typedef struct {
     Values padded; /* the blocks that pad the inputs */
 } Batched;
 
-static Value only_reduction(Schedule *s, Values stages)
+static Values reductions_among(Schedule *s, Values stages)
 {
     Values found = {0};
     EACH (i, stages) {
@@ -50,9 +50,7 @@ static Value only_reduction(Schedule *s, Values stages)
         if (node->block->init && is_reduction_block(s, node))
             PUSH(s->arena, found, stages.items[i]);
     }
-    if (found.count != 1)
-        refuse(s, NO_NODES, "the function has %d reductions, not one", found.count);
-    return found.items[0];
+    return found;
 }
 
 static int batch_axis(Schedule *s, Value block)
@@ -63,8 +61,10 @@ static int batch_axis(Schedule *s, Value block)
     EACH (i, axes)
         if (static_size(axes.items[i].domain.extent) == SYMBOLIC)
             found = i, count++;
-    if (count != 1 || axes.items[found].kind != AXIS_SPATIAL)
-        refuse(s, NODES(node), "{0} needs exactly one symbolic axis, a spatial one");
+    if (count != 1)
+        refuse(s, NODES(node), "{0} has %d axes of symbolic extent, and the rule needs one", count);
+    if (axes.items[found].kind != AXIS_SPATIAL)
+        refuse(s, NODES(node), "the symbolic axis of {0} is not a spatial one");
     return found;
 }
 
@@ -97,7 +97,7 @@ static Batched open_batched(Schedule *s, const RuleRun *run)
 {
     Batched b = {.bucket = INT(run->args[0])};
     const Values given = open_normalized(s, run);
-    const Value block = only_reduction(s, given);
+    const Value block = only_reduction(s, reductions_among(s, given));
     pad_to_buckets(s, block, b.bucket);
 
     const Values stages = normalize_stages(s);

@@ -39,7 +39,7 @@ static void follow_memory_order(Schedule *s, Sum *sum)
     const Stmt *node = sch_stmt(s, block);
     const AccessOrder order = dominant_read_order(s, block, ALL_AXES);
     if (!expr_is_int(order.offset, 0))
-        refuse(s, NODES(node), "{0} reads its largest operand at an offset");
+        refuse(s, NODES(node), "{0} reads its largest operand at an offset or in a window");
     const Value *loops = loops_exactly(s, block, node->block->axes.count);
 
     Values spatial = {0}, reduce = {0};

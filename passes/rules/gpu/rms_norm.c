@@ -76,6 +76,9 @@ void rule_gpu_rms_norm(Schedule *s, const RuleRun *run)
     const Value *stage = find_stages(s);
     for (int i = 0; i < STAGE_COUNT; i++) {
         const Values loops = loops_of(s, stage[i]);
+        if (loops.count < 2)
+            refuse(s, NODES(sch_stmt(s, stage[i])),
+                   "{0} has fewer than the 2 loops that the rule needs");
         fuse_loops(s, SLICE(Values, loops, 0, loops.count - 1));
     }
 

@@ -37,7 +37,8 @@ static int find_transpose(Schedule *s, Values stages)
         if (permutes_indices(block_of(s, stages.items[i])))
             return i;
         if (!stage_is_spatial(s, stages.items[i]))
-            refuse(s, NODES(sch_stmt(s, stages.items[i])), "{0} is not elementwise");
+            refuse(s, NODES(sch_stmt(s, stages.items[i])),
+                   "{0} is a reduction, and no transpose follows it");
     }
     refuse(s, NO_NODES, "no block is a copy that swaps its axes");
 }
