@@ -103,8 +103,9 @@ const char *text_suggestion(Arena *arena, const char *word, Strings candidates)
     int best_cost = 2 * far;
     EACH (i, candidates) {
         const char *candidate = candidates.items[i];
-        int cost =
-            2 * edit_distance(word, length, candidate, (int)strnlen(candidate, LONGEST_SUGGESTION));
+        const int other = (int)strnlen(candidate, LONGEST_SUGGESTION);
+        const bool may_be_near = other > length - far && other < length + far;
+        int cost = 2 * (may_be_near ? edit_distance(word, length, candidate, other) : far);
         if (length > 2 && strstr(candidate, word)) /* "Matmul" for "gpu.Matmul" */
             cost = least(cost, 2 * far - 1);
         if (cost < best_cost && !same_text(candidate, word)) {

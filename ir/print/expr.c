@@ -21,21 +21,22 @@ typedef enum {
 static const struct {
     char sign[6]; /* empty if it is always written as a call */
     uint8_t sign_length, level;
-    const char *call;
+    const char *call;    /* which folds nothing */
+    const char *folding; /* the usual call, for one without a sign */
 } operators[] = {
 #define INFIX(sign, level, call)                                                                   \
     {                                                                                              \
-        " " sign " ", sizeof(sign) + 1, level, call                                                \
+        " " sign " ", sizeof(sign) + 1, level, call, NULL                                          \
     }
     [OP_ADD] = INFIX("+", LEVEL_SUM, "T.Add"),
     [OP_SUB] = INFIX("-", LEVEL_SUM, "T.Sub"),
     [OP_MUL] = INFIX("*", LEVEL_PRODUCT, "T.Mul"),
     [OP_DIV] = INFIX("/", LEVEL_PRODUCT, "T.Div"),
-    [OP_MOD] = {.call = "T.truncmod"},
+    [OP_MOD] = {.call = "T.Mod", .folding = "T.truncmod"},
     [OP_FLOORDIV] = INFIX("//", LEVEL_PRODUCT, "T.FloorDiv"),
     [OP_FLOORMOD] = INFIX("%", LEVEL_PRODUCT, "T.FloorMod"),
-    [OP_MIN] = {.call = "T.min"},
-    [OP_MAX] = {.call = "T.max"},
+    [OP_MIN] = {.call = "T.Min", .folding = "T.min"},
+    [OP_MAX] = {.call = "T.Max", .folding = "T.max"},
     [OP_SHL] = INFIX("<<", LEVEL_SHIFT, "T.shift_left"),
     [OP_SHR] = INFIX(">>", LEVEL_SHIFT, "T.shift_right"),
     [OP_BIT_AND] = INFIX("&", LEVEL_BIT_AND, "T.bitwise_and"),
@@ -74,7 +75,7 @@ static bool would_fold(Printer *p, const Expr *e)
         return false;
     if (are_constant && e->a->kind == EXPR_INT)
         return true;
-    if ((e->op == OP_FLOORDIV || e->op == OP_FLOORMOD) && expr_is_int(e->b, 0))
+    if (e->op >= OP_DIV && e->op <= OP_FLOORMOD && expr_is_int(e->b, 0))
         return true;
     const Expr *read = expr_op(p->arena, e->op, e->a, e->b);
     return !expr_is_op(read, e->op) || read->a != e->a || read->b != e->b;
@@ -100,7 +101,9 @@ static void put_call(Printer *p, const char *callee, Exprs args)
 static void put_binary(Printer *p, const Expr *e, Level outer)
 {
     if (!is_infix(p, e)) {
-        put_call(p, operators[e->op].call, EXPRS(e->a, e->b));
+        const char *folding = operators[e->op].folding;
+        put_call(p, folding && !would_fold(p, e) ? folding : operators[e->op].call,
+                 EXPRS(e->a, e->b));
         return;
     }
     const Level level = operators[e->op].level;
@@ -230,7 +233,9 @@ static void put_slice(Printer *p, const Expr *ramp)
     const int64_t stride = ramp->b->value;
     put_expr(p, ramp->a);
     PUT(p, ":");
-    put_end(p, (Range){ramp->a, expr_int(p->arena, ramp->a->dtype, stride * ramp->c->value)});
+    put_end(p, (Range){ramp->a, ramp->c->kind == EXPR_INT
+                                    ? expr_int(p->arena, ramp->a->dtype, stride * ramp->c->value)
+                                    : ramp->c});
     if (stride != 1) {
         PUT(p, ":");
         put_expr(p, ramp->b);
@@ -239,8 +244,11 @@ static void put_slice(Printer *p, const Expr *ramp)
 
 static bool is_slice(const Expr *e)
 {
-    return e->kind == EXPR_RAMP && e->b->kind == EXPR_INT && e->c->kind == EXPR_INT &&
-           e->b->value > 0 && e->b->value <= INT16_MAX;
+    if (e->kind != EXPR_RAMP || e->b->kind != EXPR_INT)
+        return false;
+    if (e->c->kind != EXPR_INT)
+        return e->b->value == 1 && dtype_equal(e->a->dtype, DT_INT32);
+    return e->b->value > 0 && e->b->value <= INT16_MAX;
 }
 
 static void put_access(Printer *p, const Buffer *buffer, Exprs indices, bool ramps_as_slices)

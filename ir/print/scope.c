@@ -273,6 +273,10 @@ void declare_thread(Printer *p, const Expr *var, const char *thread)
     put_name(p, define_in(p, insertion.scope, var, var->name));
     PUT(p, " = T.env_thread(");
     put_quoted(p, thread);
+    if (!dtype_equal(var->dtype, DT_INT32)) {
+        PUT(p, ", dtype=");
+        put_dtype_string(p, var->dtype);
+    }
     PUT(p, ")");
     end_insertion(p, &insertion);
 }

@@ -92,8 +92,9 @@ static void put_launch_call(Printer *p, const Loop *launch, bool is_declared)
 static void print_launch(Printer *p, const Stmt *s, bool is_alone)
 {
     const Loop *launch = &s->loop;
-    const bool is_declared = is_launched_again(p, launch->var);
-    if (is_declared && !name_find(p, launch->var))
+    const bool is_declared = is_launched_again(p, launch->var) ||
+                             !dtype_equal(launch->var->dtype, launch->extent->dtype);
+    if (is_declared && p->func && !name_find(p, launch->var))
         declare_thread(p, launch->var, launch->thread);
     if (is_alone) {
         if (!is_declared) {

@@ -8,6 +8,8 @@
 enum {
     MAX_DOCUMENT_DEPTH = 100,
     MAX_DOCUMENT_NODES = 10000000, /* with each alias counted as a copy */
+    /* libyaml looks 1024 characters ahead for the colon, and an escape makes six of a byte. */
+    MAX_KEY_BYTES = 160,
 };
 
 typedef struct Doc Doc;

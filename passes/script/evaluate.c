@@ -1,6 +1,7 @@
 /* The Python around the steps of a trace: names, lists, indexing, and arithmetic on integers,
  * sampled or not. What is TVMScript rather than Python goes to expression.c. */
 #include "ir/fold.h"
+#include "passes/script/document.h"
 #include "passes/script/python.h"
 
 enum { MAX_JOINED_TEXT = 10000 };
@@ -94,6 +95,9 @@ static Value evaluate_dict(Runner *r, Nodes pairs)
     EACH (i, pairs) {
         values_append(r, &map.list,
                       evaluate_as(r, pairs.items[i]->a, V_STRING, "a string as the key"));
+        if (strlen(LAST(map.list).string) > MAX_KEY_BYTES)
+            reject(r->s, "limit", "a key of a dictionary is longer than %d bytes, the limit",
+                   MAX_KEY_BYTES);
         append_whole(r, &map.list, runner_evaluate(r, pairs.items[i]->b), 0);
     }
     return map;

@@ -8,6 +8,8 @@
 #include "passes/script/runner.h"
 #include "passes/trace/values.h"
 
+enum { MAX_EXPRESSION_NODES = 1000000 };
+
 const Expr *symbol_named(Runner *r, const char *name)
 {
     if (r->record) {
@@ -92,6 +94,18 @@ static _Noreturn void reject_unreadable(Runner *r, const Diags *diags)
     reject(r->s, first->code, "%s", first->message);
 }
 
+/* Names let a short script share an expression over and over, which printing would write out. */
+static const Expr *within_limits(Runner *r, const Expr *e)
+{
+    if (e->size > MAX_EXPRESSION_NODES)
+        reject(r->s, "limit", "an expression has more than %d nodes, the limit",
+               MAX_EXPRESSION_NODES);
+    if (e->depth > MAX_SYNTAX_DEPTH)
+        reject(r->s, "limit", "an expression is more than %d operations deep, the limit",
+               MAX_SYNTAX_DEPTH);
+    return e;
+}
+
 Value evaluate_expression(Runner *r, const Node *node)
 {
     Diags diags = {.arena = r->arena};
@@ -100,7 +114,7 @@ Value evaluate_expression(Runner *r, const Node *node)
         read_expr_node(r->arena, r->source, with_numbers(r, node, (Nodes){0}), &names, &diags);
     if (!e)
         reject_unreadable(r, &diags);
-    return EXPR(e);
+    return EXPR(within_limits(r, e));
 }
 
 static const Expr *operand(Runner *r, Value value, DType neighbour)
@@ -124,7 +138,7 @@ Value expression_operation(Runner *r, PyOp op, Value a, Value b)
         return (Value){0};
     if (op >= PY_DIV && expr_is_int(right, 0))
         refuse(r->s, NO_NODES, "division by zero");
-    return EXPR(expr_op(r->arena, ops[op], left, right));
+    return EXPR(within_limits(r, expr_op(r->arena, ops[op], left, right)));
 }
 
 static bool is_from_func(const Node *node)
@@ -196,6 +210,8 @@ static const IndexMap *read_plain_lambda(Runner *r, const Node *node, MapShape s
     if (!read_lambda_node(r->arena, r->source, node, (LambdaParams){types, count}, &names, &diags,
                           &lambda))
         reject_unreadable(r, &diags);
+    EACH (i, lambda.results)
+        within_limits(r, lambda.results.items[i]);
     if (lambda.separators.count)
         reject(r->s, "unsupported", "axis separators are not supported, as in TVM 0.27");
     const IndexMap map = {lambda.params, lambda.results, NULL};

@@ -5,7 +5,7 @@
 #include "passes/script/runner.h"
 
 /* Of all the lists that one function's scripts make. */
-enum { MAX_ITEMS = 10000000 };
+enum { MAX_ITEMS = 1000000 };
 
 void count_item(Runner *r);
 void values_append(Runner *r, Values *list, Value item);

@@ -164,7 +164,7 @@ Value run_step(Runner *r, const Node *node, int results)
         run_script_step(r, (ScriptStep)(call.instr - script_steps), arg);
     else
         result = r->record ? r->record(r, &call, args, results) : run_instruction(r, &call, args);
-    if (!r->record && call.instr->result == V_NONE)
+    if (!r->record && call.instr->result == V_NONE && !(call.instr->flags & INSTR_QUERY))
         drop_idle_lookups(r, &before);
     /* The step ran on numbers, but its trace must follow the decisions if they are edited. */
     EACH (i, args)

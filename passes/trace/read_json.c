@@ -88,11 +88,12 @@ static const Node *read_value(Reader *r, const Doc *doc, const InstrParam *param
     return node_of_items(r->arena, NODE_DICT, doc->span, pairs);
 }
 
-static const Node *read_access(Reader *r, const Doc *doc)
+/* 0 is a read and 1 a write; the step itself refuses anything else. */
+static const Node *read_access(Reader *r, const Doc *doc, const InstrParam *param, bool is_input)
 {
     const Value code = doc->kind == DOC_SCALAR ? doc_scalar(doc) : NONE;
     if (code.kind != V_INT || code.integer < 0 || code.integer > 1)
-        return fail(r, doc, "this must be 0 for a read or 1 for a write");
+        return read_value(r, doc, param, is_input);
     return node_of_text(r->arena, NODE_STRING, doc->span, code.integer ? "write" : "read");
 }
 
@@ -103,11 +104,11 @@ static const Node *read_field(Reader *r, Field field, Docs docs, Span span, bool
     if (field.form == FIELD_SPREAD)
         return read_list(r, span, docs, param, is_input);
     if (field.form == FIELD_ACCESS)
-        return read_access(r, docs.items[0]);
+        return read_access(r, docs.items[0], param, is_input);
     const Node *value = read_value(r, docs.items[0], param, is_input);
     if (!value || field.form == FIELD_PLAIN || doc_is_null(docs.items[1]))
         return value;
-    const Node *access = read_access(r, docs.items[1]);
+    const Node *access = read_access(r, docs.items[1], param, is_input);
     Nodes pair = {0};
     PUSH(r->arena, pair, access);
     PUSH(r->arena, pair, value);

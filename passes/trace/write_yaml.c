@@ -101,9 +101,10 @@ void trace_add_yaml(Text *out, FunctionTraces traces)
     EACH (f, traces) {
         const Steps steps = traces.items[f].steps;
         if (has_names) {
-            text_add(out, "  ");
+            const bool is_long = strlen(traces.items[f].style.function) > MAX_KEY_BYTES;
+            text_add(out, is_long ? "  ? " : "  ");
             add_text(out, traces.items[f].style.function, true);
-            text_add(out, ":\n");
+            text_add(out, is_long ? "\n  :\n" : ":\n");
         }
         text_printf(out, "%smark: false\n%ssteps:%s\n", margin, margin, steps.count ? "" : " []");
         EACH (i, steps) {

@@ -45,3 +45,4 @@ def second(A: T.Buffer((ROWS, 4), "int32"), n: T.int32):
         whole[i] = octets[i, 0] + part[0, 0]
     for i in T.serial(4, annotations={"disable_unroll": True}):
         T.call_extern("void", "touch", A.ptr_to([i, 0]), n.equal(i))
+    whole[n:n + 4 * T.vscale()] = T.Broadcast(0, 4 * T.vscale())

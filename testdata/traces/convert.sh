@@ -44,3 +44,11 @@ convert 'and the main block' r.yaml --to py <<<'- compute_inline: main'
 convert 'and results that are not counted' t.py --to yaml <<<'sch.fuse(*sch.get_loops("D"))'
 convert 'a wrong type' t.py --to yaml <<<'sch.split("D.i", [None, [2]])'
 convert 'an unbound variable' t.py --to yaml <<<'sch.split("D.i", [None, v3])'
+
+echo '== what only the step would refuse survives a round trip'
+round_trip() {
+    cat >t.py
+    tirsched convert t.py --to "$1" | tirsched convert --to py | cmp - <(tirsched convert t.py --to py)
+}
+round_trip json <<<'sch.annotate_buffer_access("C", 0, "load", lambda i, j: [i, j])'
+round_trip yaml <<<"sch.get_sblock('C', func_name='$(printf 'f%.0s' {1..2000})')"
