@@ -51,10 +51,15 @@ bool is_filled(Schedule *s, Access read)
     return producing_depth(s->arena, &read, accesses) >= allocation_depth(&read, accesses);
 }
 
+static bool stays_in_bounds(Schedule *s, Access access)
+{
+    access = with_known_sizes(s, access);
+    return access_out_of_bounds(s->arena, &access).answer == ANSWER_NEVER;
+}
+
 bool is_available(Schedule *s, Access read)
 {
-    const Access sized = with_known_sizes(s, read);
-    return access_out_of_bounds(s->arena, &sized).answer == ANSWER_NEVER && is_filled(s, read);
+    return stays_in_bounds(s, read) && is_filled(s, read);
 }
 
 const Access *unfilled_read(Schedule *s, const Buffer *buffer)
@@ -66,7 +71,17 @@ const Access *unfilled_read(Schedule *s, const Buffer *buffer)
     return NULL;
 }
 
-void require_inputs_available(Schedule *s, const Stmt *block, bool has_new_instances)
+void require_writes_in_bounds(Schedule *s, const Stmt *block)
+{
+    const Accesses accesses = sch_footprint(s, block).list;
+    EACH (i, accesses)
+        if (accesses.items[i].is_write && !stays_in_bounds(s, accesses.items[i]))
+            refuse_unsafe(s, NODES(block), "{0} would compute more, and %s could then leave %s",
+                          expr_text(s->arena, accesses.items[i].spelled),
+                          accesses.items[i].buffer->name);
+}
+
+void require_room_to_grow(Schedule *s, const Stmt *block, bool has_new_instances)
 {
     block = sch_current(s, block);
     const Accesses reads = reads_of_block(s, block);
@@ -79,8 +94,10 @@ void require_inputs_available(Schedule *s, const Stmt *block, bool has_new_insta
                 "{0} would compute more, and %s could then go outside the valid data of %s",
                 expr_text(s->arena, read.spelled), read.buffer->name);
     }
-    if (has_new_instances)
-        require_no_new_divisor(s, block, block_vars(s->arena, block->block));
+    if (!has_new_instances)
+        return;
+    require_writes_in_bounds(s, block);
+    require_no_new_divisor(s, block, block_vars(s->arena, block->block));
 }
 
 typedef struct {

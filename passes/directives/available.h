@@ -19,7 +19,8 @@ bool is_available(Schedule *s, Access read);
 const Access *unfilled_read(Schedule *s, const Buffer *buffer);
 
 /* After a block got other loops. `has_new_instances`: its axes take values that they never took. */
-void require_inputs_available(Schedule *s, const Stmt *block, bool has_new_instances);
+void require_room_to_grow(Schedule *s, const Stmt *block, bool has_new_instances);
+void require_writes_in_bounds(Schedule *s, const Stmt *block);
 /* Refuses an integer division whose divisor changes with `vars` and is not shown to be nonzero. */
 void require_no_new_divisor(Schedule *s, const Stmt *block, Exprs vars);
 

@@ -75,6 +75,25 @@ static bool can_fail(Schedule *s, Domain domain, const Expr *given, const Expr *
     return solve(s->arena, domain, conditions).answer != ANSWER_NEVER;
 }
 
+static const Expr *range_holds(Arena *arena, Range range, const Expr *point)
+{
+    return expr_and(arena, expr_le(arena, range.min, point),
+                    expr_lt(arena, point, expr_add(arena, range.min, range.extent)));
+}
+
+/* The loops around the block, outermost first, with the axis's own over `own`. */
+static Domain loops_around(Schedule *s, const BoundedAxis *axis, Range own)
+{
+    Domain loops = {0};
+    const Stmts path = sch_path(s, axis->block);
+    EACH (i, path)
+        if (path.items[i]->kind == STMT_FOR)
+            PUSH(s->arena, loops,
+                 (VarRange){path.items[i]->loop.var,
+                            path.items[i] == axis->loop ? own : loop_range(path.items[i])});
+    return loops;
+}
+
 /* The block's predicate over the new loop, with the bounds of the axis's domain stated afresh. */
 static const Expr *new_predicate(Schedule *s, const BoundedAxis *axis, const Expr *value,
                                  Domain loops)
@@ -82,13 +101,12 @@ static const Expr *new_predicate(Schedule *s, const BoundedAxis *axis, const Exp
     Arena *arena = s->arena;
     const Loop *loop = &axis->loop->loop;
     const Range domain = axis->block->block->axes.items[axis->index].domain;
-    const Exprs bounds = EXPRS(expr_le(arena, domain.min, value),
-                               expr_lt(arena, value, expr_add(arena, domain.min, domain.extent)));
     const Expr *old_var = simplify(
         sch_analyzer(s), expr_add(arena, expr_sub(arena, value, axis->computed.min), loop->min));
-    const Expr *in_domain = expr_and(arena, bounds.items[0], bounds.items[1]);
+    const Expr *in_domain = range_holds(arena, domain, value);
     const Expr *predicate = expr_bool(arena, true);
-    Exprs conjuncts = {0};
+    Exprs bounds = {0}, conjuncts = {0};
+    expr_conjuncts(arena, in_domain, &bounds);
     expr_conjuncts(arena, axis->block->block->predicate, &conjuncts);
     EACH (i, bounds)
         if (can_fail(s, loops, predicate, bounds.items[i]))
@@ -101,59 +119,73 @@ static const Expr *new_predicate(Schedule *s, const BoundedAxis *axis, const Exp
     return predicate;
 }
 
+static void replace_loop(Schedule *s, const BoundedAxis *axis, Range interval)
+{
+    Arena *arena = s->arena;
+    Loop loop = axis->loop->loop;
+    loop.min = expr_int(arena, loop.var->dtype, 0);
+    loop.extent = expr_convert(arena, loop.var->dtype, interval.extent);
+    const Domain loops = loops_around(s, axis, (Range){loop.min, loop.extent});
+    Block block = *axis->block->block;
+    UNSHARE(arena, block.axes);
+    block.axes.items[axis->index].value =
+        interval.min->kind == EXPR_INT
+            ? simplify(sch_analyzer(s), expr_add(arena, loop.var, interval.min))
+            : expr_add(arena, interval.min, loop.var);
+    block.predicate = new_predicate(s, axis, block.axes.items[axis->index].value, loops);
+    loop.body =
+        stmt_replace(arena, loop.body, axis->block, stmt_with_block(arena, axis->block, block));
+    sch_replace(s, axis->loop, stmt_with_loop(arena, axis->loop, loop));
+}
+
+/* Whether the new loop runs the block at a point where the old one did not, or the reverse. */
+static bool moves_a_point(Schedule *s, const BoundedAxis *axis, Range interval, bool gains)
+{
+    Arena *arena = s->arena;
+    const Axis declared = axis->block->block->axes.items[axis->index];
+    const Expr *point = declared.value;
+    Domain loops = loops_around(s, axis, loop_range(axis->loop));
+    if (!gains)
+        return can_fail(s, loops, axis->block->block->predicate,
+                        expr_and(arena, range_holds(arena, interval, point),
+                                 range_holds(arena, declared.domain, point)));
+    point = expr_var_with_suffix(arena, declared.var, "");
+    loops.items[domain_find(loops, axis->loop->loop.var)] = (VarRange){point, interval};
+    return can_fail(s, loops, range_holds(arena, declared.domain, point),
+                    range_holds(arena, axis->computed, point));
+}
+
 static void compute_interval(Schedule *s, const BoundedAxis *axis, Range interval)
 {
     Arena *arena = s->arena;
     Analyzer *an = sch_analyzer(s);
     interval = (Range){simplify(an, interval.min), simplify(an, interval.extent)};
-    const Window window = window_of(s, axis->block, axis->buffer, true);
-    require_sole_writer(s, &window);
     if (can_prove_equal(an, interval.min, axis->computed.min) &&
         can_prove_equal(an, interval.extent, axis->computed.extent))
         return;
-    require_repeatable(s, axis->block, window.level, top_nest(s, axis->block));
-
-    Loop loop = axis->loop->loop;
-    loop.min = expr_int(arena, loop.var->dtype, 0);
-    loop.extent = expr_convert(arena, loop.var->dtype, interval.extent);
-    Domain loops = {0};
-    const Stmts path = sch_path(s, axis->block);
-    EACH (i, path)
-        if (path.items[i]->kind == STMT_FOR)
-            PUSH(arena, loops,
-                 (VarRange){path.items[i]->loop.var, path.items[i] == axis->loop
-                                                         ? (Range){loop.min, loop.extent}
-                                                         : loop_range(path.items[i])});
-    Block block = *axis->block->block;
-    UNSHARE(arena, block.axes);
-    block.axes.items[axis->index].value =
-        interval.min->kind == EXPR_INT ? simplify(an, expr_add(arena, loop.var, interval.min))
-                                       : expr_add(arena, interval.min, loop.var);
-    block.predicate = new_predicate(s, axis, block.axes.items[axis->index].value, loops);
-    loop.body =
-        stmt_replace(arena, loop.body, axis->block, stmt_with_block(arena, axis->block, block));
-
-    const Buffer *marks = instance_marks(arena, &block);
+    const bool grows = moves_a_point(s, axis, interval, true),
+               shrinks = moves_a_point(s, axis, interval, false);
+    if (grows || shrinks) {
+        const Window window = window_of(s, axis->block, axis->buffer, true);
+        require_sole_writer(s, &window);
+        require_repeatable(s, axis->block, window.level, top_nest(s, axis->block));
+    }
+    const Buffer *marks = instance_marks(arena, axis->block->block);
     const Access before = instance_access(arena, s->state.func, axis->block, marks);
 
-    sch_replace(s, axis->loop, stmt_with_loop(arena, axis->loop, loop));
-    const Range old = axis->computed;
-    Analyzer *around = sch_analyzer_at(s, sch_parent(s, axis->loop));
-    const Access *read =
-        interval_contains(around, interval_of_range(arena, interval), interval_of_range(arena, old))
-            ? NULL
-            : unfilled_read(s, axis->buffer);
+    replace_loop(s, axis, interval);
+
+    const Stmt *block = sch_current(s, axis->block);
+    const Access after = instance_access(arena, s->state.func, block, marks);
+    const Access *read = shrinks ? unfilled_read(s, axis->buffer) : NULL;
     if (read)
-        refuse_unsafe(s, NODES(axis->block, read->stmt),
-                      "{0} would leave out an element that %s needs", access_text(arena, read));
-    if (!interval_contains(around, interval_of_range(arena, old),
-                           interval_of_range(arena, interval))) {
-        const Access after =
-            instance_access(arena, s->state.func, sch_current(s, axis->block), marks);
-        require_inputs_available(s, axis->block,
-                                 instance_missing(arena, after, before).answer != ANSWER_NEVER);
+        refuse_unsafe(s, NODES(block, read->stmt), "{0} would leave out an element that %s needs",
+                      access_text(arena, read));
+    if (grows) {
+        require_room_to_grow(s, block,
+                             instance_missing(arena, after, before).answer != ANSWER_NEVER);
+        require_concurrent_around(s, block, axis->buffer);
     }
-    require_concurrent_around(s, sch_current(s, axis->block), axis->buffer);
 }
 
 static void assert_size(Schedule *s, const Expr *size, const Expr *value)

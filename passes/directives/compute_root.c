@@ -122,7 +122,7 @@ Value prim_compute_root(Schedule *s, Value *arg)
             refuse_unsafe(
                 s, NODES(block),
                 "{0} skips some points of its axes, and a full nest would change its results");
-        require_inputs_available(s, block, true);
+        require_room_to_grow(s, block, true);
     }
     EACH (i, block->block->writes)
         require_visible(s, block->block->writes.items[i].buffer);

@@ -104,12 +104,6 @@ static void fold_axis(Schedule *s, Ring ring, bool forward)
                 ring.size);
 }
 
-static bool wraps(const Expr *index, const Expr *size)
-{
-    return expr_is_op(index, OP_FLOORMOD) && size->kind == EXPR_INT &&
-           expr_is_int(index->b, size->value);
-}
-
 static Rings rings_written(Schedule *s, const Stmt *block)
 {
     Rings rings = {0};
@@ -117,7 +111,7 @@ static Rings rings_written(Schedule *s, const Stmt *block)
     EACH (i, writes) {
         const Region region = writes.items[i];
         EACH (d, region.ranges)
-            if (wraps(region.ranges.items[d].min, region.buffer->shape.items[d]) &&
+            if (index_wraps(region.ranges.items[d].min, region.buffer->shape.items[d]) &&
                 !func_has_param(s->state.func, region.buffer))
                 PUSH(s->arena, rings, (Ring){block, d, region.buffer->shape.items[d]});
     }
@@ -140,7 +134,7 @@ static Ranges open_ranges(Ranges ranges, const void *context)
     Range *range = &ranges.items[opening->ring.dim];
     if (!expr_is_int(range->extent, 1))
         *range = opening->whole;
-    else if (wraps(range->min, opening->ring.size))
+    else if (index_wraps(range->min, opening->ring.size))
         range->min = range->min->a;
     return ranges;
 }
@@ -161,9 +155,14 @@ static void open_buffer(Schedule *s, void *context)
         resize_axis(s, stmt_map_accesses(s->arena, scope, buffer, open_ranges, &opening), buffer,
                     ring.dim, opening.whole.extent);
     }
-    const Access *read = unfilled_read(s, stored_output(s, sch_current(s, writer)));
-    if (read)
-        refuse(s, NODES(read->stmt), "{0} counts on the ring wrapping around");
+    const Buffer *buffer = stored_output(s, sch_current(s, writer));
+    const Accesses accesses = sch_accesses_to(s, buffer);
+    bool wraps_around = unfilled_read(s, buffer);
+    EACH (i, accesses)
+        EACH (k, *rings)
+            wraps_around |= may_be_negative(s->arena, &accesses.items[i], rings->items[k].dim);
+    if (wraps_around)
+        refuse(s, NO_NODES, "the readers of %s count on its ring wrapping around", buffer->name);
     const ScheduleState open = s->state;
     rings_close(s, *rings);
     sch_restore(s, open);
@@ -213,5 +212,7 @@ Value prim_fold_storage(Schedule *s, Value *arg)
     else
         fold_axis(s, ring, arg[3].integer);
     rings_close(s, rings);
+    block = sch_current(s, block);
+    require_concurrent_around(s, block, stored_output(s, block));
     return NONE;
 }

@@ -31,6 +31,8 @@ static Value make_concurrent(Schedule *s, InstrId id, Values args)
     const Stmt *loop = sch_stmt(s, handle);
     const Stmts children = stmt_child_blocks(s->arena, loop);
     EACH (i, children)
+        require_unpinned(s, children.items[i]);
+    EACH (i, children)
         if (id != I_bind && attrs_find(children.items[i]->annotations, NOTE_ATOMIC) &&
             binds_axis_kind(children.items[i]->block, loop->loop.var, AXIS_REDUCE))
             return on_partial_results(s, id, handle, children.items[i]);

@@ -149,9 +149,6 @@ static void require_extra_cells_unused(Schedule *s, const Stmt *block, const Exp
         const Access *write = &accesses.items[i];
         if (!write->is_write)
             continue;
-        if (access_out_of_bounds(s->arena, write).answer != ANSWER_NEVER)
-            refuse_unsafe(s, NODES(block), "%s could leave its buffer",
-                          access_text(s->arena, write));
         const Access *writer = sharer_of_extra_cells(s, write, is_extra, true);
         if (writer && sharer_of_extra_cells(s, write, is_extra, false))
             refuse_unsafe(s, NODES(block),
@@ -250,6 +247,7 @@ static Value round_up(Schedule *s, const TailSplit *split, bool may_guard)
                     rounded);
 
     block = sch_current(s, block);
+    require_writes_in_bounds(s, block);
     require_extra_cells_unused(s, block, is_extra);
     LoadGuards guards = {.base = {arena, guard_loads, guard_load, NULL},
                          .s = s,

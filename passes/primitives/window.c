@@ -234,7 +234,52 @@ static Access without_slides(Arena *arena, Access write, int shared, int *depth)
     return whole;
 }
 
-int producing_depth(Arena *arena, const Access *read, Accesses accesses)
+bool index_wraps(const Expr *index, const Expr *size)
+{
+    return expr_is_op(index, OP_FLOORMOD) && size->kind == EXPR_INT &&
+           expr_is_int(index->b, size->value);
+}
+
+bool may_be_negative(Arena *arena, const Access *access, int dim)
+{
+    return access_solve(arena, access, expr_op_int(arena, OP_LT, access->indices.items[dim], 0))
+               .answer != ANSWER_NEVER;
+}
+
+/* Takes `% size` off each index where the read and all writes have it: a place in a ring counts as
+ * written only under the index that is read. False if that index may be negative. */
+static bool open_rings(Arena *arena, Access *read, Accesses *accesses)
+{
+    EACH (d, read->indices) {
+        const Expr *size = read->buffer->shape.items[d];
+        bool is_ring = index_wraps(read->indices.items[d], size);
+        EACH (i, *accesses)
+            is_ring = is_ring && (!accesses->items[i].is_write ||
+                                  index_wraps(accesses->items[i].indices.items[d], size));
+        if (!is_ring)
+            continue;
+        Access open = *read;
+        UNSHARE(arena, open.indices);
+        open.indices.items[d] = open.indices.items[d]->a;
+        if (may_be_negative(arena, &open, d))
+            return false;
+        open.buffer = buffer_with_extent(arena, read->buffer, d,
+                                         expr_op_int(arena, OP_ADD, open.indices.items[d], 1));
+        *read = open;
+        UNSHARE(arena, *accesses);
+        EACH (i, *accesses) {
+            Access *write = &accesses->items[i];
+            if (!write->is_write)
+                continue;
+            UNSHARE(arena, write->indices);
+            write->indices.items[d] = write->indices.items[d]->a;
+            write->buffer = open.buffer;
+        }
+    }
+    return true;
+}
+
+static int covering_depth(Arena *arena, const Access *read, Accesses accesses)
 {
     int level = read->loops.count;
     EACH (i, accesses) {
@@ -252,6 +297,12 @@ int producing_depth(Arena *arena, const Access *read, Accesses accesses)
            read_uncovered(arena, read, writes, level).answer != ANSWER_NEVER)
         level--;
     return level < read->lifetime ? -1 : level < carrier ? level : carrier;
+}
+
+int producing_depth(Arena *arena, const Access *read, Accesses accesses)
+{
+    Access open = *read;
+    return open_rings(arena, &open, &accesses) ? covering_depth(arena, &open, accesses) : -1;
 }
 
 /* The number of outer loops whose iterations pass no value of the buffer on to one another. */

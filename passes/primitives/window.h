@@ -30,6 +30,9 @@ void require_repeatable(Schedule *s, const Stmt *block, const Stmt *level, const
 /* Whether the previous iteration of `loop` made each cell for which `skipped` holds. */
 Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped);
 
+bool index_wraps(const Expr *index, const Expr *size); /* it is `e % size`, for a constant size */
+bool may_be_negative(Arena *arena, const Access *access, int dim);
+
 /* The largest number of outer loops within one iteration of which each cell that `read` sees is
  * shown to be written, by one of `accesses`; -1 if there is none. */
 int producing_depth(Arena *arena, const Access *read, Accesses accesses);

@@ -1,0 +1,2 @@
+- compute_at: {block: P, loop: C.k}
+- async: P

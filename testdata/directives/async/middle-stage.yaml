@@ -1,0 +1,3 @@
+- compute_at: {block: Q, loop: C.y}
+- compute_at: {block: P, loop: C.y}
+- async: {block: Q, depth: 2}

@@ -1,0 +1,4 @@
+- compute_at: {block: Q, loop: C.y}
+- compute_at: {block: P, loop: Q.1}
+- async: P
+- async: Q

@@ -1,0 +1,3 @@
+- compute_at: {block: Q, loop: C.y}
+- async: Q
+- compute_at: {block: P, loop: C.y}

@@ -1,0 +1,2 @@
+- compute_at: {block: Q, loop: C.y}
+- align_extent: {block: Q, axis: 0, modulus: 4}

@@ -1,0 +1,2 @@
+- bound: {block: P, axis: 0, min: 3, extent: 10}
+- bound: {block: P, axis: 1, extent: 8}

@@ -1,0 +1,2 @@
+- bound: {block: C, axis: 0, extent: 13}
+- bound: {block: P, axis: 0, extent: 13}

@@ -1,0 +1,2 @@
+- align_extent: {block: update, axis: 0, modulus: 4}
+- unscheduled: P.s0

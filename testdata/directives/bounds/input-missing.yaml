@@ -1,0 +1,3 @@
+- compute_at: {block: Q, loop: C.y}
+- compute_at: {block: P, loop: C.y}
+- align_extent: {block: Q, axis: 0, modulus: 4}

@@ -1,0 +1,1 @@
+- bound: {block: P, axis: 0, min: 4, extent: 10}

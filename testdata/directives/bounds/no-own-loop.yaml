@@ -1,0 +1,2 @@
+- fuse: [P.y, P.x]
+- align_extent: {block: P, axis: 0, modulus: 5}

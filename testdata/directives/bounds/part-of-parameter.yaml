@@ -1,0 +1,1 @@
+- bound: {block: C, axis: 0, extent: 4}

@@ -1,0 +1,3 @@
+- split: {loop: C.y, factors: [null, 4], as: [yo, yi]}
+- compute_at: {block: P, loop: yo}
+- compute_at: {block: P, loop: root}

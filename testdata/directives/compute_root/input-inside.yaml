@@ -1,0 +1,2 @@
+- compute_at: {block: P, loop: C.y}
+- compute_root: C

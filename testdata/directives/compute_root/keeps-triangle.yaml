@@ -1,0 +1,1 @@
+- compute_root: P

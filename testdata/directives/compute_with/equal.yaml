@@ -1,0 +1,1 @@
+- compute_with: {block: C, loop: D.y}

@@ -1,0 +1,1 @@
+- compute_with: {block: Y, loop: X.j, align: [end, start]}

@@ -1,0 +1,2 @@
+- parallel: X.i
+- compute_with: {block: Y, loop: X.i}

@@ -1,0 +1,2 @@
+- fuse: [Y.i, Y.j]
+- compute_with: {block: Y, loop: X.j}

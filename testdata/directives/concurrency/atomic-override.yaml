@@ -1,0 +1,1 @@
+- atomic: {block: C, override_associativity_test: true}

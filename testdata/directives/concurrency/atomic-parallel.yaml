@@ -1,0 +1,3 @@
+- atomic: C
+- split: {loop: C.k, factors: [2, null], as: [half, k]}
+- parallel: half

@@ -1,0 +1,2 @@
+- atomic: C
+- vectorize: C.k

@@ -1,0 +1,2 @@
+- parallel: C.i
+- parallel: C.j

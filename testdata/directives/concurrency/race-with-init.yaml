@@ -1,0 +1,2 @@
+- allow_race_conditions: C
+- parallel: C.k

@@ -1,0 +1,3 @@
+- allow_race_conditions: count
+- parallel: count.i
+- unscheduled: H.s0

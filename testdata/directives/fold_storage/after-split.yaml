@@ -1,0 +1,4 @@
+- compute_at: {block: P, loop: C.y}
+- store_root: P
+- split: {loop: C.y, factors: [null, 5]}
+- fold_storage: {block: P, axis: 0, factor: 3}

@@ -1,0 +1,4 @@
+- compute_at: {block: P, loop: C.y}
+- store_root: P
+- fold_storage: {block: P, axis: 0, factor: 8}
+- fold_storage: {block: P, axis: 0, factor: 3}

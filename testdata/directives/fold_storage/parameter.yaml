@@ -1,0 +1,1 @@
+- fold_storage: {block: C, axis: 0, factor: 4}

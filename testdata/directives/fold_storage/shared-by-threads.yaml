@@ -1,0 +1,1 @@
+- fold_storage: {block: P, axis: 0, factor: 2}

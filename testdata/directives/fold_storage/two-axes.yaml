@@ -1,0 +1,4 @@
+- compute_at: {block: P, loop: C.x}
+- fold_storage: {block: P, axis: 0, factor: 3}
+- fold_storage: {block: P, axis: 1, factor: 4}
+- store_at: {block: P, loop: C.y}

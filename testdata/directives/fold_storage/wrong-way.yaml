@@ -1,0 +1,3 @@
+- compute_at: {block: P, loop: C.y}
+- store_root: P
+- fold_storage: {block: P, axis: 0, factor: 3}

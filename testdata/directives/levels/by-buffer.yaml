@@ -1,0 +1,1 @@
+- compute_at: {block: Tmp, loop: Out.y}

@@ -1,0 +1,3 @@
+- set_level: {name: a, to: b}
+- set_level: {name: b, to: a}
+- compute_at: {block: P, loop: a}

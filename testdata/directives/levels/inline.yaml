@@ -1,0 +1,2 @@
+- set_level: {name: here, to: inline}
+- compute_at: {block: P, loop: here}

@@ -1,0 +1,4 @@
+- compute_at: {block: P, loop: here}
+- set_level: {name: here, to: C.x}
+- set_level: {name: here, to: C.y}
+- lock_level: here

@@ -1,0 +1,4 @@
+- rename: {loop: C.y, to: row}
+- split: {loop: C.row, factors: [null, 4], as: [strip, line]}
+- compute_at: {block: P, loop: C.row.strip}
+- unroll: C.y.line

@@ -1,0 +1,3 @@
+- set_level: {name: here, to: C.y}
+- lock_level: here
+- set_level: {name: here, to: C.x}

@@ -1,0 +1,2 @@
+- rename: {loop: C.y, to: x}
+- compute_at: {block: P, loop: C.x}

@@ -1,0 +1,2 @@
+- split: {loop: C.y, factors: [null, 4], as: [yo, yi]}
+- unroll: C.x.yi

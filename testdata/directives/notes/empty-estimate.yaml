@@ -1,0 +1,1 @@
+- set_estimate: {block: C, axis: 0, extent: 0}

@@ -1,0 +1,2 @@
+- set_estimate: {block: C, axis: 0, extent: 64}
+- set_estimate: {block: C, axis: 0, min: 1, extent: 8}

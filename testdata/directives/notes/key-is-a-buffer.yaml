@@ -1,0 +1,1 @@
+- memoize: {block: P, eviction_key: A}

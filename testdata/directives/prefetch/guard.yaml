@@ -1,0 +1,1 @@
+- prefetch: {buffer: B, loop: C.j, offset: 8, strategy: guard}

@@ -1,0 +1,2 @@
+- reorder: [C.j, C.i]
+- prefetch: {buffer: W, loop: C.j}

@@ -1,0 +1,1 @@
+- prefetch: {buffer: P, loop: C.y}

@@ -1,0 +1,1 @@
+- prefetch: {buffer: A, loop: C.i, offset: 2, strategy: nonfaulting}

@@ -1,0 +1,1 @@
+- prefetch: {buffer: C, loop: C.i}

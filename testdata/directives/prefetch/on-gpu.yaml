@@ -1,0 +1,3 @@
+target: cuda
+steps:
+  - prefetch: {buffer: A, loop: C.i}

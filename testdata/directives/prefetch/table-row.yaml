@@ -1,0 +1,1 @@
+- prefetch: {buffer: W, loop: C.i}

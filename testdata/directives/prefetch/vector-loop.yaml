@@ -1,0 +1,2 @@
+- vectorize: C.j
+- prefetch: {buffer: A, loop: C.j}

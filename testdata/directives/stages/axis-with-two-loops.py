@@ -1,0 +1,8 @@
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((7, 10,), "float32"), B: T.Buffer((10, 6,), "float32"), C: T.Buffer((7, 6,), "float32")):
+    for i, j, k in T.grid(7, 6, 10):
+        with T.sblock("C"):
+            vi, vj, vk = T.axis.remap("SSR", [i, j, k])
+            with T.init():
+                C[vi, vj] = 0.0
+            C[vi, vj] = C[vi, vj] + A[vi, vk] * B[vk, vj]

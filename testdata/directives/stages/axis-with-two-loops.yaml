@@ -1,0 +1,2 @@
+- split: {loop: C.k, factors: [null, 2]}
+- unroll: C.vk

@@ -1,0 +1,1 @@
+- unroll: C.s0.k

@@ -1,0 +1,2 @@
+- unroll: P.s1.i
+- unscheduled: P.s0

@@ -1,0 +1,1 @@
+- unroll: P.s1.i

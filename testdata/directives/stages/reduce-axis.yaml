@@ -1,0 +1,2 @@
+- unroll: C.vk
+- parallel: C.s0.i

@@ -1,0 +1,1 @@
+- align_storage: {block: P, axis: 1, alignment: 4}

@@ -1,0 +1,1 @@
+- reorder_storage: {block: P, order: [0, 1, 1]}

@@ -1,0 +1,1 @@
+- reorder_storage: {block: C, order: [2, 0, 1]}

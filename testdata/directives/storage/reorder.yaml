@@ -1,0 +1,1 @@
+- reorder_storage: {block: P, order: [2, 0, 1]}

@@ -1,0 +1,3 @@
+target: llvm
+steps:
+  - store_in: {block: P, memory: gpu_shared}

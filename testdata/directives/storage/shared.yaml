@@ -1,0 +1,3 @@
+target: cuda
+steps:
+  - store_in: {block: P, memory: gpu_shared}

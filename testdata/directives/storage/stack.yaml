@@ -1,0 +1,1 @@
+- store_in: {block: P, memory: stack}

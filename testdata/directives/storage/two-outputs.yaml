@@ -1,0 +1,1 @@
+- store_in: {block: both, memory: stack}

@@ -1,0 +1,2 @@
+- compute_at: {block: P, loop: C.y}
+- store_at: {block: P, loop: inline}

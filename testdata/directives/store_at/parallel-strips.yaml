@@ -1,0 +1,4 @@
+- split: {loop: C.y, factors: [null, 4], as: [yo, yi]}
+- compute_at: {block: P, loop: yi}
+- parallel: yo
+- store_at: {block: P, loop: yo}

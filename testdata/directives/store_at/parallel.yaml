@@ -1,0 +1,3 @@
+- compute_at: {block: P, loop: C.y}
+- parallel: C.y
+- store_root: P

@@ -1,0 +1,1 @@
+- store_root: C

@@ -1,0 +1,3 @@
+- compute_at: {block: P, loop: C.y}
+- async: P
+- store_root: P

@@ -1,0 +1,3 @@
+- compute_at: {block: Q, loop: C.y}
+- store_root: Q
+- compute_inline: P

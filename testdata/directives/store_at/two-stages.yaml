@@ -1,0 +1,4 @@
+- compute_at: {block: Q, loop: C.y}
+- compute_at: {block: P, loop: C.y}
+- store_root: Q
+- store_root: P

@@ -1,0 +1,2 @@
+- split: {loop: P.i, factors: [null, 4], tail: auto}
+- split: {loop: C.i, factors: [null, 4], tail: auto}

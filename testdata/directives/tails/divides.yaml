@@ -1,0 +1,1 @@
+- split: {loop: P.i, factors: [null, 5], tail: round_up}

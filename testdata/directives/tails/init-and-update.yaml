@@ -1,0 +1,3 @@
+- decompose_reduction: {block: P, loop: P.i}
+- split: {loop: P_init.0, factors: [null, 4], tail: round_up}
+- split: {loop: P_update.0, factors: [null, 4], tail: predicate_loads}

@@ -1,0 +1,1 @@
+- split: {loop: P.i, factors: [4, null], tail: round_up}

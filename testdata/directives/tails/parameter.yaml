@@ -1,0 +1,1 @@
+- split: {loop: C.i, factors: [null, 4], tail: round_up}

@@ -1,0 +1,2 @@
+- split: {loop: P.i, factors: [null, 5]}
+- split: {loop: P.1, factors: [null, 4], tail: round_up}

@@ -1,0 +1,2 @@
+- split: {loop: P.i, factors: [null, 4], tail: predicate_loads}
+- vectorize: P.1

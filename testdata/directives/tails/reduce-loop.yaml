@@ -1,0 +1,1 @@
+- split: {loop: P.k, factors: [null, 4], tail: predicate_loads}

@@ -1,0 +1,2 @@
+- split: {loop: P.i, factors: [null, 4], tail: round_up}
+- split: {loop: Q.i, factors: [null, 4], tail: round_up}

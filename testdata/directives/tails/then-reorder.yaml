@@ -1,0 +1,2 @@
+- split: {loop: C.i, factors: [null, 4], tail: shift_inwards}
+- reorder: [C.1, C.0]

@@ -1,0 +1,2 @@
+- compute_at: {block: P, loop: C.y}
+- split: {loop: C.y, factors: [null, 5], tail: shift_inwards}

@@ -1,0 +1,1 @@
+- split: {loop: P.i, factors: [null, 4], tail: roundup}

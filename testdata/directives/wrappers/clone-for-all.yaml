@@ -1,0 +1,2 @@
+- clone_in: {block: P, consumers: [C]}
+- clone_in: {block: P, consumers: [D]}

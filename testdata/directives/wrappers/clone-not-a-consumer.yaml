@@ -1,0 +1,1 @@
+- clone_in: {block: P, consumers: [C]}

@@ -1,0 +1,2 @@
+- compute_at: {block: P, loop: C.y}
+- clone_in: {block: P, consumers: [C]}

@@ -1,0 +1,2 @@
+- clone_in: {block: P, consumers: [D], as: twin}
+- compute_at: {block: twin, loop: D.y}

@@ -1,0 +1,3 @@
+- wrap: A
+- wrap: {buffer: A, as: first}
+- unroll: first.0

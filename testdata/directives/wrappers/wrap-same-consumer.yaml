@@ -1,0 +1,2 @@
+- wrap: {buffer: P, consumers: [C]}
+- wrap: {buffer: P, consumers: [C]}

@@ -1,0 +1,2 @@
+- wrap: {buffer: P, consumers: [D], as: copy}
+- compute_at: {block: copy, loop: D.y}

@@ -1,0 +1,5 @@
+hooks:
+  npu:
+    steps:
+      - unroll: C.i
+  idle: {}

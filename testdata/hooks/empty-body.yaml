@@ -1,0 +1,4 @@
+target: cuda
+hooks:
+  npu: {}
+rules: [gpu.Fallback]

@@ -1,0 +1,3 @@
+hooks:
+  npu: {}
+  npu: {}

@@ -1,0 +1,5 @@
+hooks:
+  npu:
+    steps:
+      - {unroll: C.k, optional: true}
+      - vectorize: C.i
