@@ -2,68 +2,104 @@
  * that they are named for; all other stages are left to plan_finish.
  *
  * A stage is a block under the root with one loop of its own for each axis. Guarded blocks are
- * never moved: TVM would lose the guard when it replays the trace. */
+ * never moved: TVM would lose the guard when it replays the trace. Buffers keep the scope "global",
+ * the only one that TVM puts on the stack, which it does below 1 KiB. */
 #ifndef PASSES_RULES_CPU_PLAN_H
 #define PASSES_RULES_CPU_PLAN_H
 
-#include "passes/rules/operands.h"
+#include "passes/rules/cpu/shapes.h"
 #include "passes/rules/stages.h"
 #include "targets/cpu.h"
 
-enum { PARALLEL_WORK = 16384 }; /* the fewest iterations that repay starting threads */
+enum {
+    PARALLEL_WORK = 16384, /* the fewest iterations that repay starting threads */
+    WANTED_TASKS = 16,
+};
 
 typedef struct {
+    const Expr *extent;
+    int64_t size;
+} Estimate;
+
+/* Steps that wait until all stages are scheduled, because TVM accepts few others after them: a
+ * decomposed reduction can no longer be made parallel, and loop_partition hides what blocks access.
+ */
+typedef struct Plan Plan;
+typedef struct LastSteps LastSteps;
+struct LastSteps {
+    void (*take)(Plan *, const LastSteps *);
+    Value block, loop;
+    Ints sizes;
+};
+
+struct Plan {
     Schedule *s;
     const RuleRun *run;
     Cpu cpu;
+    LIST_OF(Estimate) estimates;
     Values irregular; /* the other blocks under the root */
     Values products;  /* stages into which plan_inline puts nothing */
     Values pending;   /* stages that are still to be scheduled; some may have been inlined since */
-} Plan;
+    LIST_OF(LastSteps) last_steps;
+    Value guarded_hoist; /* the one guarded reduction that may lose its init, or ABSENT */
+};
 
-/* Declines a function without blocks. */
-Plan plan_open(Schedule *s, const RuleRun *run);
+/* plan.c */
+Plan plan_open(Schedule *s, const RuleRun *run); /* declines a function without blocks */
 bool plan_is_pending(const Plan *p, Value block);
 void plan_mark_done(Plan *p, Value block);
 /* Runs `how` on a stage, and marks it done; if that refuses, puts everything back. */
 bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block);
-/* Schedules the pending stages, each by itself, and the blocks that are no stages. */
+void plan_defer(Plan *p, LastSteps steps);
+/* Defers moving the block's init to before `loop`. */
+void plan_hoist_init(Plan *p, Value block, Value loop);
+/* Schedules the pending stages, each by itself, and the blocks that are no stages; then takes the
+ * last steps. */
 void plan_finish(Plan *p);
 
+/* The elements of a type in one register. Narrow types count as 32 bits, since they are widened. */
+int64_t plan_lanes(const Plan *p, const Block *block);
+/* The extent of an axis, or what set_estimate says of it, or a guess. */
+int64_t expected_size(const Plan *p, const Block *block, int axis);
+int64_t expected_points(const Plan *p, const Block *block, AxisSet axes);
+/* The read that spans the most points. The block must have one. */
+Region largest_read(const Plan *p, const Block *block);
+/* A divisor of `size`: the largest up to `limit`, or while tuning any up to `tuning_limit`. */
+Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit);
+
+/* fusion.c */
 /* Inlines each spatial stage unless that would repeat costly work. */
 void plan_inline(Plan *p);
 /* The pending spatial stage that writes the buffer, or ABSENT. */
 Value plan_producer(Plan *p, const Buffer *buffer);
 /* Inlines into `block` the stages that feed it alone, but for the writer of `except`. */
 void plan_absorb_inputs(Plan *p, Value block, const Buffer *except);
-/* Lets `writer`, a spatial block, also do the work of the elementwise stages that follow from it.
- */
+/* Lets `writer`, a spatial block, also do the work of the elementwise stages that follow it. */
 void plan_absorb_epilogue(Plan *p, Value writer);
 
-/* The elements of a type in one register. Narrow types count as 32 bits, since they are widened. */
-int64_t plan_lanes(const Plan *p, DType dtype);
-/* The extent of an axis, or what set_estimate says of it, or a guess. */
-int64_t expected_size(const Stmt *block, int axis);
-int64_t expected_work(const Stmt *block);
-/* The largest power of two up to `limit` that divides `size`; 1 if that is SYMBOLIC. */
-int64_t power_dividing(int64_t size, int64_t limit);
-int64_t divisor_up_to(int64_t size, int64_t limit);
-/* The last axis of that kind that is longer than 1, or -1. */
-int last_long_axis(const Block *block, AxisKind kind);
-/* Whether an index of the read adds a spatial axis to a reduce axis. */
-bool is_sliding_window(const Block *block, Region read);
-bool has_sliding_window(const Block *block);
-
-/* nests.c */
+/* loops.c */
 Value fuse_if_several(Schedule *s, Values loops);
+bool run_in_parallel(Plan *p, Values loops); /* fused; false if none is long, or if it is refused */
 /* Unrolls instead where the block has types that TVM cannot put in vectors, or where it must. */
 void vectorize_or_unroll(Schedule *s, Value block, Value loop);
-void schedule_elementwise(Plan *p, Value block);
-/* Vectorises `loop`, that of the block's axis `axis`, where that pays; returns what is left of it.
+/* Makes the most of `loop`, the innermost one of a spatial block, which runs over `axis`. */
+typedef struct {
+    Value rest; /* a serial loop over what is left of the axis, or ABSENT */
+    bool is_vector;
+} InnerLoop;
+InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop);
+/* Defers cutting a loop into parts of these sizes and a rest, so that tests in it become constant.
  */
-Value vectorize_if_dense(Plan *p, Value block, int axis, Value loop);
-void schedule_across(Plan *p, Value block); /* a reduction, in vectors of neighbouring outputs */
-void schedule_irregular(Plan *p, Value block);
+void cut_loop_last(Plan *p, Value loop, Ints sizes);
+/* The one block under a loop that loop_partition made. */
+Value block_in_part(Schedule *s, Value part);
+
+/* One stage each, in the file of that name. All decline a block that does not suit them. */
+void schedule_elementwise(Plan *p, Value block);
+void schedule_columns(Plan *p, Value block);   /* a long reduction down the columns of its input */
+void schedule_windows(Plan *p, Value block);   /* any reduction, a few outputs at a time */
+void schedule_irregular(Plan *p, Value block); /* any block */
+void schedule_tiles(Plan *p, Value block);     /* a product with both rows and columns to reuse */
 
 /* rows.c */
 bool reduces_along_rows(const Plan *p, Value block);
@@ -72,10 +108,5 @@ bool reduces_along_rows(const Plan *p, Value block);
 Values stages_on_rows(Plan *p);
 /* Stages that work on the same rows, under one loop; declines if they do not. */
 void schedule_rows(Plan *p, Values stages);
-
-/* tiles.c */
-bool is_product(const Block *block);
-/* Declines unless the product has both rows and columns to reuse. */
-void schedule_tiles(Plan *p, Value block);
 
 #endif

@@ -7,20 +7,16 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-enum { PARTIAL_VECTORS = 4, JOINT_ROWS = 4, MOST_LOCAL_BYTES = 64 * 1024 };
+enum { PARTIAL_VECTORS = 4, JOINT_ROWS = 4 };
 
 bool reduces_along_rows(const Plan *p, Value block)
 {
-    const Stmt *node = sch_stmt(p->s, block);
-    const Block *b = node->block;
+    const Block *b = block_of(p->s, block);
     const int term = last_long_axis(b, AXIS_REDUCE);
     if (term < 0 || !b->init || !b->reads.count || !b->writes.count ||
-        expected_size(node, term) < plan_lanes(p, b->writes.items[0].buffer->dtype))
+        expected_size(p, b, term) < plan_lanes(p, b))
         return false;
-    Region largest = b->reads.items[0];
-    EACH (i, b->reads)
-        if (axes_count(region_axes(b, b->reads.items[i])) > axes_count(region_axes(b, largest)))
-            largest = b->reads.items[i];
+    const Region largest = largest_read(p, b);
     int last = largest.ranges.count - 1;
     while (last > 0 && expr_is_int(largest.buffer->shape.items[last], 1))
         last--;
@@ -93,19 +89,31 @@ typedef struct {
 } Link;
 typedef LIST_OF(Link) Links;
 
+/* More partial results hide the latency of an addition, but take longer to add up at the end. */
+static Value choose_partials(Plan *p, const Block *block, int term, int64_t joint_rows)
+{
+    const int64_t lanes = plan_lanes(p, block), size = expected_size(p, block, term);
+    int64_t width = lanes;
+    while (width * joint_rows < PARTIAL_VECTORS * lanes && 2 * width * width <= size)
+        width *= 2;
+    if (size % width != 0 && size % lanes == 0)
+        width = power_dividing(size, width);
+    width = width;
+    Ints widths = {0};
+    for (int64_t other = lanes; other <= PARTIAL_VECTORS * lanes && other <= size; other *= 2)
+        PUSH(p->s->arena, widths, other);
+    return rule_choose(p->s, p->run, width, widths);
+}
+
 /* Gives the reduction a first stage, whose innermost loop runs over the partial results. */
 static Value factor(Plan *p, Value block, int64_t joint_rows)
 {
     Schedule *s = p->s;
-    const Stmt *node = sch_stmt(s, block);
-    const int term = last_long_axis(node->block, AXIS_REDUCE);
-    const int64_t lanes = plan_lanes(p, node->block->writes.items[0].buffer->dtype);
+    const Block *b = block_of(s, block);
+    const int term = last_long_axis(b, AXIS_REDUCE);
     const Value loop = loop_at(s, block, term);
-    int64_t width =
-        power_dividing(loop_size(s, loop), (joint_rows > 1 ? 2 : PARTIAL_VECTORS) * lanes);
-    if (width < lanes)
-        width = expected_size(node, term) >= 8 * lanes ? 2 * lanes : lanes;
-    return DO(s, rfactor, SPLIT(s, loop, NONE, INT(width))[1], INT(-1));
+    return DO(s, rfactor, SPLIT(s, loop, NONE, choose_partials(p, b, term, joint_rows))[1],
+              INT(-1));
 }
 
 /* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a
@@ -115,7 +123,7 @@ static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
     const Block *block = block_of(p->s, stages.items[0]);
     if (!rows.count || !block->init || block->reads.count < 2 || stages.count > 2)
         return 1;
-    return power_dividing(static_size(LAST(rows)), JOINT_ROWS);
+    return choose_divisor(p, static_size(LAST(rows)), JOINT_ROWS, 2 * JOINT_ROWS).integer;
 }
 
 /* One loop for each axis of the rows, with any unit loops before it; the last is over groups. */
@@ -165,66 +173,41 @@ static int partials_position(Schedule *s, Values inner)
     return last;
 }
 
+/* Has the last, partial step along a row run apart, so that the others need no guard. TVM follows
+ * the hint only on a loop of unknown length. */
+static void separate_last_step(Plan *p, Value steps, bool keeps_init)
+{
+    Schedule *s = p->s;
+    const int64_t count = loop_size(s, steps);
+    if (count == SYMBOLIC)
+        DO(s, annotate, steps, STR("pragma_loop_partition_hint"), INT(1));
+    else if (count > 1)
+        /* TVM would run the init again in the last part, if the cut loop were the axis itself. */
+        cut_loop_last(p, keeps_init ? SPLIT(s, steps, NONE, INT(1))[0] : steps, INTS(count - 1));
+}
+
 static void vectorize_partials(Plan *p, Link link, bool joins_rows)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, link.block);
-    const int64_t lanes = plan_lanes(p, b->writes.items[0].buffer->dtype);
     const int last = partials_position(s, link.inner);
     if (joins_rows) {
         reorder_loops(
             s, values_join(s, SLICE(Values, link.inner, 1, last), VALUES(link.inner.items[0])));
         DO(s, unroll, link.inner.items[0]);
     }
-    Value vector = link.inner.items[last];
-    if (!expr_is_int(b->predicate, 1)) {
-        /* Has TVM run the last, partial step apart, so that the others need no guard. */
-        DO(s, annotate, link.inner.items[last - 1], STR("pragma_loop_partition_hint"), INT(1));
-    } else if (loop_size(s, vector) > lanes) {
-        const Value *parts = SPLIT(s, vector, NONE, INT(lanes));
-        DO(s, unroll, parts[0]);
-        vector = parts[1];
-    }
-    vectorize_or_unroll(s, link.block, vector);
+    vectorize_or_unroll(s, link.block, link.inner.items[last]);
+    const bool is_guarded = !expr_is_int(b->predicate, 1);
+    const bool keeps_init = is_guarded && p->guarded_hoist.id != link.block.id;
+    if (!keeps_init)
+        plan_hoist_init(p, link.block, link.inner.items[joins_rows]);
+    if (is_guarded)
+        separate_last_step(p, link.inner.items[last - 1], keeps_init);
 }
 
-/* After any decomposition TVM no longer takes a guarded first stage for a reduction. So only the
- * last one can both have a guard and lose its init; the others keep theirs. */
-static void hoist_inits(Schedule *s, Links links, bool joins_rows)
-{
-    bool is_first = true;
-    for (int i = links.count - 1; i >= 0; i--) {
-        const Link link = links.items[i];
-        if (!link.is_partial)
-            continue;
-        if (is_first || expr_is_int(block_of(s, link.block)->predicate, 1))
-            DO(s, decompose_reduction, link.block, link.inner.items[joins_rows]);
-        is_first = false;
-    }
-}
-
-/* Moves what lives for one row to the stack, if it is small and no block outside the chain reads
- * it. */
-static void keep_on_stack(Plan *p, Links links, Link link)
-{
-    Schedule *s = p->s;
-    const Stmt *node = sch_stmt(s, link.block);
-    const Stmts consumers = sch_consumers(s, node);
-    int readers = 0;
-    EACH (i, links)
-        readers += stmts_find(consumers, sch_stmt(s, links.items[i].block)) >= 0;
-    int64_t bytes = sizeof(int64_t);
-    for (int i = 0; !node->block->init && i < link.inner.count; i++)
-        bytes = size_product(bytes, loop_size(s, link.inner.items[i]));
-    if (is_output_block(s, node) || readers < consumers.count || bytes == SYMBOLIC ||
-        bytes > MOST_LOCAL_BYTES)
-        return;
-    EACH (i, node->block->writes)
-        DO(s, set_scope, link.block, INT(i), STR("local"));
-}
-
-/* A row of unknown length may leave partial results without a term, and so needs its init hoisted.
- */
+/* After any decomposition TVM no longer takes a guarded first stage for a reduction, so only one of
+ * those in a function can lose its init. A row of unknown length must be that one: it may leave
+ * partial results without a term. Of several, the last gets the chance. */
 static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
 {
     Schedule *s = p->s;
@@ -236,8 +219,13 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
         const Value stage = stages.items[i];
         const Block *block = block_of(s, stage);
         const int term = last_long_axis(block, AXIS_REDUCE);
-        if (term >= 0 && (i == last || axes_include(static_axes(block), term)))
-            PUSH(s->arena, links, (Link){factor(p, stage, joint_rows), .is_partial = true});
+        const bool may_hoist = i == last && !is_present(p->guarded_hoist);
+        if (term >= 0 && (may_hoist || axis_size(block, term) != SYMBOLIC)) {
+            const Value partial = factor(p, stage, joint_rows);
+            if (may_hoist && !expr_is_int(block_of(s, partial)->predicate, 1))
+                p->guarded_hoist = partial;
+            PUSH(s->arena, links, (Link){partial, .is_partial = true});
+        }
         PUSH(s->arena, links, (Link){.block = stage});
     }
     return links;
@@ -245,8 +233,9 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
 
 void schedule_rows(Plan *p, Values stages)
 {
-    const int64_t work = expected_work(sch_stmt(p->s, stages.items[first_reduction(p->s, stages)]));
     Schedule *s = p->s;
+    const int64_t work =
+        expected_points(p, block_of(s, stages.items[first_reduction(s, stages)]), ALL_AXES);
     const Exprs extents = row_extents(p, stages);
     const int64_t joint_rows = count_joint_rows(p, stages, extents);
     const Links links = factor_stages(p, stages, joint_rows);
@@ -259,20 +248,17 @@ void schedule_rows(Plan *p, Values stages)
         const Values loops = loops_of(s, links.items[i].block);
         links.items[i].inner = SLICE(Values, loops, extents.count > 0, loops.count);
     }
-    EACH (i, links)
-        keep_on_stack(p, links, links.items[i]);
     EACH (i, links) {
         const Link link = links.items[i];
         const Block *b = block_of(s, link.block);
         const int axis = last_long_axis(b, AXIS_SPATIAL);
         const int position = axis - (b->axes.count - link.inner.count);
         if (!b->init && position >= 0 && joint_rows == 1)
-            vectorize_if_dense(p, link.block, axis, link.inner.items[position]);
+            schedule_inner_loop(p, link.block, axis, link.inner.items[position]);
     }
     EACH (i, links)
         if (links.items[i].is_partial)
             vectorize_partials(p, links.items[i], joint_rows > 1);
-    hoist_inits(s, links, joint_rows > 1);
     EACH (i, stages)
         plan_mark_done(p, stages.items[i]);
 }

@@ -4,7 +4,7 @@
 
 static bool is_matmul(const Block *block)
 {
-    return is_product(block) && !has_sliding_window(block);
+    return product_term(block) && !has_sliding_window(block);
 }
 
 static bool is_convolution(const Block *block)
@@ -22,7 +22,7 @@ static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(c
     EACH (i, p.pending) {
         const Block *block = block_of(s, p.pending.items[i]);
         found |= is_wanted(block);
-        if (is_product(block))
+        if (product_term(block))
             PUSH(s->arena, p.products, p.pending.items[i]);
     }
     if (!found)

@@ -6,146 +6,29 @@
  *             for each term: tile += broadcast(row operand) * panel
  *             store the tile, through the epilogue
  *
- * The group stays in the L2 cache and the tile's rows in L1. In a convolution the rows are pixels
- * and the columns output channels. */
-#include "passes/rules/cpu/plan.h"
+ * The group stays in the L2 cache and the tile's rows in L1. Where the groups are too few to share
+ * out, all are packed first, and the tasks are bands of rows. */
+#include "passes/rules/cpu/tiling.h"
 
 #include "ir/fold.h"
-#include "ir/query.h"
 #include "passes/schedule/scope.h"
 
 enum {
-    FEWEST_ROWS = 4, /* with fewer, packing costs as much as the product */
-    MOST_VECTORS = 4,
-    MOST_ROWS = 14, /* each needs an address, too */
-    WANTED_TASKS = 16,
-    TASK_ROWS = 256,     /* the fewest that repay packing a panel again */
-    MULTIPLY_LATENCY = 4 /* cycles, with two multiply-adds in each */
+    TASK_STEPS = 16384,   /* vector multiply-adds that dwarf the cost of starting a task */
+    MOST_PACKED_RUN = 16, /* terms that are read together from a transposed operand */
 };
 
+/* The block's loops, from the outside in. */
 typedef struct {
-    Value block;
-    int row, column;  /* axes */
-    int packed;       /* which read has the columns */
-    AxisSet row_axes; /* the spatial axes that it does not use */
-    int64_t lanes;
-    bool rows_slide;     /* they are a window on their buffer */
-    Value rows, vectors; /* of a tile */
-} Tiling;
-
-static const Expr *without_casts(const Expr *e)
-{
-    while (e->kind == EXPR_CAST)
-        e = e->a;
-    return e;
-}
-
-bool is_product(const Block *block)
-{
-    if (!block->init || block->body->kind != STMT_STORE || block->reads.count != 2 ||
-        block->writes.count != 1 || block->axes.count > 64)
-        return false;
-    const Expr *sum = block->body->store.value;
-    if (!expr_is_op(sum, OP_ADD))
-        return false;
-    const Expr *product = without_casts(sum->b);
-    const Buffer *first = block->reads.items[0].buffer;
-    return expr_is_op(product, OP_MUL) &&
-           (first == block->reads.items[1].buffer ||
-            expr_uses_buffer(product->a, first) != expr_uses_buffer(product->b, first));
-}
-
-static int last_in(const Block *block, AxisSet set)
-{
-    int axis = block->axes.count - 1;
-    while (axis >= 0 && !axes_include(set, axis))
-        axis--;
-    return axis;
-}
-
-static Tiling choose_axes(Plan *p, Value block)
-{
-    const Stmt *node = sch_stmt(p->s, block);
-    const Block *b = node->block;
-    AxisSet spatial = 0;
-    EACH (i, b->axes)
-        if (b->axes.items[i].kind == AXIS_SPATIAL &&
-            !expr_is_int(b->axes.items[i].domain.extent, 1))
-            spatial |= (AxisSet)1 << i;
-    const AxisSet used[] = {region_axes(b, b->reads.items[0]), region_axes(b, b->reads.items[1])};
-    const AxisSet own[] = {used[0] & ~used[1] & spatial, used[1] & ~used[0] & spatial};
-    const bool slides[] = {is_sliding_window(b, b->reads.items[0]),
-                           is_sliding_window(b, b->reads.items[1])};
-    Tiling t = {block, .packed = slides[0] != slides[1] ? slides[0]
-                                                        : last_in(b, own[1]) > last_in(b, own[0])};
-    t.column = last_in(b, own[t.packed]);
-    t.row = last_in(b, own[!t.packed]);
-    t.row_axes = own[!t.packed];
-    int64_t rows = 1;
-    EACH (i, b->axes)
-        if (axes_include(t.row_axes, i))
-            rows = size_product(rows, expected_size(node, i));
-    if (t.column < 0 || slides[t.packed] || rows < FEWEST_ROWS)
-        refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
-    t.lanes = plan_lanes(p, b->writes.items[0].buffer->dtype);
-    t.rows_slide = slides[!t.packed];
-    return t;
-}
-
-static int64_t tiles_in(int64_t size, int64_t tile)
-{
-    return (size - 1) / tile + 1;
-}
-
-static bool divides_axis(int64_t tile, const Block *block, int axis)
-{
-    const int64_t size = static_size(block->axes.items[axis].domain.extent);
-    return tile == 1 || (size != SYMBOLIC && size % tile == 0);
-}
-
-static bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors)
-{
-    return rows * vectors + vectors + 1 <= cpu->registers;
-}
-
-/* Cycles for one term of all the tiles. */
-static double tiling_cost(const Stmt *node, const Tiling *t, int64_t rows, int64_t vectors)
-{
-    const double loads = (double)(rows + vectors) / 1.5, multiplies = (double)(rows * vectors) / 2;
-    double cycles = multiplies > loads ? multiplies : loads;
-    cycles =
-        (cycles > MULTIPLY_LATENCY ? cycles : MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
-    /* A padded copy of the rows is shared by all columns; one of a window is made cell by cell. */
-    if (!divides_axis(rows, node->block, t->row))
-        cycles *= 1.02 + (double)(t->rows_slide ? 4 * t->lanes : 2) /
-                             (double)expected_size(node, t->column);
-    if (!divides_axis(vectors * t->lanes, node->block, t->column))
-        cycles *= 1.05;
-    return cycles * (double)tiles_in(expected_size(node, t->row), rows) *
-           (double)tiles_in(expected_size(node, t->column), vectors * t->lanes);
-}
-
-static void choose_tile(Plan *p, Tiling *t)
-{
-    Schedule *s = p->s;
-    const Stmt *node = sch_stmt(s, t->block);
-    int64_t best_rows = 1, best_vectors = 1;
-    Ints widths = {0}, heights = {0};
-    for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++) {
-        PUSH(s->arena, widths, vectors);
-        for (int64_t rows = 1; rows <= MOST_ROWS && fits_registers(&p->cpu, rows, vectors); rows++)
-            if (tiling_cost(node, t, rows, vectors) <
-                tiling_cost(node, t, best_rows, best_vectors)) {
-                best_rows = rows;
-                best_vectors = vectors;
-            }
-    }
-    t->vectors = rule_choose(s, p->run, best_vectors, widths);
-    for (int64_t rows = 2; rows <= MOST_ROWS && fits_registers(&p->cpu, rows, t->vectors.integer);
-         rows++)
-        PUSH(s->arena, heights, rows);
-    t->rows = rule_choose(s, p->run, best_rows, heights);
-}
+    Values tasks, row_tiles;
+    Value panel;
+    Value line; /* all rows along the last axis, where they are yet to be cut into tiles */
+    Values terms;
+    Value row, vector, lane;
+    bool has_all_panels; /* in one group */
+    bool packs_first;
+    bool unrolls_terms; /* the last of them */
+} TileLoops;
 
 static bool is_plain(Region region)
 {
@@ -155,36 +38,41 @@ static bool is_plain(Region region)
     return true;
 }
 
-/* Gives the block whole tiles. Returns the block that stores its output, or ABSENT if it has them.
- */
-static Value pad_to_tiles(Plan *p, const Tiling *t, bool *pads_columns)
+/* The main operand on the side of the columns, and any like it: its scales, for one. */
+static bool is_packed(const Block *block, const Tiling *t, int read)
+{
+    const AxisSet axes = region_axes(block, block->reads.items[read]);
+    return read == t->packed ||
+           (read != t->other && axes_include(axes, t->column) && !(axes & t->row_axes) &&
+            (axes & axes_of_kind(block, AXIS_REDUCE)));
+}
+
+/* Lets the axes index the packed operands directly; and the others, where pad_einsum needs it. */
+static void make_operands_plain(Plan *p, Value block, const Tiling *t, bool pads)
+{
+    const Block *b = block_of(p->s, block);
+    EACH (i, b->reads)
+        if (!is_plain(b->reads.items[i]) && (pads || is_packed(b, t, i)))
+            PUSH(p->s->arena, p->pending, DO(p->s, reindex, block, LIST(STR("read"), INT(i))));
+}
+
+/* Gives the block whole tiles, and returns the block that copies its output back. */
+static Value pad_to_tiles(Plan *p, Value block, const Tiling *t)
 {
     Schedule *s = p->s;
-    const Block *b = block_of(s, t->block);
-    const int64_t width = t->vectors.integer * t->lanes;
-    const bool pads_rows = !divides_axis(t->rows.integer, b, t->row);
-    *pads_columns = !divides_axis(width, b, t->column);
-    for (int i = 0; i < 2; i++)
-        if (!is_plain(b->reads.items[i]) && (i == t->packed || pads_rows || *pads_columns))
-            PUSH(s->arena, p->pending, DO(s, reindex, t->block, LIST(STR("read"), INT(i))));
-    if (!pads_rows && !*pads_columns)
-        return ABSENT;
-
+    const Block *b = block_of(s, block);
     Values multiples = {0};
     EACH (i, b->axes)
         PUSH(s->arena, multiples,
-             INT(i == t->row && pads_rows          ? t->rows.integer
-                 : i == t->column && *pads_columns ? width
-                                                   : 1));
-    DO(s, pad_einsum, t->block, LIST_FROM(multiples));
-    const Values producers = DO(s, get_producers, t->block).list;
+             INT(i == t->row && row_tail(b, t) == TAIL_PADDED ? t->rows.integer
+                 : i == t->column                             ? tile_width(t)
+                                                              : 1));
+    DO(s, pad_einsum, block, LIST_FROM(multiples));
+    const Values producers = DO(s, get_producers, block).list;
     EACH (i, producers)
-        if (!values_include(p->pending, producers.items[i]) &&
-            stage_is_spatial(s, producers.items[i]) &&
-            !values_include(p->irregular, producers.items[i]))
+        if (regions_find(b->reads, block_of(s, producers.items[i])->writes.items[0].buffer) < 0)
             PUSH(s->arena, p->pending, producers.items[i]);
-    DO(s, set_scope, t->block, INT(0), STR("local"));
-    return DO(s, get_consumers, t->block).list.items[0];
+    return DO(s, get_consumers, block).list.items[0];
 }
 
 /* The dimension of `region` that the axis indexes. */
@@ -197,136 +85,212 @@ static int dimension_of(Schedule *s, Value block, Region region, int axis)
            region.buffer->name);
 }
 
-/* [..., terms, column, ...]  =>  [..., column // width, terms, ..., column % width] */
-static Value panel_layout(Schedule *s, const Tiling *t, int column)
+static Exprs index_params(Arena *arena, Region region)
+{
+    Exprs params = {0};
+    EACH (i, region.ranges)
+        PUSH(arena, params,
+             expr_var(arena, text_numbered(arena, "i", i), region.ranges.items[i].min->dtype));
+    return params;
+}
+
+/* Moves the columns of the accumulators last, so that their vectors are contiguous. */
+static void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
+{
+    const Block *b = block_of(s, block);
+    const Region output = b->writes.items[0];
+    if (stride_along(first_cell(s->arena, output), b->axes.items[t->column].var) == STRIDE_ONE)
+        return;
+    const int column = dimension_of(s, block, output, t->column);
+    const Exprs params = index_params(s->arena, output);
+    Exprs results = {0};
+    EACH (i, params)
+        if (i != column)
+            PUSH(s->arena, results, params.items[i]);
+    PUSH(s->arena, results, params.items[column]);
+    DO(s, transform_layout, block, LIST(STR("write"), INT(0)), index_map_value(s, params, results));
+}
+
+/* [..., terms, column, ...]  =>  [..., column // width, terms, column % width] */
+static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read, int column)
 {
     Arena *arena = s->arena;
-    const Block *b = block_of(s, t->block);
-    const Region read = b->reads.items[t->packed];
-    const Exprs axes = block_vars(arena, b);
-    Exprs params = {0}, results = {0}, terms = {0};
-    EACH (i, read.ranges) {
-        const Expr *index = read.ranges.items[i].min;
-        PUSH(arena, params, expr_var(arena, arena_printf(arena, "i%d", i), index->dtype));
-        const int axis = exprs_find(axes, index);
-        if (axis >= 0 && b->axes.items[axis].kind == AXIS_REDUCE)
-            PUSH(arena, terms, LAST(params));
+    const Exprs params = index_params(arena, read);
+    const Exprs axes = block_vars(arena, block);
+    Exprs results = {0}, first_terms = {0}, terms = {0};
+    EACH (i, params) {
+        const int axis = exprs_find(axes, read.ranges.items[i].min);
+        if (axis >= 0 && axis == t->first_term)
+            PUSH(arena, first_terms, params.items[i]);
+        else if (axis >= 0 && block->axes.items[axis].kind == AXIS_REDUCE)
+            PUSH(arena, terms, params.items[i]);
         else if (i != column)
-            PUSH(arena, results, LAST(params));
+            PUSH(arena, results, params.items[i]);
     }
-    const int64_t width = t->vectors.integer * t->lanes;
-    PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, params.items[column], width));
+    PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, params.items[column], tile_width(t)));
+    PUSH_ALL(arena, results, first_terms);
     PUSH_ALL(arena, results, terms);
-    PUSH(arena, results, expr_op_int(arena, OP_FLOORMOD, params.items[column], width));
+    PUSH(arena, results, expr_op_int(arena, OP_FLOORMOD, params.items[column], tile_width(t)));
     return index_map_value(s, params, results);
 }
 
-/* Moves `loop` innermost among `loops`, as vectors and lanes, which are unrolled unless `is_dense`.
- */
-static void finish_columns(Schedule *s, const Tiling *t, Value block, Values others, Value loop,
-                           bool is_dense)
-{
-    const Value *parts = SPLIT(s, loop, NONE, INT(t->lanes));
-    if (others.count)
-        reorder_loops(s, values_join(s, others, VALUES(parts[0], parts[1])));
-    DO(s, unroll, parts[0]);
-    if (is_dense)
-        vectorize_or_unroll(s, block, parts[1]);
-    else
-        DO(s, unroll, parts[1]);
-}
-
-static void pack_at(Plan *p, const Tiling *t, Value pack, Value task, bool is_padded)
+/* Fills the panels, in `task`, or before all tasks if that is ABSENT. The columns go innermost. */
+static void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task,
+                        bool has_all_panels)
 {
     Schedule *s = p->s;
-    const Region read = block_of(s, t->block)->reads.items[t->packed];
-    const int column = dimension_of(s, t->block, read, t->column);
-    produce_at(s, pack, task);
-    DO(s, transform_layout, pack, LIST(STR("write"), INT(0)), panel_layout(s, t, column));
-    const Values loops = loops_from(s, pack, -read.ranges.count);
-    const Value *parts = SPLIT(s, loops.items[column], NONE, INT(t->vectors.integer * t->lanes));
-    finish_columns(s, t, pack, SLICE(Values, loops, column + 1, loops.count), parts[1], !is_padded);
+    const Regions reads = block_of(s, block)->reads;
+    const Region read = reads.items[regions_find(reads, block_of(s, pack)->writes.items[0].buffer)];
+    const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
+    const Block *filler = block_of(s, pack);
+    const int64_t packing = column == rank - 1 ? 1 : packing_along(s->arena, filler, rank - 1);
+    const bool is_padded = branches_along(s->arena, filler, column, &(Ints){0});
+    if (is_present(task))
+        produce_at(s, pack, task);
+    DO(s, transform_layout, pack, LIST(STR("write"), INT(0)),
+       panel_layout(s, block_of(s, block), t, read, column));
+
+    const Values loops = loops_from(s, pack, -rank);
+    const Value *panels = SPLIT(s, loops.items[column], NONE, INT(tile_width(t)));
+    Values outer = values_join(s, SLICE(Values, loops, 0, column), VALUES(panels[0]));
+    outer = values_join(s, outer, SLICE(Values, loops, column + 1, rank));
+    const int64_t count = loop_size(s, panels[0]);
+    const bool cuts_last = is_padded && has_all_panels && count > 1;
+    if (cuts_last)
+        cut_loop_last(p, panels[0], INTS(count - 1));
+    if (is_padded && !cuts_last) {
+        reorder_loops(s, values_join(s, outer, VALUES(panels[1])));
+    } else {
+        const Value *vectors = SPLIT(s, panels[1], NONE, INT(t->lanes));
+        /* Unrolled, the terms of one packed word share its load. */
+        const int64_t run =
+            column == rank - 1
+                ? 1
+                : divisor_up_to(loop_size(s, LAST(outer)), packing > 1 ? packing : MOST_PACKED_RUN);
+        Value within = ABSENT;
+        if (run > 1) {
+            const Value *runs = SPLIT(s, LAST(outer), NONE, INT(run));
+            LAST(outer) = runs[0];
+            within = runs[1];
+        }
+        reorder_loops(s, values_join(s, outer, VALUES(vectors[0], within, vectors[1])));
+        if (run > 1 && packing > 1 && run <= MOST_PACKED_RUN)
+            DO(s, unroll, within);
+        vectorize_or_unroll(s, pack, vectors[1]);
+    }
+    if (!is_present(task) && expected_points(p, filler, ALL_AXES) >= PARALLEL_WORK * t->lanes)
+        run_in_parallel(p, SLICE(Values, outer, 0, column + 1));
 }
 
-static void store_at(Plan *p, const Tiling *t, Value writer, Value tile, int column, int rank)
+/* Stores each finished tile in the order of the output. Under a guard the loops stay plain, since
+ * LLVM then masks them. */
+static void store_tiles(Plan *p, Value writer, Value tile, bool is_guarded)
 {
     Schedule *s = p->s;
     consume_at(s, writer, tile);
-    const Values loops = loops_from(s, writer, -rank);
-    if (loop_size(s, loops.items[column]) == SYMBOLIC)
-        return;
-    finish_columns(s, t, writer, SLICE(Values, loops, column + 1, loops.count), loops.items[column],
-                   true);
-    EACH (i, loops)
-        if (i != column && loop_size(s, loops.items[i]) > 1)
-            DO(s, unroll, loops.items[i]);
+    const Block *b = block_of(s, writer);
+    const int inner = last_long_axis(b, AXIS_SPATIAL);
+    if (inner >= 0 && !is_guarded)
+        schedule_inner_loop(p, writer, inner, loop_at(s, writer, inner - b->axes.count));
 }
 
-/* A divisor of the loop's extent: the largest up to `limit`, or any of them while tuning. */
-static Value choose_divisor(Plan *p, Value loop, int64_t limit, int64_t tuning_limit)
+/* How many bands to make of a loop over rows, whose iterations each take `steps`. */
+static Value choose_bands(Plan *p, int64_t size, int64_t steps, int64_t missing)
 {
-    const int64_t size = loop_size(p->s, loop);
-    Ints divisors = {0};
-    for (int64_t divisor = 1; divisor <= tuning_limit && divisor <= size; divisor++)
-        if (size % divisor == 0)
-            PUSH(p->s->arena, divisors, divisor);
-    return rule_choose(p->s, p->run, divisor_up_to(size, limit), divisors);
+    int64_t bands = missing;
+    while (bands < 4 * missing && bands < size && size % bands != 0)
+        bands++;
+    const int64_t affordable = size_product(size, steps) / TASK_STEPS;
+    if (size % bands != 0 && steps >= TASK_STEPS)
+        bands = size;
+    return choose_divisor(p, size, bands < affordable ? bands : affordable, WANTED_TASKS);
 }
 
-/* The block's loops, from the outside in. */
-typedef struct {
-    Values tasks, row_tiles;
-    Value panel;
-    Values terms;
-    Value row, vector, lane;
-    bool unrolls_terms; /* the last of them */
-} TileLoops;
-
-static TileLoops split_loops(Plan *p, const Tiling *t, const Stmt *original)
+/* Groups the panels, and if that leaves too few tasks also cuts the rows into bands. */
+static void choose_tasks(Plan *p, const Block *original, const Tiling *t, TileLoops *l,
+                         Value panels)
 {
     Schedule *s = p->s;
-    const Values loops = loops_of(s, t->block);
+    const AxisSet reduced = axes_of_kind(original, AXIS_REDUCE);
+    const int64_t terms = expected_points(p, original, reduced);
+    const int64_t across = expected_size(p, original, t->column);
+    const int64_t panel_count = ceil_quotient(across, tile_width(t));
+    const int64_t batches =
+        expected_points(p, original, axes_of_kind(original, AXIS_SPATIAL) & ~t->row_axes) / across;
+    const int64_t panel_bytes = size_product(terms, t->vectors.integer * p->cpu.vector_bits / 8);
+    const int64_t fitting = (int64_t)p->cpu.l2_kib * 1024 / 2 / panel_bytes;
+    const int64_t spare = size_product(batches, panel_count) / (WANTED_TASKS / 2);
+
+    /* Whole rows can be stored without a guard. */
+    const int64_t row_tiles = expected_points(p, original, t->row_axes) / t->rows.integer;
+    l->has_all_panels = pads_columns(original, t) && loop_size(s, panels) != SYMBOLIC &&
+                        panel_count <= fitting && l->row_tiles.count &&
+                        size_product(batches, row_tiles) >= WANTED_TASKS;
+    int64_t group = panel_count;
+    l->panel = panels;
+    if (!l->has_all_panels) {
+        const Value size = choose_divisor(p, loop_size(s, panels),
+                                          fitting < spare ? fitting : spare, WANTED_TASKS);
+        const Value *groups = SPLIT(s, panels, NONE, size);
+        PUSH(s->arena, l->tasks, groups[0]);
+        l->panel = groups[1];
+        group = size.integer;
+    }
+
+    const int64_t tasks = size_product(batches, ceil_quotient(panel_count, group));
+    if (!l->row_tiles.count || (tasks >= WANTED_TASKS / 2 && !p->run->tuning))
+        return;
+    const int64_t size = loop_size(s, l->row_tiles.items[0]);
+    const int64_t task_steps = expected_points(p, original, ALL_AXES) / t->lanes / tasks;
+    Value band = ABSENT;
+    if (size == SYMBOLIC) {
+        if (size_product(terms, t->rows.integer * t->vectors.integer * group) < TASK_STEPS / 4)
+            return;
+        band = l->row_tiles.items[0];
+        l->row_tiles.items[0] = ABSENT;
+    } else {
+        const Value bands =
+            choose_bands(p, size, task_steps / size, ceil_quotient(WANTED_TASKS, tasks));
+        if (bands.integer == 1)
+            return;
+        const Value *parts = SPLIT(s, l->row_tiles.items[0], bands, NONE);
+        band = parts[0];
+        l->row_tiles.items[0] = parts[1];
+    }
+    PUSH(s->arena, l->tasks, band);
+    l->packs_first = true;
+}
+
+static TileLoops split_loops(Plan *p, Value block, const Block *original, const Tiling *t)
+{
+    Schedule *s = p->s;
+    const Values loops = loops_of(s, block);
     TileLoops l = {.panel = ABSENT};
-    int64_t tasks = 1, rows = 1, panel_bytes = t->vectors.integer * p->cpu.vector_bits / 8;
     EACH (i, loops) {
-        const int64_t size = expected_size(original, i);
-        if (original->block->axes.items[i].kind == AXIS_REDUCE) {
+        if (i == t->first_term) {
+            l.terms = values_join(s, VALUES(loops.items[i]), l.terms);
+        } else if (original->axes.items[i].kind == AXIS_REDUCE) {
             PUSH(s->arena, l.terms, loops.items[i]);
-            panel_bytes = size_product(panel_bytes, size);
+        } else if (i == t->row && row_tail(original, t) == TAIL_SHORTER) {
+            l.line = loops.items[i];
+        } else if (i == t->row) {
+            const Value *parts = SPLIT(s, loops.items[i], NONE, t->rows);
+            PUSH(s->arena, l.row_tiles, parts[0]);
+            l.row = parts[1];
         } else if (axes_include(t->row_axes, i)) {
-            const Value *parts = i == t->row ? SPLIT(s, loops.items[i], NONE, t->rows) : NULL;
-            PUSH(s->arena, l.row_tiles, parts ? parts[0] : loops.items[i]);
-            l.row = parts ? parts[1] : l.row;
-            rows = size_product(rows, size);
+            PUSH(s->arena, l.row_tiles, loops.items[i]);
         } else if (i != t->column) {
             PUSH(s->arena, l.tasks, loops.items[i]);
-            tasks = size_product(tasks, size);
         }
     }
+    if (!l.terms.count)
+        refuse(s, NODES(sch_stmt(s, block)), "{0} has no reduce axis");
     const Value *column = SPLIT(s, loops.items[t->column], NONE, t->vectors, INT(t->lanes));
     l.vector = column[1];
     l.lane = column[2];
+    choose_tasks(p, original, t, &l, column[0]);
 
-    const int64_t panels =
-        tiles_in(expected_size(original, t->column), t->vectors.integer * t->lanes);
-    const int64_t fitting = (int64_t)p->cpu.l2_kib * 1024 / 2 / panel_bytes;
-    const int64_t spare = size_product(tasks, panels) / WANTED_TASKS;
-    const Value group = choose_divisor(p, column[0], fitting < spare ? fitting : spare, 16);
-    const Value *groups = SPLIT(s, column[0], NONE, group);
-    PUSH(s->arena, l.tasks, groups[0]);
-    l.panel = groups[1];
-
-    const int64_t missing =
-        tiles_in(WANTED_TASKS, size_product(tasks, tiles_in(panels, group.integer)));
-    const int64_t affordable = rows / TASK_ROWS;
-    const Value bands =
-        choose_divisor(p, l.row_tiles.items[0], missing < affordable ? missing : affordable, 4);
-    if (bands.integer > 1) {
-        const Value *parts = SPLIT(s, l.row_tiles.items[0], bands, NONE);
-        PUSH(s->arena, l.tasks, parts[0]);
-        l.row_tiles.items[0] = parts[1];
-    }
-    const Value unrolled = choose_divisor(p, LAST(l.terms), 1, 4);
+    const Value unrolled = choose_divisor(p, loop_size(s, LAST(l.terms)), 1, 4);
     if (unrolled.integer > 1) {
         const Value *parts = SPLIT(s, LAST(l.terms), NONE, unrolled);
         LAST(l.terms) = parts[0];
@@ -334,6 +298,27 @@ static TileLoops split_loops(Plan *p, const Tiling *t, const Stmt *original)
         l.unrolls_terms = true;
     }
     return l;
+}
+
+/* A part of a line has the loops: rows, terms, vectors, lanes. */
+static void tile_part(Schedule *s, Value part, int64_t rows)
+{
+    const Value block = block_in_part(s, part);
+    const Values loops = loops_of(s, block), terms = SLICE(Values, loops, 1, loops.count - 2);
+    const Value row = loop_size(s, part) > rows ? SPLIT(s, part, NONE, INT(rows))[1] : part;
+    reorder_loops(s, values_join(s, terms, VALUES(row)));
+    DO(s, unroll, row);
+    DO(s, decompose_reduction, block, terms.items[0]);
+}
+
+static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
+{
+    Schedule *s = p->s;
+    const int64_t rows = steps->sizes.items[0], size = loop_size(s, steps->loop);
+    const Values parts =
+        DO(s, loop_partition, steps->loop, LIST(INT(size - size % rows), NONE)).list;
+    EACH (i, parts)
+        tile_part(s, parts.items[i], rows);
 }
 
 /* A copy of one cell, whose indices need no division. */
@@ -362,41 +347,67 @@ static void prepare_rows(Plan *p, const Buffer *rows)
     }
 }
 
+/* The block that fills the packed operand, having taken in the stages that feed it. */
+static Value make_packer(Plan *p, Value block, const Block *original, const Tiling *t, int index)
+{
+    Schedule *s = p->s;
+    const Value pack = pads_columns(original, t)
+                           ? plan_producer(p, block_of(s, block)->reads.items[index].buffer)
+                           : DO(s, cache_read, block, INT(index), STR("global"));
+    if (!is_present(pack))
+        refuse(s, NODES(sch_stmt(s, block)), "no stage pads the columns of {0}");
+    plan_mark_done(p, pack);
+    /* Overlapping windows would repeat the work of whatever pads the image. */
+    const Region read = original->reads.items[index];
+    const Value padder = plan_producer(p, read.buffer);
+    const bool repeats = is_sliding_window(original, read) && is_present(padder) &&
+                         !is_mere_copy(block_of(s, padder)->body);
+    plan_absorb_inputs(p, pack, repeats ? read.buffer : NULL);
+    return pack;
+}
+
 void schedule_tiles(Plan *p, Value block)
 {
     Schedule *s = p->s;
-    const Stmt *original = sch_stmt(s, block);
-    Tiling t = choose_axes(p, block);
-    choose_tile(p, &t);
-    const Region output = original->block->writes.items[0];
-    const int output_column = dimension_of(s, block, output, t.column);
-
-    bool pads_columns;
-    Value writer = pad_to_tiles(p, &t, &pads_columns);
-    if (!is_present(writer))
-        writer = DO(s, cache_write, block, INT(0), STR("local"));
+    const Block *original = block_of(s, block);
+    const Tiling t = choose_tiling(p, block);
+    const bool pads = pads_columns(original, &t) || row_tail(original, &t) == TAIL_PADDED;
+    make_operands_plain(p, block, &t, pads);
+    const Value writer =
+        pads ? pad_to_tiles(p, block, &t) : DO(s, cache_write, block, INT(0), STR("global"));
     plan_absorb_epilogue(p, writer);
-    const Regions reads = block_of(s, block)->reads;
-    const Value pack = pads_columns ? plan_producer(p, reads.items[t.packed].buffer)
-                                    : DO(s, cache_read, block, INT(t.packed), STR("global"));
-    plan_mark_done(p, pack);
-    plan_absorb_inputs(p, pack, NULL);
+    Values packers = {0};
+    EACH (i, original->reads)
+        if (is_packed(original, &t, i))
+            PUSH(s->arena, packers, make_packer(p, block, original, &t, i));
+    const Regions operands = block_of(s, block)->reads;
 
-    const TileLoops l = split_loops(p, &t, original);
-    Values order = values_join(s, values_join(s, l.tasks, l.row_tiles), VALUES(l.panel));
-    reorder_loops(s,
-                  values_join(s, values_join(s, order, l.terms), VALUES(l.row, l.vector, l.lane)));
-    const Value task = fuse_if_several(s, l.tasks);
-    pack_at(p, &t, pack, task, pads_columns);
-    store_at(p, &t, writer, l.panel, output_column, output.ranges.count);
-    prepare_rows(p, reads.items[!t.packed].buffer);
+    const TileLoops l = split_loops(p, block, original, &t);
+    Values order = values_join(s, values_join(s, l.tasks, l.row_tiles), VALUES(l.panel, l.line));
+    order = values_join(s, values_join(s, order, l.terms), VALUES(l.row, l.vector, l.lane));
+    reorder_loops(s, order);
+    const Value task = l.tasks.count ? fuse_if_several(s, l.tasks) : ABSENT;
+    EACH (i, packers)
+        pack_panels(p, block, &t, packers.items[i], l.packs_first ? ABSENT : task,
+                    l.has_all_panels);
+    const Values bands = values_join(s, VALUES(task), l.row_tiles);
+    store_tiles(p, writer, l.has_all_panels ? LAST(bands) : l.panel,
+                pads_columns(original, &t) && !l.has_all_panels);
+    lay_out_accumulators(s, block, &t);
+    EACH (i, original->reads)
+        if (!is_packed(original, &t, i))
+            prepare_rows(p, operands.items[i].buffer);
 
-    if (expected_work(original) >= PARALLEL_WORK * t.lanes)
+    if (is_present(task) && expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
         DO(s, parallel, task);
     if (l.unrolls_terms)
         DO(s, unroll, LAST(l.terms));
-    DO(s, unroll, l.row);
     DO(s, unroll, l.vector);
     vectorize_or_unroll(s, block, l.lane);
-    DO(s, decompose_reduction, block, l.terms.items[0]);
+    if (is_present(l.line)) {
+        plan_defer(p, (LastSteps){cut_line_into_tiles, block, l.line, INTS(t.rows.integer)});
+    } else {
+        DO(s, unroll, l.row);
+        plan_hoist_init(p, block, l.terms.items[0]);
+    }
 }

@@ -1,0 +1,94 @@
+/* Which stages to inline, into their consumers or into their producers. */
+#include "passes/rules/cpu/plan.h"
+
+#include "ir/query.h"
+#include "passes/schedule/scope.h"
+
+static bool is_costly(const Block *block)
+{
+    const Stmt *body = block->body;
+    return body->kind != STMT_STORE || (body->holds & HAS_CALL) || has_slow_division(block);
+}
+
+/* Whether the consumers read each cell of the stage more than once between them. */
+static bool is_reused(Schedule *s, const Stmt *stage, Stmts consumers)
+{
+    int reads = 0;
+    EACH (i, consumers) {
+        const Block *consumer = consumers.items[i]->block;
+        const Exprs loads = stmt_loads(s->arena, consumer->body);
+        EACH (j, loads) {
+            const Expr *load = loads.items[j];
+            if (regions_find(stage->block->writes, load->buffer) < 0)
+                continue;
+            const Region cell = region_point(s->arena, load->buffer, load->args);
+            reads += is_sliding_window(consumer, cell) ? 2 : 1;
+            EACH (k, consumer->axes)
+                reads += !expr_is_int(consumer->axes.items[k].domain.extent, 1) &&
+                         !expr_uses(load, consumer->axes.items[k].var);
+        }
+    }
+    return reads > 1;
+}
+
+void plan_inline(Plan *p)
+{
+    Schedule *s = p->s;
+    /* From the last, so that a stage is judged by the consumers that will remain. */
+    for (int i = p->pending.count - 1; i >= 0; i--) {
+        const Value block = p->pending.items[i];
+        if (!plan_is_pending(p, block) || !stage_is_spatial(s, block))
+            continue;
+        const Stmt *stage = sch_stmt(s, block);
+        if (is_output_block(s, stage))
+            continue;
+        const Stmts consumers = sch_consumers(s, stage);
+        bool stays = is_costly(stage->block) && is_reused(s, stage, consumers);
+        EACH (j, consumers)
+            stays |= values_include(p->products, sch_handle(consumers.items[j]));
+        if (!stays)
+            TRY(s, compute_inline, block);
+    }
+}
+
+Value plan_producer(Plan *p, const Buffer *buffer)
+{
+    EACH (i, p->pending) {
+        const Value block = p->pending.items[i];
+        if (sch_is_alive(p->s, block) && regions_find(block_of(p->s, block)->writes, buffer) >= 0)
+            return stage_is_spatial(p->s, block) ? block : ABSENT;
+    }
+    return ABSENT;
+}
+
+void plan_absorb_inputs(Plan *p, Value block, const Buffer *except)
+{
+    for (int i = 0; i < block_of(p->s, block)->reads.count; i++) {
+        const Buffer *buffer = block_of(p->s, block)->reads.items[i].buffer;
+        const Value producer = buffer == except ? ABSENT : plan_producer(p, buffer);
+        if (is_present(producer) && sch_consumers(p->s, sch_stmt(p->s, producer)).count == 1 &&
+            TRY(p->s, compute_inline, producer))
+            i = -1;
+    }
+}
+
+void plan_absorb_epilogue(Plan *p, Value writer)
+{
+    Schedule *s = p->s;
+    for (;;) {
+        const Stmts consumers = sch_consumers(s, sch_stmt(s, writer));
+        Value next = ABSENT;
+        EACH (i, p->pending)
+            if (consumers.count == 1 && p->pending.items[i].id == consumers.items[0]->id)
+                next = p->pending.items[i];
+        if (!is_present(next) || !stage_is_spatial(s, next))
+            return;
+        const ScheduleState before = s->state;
+        plan_absorb_inputs(p, next, block_of(s, writer)->writes.items[0].buffer);
+        if (!TRY(s, reverse_compute_inline, next) ||
+            !expr_is_int(block_of(s, writer)->predicate, 1)) {
+            sch_restore(s, before);
+            return;
+        }
+    }
+}

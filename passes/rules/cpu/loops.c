@@ -1,0 +1,100 @@
+/* What to do with one loop: run it in parallel, in vectors, unrolled, or in parts.
+ *
+ * TVM runs a vector loop that has a guard lane by lane. So an extent that no vector divides keeps a
+ * plain innermost loop, which LLVM vectorises with a tail of its own. */
+#include "passes/rules/cpu/plan.h"
+
+enum {
+    MOST_VECTORS = 4,
+    /* LLVM wraps the calls of a shorter run in vectors, which it must spill around each. */
+    FEWEST_CALLS = 9,
+    USUAL_CALLS = 16,
+    MOST_CALLS = 24,
+    MOST_CUTS = 8,
+};
+
+Value fuse_if_several(Schedule *s, Values loops)
+{
+    return loops.count == 1 ? loops.items[0] : fuse_loops(s, loops);
+}
+
+bool run_in_parallel(Plan *p, Values loops)
+{
+    Values rest = loops;
+    while (rest.count && loop_size(p->s, rest.items[0]) == 1)
+        rest = SLICE(Values, rest, 1, rest.count);
+    return rest.count && TRY(p->s, parallel, fuse_if_several(p->s, rest));
+}
+
+void vectorize_or_unroll(Schedule *s, Value block, Value loop)
+{
+    if (!has_vector_types(block_of(s, block)) || !TRY(s, vectorize, loop))
+        DO(s, unroll, loop);
+}
+
+static void cut_loop(Plan *p, const LastSteps *steps)
+{
+    Schedule *s = p->s;
+    if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
+        return;
+    Values sizes = {0};
+    EACH (i, steps->sizes)
+        PUSH(s->arena, sizes, INT(steps->sizes.items[i]));
+    PUSH(s->arena, sizes, NONE);
+    TRY(s, loop_partition, steps->loop, LIST_FROM(sizes));
+}
+
+void cut_loop_last(Plan *p, Value loop, Ints sizes)
+{
+    plan_defer(p, (LastSteps){cut_loop, ABSENT, loop, sizes});
+}
+
+Value block_in_part(Schedule *s, Value part)
+{
+    return DO(s, get_child_blocks, part).list.items[0];
+}
+
+static Value unroll_calls(Schedule *s, Value loop)
+{
+    const int64_t size = loop_size(s, loop), divisor = divisor_up_to(size, MOST_CALLS);
+    if (size != SYMBOLIC && size <= MOST_CALLS)
+        return loop;
+    const Value *parts = SPLIT(s, loop, NONE, INT(divisor < FEWEST_CALLS ? USUAL_CALLS : divisor));
+    DO(s, unroll, parts[1]);
+    return parts[0];
+}
+
+static void cut_at_branches(Plan *p, Value loop, Ints cuts)
+{
+    Ints sizes = {0};
+    EACH (i, cuts)
+        PUSH(p->s->arena, sizes, cuts.items[i] - (i ? cuts.items[i - 1] : 0));
+    if (cuts.count && cuts.count <= MOST_CUTS)
+        cut_loop_last(p, loop, sizes);
+}
+
+InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    const int64_t size = loop_size(s, loop), lanes = plan_lanes(p, b);
+    if (is_library_call(b))
+        return (InnerLoop){unroll_calls(s, loop), false};
+    Ints cuts;
+    if (branches_along(s->arena, b, axis, &cuts)) {
+        if (cuts.count && size > LAST(cuts))
+            cut_at_branches(p, loop, cuts);
+        return (InnerLoop){loop, false};
+    }
+    if (!is_dense_along(s->arena, b, axis) || !has_vector_types(b) ||
+        b->body->store.value->dtype.code == TYPE_BOOL)
+        return (InnerLoop){loop, false};
+
+    if (size > 1 && size <= MOST_VECTORS * lanes)
+        return TRY(s, vectorize, loop) ? (InnerLoop){ABSENT, true} : (InnerLoop){loop, false};
+    const int64_t width = power_dividing(size, MOST_VECTORS * lanes);
+    if (width < lanes)
+        return (InnerLoop){loop, false};
+    const Value *parts = SPLIT(s, loop, NONE, INT(width));
+    return (InnerLoop){parts[0], TRY(s, vectorize, parts[1])};
+}

@@ -1,0 +1,248 @@
+/* The model counts cycles on a core that starts two multiply-adds and two loads in each. */
+#include "passes/rules/cpu/tiling.h"
+
+#include "ir/query.h"
+
+enum {
+    FEWEST_ROWS = 4, /* with fewer, packing costs as much as the product */
+    FEWEST_LANES = 4,
+    MOST_VECTORS = 4,
+    MOST_ROWS = 14,       /* each needs an address, too */
+    MULTIPLY_LATENCY = 4, /* cycles */
+    L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
+    SPARE_L1_WAYS = 6,
+};
+static const double VECTOR_COPY = 3, SCALAR_COPY = 1.5; /* cycles */
+
+static bool divides_axis(int64_t tile, const Block *block, int axis)
+{
+    const int64_t size = axis_size(block, axis);
+    return tile == 1 || (size != SYMBOLIC && size % tile == 0);
+}
+
+RowTail row_tail(const Block *block, const Tiling *t)
+{
+    if (divides_axis(t->rows.integer, block, t->row))
+        return TAIL_NONE;
+    return t->rows_slide && axis_size(block, t->row) > t->rows.integer ? TAIL_SHORTER : TAIL_PADDED;
+}
+
+bool pads_columns(const Block *block, const Tiling *t)
+{
+    return !divides_axis(tile_width(t), block, t->column);
+}
+
+static int last_in(const Block *block, AxisSet set)
+{
+    int axis = block->axes.count - 1;
+    while (axis >= 0 && !axes_include(set, axis))
+        axis--;
+    return axis;
+}
+
+/* The spatial axes that one read uses and another does not. */
+static AxisSet own_axes(const Block *block, int read, int other)
+{
+    return region_axes(block, block->reads.items[read]) &
+           ~region_axes(block, block->reads.items[other]) & axes_of_kind(block, AXIS_SPATIAL);
+}
+
+/* The last reduce axis, if neighbouring rows read the same cells along it. Were it innermost, LLVM
+ * would unroll it and keep those cells in registers, at the expense of the tile. */
+static int overlapping_term(const Plan *p, const Block *block, Region read, int row)
+{
+    const int term = last_long_axis(block, AXIS_REDUCE);
+    for (int i = 0; term >= 0 && row >= 0 && i < read.ranges.count; i++) {
+        const Expr *index = read.ranges.items[i].min;
+        if (expr_uses(index, block->axes.items[row].var) &&
+            expr_uses(index, block->axes.items[term].var) &&
+            static_size(read.buffer->shape.items[i]) <
+                size_product(expected_size(p, block, row), expected_size(p, block, term)))
+            return term;
+    }
+    return -1;
+}
+
+static Tiling orient(const Plan *p, const Block *block, int packed, int other)
+{
+    const Region rows = block->reads.items[other];
+    Tiling t = {packed,
+                other,
+                .column = last_in(block, own_axes(block, packed, other)),
+                .row_axes = own_axes(block, other, packed),
+                .rows_slide = is_sliding_window(block, rows),
+                .lanes = plan_lanes(p, block),
+                .rows = INT(1),
+                .vectors = INT(1)};
+    t.row = last_in(block, t.row_axes);
+    t.first_term = overlapping_term(p, block, rows, t.row);
+    const AxisSet shared =
+        region_axes(block, block->reads.items[packed]) & axes_of_kind(block, AXIS_SPATIAL);
+    const int last = last_in(block, shared);
+    if (t.column >= 0 || last < 0)
+        return t;
+    const int64_t group = run_length(first_cell(p->s->arena, rows), block->axes.items[last].var);
+    if (group % FEWEST_LANES == 0 && divides_axis(group, block, last)) {
+        t.column = last;
+        t.group = group;
+        t.lanes = power_dividing(group, t.lanes);
+    }
+    return t;
+}
+
+static bool keeps_groups_apart(const Tiling *t, int64_t vectors)
+{
+    return t->group % (vectors * t->lanes) == 0;
+}
+
+static bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors)
+{
+    return rows <= MOST_ROWS && rows * vectors + vectors + 1 <= cpu->registers;
+}
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* Cycles for one term of one tile. The vectors come from the L2 cache. */
+static double step_cycles(int64_t rows, int64_t vectors)
+{
+    const double loads = (double)(rows + vectors) / 1.5, multiplies = (double)(rows * vectors) / 2;
+    return larger(larger(multiplies, loads), MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
+}
+
+/* Whether the rows of a tile evict each other from the L1 cache. */
+static bool rows_collide(const Block *block, const Tiling *t)
+{
+    const Region read = block->reads.items[t->other];
+    int64_t stride = read.buffer->dtype.bits / 8;
+    for (int i = read.ranges.count - 1;
+         i >= 0 && !expr_uses(read.ranges.items[i].min, block->axes.items[t->row].var); i--)
+        stride = size_product(stride, static_size(read.buffer->shape.items[i]));
+    return t->rows.integer * power_dividing(stride, L1_WAY_BYTES) >
+           (int64_t)SPARE_L1_WAYS * L1_WAY_BYTES;
+}
+
+/* Cycles to copy one element of a region, walking along the columns. */
+static double copy_cycles(Plan *p, const Block *block, const Tiling *t, Region region)
+{
+    const Expr *cell = first_cell(p->s->arena, region);
+    if (stride_along(cell, block->axes.items[t->column].var) != STRIDE_ONE)
+        return SCALAR_COPY;
+    return VECTOR_COPY * (pads_columns(block, t) ? 2 : 1) / (double)t->lanes;
+}
+
+/* Cycles for one batch. */
+static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
+{
+    const int64_t height = t->rows.integer, vectors = t->vectors.integer;
+    const int64_t line = expected_size(p, block, t->row);
+    const int64_t across = expected_size(p, block, t->column);
+    const double terms = (double)expected_points(p, block, axes_of_kind(block, AXIS_REDUCE));
+    const double rows = (double)expected_points(p, block, t->row_axes);
+    const double columns =
+        t->group ? (double)across
+                 : (double)expected_points(p, block, own_axes(block, t->packed, t->other));
+    const double panels = columns / (double)across * (double)ceil_quotient(across, tile_width(t));
+    const RowTail tail = row_tail(block, t);
+
+    const int64_t whole_tiles = line / height;
+    double per_line = step_cycles(height, vectors) * (double)whole_tiles;
+    if (line % height)
+        per_line += step_cycles(tail == TAIL_SHORTER ? line % height : height, vectors);
+    double cycles = per_line * rows / (double)line * panels * terms;
+    if (rows_collide(block, t))
+        cycles *= 1.3;
+    if (terms * (double)(vectors * p->cpu.vector_bits) / 8 > p->cpu.l2_kib * 1024.0 / 2)
+        cycles *= 1.15;
+    if (tail != TAIL_NONE)
+        cycles *= 1.01;
+    if (tail == TAIL_PADDED ||
+        (!t->rows_slide && is_present(plan_producer(p, block->reads.items[t->other].buffer))))
+        cycles += rows * terms * (t->rows_slide ? SCALAR_COPY : 2 * VECTOR_COPY / (double)t->lanes);
+    return cycles +
+           panels * (double)tile_width(t) * terms *
+               copy_cycles(p, block, t, block->reads.items[t->packed]) +
+           rows * columns * copy_cycles(p, block, t, block->writes.items[0]);
+}
+
+static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
+{
+    Tiling best = t;
+    double least = tiling_cycles(p, block, &t);
+    for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
+        for (int64_t rows = 1;
+             keeps_groups_apart(&t, vectors) && fits_registers(&p->cpu, rows, vectors); rows++) {
+            t.rows = INT(rows);
+            t.vectors = INT(vectors);
+            const double cycles = tiling_cycles(p, block, &t);
+            if (cycles < least) {
+                least = cycles;
+                best = t;
+            }
+        }
+    return best;
+}
+
+/* The largest read in one factor of the product; the others are scales and the like. */
+static int main_operand(const Plan *p, const Block *block, const Expr *factor)
+{
+    int largest = -1;
+    int64_t most = 0;
+    EACH (i, block->reads) {
+        const int64_t points = expected_points(p, block, region_axes(block, block->reads.items[i]));
+        if (expr_uses_buffer(factor, block->reads.items[i].buffer) && points > most) {
+            largest = i;
+            most = points;
+        }
+    }
+    return largest;
+}
+
+/* The usual way packs weights: what does not slide, or else what has the output's last axis. */
+static Tiling orient_as_usual(const Plan *p, const Block *block, int a, int b)
+{
+    const bool a_slides = is_sliding_window(block, block->reads.items[a]);
+    const bool packs_b =
+        a_slides != is_sliding_window(block, block->reads.items[b])
+            ? a_slides
+            : last_in(block, own_axes(block, b, a)) > last_in(block, own_axes(block, a, b));
+    return packs_b ? orient(p, block, b, a) : orient(p, block, a, b);
+}
+
+static Tiling choose_tile(Plan *p, Tiling t)
+{
+    Ints widths = {0}, heights = {0};
+    for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
+        if (keeps_groups_apart(&t, vectors))
+            PUSH(p->s->arena, widths, vectors);
+    t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
+    for (int64_t rows = 2; fits_registers(&p->cpu, rows, t.vectors.integer); rows++)
+        PUSH(p->s->arena, heights, rows);
+    t.rows = rule_choose(p->s, p->run, t.rows.integer, heights);
+    return t;
+}
+
+Tiling choose_tiling(Plan *p, Value block)
+{
+    const Stmt *node = sch_stmt(p->s, block);
+    const Block *b = node->block;
+    const Expr *term = product_term(b);
+    const int left = main_operand(p, b, term->a), right = main_operand(p, b, term->b);
+    if (left < 0 || right < 0)
+        refuse(p->s, NODES(node), "a factor of {0} reads nothing");
+    Tiling usual = orient_as_usual(p, b, left, right);
+    if (usual.column < 0 || is_sliding_window(b, b->reads.items[usual.packed]) ||
+        expected_points(p, b, usual.row_axes) < FEWEST_ROWS)
+        refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
+    usual = with_best_tile(p, b, usual);
+    /* Rows of unknown number may be few, and would then leave most lanes empty. */
+    if (axis_size(b, usual.row) == SYMBOLIC || usual.group)
+        return choose_tile(p, usual);
+    const Tiling turned = with_best_tile(p, b, orient(p, b, usual.other, usual.packed));
+    const bool is_cheaper = tiling_cycles(p, b, &turned) < tiling_cycles(p, b, &usual);
+    const Tiling t =
+        choose_tile(p, CHOOSE(p->s, p->run, is_cheaper, false, true).integer ? turned : usual);
+    return t;
+}

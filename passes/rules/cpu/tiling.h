@@ -1,0 +1,38 @@
+/* How to cut a product into register tiles: which operand to pack, and the size of a tile. */
+#ifndef PASSES_RULES_CPU_TILING_H
+#define PASSES_RULES_CPU_TILING_H
+
+#include "passes/rules/cpu/plan.h"
+
+/* One operand is packed and loaded in vectors along the columns; the other is read in place, one
+ * element for each row, and broadcast. */
+typedef struct {
+    int packed, other; /* which reads have the columns and the rows */
+    int row, column;   /* axes */
+    AxisSet row_axes;  /* the spatial axes that the packed operand does not use */
+    bool rows_slide;   /* they are a window on their buffer */
+    int first_term;    /* a reduce axis to run outside the others, or -1 */
+    int64_t group;     /* of a grouped convolution: the columns that share their rows; else 0 */
+    int64_t lanes;
+    Value rows, vectors; /* of a tile */
+} Tiling;
+
+/* The cheapest by a model of the CPU, or while tuning any. Declines a product with too few rows. */
+Tiling choose_tiling(Plan *p, Value block);
+
+static inline int64_t tile_width(const Tiling *t)
+{
+    return t->vectors.integer * t->lanes;
+}
+
+/* What becomes of the rows that do not fill a tile. */
+typedef enum {
+    TAIL_NONE,
+    TAIL_PADDED,  /* the operand is copied, with rows of zeros */
+    TAIL_SHORTER, /* they get a tile of their own: a copy of windows would be many times the image
+                   */
+} RowTail;
+RowTail row_tail(const Block *block, const Tiling *t);
+bool pads_columns(const Block *block, const Tiling *t);
+
+#endif

@@ -1,0 +1,139 @@
+/* Reductions in which each output has a few terms of its own: depthwise convolutions, poolings.
+ * Each output, or each few vectors of them, is accumulated in registers and stored once. */
+#include "passes/rules/cpu/plan.h"
+
+#include "ir/query.h"
+
+enum { MOST_UNROLLED_TERMS = 64, MOST_VECTORS = 4 };
+
+/* The leading spatial axes whose iterations share no input through a window: the planes. */
+static int count_plane_axes(const Block *block, int inner)
+{
+    for (int axis = 0; axis < inner; axis++)
+        EACH (i, block->reads)
+            EACH (j, block->reads.items[i].ranges) {
+                const Region read = block->reads.items[i];
+                const Region one = {read.buffer, SLICE(Ranges, read.ranges, j, j + 1)};
+                if (expr_uses(one.ranges.items[0].min, block->axes.items[axis].var) &&
+                    is_sliding_window(block, one))
+                    return axis;
+            }
+    return inner;
+}
+
+/* One loop over stacks of planes that fill half the L1 cache. With less, loads would stall on the
+ * stores that have just padded the input. */
+static Value stack_planes(Plan *p, const Block *block, Values planes)
+{
+    Schedule *s = p->s;
+    int last = planes.count - 1;
+    while (loop_size(s, planes.items[last]) == 1)
+        last--;
+    const int64_t cells =
+        expected_points(p, block, axes_of_kind(block, AXIS_SPATIAL) & ~axes_before(planes.count));
+    const int64_t fitting = (int64_t)p->cpu.l1_kib * 1024 / 2 / (int64_t)sizeof(float) / cells;
+    const Value height = choose_divisor(p, loop_size(s, planes.items[last]), fitting, WANTED_TASKS);
+    const Value stacks =
+        height.integer > 1 ? SPLIT(s, planes.items[last], NONE, height)[0] : planes.items[last];
+    return fuse_if_several(s, values_join(s, SLICE(Values, planes, 0, last), VALUES(stacks)));
+}
+
+/* Pads or prepares each input a few planes at a time, so that it is still in the cache. */
+static void produce_inputs_at(Plan *p, Value block, Value plane)
+{
+    Schedule *s = p->s;
+    const Regions reads = block_of(s, block)->reads;
+    EACH (i, reads) {
+        const Value producer = plan_producer(p, reads.items[i].buffer);
+        if (!is_present(producer) || !is_sliding_window(block_of(s, block), reads.items[i]) ||
+            !TRY(s, compute_at, producer, plane, BOOL(true)))
+            continue;
+        plan_mark_done(p, producer);
+        const Block *b = block_of(s, producer);
+        const int inner = last_long_axis(b, AXIS_SPATIAL);
+        if (inner >= 0)
+            schedule_inner_loop(p, producer, inner, loop_at(s, producer, inner - b->axes.count));
+    }
+}
+
+/* How many neighbouring outputs to take at once. With 1 and unrolled terms, LLVM vectorises the
+ * loop over the outputs, which it does better than TVM for strides and odd lengths. */
+static Value choose_width(Plan *p, const Block *block, int inner, bool unrolls_terms)
+{
+    const int64_t size = axis_size(block, inner), lanes = plan_lanes(p, block);
+    const int64_t most = MOST_VECTORS * lanes;
+    int64_t width = power_dividing(size, most);
+    if (!is_dense_along(p->s->arena, block, inner) || (unrolls_terms && width < lanes))
+        width = 1;
+    Ints widths = {0};
+    for (int64_t other = 1; other <= size && other <= 2 * most; other++)
+        if (size % other == 0)
+            PUSH(p->s->arena, widths, other);
+    return rule_choose(p->s, p->run, width, widths);
+}
+
+/* Unrolls the innermost `count` of the terms. */
+static void unroll_terms(Schedule *s, Values terms, int64_t count)
+{
+    EACH (i, terms)
+        if (i >= terms.count - count && loop_size(s, terms.items[i]) > 1)
+            DO(s, unroll, terms.items[i]);
+}
+
+static Value choose_unrolled_terms(Plan *p, Values terms)
+{
+    Ints counts = {0};
+    PUSH(p->s->arena, counts, 0);
+    int64_t product = 1;
+    for (int i = terms.count - 1; i >= 0; i--) {
+        product = size_product(product, loop_size(p->s, terms.items[i]));
+        if (product != SYMBOLIC && product <= MOST_UNROLLED_TERMS)
+            PUSH(p->s->arena, counts, terms.count - i);
+    }
+    return rule_choose(p->s, p->run, LAST(counts), counts);
+}
+
+void schedule_windows(Plan *p, Value block)
+{
+    Schedule *s = p->s;
+    const Stmt *node = sch_stmt(s, block);
+    const Block *b = node->block;
+    const int inner = last_long_axis(b, AXIS_SPATIAL);
+    const char *kinds = stage_kinds(s, block);
+    if (inner < 0 || !b->init || b->writes.count != 1 || !strchr(kinds, 'R'))
+        refuse(s, NODES(node), "{0} is not one reduction with several outputs");
+    if (strspn(kinds, "S") <= (size_t)inner)
+        refuse(s, NODES(node), "{0} has a reduce loop outside a spatial one");
+    const Values loops = loops_of(s, block), terms = loops_of_kind(s, loops, kinds, 'R');
+    const int64_t unrolled = choose_unrolled_terms(p, terms).integer;
+    const Value width = choose_width(p, b, inner, unrolled == terms.count);
+
+    const Value writer = DO(s, cache_write, block, INT(0), STR("global"));
+    plan_absorb_epilogue(p, writer);
+    Value tile = loops.items[inner], vector = ABSENT;
+    if (width.integer > 1) {
+        const Value *parts = SPLIT(s, tile, NONE, width);
+        tile = parts[0];
+        vector = parts[1];
+        reorder_loops(s, values_join(s, terms, VALUES(vector)));
+    }
+
+    const int planes = count_plane_axes(b, inner);
+    const bool has_planes = expected_points(p, b, axes_before(planes)) > 1;
+    const bool has_rows = expected_points(p, b, axes_before(inner)) > 1;
+    const Values outer = SLICE(Values, loops, 0, has_planes ? planes : inner);
+    const Value task =
+        has_planes ? stack_planes(p, b, outer)
+                   : fuse_if_several(s, has_rows ? outer : values_join(s, outer, VALUES(tile)));
+    if (has_planes)
+        produce_inputs_at(p, block, task);
+    consume_at(s, writer, has_rows ? tile : task);
+    if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK || !is_present(vector))
+        DO(s, parallel, task);
+    if (is_present(vector)) {
+        vectorize_or_unroll(s, block, vector);
+        vectorize_or_unroll(s, writer, loop_at(s, writer, inner - block_of(s, writer)->axes.count));
+    }
+    unroll_terms(s, terms, unrolled);
+    plan_hoist_init(p, block, terms.items[0]);
+}
