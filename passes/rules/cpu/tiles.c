@@ -386,7 +386,7 @@ void schedule_tiles(Plan *p, Value block)
     Values order = values_join(s, values_join(s, l.tasks, l.row_tiles), VALUES(l.panel, l.line));
     order = values_join(s, values_join(s, order, l.terms), VALUES(l.row, l.vector, l.lane));
     reorder_loops(s, order);
-    const Value task = l.tasks.count ? fuse_if_several(s, l.tasks) : ABSENT;
+    const Value task = l.tasks.count ? LAST(l.tasks) : ABSENT;
     EACH (i, packers)
         pack_panels(p, block, &t, packers.items[i], l.packs_first ? ABSENT : task,
                     l.has_all_panels);
@@ -398,8 +398,8 @@ void schedule_tiles(Plan *p, Value block)
         if (!is_packed(original, &t, i))
             prepare_rows(p, operands.items[i].buffer);
 
-    if (is_present(task) && expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
-        DO(s, parallel, task);
+    if (expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
+        run_in_parallel(p, l.tasks);
     if (l.unrolls_terms)
         DO(s, unroll, LAST(l.terms));
     DO(s, unroll, l.vector);
