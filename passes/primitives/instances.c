@@ -5,6 +5,7 @@
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "passes/primitives/copies.h"
 #include "passes/primitives/nest.h"
 
 const Buffer *instance_marks(Arena *arena, const Block *block)
@@ -43,14 +44,7 @@ Solution instance_missing(Arena *arena, Access some, Access all)
     some.order = all.order + 1;
     some.lifetime = all.lifetime = 0;
     /* As strangers in one function, so that sharing a loop puts no order between them. */
-    all.loops =
-        (Stmts){arena_copy(arena, all.loops.items, sizeof(Stmt *) * (size_t)all.loops.count),
-                all.loops.count, 0};
-    EACH (i, all.loops) {
-        Stmt other = *all.loops.items[i];
-        other.id = 0;
-        all.loops.items[i] = stmt_new(arena, other);
-    }
+    detach_loops(arena, &all, 0);
     return read_uncovered(arena, &some, (Accesses){&all, 1, 0}, 0);
 }
 

@@ -1,0 +1,1 @@
+tirsched input.py -r example.steps.py --trace - -o "$SCRATCH/out.py"
