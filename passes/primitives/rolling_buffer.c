@@ -1,7 +1,9 @@
 /* rolling_buffer: each tile of a producer skips what the tile before it made, and the outermost
  * dimension along which tiles overlap becomes a ring as long as one tile. */
+#include "ir/analysis/regions.h"
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "ir/visit.h"
 #include "passes/primitives/remap.h"
 #include "passes/primitives/window.h"
 #include "passes/schedule/edit.h"
@@ -76,13 +78,51 @@ static Ranges wrap_around(Ranges ranges, const void *context)
     return ranges;
 }
 
-/* The spatial axes that index the ring are no longer independent. */
+typedef struct {
+    Rewriter base;
+    const Buffer *buffer;
+    int dim;
+} Redeclaration;
+
+/* A range that wraps around is a range no more, so the accesses must say what is touched. */
+static Regions wrapped_regions(const Redeclaration *r, Regions declared, Regions real)
+{
+    const int at = regions_find(real, r->buffer);
+    UNSHARE(r->base.arena, declared);
+    EACH (i, declared) {
+        Region *region = &declared.items[i];
+        if (region->buffer == r->buffer && !expr_is_int(region->ranges.items[r->dim].extent, 1))
+            *region = at < 0 ? region_whole(r->base.arena, r->buffer) : real.items[at];
+    }
+    return declared;
+}
+
+static const Stmt *redeclare(Rewriter *base, const Stmt *stmt)
+{
+    const Redeclaration *r = (const Redeclaration *)base;
+    if (!(stmt->mentions & r->buffer->mention))
+        return stmt;
+    stmt = stmt_map(base, stmt);
+    if (stmt->kind != STMT_BLOCK)
+        return stmt;
+    Block block = *stmt->block;
+    Regions reads, writes;
+    block_infer_regions(base->arena, &block, &reads, &writes);
+    block.reads = wrapped_regions(r, block.reads, reads);
+    block.writes = wrapped_regions(r, block.writes, writes);
+    return stmt_with_block(base->arena, stmt, block);
+}
+
+/* The spatial axes that index the ring are no longer independent. Like TVM, this also marks the
+ * axis at the ring's position, in any block of the scope. */
 static const Stmt *with_opaque_axes(Arena *arena, const Stmt *user, const Buffer *buffer, int dim)
 {
     Block block = *user->block;
     Regions regions = block.reads;
     PUSH_ALL(arena, regions, block.writes);
     UNSHARE(arena, block.axes);
+    if (dim < block.axes.count && block.axes.items[dim].kind == AXIS_SPATIAL)
+        block.axes.items[dim].kind = AXIS_OPAQUE;
     EACH (r, regions)
         EACH (i, block.axes) {
             Axis *axis = &block.axes.items[i];
@@ -129,21 +169,23 @@ Value prim_rolling_buffer(Schedule *s, Value *arg)
     require_repeatable(s, block, window.level, rolling);
 
     ScopeEdit edit = {0};
-    EACH (i, window.users) {
-        const Stmt *user = window.users.items[i].stmt;
-        if (user->kind == STMT_BLOCK)
-            edit_replace(s, &edit, user,
-                         with_opaque_axes(
-                             arena, user == block ? stmt_with_block(arena, block, producer) : user,
-                             buffer, ring.dim));
+    const Stmts stages = stmt_child_blocks(arena, window.scope);
+    EACH (i, stages) {
+        const Stmt *stage = stages.items[i];
+        edit_replace(s, &edit, stage,
+                     with_opaque_axes(
+                         arena, stage == block ? stmt_with_block(arena, block, producer) : stage,
+                         buffer, ring.dim));
     }
     const Stmt *scope = edit_apply(s, window.scope, &edit);
     window = window_of(s, sch_current(s, block), buffer, false);
     require_ring_fits(s, &window, ring.dim, ring.size, true);
 
+    const Buffer *folded = buffer_with_extent(arena, buffer, ring.dim, ring.size);
+    const Stmt *wrapped = stmt_replace_buffer(
+        arena, stmt_map_accesses(arena, scope, buffer, wrap_around, &ring), buffer, folded);
     sch_replace(
         s, scope,
-        stmt_replace_buffer(arena, stmt_map_accesses(arena, scope, buffer, wrap_around, &ring),
-                            buffer, buffer_with_extent(arena, buffer, ring.dim, ring.size)));
+        stmt_map(&(Redeclaration){{arena, .stmt = redeclare}, folded, ring.dim}.base, wrapped));
     return NONE;
 }
