@@ -117,7 +117,7 @@ Status command_apply(Cli *cli)
     Stopwatch watch = stopwatch_start(cli->arena, GIVEN(cli, TIME));
     Pipeline pipeline;
     if (!check_usage(cli) || !set_up(cli, &pipeline))
-        return STATUS_BAD_INPUT;
+        return status_of_diags(cli);
     stopwatch_lap(&watch, "load");
 
     const LayoutKind layout = GIVEN(cli, ONLY_CHANGED) ? LAYOUT_ONLY_PRINTED : LAYOUT_KEEP;

@@ -219,9 +219,12 @@ enum { LINE_TYPE_VAR, LINE_IR, LINE_TIR, LINE_TIRX, LINE_AXIS, LINE_RELAX };
 
 static bool is_header_line(const char *line)
 {
-    for (int i = 0; i < COUNT_OF(header_lines); i++)
-        if (starts_with(line, header_lines[i]))
+    for (int i = 0; i < COUNT_OF(header_lines); i++) {
+        const size_t length = strlen(header_lines[i]) - 1;
+        if (strncmp(line, header_lines[i], length) == 0 &&
+            line[length + strspn(line + length, " \t")] == '\n')
             return true;
+    }
     return false;
 }
 

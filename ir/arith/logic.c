@@ -96,6 +96,9 @@ const Expr *simplify_connective(Analyzer *an, Op op, const Expr *a, const Expr *
         return expr_op(an->arena, op, a, b);
     if (expr_is_op(b, op))
         return simplify_connective(an, op, simplify_connective(an, op, a, b->a), b->b);
+    /* Too long to be the negation of `b`, and negating it at each link would be quadratic. */
+    if (expr_is_op(a, op) && a->size / 2 > b->size)
+        return expr_binary(an->arena, op, a, b);
     const Expr *(*merge)(Analyzer *, const Expr *, const Expr *) =
         op == OP_AND ? merge_conjuncts : merge_disjuncts;
     const Expr *merged = merge(an, a, b);

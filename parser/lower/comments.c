@@ -159,9 +159,10 @@ void comments_close_body(Reader *r, const Node *suite, int first_part)
             break;
         take_pending(r);
     }
-    if (!r->pending_comments.count)
-        return;
     const bool is_empty = r->parts.count == first_part;
+    /* Those that end the function stay pending, for it outlives any of its statements. */
+    if (!r->pending_comments.count || (r->depth == 1 && !is_empty))
+        return;
     if (is_empty)
         emit(r, (Stmt){STMT_EVALUATE, .value = expr_int(r->arena, DT_INT32, 0)});
     Comments comments = {0};

@@ -124,9 +124,10 @@ static const Func *lower_func(Reader *r, const Node *def)
     r->func.body = add_root_block(r, lower_body(r, def->c));
     r->func.is_s_tir |= r->func.body->holds & HAS_BLOCK;
     settle_name(r);
-    if (outside || r->root.comments.count) {
+    if (outside || r->root.comments.count || r->pending_comments.count) {
         Comments comments = outside ? *outside : (Comments){0};
         comments.inside = r->root.comments;
+        comments.after = r->pending_comments;
         r->func.comments = arena_copy(r->arena, &comments, sizeof comments);
     }
     return func_new(r->arena, r->func);

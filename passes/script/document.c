@@ -69,6 +69,8 @@ static void report_syntax(Reader *r)
         problem = "this is not UTF-8; save the file in that encoding";
     else if (span.length && r->text.source->text[offset] == '\t')
         problem = "YAML does not allow a tab here; indent with spaces";
+    else if (line_holds(span, "```"))
+        problem = "this is a fence of Markdown; remove its line";
     else if (line_holds(span, ": lambda"))
         problem = "a lambda holds ':' and ',', which mean something in YAML; quote the value";
     else if (parser->context && strstr(parser->context, "alias"))
@@ -100,6 +102,9 @@ static const Doc *read_scalar(Reader *r)
     Doc *doc = new_doc(r);
     if (strlen(text) != r->event.data.scalar.length)
         return fail(r, "syntax", doc->span, "a string cannot hold a NUL character");
+    if (r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE && strstr(text, "\xc2\xa0"))
+        return fail(r, "syntax", doc->span,
+                    "this holds a no-break space; write a plain space, or quote the text");
     doc->is_code = tag && same_text(tag, "!expr");
     if (tag && !doc->is_code && !starts_with(tag, "tag:yaml.org,2002:"))
         return fail(r, "unsupported", doc->span, "the only tag that a recipe knows is !expr");

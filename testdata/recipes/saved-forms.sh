@@ -20,3 +20,6 @@ same as-json.yaml <<<'{"steps": [{"split": {"loop": "D.j", "factors": [null, 5]}
 same as-json.json <as-json.yaml
 mistake 'columns count characters' <<<'- {unroll: D.j, optional: größer}'
 mistake 'Latin-1' <<<$'- unroll: D.j  # gr\xf6\xdfer'
+mistake 'a no-break space' <<<$'- unroll:\xc2\xa0D.j'
+mistake 'and one that spoils the next line' <<<$'target:\xc2\xa0llvm\nsteps: []'
+mistake 'pasted from Markdown' <<<$'```yaml\n- unroll: D.j\n```'
