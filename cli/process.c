@@ -50,16 +50,17 @@ static void handle_signals(void)
 static void *tune_allocator(void)
 {
 #ifdef __GLIBC__
-    enum { HUGE_PAGE = 2 << 20, HEAP_STEP = 4 * HUGE_PAGE };
-    mallopt(M_TOP_PAD, HEAP_STEP);
+    enum { HUGE_PAGE = 2 << 20, FIRST_HEAP = 256 << 20, HEAP_STEP = 8 << 20 };
+    mallopt(M_TOP_PAD, FIRST_HEAP);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 * FIRST_HEAP);
     mallopt(M_ARENA_MAX, 1);
     const uintptr_t top = (uintptr_t)sbrk(0) - mallinfo2().keepcost;
     const size_t gap = 2 * HUGE_PAGE - top % HUGE_PAGE;
     char *filler = malloc(gap - 64); /* malloc writes just past it, which must miss the huge page */
     if (filler)
-        madvise(filler + gap - (uintptr_t)(filler + gap) % HUGE_PAGE, HEAP_STEP, MADV_HUGEPAGE);
+        madvise(filler + gap - (uintptr_t)(filler + gap) % HUGE_PAGE, FIRST_HEAP, MADV_HUGEPAGE);
+    mallopt(M_TOP_PAD, HEAP_STEP);
     return filler;
 #else
     return NULL;

@@ -60,8 +60,14 @@ Arena *arena_scratch(Arena *arena)
     return arena->scratch;
 }
 
-ArenaMark arena_mark(const Arena *arena)
+ArenaMark arena_mark(Arena *arena, size_t room)
 {
+    if ((size_t)(arena->end - arena->next) < room) {
+        arena->chunks = new_chunk(4 * room, arena->chunks);
+        arena->reserved += 4 * room;
+        arena->next = arena->chunks->memory;
+        arena->end = arena->next + 4 * room;
+    }
     return (ArenaMark){arena->next, arena->end, arena->chunks, arena->reserved};
 }
 

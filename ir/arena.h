@@ -20,7 +20,8 @@ typedef struct Arena {
     /* Only those of a home count. */
     struct ExprPool *interned; /* see expr.h */
     uint32_t last_serial; /* numbers variables and buffers, so that nothing depends on addresses */
-    uint32_t last_id;     /* numbers loops and blocks */
+    uint32_t buffer_count;
+    uint32_t last_id; /* numbers loops and blocks */
 } Arena;
 
 Arena *arena_new(void);
@@ -36,7 +37,7 @@ typedef struct {
     struct ArenaChunk *chunks;
     size_t reserved;
 } ArenaMark;
-ArenaMark arena_mark(const Arena *arena);
+ArenaMark arena_mark(Arena *arena, size_t room); /* the next `room` bytes will be in one piece */
 bool arena_gave_since(const Arena *arena, const ArenaMark *mark, const void *address);
 void arena_release(Arena *arena, const ArenaMark *mark); /* all that it gave since */
 

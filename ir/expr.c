@@ -13,9 +13,16 @@ static uint32_t mix(uint32_t hash, uint64_t value)
     return (uint32_t)((value + hash * (uint64_t)0x100000001B3U + 1) * 0x9E3779B97F4A7C15U >> 32);
 }
 
-static Mentions mention_of(uint32_t serial)
+/* Variables and buffers each have half of the bits, so that a search for a buffer enters no index.
+ */
+static Mentions var_mention(uint32_t number)
 {
-    return (Mentions)1 << serial % 64;
+    return (Mentions)1 << number % 32;
+}
+
+static Mentions buffer_mention(uint32_t number)
+{
+    return var_mention(number) << 32;
 }
 
 static void absorb(Expr *e, const Expr *child)
@@ -152,11 +159,27 @@ const Expr *expr_intern(Arena *arena, Expr fields)
     return intern(arena, &fields);
 }
 
+static void summarize_buffer(Buffer *b)
+{
+    b->declaration = b->mention;
+    b->shape_size = b->shape_holds = 0;
+    EACH (i, b->shape) {
+        b->declaration |= b->shape.items[i]->mentions;
+        b->shape_size = size_sum(b->shape_size, b->shape.items[i]->size);
+        b->shape_holds |= b->shape.items[i]->holds;
+    }
+    EACH (i, b->strides)
+        b->declaration |= b->strides.items[i]->mentions;
+    b->declaration |=
+        (b->elem_offset ? b->elem_offset->mentions : 0) | (b->data ? b->data->mentions : 0);
+}
+
 const Buffer *buffer_new(Arena *arena, Buffer fields)
 {
     Arena *home = arena->home;
     fields.serial = ++home->last_serial;
-    fields.mention = mention_of(fields.serial);
+    fields.mention = buffer_mention(home->buffer_count++);
+    summarize_buffer(&fields);
     fields.name = lasting_text(arena, fields.name);
     fields.scope = fields.scope ? lasting_text(arena, fields.scope) : "global";
     fields.options = lasting_text(arena, fields.options);
@@ -197,7 +220,7 @@ static Expr *new_var(Arena *arena, const char *name, DType dtype)
                   .hash = mix(EXPR_VAR, serial),
                   .depth = 1,
                   .size = 1,
-                  .mentions = mention_of(serial),
+                  .mentions = var_mention(serial - arena->home->buffer_count),
                   .name = lasting_text(arena, name),
                   .serial = serial};
     return var;

@@ -63,7 +63,15 @@ typedef enum {
 } Op;
 
 /* What an expression or a statement holds, at any depth. */
-enum { HAS_LOAD = 1, HAS_CALL = 2, HAS_EFFECT = 4, HAS_DATA = 8, HAS_BLOCK = 16, HAS_JUMP = 32 };
+enum {
+    HAS_LOAD = 1,
+    HAS_CALL = 2,
+    HAS_EFFECT = 4,
+    HAS_DATA = 8,
+    HAS_BLOCK = 16,
+    HAS_JUMP = 32,
+    HAS_OPAQUE_AXIS = 64
+};
 
 /* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. */
 typedef uint64_t Mentions;
@@ -114,8 +122,12 @@ struct Buffer {
     int offset_factor;       /* 0 for the default */
     const char *options;     /* further keyword arguments, as text to print again; or NULL */
     bool is_scalar;          /* declared as `x: T.int32 = e` */
-    uint32_t serial;         /* set by buffer_new, like `mention` */
+
+    /* Set by buffer_new. */
+    uint32_t serial;
     Mentions mention;
+    Mentions declaration; /* `mention`, and all that its shape, strides, offset and data mention */
+    uint32_t shape_size, shape_holds;
 };
 
 /* [min, min + extent) */
@@ -129,6 +141,18 @@ typedef struct {
     Ranges ranges;
 } Region;
 typedef LIST_OF(Region) Regions;
+
+static inline Mentions range_mentions(Range range)
+{
+    return range.min->mentions | range.extent->mentions;
+}
+static inline Mentions ranges_mentions(Ranges ranges)
+{
+    Mentions all = 0;
+    EACH (i, ranges)
+        all |= range_mentions(ranges.items[i]);
+    return all;
+}
 
 /* Sizes stop growing here, so that adding two cannot overflow. */
 static inline uint32_t size_sum(uint32_t a, uint32_t b)

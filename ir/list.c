@@ -1,7 +1,5 @@
 #include "ir/list.h"
 
-#include <string.h>
-
 void *list_move(Arena *arena, const void *items, int count, int capacity, size_t item_size)
 {
     int64_t *storage = arena_alloc_raw(arena, sizeof *storage + item_size * (size_t)capacity);

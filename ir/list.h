@@ -7,6 +7,8 @@
 
 #include "ir/arena.h"
 
+#include <string.h>
+
 #define LIST_OF(Type)                                                                              \
     struct {                                                                                       \
         Type *items;                                                                               \
@@ -51,6 +53,12 @@ void list_forget_tail(void *items, int count, int capacity);
 #define UNSHARE(arena, list)                                                                       \
     ((list).items = arena_copy(arena, (list).items, sizeof *(list).items * (size_t)(list).count),  \
      (list).capacity = 0)
+
+/* Leaves the other copies of the list as they are. */
+#define REMOVE(arena, list, index)                                                                 \
+    (UNSHARE(arena, list), (list).count--,                                                         \
+     memmove(&(list).items[index], &(list).items[(index) + 1],                                     \
+             sizeof *(list).items * (size_t)((list).count - (index))))
 
 /* For a stack that has no copies: later pushes overwrite the dropped items. */
 #define TRUNCATE(list, length)                                                                     \

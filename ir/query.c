@@ -41,7 +41,7 @@ static void search_stmt(Visitor *v, const Stmt *s)
         search->found = s->store.buffer == search->buffer;
     else if (s->kind == STMT_BLOCK && search->buffer)
         search->found = block_names_buffer(s->block, search->buffer);
-    stmt_walk(v, s);
+    stmt_walk_mentioning(v, s, &search->wanted);
 }
 
 static bool finds(const Stmt *s, const Expr *e, Exprs vars, const Buffer *buffer)

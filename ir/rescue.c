@@ -11,6 +11,13 @@
             (place) = rescue(r, place);                                                            \
     } while (0)
 
+Rescue rescue_begin(Arena *to, const Arena *scratch, ArenaMark mark)
+{
+    if (scratch->chunks != mark.chunks)
+        return (Rescue){to, scratch, mark, 1, UINTPTR_MAX};
+    return (Rescue){to, scratch, mark, (uintptr_t)mark.next, (uintptr_t)(mark.end - mark.next)};
+}
+
 const char *rescue_text(const Rescue *r, const char *text)
 {
     return rescue_is_needed(r, text) ? arena_strdup(r->to, text) : text;
@@ -112,13 +119,21 @@ static const Block *rescue_block(const Rescue *r, const Block *old)
     return block;
 }
 
+/* All but one or two parts of a long sequence are safe, so this loop is kept tight. */
+static void rescue_parts(const Rescue *r, Stmts parts)
+{
+    const uintptr_t start = r->start, size = r->size;
+    EACH (i, parts)
+        if ((uintptr_t)parts.items[i] - start < size)
+            MEND(r, parts.items[i], rescue_stmt);
+}
+
 static void rescue_fields(const Rescue *r, Stmt *s)
 {
     switch (s->kind) {
     case STMT_SEQ:
         RESCUE_LIST(r, s->seq);
-        EACH (i, s->seq)
-            MEND(r, s->seq.items[i], rescue_stmt);
+        rescue_parts(r, s->seq);
         break;
     case STMT_FOR:
     case STMT_LAUNCH:

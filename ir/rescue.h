@@ -12,11 +12,15 @@ typedef struct {
     Arena *to;
     const Arena *scratch;
     ArenaMark mark;
+    uintptr_t start, size; /* of a stretch that covers all that it gave */
 } Rescue;
+
+Rescue rescue_begin(Arena *to, const Arena *scratch, ArenaMark mark);
 
 static inline bool rescue_is_needed(const Rescue *r, const void *address)
 {
-    return arena_gave_since(r->scratch, &r->mark, address);
+    return (uintptr_t)address - r->start < r->size &&
+           arena_gave_since(r->scratch, &r->mark, address);
 }
 
 /* Each gives its argument back if that is safe already, or NULL. */

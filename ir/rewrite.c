@@ -145,22 +145,32 @@ Region region_map(Rewriter *r, Region region)
     return mapped;
 }
 
-Regions regions_map(Rewriter *r, Regions list)
+static Regions map_regions(Rewriter *r, Regions list, const Mentions *wanted)
 {
     Regions mapped = list;
     EACH (i, list) {
-        const Region region = region_map(r, list.items[i]);
-        if (!same_region(region, list.items[i]))
+        const Region old = list.items[i];
+        if (wanted && !((old.buffer->mention | ranges_mentions(old.ranges)) & *wanted))
+            continue;
+        const Region region = region_map(r, old);
+        if (!same_region(region, old))
             SET_ITEM(r->arena, mapped, list, i, region);
     }
     return mapped;
 }
 
-static Block map_block_header(Rewriter *r, const Block *old)
+Regions regions_map(Rewriter *r, Regions list)
+{
+    return map_regions(r, list, NULL);
+}
+
+static Block map_block_header(Rewriter *r, const Block *old, const Mentions *wanted)
 {
     Block block = *old;
     EACH (i, old->axes) {
         Axis axis = old->axes.items[i];
+        if (wanted && !((range_mentions(axis.domain) | axis.value->mentions) & *wanted))
+            continue;
         axis.domain = range_map(r, axis.domain);
         axis.value = rewrite_expr(r, axis.value);
         if (axis.value != old->axes.items[i].value ||
@@ -168,7 +178,9 @@ static Block map_block_header(Rewriter *r, const Block *old)
             SET_ITEM(r->arena, block.axes, old->axes, i, axis);
     }
     block.predicate = rewrite_expr(r, old->predicate);
-    EACH (i, old->allocs) {
+    for (int i = 0; r->buffer && i < old->allocs.count; i++) {
+        if (wanted && !(old->allocs.items[i]->declaration & *wanted))
+            continue;
         const Buffer *buffer = rewrite_buffer(r, old->allocs.items[i]);
         if (buffer != old->allocs.items[i])
             SET_ITEM(r->arena, block.allocs, old->allocs, i, buffer);
@@ -181,8 +193,8 @@ static Block map_block_header(Rewriter *r, const Block *old)
             !same_region(match.source, old->matches.items[i].source))
             SET_ITEM(r->arena, block.matches, old->matches, i, match);
     }
-    block.reads = regions_map(r, old->reads);
-    block.writes = regions_map(r, old->writes);
+    block.reads = map_regions(r, old->reads, wanted);
+    block.writes = map_regions(r, old->writes, wanted);
     return block;
 }
 
@@ -193,10 +205,10 @@ static const Stmt *rewrite_body(Rewriter *r, const Stmt *body)
     return body ? body : stmt_seq(r->arena, (Stmts){0});
 }
 
-static const Stmt *map_block(Rewriter *r, const Stmt *s)
+static const Stmt *map_block(Rewriter *r, const Stmt *s, const Mentions *wanted)
 {
     const Block *old = s->block;
-    Block block = keeps_exprs(r) ? *old : map_block_header(r, old);
+    Block block = keeps_exprs(r) ? *old : map_block_header(r, old, wanted);
     block.init = rewrite_stmt(r, old->init);
     block.body = rewrite_body(r, old->body);
     const bool same =
@@ -207,31 +219,37 @@ static const Stmt *map_block(Rewriter *r, const Stmt *s)
     return same ? s : stmt_with_block(r->arena, s, block);
 }
 
-static const Stmt *map_seq(Rewriter *r, const Stmt *s)
+static const Stmt *map_seq(Rewriter *r, const Stmt *s, const Mentions *wanted)
 {
-    Stmts parts = s->seq;
-    bool empty = true, flat = true;
-    EACH (i, s->seq) {
-        const Stmt *part = rewrite_stmt(r, s->seq.items[i]);
-        if (part != s->seq.items[i])
-            SET_ITEM(r->arena, parts, s->seq, i, part);
-        empty &= !part;
+    const Stmts seq = s->seq;
+    Stmts parts = seq;
+    int dropped = 0;
+    bool flat = true;
+    EACH (i, seq) {
+        if (wanted && !(seq.items[i]->mentions & *wanted))
+            continue;
+        const Stmt *part = rewrite_stmt(r, seq.items[i]);
+        if (part != seq.items[i])
+            SET_ITEM(r->arena, parts, seq, i, part);
+        dropped += !part;
         flat &= part && part->kind != STMT_SEQ;
     }
-    if (parts.items == s->seq.items)
+    if (parts.items == seq.items)
         return s;
     if (flat)
         return stmt_new(r->arena, (Stmt){.kind = STMT_SEQ, .seq = parts});
-    return empty ? NULL : stmt_seq(r->arena, parts);
+    return dropped == seq.count ? NULL : stmt_seq(r->arena, parts);
 }
 
 /* A loop whose body is dropped is dropped too. */
-static const Stmt *map_loop(Rewriter *r, const Stmt *s)
+static const Stmt *map_loop(Rewriter *r, const Stmt *s, const Mentions *wanted)
 {
     Loop loop = s->loop;
-    loop.min = rewrite_expr(r, loop.min);
-    loop.extent = rewrite_expr(r, loop.extent);
-    loop.step = rewrite_expr(r, loop.step);
+    if (!wanted || loop_bounds_mentions(&loop) & *wanted) {
+        loop.min = rewrite_expr(r, loop.min);
+        loop.extent = rewrite_expr(r, loop.extent);
+        loop.step = rewrite_expr(r, loop.step);
+    }
     loop.body = rewrite_stmt(r, loop.body);
     if (loop.min == s->loop.min && loop.extent == s->loop.extent && loop.step == s->loop.step &&
         loop.body == s->loop.body)
@@ -245,18 +263,11 @@ static bool update_expr(Rewriter *r, const Expr **field)
     return (*field = rewrite_expr(r, old)) != old;
 }
 
-const Stmt *stmt_map(Rewriter *r, const Stmt *s)
+static const Stmt *map_fields(Rewriter *r, const Stmt *s)
 {
     Stmt copy = *s;
     bool changed = false;
     switch (s->kind) {
-    case STMT_SEQ:
-        return map_seq(r, s);
-    case STMT_FOR:
-    case STMT_LAUNCH:
-        return map_loop(r, s);
-    case STMT_BLOCK:
-        return map_block(r, s);
     case STMT_STORE:
         copy.store.indices = exprs_map(r, s->store.indices);
         changed = update_expr(r, &copy.store.value);
@@ -294,7 +305,25 @@ const Stmt *stmt_map(Rewriter *r, const Stmt *s)
         break;
     case STMT_BREAK:
     case STMT_CONTINUE:
+    case STMT_SEQ:
+    case STMT_FOR:
+    case STMT_LAUNCH:
+    case STMT_BLOCK:
         break;
     }
     return changed ? stmt_new(r->arena, copy) : s;
+}
+
+const Stmt *stmt_map_mentioning(Rewriter *r, const Stmt *s, const Mentions *wanted)
+{
+    if (s->kind == STMT_FOR || s->kind == STMT_LAUNCH)
+        return map_loop(r, s, wanted);
+    if (s->kind == STMT_BLOCK)
+        return map_block(r, s, wanted);
+    return s->kind == STMT_SEQ ? map_seq(r, s, wanted) : map_fields(r, s);
+}
+
+const Stmt *stmt_map(Rewriter *r, const Stmt *s)
+{
+    return stmt_map_mentioning(r, s, NULL);
 }

@@ -6,7 +6,85 @@
 
 #include <assert.h>
 
-/* Gathers `mentions` and `holds` from a node's children, without descending. */
+/* A node's summary is gathered from its children, without descending. */
+static void add_expr(Stmt *node, const Expr *e)
+{
+    node->mentions |= e->mentions;
+    node->holds |= e->holds;
+    node->size = size_sum(node->size, e->size);
+}
+
+static void add_stmts(Stmt *node, Stmts children)
+{
+    Mentions mentions = 0, outputs = 0;
+    unsigned holds = 0, depth = 0;
+    uint32_t size = node->size;
+    EACH (i, children) {
+        const Stmt *child = children.items[i];
+        mentions |= child->mentions;
+        outputs |= child->outputs;
+        holds |= child->holds;
+        size = size_sum(size, child->size);
+        depth = child->depth > depth ? child->depth : depth;
+    }
+    node->mentions |= mentions;
+    node->outputs |= outputs;
+    node->holds |= holds;
+    node->size = size;
+    if (depth >= node->depth)
+        node->depth = depth + 1;
+}
+
+static void add_range(Stmt *node, Range range)
+{
+    add_expr(node, range.min);
+    add_expr(node, range.extent);
+}
+
+static void add_region(Stmt *node, Region region)
+{
+    node->mentions |= region.buffer->mention;
+    EACH (i, region.ranges)
+        add_range(node, region.ranges.items[i]);
+}
+
+static void add_allocations(Stmt *node, Buffers buffers)
+{
+    Mentions mentions = 0;
+    uint32_t holds = 0, size = node->size;
+    EACH (i, buffers) {
+        mentions |= buffers.items[i]->declaration;
+        holds |= buffers.items[i]->shape_holds;
+        size = size_sum(size, buffers.items[i]->shape_size);
+    }
+    node->mentions |= mentions;
+    node->holds |= holds;
+    node->size = size;
+}
+
+static void add_block(Stmt *node, const Block *block)
+{
+    EACH (i, block->axes) {
+        node->mentions |= block->axes.items[i].var->mentions;
+        node->holds |= block->axes.items[i].kind == AXIS_OPAQUE ? HAS_OPAQUE_AXIS : 0;
+        add_range(node, block->axes.items[i].domain);
+        add_expr(node, block->axes.items[i].value);
+    }
+    add_expr(node, block->predicate);
+    EACH (i, block->reads)
+        add_region(node, block->reads.items[i]);
+    EACH (i, block->writes) {
+        node->outputs |= block->writes.items[i].buffer->mention;
+        add_region(node, block->writes.items[i]);
+    }
+    add_allocations(node, block->allocs);
+    EACH (i, block->matches) {
+        node->mentions |= block->matches.items[i].buffer->declaration;
+        add_region(node, block->matches.items[i].source);
+    }
+    add_stmts(node, block->init ? STMTS(block->init, block->body) : STMTS(block->body));
+}
+
 typedef struct {
     Visitor base;
     Stmt *node;
@@ -14,69 +92,28 @@ typedef struct {
 
 static void absorb_expr(Visitor *v, const Expr *e)
 {
-    Stmt *node = ((Summary *)v)->node;
-    node->mentions |= e->mentions;
-    node->holds |= e->holds;
-    node->size = size_sum(node->size, e->size);
+    add_expr(((Summary *)v)->node, e);
 }
 
 static void absorb_stmt(Visitor *v, const Stmt *s)
 {
-    Stmt *node = ((Summary *)v)->node;
-    node->mentions |= s->mentions;
-    node->holds |= s->holds;
-    node->size = size_sum(node->size, s->size);
-    if (s->depth >= node->depth)
-        node->depth = s->depth + 1;
+    add_stmts(((Summary *)v)->node, STMTS(s));
 }
 
-static Mentions exprs_mentions(Exprs list)
-{
-    Mentions all = 0;
-    EACH (i, list)
-        all |= list.items[i]->mentions;
-    return all;
-}
-
-static Mentions declaration_mentions(const Buffer *b)
-{
-    return b->mention | exprs_mentions(b->shape) | exprs_mentions(b->strides) |
-           (b->elem_offset ? b->elem_offset->mentions : 0) | (b->data ? b->data->mentions : 0);
-}
-
-static Mentions block_mentions(const Block *block)
-{
-    Mentions all = 0;
-    EACH (i, block->axes)
-        all |= block->axes.items[i].var->mentions;
-    EACH (i, block->reads)
-        all |= block->reads.items[i].buffer->mention;
-    EACH (i, block->writes)
-        all |= block->writes.items[i].buffer->mention;
-    EACH (i, block->allocs)
-        all |= declaration_mentions(block->allocs.items[i]);
-    EACH (i, block->matches)
-        all |= declaration_mentions(block->matches.items[i].buffer) |
-               block->matches.items[i].source.buffer->mention;
-    return all;
-}
-
-/* What the node itself declares or names, apart from its children. */
+/* What a node other than a block declares or names itself. */
 static Mentions own_mentions(const Stmt *s)
 {
     switch (s->kind) {
     case STMT_FOR:
     case STMT_LAUNCH:
         return s->loop.var->mentions;
-    case STMT_BLOCK:
-        return block_mentions(s->block);
     case STMT_STORE:
         return s->store.buffer->mention;
     case STMT_BIND:
         return s->bind.var->mentions;
     case STMT_ALLOC:
     case STMT_DECL:
-        return declaration_mentions(s->buffer);
+        return s->buffer->declaration;
     default:
         return 0;
     }
@@ -90,9 +127,15 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     else if (!s->id)
         s->id = ++arena->home->last_id;
     s->mentions = own_mentions(s);
+    s->outputs = 0;
     s->size = s->depth = 1;
     s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : s->kind >= STMT_RETURN ? HAS_JUMP : 0;
-    stmt_walk(&(Summary){{absorb_stmt, absorb_expr}, s}.base, s);
+    if (s->kind == STMT_BLOCK)
+        add_block(s, s->block);
+    else if (s->kind == STMT_SEQ)
+        add_stmts(s, s->seq);
+    else
+        stmt_walk(&(Summary){{absorb_stmt, absorb_expr}, s}.base, s);
     return s;
 }
 

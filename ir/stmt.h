@@ -83,13 +83,14 @@ typedef enum {
 
 struct Stmt {
     StmtKind kind : 8;
-    /* stmt_new sets these two, `size` and `mentions`. */
+    /* stmt_new sets these two, `size`, `mentions` and `outputs`. */
     unsigned holds : 8;  /* HAS_* */
     unsigned depth : 16; /* 1 for a statement that holds no other */
     uint32_t size;       /* as for an expression */
     uint32_t id;         /* of a loop or a block; else 0 */
     uint32_t offset;     /* where it starts in the function's source; 0 if a step made it */
     Mentions mentions;
+    Mentions outputs;  /* the buffers that its blocks declare to write */
     Attrs annotations; /* of a loop, a block or an allocation */
     const Comments *comments;
     union {
@@ -168,6 +169,10 @@ int stmts_find(Stmts list, const Stmt *s);           /* -1 if absent */
 const char *stmt_label(Arena *arena, const Stmt *s); /* `block "C"`, `loop i` */
 bool loop_is_concurrent(
     const Loop *loop); /* parallel, vector or thread; and not of one iteration */
+static inline Mentions loop_bounds_mentions(const Loop *loop)
+{
+    return loop->min->mentions | loop->extent->mentions | (loop->step ? loop->step->mentions : 0);
+}
 Range loop_range(const Stmt *loop);
 Exprs block_vars(Arena *arena, const Block *block);
 Exprs block_values(Arena *arena, const Block *block);

@@ -77,7 +77,8 @@ static void add_buffer(Replacer *r, const Buffer *old, const Buffer *replacement
 /* `source` is the buffer that `buffer` matches a part of, or NULL. */
 static void redeclare(Replacer *r, const Buffer *buffer, const Buffer *source)
 {
-    if (buffers_find(r->old_buffers, buffer) >= 0)
+    if (!(r->cloning || source || buffer->declaration & r->subst.mentions) ||
+        buffers_find(r->old_buffers, buffer) >= 0)
         return;
     Arena *arena = r->base.arena;
     Buffer fields = *buffer;
@@ -142,7 +143,7 @@ static const Stmt *replace_stmt(Rewriter *base, const Stmt *s)
             redeclare(r, s->block->matches.items[i].buffer,
                       s->block->matches.items[i].source.buffer);
     }
-    return stmt_map(base, s);
+    return stmt_map_mentioning(base, s, r->cloning ? NULL : &r->subst.mentions);
 }
 
 #define REPLACER(arena, substitution)                                                              \

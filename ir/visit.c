@@ -63,39 +63,61 @@ void expr_walk(Visitor *v, const Expr *e)
     }
 }
 
-static void walk_block_header(Visitor *v, const Block *block)
+static void walk_regions(Visitor *v, Regions regions, const Mentions *wanted)
+{
+    EACH (i, regions)
+        if (!wanted || ranges_mentions(regions.items[i].ranges) & *wanted)
+            visit_region(v, regions.items[i]);
+}
+
+static void walk_block_header(Visitor *v, const Block *block, const Mentions *wanted)
 {
     EACH (i, block->axes) {
-        visit_range(v, block->axes.items[i].domain);
-        visit_expr(v, block->axes.items[i].value);
+        const Axis *axis = &block->axes.items[i];
+        if (wanted && !((range_mentions(axis->domain) | axis->value->mentions) & *wanted))
+            continue;
+        visit_range(v, axis->domain);
+        visit_expr(v, axis->value);
     }
     visit_expr(v, block->predicate);
-    EACH (i, block->reads)
-        visit_region(v, block->reads.items[i]);
-    EACH (i, block->writes)
-        visit_region(v, block->writes.items[i]);
+    walk_regions(v, block->reads, wanted);
+    walk_regions(v, block->writes, wanted);
     EACH (i, block->allocs)
-        visit_exprs(v, block->allocs.items[i]->shape);
+        if (!wanted || block->allocs.items[i]->declaration & *wanted)
+            visit_exprs(v, block->allocs.items[i]->shape);
     EACH (i, block->matches)
         visit_region(v, block->matches.items[i].source);
 }
 
 void stmt_walk(Visitor *v, const Stmt *s)
 {
+    stmt_walk_mentioning(v, s, NULL);
+}
+
+static void walk_parts(Visitor *v, Stmts parts, const Mentions *wanted)
+{
+    EACH (i, parts)
+        if (!wanted || parts.items[i]->mentions & *wanted)
+            visit_stmt(v, parts.items[i]);
+}
+
+void stmt_walk_mentioning(Visitor *v, const Stmt *s, const Mentions *wanted)
+{
     switch (s->kind) {
     case STMT_SEQ:
-        EACH (i, s->seq)
-            visit_stmt(v, s->seq.items[i]);
+        walk_parts(v, s->seq, wanted);
         break;
     case STMT_FOR:
     case STMT_LAUNCH:
-        visit_range(v, loop_range(s));
-        visit_expr(v, s->loop.step);
+        if (v->expr && (!wanted || loop_bounds_mentions(&s->loop) & *wanted)) {
+            visit_range(v, (Range){s->loop.min, s->loop.extent});
+            visit_expr(v, s->loop.step);
+        }
         visit_stmt(v, s->loop.body);
         break;
     case STMT_BLOCK:
         if (v->expr)
-            walk_block_header(v, s->block);
+            walk_block_header(v, s->block, wanted);
         visit_stmt(v, s->block->init);
         visit_stmt(v, s->block->body);
         break;

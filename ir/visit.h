@@ -17,6 +17,10 @@ void visit_stmt(Visitor *v, const Stmt *s); /* the node itself, through the call
 void expr_walk(Visitor *v, const Expr *e);  /* its children */
 /* Its children, in source order; those of a block include its axes and declared regions. */
 void stmt_walk(Visitor *v, const Stmt *s);
+/* The same for a search. It may pass over children that mention nothing of `*wanted`, which the
+ * visitor may extend as it goes; so a long sequence costs little more than its parts that matter.
+ */
+void stmt_walk_mentioning(Visitor *v, const Stmt *s, const Mentions *wanted);
 
 /* A map returns the same node when no child changed, so `==` detects progress. It folds nothing,
  * but converts operands whose types came to differ. Variables are not mapped where they are bound.
@@ -34,6 +38,7 @@ struct Rewriter {
 const Stmt *rewrite_stmt(Rewriter *r, const Stmt *s); /* the node itself, through the callback */
 const Expr *rewrite_expr(Rewriter *r, const Expr *e);
 const Stmt *stmt_map(Rewriter *r, const Stmt *s); /* its children */
+const Stmt *stmt_map_mentioning(Rewriter *r, const Stmt *s, const Mentions *wanted);
 const Expr *expr_map(Rewriter *r, const Expr *e);
 Exprs exprs_map(Rewriter *r, Exprs list);
 Range range_map(Rewriter *r, Range range);

@@ -346,9 +346,15 @@ static void walk_branch(Walk *w, const Stmt *s)
 /* `x: T.int32 = e` that nothing assigns again is as good as a T.let. */
 static void walk_seq(Walk *w, const Stmt *seq)
 {
+    const Stmt *next = w->path.count ? w->path.items[0] : NULL;
     EACH (i, seq->seq) {
-        const Stmt *part = seq->seq.items[i], *before = i ? seq->seq.items[i - 1] : part;
+        const Stmt *part = seq->seq.items[i];
+        if (part->id && (next ? part != next : w->only && !(part->mentions & w->at.wanted)))
+            continue;
+        const Stmt *before = i ? seq->seq.items[i - 1] : part;
         visit_stmt(&w->base, part);
+        if (part == next)
+            break;
         if (before->kind != STMT_ALLOC || !before->buffer->is_scalar || part->kind != STMT_STORE ||
             part->store.buffer != before->buffer || !dtype_is_integer(before->buffer->dtype))
             continue;

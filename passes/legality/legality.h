@@ -31,8 +31,8 @@ void require_reorderable(Schedule *s, Stmts nest, Stmts reordered);
 /* One statement of the body of `parent` may move past another. */
 void require_passable(Schedule *s, const Stmt *parent, const Stmt *moved, const Stmt *crossed);
 
-/* Two sibling nests of one shape may share their loops, with the body of `first` running first. */
-void require_mergeable(Schedule *s, Stmts first, Stmts second);
+/* Sibling nests of one shape may share their loops, with their bodies running in this order. */
+void require_mergeable(Schedule *s, const Stmts *nests, int count);
 
 /* No thread reads what another wrote to its local memory, and no thread block or kernel what
  * another wrote to its shared memory. For after set_scope, a cache step, a move or a bind. */

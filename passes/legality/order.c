@@ -150,25 +150,55 @@ void require_passable(Schedule *s, const Stmt *parent, const Stmt *moved, const 
                         loops_down_to(s, parent), problem);
 }
 
-void require_mergeable(Schedule *s, Stmts first, Stmts second)
+typedef struct {
+    Stmts loops;
+    int position; /* among its siblings */
+    Footprint footprint;
+    Mentions used, written;
+} Merged;
+
+static Merged merged_nest(Schedule *s, Stmts loops)
+{
+    const Stmt *top = loops.items[0];
+    Merged nest = {loops, stmts_find(stmt_body(sch_parent(s, top))->seq, top),
+                   sch_footprint(s, top), 0, 0};
+    EACH (i, nest.footprint.list) {
+        const Access *access = &nest.footprint.list.items[i];
+        nest.used |= access->buffer->mention;
+        nest.written |= access->is_write ? access->buffer->mention : 0;
+    }
+    return nest;
+}
+
+static void require_same_order(Schedule *s, const Merged *first, const Merged *second)
 {
     Arena *arena = s->arena;
-    const Stmt *parent = sch_parent(s, first.items[0]);
-    const Stmts siblings = stmt_body(parent)->seq;
-    const bool keeps_order =
-        stmts_find(siblings, first.items[0]) < stmts_find(siblings, second.items[0]);
-    const Footprint a = sch_footprint(s, first.items[0]), b = sch_footprint(s, second.items[0]);
-    const Expr *second_is_earlier =
-        lexically_before(arena, vars_of(arena, second), vars_of(arena, first));
-    const Expr *swapped = keeps_order ? second_is_earlier : expr_not(arena, second_is_earlier);
-    EACH (i, a.list)
-        EACH (j, b.list) {
-            const Access *x = &a.list.items[i], *y = &b.list.items[j];
-            if (x->buffer == y->buffer && (x->is_write || y->is_write))
-                require_no_meeting(
-                    s, meeting_new(arena, x, y, domain_find(x->domain, first.items[0]->loop.var)),
-                    swapped, "merging would swap two accesses that depend on each other");
+    EACH (i, first->footprint.list)
+        EACH (j, second->footprint.list) {
+            const Access *x = &first->footprint.list.items[i],
+                         *y = &second->footprint.list.items[j];
+            if (x->buffer != y->buffer || !(x->is_write || y->is_write))
+                continue;
+            const Expr *second_is_earlier = lexically_before(arena, vars_of(arena, second->loops),
+                                                             vars_of(arena, first->loops));
+            const int outer = domain_find(x->domain, first->loops.items[0]->loop.var);
+            require_no_meeting(s, meeting_new(arena, x, y, outer),
+                               first->position < second->position
+                                   ? second_is_earlier
+                                   : expr_not(arena, second_is_earlier),
+                               "merging would swap two accesses that depend on each other");
         }
-    warn_of_blind_spots(s, &a);
-    warn_of_blind_spots(s, &b);
+}
+
+void require_mergeable(Schedule *s, const Stmts *nests, int count)
+{
+    Merged *merged = NEW_ARRAY(s->arena, Merged, count);
+    for (int i = 0; i < count; i++) {
+        merged[i] = merged_nest(s, nests[i]);
+        for (int j = 0; j < i; j++)
+            if ((merged[j].written & merged[i].used) | (merged[j].used & merged[i].written))
+                require_same_order(s, &merged[j], &merged[i]);
+    }
+    for (int i = 0; i < count; i++)
+        warn_of_blind_spots(s, &merged[i].footprint);
 }

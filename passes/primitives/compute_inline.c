@@ -76,7 +76,8 @@ static const Expr *inline_expr(Rewriter *r, const Expr *e)
 
 static const Stmt *inline_stmt(Rewriter *r, const Stmt *s)
 {
-    return s->mentions & ((const Definition *)r)->buffer->mention ? stmt_map(r, s) : s;
+    const Mentions *wanted = &((const Definition *)r)->buffer->mention;
+    return s->mentions & *wanted ? stmt_map_mentioning(r, s, wanted) : s;
 }
 
 Value prim_compute_inline(Schedule *s, Value *arg)

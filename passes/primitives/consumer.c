@@ -363,7 +363,7 @@ static const Stmt *redeclare(Rewriter *r, const Stmt *old)
     const Buffer *buffer = removal->buffer;
     if (!(old->mentions & buffer->mention))
         return old;
-    const Stmt *stmt = stmt_map(r, old);
+    const Stmt *stmt = stmt_map_mentioning(r, old, &buffer->mention);
     if (stmt->kind != STMT_BLOCK)
         return stmt;
     Block block = *stmt->block;
@@ -383,10 +383,9 @@ const Stmt *without_buffer(Schedule *s, const Stmt *scope, const Buffer *buffer)
     Removal removal = {{s->arena, .stmt = redeclare}, s, buffer};
     scope = stmt_map(&removal.base, scope);
     Block block = *scope->block;
-    block.allocs = (Buffers){0};
-    EACH (i, scope->block->allocs)
-        if (scope->block->allocs.items[i] != buffer)
-            PUSH(s->arena, block.allocs, scope->block->allocs.items[i]);
+    const int at = buffers_find(block.allocs, buffer);
+    if (at >= 0)
+        REMOVE(s->arena, block.allocs, at);
     scope = stmt_with_block(s->arena, scope, block);
     if (stmt_uses_buffer(scope, buffer))
         refuse(s, NODES(scope), "a statement of {0} outside its blocks still needs %s",

@@ -87,7 +87,7 @@ static void watch_stmt(Visitor *v, const Stmt *s)
             watch_view(w, s->block->matches.items[i].buffer,
                        s->block->matches.items[i].source.buffer);
     }
-    stmt_walk(v, s);
+    stmt_walk_mentioning(v, s, &w->mentions);
     if (s->kind == STMT_STORE && watched_storage(w, s->store.buffer))
         note(w, s->store.buffer, expr_load(w->arena, s->store.buffer, s->store.indices), true);
     w->block = around;

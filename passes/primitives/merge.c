@@ -1,5 +1,6 @@
 /* merge: sibling nests come to share their outer loops. The merged nest stands where the last one
  * listed stood, and runs the bodies in the order listed. */
+#include "ir/map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/legality/legality.h"
@@ -35,22 +36,26 @@ static void require_same_shape(Schedule *s, Stmts a, Stmts b)
                    expr_text(s->arena, b.items[i]->loop.extent));
 }
 
-/* The statements between a nest's place and the merged one's, but for those merged too. */
-static void require_movable(Schedule *s, const Stmt *parent, const Stmts *nests, int count,
-                            int moved)
+/* Each nest passes the statements between its place and the merged one's, but for those merged too.
+ * Gives the parent's body, with `nest` in that place and without the others. */
+static const Stmt *gather(Schedule *s, const Stmt *parent, const Stmts *nests, int count,
+                          const Stmt *nest)
 {
     const Stmts siblings = stmt_body(parent)->seq;
-    const Stmt *top = nests[moved].items[0];
-    const int from = stmts_find(siblings, top),
-              to = stmts_find(siblings, nests[count - 1].items[0]);
-    for (int at = from; at != to; at += from < to ? 1 : -1) {
-        const Stmt *crossed = siblings.items[at];
-        bool is_merged = false;
-        for (int i = 0; i < count; i++)
-            is_merged |= nests[i].items[0] == crossed;
-        if (!is_merged)
-            require_passable(s, parent, top, crossed);
+    const int to = stmts_find(siblings, nests[count - 1].items[0]);
+    Stmts parts = siblings;
+    UNSHARE(s->arena, parts);
+    Ints places = {0};
+    for (int i = 0; i < count; i++) {
+        PUSH(s->arena, places, stmts_find(siblings, nests[i].items[0]));
+        parts.items[LAST(places)] = NULL;
     }
+    EACH (i, places)
+        for (int64_t at = places.items[i]; at != to; at += at < to ? 1 : -1)
+            if (parts.items[at])
+                require_passable(s, parent, nests[i].items[0], parts.items[at]);
+    parts.items[to] = nest;
+    return stmt_seq(s->arena, parts);
 }
 
 static const Stmt *merged_body(Arena *arena, const Stmts *nests, int count, Domain loops)
@@ -71,15 +76,25 @@ static const Stmt *common_parent(Schedule *s, Stmts loops)
 {
     if (loops.count < 2)
         refuse(s, loops, "at least two loops are needed");
-    EACH (i, loops)
-        for (int j = 0; j < i; j++) {
-            const Stmt *a = loops.items[j], *b = loops.items[i];
-            if (sch_encloses(s, a, b) || sch_encloses(s, b, a))
-                refuse(s, NODES(a, b),
-                       a == b ? "{0} is listed twice" : "{0} and {1} are inside one another");
-            if (sch_scope(s, a) != sch_scope(s, b))
-                refuse(s, NODES(a, b), "{0} and {1} are in different blocks");
+    Map listed = {0};
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i];
+        if (map_get(&listed, loop))
+            refuse(s, NODES(loop, loop), "{0} is listed twice");
+        map_put(s->arena, &listed, loop, &loops.items[i]);
+    }
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i];
+        for (const Stmt *outer = sch_parent(s, loop); outer; outer = sch_parent(s, outer)) {
+            const Stmt **entry = map_get(&listed, outer);
+            if (entry)
+                refuse(s, entry < &loops.items[i] ? NODES(outer, loop) : NODES(loop, outer),
+                       "{0} and {1} are inside one another");
         }
+    }
+    EACH (i, loops)
+        if (sch_scope(s, loops.items[0]) != sch_scope(s, loops.items[i]))
+            refuse(s, NODES(loops.items[0], loops.items[i]), "{0} and {1} are in different blocks");
     return sch_common_ancestor(s, loops);
 }
 
@@ -93,11 +108,6 @@ Value prim_merge(Schedule *s, Value *arg)
         nests[i] = nest_under(s, parent, loops.items[i]);
         require_same_shape(s, nests[0], nests[i]);
     }
-    EACH (i, loops) {
-        require_movable(s, parent, nests, loops.count, i);
-        for (int j = 0; j < i; j++)
-            require_mergeable(s, nests[j], nests[i]);
-    }
 
     Domain merged = {0};
     EACH (i, nests[0])
@@ -105,9 +115,8 @@ Value prim_merge(Schedule *s, Value *arg)
              (VarRange){expr_var_with_suffix(arena, nests[0].items[i]->loop.var, "_m"),
                         loop_range(nests[0].items[i])});
     const Stmt *nest = nest_loops(arena, merged, merged_body(arena, nests, loops.count, merged));
-    const Stmt *body = stmt_body(parent);
-    EACH (i, loops)
-        body = stmt_replace(arena, body, nests[i].items[0], i == loops.count - 1 ? nest : NULL);
+    const Stmt *body = gather(s, parent, nests, loops.count, nest);
+    require_mergeable(s, nests, loops.count);
     sch_replace(s, parent, stmt_with_body(arena, parent, body));
     for (int depth = 1; depth < merged.count; depth++)
         nest = nest->loop.body;

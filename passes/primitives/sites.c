@@ -21,7 +21,7 @@ static void find_store(Visitor *v, const Stmt *stmt)
             search->found |=
                 match.source.buffer == search->buffer && stmt_really_writes(stmt, match.buffer);
         }
-    stmt_walk(v, stmt);
+    stmt_walk_mentioning(v, stmt, &search->buffer->mention);
 }
 
 bool stmt_really_writes(const Stmt *stmt, const Buffer *buffer)
@@ -109,7 +109,7 @@ static void find_users(Visitor *v, const Stmt *stmt)
         if (stmt_uses_buffer(stmt, buffer))
             add_user(search, true);
     } else {
-        stmt_walk(v, stmt);
+        stmt_walk_mentioning(v, stmt, &buffer->mention);
     }
     search->path = outer;
 }
@@ -391,11 +391,32 @@ Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt)
     return found.vars;
 }
 
+static void collect_uses(Visitor *v, const Expr *e)
+{
+    Definitions *found = (Definitions *)v;
+    expr_collect_vars(found->arena, e, &found->vars);
+}
+
+/* Covers the variables that the statement uses but does not define. */
+static Mentions free_mentions(Arena *arena, const Stmt *stmt)
+{
+    Definitions used = {.base = {.expr = collect_uses}, .arena = arena};
+    visit_stmt(&used.base, stmt);
+    const Exprs defined = stmt_defined_vars(arena, stmt);
+    Mentions mentions = 0;
+    EACH (i, used.vars)
+        if (exprs_find(defined, used.vars.items[i]) < 0)
+            mentions |= used.vars.items[i]->mentions;
+    return mentions;
+}
+
 static void require_bound_vars(Schedule *s, Site site, const Stmt *inserted)
 {
+    const Mentions needed = free_mentions(s->arena, inserted);
     const Stmts parts = stmt_parts(s->arena, site.sequence);
     EACH (i, parts) {
-        if (i < site.at && parts.items[i]->kind == STMT_BIND)
+        if (!(parts.items[i]->mentions & needed) ||
+            (i < site.at && parts.items[i]->kind == STMT_BIND))
             continue;
         const Exprs vars = stmt_defined_vars(s->arena, parts.items[i]);
         EACH (v, vars)

@@ -3,18 +3,31 @@
 
 #include "passes/schedule/scope.h"
 
-/* Applies an inlining instruction wherever it is accepted, and keeps the other blocks. */
+/* Applies an inlining instruction wherever it is accepted, and keeps the other blocks.
+ *
+ * Inlined from its start, a chain has its whole expression rewritten at each link. So a long list
+ * is taken as in a knockout tournament: every second block, then every second of the rest. */
 static bool sweep(Schedule *s, InstrId how, Values *blocks)
 {
+    enum { LONG_LIST = 32 };
+    const bool in_rounds = how == I_compute_inline && blocks->count > LONG_LIST;
+    bool *is_gone = NEW_ARRAY(s->arena, bool, blocks->count);
+    for (int gap = 1; gap <= (in_rounds ? blocks->count : 1); gap *= 2)
+        for (int i = gap - 1; i < blocks->count; i += in_rounds ? 2 * gap : 1)
+            is_gone[i] = !block_of(s, blocks->items[i])->init &&
+                         sch_try_do(s, how, VALUES(blocks->items[i]), NULL);
     Values kept = {0};
-    EACH (i, *blocks) {
-        const Value block = blocks->items[i];
-        if (block_of(s, block)->init || !sch_try_do(s, how, VALUES(block), NULL))
-            PUSH(s->arena, kept, block);
-    }
+    EACH (i, *blocks)
+        if (!is_gone[i])
+            PUSH(s->arena, kept, blocks->items[i]);
     const bool progress = kept.count < blocks->count;
     *blocks = kept;
     return progress;
+}
+
+void inline_each(Schedule *s, Values blocks)
+{
+    sweep(s, I_compute_inline, &blocks);
 }
 
 Values inline_stages(Schedule *s, Values stages)

@@ -72,14 +72,8 @@ typedef struct {
     uint32_t parent;
 } Update;
 
-static void enter(Visitor *v, const Stmt *node)
+static Place *note_place(Schedule *s, const Stmt *node, uint32_t parent)
 {
-    Update *update = (Update *)v;
-    if (!node->id) {
-        stmt_walk(v, node);
-        return;
-    }
-    Schedule *s = update->s;
     Place *place = place_of(s, node->id);
     assert(place->seen != s->places->update && "an id stands twice in the function");
     if (node->kind == STMT_BLOCK && (!place->node || place->node->block->name != node->block->name))
@@ -87,11 +81,19 @@ static void enter(Visitor *v, const Stmt *node)
     place->shared = place->alive && place->node == node;
     set_node(s, place, node);
     place->first = place->first ? place->first : node;
-    place->parent = update->parent;
+    place->parent = parent;
     place->seen = s->places->update;
     place->alive = true;
-    if (!place->shared)
-        stmt_walk(&(Update){{.stmt = enter}, s, node->id}.base, node);
+    return place;
+}
+
+static void enter(Visitor *v, const Stmt *node)
+{
+    const Update *update = (Update *)v;
+    if (!node->id)
+        stmt_walk(v, node);
+    else if (!note_place(update->s, node, update->parent)->shared)
+        stmt_walk(&(Update){{.stmt = enter}, update->s, node->id}.base, node);
 }
 
 static void leave(Visitor *v, const Stmt *node)
@@ -108,11 +110,40 @@ static void leave(Visitor *v, const Stmt *node)
     stmt_walk(v, node);
 }
 
+static bool is_edit_of_sequence(const Stmt *old, const Stmt *replacement)
+{
+    return old && replacement && old->id && old->id == replacement->id &&
+           (old->kind != STMT_BLOCK || old->block->init == replacement->block->init) &&
+           stmt_body(old)->kind == STMT_SEQ && stmt_body(replacement)->kind == STMT_SEQ;
+}
+
+static void drop_common_ends(Stmts *a, Stmts *b)
+{
+    const int most = a->count < b->count ? a->count : b->count;
+    int head = 0, tail = 0;
+    while (head < most && a->items[head] == b->items[head])
+        head++;
+    while (head + tail < most && a->items[a->count - 1 - tail] == b->items[b->count - 1 - tail])
+        tail++;
+    *a = SLICE(Stmts, *a, head, a->count - tail);
+    *b = SLICE(Stmts, *b, head, b->count - tail);
+}
+
 static void update_places(Schedule *s, const Stmt *old, const Stmt *replacement, uint32_t parent)
 {
     s->places->update++;
-    visit_stmt(&(Update){{.stmt = enter}, s, parent}.base, replacement);
-    visit_stmt(&(Update){{.stmt = leave}, s, parent}.base, old);
+    Stmts gone = STMTS(old), come = STMTS(replacement);
+    if (is_edit_of_sequence(old, replacement)) {
+        note_place(s, replacement, parent);
+        parent = replacement->id;
+        gone = stmt_body(old)->seq;
+        come = stmt_body(replacement)->seq;
+        drop_common_ends(&gone, &come);
+    }
+    EACH (i, come)
+        visit_stmt(&(Update){{.stmt = enter}, s, parent}.base, come.items[i]);
+    EACH (i, gone)
+        visit_stmt(&(Update){{.stmt = leave}, s, parent}.base, gone.items[i]);
 }
 
 void sch_set_func(Schedule *s, const Func *func)
@@ -136,15 +167,18 @@ static const Stmt *swap_child(Rewriter *r, const Stmt *node)
     return node == swap->old ? swap->replacement : node->id ? node : stmt_map(r, node);
 }
 
-/* A copy that is about to get `child`. Its summary may overstate, which saves visiting the others.
- */
+/* A copy that is about to get `child`, or to lose `old` if that is NULL. Its summary may overstate,
+ * which saves visiting the others. */
 static Stmt *copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, const Stmt *child)
 {
     Stmt *copy = arena_copy(arena, node, sizeof *node);
-    copy->size = size_sum(node->size - old->size, child->size);
+    copy->size = size_sum(node->size - old->size, child ? child->size : 0);
+    if (!child)
+        return copy;
     if (child->depth >= copy->depth)
         copy->depth = child->depth + 1;
     copy->mentions |= child->mentions;
+    copy->outputs |= child->outputs;
     copy->holds |= child->holds;
     return copy;
 }
@@ -153,15 +187,20 @@ static const Stmt *with_child(Arena *arena, const Stmt *parent, const Stmt *old,
                               const Stmt *replacement)
 {
     const Stmt *body = stmt_body(parent);
-    const bool is_part = body->kind == STMT_SEQ && replacement && replacement->kind != STMT_SEQ;
+    const bool is_part = body->kind == STMT_SEQ &&
+                         (replacement ? replacement->kind != STMT_SEQ : body->seq.count > 2);
     const int at = is_part ? stmts_find(body->seq, old) : -1;
     if (at < 0 || parent->kind != STMT_BLOCK)
         return stmt_map(&(ChildSwap){{.arena = arena, .stmt = swap_child}, old, replacement}.base,
                         parent);
 
     Stmt *seq = copy_for_child(arena, body, old, replacement);
-    UNSHARE(arena, seq->seq);
-    seq->seq.items[at] = replacement;
+    if (replacement) {
+        UNSHARE(arena, seq->seq);
+        seq->seq.items[at] = replacement;
+    } else {
+        REMOVE(arena, seq->seq, at);
+    }
     Block *block = arena_copy(arena, parent->block, sizeof *block);
     block->body = seq;
     Stmt *copy = copy_for_child(arena, parent, body, seq);

@@ -110,7 +110,7 @@ typedef struct {
     Arena *arena;
     Regions read, written;
     const Stmt *after, *before; /* either may be NULL */
-    Mentions wanted;
+    Mentions wanted, wanted_outputs;
     bool done;
     Stmts found;
 } Users;
@@ -123,15 +123,21 @@ static bool share_a_buffer(Regions a, Regions b)
     return false;
 }
 
+static bool may_be_user(const Users *users, const Stmt *node)
+{
+    return (node->mentions & users->wanted) | (node->outputs & users->wanted_outputs);
+}
+
 static void find_users(Visitor *v, const Stmt *node)
 {
     Users *users = (Users *)v;
-    if (node->kind == STMT_SEQ) {
-        for (int i = 0; i < node->seq.count && !users->done; i++)
-            if (node->seq.items[i]->mentions & users->wanted)
-                find_users(v, node->seq.items[i]);
-    } else if (users->done || !(node->mentions & users->wanted)) {
+    if (users->done || !may_be_user(users, node))
         return;
+    if (node->kind == STMT_SEQ) {
+        const Stmts parts = node->seq;
+        EACH (i, parts)
+            if (may_be_user(users, parts.items[i]))
+                find_users(v, parts.items[i]);
     } else if (node->kind != STMT_BLOCK) {
         stmt_walk(v, node);
     } else if (users->after) {
@@ -151,7 +157,13 @@ static Stmts scope_users(Schedule *s, const Stmt *scope, Users users)
     EACH (i, users.read)
         users.wanted |= users.read.items[i].buffer->mention;
     EACH (i, users.written)
-        users.wanted |= users.written.items[i].buffer->mention;
+        users.wanted_outputs |= users.written.items[i].buffer->mention;
+    /* That block ends the search, so it must be met. */
+    const Stmt *last = users.before ? sch_current(s, users.before) : NULL;
+    if (last && last->outputs)
+        users.wanted_outputs |= last->outputs;
+    else if (last)
+        users.wanted |= last->mentions;
     const Stmt *current = sch_current(s, scope);
     stmt_walk(&users.base, current ? current : scope);
     return users.found;

@@ -2,10 +2,12 @@
  * arena, and only what it built is kept. The next step then works in the same, cached, memory. */
 #include "passes/schedule/internal.h"
 
+enum { USUAL_STEP = 64 << 10 };
+
 void workspace_enter(Schedule *s)
 {
     s->arena = arena_scratch(s->lasting);
-    s->step_start = arena_mark(s->arena);
+    s->step_start = arena_mark(s->arena, USUAL_STEP);
     s->warnings_before_step = s->state.warnings.count;
 }
 
@@ -41,7 +43,7 @@ static void rescue_value(const Rescue *r, Value *value)
 void workspace_leave(Schedule *s, Values args, Value *result)
 {
     Arena *scratch = s->arena;
-    const Rescue rescue = {s->lasting, scratch, s->step_start};
+    const Rescue rescue = rescue_begin(s->lasting, scratch, s->step_start);
     s->arena = s->lasting;
     *result = value_copy(s->arena, *result);
     EACH (i, args)

@@ -34,21 +34,28 @@ static bool is_reused(Schedule *s, const Stmt *stage, Stmts consumers)
 void plan_inline(Plan *p)
 {
     Schedule *s = p->s;
-    /* From the last, so that a stage is judged by the consumers that will remain. */
+    /* From the last, so that a stage is judged by the consumers that will remain. Only a costly one
+     * must wait for the verdicts before it to be carried out. */
+    Values chosen = {0};
     for (int i = p->pending.count - 1; i >= 0; i--) {
         const Value block = p->pending.items[i];
-        if (!plan_is_pending(p, block) || !stage_is_spatial(s, block))
+        if (!sch_is_alive(s, block) || !stage_is_spatial(s, block) ||
+            is_output_block(s, sch_stmt(s, block)))
             continue;
+        const bool costs = is_costly(block_of(s, block));
+        if (costs) {
+            inline_each(s, chosen);
+            chosen = (Values){0};
+        }
         const Stmt *stage = sch_stmt(s, block);
-        if (is_output_block(s, stage))
-            continue;
         const Stmts consumers = sch_consumers(s, stage);
-        bool stays = is_costly(stage->block) && is_reused(s, stage, consumers);
+        bool stays = costs && is_reused(s, stage, consumers);
         EACH (j, consumers)
             stays |= values_include(p->products, sch_handle(consumers.items[j]));
         if (!stays)
-            TRY(s, compute_inline, block);
+            PUSH(s->arena, chosen, block);
     }
+    inline_each(s, chosen);
 }
 
 Value plan_producer(Plan *p, const Buffer *buffer)

@@ -62,11 +62,12 @@ bool plan_is_pending(const Plan *p, Value block)
 
 void plan_mark_done(Plan *p, Value block)
 {
-    Values rest = {0};
+    while (p->pending.count &&
+           (p->pending.items[0].id == block.id || !sch_is_alive(p->s, p->pending.items[0])))
+        p->pending = SLICE(Values, p->pending, 1, p->pending.count);
     EACH (i, p->pending)
-        if (p->pending.items[i].id != block.id && sch_is_alive(p->s, p->pending.items[i]))
-            PUSH(p->s->arena, rest, p->pending.items[i]);
-    p->pending = rest;
+        if (p->pending.items[i].id == block.id)
+            REMOVE(p->s->arena, p->pending, i);
 }
 
 typedef struct {
