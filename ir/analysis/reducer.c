@@ -70,34 +70,42 @@ bool reducer_split_store(Arena *arena, const Stmt *store, Op *op, const Expr **t
 }
 
 /* The stores of `update`, in the order of the values that they store; and those values, in terms of
- * the cells before any store. */
-static bool read_assignments(Arena *arena, const Stmt *update, Stmts *stores, Exprs *values)
+ * the cells before any store. Returns what is wrong, or NULL. */
+static const char *read_assignments(Arena *arena, const Stmt *update, Stmts *stores, Exprs *values)
 {
     const Stmts parts = stmt_parts(arena, update);
     if (parts.count == 1 && update->kind == STMT_STORE) {
         *stores = parts;
         PUSH(arena, *values, update->store.value);
-        return true;
+        return NULL;
     }
-    const int count = parts.count / 2;
     Exprs vars = {0}, stored = {0};
-    for (int i = 0; i < count; i++) {
-        if (parts.items[i]->kind != STMT_BIND || expr_uses_any(parts.items[i]->bind.value, vars))
-            return false;
+    for (int i = 0; i < parts.count && parts.items[i]->kind == STMT_BIND; i++) {
+        if (expr_uses_any(parts.items[i]->bind.value, vars))
+            return "one of its T.let bindings uses another";
         PUSH(arena, vars, parts.items[i]->bind.var);
         PUSH(arena, *values, parts.items[i]->bind.value);
     }
+    const int count = vars.count;
+    if (!count)
+        return "it is neither one store, nor T.let bindings followed by their stores";
+    if (parts.count != 2 * count)
+        return "it does not have as many stores as T.let bindings";
     *stores = SLICE(Stmts, parts, count, parts.count);
     UNSHARE(arena, *stores);
     for (int i = count; i < parts.count; i++) {
         const Stmt *store = parts.items[i];
-        const int bound = store->kind == STMT_STORE ? exprs_find(vars, store->store.value) : -1;
-        if (bound < 0 || exprs_find(stored, store->store.value) >= 0)
-            return false;
+        if (store->kind != STMT_STORE)
+            return "a statement after its T.let bindings is not a store";
+        const int bound = exprs_find(vars, store->store.value);
+        if (bound < 0)
+            return "it stores a value that is not one of its T.let variables";
+        if (exprs_find(stored, store->store.value) >= 0)
+            return "it stores one of its T.let variables twice";
         PUSH(arena, stored, store->store.value);
         stores->items[bound] = store;
     }
-    return true;
+    return NULL;
 }
 
 /* A reducer whose terms, identities and results are being filled in. */
@@ -204,14 +212,14 @@ static bool recognise_selection(Draft *d, int index, int best)
     return true;
 }
 
-/* No buffer accumulates twice, and none is read by a term or an index. */
+/* No accumulator's buffer is read by a term or an index. */
 static bool accumulators_are_apart(const Reducer *r)
 {
     EACH (i, r->cells) {
         const Buffer *buffer = r->cells.items[i]->buffer;
         EACH (j, r->cells) {
             const Expr *cell = r->cells.items[j];
-            if ((i != j && cell->buffer == buffer) || expr_uses_buffer(r->terms.items[j], buffer))
+            if (expr_uses_buffer(r->terms.items[j], buffer))
                 return false;
             EACH (k, cell->args)
                 if (expr_uses_buffer(cell->args.items[k], buffer))
@@ -221,14 +229,18 @@ static bool accumulators_are_apart(const Reducer *r)
     return true;
 }
 
-bool reducer_recognise(Arena *arena, const Stmt *update, Reducer *reducer)
+const char *reducer_fault(Arena *arena, const Stmt *update, Reducer *reducer)
 {
     Draft d = {.arena = arena};
     Reducer *r = &d.reducer;
-    if (!read_assignments(arena, update, &r->stores, &d.values))
-        return false;
+    const char *fault = read_assignments(arena, update, &r->stores, &d.values);
+    if (fault)
+        return fault;
     EACH (i, r->stores) {
         const Expr *cell = stored_cell(arena, r->stores.items[i]);
+        EACH (j, r->cells)
+            if (r->cells.items[j]->buffer == cell->buffer)
+                return "it stores to one buffer twice";
         PUSH(arena, r->cells, cell);
         PUSH(arena, r->left, expr_var(arena, "x", cell->dtype));
         PUSH(arena, r->right, expr_var(arena, "y", cell->dtype));
@@ -239,10 +251,18 @@ bool reducer_recognise(Arena *arena, const Stmt *update, Reducer *reducer)
     const bool known =
         recognise_accumulations(&d) ||
         (r->stores.count == 2 && (recognise_selection(&d, 0, 1) || recognise_selection(&d, 1, 0)));
-    if (!known || !accumulators_are_apart(r))
-        return false;
+    if (!known)
+        return "it does not combine each cell that it stores with one term, as a sum, product, "
+               "minimum, maximum, argmax or argmin does";
+    if (!accumulators_are_apart(r))
+        return "a term or an index reads an accumulator";
     *reducer = *r;
-    return true;
+    return NULL;
+}
+
+bool reducer_recognise(Arena *arena, const Stmt *update, Reducer *reducer)
+{
+    return !reducer_fault(arena, update, reducer);
 }
 
 Exprs reducer_combine(Arena *arena, const Reducer *reducer, Exprs cells, Exprs terms)

@@ -21,6 +21,8 @@ typedef struct {
 
 /* `update` is one store, or a tuple's T.let bindings followed by the stores of those variables. */
 bool reducer_recognise(Arena *arena, const Stmt *update, Reducer *reducer);
+/* The same, answering why not ("it stores to one buffer twice"), or else NULL. */
+const char *reducer_fault(Arena *arena, const Stmt *update, Reducer *reducer);
 
 /* One store of the form `cell = cell op term`, with its operands in any order and grouping: +, *,
  * min, max, the bitwise and the logical operators. `cell - term` is a sum of the negated term. */

@@ -73,10 +73,9 @@ static void recognise_reducer(Factoring *f)
 {
     const Stmt *block = f->nest.block;
     Reducer *r = &f->reducer;
-    if (!reducer_recognise(f->arena, f->block->body, r))
-        refuse(f->s, NODES(block),
-               "the update of {0} is not a known reducer: one store of a sum, product, minimum or "
-               "maximum, or T.let bindings of several such or of an argmax, each stored once");
+    const char *fault = reducer_fault(f->arena, f->block->body, r);
+    if (fault)
+        refuse(f->s, NODES(block), "the update of {0} is not a known reducer: %s", fault);
     if (!reducer_initial_values(f->arena, r, f->block->init, &f->initial))
         refuse(
             f->s, NODES(block),

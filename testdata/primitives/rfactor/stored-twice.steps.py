@@ -1,0 +1,2 @@
+i, k = sch.get_loops("S")
+sch.rfactor(k, 0)
