@@ -65,11 +65,12 @@ const Expr *scoped_expr_map(ScopedRewriter *r, const Expr *e)
     if (!expr_is_call(e, BUILTIN_IF_THEN_ELSE))
         return expr_map(&r->base, e);
     const Expr *args[3] = {rewrite_expr(&r->base, e->args.items[0])};
-    for (int branch = 1; branch <= 2; branch++) {
-        const Expr *outside = enter_branch(r, args[0], branch == 1);
-        args[branch] = rewrite_expr(&r->base, e->args.items[branch]);
-        r->condition = outside;
-    }
+    const Expr *outside = enter_branch(r, args[0], true);
+    args[1] = rewrite_expr(&r->base, e->args.items[1]);
+    /* As in TVM, the other value is simplified without any condition on the iterators. */
+    r->condition = r->condition == outside ? outside : NULL;
+    args[2] = rewrite_expr(&r->base, e->args.items[2]);
+    r->condition = outside;
     return expr_call(r->base.arena, e->dtype, e->builtin, (Exprs){args, 3, 0});
 }
 

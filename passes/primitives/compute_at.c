@@ -94,7 +94,8 @@ static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_
     EACH (i, block.axes) {
         Axis *axis = &block.axes.items[i];
         const Range range = interval_cover(analyzer_new(arena), spans[i].span, axis->domain);
-        axis->value = range.min;
+        axis->value =
+            expr_convert(arena, dtype_common(axis->var->dtype, range.min->dtype), range.min);
         if (preserve_unit_loops || !expr_is_int(range.extent, 1)) {
             const DType dtype =
                 dtype_common(axis->var->dtype, dtype_common(range.min->dtype, range.extent->dtype));

@@ -344,9 +344,12 @@ const Expr *predicate_with_guard(Schedule *s, const Stmt *producer, const Expr *
     Exprs old = {0}, added = {0};
     expr_conjuncts(arena, block->predicate, &old);
     expr_conjuncts(arena, predicate, &added);
+    Analyzer *in_loops = sch_analyzer_at(s, sch_parent(s, producer));
+    EACH (i, added)
+        added.items[i] = simplify(in_loops, added.items[i]);
     analyzer_assume(an, predicate);
     EACH (i, old)
-        if (exprs_find(added, old.items[i]) < 0 && !can_prove(an, old.items[i]))
+        if (exprs_find(added, simplify(in_loops, old.items[i])) < 0 && !can_prove(an, old.items[i]))
             predicate = expr_and(arena, predicate, old.items[i]);
     return predicate;
 }

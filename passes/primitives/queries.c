@@ -47,7 +47,7 @@ Value prim_get_output_blocks(Schedule *s, Value *arg)
     const Stmts blocks = stmt_blocks(s->arena, scope->block->body);
     Stmts outputs = {0};
     EACH (i, blocks)
-        if (is_output_block(s, blocks.items[i]))
+        if (declares_output(s, blocks.items[i]))
             PUSH(s->arena, outputs, blocks.items[i]);
     return sch_handles(s, outputs);
 }

@@ -62,6 +62,7 @@ void require_compact_dataflow(Schedule *s, const Stmt *loop);
 
 /* It writes a buffer that its scope does not allocate. */
 bool is_output_block(Schedule *s, const Stmt *block);
+bool declares_output(Schedule *s, const Stmt *block); /* by its T.writes alone */
 void require_not_output_block(Schedule *s, const Stmt *block);
 
 /* Its bindings are an iterator map of the loops below `top`; of all in its scope, if that is NULL.

@@ -116,12 +116,19 @@ void require_compact_dataflow(Schedule *s, const Stmt *loop)
         require_either(s, blocks.items[i], false);
 }
 
-bool is_output_block(Schedule *s, const Stmt *block)
+bool declares_output(Schedule *s, const Stmt *block)
 {
     const Buffers allocs = sch_scope(s, block)->block->allocs;
     EACH (i, block->block->writes)
         if (buffers_find(allocs, block->block->writes.items[i].buffer) < 0)
             return true;
+    return false;
+}
+
+bool is_output_block(Schedule *s, const Stmt *block)
+{
+    if (declares_output(s, block))
+        return true;
     const Stmts stores = stmt_stores(s->arena, block);
     EACH (i, stores)
         if (func_has_param(s->state.func, stores.items[i]->store.buffer))
