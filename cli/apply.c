@@ -30,9 +30,7 @@ static bool set_up(Cli *cli, Pipeline *p)
         .keep_changes = GIVEN(cli, EXPLAIN) || GIVEN(cli, DUMP_STEPS),
         .measure = GIVEN(cli, TIME),
     };
-    enum { MAX_JOBS = 256 };
-    const int64_t jobs = option_number(&cli->options, OPT_JOBS, 0);
-    p->jobs = jobs < MAX_JOBS ? (int)jobs : MAX_JOBS;
+    p->jobs = option_number(&cli->options, OPT_JOBS, 0);
     p->keep_functions = p->keep_changes || GIVEN(cli, VERIFY);
 
     if (!target_load(cli, &p->target) || !rules_load(cli, &p->rules))

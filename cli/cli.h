@@ -36,7 +36,7 @@ typedef struct {
     Outputs outputs;
     Strings files_read;
     bool has_read_stdin;
-    LIST_OF(Arena *) arenas; /* others that live until the end */
+    Arenas arenas; /* others that live until the end */
 } Cli;
 
 /* An error among the diagnostics overrides STATUS_OK. */

@@ -3,6 +3,7 @@
 #include "cli/module_text.h"
 
 #include "ir/visit.h"
+#include "passes/pipeline/threads.h"
 
 #include <ctype.h>
 
@@ -96,18 +97,48 @@ void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, c
     move_strings(keeper, &printed->callees);
 }
 
+typedef struct {
+    ModuleText *text;
+    Ints items;
+    Diags *diags; /* for each of them */
+} Reprint;
+
+static bool reprint_item(void *context, int task, int thread, Arena *keeper)
+{
+    (void)thread;
+    const Reprint *reprint = context;
+    const Module *module = reprint->text->module;
+    const int item = (int)reprint->items.items[task];
+    Arena *arena = arena_new();
+    reprint->diags[task].arena = keeper;
+    const Func *func =
+        module_read_func(arena, module, &module->items.items[item], &reprint->diags[task]);
+    if (func)
+        module_text_keep(keeper, reprint->text, item, arena, func);
+    arena_free(arena);
+    return func != NULL;
+}
+
 bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
 {
+    Reprint reprint = {.text = text};
+    Tasks tasks = {.run = reprint_item, .context = &reprint};
     EACH (i, text->module->items) {
         const ModuleItem *item = &text->module->items.items[i];
         if (item->kind != ITEM_PRIM_FUNC || (chosen && !chosen[i]) || text->printed[i].data)
             continue;
-        Arena *arena = arena_new();
-        const Func *func = module_read_func(arena, text->module, item, &cli->diags);
-        if (func)
-            module_text_keep(cli->arena, text, i, arena, func);
-        arena_free(arena);
-        if (!func)
+        PUSH(cli->arena, reprint.items, i);
+        tasks.bytes += item->span.length;
+    }
+    tasks.count = reprint.items.count;
+    reprint.diags = NEW_ARRAY(cli->arena, Diags, tasks.count);
+    const int threads = tasks_threads(&tasks, option_number(&cli->options, OPT_JOBS, 0));
+    tasks_run(cli->arena, &tasks, threads, &cli->arenas);
+
+    EACH (i, reprint.items) {
+        EACH (k, reprint.diags[i].list)
+            diag_adopt(&cli->diags, &reprint.diags[i].list.items[k]);
+        if (!text->printed[reprint.items.items[i]].data)
             return false;
     }
     return true;

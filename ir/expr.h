@@ -160,6 +160,10 @@ static inline uint32_t size_sum(uint32_t a, uint32_t b)
     return a + b < 1U << 30 ? a + b : 1U << 30;
 }
 
+/* Steps name what they make after what it came from. No real schedule reaches this length, past
+ * which a name stops growing. */
+enum { LONGEST_DERIVED_NAME = 500 };
+
 const Buffer *buffer_new(Arena *arena, Buffer fields);
 
 /* Constructors that build exactly the node asked for. Lists are copied; names are not. */

@@ -2,13 +2,13 @@
 
 void *list_move(Arena *arena, const void *items, int count, int capacity, size_t item_size)
 {
-    int64_t *storage = arena_alloc_raw(arena, sizeof *storage + item_size * (size_t)capacity);
-    *storage = count;
+    ListHeader *storage = arena_alloc_raw(arena, sizeof *storage + item_size * (size_t)capacity);
+    *storage = (ListHeader){count, 0};
     return count ? memcpy(storage + 1, items, item_size * (size_t)count) : storage + 1;
 }
 
 void list_forget_tail(void *items, int count, int capacity)
 {
     if (capacity)
-        *list_used(items) = count;
+        list_header(items)->used = count;
 }

@@ -17,21 +17,25 @@
 
 typedef LIST_OF(int64_t) Ints;
 typedef LIST_OF(const char *) Strings;
+typedef LIST_OF(Arena *) Arenas;
 
-/* Storage with a capacity is preceded by the number of items in use, by whichever copy is longest.
- */
-static inline int64_t *list_used(void *items)
+/* What precedes storage with a capacity. */
+typedef struct {
+    int used;    /* by whichever copy is longest */
+    int rescued; /* the items that rescue.c has seen to */
+} ListHeader;
+static inline ListHeader *list_header(void *items)
 {
-    return (int64_t *)items - 1;
+    return (ListHeader *)items - 1;
 }
 void *list_move(Arena *arena, const void *items, int count, int capacity, size_t item_size);
 static inline void *list_grow(Arena *arena, void *items, int count, int *capacity, size_t item_size)
 {
-    if (count >= *capacity || *list_used(items) != count) {
+    if (count >= *capacity || list_header(items)->used != count) {
         *capacity = count < 2 ? 4 : count * 2;
         items = list_move(arena, items, count, *capacity, item_size);
     }
-    *list_used(items) = count + 1;
+    list_header(items)->used = count + 1;
     return items;
 }
 void list_forget_tail(void *items, int count, int capacity);

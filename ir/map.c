@@ -7,15 +7,28 @@ struct MapSlot {
     const void *key, *value;
 };
 
-static struct MapSlot *find_slot(const Map *map, const void *key, bool by_text)
+static struct MapSlot *slot_by_address(const Map *map, const void *key)
 {
-    const uint32_t hash =
-        by_text ? text_hash(key) : (uint32_t)((uintptr_t)key * 0x9E3779B97F4A7C15U >> 32);
-    for (uint32_t at = hash;; at++) {
+    for (uint32_t at = (uint32_t)((uintptr_t)key * 0x9E3779B97F4A7C15U >> 32);; at++) {
         struct MapSlot *slot = &map->slots[at & (map->capacity - 1)];
-        if (!slot->key || slot->key == key || (by_text && same_text(slot->key, key)))
+        if (slot->key == key || !slot->key)
             return slot;
     }
+}
+
+static struct MapSlot *slot_by_text(const Map *map, const char *key)
+{
+    for (uint32_t at = text_hash(key);; at++) {
+        struct MapSlot *slot = &map->slots[at & (map->capacity - 1)];
+        const char *other = slot->key;
+        if (!other || (*other == *key && same_text(other, key)))
+            return slot;
+    }
+}
+
+static inline struct MapSlot *find_slot(const Map *map, const void *key, bool by_text)
+{
+    return by_text ? slot_by_text(map, key) : slot_by_address(map, key);
 }
 
 static void put(Arena *arena, Map *map, const void *key, const void *value, bool by_text)

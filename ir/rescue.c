@@ -4,6 +4,8 @@
 
 #include "ir/text.h"
 
+enum { LONG_LIST = 16 };
+
 /* Writes only a change: the place may be read-only, or shared with another thread. */
 #define MEND(r, place, rescue)                                                                     \
     do {                                                                                           \
@@ -26,7 +28,6 @@ const char *rescue_text(const Rescue *r, const char *text)
 /* A long list keeps its spare room, or one that grows step by step would be copied each time. */
 void *rescue_items(const Rescue *r, void *items, int count, int *capacity, size_t item_size)
 {
-    enum { LONG_LIST = 16 };
     if (!rescue_is_needed(r, items))
         return items;
     if (count >= LONG_LIST && *capacity)
@@ -57,9 +58,13 @@ static const Attr *rescue_attr(const Rescue *r, const Attr *old);
 static void rescue_attrs(const Rescue *r, Attrs *attrs)
 {
     RESCUE_LIST(r, *attrs);
-    EACH (i, *attrs) {
+    ListHeader *header =
+        attrs->capacity && attrs->count >= LONG_LIST ? list_header(attrs->items) : NULL;
+    for (int i = header ? header->rescued : 0; i < attrs->count; i++) {
         MEND(r, attrs->items[i].key, rescue_text);
         MEND(r, attrs->items[i].value, rescue_attr);
+        if (header)
+            header->rescued = i + 1;
     }
 }
 

@@ -213,7 +213,8 @@ const Stmt *stmt_clone(Arena *arena, const Stmt *s)
 const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, const char *scope)
 {
     Buffer fields = *buffer;
-    fields.name = text_concat(arena, text_concat(arena, buffer->name, "_"), scope);
+    if (strlen(buffer->name) <= LONGEST_DERIVED_NAME)
+        fields.name = text_concat(arena, text_concat(arena, buffer->name, "_"), scope);
     fields.scope = scope;
     fields.data = NULL;
     return buffer_new(arena, fields);

@@ -37,7 +37,7 @@ typedef struct {
     const Target *target; /* overrides the plan's; or NULL */
     const struct Intrinsics *intrinsics;
     uint64_t seed;
-    int jobs;        /* threads; 0 for as many as help */
+    int64_t jobs;    /* threads; 0 for as many as help */
     Dialect dialect; /* of the trace */
     TraceForm trace;
     bool report, require_scheduled, keep_changes, measure;
@@ -61,7 +61,7 @@ typedef struct {
     Timings timings; /* with `measure`; summed over the threads */
     int threads;
     LIST_OF(Scheduled) functions; /* with `keep_functions`; in the module's order */
-    LIST_OF(Arena *) arenas;      /* the keepers, and those of `functions`: the caller frees them */
+    Arenas arenas;                /* the keepers, and those of `functions`: the caller frees them */
 } PipelineResult;
 
 /* Errors and warnings go to `diags`, in the module's order; those of functions after the first that

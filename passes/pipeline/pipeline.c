@@ -1,88 +1,39 @@
-/* Shares the jobs among threads, and puts what they leave in order. */
+/* Runs the jobs, and puts what they leave in order. */
 #include "passes/pipeline/job.h"
-
-#include <pthread.h>
-#include <stdatomic.h>
-#include <unistd.h>
-
-enum {
-    STACK_BYTES = 256 << 20,  /* as deep as the reader's limits need */
-    BYTES_PER_THREAD = 16384, /* less text than this is done sooner than a thread starts */
-    MAX_THREADS = 64,
-};
+#include "passes/pipeline/threads.h"
 
 typedef struct {
     const Run *run;
     LIST_OF(Job *) jobs;
-    atomic_int next;
-    atomic_bool has_failed; /* jobs start in order, so all before a failed one do run */
+    Worker *workers;
 } Queue;
 
-typedef struct {
-    Queue *queue;
-    Worker worker;
-    pthread_t thread;
-    bool is_started;
-} Thread;
-
-static void *work(void *context)
+static bool run_job(void *context, int task, int thread, Arena *keeper)
 {
-    Thread *thread = context;
-    Queue *queue = thread->queue;
-    while (!queue->has_failed) {
-        const int next = queue->next++;
-        if (next >= queue->jobs.count)
-            break;
-        job_run(queue->run, queue->jobs.items[next], &thread->worker);
-        if (queue->jobs.items[next]->scheduled.has_failed)
-            queue->has_failed = true;
-    }
-    return NULL;
+    const Queue *queue = context;
+    queue->workers[thread].keeper = keeper;
+    job_run(queue->run, queue->jobs.items[task], &queue->workers[thread]);
+    return !queue->jobs.items[task]->scheduled.has_failed;
 }
 
-static int thread_count(const Queue *queue)
-{
-    int64_t count = queue->run->pipeline->jobs;
-    if (!count) {
-        int64_t bytes = 0;
-        EACH (i, queue->jobs)
-            bytes += queue->jobs.items[i]->item->span.length;
-        count = queue->jobs.count > 1 ? bytes / BYTES_PER_THREAD : 1;
-        const long processors = count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
-        count = count < processors ? count : processors;
-    }
-    count = count < queue->jobs.count ? count : queue->jobs.count;
-    return count < 1 ? 1 : count > MAX_THREADS ? MAX_THREADS : (int)count;
-}
-
-/* A thread that cannot start leaves its share to the others. */
 static void run_jobs(Arena *arena, const Run *run, PipelineResult *result)
 {
     Queue queue = {.run = run};
-    EACH (i, run->jobs)
-        if (job_has_work(run, &run->jobs.items[i]))
-            PUSH(arena, queue.jobs, &run->jobs.items[i]);
-    const int count = result->threads = thread_count(&queue);
-    Thread *threads = NEW_ARRAY(arena, Thread, count);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    for (int i = 0; i < count; i++) {
-        threads[i] = (Thread){.queue = &queue, .worker = {.keeper = i ? arena_new() : arena}};
-        if (i > 0)
-            threads[i].is_started =
-                pthread_create(&threads[i].thread, &attributes, work, &threads[i]) == 0;
+    Tasks tasks = {.run = run_job, .context = &queue};
+    EACH (i, run->jobs) {
+        Job *job = &run->jobs.items[i];
+        if (!job_has_work(run, job))
+            continue;
+        PUSH(arena, queue.jobs, job);
+        tasks.bytes += job->item->span.length;
     }
-    pthread_attr_destroy(&attributes);
-    work(&threads[0]);
-    for (int i = 0; i < count; i++) {
-        if (threads[i].is_started)
-            pthread_join(threads[i].thread, NULL);
-        if (i > 0)
-            PUSH(arena, result->arenas, threads[i].worker.keeper);
-        EACH (k, threads[i].worker.timings)
-            timings_add(arena, &result->timings, threads[i].worker.timings.items[k]);
-    }
+    tasks.count = queue.jobs.count;
+    result->threads = tasks_threads(&tasks, run->pipeline->jobs);
+    queue.workers = NEW_ARRAY(arena, Worker, result->threads);
+    tasks_run(arena, &tasks, result->threads, &result->arenas);
+    for (int i = 0; i < result->threads; i++)
+        EACH (k, queue.workers[i].timings)
+            timings_add(arena, &result->timings, queue.workers[i].timings.items[k]);
 }
 
 /* False if a job failed. */

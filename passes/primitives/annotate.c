@@ -1,5 +1,5 @@
 /* Annotations on blocks and loops. */
-#include "passes/schedule/edit.h"
+#include "passes/schedule/scope.h"
 
 Value prim_annotate(Schedule *s, Value *arg)
 {
@@ -9,8 +9,11 @@ Value prim_annotate(Schedule *s, Value *arg)
         reject(
             s, "wrong-type",
             "an annotation holds numbers, strings, expressions, lists, and maps with string keys");
-    if (!attrs_find(node->annotations, arg[1].string))
-        sch_set_annotation(s, node, arg[1].string, value);
+    if (sch_has_annotation(s, node, arg[1].string))
+        return NONE;
+    Attrs annotations = node->annotations;
+    PUSH(s->arena, annotations, (AttrEntry){arg[1].string, value});
+    sch_replace(s, node, stmt_with_annotations(s->arena, node, annotations));
     return NONE;
 }
 

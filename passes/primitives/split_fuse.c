@@ -25,13 +25,12 @@ static const Expr *checked_product(Schedule *s, const Stmt *loop, DType type, Ex
 }
 
 /* A new loop is named after the old ones, so each split and fuse in turn would double its name.
- * Past a length that no real schedule reaches, the name starts over from its first word. */
+ * One that has grown too long starts over from its first word. */
 static const Expr *derived_var(Arena *arena, const char *stem, const char *suffix, DType type)
 {
-    enum { LONGEST_STEM = 500 };
-    if (strlen(stem) > LONGEST_STEM) {
+    if (strlen(stem) > LONGEST_DERIVED_NAME) {
         const size_t word = 1 + strcspn(stem + 1, "_");
-        stem = word > LONGEST_STEM ? "i" : arena_strndup(arena, stem, word);
+        stem = word > LONGEST_DERIVED_NAME ? "i" : arena_strndup(arena, stem, word);
     }
     return expr_var(arena, text_concat(arena, stem, suffix), type);
 }

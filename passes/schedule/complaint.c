@@ -81,18 +81,21 @@ const char *complaint_text(Arena *arena, const Complaint *complaint)
 
 void sch_report(Schedule *s, const Complaint *complaint, Dialect dialect, Diags *diags)
 {
+    Arena *arena = arena_scratch(s->arena);
+    const ArenaMark mark = arena_mark(arena, 0);
     Diag diag = {.kind = complaint->kind,
                  .code = complaint->code,
                  .span = complaint->span,
-                 .message = complaint_text(s->arena, complaint),
+                 .message = complaint_text(arena, complaint),
                  .function = complaint->func->name};
     if (complaint->instr)
-        diag.message = arena_printf(s->arena, "%s: %s", complaint->instr->name, diag.message);
+        diag.message = arena_printf(arena, "%s: %s", complaint->instr->name, diag.message);
     Stmts shown = {0};
     EACH (i, complaint->culprits)
         if (complaint->culprits.items[i])
-            PUSH(s->arena, shown, complaint->culprits.items[i]);
+            PUSH(arena, shown, complaint->culprits.items[i]);
     if (shown.count)
-        diag.excerpt = print_excerpt(s->arena, complaint->func, shown, dialect);
+        diag.excerpt = print_excerpt(arena, complaint->func, shown, dialect);
     diag_adopt(diags, &diag);
+    arena_release(arena, &mark);
 }

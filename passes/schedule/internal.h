@@ -10,6 +10,7 @@
  * They live in s->lasting, and must not point into a step's working memory. */
 struct Facts {
     Map pipelines; /* a scope as it was first seen -> its verdict */
+    Map keys;      /* the storage of a long list of annotations -> its index */
     Params symbols_of;
     Exprs symbols;
 };
@@ -17,11 +18,12 @@ struct Facts {
 /* The first version of the loop or block that the schedule saw. */
 const Stmt *sch_first_version(Schedule *s, const Stmt *node);
 
-/* workspace.c. Between these two, s->arena is a scratch arena. Leaving rescues the function, the
- * arguments and the result, and releases the rest. A refusal jumps past it, and so keeps all that
- * its message points to. */
+/* workspace.c. While a step runs, s->arena is a scratch arena. Leaving it rescues the function, the
+ * warnings, the arguments and the result; abandoning it, once the state is restored, the refusal.
+ */
 void workspace_enter(Schedule *s);
 void workspace_leave(Schedule *s, Values args, Value *result);
+void workspace_abandon(Schedule *s);
 bool workspace_holds(const Schedule *s, const void *address);
 
 void places_rescue(Schedule *s, const Rescue *rescue);

@@ -28,8 +28,9 @@ bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context)
         s->on_refusal = outer;
         s->running = running;
         s->hidden = hidden;
-        s->arena = arena;
         sch_restore(s, before);
+        if (s->arena != arena)
+            workspace_abandon(s);
         return false;
     }
     body(s, context);

@@ -39,9 +39,9 @@ typedef struct {
 } ScheduleState;
 
 struct Schedule {
-    /* While an instruction runs, this is scratch memory: only the function, the instruction's
-     * arguments and result, expressions and buffers outlive it. Anything else that must, such as a
-     * cache, belongs in `lasting`. */
+    /* While an instruction runs, this is scratch memory: only the state, a refusal, the
+     * instruction's arguments and result, expressions and buffers outlive it. Anything else that
+     * must, such as a cache, belongs in `lasting`. */
     Arena *arena;
     Arena *lasting;
     ScheduleState state;

@@ -219,6 +219,30 @@ const Stmt *sch_buffer_owner(Schedule *s, const Stmt *node, const Buffer *buffer
     return NULL;
 }
 
+typedef struct {
+    Map entries;
+    int count;
+} KeyIndex;
+
+/* A list that grows in place keeps its index, which may also know of entries past this copy's end.
+ */
+bool sch_has_annotation(Schedule *s, const Stmt *node, const char *key)
+{
+    enum { LONG_LIST = 64 };
+    const Attrs attrs = node->annotations;
+    if (attrs.count < LONG_LIST || workspace_holds(s, attrs.items))
+        return attrs_find(attrs, key) != NULL;
+    KeyIndex *index = map_get(&s->facts->keys, attrs.items);
+    if (!index)
+        map_put(s->lasting, &s->facts->keys, attrs.items, index = NEW(s->lasting, KeyIndex));
+    for (; index->count < attrs.count; index->count++) {
+        const AttrEntry *entry = &attrs.items[index->count];
+        map_put_text(s->lasting, &index->entries, arena_strdup(s->lasting, entry->key), entry);
+    }
+    const AttrEntry *found = map_get_text(&index->entries, key);
+    return found && found < attrs.items + attrs.count;
+}
+
 static int find_by_name(Regions regions, const char *name, Arena *arena, Strings *names)
 {
     EACH (i, regions) {

@@ -37,6 +37,9 @@ Stmts sch_consumers(Schedule *s, const Stmt *block);
  */
 const Stmt *sch_buffer_owner(Schedule *s, const Stmt *node, const Buffer *buffer);
 
+/* As attrs_find, but in constant time however many annotations steps have added. */
+bool sch_has_annotation(Schedule *s, const Stmt *node, const char *key);
+
 /* A declared region, chosen by position or by its buffer's name; refuses one that is not there. */
 int sch_region_index(Schedule *s, const Stmt *block, bool is_write, Value index_or_name);
 

@@ -27,35 +27,53 @@ static const IndexMap *rescue_index_map(const Rescue *r, const IndexMap *old)
     return map;
 }
 
-/* Its lists must be its own. */
-static void rescue_value(const Rescue *r, Value *value)
+/* Lists are always copied, since they may stand on the stack. */
+static Value rescue_value(const Rescue *r, Value value)
 {
-    if (value->kind == V_STRING) {
-        value->string = rescue_text(r, value->string);
-    } else if (value->kind == V_INDEX_MAP) {
-        value->index_map = rescue_index_map(r, value->index_map);
-    } else if (value->kind == V_LIST || value->kind == V_MAP) {
-        EACH (i, value->list)
-            rescue_value(r, &value->list.items[i]);
+    if (value.kind == V_STRING) {
+        value.string = rescue_text(r, value.string);
+    } else if (value.kind == V_INDEX_MAP) {
+        value.index_map = rescue_index_map(r, value.index_map);
+    } else if (value.kind == V_LIST || value.kind == V_MAP) {
+        UNSHARE(r->to, value.list);
+        EACH (i, value.list)
+            value.list.items[i] = rescue_value(r, value.list.items[i]);
     }
+    return value;
+}
+
+static void rescue_complaint(const Rescue *r, Complaint *complaint)
+{
+    complaint->message = rescue_text(r, complaint->message);
+    complaint->func = rescue_func(r, complaint->func);
+    RESCUE_LIST(r, complaint->culprits);
+    EACH (i, complaint->culprits)
+        complaint->culprits.items[i] = rescue_stmt(r, complaint->culprits.items[i]);
+}
+
+static void release(Schedule *s, const Rescue *rescue)
+{
+    places_rescue(s, rescue);
+    arena_release(s->arena, &s->step_start);
+    s->arena = s->lasting;
 }
 
 void workspace_leave(Schedule *s, Values args, Value *result)
 {
-    Arena *scratch = s->arena;
-    const Rescue rescue = rescue_begin(s->lasting, scratch, s->step_start);
-    s->arena = s->lasting;
-    *result = value_copy(s->arena, *result);
+    const Rescue rescue = rescue_begin(s->lasting, s->arena, s->step_start);
+    *result = rescue_value(&rescue, *result);
     EACH (i, args)
-        args.items[i] = value_copy(s->arena, args.items[i]);
-    /* A warning points at a version of the function from the middle of the step. */
-    if (s->state.warnings.count != s->warnings_before_step)
-        return;
-
-    rescue_value(&rescue, result);
-    EACH (i, args)
-        rescue_value(&rescue, &args.items[i]);
+        args.items[i] = rescue_value(&rescue, args.items[i]);
     s->state.func = rescue_func(&rescue, s->state.func);
-    places_rescue(s, &rescue);
-    arena_release(scratch, &rescue.mark);
+    RESCUE_LIST(&rescue, s->state.warnings);
+    for (int i = s->warnings_before_step; i < s->state.warnings.count; i++)
+        rescue_complaint(&rescue, &s->state.warnings.items[i]);
+    release(s, &rescue);
+}
+
+void workspace_abandon(Schedule *s)
+{
+    const Rescue rescue = rescue_begin(s->lasting, s->arena, s->step_start);
+    rescue_complaint(&rescue, &s->refusal);
+    release(s, &rescue);
 }

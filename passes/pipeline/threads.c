@@ -1,0 +1,72 @@
+#include "passes/pipeline/threads.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum {
+    STACK_BYTES = 256 << 20,  /* as deep as the reader's limits need */
+    BYTES_PER_THREAD = 16384, /* less text than this is done sooner than a thread starts */
+    MAX_THREADS = 64,
+};
+
+typedef struct {
+    const Tasks *tasks;
+    atomic_int next;
+    atomic_bool has_failed;
+} Queue;
+
+typedef struct {
+    Queue *queue;
+    int number;
+    Arena *keeper;
+    pthread_t thread;
+    bool is_started;
+} Thread;
+
+int tasks_threads(const Tasks *tasks, int64_t wanted)
+{
+    int64_t count = wanted;
+    if (!count) {
+        count = tasks->count > 1 ? tasks->bytes / BYTES_PER_THREAD : 1;
+        const long processors = count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+        count = count < processors ? count : processors;
+    }
+    count = count < tasks->count ? count : tasks->count;
+    return count < 1 ? 1 : count > MAX_THREADS ? MAX_THREADS : (int)count;
+}
+
+static void *work(void *context)
+{
+    const Thread *thread = context;
+    Queue *queue = thread->queue;
+    const Tasks *tasks = queue->tasks;
+    while (!queue->has_failed) {
+        const int task = queue->next++;
+        if (task >= tasks->count)
+            break;
+        if (!tasks->run(tasks->context, task, thread->number, thread->keeper))
+            queue->has_failed = true;
+    }
+    return NULL;
+}
+
+/* A thread that cannot start leaves its share to the others. */
+void tasks_run(Arena *arena, const Tasks *tasks, int threads, Arenas *keepers)
+{
+    Queue queue = {.tasks = tasks};
+    Thread *team = NEW_ARRAY(arena, Thread, threads);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    for (int i = 1; i < threads; i++) {
+        team[i] = (Thread){.queue = &queue, .number = i, .keeper = arena_new()};
+        PUSH(arena, *keepers, team[i].keeper);
+        team[i].is_started = pthread_create(&team[i].thread, &attributes, work, &team[i]) == 0;
+    }
+    pthread_attr_destroy(&attributes);
+    work(&(Thread){.queue = &queue, .keeper = arena});
+    for (int i = 1; i < threads; i++)
+        if (team[i].is_started)
+            pthread_join(team[i].thread, NULL);
+}
