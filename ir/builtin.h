@@ -39,4 +39,7 @@ typedef struct {
 
 extern const BuiltinInfo builtins[BUILTIN_COUNT];
 
+/* The classic dialect has no namespaces: T.simdgroup_load for T.metal.simdgroup_load. */
+const char *builtin_classic_name(Builtin builtin);
+
 #endif

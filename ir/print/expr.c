@@ -141,7 +141,9 @@ static void put_builtin(Printer *p, const Expr *e)
     else
         PUT(p, "T");
     PUT(p, ".");
-    put(p, *info->name ? info->name : e->callee);
+    put(p, !*info->name    ? e->callee
+           : is_classic(p) ? builtin_classic_name(e->builtin)
+                           : info->name);
     PUT(p, "(");
     int position = 0;
     if (info->result == RESULT_NAMED_FIRST) {

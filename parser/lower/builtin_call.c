@@ -8,11 +8,14 @@ bool find_builtin(const char *name, Builtin *builtin)
 {
     if (starts_with(name, "tvm_call_"))
         name += strlen("tvm_");
-    for (int i = BUILTIN_DEVICE + 1; i < BUILTIN_COUNT; i++)
-        if (builtins[i].name[0] == name[0] && same_text(builtins[i].name, name)) {
+    for (int i = BUILTIN_DEVICE + 1; i < BUILTIN_COUNT; i++) {
+        const char *classic = builtin_classic_name((Builtin)i);
+        if ((classic[0] == name[0] && same_text(classic, name)) ||
+            (classic != builtins[i].name && same_text(builtins[i].name, name))) {
             *builtin = (Builtin)i;
             return true;
         }
+    }
     return false;
 }
 

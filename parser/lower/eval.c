@@ -44,19 +44,30 @@ bool dtype_of_constructor(const char *name, DType *dtype)
 {
     static const struct {
         const char *name, *meaning;
-    } short_names[] = {
-        {"f16", "float16"},  {"f32", "float32"}, {"f64", "float64"}, {"bf16", "bfloat16"},
-        {"i8", "int8"},      {"i16", "int16"},   {"i32", "int32"},   {"i64", "int64"},
-        {"u8", "uint8"},     {"u16", "uint16"},  {"u32", "uint32"},  {"u64", "uint64"},
+    } other_names[] = {
+        {"f16", "float16"},
+        {"f32", "float32"},
+        {"f64", "float64"},
+        {"bf16", "bfloat16"},
+        {"i8", "int8"},
+        {"i16", "int16"},
+        {"i32", "int32"},
+        {"i64", "int64"},
+        {"u8", "uint8"},
+        {"u16", "uint16"},
+        {"u32", "uint32"},
+        {"u64", "uint64"},
         {"boolean", "bool"},
+        {"e4m3_float8", "float8_e4m3fn"},
+        {"e5m2_float8", "float8_e5m2"},
     };
-    if (name[0] != 'i' && name[0] != 'f' && name[0] != 'u' && name[0] != 'b')
+    if (name[0] != 'i' && name[0] != 'f' && name[0] != 'u' && name[0] != 'b' && name[0] != 'e')
         return false;
     if (dtype_parse(name, dtype))
         return true;
-    for (int i = 0; i < COUNT_OF(short_names); i++)
-        if (name[1] == short_names[i].name[1] && same_text(name, short_names[i].name))
-            return dtype_parse(short_names[i].meaning, dtype);
+    for (int i = 0; i < COUNT_OF(other_names); i++)
+        if (name[1] == other_names[i].name[1] && same_text(name, other_names[i].name))
+            return dtype_parse(other_names[i].meaning, dtype);
     return false;
 }
 

@@ -214,7 +214,8 @@ TypeSpec as_type(Reader *r, Object object)
     if (object.kind != OBJECT_STRING)
         fail_expected(r, object, "a type");
     TypeSpec type = {.dtype = DT_VOID};
-    if (*object.string && !dtype_parse(object.string, &type.dtype))
+    if (*object.string && !dtype_parse(object.string, &type.dtype) &&
+        !dtype_of_constructor(object.string, &type.dtype))
         read_fail_as(r, "unknown-name", object.node, "unknown type '%s'%s", object.string,
                      text_suggestion(r->scratch, object.string,
                                      (Strings){(const char **)common, COUNT_OF(common), 0}));

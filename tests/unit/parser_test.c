@@ -5,42 +5,28 @@
 #include "parser/read.h"
 #include "tests/unit/suite.h"
 
-static Arena *arena;
-static Diags diags;
-
-static void set_up(void)
-{
-    arena = arena_new();
-    diags = (Diags){.arena = arena};
-}
-
-static void tear_down(void)
-{
-    arena_free(arena);
-}
-
-static const Source *source_of(const char *text, size_t length)
+static const Source *source_of(Arena *arena, const char *text, size_t length)
 {
     const Source source = {"test", arena_strndup(arena, text, length), length};
     return arena_copy(arena, &source, sizeof source);
 }
 
-static const char *bracketed(const Source *source, const Node *node)
+static const char *bracketed(Arena *arena, const Source *source, const Node *node)
 {
     static const char *const signs[] = {
         "+", "-",  "*",  "/", "//", "%", "**", "<<",  ">>", "&",   "|",
         "^", "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "~"};
     switch (node->kind) {
     case NODE_BINARY:
-        return arena_printf(arena, "(%s %s %s)", bracketed(source, node->a), signs[node->op],
-                            bracketed(source, node->b));
+        return arena_printf(arena, "(%s %s %s)", bracketed(arena, source, node->a), signs[node->op],
+                            bracketed(arena, source, node->b));
     case NODE_UNARY:
-        return arena_printf(arena, "(%s %s)", signs[node->op], bracketed(source, node->a));
+        return arena_printf(arena, "(%s %s)", signs[node->op], bracketed(arena, source, node->a));
     case NODE_CONDITIONAL:
-        return arena_printf(arena, "(%s ? %s : %s)", bracketed(source, node->a),
-                            bracketed(source, node->b), bracketed(source, node->c));
+        return arena_printf(arena, "(%s ? %s : %s)", bracketed(arena, source, node->a),
+                            bracketed(arena, source, node->b), bracketed(arena, source, node->c));
     case NODE_LAMBDA:
-        return arena_printf(arena, "(lambda %s)", bracketed(source, node->a));
+        return arena_printf(arena, "(lambda %s)", bracketed(arena, source, node->a));
     default:
         return arena_strndup(arena, source->text + node->offset, node->end - node->offset);
     }
@@ -63,15 +49,20 @@ static const struct {
 
 START_TEST(operators_bind_as_in_python)
 {
-    const Source *source = source_of(precedences[_i].text, strlen(precedences[_i].text));
+    Arena *arena = arena_new();
+    Diags diags = {.arena = arena};
+    const Source *source = source_of(arena, precedences[_i].text, strlen(precedences[_i].text));
     const Node *node = parse_expression(arena, source_span(source), &diags);
     ck_assert_ptr_nonnull(node);
-    ck_assert_str_eq(bracketed(source, node), precedences[_i].want);
+    ck_assert_str_eq(bracketed(arena, source, node), precedences[_i].want);
+    arena_free(arena);
 }
 END_TEST
 
 START_TEST(a_lambda_takes_its_types_from_the_caller)
 {
+    Arena *arena = arena_new();
+    Diags diags = {.arena = arena};
     const DType types[] = {DT_INT64, DT_INT32, DT_INT32};
     const Names names = {.vars = EXPRS(expr_var(arena, "n", DT_INT64))};
     Lambda lambda;
@@ -84,6 +75,7 @@ START_TEST(a_lambda_takes_its_types_from_the_caller)
     ck_assert_ptr_eq(lambda.results.items[2], lambda.params.items[2]);
     ck_assert_int_eq(lambda.separators.count, 1);
     ck_assert_int_eq(lambda.separators.items[0], 1);
+    arena_free(arena);
 }
 END_TEST
 
@@ -117,9 +109,12 @@ static const char module_text[] =
 
 START_TEST(items_tile_the_source_and_read_alone)
 {
+    Arena *arena = arena_new();
+    Diags diags = {.arena = arena};
     static const ItemKind kinds[] = {ITEM_TYPE_VAR,  ITEM_CLASS,     ITEM_VERBATIM,
                                      ITEM_PRIM_FUNC, ITEM_PRIM_FUNC, ITEM_VERBATIM};
-    const Module *module = module_split(arena, source_of(module_text, strlen(module_text)), &diags);
+    const Module *module =
+        module_split(arena, source_of(arena, module_text, strlen(module_text)), &diags);
     ck_assert_int_eq(module->items.count, COUNT_OF(kinds));
     uint32_t offset = 0;
     EACH (i, module->items) {
@@ -138,15 +133,18 @@ START_TEST(items_tile_the_source_and_read_alone)
     ck_assert(func_equal(arena, sum, read_func(arena, text, NULL)));
     ck_assert_ptr_null(module_read_func(arena, module, &module->items.items[4], &diags));
     ck_assert_str_eq(diags.list.items[0].code, "unknown-name");
+    arena_free(arena);
 }
 END_TEST
 
 START_TEST(every_truncation_reads_or_is_located)
 {
+    Arena *arena = arena_new();
+    Diags diags = {.arena = arena};
     int read = 0;
     for (size_t length = 0; length < sizeof module_text; length++) {
         diags = (Diags){.arena = arena};
-        const Func *func = read_func(arena, source_of(module_text, length)->text, &diags);
+        const Func *func = read_func(arena, source_of(arena, module_text, length)->text, &diags);
         ck_assert_int_eq(diags.list.count, func ? 0 : 1);
         read += func != NULL;
         if (!func) {
@@ -156,12 +154,12 @@ START_TEST(every_truncation_reads_or_is_located)
         }
     }
     ck_assert_int_gt(read, 0);
+    arena_free(arena);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, operators_bind_as_in_python, 0, COUNT_OF(precedences));
     tcase_add_test(tests, a_lambda_takes_its_types_from_the_caller);
     tcase_add_test(tests, items_tile_the_source_and_read_alone);

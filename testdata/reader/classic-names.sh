@@ -1,0 +1,2 @@
+tirsched fmt classic-names.py
+tirsched fmt classic-names.py --dialect 0.27
