@@ -44,6 +44,22 @@ void drop_unit_axes(Schedule *s, Value block)
     TRY(s, transform_block_layout, block, index_map_value(s, params, results));
 }
 
+/* Without this, TVM's transform_block_layout loses a guard or runs more instances, so a trace that
+ * held it would replay there to another program. The block's bindings must be trivial. */
+static bool loops_serve_only_as_axes(Schedule *s, const Stmt *leaf)
+{
+    const Block *block = leaf->block;
+    const Stmts loops = sch_loops(s, leaf);
+    EACH (i, loops) {
+        const Loop *loop = &loops.items[i]->loop;
+        const Expr *extent = block->axes.items[i].domain.extent;
+        if (expr_uses(block->predicate, loop->var) || stmt_uses(block->body, loop->var) ||
+            (loop->extent != extent && !can_prove_equal(sch_analyzer(s), loop->extent, extent)))
+            return false;
+    }
+    return true;
+}
+
 Values normalize_stages(Schedule *s)
 {
     Values leaves = {0}, looped = {0};
@@ -56,7 +72,8 @@ Values normalize_stages(Schedule *s)
             continue;
         if (!is_trivial_binding(s, leaf))
             refuse(s, NODES(leaf), "{0} does not bind one axis to each of its loops, in order");
-        PUSH(s->arena, looped, leaves.items[i]);
+        if (loops_serve_only_as_axes(s, leaf))
+            PUSH(s->arena, looped, leaves.items[i]);
     }
     EACH (i, looped)
         drop_unit_axes(s, looped.items[i]);

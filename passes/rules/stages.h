@@ -1,7 +1,8 @@
 /* A function as a chain of stages: its leaf blocks, in normal form, with some inlined away.
  *
  * In normal form a block has one loop for each axis, no axis of extent 1, and at least one spatial
- * axis, which has extent 1 if it had to be added. A block that shares a loop is left as it is. */
+ * axis, which has extent 1 if it had to be added. A block that shares a loop, has a guard or
+ * runs only part of its axes is left as it is. */
 #ifndef PASSES_RULES_STAGES_H
 #define PASSES_RULES_STAGES_H
 

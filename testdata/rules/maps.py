@@ -96,3 +96,11 @@ class Module:
             with T.sblock("row"):
                 for j in range(8):
                     Y[i, j] = X[i, 7 - j]
+
+    @T.prim_func(s_tir=True)
+    def guarded(X: T.Buffer((1, 40), "float32"), Y: T.Buffer((1, 40), "float32")):
+        for i, j in T.grid(1, 40):
+            with T.sblock("copy"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                T.where(j % 4 != 3)
+                Y[vi, vj] = X[vi, vj]

@@ -92,3 +92,15 @@ class Module:
             with T.sblock("scale"):
                 vb, vi, vj = T.axis.remap("SSS", [b, i, j])
                 Y[vb, vi, vj] = F[vb, vi, vj] * factor[vb, vi]
+
+    @T.prim_func(s_tir=True)
+    def mean(X: T.Buffer((64,), "float32"), Y: T.Buffer((), "float32")):
+        S = T.sblock_alloc_buffer((), "float32")
+        for k in range(64):
+            with T.sblock("sum"):
+                vk = T.axis.reduce(64, k)
+                with T.init():
+                    S[()] = T.float32(0)
+                S[()] = S[()] + X[vk]
+        with T.sblock("divide"):
+            Y[()] = S[()] / T.float32(64)

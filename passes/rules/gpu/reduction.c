@@ -214,6 +214,9 @@ void rule_gpu_reduction(Schedule *s, const RuleRun *run)
     require_sum(s, sum.stage.main);
     if (!strchr(stage_kinds(s, sum.stage.main), 'R'))
         refuse(s, NODES(sch_stmt(s, sum.stage.main)), "{0} has no reduce loop longer than 1");
+    /* TVM's rfactor fails beside a block that has no loop, so the trace would not replay there. */
+    if (is_present(sum.stage.epilogue) && !*stage_kinds(s, sum.stage.epilogue))
+        DO(s, add_unit_loop, sum.stage.epilogue);
     follow_memory_order(s, &sum);
     if (sum.reduce_is_innermost)
         sum_along_threads(s, &sum);
