@@ -275,6 +275,14 @@ Range loop_range(const Stmt *loop)
     return (Range){loop->loop.min, loop->loop.extent};
 }
 
+bool has_reduce_axis(const Block *block)
+{
+    EACH (i, block->axes)
+        if (block->axes.items[i].kind == AXIS_REDUCE)
+            return true;
+    return false;
+}
+
 Exprs block_vars(Arena *arena, const Block *block)
 {
     Exprs vars = {0};

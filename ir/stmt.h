@@ -174,6 +174,7 @@ static inline Mentions loop_bounds_mentions(const Loop *loop)
     return loop->min->mentions | loop->extent->mentions | (loop->step ? loop->step->mentions : 0);
 }
 Range loop_range(const Stmt *loop);
+bool has_reduce_axis(const Block *block);
 Exprs block_vars(Arena *arena, const Block *block);
 Exprs block_values(Arena *arena, const Block *block);
 

@@ -168,14 +168,6 @@ static void add_relaxed(Analyzer *an, const Block *block, Regions regions, Regio
     }
 }
 
-static bool has_reduce_axis(const Block *block)
-{
-    EACH (i, block->axes)
-        if (block->axes.items[i].kind == AXIS_REDUCE)
-            return true;
-    return false;
-}
-
 /* The new block's init runs where its own reduce axes start, so all loops must start there. */
 static void require_init_can_move_out(Schedule *s, Analyzer *an, const Nest *nest,
                                       const Division *division)

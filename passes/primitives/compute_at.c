@@ -160,14 +160,6 @@ Value prim_reverse_compute_at(Schedule *s, Value *arg)
     return locate(s, arg, true);
 }
 
-static bool would_accept(Schedule *s, InstrId id, Values args)
-{
-    const ScheduleState before = s->state;
-    const bool accepted = sch_try_do(s, id, args, NULL);
-    sch_restore(s, before);
-    return accepted;
-}
-
 static bool is_spatial_loop(const Stmt *loop)
 {
     return (loop_axis_kinds(loop) & ~(1U << AXIS_SPATIAL)) == 0;

@@ -107,6 +107,11 @@ void unroll_within(Schedule *s, Value loop, Value steps)
     DO(s, annotate, loop, STR("pragma_unroll_explicit"), INT(1));
 }
 
+void vectorize_innermost(Schedule *s, Value block)
+{
+    DO(s, vectorize, loop_at(s, block, -1));
+}
+
 void vectorize_up_to(Schedule *s, Value loop, int64_t lanes)
 {
     const int64_t size = loop_size(s, loop);
@@ -151,12 +156,4 @@ Value index_map_value(Schedule *s, Exprs params, Exprs results)
     PUSH_ALL(s->arena, map->params, params);
     PUSH_ALL(s->arena, map->results, results);
     return INDEX_MAP(map);
-}
-
-bool would_accept(Schedule *s, InstrId id, Values args)
-{
-    const ScheduleState before = s->state;
-    const bool accepted = sch_try_do(s, id, args, NULL);
-    sch_restore(s, before);
-    return accepted;
 }

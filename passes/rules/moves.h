@@ -39,6 +39,7 @@ Value cache_write_at(Schedule *s, Value block, const char *scope, Value loop);
 
 /* Has the code generator unroll the loops from `loop` inwards, up to `steps` statements. */
 void unroll_within(Schedule *s, Value loop, Value steps);
+void vectorize_innermost(Schedule *s, Value block);
 /* Vectorises a static loop, or its innermost `lanes` iterations; leaves a symbolic one. */
 void vectorize_up_to(Schedule *s, Value loop, int64_t lanes);
 
@@ -51,9 +52,5 @@ int64_t lanes_dividing(int64_t size, int64_t threads);
 
 const Block *block_of(Schedule *s, Value block);
 Value index_map_value(Schedule *s, Exprs params, Exprs results); /* copies both lists */
-
-/* Runs an instruction only to see whether it would be accepted. */
-bool would_accept(Schedule *s, InstrId id, Values args);
-#define WOULD(s, name, ...) would_accept(s, I_##name, VALUES(__VA_ARGS__))
 
 #endif

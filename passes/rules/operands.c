@@ -2,7 +2,6 @@
 
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
-#include "passes/rules/stages.h"
 #include "passes/schedule/scope.h"
 
 AxisSet region_axes(const Block *block, Region region)

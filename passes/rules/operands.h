@@ -23,6 +23,14 @@ AxisSet axes_of_every_operand(const Block *block);
 /* Declines unless `block` is a reduction with the one update `out[...] = out[...] + term`. */
 void require_sum(Schedule *s, Value block);
 
+/* Quantised weights, as the tables assume them: 4 bits each, and one scale for a few words. */
+enum { WORD_TERMS = 8, SCALE_WORDS = 4 };
+/* The block that decodes them, which is known by its name. */
+static inline bool is_decoder(const Block *block)
+{
+    return strstr(block->name, "dequantize") != NULL;
+}
+
 /* One digit of an address: axis // group % extent. */
 typedef struct {
     int axis;

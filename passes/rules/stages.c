@@ -123,14 +123,6 @@ const char *stage_kinds(Schedule *s, Value block)
     return kinds;
 }
 
-bool has_reduce_axis(const Block *block)
-{
-    EACH (i, block->axes)
-        if (block->axes.items[i].kind == AXIS_REDUCE)
-            return true;
-    return false;
-}
-
 bool stage_is_spatial(Schedule *s, Value block)
 {
     const char *kinds = stage_kinds(s, block);

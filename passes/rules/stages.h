@@ -44,7 +44,6 @@ void absorb_consumers(Schedule *s, Value block);
 /* One letter for each of the block's loops: S, R or O, for a spatial, a reduce or another axis. */
 const char *stage_kinds(Schedule *s, Value block);
 bool stage_is_spatial(Schedule *s, Value block);
-bool has_reduce_axis(const Block *block);
 /* Those of `loops`, the block's own, whose letter is `kind`. */
 Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind);
 

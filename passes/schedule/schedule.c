@@ -10,6 +10,14 @@ Schedule *sch_new(Arena *arena, const Func *func)
     return s;
 }
 
+bool would_accept(Schedule *s, InstrId id, Values args)
+{
+    const ScheduleState before = s->state;
+    const bool accepted = sch_try_do(s, id, args, NULL);
+    sch_restore(s, before);
+    return accepted;
+}
+
 void sch_restore(Schedule *s, ScheduleState state)
 {
     sch_set_func(s, state.func);

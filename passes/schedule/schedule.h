@@ -85,6 +85,10 @@ bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context);
 bool sch_try_do(Schedule *s, InstrId id, Values args, Value *result); /* `result` may be NULL */
 #define TRY(s, name, ...) sch_try_do(s, I_##name, VALUES(__VA_ARGS__), NULL)
 
+/* Runs an instruction only to see whether it would be accepted. */
+bool would_accept(Schedule *s, InstrId id, Values args);
+#define WOULD(s, name, ...) would_accept(s, I_##name, VALUES(__VA_ARGS__))
+
 /* Goes back to a copy of s->state taken earlier. */
 void sch_restore(Schedule *s, ScheduleState state);
 

@@ -5,11 +5,6 @@
 enum { PIXELS_A_SIDE = 16, PACKS_A_THREAD = 8, CHANNEL_PACK = 4 };
 enum { IMAGE, PACK, ROW, COLUMN, LANE, CHANNEL, KERNEL_ROW, KERNEL_COLUMN, LOOP_COUNT };
 
-static void vectorize_innermost(Schedule *s, Value block)
-{
-    DO(s, vectorize, loop_at(s, block, -1));
-}
-
 /* Returns the innermost thread loop. */
 static Value tile_outputs(Schedule *s, const Value *loops)
 {

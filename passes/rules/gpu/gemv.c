@@ -25,7 +25,7 @@ static const struct AlongRows {
     {GPU_ANY, {1, 64}, {1, 64}, {1, 64}, false, 1, 1, 0, false, 64},
 };
 
-/* For one whose columns are: in practice 4-bit weights, 8 to a word and 4 words to a scale. */
+/* For one whose columns are: in practice quantised weights. */
 static const struct AlongColumns {
     unsigned families;
     Shape shape;
@@ -34,7 +34,7 @@ static const struct AlongColumns {
     {GPU_PHONE, {64, 4}, 8},
     {GPU_METAL, {128, 4}, 4},
 };
-enum { WORD_TERMS = 8, SCALE_WORDS = 4, COLUMN_UNROLL = 8, MOST_ROWS_FOR_TEAMS = 96000 };
+enum { COLUMN_UNROLL = 8, MOST_ROWS_FOR_TEAMS = 96000 };
 static const Shape symbolic_columns = {256, 1};
 
 /* Without teams: a thread for each few rows. */

@@ -24,7 +24,7 @@ static const struct AlongRows {
     {GPU_ANY, {1, 64, false}, {1, 64, false}, 1, 64},
 };
 
-/* For one whose columns are: in practice 4-bit weights, 8 to a word and 4 words to a scale. */
+/* For one whose columns are: in practice quantised weights. */
 static const struct AlongColumns {
     unsigned families;
     int64_t teams, members, lanes;
@@ -33,7 +33,7 @@ static const struct AlongColumns {
     {GPU_METAL, 64, 4, 4, true},
     {GPU_ANY, 32, 4, 1, false},
 };
-enum { ROWS_PER_TEAM = 2, WORD_TERMS = 8, SCALE_WORDS = 4, MOST_BUCKET_ALONG_COLUMNS = 4 };
+enum { ROWS_PER_TEAM = 2, MOST_BUCKET_ALONG_COLUMNS = 4 };
 
 typedef struct {
     Matvec product;
@@ -109,8 +109,7 @@ static Batched open_batched(Schedule *s, const RuleRun *run)
         if (!values_include(given, stage)) {
             if (before_product)
                 PUSH(s->arena, b.padded, stage);
-        } else if (before_product && !is_present(b.decoder) &&
-                   strstr(block_of(s, stage)->name, "dequantize")) {
+        } else if (before_product && !is_present(b.decoder) && is_decoder(block_of(s, stage))) {
             b.decoder = stage;
         } else {
             PUSH(s->arena, rest, stage);

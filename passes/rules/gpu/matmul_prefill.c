@@ -5,7 +5,7 @@
 
 #include "ir/fold.h"
 
-enum { THREADS_X = 32, THREADS_Y = 4, THREAD_ROWS = 16, WORD_TERMS = 8, SCALE_WORDS = 4 };
+enum { THREADS_X = 32, THREADS_Y = 4, THREAD_ROWS = 16 };
 
 static void require_prefill(Schedule *s, Value block, const Value *loops)
 {
@@ -26,7 +26,7 @@ static Value inline_around(Schedule *s, const Contraction *c)
     Value decoder = ABSENT;
     for (int i = 0; i < c->blocks.count - 1; i++) {
         const Value block = c->blocks.items[i];
-        if (!is_present(decoder) && strstr(block_of(s, block)->name, "dequantize"))
+        if (!is_present(decoder) && is_decoder(block_of(s, block)))
             decoder = block;
         else if (block.id != c->block.id)
             DO(s, compute_inline, block);
@@ -66,7 +66,7 @@ static void regroup_input(Schedule *s, Value copy)
 
 static void load_in_vectors(Schedule *s, Value block, int operand, Value loop)
 {
-    DO(s, vectorize, loop_at(s, cache_read_at(s, block, operand, "local", loop), -1));
+    vectorize_innermost(s, cache_read_at(s, block, operand, "local", loop));
 }
 
 static void schedule_product(Schedule *s, Value block, Value decoder, Value output)
@@ -96,7 +96,7 @@ static void schedule_product(Schedule *s, Value block, Value decoder, Value outp
     if (is_present(decoder)) {
         load_in_vectors(s, decoder, 0, word);
         load_in_vectors(s, decoder, 1, scale);
-        DO(s, vectorize, loop_at(s, decoder, -1));
+        vectorize_innermost(s, decoder);
     }
 
     DO(s, reverse_compute_at, output, y[1]);

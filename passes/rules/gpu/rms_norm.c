@@ -91,7 +91,7 @@ void rule_gpu_rms_norm(Schedule *s, const RuleRun *run)
     DO(s, reverse_compute_at, stage[RSQRT], row);
     DO(s, reverse_compute_at, stage[SCALE], row);
     DO(s, reverse_compute_at, stage[STORE], divide_row(s, stage[SCALE])[0]);
-    DO(s, vectorize, loop_at(s, stage[STORE], -1));
+    vectorize_innermost(s, stage[STORE]);
 
     for (int i = SQUARE; i <= SCALE; i++)
         move_to_scope(s, stage[i], i == RSQRT ? "shared" : "local");
