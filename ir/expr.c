@@ -6,6 +6,7 @@
 struct ExprPool {
     const Expr **slots;
     uint32_t count, capacity;
+    const Expr *units[2][2]; /* 0 and 1, as int32 and as int64, once they have been asked for */
 };
 
 static uint32_t mix(uint32_t hash, uint64_t value)
@@ -97,9 +98,10 @@ static bool same_node(const Expr *a, const Expr *b)
 
 static void grow_pool(Arena *arena)
 {
-    const struct ExprPool old = arena->interned ? *arena->interned : (struct ExprPool){0};
-    struct ExprPool *pool = arena->interned = NEW(arena, struct ExprPool);
-    pool->count = old.count;
+    if (!arena->interned)
+        arena->interned = NEW(arena, struct ExprPool);
+    struct ExprPool *pool = arena->interned;
+    const struct ExprPool old = *pool;
     pool->capacity = old.capacity ? old.capacity * 2 : 512;
     pool->slots = NEW_ARRAY(arena, const Expr *, pool->capacity);
     for (uint32_t i = 0; i < old.capacity; i++) {
@@ -188,12 +190,21 @@ const Buffer *buffer_new(Arena *arena, Buffer fields)
     return arena_copy(home, &fields, sizeof fields);
 }
 
-const Expr *expr_int(Arena *arena, DType dtype, int64_t value)
+static const Expr *intern_int(Arena *arena, DType dtype, int64_t value)
 {
     const Expr *e = first_with_hash(arena, mix(hash_seed(EXPR_INT, 0, dtype), (uint64_t)value));
     if (e && expr_is_int(e, value) && dtype_equal(e->dtype, dtype))
         return e;
     return intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
+}
+
+const Expr *expr_int(Arena *arena, DType dtype, int64_t value)
+{
+    const bool is_usual = dtype_equal(dtype, DT_INT32) || dtype_equal(dtype, DT_INT64);
+    if ((uint64_t)value > 1 || !is_usual || !arena->home->interned)
+        return intern_int(arena, dtype, value);
+    const Expr **unit = &arena->home->interned->units[dtype.bits == 64][value];
+    return *unit ? *unit : (*unit = intern_int(arena, dtype, value));
 }
 
 const Expr *expr_bool(Arena *arena, bool value)

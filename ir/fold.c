@@ -15,7 +15,7 @@ static int64_t wrapped(DType type, uint64_t bits)
     return (int64_t)(type.code == TYPE_UINT ? low : (low ^ sign) - sign);
 }
 
-static bool compares(Op op, bool less, bool equal, bool greater)
+bool comparison_holds(Op op, bool less, bool equal, bool greater)
 {
     switch (op) {
     case OP_EQ:
@@ -57,7 +57,7 @@ static const Expr *fold_ints(Arena *arena, Op op, DType type, int64_t a, int64_t
     const uint64_t x = (uint64_t)a, y = (uint64_t)b;
     const bool less = type.code == TYPE_UINT ? x < y : a < b;
     if (is_comparison(op))
-        return expr_bool(arena, compares(op, less, a == b, !less && a != b));
+        return expr_bool(arena, comparison_holds(op, less, a == b, !less && a != b));
     if ((op == OP_SHL || op == OP_SHR) && y >= type.bits)
         return NULL;
     uint64_t result = 0;
@@ -104,7 +104,7 @@ static const Expr *fold_ints(Arena *arena, Op op, DType type, int64_t a, int64_t
 static const Expr *fold_floats(Arena *arena, Op op, DType type, double a, double b)
 {
     if (is_comparison(op))
-        return expr_bool(arena, compares(op, a<b, a == b, a> b));
+        return expr_bool(arena, comparison_holds(op, a<b, a == b, a> b));
     if (op == OP_MIN || op == OP_MAX)
         return expr_float(arena, type, (op == OP_MIN ? b < a : a < b) ? b : a);
     if (type.bits < 32 || op > OP_DIV || (op == OP_DIV && b == 0))
@@ -166,6 +166,9 @@ const Expr *expr_op(Arena *arena, Op op, const Expr *a, const Expr *b)
 {
     if (!dtype_equal(a->dtype, b->dtype))
         expr_match_types(arena, &a, &b);
+    /* Half of all calls, from the analyses that add up offsets and multiply scales. */
+    if (op <= OP_MUL && dtype_is_index(a->dtype) && expr_is_int(b, op == OP_MUL))
+        return a;
     const Expr *folded = NULL;
     if (a->kind == EXPR_INT && b->kind == EXPR_INT)
         folded = fold_ints(arena, op, a->dtype, a->value, b->value);

@@ -55,6 +55,9 @@ static inline int64_t floor_mod(int64_t a, int64_t b)
     const int64_t rest = b == -1 ? 0 : a % b;
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
+/* Whether `a op b`, given how `a` stands to `b`. */
+bool comparison_holds(Op op, bool less, bool equal, bool greater);
+
 int64_t int_gcd(int64_t a, int64_t b); /* not negative; int_gcd(0, 0) is 0 */
 
 #endif

@@ -79,6 +79,9 @@ Memo *memo_of(Analyzer *an, const Expr *e); /* ask again after anything that may
 const Fact *binding_of(const Analyzer *an, const Expr *var); /* or NULL */
 bool is_assumed(const Analyzer *an, const Expr *condition);
 
+/* witness.c. If true, the claim is false for some values that the facts allow. */
+bool has_counterexample(const Analyzer *an, const Expr *claim);
+
 /* bounds.c */
 Bounds bounds_add(Bounds a, Bounds b);
 Bounds bounds_multiply(Bounds a, Bounds b);

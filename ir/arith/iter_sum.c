@@ -101,6 +101,8 @@ const Expr *iter_round_up(Analyzer *an, const Expr *a, const Expr *step)
 
 const Expr *iter_product(Arena *arena, const Expr *a, const Expr *b)
 {
+    if (a->kind == EXPR_INT && b->kind == EXPR_INT)
+        return expr_mul(arena, a, b);
     Exprs symbols = {0};
     const Expr *constant = NULL;
     multiply_in(arena, a, &symbols, &constant);

@@ -292,6 +292,10 @@ static bool prove(Analyzer *an, const Expr *claim, const Expr *e)
 
 bool can_prove(Analyzer *an, const Expr *condition)
 {
+    if (condition->kind == EXPR_INT)
+        return condition->value != 0;
+    if (has_counterexample(an, condition))
+        return false;
     const Expr *simple = simplify(an, condition);
     if (simple->kind == EXPR_INT)
         return simple->value != 0;

@@ -27,10 +27,16 @@ struct Places {
     uint32_t update;
 };
 
+static __attribute__((noinline)) void add_places(Schedule *s, uint32_t last)
+{
+    while ((uint32_t)s->places->by_id.count <= last)
+        PUSH(s->lasting, s->places->by_id, (Place){0});
+}
+
 static Place *place_of(Schedule *s, uint32_t id)
 {
-    while ((uint32_t)s->places->by_id.count <= id)
-        PUSH(s->lasting, s->places->by_id, (Place){0});
+    if ((uint32_t)s->places->by_id.count <= id)
+        add_places(s, id);
     return &s->places->by_id.items[id];
 }
 
