@@ -9,14 +9,11 @@
 
 enum { OPEN_EXTENT = 1 << 30 };
 
-const Expr *window_step(Schedule *s, const Window *window, int dim, const Stmt *loop)
+const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var)
 {
-    Arena *arena = s->arena;
-    const Expr *start = window->region.ranges.items[dim].min, *var = loop->loop.var;
-    return simplify(sch_analyzer(s),
-                    expr_sub(arena,
-                             expr_subst_var(arena, start, var, expr_op_int(arena, OP_ADD, var, 1)),
-                             start));
+    Arena *arena = analyzer_arena(an);
+    const Expr *next = expr_subst_var(arena, index, var, expr_op_int(arena, OP_ADD, var, 1));
+    return simplify(an, expr_sub(arena, next, index));
 }
 
 typedef struct {
@@ -64,8 +61,8 @@ static void require_direction(Schedule *s, const Window *window, int dim, bool f
         loop = sch_parent(s, loop);
     if (loop->kind != STMT_FOR)
         return;
-    const Bounds step =
-        const_bounds(sch_analyzer_at(s, window->level), window_step(s, window, dim, loop));
+    const Bounds step = const_bounds(sch_analyzer_at(s, window->level),
+                                     step_along(sch_analyzer(s), start, loop->loop.var));
     if (forward ? step.max <= 0 && step.min < 0 : step.min >= 0 && step.max > 0)
         refuse(s, NODES(window->block, loop),
                "the window of {0} %s along axis %d as {1} advances; fold it with 'forward: %s'",

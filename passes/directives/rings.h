@@ -19,7 +19,7 @@ bool writes_a_ring(Schedule *s, const Stmt *block);
 Rings rings_open(Schedule *s, Stmts blocks);
 void rings_close(Schedule *s, Rings rings);
 
-/* How far the window's start moves along `dim` in one iteration of `loop`. */
-const Expr *window_step(Schedule *s, const Window *window, int dim, const Stmt *loop);
+/* How far an index moves in one iteration of a loop. */
+const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var);
 
 #endif

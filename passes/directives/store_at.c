@@ -21,11 +21,13 @@ static const Expr *sliding_condition(Schedule *s, const Window *window)
             return NULL;
         dim = expr_uses(range.min, loop->var) ? d : dim;
     }
-    const Expr *step = dim < 0 ? NULL : window_step(s, window, dim, window->level);
-    if (!step || step->kind != EXPR_INT || step->value == 0)
+    if (dim < 0)
         return NULL;
     Analyzer *an = sch_analyzer(s);
     const Range range = window->region.ranges.items[dim];
+    const Expr *step = step_along(an, range.min, loop->var);
+    if (step->kind != EXPR_INT || step->value == 0)
+        return NULL;
     const Expr *overlap = simplify(
         an, expr_op_int(arena, OP_SUB, range.extent, step->value < 0 ? -step->value : step->value));
     if (can_prove(an, expr_op_int(arena, OP_LE, overlap, 0)))

@@ -2,7 +2,7 @@
  * and keep only what the module's trace and messages need. */
 #include "passes/pipeline/job.h"
 
-#include "passes/directives/in_place.h"
+#include "passes/directives/lowering.h"
 #include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "targets/limits.h"
@@ -239,7 +239,7 @@ static bool schedule(Work *w)
         warn_of_narrow_regions(s, original);
     if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, &has_steps), NULL))
         return false;
-    keep_repeats_out_of_place(s);
+    protect_from_lowering(s);
     job->trace = trace_part(w, hook_steps, false);
     choose_target(w, job->hook);
     if (s->state.func != original)

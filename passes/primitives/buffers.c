@@ -195,8 +195,7 @@ Value prim_unsafe_hide_buffer_access(Schedule *s, Value *arg)
     return NONE;
 }
 
-/* Lists a region as one that TVM's lowering must take as written. */
-static Attrs with_explicit_region(Schedule *s, const Stmt *block, bool is_write, int index)
+Attrs with_explicit_region(Schedule *s, const Stmt *block, bool is_write, int index)
 {
     const char *key = is_write ? "explicit_write_region" : "explicit_read_region";
     const Attr *old = attrs_find(block->annotations, key);
