@@ -36,6 +36,10 @@ static bool follows_own_init(Arena *arena, const Access *read, const Access *wri
     if (!write->in_init || read->in_init || write->block != read->block ||
         !exprs_equal(read->indices, write->indices) || write->guards.count > read->guards.count)
         return false;
+    const Axes axes = write->block->block->axes;
+    EACH (i, axes)
+        if (axes.items[i].kind == AXIS_REDUCE && expr_uses(write->spelled, axes.items[i].var))
+            return false;
     Subst starts = {0};
     for (int i = shared; i < write->loops.count; i++)
         subst_add(arena, &starts, write->domain.items[i].var, write->domain.items[i].range.min);

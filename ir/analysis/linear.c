@@ -145,7 +145,7 @@ static bool tidy(Search *s, Rows *rows)
         if (unknowns[i] && !implied && !absorb(s, &kept, row))
             return false;
     }
-    s->budget -= (int64_t)kept.count * kept.count / 64;
+    s->budget -= (int64_t)kept.count * (kept.count + 2 * s->width) / 32;
     *rows = kept;
     return true;
 }

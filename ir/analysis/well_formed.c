@@ -167,7 +167,7 @@ static bool is_undeclared(Arena *arena, const Stmt *node, Access access)
 {
     const Block *block = node->block;
     const Expr *escapes = outside(arena, &access, access.is_write ? block->writes : block->reads);
-    if (!access.is_write && block->init)
+    if (!access.is_write && (block->init || (access.block && access.block->block->init)))
         escapes = expr_and(arena, escapes, outside(arena, &access, block->writes));
     if (access.is_opaque || expr_is_int(escapes, 0))
         return false;

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/well_formed.h"
 #include "ir/query.h"
+#include "passes/directives/common.h"
 #include "passes/legality/internal.h"
 
 typedef struct {
@@ -51,8 +52,29 @@ static void check_name(Schedule *s, void *context)
     refuse(s, NODES(name->user), "%s is used, but nothing defines it", name->name);
 }
 
-/* Sizes are taken to be positive. What rests on a scalar parameter, or on how two sizes compare, is
- * the caller's business, and only worth a warning. */
+/* Intrinsics load all the rows of a compact tile as one vector. */
+static bool runs_across_rows(const Access *access)
+{
+    return access->spelled->dtype.lanes != 1 && access->spelled->buffer != access->buffer;
+}
+
+static bool leaves_buffer_where(Arena *arena, Access access, const Expr *condition)
+{
+    PUSH(arena, access.guards, condition);
+    return access_out_of_bounds(arena, &access).answer == ANSWER_EXAMPLE;
+}
+
+/* Like a tail without a guard, and unlike a table of fixed length, no limit on the size avoids it.
+ */
+static bool fails_at_any_scale(Arena *arena, const Access *access, const Expr *size)
+{
+    enum { SMALL = 32, LARGE = 1 << 20 };
+    return leaves_buffer_where(arena, *access, expr_op_int(arena, OP_LE, size, SMALL)) &&
+           leaves_buffer_where(arena, *access, expr_op_int(arena, OP_GE, size, LARGE));
+}
+
+/* Sizes are taken to be positive. What rests on a scalar parameter, on how two sizes compare or on
+ * a limit to one is the caller's business, and only worth a warning. */
 static void check_bounds(Schedule *s, void *context)
 {
     Access access = *((Checker *)context)->access;
@@ -83,15 +105,92 @@ static void check_bounds(Schedule *s, void *context)
     const char *text = arena_printf(s->arena, "%s%s is outside %s", access_text(s->arena, &access),
                                     iteration_text(s->arena, shown, &solution),
                                     region_text(s->arena, region_whole(s->arena, access.buffer)));
-    if (!symbols.count || (symbols.count == 1 && exprs_find(sizes, symbols.items[0]) >= 0))
+    if (!symbols.count || (symbols.count == 1 && exprs_find(sizes, symbols.items[0]) >= 0 &&
+                           fails_at_any_scale(s->arena, &access, symbols.items[0])))
         refuse(s, NODES(access.stmt), "%s", text);
     sch_warn(s, "assumes-arguments", NODES(access.stmt), "for some arguments, %s", text);
+}
+
+static bool has_note(Schedule *s, const Access *access, const char *key)
+{
+    for (const Stmt *node = access->block; node; node = sch_parent(s, node))
+        if (attrs_find(node->annotations, key))
+            return true;
+    return false;
+}
+
+/* `B[X[i]] += ...`, which is written so because X has repeats. */
+static bool is_scattered_update(const Access *a, const Access *b)
+{
+    bool is_guarded = false;
+    EACH (i, a->guards)
+        is_guarded |= a->guards.items[i]->holds & HAS_LOAD;
+    return a->stmt == b->stmt && exprs_equal(a->indices, b->indices) && !is_guarded;
+}
+
+/* No step is asking for anything here, so only a race that is certain is an error. The first doubt
+ * ends the search, which is quadratic, and slow where it cannot decide. */
+static bool judge_race(Schedule *s, const Race *race)
+{
+    const Access *a = meeting_side(race->meeting, 0), *b = meeting_side(race->meeting, 1);
+    const char *text = meeting_text(race->meeting, &race->solution);
+    if (has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy"))
+        return true; /* TVM shares such a copy out among the threads, behind a barrier */
+    if (has_note(s, a, NOTE_RACES) || has_note(s, b, NOTE_RACES))
+        sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text, NOTE_RACES);
+    else if (a->block == b->block && has_note(s, a, NOTE_ATOMIC))
+        sch_warn(s, "race-allowed", NODES(a->stmt),
+                 "%s; the note %s asks for atomic updates, but TVM emits none for it", text,
+                 NOTE_ATOMIC);
+    else if (a == b && a->value && !expr_uses(a->value, race->loop->loop.var) &&
+             race->loop->loop.kind == LOOP_THREAD)
+        sch_warn(s, "assumes-same-value", NODES(a->stmt),
+                 "assuming that all threads store the same value, since %s", text);
+    else if (race->solution.answer == ANSWER_DATA && a->is_write != b->is_write &&
+             !is_scattered_update(a, b))
+        sch_warn(s, "assumes-independent", NODES(a->stmt),
+                 "assuming that the data keep them apart, though %s", text);
+    else
+        judge_meeting(s, race->meeting, race->solution, race->problem);
+    return false;
 }
 
 static void check_race(Schedule *s, void *context)
 {
     const Checker *c = context;
-    require_concurrent_in(s, c->loop, &c->under_loop, c->buffer, true);
+    find_races(s, (RaceSearch){c->loop, &c->under_loop, c->buffer, true, judge_race});
+}
+
+static void check_nesting(Schedule *s, void *context)
+{
+    const Checker *c = context;
+    require_threads_nest(s, c->loop, &c->under_loop);
+}
+
+static void check_kernels(Schedule *s, void *context)
+{
+    (void)context;
+    finish_kernels(s);
+}
+
+/* Tiles often compute more than is used, from cells that hold nothing; so only a read on its way
+ * into a parameter counts. */
+static void check_written(Schedule *s, void *context)
+{
+    const Checker *c = context;
+    const Access *read = c->access;
+    const Func *func = s->state.func;
+    if (read->is_write || read->is_opaque || func_has_param(func, read->buffer) ||
+        read->buffer->data || has_note(s, read, "auto_copy") || read->stmt->kind != STMT_STORE ||
+        !func_has_param(func, read->stmt->store.buffer))
+        return;
+    const Access sized = with_positive_sizes(s, *read);
+    const Accesses uses = accesses_to(s->arena, c->whole.list, read->buffer);
+    const Solution found = read_uncovered(s->arena, &sized, uses, read->lifetime);
+    if (found.answer == ANSWER_EXAMPLE)
+        sch_warn(s, "unwritten", NODES(read->stmt), "%s%s sees a cell that nothing has written",
+                 access_text(s->arena, read),
+                 iteration_text(s->arena, access_loop_vars(s->arena, read), &found));
 }
 
 static void check_owner(Schedule *s, void *context)
@@ -118,7 +217,30 @@ static void check_loops_from(Checker *c, int first)
             c->buffer = written.items[i];
             passes(c, "race", check_race);
         }
+        passes(c, "nested-threads", check_nesting);
     }
+}
+
+/* As loop_partition makes them. */
+static bool is_wrapper(const Block *block)
+{
+    return !block->axes.count && !block->reads.count && !block->writes.count &&
+           block->body->holds & HAS_BLOCK;
+}
+
+static void warn_of_narrow_region(Schedule *s, const Stmt *block)
+{
+    const Accesses missed = find_undeclared_accesses(s->arena, block);
+    if (!missed.count)
+        return;
+    Text others = {.arena = s->arena};
+    for (int i = 1; i < missed.count; i++)
+        text_printf(&others, "%s%s", i == 1 ? "; nor does it declare all its uses of " : ", ",
+                    missed.items[i].buffer->name);
+    const char *verb = missed.items[0].is_write ? "writes" : "reads";
+    sch_warn(s, "narrow-region", NO_NODES, "%s %s %s, which its T.%s does not cover%s",
+             stmt_label(s->arena, block), verb, expr_text(s->arena, missed.items[0].spelled), verb,
+             text_string(&others));
 }
 
 void warn_of_narrow_regions(Schedule *s, const Func *func)
@@ -126,17 +248,23 @@ void warn_of_narrow_regions(Schedule *s, const Func *func)
     const Stmts blocks = stmt_blocks(s->arena, func->body);
     const Span span = s->span;
     for (int i = func->body->kind == STMT_BLOCK; i < blocks.count; i++) {
-        const Stmt *block = blocks.items[i];
-        const Accesses missed = find_undeclared_accesses(s->arena, block);
-        s->span = span_of(func, NODES(block));
-        EACH (j, missed) {
-            const Access *access = &missed.items[j];
-            sch_warn(s, "narrow-region", NO_NODES, "%s %s %s, which its T.%s does not cover",
-                     stmt_label(s->arena, block), access->is_write ? "writes" : "reads",
-                     expr_text(s->arena, access->spelled), access->is_write ? "writes" : "reads");
-        }
+        s->span = span_of(func, NODES(blocks.items[i]));
+        if (!is_wrapper(blocks.items[i]->block))
+            warn_of_narrow_region(s, blocks.items[i]);
     }
     s->span = span;
+}
+
+/* A second launch of one thread axis only gives the thread's number another name. */
+static void identify_launches(Arena *arena, Access *access)
+{
+    const Stmts loops = access->loops;
+    EACH (i, loops)
+        for (int j = 0; j < i && loops.items[i]->kind == STMT_LAUNCH; j++)
+            if (loops.items[j]->kind == STMT_LAUNCH &&
+                same_text(loops.items[i]->loop.thread, loops.items[j]->loop.thread))
+                PUSH(arena, access->guards,
+                     expr_eq(arena, loops.items[i]->loop.var, loops.items[j]->loop.var));
 }
 
 void check_func(Arena *arena, const Func *func, Dialect dialect, Diags *diags)
@@ -151,12 +279,15 @@ void check_func(Arena *arena, const Func *func, Dialect dialect, Diags *diags)
         return;
 
     c.whole = footprint_of(arena, (Stmts){0}, func->body, NULL);
+    EACH (i, c.whole.list)
+        identify_launches(arena, &c.whole.list.items[i]);
     const Expr *last_fault = NULL;
     EACH (i, c.whole.list) {
         c.access = &c.whole.list.items[i];
         check_loops_from(&c, i);
-        if (!c.access->is_opaque && c.access->spelled != last_fault &&
-            !passes(&c, "out-of-bounds", check_bounds))
+        passes(&c, "unwritten", check_written);
+        if (!c.access->is_opaque && !runs_across_rows(c.access) &&
+            c.access->spelled != last_fault && !passes(&c, "out-of-bounds", check_bounds))
             last_fault = c.access->spelled;
     }
     const Buffers written = accesses_written(arena, c.whole.list);
@@ -164,6 +295,7 @@ void check_func(Arena *arena, const Func *func, Dialect dialect, Diags *diags)
         c.buffer = written.items[i];
         passes(&c, "foreign-memory", check_owner);
     }
+    passes(&c, "foreign-memory", check_kernels);
 
     const int located = c.s->state.warnings.count;
     warn_of_narrow_regions(c.s, func);

@@ -1,6 +1,7 @@
 /* Loops whose iterations run at once: no two may meet at a cell that one of them writes. */
 #include "passes/legality/internal.h"
 
+#include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/visit.h"
 #include "passes/schedule/scope.h"
@@ -66,27 +67,42 @@ static const Expr *between_barriers(Arena *arena, Meeting *m, int outer)
     return together;
 }
 
-static const char *race_problem(Arena *arena, const Stmt *loop)
+static const char *race_problem(Arena *arena, const Stmt *loop, const Access *a, const Access *b)
 {
+    const char *name = loop->loop.var->name;
+    Reducer reducer;
+    if (a->block && a->block == b->block && access_reduces_over(a, loop->loop.var) &&
+        reducer_recognise(arena, a->block->block->body, &reducer) && reducer.order_matters)
+        return arena_printf(arena,
+                            "which of equal values %s keeps depends on the order of loop %s; "
+                            "compare the indices too",
+                            stmt_label(arena, a->block), name);
     if (loop->loop.kind == LOOP_THREAD)
-        return arena_printf(arena, "the threads of loop %s (%s) would race", loop->loop.var->name,
+        return arena_printf(arena, "the threads of loop %s (%s) would race", name,
                             loop->loop.thread);
-    return arena_printf(arena, "the iterations of loop %s cannot run at once",
-                        loop->loop.var->name);
+    return arena_printf(arena, "the iterations of loop %s cannot run at once", name);
 }
 
-void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
-                           const Buffer *buffer, bool has_barriers)
+static bool require_no_race(Schedule *s, const Race *race)
+{
+    judge_meeting(s, race->meeting, race->solution, race->problem);
+    return true;
+}
+
+void find_races(Schedule *s, RaceSearch search)
 {
     Arena *arena = s->arena;
-    const Accesses uses = accesses_to(arena, footprint->list, buffer);
+    const Stmt *loop = search.loop;
+    const Accesses uses = accesses_to(arena, search.footprint->list, search.buffer);
     const Expr *var = loop->loop.var;
     const int outer = uses.count ? domain_find(uses.items[0].domain, var) : -1;
     if (outer < 0 || uses.items[0].lifetime > outer || var_always_agrees(arena, uses, outer, var))
         return;
 
-    const Carried carried = {s, footprint, loop, outer, outer + 1, uses};
-    const bool one_for_all = is_thread(loop, "threadIdx") && starts_with(buffer->scope, "shared");
+    const Carried carried = {s, search.footprint, loop, outer, outer + 1, uses};
+    const bool is_team = is_thread(loop, "threadIdx");
+    const bool one_for_all = is_team && starts_with(search.buffer->scope, "shared");
+    const bool has_barriers = search.has_barriers && is_team && (one_for_all || synchronises(loop));
     bool asked = false;
     EACH (i, uses)
         for (int j = i; j < uses.count; j++) {
@@ -97,14 +113,16 @@ void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footp
             if (meeting_agrees(m, var))
                 continue;
             const Expr *differ = expr_op(arena, a == b ? OP_LT : OP_NE, var, meeting_in_b(m, var));
-            if (has_barriers && is_thread(loop, "threadIdx") && (one_for_all || synchronises(loop)))
+            if (has_barriers)
                 differ = expr_and(arena, differ, between_barriers(arena, m, outer));
-            if (meeting_solve(m, differ).answer == ANSWER_NEVER)
+            const Solution solution = meeting_solve(m, differ);
+            if (solution.answer == ANSWER_NEVER)
                 continue;
             if (!asked && carried_is_recomputed(&carried, !one_for_all))
                 return;
             asked = true;
-            require_no_meeting(s, m, differ, race_problem(arena, loop));
+            if (!search.judge(s, &(Race){loop, m, solution, race_problem(arena, loop, a, b)}))
+                return;
         }
 }
 
@@ -120,7 +138,7 @@ static bool access_uses(const Access *access, const Expr *var)
 
 static bool is_hardware_thread(const Stmt *loop)
 {
-    return loop->kind != STMT_WHILE && loop->loop.kind == LOOP_THREAD &&
+    return loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
            !starts_with(loop->loop.thread, "vthread");
 }
 
@@ -174,7 +192,7 @@ void require_concurrent(Schedule *s, const Stmt *loop)
     if (!is_unit) {
         const Buffers written = accesses_written(s->arena, footprint.list);
         EACH (i, written)
-            require_concurrent_in(s, loop, &footprint, written.items[i], false);
+            find_races(s, (RaceSearch){loop, &footprint, written.items[i], false, require_no_race});
         warn_of_blind_spots(s, &footprint);
     }
     require_threads_nest(s, loop, &footprint);
@@ -194,6 +212,6 @@ void require_concurrent_around(Schedule *s, const Stmt *node, const Buffer *buff
         if (loop->kind != STMT_FOR || !loop_is_concurrent(&loop->loop))
             continue;
         const Footprint footprint = sch_footprint(s, loop);
-        require_concurrent_in(s, loop, &footprint, buffer, true);
+        find_races(s, (RaceSearch){loop, &footprint, buffer, true, require_no_race});
     }
 }

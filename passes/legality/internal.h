@@ -29,9 +29,26 @@ bool are_commuting_updates(Arena *arena, const Access *a, const Access *b);
 /* Warns of what the analysis cannot see: opaque calls, and indices read from changing buffers. */
 void warn_of_blind_spots(Schedule *s, const Footprint *footprint);
 
-/* With `has_barriers`, the program was written for threads, which may then exchange values. */
-void require_concurrent_in(Schedule *s, const Stmt *loop, const Footprint *footprint,
-                           const Buffer *buffer, bool has_barriers);
+/* require_no_meeting, given what the solver found. */
+void judge_meeting(Schedule *s, Meeting *m, Solution solution, const char *problem);
+
+/* Two executions in different iterations of a concurrent loop that are not shown to stay apart. */
+typedef struct {
+    const Stmt *loop;
+    Meeting *meeting;
+    Solution solution;
+    const char *problem;
+} Race;
+
+typedef struct {
+    const Stmt *loop;
+    const Footprint *footprint;
+    const Buffer *buffer;
+    bool has_barriers; /* the program was written for threads, which may then exchange values */
+    bool (*judge)(Schedule *s, const Race *race); /* refuses, or says whether to go on */
+} RaceSearch;
+void find_races(Schedule *s, RaceSearch search);
+
 /* The loop may stand inside, or around, others that are bound to its thread axis. */
 void require_threads_nest(Schedule *s, const Stmt *loop, const Footprint *footprint);
 /* require_visible, for one thread axis or (NULL) all. */

@@ -21,6 +21,21 @@ Accesses sch_accesses_to(Schedule *s, const Buffer *buffer)
     return footprint_of(s->arena, (Stmts){0}, s->state.func->body, buffer).list;
 }
 
+Access with_positive_sizes(Schedule *s, Access access)
+{
+    const Exprs symbols = func_symbols(s->arena, s->state.func);
+    const Params params = s->state.func->params;
+    EACH (i, symbols) {
+        bool is_size = false;
+        EACH (p, params)
+            is_size |= params.items[p].buffer &&
+                       exprs_find(params.items[p].buffer->shape, symbols.items[i]) >= 0;
+        if (is_size)
+            PUSH(s->arena, access.guards, expr_op_int(s->arena, OP_GT, symbols.items[i], 0));
+    }
+    return access;
+}
+
 static bool read_memory(Exprs list)
 {
     EACH (i, list)
@@ -29,9 +44,8 @@ static bool read_memory(Exprs list)
     return false;
 }
 
-void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const char *problem)
+void judge_meeting(Schedule *s, Meeting *m, Solution solution, const char *problem)
 {
-    const Solution solution = meeting_solve(m, condition);
     if (solution.answer == ANSWER_NEVER)
         return;
     const Access *a = meeting_side(m, 0), *b = meeting_side(m, 1), *write = a->is_write ? a : b;
@@ -60,6 +74,11 @@ void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const ch
             s, "assumes-independent", culprits,
             "assuming that %s and %s do not conflict; no conflict was found, but there is no proof",
             what, a == b ? "its other executions" : access_text(s->arena, write == a ? b : a));
+}
+
+void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const char *problem)
+{
+    judge_meeting(s, m, meeting_solve(m, condition), problem);
 }
 
 /* The buffer of a load in `e` that `written` lists, or NULL. */

@@ -235,13 +235,24 @@ static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
     }
 }
 
-/* A loop outside all threads launches the kernel anew in each iteration. */
+static bool reduces_across_threads(const Access *access)
+{
+    EACH (i, access->loops)
+        if (is_bound(access->loops.items[i], "threadIdx") &&
+            access_reduces_over(access, access->domain.items[i].var))
+            return true;
+    return false;
+}
+
+/* A loop outside all threads launches the kernel anew in each iteration; but TVM moves the loops of
+ * a reduction across threads inside them. */
 static void require_one_launch(Schedule *s, Accesses uses)
 {
     EACH (i, uses) {
         const Access *read = &uses.items[i];
         const int depth = kernel_depth(read);
-        if (read->is_write || read->is_opaque || depth <= read->lifetime)
+        if (read->is_write || read->is_opaque || depth <= read->lifetime ||
+            reduces_across_threads(read))
             continue;
         Accesses own = {0};
         EACH (j, uses)

@@ -179,7 +179,7 @@ Value prim_cache_read(Schedule *s, Value *arg)
     const bool mirrors = written >= 0 && is_temporary(scope, box.buffer);
     if (written >= 0 && (mirrors || site.holder != scope))
         require_within(s, site.holder, writer, box, true);
-    if (!mirrors && site.holder == scope)
+    if (site.holder == scope)
         EACH (i, readers)
             require_within(s, scope, readers.items[i].stmt, box, false);
     scope = edit_apply(s, scope, &edit);
@@ -214,7 +214,7 @@ Value prim_cache_write(Schedule *s, Value *arg)
             edit_replace(s, &edit, users.items[i].stmt, use_cache(s, &cache, users.items[i].stmt));
 
     const bool holds_no_value = site.holder == scope && is_temporary(scope, box.buffer);
-    if (cache.compact && !holds_no_value)
+    if (cache.compact)
         EACH (i, edit.old)
             require_within(s, scope, edit.old.items[i], box, false);
     scope = edit_apply(s, scope, &edit);

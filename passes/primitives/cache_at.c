@@ -177,6 +177,8 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
                 filler = sch_parent(s, outer);
         require_filled_together(s, sch_current(s, filler), cache, copy);
     }
+    require_visible(s, buffer);
+    require_visible(s, cache);
     return sch_handle(copy);
 }
 

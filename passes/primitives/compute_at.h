@@ -43,7 +43,7 @@ AxisSpan *move_solve_axes(const Move *move);
 typedef struct {
     bool ran_everywhere; /* shown to run every instance in its axes' domains */
     bool is_plain;       /* and to write the cells that its axes name */
-    int shared_loops;    /* around both the old place and the new */
+    Buffers contested;   /* its inputs that are overwritten under the loop */
     const Func *before;
     Accesses accesses; /* the block's, in `before` */
 } MoveCheck;

@@ -270,9 +270,17 @@ static bool stays_in_order(const Move *move, const Route *route, int part, const
     return false;
 }
 
-static void require_clear_way(const Move *move, const Route *route, Accesses own)
+static bool is_under(const Access *access, const Stmt *loop)
+{
+    return domain_find(access->domain, loop->loop.var) >= 0;
+}
+
+/* Returns the inputs of a producer that are overwritten under the loop, where it depends on the new
+ * loops whether a cell is read in time. */
+static Buffers require_clear_way(const Move *move, const Route *route, Accesses own)
 {
     Schedule *s = move->s;
+    Buffers contested = {0};
     Mentions buffers = 0;
     EACH (i, own)
         buffers |= own.items[i].buffer->mention;
@@ -297,15 +305,49 @@ static void require_clear_way(const Move *move, const Route *route, Accesses own
                     regions_find(other->is_write ? stage->block->writes : stage->block->reads,
                                  other->buffer) < 0)
                     continue;
-                require_no_meeting(
-                    s,
-                    meeting_new(s->arena, mine, other,
-                                mine->loops.count -
-                                    sch_loop_domain(s, move->block, route->parent).count),
-                    NULL, problem_of(move));
+                if (is_forward && !mine->is_write && is_under(other, move->loop) &&
+                    route->parent == move->scope)
+                    PUSH(s->arena, contested, mine->buffer);
+                else
+                    require_no_meeting(
+                        s,
+                        meeting_new(s->arena, mine, other,
+                                    mine->loops.count -
+                                        sch_loop_domain(s, move->block, route->parent).count),
+                        NULL, problem_of(move));
             }
         }
     }
+    return contested;
+}
+
+/* No write under the loop may come before a read that the moved block makes of its cell. */
+static void require_read_in_time(const Move *move, const Stmt *moved, const Buffer *buffer)
+{
+    Schedule *s = move->s;
+    Arena *arena = s->arena;
+    const Accesses uses = sch_accesses_to(s, buffer);
+    const int outer = loops_down_to(s, move->scope);
+    EACH (i, uses)
+        EACH (j, uses) {
+            const Access *read = &uses.items[i], *write = &uses.items[j];
+            if (read->is_write || !is_among(STMTS(moved), stage_of(move, read)) ||
+                !write->is_write || !is_under(write, move->loop))
+                continue;
+            Meeting *m = meeting_new(arena, read, write, outer);
+            Exprs now = {0}, then = {0};
+            const Expr *at_once = expr_bool(arena, false);
+            for (int d = outer; d < access_shared_loops(read, write); d++) {
+                PUSH(arena, now, read->domain.items[d].var);
+                PUSH(arena, then, meeting_in_b(m, LAST(now)));
+                if (loop_is_concurrent(&read->loops.items[d]->loop))
+                    at_once = expr_or(arena, at_once, expr_op(arena, OP_NE, LAST(now), LAST(then)));
+            }
+            PUSH(arena, now, expr_int(arena, DT_INT32, read->order));
+            PUSH(arena, then, expr_int(arena, DT_INT32, write->order));
+            require_no_meeting(s, m, expr_or(arena, at_once, lexically_before(arena, then, now)),
+                               problem_of(move));
+        }
 }
 
 static bool is_inside(const Move *move, const Access *access)
@@ -344,7 +386,7 @@ static void require_among(const Move *move, Access some, Access all, const char 
 {
     Schedule *s = move->s;
     const Answer answer = instance_missing(s->arena, with_positive_sizes(s, some), all).answer;
-    if (answer >= ANSWER_DATA)
+    if (answer >= ANSWER_DATA || (answer == ANSWER_UNDECIDED && access_depends_on_data(&all)))
         refuse_unsafe(s, NODES(move->block, move->loop), "%s: %s", problem_of(move), reason);
     if (answer == ANSWER_UNDECIDED)
         sch_warn(s, "assumes-same-instances", NODES(move->block, move->loop),
@@ -383,14 +425,13 @@ MoveCheck move_check_before(const Move *move)
                       "{0} and {1} do not run under the same condition");
     const Accesses own = sch_footprint(s, move->block).list;
     require_pure(move, own);
-    require_clear_way(move, &route, own);
+    const Buffers contested = require_clear_way(move, &route, own);
 
     MoveCheck check = {.before = s->state.func,
                        .accesses = own,
+                       .contested = contested,
                        .ran_everywhere = !is_conditional(route.leaving) &&
-                                         runs_every_instance(s, move->block, ALL_AXES),
-                       .shared_loops = sch_loop_domain(s, move->loop, NULL).count -
-                                       sch_loop_domain(s, move->loop, route.parent).count};
+                                         runs_every_instance(s, move->block, ALL_AXES)};
     if (block->init) {
         if (!check.ran_everywhere)
             require_whole_reductions(move);
@@ -399,6 +440,12 @@ MoveCheck move_check_before(const Move *move)
     const bool has_own_cells = keeps_to_own_cells(s->arena, move->block, own);
     if (block->init || !has_own_cells)
         require_order_free(s, move->block, block_vars(s->arena, block), problem_of(move));
+    if (!move->is_reverse && !has_own_cells && route.parent->kind == STMT_FOR &&
+        !cells_decide_values(s->arena, own))
+        refuse_unsafe(s, NODES(move->block, route.parent),
+                      "%s: {0} writes a cell several times as {1} advances, and its consumers need "
+                      "each of those values",
+                      problem_of(move));
     check.is_plain = check.ran_everywhere && has_own_cells;
     return check;
 }
@@ -569,19 +616,19 @@ static const Expr *runs_again(Arena *arena, Meeting *m, const Block *moved, cons
 
 /* A write in a later iteration must store the value that is there already, or be followed by
  * another run. */
-static void require_final_operand(const Move *move, const MoveCheck *check, const Stmt *moved,
-                                  const AxisSpan *spans, const Access *read, Accesses writes)
+static void require_final_operand(const Move *move, const Stmt *moved, const AxisSpan *spans,
+                                  const Access *read, Accesses writes)
 {
     Schedule *s = move->s;
+    const int outer = loops_down_to(s, move->scope);
     Arena *arena = s->arena;
     EACH (i, writes) {
         const Access *write = &writes.items[i];
         if (!write->is_write || !is_among(move->partners, stage_of(move, write)))
             continue;
         const Stmt *producer = stage_of(move, write);
-        const Stmts loops =
-            SLICE(Stmts, read->loops, check->shared_loops, access_shared_loops(read, write));
-        Meeting *m = meeting_new(arena, read, write, check->shared_loops);
+        const Stmts loops = SLICE(Stmts, read->loops, outer, access_shared_loops(read, write));
+        Meeting *m = meeting_new(arena, read, write, outer);
         Exprs now = {0}, then = {0};
         bool is_serial = true, may_differ = false;
         EACH (j, loops) {
@@ -594,15 +641,14 @@ static void require_final_operand(const Move *move, const MoveCheck *check, cons
         }
         if (!may_differ ||
             (!reduces_outside(producer->block, loops) && is_repeatable(s, producer) &&
-             read_uncovered(arena, read, writes, check->shared_loops + loops.count).answer <
-                 ANSWER_DATA))
+             read_uncovered(arena, read, writes, outer + loops.count).answer < ANSWER_DATA))
             continue;
         const Expr *too_late = lexically_before(arena, now, then);
         if (!is_serial)
             too_late = expr_or(arena, too_late, lexically_before(arena, then, now));
         else if (!reduces_outside(moved->block, loops) && move->scope->block->axes.count == 0 &&
                  (bears_any_value(moved, read->buffer) ||
-                  read_uncovered(arena, read, writes, check->shared_loops).answer < ANSWER_DATA))
+                  read_uncovered(arena, read, writes, outer).answer < ANSWER_DATA))
             too_late = expr_and(arena, too_late,
                                 expr_not(arena, runs_again(arena, m, moved->block, spans)));
         require_no_meeting(s, m, too_late, problem_of(move));
@@ -613,10 +659,17 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
 {
     Schedule *s = move->s;
     const Stmt *moved = sch_current(s, move->block);
+    EACH (i, check->contested)
+        if (buffers_find(check->contested, check->contested.items[i]) == i)
+            require_read_in_time(move, moved, check->contested.items[i]);
     if (!move->is_reverse) {
         require_readers_served(move, check, moved);
         if (!check->ran_everywhere)
             require_harmless_instances(move, check, moved);
+        for (int i = 0; (moved->block->init || !check->is_plain) && i < moved->block->writes.count;
+             i++)
+            if (threads_sharing(s, move->loop, moved->block->writes.items[i].buffer->scope).count)
+                require_concurrent_around(s, moved, moved->block->writes.items[i].buffer);
         return;
     }
     require_same_instances(move, check, moved);
@@ -629,7 +682,7 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
         const Accesses uses = sch_accesses_to(s, buffer);
         EACH (j, uses)
             if (is_among(STMTS(moved), stage_of(move, &uses.items[j])))
-                require_final_operand(move, check, moved, spans, &uses.items[j], uses);
+                require_final_operand(move, moved, spans, &uses.items[j], uses);
     }
     const Accesses own = sch_footprint(s, moved).list;
     if (moved->block->init || !keeps_to_own_cells(s->arena, moved, own))

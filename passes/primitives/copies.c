@@ -214,21 +214,6 @@ const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e)
     return e;
 }
 
-Access with_positive_sizes(Schedule *s, Access access)
-{
-    const Exprs symbols = func_symbols(s->arena, s->state.func);
-    const Params params = s->state.func->params;
-    EACH (i, symbols) {
-        bool is_size = false;
-        EACH (p, params)
-            is_size |= params.items[p].buffer &&
-                       exprs_find(params.items[p].buffer->shape, symbols.items[i]) >= 0;
-        if (is_size)
-            PUSH(s->arena, access.guards, expr_op_int(s->arena, OP_GT, symbols.items[i], 0));
-    }
-    return access;
-}
-
 int loops_down_to(Schedule *s, const Stmt *node)
 {
     int count = 0;
@@ -272,16 +257,6 @@ int allocation_depth(const Access *read, Accesses accesses)
     return depth > read->lifetime ? depth : read->lifetime;
 }
 
-static bool depends_on_data(const Access *access)
-{
-    unsigned holds = 0;
-    EACH (i, access->indices)
-        holds |= access->indices.items[i]->holds;
-    EACH (i, access->guards)
-        holds |= access->guards.items[i]->holds;
-    return holds & HAS_LOAD;
-}
-
 static void require_written(Schedule *s, const Access *read, Accesses accesses, int shared)
 {
     Accesses stores = {0};
@@ -293,7 +268,7 @@ static void require_written(Schedule *s, const Access *read, Accesses accesses, 
             call = write;
         } else if (write->is_write) {
             PUSH(s->arena, stores, *write);
-            scatters |= depends_on_data(write);
+            scatters |= access_depends_on_data(write);
         }
     }
     const Answer answer = read_uncovered(s->arena, read, stores, shared).answer;

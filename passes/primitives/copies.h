@@ -51,8 +51,6 @@ bool region_is_whole(Analyzer *an, Region region);
 
 /* `e`, which stands in `node`, with the axes of the blocks around it replaced by their values. */
 const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e);
-/* The access in a run where no size is 0, which is how a reduction's init is sure to run. */
-Access with_positive_sizes(Schedule *s, Access access);
 /* Moves the access out of the loops that it shares below the first `shared`, into loops of its own.
  */
 void detach_loops(Arena *arena, Access *access, int shared);

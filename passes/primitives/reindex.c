@@ -309,6 +309,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
         stays_in_bounds(s, &unguarded, inside, site.holder))
         nest = unguarded;
     copy_keep_in_bounds(s, &nest, outside, site.holder, block);
+    copy_keep_in_bounds(s, &nest, inside, site.holder, NULL);
     const Stmt *copy = copy_store(arena, &nest, cached->buffer->name, is_write ? outside : inside,
                                   is_write ? inside : outside);
 

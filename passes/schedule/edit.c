@@ -13,11 +13,19 @@ void sch_set_annotation(Schedule *s, const Stmt *node, const char *key, const At
         stmt_with_annotations(s->arena, node, attrs_with(s->arena, node->annotations, key, value)));
 }
 
+static const Stmt *without_conditions(const Stmt *node)
+{
+    while (node->kind == STMT_IF && !node->branch.otherwise &&
+           !(node->branch.condition->holds & HAS_EFFECT))
+        node = node->branch.then;
+    return node;
+}
+
 const Stmt *sch_leaf_nest(Schedule *s, const Stmt *block)
 {
     const Stmt *scope = sch_scope(s, block), *nest = sch_current(s, block),
                *parent = sch_parent(s, block);
-    while (parent->kind == STMT_FOR && parent->loop.body == nest) {
+    while (parent->kind == STMT_FOR && without_conditions(parent->loop.body) == nest) {
         nest = parent;
         parent = sch_parent(s, nest);
     }

@@ -210,7 +210,11 @@ static void add_accumulation(Kernel *k, Array *out, const Extent *lengths, int c
                        reducers[kind].between, term, reducers[kind].after);
     nest.is_ordered = kind == COUNT_OF(reducers) - 1;
     const int oddity = draw(&k->tape, 24);
-    if (oddity == 18 || oddity == 19) {
+    if (oddity == 17 && out->rank) {
+        const char *mirrored = FORMAT("%s - v0", spell(k, out->shape[0], -1));
+        nest.init = FORMAT("%s = 0", at_but(k, out, 0, mirrored));
+        out->is_param = true;
+    } else if (oddity == 18 || oddity == 19) {
         nest.init = FORMAT("%s = %s", at(k, out), at(k, partner(k, out)));
     } else if (oddity == 20) {
         nest.init = NULL;
@@ -307,7 +311,7 @@ static void add_update(Kernel *k, const Array *in)
     Nest nest = nest_over(array);
     nest.is_ordered = true;
     nest.body = FORMAT("%s = %s * 2 + 1", cell, cell);
-    switch (draw(&k->tape, 9)) {
+    switch (draw(&k->tape, 10)) {
     case 1:
         nest.body = FORMAT("%s += %s", cell, at_but(k, array, 0, FORMAT("%s - v0", top)));
         break;
@@ -333,6 +337,12 @@ static void add_update(Kernel *k, const Array *in)
         break;
     case 8:
         nest.body = FORMAT("%s = 9", cell);
+        break;
+    case 9: /* the last axis only claims to reduce */
+        nest.spatial--;
+        nest.reduce = 1;
+        nest.init = FORMAT("%s = 0", cell);
+        nest.body = FORMAT("%s += 2", cell);
         break;
     default:
         break;
