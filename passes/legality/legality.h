@@ -11,6 +11,8 @@ Footprint sch_footprint(Schedule *s, const Stmt *node);
 Footprint sch_footprint_in(Schedule *s, const Stmt *parent, const Stmt *tree);
 /* Every access to a buffer in the function. */
 Accesses sch_accesses_to(Schedule *s, const Buffer *buffer);
+/* The access in a run where no size is 0, which is how a reduction's init is sure to run. */
+Access with_positive_sizes(Schedule *s, Access access);
 
 /* The three outcomes for two accesses that must not meet while `condition` (or NULL) holds.
  * `problem` opens the refusal: "loop i cannot run in parallel". */

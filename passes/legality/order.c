@@ -2,6 +2,7 @@
 #include "passes/legality/internal.h"
 
 #include "ir/query.h"
+#include "ir/subst.h"
 #include "passes/schedule/scope.h"
 
 static Exprs vars_of(Arena *arena, Stmts loops)
@@ -52,6 +53,26 @@ static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
     return different;
 }
 
+/* Its loops serve reduce axes alone, which start where they do: so it comes first in any order. */
+static bool init_always_leads(Arena *arena, const Access *init)
+{
+    Subst starts = {0};
+    EACH (i, init->domain) {
+        const VarRange loop = init->domain.items[i];
+        if (!access_reduces_over(init, loop.var))
+            continue;
+        EACH (j, init->indices)
+            if (expr_uses(init->indices.items[j], loop.var))
+                return false;
+        subst_add(arena, &starts, loop.var, loop.range.min);
+    }
+    Analyzer *an = analyzer_new(arena);
+    EACH (i, init->first)
+        if (!can_prove(an, expr_subst(arena, init->first.items[i], &starts)))
+            return false;
+    return true;
+}
+
 /* The condition under which the two executions change places and that matters. */
 static const Expr *swap_condition(Arena *arena, Meeting *m, Exprs old_order, Exprs new_order)
 {
@@ -59,7 +80,8 @@ static const Expr *swap_condition(Arena *arena, Meeting *m, Exprs old_order, Exp
     const Exprs before = differing(arena, m, old_order), after = differing(arena, m, new_order);
     if (exprs_equal(before, after))
         return expr_bool(arena, false);
-    const Expr *matters = are_commuting_updates(arena, a, b)
+    const bool is_start_and_update = a->in_init && !b->in_init && !init_always_leads(arena, a);
+    const Expr *matters = !is_start_and_update && are_commuting_updates(arena, a, b)
                               ? in_different_reductions(arena, m, before)
                               : expr_bool(arena, true);
     if (expr_is_int(matters, 0))
@@ -76,7 +98,14 @@ static const Expr *swap_condition(Arena *arena, Meeting *m, Exprs old_order, Exp
 static bool keeps_every_order(const Carried *carried, Exprs old_order, Exprs new_order)
 {
     Arena *arena = carried->s->arena;
-    const Accesses uses = distinct_accesses(arena, carried->uses);
+    Accesses uses = {0};
+    EACH (i, carried->uses) {
+        const Access *init = &carried->uses.items[i];
+        if (init->in_init && init->is_write && !init_always_leads(arena, init))
+            PUSH(arena, uses, *init);
+    }
+    const Accesses distinct = distinct_accesses(arena, carried->uses);
+    PUSH_ALL(arena, uses, distinct);
     EACH (i, uses)
         for (int j = i; j < uses.count; j++) {
             const Access *a = &uses.items[i], *b = &uses.items[j];

@@ -277,14 +277,30 @@ void require_cells_apart(Schedule *s, Analyzer *an, const Nest *nest, const Stmt
                  cell);
 }
 
+static void require_init_of_own_cell(Schedule *s, const Stmt *block, const Stmt *init)
+{
+    const Stmts updates = stmt_parts(s->arena, block->block->body);
+    EACH (i, updates) {
+        const Stmt *update = updates.items[i];
+        if (update->kind == STMT_STORE && update->store.buffer == init->store.buffer &&
+            !exprs_equal(update->store.indices, init->store.indices))
+            refuse_unsafe(s, NODES(block),
+                          "the init and the update of {0} store to different cells of %s, so it "
+                          "matters when the init runs",
+                          init->store.buffer->name);
+    }
+}
+
 void require_init_can_lead(Schedule *s, Analyzer *an, const Nest *nest)
 {
     Arena *arena = s->arena;
     const Stmt *block = nest->block, *loop = nest->loops.items[0], *init = block->block->init;
     const Stmts parts = stmt_parts(arena, init), stores = stmt_stores(arena, init);
     EACH (i, parts)
-        if (parts.items[i]->kind == STMT_STORE)
+        if (parts.items[i]->kind == STMT_STORE) {
             require_cells_apart(s, an, nest, parts.items[i]);
+            require_init_of_own_cell(s, block, parts.items[i]);
+        }
     Buffers watched = loaded_buffers(arena, init), outputs = {0};
     EACH (i, stores) {
         PUSH(arena, outputs, stores.items[i]->store.buffer);
