@@ -41,7 +41,12 @@ static void cut_loop(Plan *p, const LastSteps *steps)
     EACH (i, steps->sizes)
         PUSH(s->arena, sizes, INT(steps->sizes.items[i]));
     PUSH(s->arena, sizes, NONE);
-    TRY(s, loop_partition, steps->loop, LIST_FROM(sizes));
+    /* Where the cut loop is itself an axis, TVM narrows that axis, and runs an init in each part. */
+    const ScheduleState before = s->state;
+    Value parts;
+    if (!sch_try_do(s, I_split, VALUES(steps->loop, LIST(NONE, INT(1))), &parts) ||
+        !TRY(s, loop_partition, parts.list.items[0], LIST_FROM(sizes)))
+        sch_restore(s, before);
 }
 
 void cut_loop_last(Plan *p, Value loop, Ints sizes)
@@ -54,13 +59,16 @@ Value block_in_part(Schedule *s, Value part)
     return DO(s, get_child_blocks, part).list.items[0];
 }
 
-static Value unroll_calls(Schedule *s, Value loop)
+static Value unroll_calls(Plan *p, Value loop)
 {
+    Schedule *s = p->s;
     const int64_t size = loop_size(s, loop), divisor = divisor_up_to(size, MOST_CALLS);
     if (size != SYMBOLIC && size <= MOST_CALLS)
         return loop;
     const Value *parts = SPLIT(s, loop, NONE, INT(divisor < FEWEST_CALLS ? USUAL_CALLS : divisor));
     DO(s, unroll, parts[1]);
+    if (size != SYMBOLIC && divisor < FEWEST_CALLS)
+        cut_loop_last(p, parts[0], INTS(size / USUAL_CALLS));
     return parts[0];
 }
 
@@ -79,7 +87,7 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     const Block *b = block_of(s, block);
     const int64_t size = loop_size(s, loop), lanes = plan_lanes(p, b);
     if (is_library_call(b))
-        return (InnerLoop){unroll_calls(s, loop), false};
+        return (InnerLoop){unroll_calls(p, loop), false};
     Ints cuts;
     if (branches_along(s->arena, b, axis, &cuts)) {
         if (cuts.count && size > LAST(cuts))

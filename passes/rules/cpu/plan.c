@@ -93,33 +93,12 @@ bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block)
     return true;
 }
 
-static void schedule_own_rows(Plan *p, Value block)
-{
-    schedule_rows(p, VALUES(block));
-}
-
-/* With the one elementwise stage that follows, if there is such. */
-static void schedule_rows_with_epilogue(Plan *p, Value block)
-{
-    const Stmts consumers = sch_consumers(p->s, sch_stmt(p->s, block));
-    EACH (i, p->pending) {
-        const Value next = p->pending.items[i];
-        if (consumers.count == 1 && next.id == consumers.items[0]->id &&
-            stage_is_spatial(p->s, next)) {
-            schedule_rows(p, VALUES(block, next));
-            return;
-        }
-    }
-    refuse(p->s, NO_NODES, "there is no epilogue");
-}
-
 static void schedule_reduction(Plan *p, Value block)
 {
-    if (reduces_along_rows(p, block) &&
-        (plan_try(p, schedule_rows_with_epilogue, block) || plan_try(p, schedule_own_rows, block)))
-        return;
-    if (!plan_try(p, schedule_columns, block))
-        plan_try(p, schedule_windows, block);
+    void (*const ways[])(Plan *, Value) = {schedule_rows, schedule_own_rows, schedule_columns,
+                                           schedule_windows};
+    for (int i = 0; i < COUNT_OF(ways) && !plan_try(p, ways[i], block); i++)
+        ;
 }
 
 void plan_defer(Plan *p, LastSteps steps)

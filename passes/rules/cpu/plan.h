@@ -100,13 +100,8 @@ void schedule_columns(Plan *p, Value block);   /* a long reduction down the colu
 void schedule_windows(Plan *p, Value block);   /* any reduction, a few outputs at a time */
 void schedule_irregular(Plan *p, Value block); /* any block */
 void schedule_tiles(Plan *p, Value block);     /* a product with both rows and columns to reuse */
-
-/* rows.c */
-bool reduces_along_rows(const Plan *p, Value block);
-/* The pending stages up to the first that leaves the rows of the first reduction, without those
- * before it that have no such rows. */
-Values stages_on_rows(Plan *p);
-/* Stages that work on the same rows, under one loop; declines if they do not. */
-void schedule_rows(Plan *p, Values stages);
+/* A reduction along the rows of its input: with the stages around it, or alone. */
+void schedule_rows(Plan *p, Value reduction);
+void schedule_own_rows(Plan *p, Value reduction);
 
 #endif

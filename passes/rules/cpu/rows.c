@@ -9,7 +9,7 @@
 
 enum { PARTIAL_VECTORS = 4, JOINT_ROWS = 4 };
 
-bool reduces_along_rows(const Plan *p, Value block)
+static bool reduces_along_rows(const Plan *p, Value block)
 {
     const Block *b = block_of(p->s, block);
     const int term = last_long_axis(b, AXIS_REDUCE);
@@ -51,19 +51,21 @@ static bool works_on_rows(Plan *p, Value stage, Exprs rows)
     return own.count >= rows.count && exprs_equal(SLICE(Exprs, own, 0, rows.count), rows);
 }
 
-Values stages_on_rows(Plan *p)
+/* The unbroken run of pending stages that work on the rows of the reduction. */
+static Values stages_on_rows(Plan *p, Value reduction)
 {
     Schedule *s = p->s;
-    const int first = first_reduction(s, p->pending);
-    const Exprs rows = leading_extents(s, p->pending.items[first]);
+    const Exprs rows = leading_extents(s, reduction);
     Values stages = {0};
+    bool is_reached = false;
     EACH (i, p->pending) {
         const Value stage = p->pending.items[i];
         if (!sch_is_alive(s, stage))
             continue;
-        if (i == first || works_on_rows(p, stage, rows))
+        is_reached |= stage.id == reduction.id;
+        if (stage.id == reduction.id || works_on_rows(p, stage, rows))
             PUSH(s->arena, stages, stage);
-        else if (i < first)
+        else if (!is_reached)
             stages = (Values){0};
         else
             break;
@@ -175,15 +177,14 @@ static int partials_position(Schedule *s, Values inner)
 
 /* Has the last, partial step along a row run apart, so that the others need no guard. TVM follows
  * the hint only on a loop of unknown length. */
-static void separate_last_step(Plan *p, Value steps, bool keeps_init)
+static void separate_last_step(Plan *p, Value steps)
 {
     Schedule *s = p->s;
     const int64_t count = loop_size(s, steps);
     if (count == SYMBOLIC)
         DO(s, annotate, steps, STR("pragma_loop_partition_hint"), INT(1));
     else if (count > 1)
-        /* TVM would run the init again in the last part, if the cut loop were the axis itself. */
-        cut_loop_last(p, keeps_init ? SPLIT(s, steps, NONE, INT(1))[0] : steps, INTS(count - 1));
+        cut_loop_last(p, steps, INTS(count - 1));
 }
 
 static void vectorize_partials(Plan *p, Link link, bool joins_rows)
@@ -198,11 +199,10 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
     }
     vectorize_or_unroll(s, link.block, link.inner.items[last]);
     const bool is_guarded = !expr_is_int(b->predicate, 1);
-    const bool keeps_init = is_guarded && p->guarded_hoist.id != link.block.id;
-    if (!keeps_init)
+    if (!is_guarded || p->guarded_hoist.id == link.block.id)
         plan_hoist_init(p, link.block, link.inner.items[joins_rows]);
     if (is_guarded)
-        separate_last_step(p, link.inner.items[last - 1], keeps_init);
+        separate_last_step(p, link.inner.items[last - 1]);
 }
 
 /* After any decomposition TVM no longer takes a guarded first stage for a reduction, so only one of
@@ -231,7 +231,8 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
     return links;
 }
 
-void schedule_rows(Plan *p, Values stages)
+/* Stages that work on the same rows, under one loop; declines if they do not. */
+static void schedule_chain(Plan *p, Values stages)
 {
     Schedule *s = p->s;
     const int64_t work =
@@ -261,4 +262,14 @@ void schedule_rows(Plan *p, Values stages)
             vectorize_partials(p, links.items[i], joint_rows > 1);
     EACH (i, stages)
         plan_mark_done(p, stages.items[i]);
+}
+
+void schedule_rows(Plan *p, Value reduction)
+{
+    schedule_chain(p, stages_on_rows(p, reduction));
+}
+
+void schedule_own_rows(Plan *p, Value reduction)
+{
+    schedule_chain(p, VALUES(reduction));
 }

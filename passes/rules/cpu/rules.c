@@ -52,16 +52,12 @@ void rule_cpu_conv(Schedule *s, const RuleRun *run)
 void rule_cpu_normalize(Schedule *s, const RuleRun *run)
 {
     Plan p = plan_open(s, run);
-    if (p.irregular.count)
-        refuse(s, NODES(sch_stmt(s, p.irregular.items[0])),
-               "{0} has not one loop of its own for each axis");
     bool reduces = false;
     EACH (i, p.pending)
         reduces |= !stage_is_spatial(s, p.pending.items[i]);
     if (!reduces)
         refuse(s, NO_NODES, "the function has no reduction");
     plan_inline(&p);
-    schedule_rows(&p, stages_on_rows(&p));
     plan_finish(&p);
 }
 

@@ -12,7 +12,7 @@ enum {
     L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
     SPARE_L1_WAYS = 6,
 };
-static const double VECTOR_COPY = 3, SCALAR_COPY = 1.5; /* cycles */
+static const double VECTOR_COPY = 3, SCALAR_COPY = 1.5, LINE_FETCH = 4; /* cycles */
 
 static bool divides_axis(int64_t tile, const Block *block, int axis)
 {
@@ -124,6 +124,15 @@ static bool rows_collide(const Block *block, const Tiling *t)
            (int64_t)SPARE_L1_WAYS * L1_WAY_BYTES;
 }
 
+/* Whether each term takes the rows from another cache line, as in a transposed operand. */
+static bool rows_jump(Arena *arena, const Block *block, const Tiling *t)
+{
+    const int term = last_long_axis(block, AXIS_REDUCE);
+    return term >= 0 && !t->rows_slide &&
+           stride_along(first_cell(arena, block->reads.items[t->other]),
+                        block->axes.items[t->row].var) == STRIDE_ONE;
+}
+
 /* Cycles to copy one element of a region, walking along the columns. */
 static double copy_cycles(Plan *p, const Block *block, const Tiling *t, Region region)
 {
@@ -151,6 +160,8 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     double per_line = step_cycles(height, vectors) * (double)whole_tiles;
     if (line % height)
         per_line += step_cycles(tail == TAIL_SHORTER ? line % height : height, vectors);
+    if (rows_jump(p->s->arena, block, t))
+        per_line += LINE_FETCH * (double)ceil_quotient(line, height);
     double cycles = per_line * rows / (double)line * panels * terms;
     if (rows_collide(block, t))
         cycles *= 1.3;
