@@ -10,35 +10,43 @@
 enum {
     FEWEST_TERMS = 16,
     JOINT_TERMS = 4,
+    MOST_JOINT_TERMS = 8,
     MOST_JOINT_ROWS = 8,
-    STRIP_BYTES = 2048, /* a run that the hardware prefetches well */
+    STRIP_BITS = 2048 * 8, /* a run that the hardware prefetches well */
 };
 
-/* Sorts the loops of a block into those outside the terms and those inside. */
+/* The block's loops, from the outside in. */
 typedef struct {
-    Values batches, terms, rows;
-} Roles;
+    Values batches;
+    Value strips;
+    Values terms, rows;
+    Value vectors, joint_terms, column;
+} ColumnLoops;
 
-static Roles assign_roles(Plan *p, const Block *block, Values loops, int inner)
+static ColumnLoops sort_loops(Plan *p, Value block, int inner)
 {
-    const AxisSet rows =
-        axes_of_kind(block, AXIS_SPATIAL) & ~region_axes(block, largest_read(p, block));
-    const bool joins_rows = expected_points(p, block, rows) <= MOST_JOINT_ROWS;
-    Roles roles = {{0}, {0}, {0}};
+    const Block *b = block_of(p->s, block);
+    const Values loops = loops_of(p->s, block);
+    const AxisSet rows = axes_of_kind(b, AXIS_SPATIAL) & ~region_axes(b, largest_read(p, b));
+    const bool joins_rows = expected_points(p, b, rows) <= MOST_JOINT_ROWS;
+    ColumnLoops l = {.column = loops.items[inner]};
     EACH (i, loops) {
-        if (block->axes.items[i].kind == AXIS_REDUCE)
-            PUSH(p->s->arena, roles.terms, loops.items[i]);
-        else if (joins_rows && axes_include(rows, i))
-            PUSH(p->s->arena, roles.rows, loops.items[i]);
+        if (b->axes.items[i].kind == AXIS_REDUCE)
+            PUSH(p->s->arena, l.terms, loops.items[i]);
+        else if (i != inner && joins_rows && axes_include(rows, i))
+            PUSH(p->s->arena, l.rows, loops.items[i]);
         else if (i != inner)
-            PUSH(p->s->arena, roles.batches, loops.items[i]);
+            PUSH(p->s->arena, l.batches, loops.items[i]);
     }
-    return roles;
+    return l;
 }
 
 /* A whole number of vectors that divides the row, if one is near the wanted size. */
-static Value choose_strip(Plan *p, int64_t size, int64_t lanes, int64_t wanted)
+static Value choose_strip(Plan *p, int64_t size, int64_t lanes)
 {
+    const int64_t wanted = STRIP_BITS / p->cpu.vector_bits * lanes;
+    if (size == SYMBOLIC)
+        return INT(wanted);
     Ints strips = {0};
     for (int64_t strip = lanes; strip <= 2 * wanted && strip < 2 * size; strip *= 2)
         PUSH(p->s->arena, strips, strip);
@@ -48,72 +56,82 @@ static Value choose_strip(Plan *p, int64_t size, int64_t lanes, int64_t wanted)
     return rule_choose(p->s, p->run, size <= 2 * wanted ? size : strip, strips);
 }
 
+/* Strips that do not divide the row are worth their guard only as the sole source of tasks. */
+static void cut_strips(Plan *p, const Block *block, int inner, ColumnLoops *l)
+{
+    const int64_t size = axis_size(block, inner);
+    const Value strip = choose_strip(p, size, plan_lanes(p, block));
+    const bool divides = size != SYMBOLIC && size % strip.integer == 0;
+    if ((size != SYMBOLIC && strip.integer >= size) ||
+        (!divides && expected_points(p, block, axes_before(inner)) > MOST_JOINT_ROWS))
+        return;
+    const Value *parts = SPLIT(p->s, l->column, NONE, strip);
+    l->strips = parts[0];
+    l->column = parts[1];
+}
+
+/* False if no vector suits the strip; LLVM then vectorises its loop. */
+static bool cut_vectors(Schedule *s, int64_t lanes, ColumnLoops *l)
+{
+    const int64_t length = loop_size(s, l->column);
+    const int64_t width = power_dividing(length, MOST_VECTORS * lanes);
+    if (width == length || width < lanes)
+        return width == length && width > 1;
+    const Value *parts = SPLIT(s, l->column, NONE, INT(width));
+    l->vectors = parts[0];
+    l->column = parts[1];
+    return true;
+}
+
+static void join_terms(Plan *p, ColumnLoops *l)
+{
+    const Value count =
+        choose_divisor(p, loop_size(p->s, LAST(l->terms)), JOINT_TERMS, MOST_JOINT_TERMS);
+    if (count.integer == 1)
+        return;
+    const Value *parts = SPLIT(p->s, LAST(l->terms), NONE, count);
+    LAST(l->terms) = parts[0];
+    l->joint_terms = parts[1];
+}
+
 /* The strips before the last have no guard left once they are a loop of their own. */
 static void separate_last_strip(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
-    const Value whole =
-        DO(s, loop_partition, steps->loop, LIST(INT(loop_size(s, steps->loop) - 1), NONE))
-            .list.items[0];
-    TRY(s, parallel, whole);
+    const Value sizes = LIST(INT(loop_size(s, steps->loop) - 1), NONE);
+    TRY(s, parallel, DO(s, loop_partition, steps->loop, sizes).list.items[0]);
 }
 
 void schedule_columns(Plan *p, Value block)
 {
     Schedule *s = p->s;
-    const Stmt *node = sch_stmt(s, block);
-    const Block *b = node->block;
+    const Block *b = block_of(s, block);
     const int inner = last_long_axis(b, AXIS_SPATIAL);
     if (inner < 0 || !b->init || !b->reads.count || has_sliding_window(b) ||
         expected_points(p, b, axes_of_kind(b, AXIS_REDUCE)) < FEWEST_TERMS ||
         !is_dense_along(s->arena, b, inner))
-        refuse(s, NODES(node), "{0} does not reduce down long columns");
-    const Values loops = loops_of(s, block);
-    Roles roles = assign_roles(p, b, loops, inner);
-    const int64_t size = axis_size(b, inner), lanes = plan_lanes(p, b);
-    const bool has_batches = expected_points(p, b, axes_before(inner)) > MOST_JOINT_ROWS;
-
-    Value column = loops.items[inner], strips = ABSENT;
-    const int64_t wanted = STRIP_BYTES * 8 / p->cpu.vector_bits * lanes;
-    const Value strip = size == SYMBOLIC ? INT(wanted) : choose_strip(p, size, lanes, wanted);
-    if (size == SYMBOLIC ? !has_batches
-                         : strip.integer < size && (size % strip.integer == 0 || !has_batches)) {
-        const Value *parts = SPLIT(s, column, NONE, strip);
-        strips = parts[0];
-        column = parts[1];
-    }
+        refuse(s, NODES(sch_stmt(s, block)), "{0} does not reduce down long columns");
+    const int64_t lanes = plan_lanes(p, b);
+    ColumnLoops l = sort_loops(p, block, inner);
+    cut_strips(p, b, inner, &l);
     const bool is_guarded = !expr_is_int(block_of(s, block)->predicate, 1);
-    Value vectors = ABSENT;
-    const int64_t length = loop_size(s, column);
-    const bool is_vector =
-        !is_guarded && length != SYMBOLIC &&
-        (length % lanes == 0 || (length > 1 && power_dividing(length, lanes) == length));
-    if (is_vector && length > lanes) {
-        const Value *parts = SPLIT(s, column, NONE, INT(power_dividing(length, 4 * lanes)));
-        vectors = parts[0];
-        column = parts[1];
-    }
-    Value joint = ABSENT;
-    const Value count =
-        choose_divisor(p, loop_size(s, LAST(roles.terms)), JOINT_TERMS, 2 * JOINT_TERMS);
-    if (count.integer > 1) {
-        const Value *parts = SPLIT(s, LAST(roles.terms), NONE, count);
-        LAST(roles.terms) = parts[0];
-        joint = parts[1];
-    }
+    const bool is_vector = !is_guarded && cut_vectors(s, lanes, &l);
+    join_terms(p, &l);
 
-    const Values outer = values_join(s, roles.batches, VALUES(strips));
-    const Values inside = is_vector ? VALUES(vectors, joint, column) : VALUES(column, joint);
-    reorder_loops(
-        s, values_join(s, values_join(s, values_join(s, outer, roles.terms), roles.rows), inside));
-    if (is_present(joint))
-        DO(s, unroll, joint);
+    const Values tasks = values_join(s, l.batches, VALUES(l.strips));
+    const Values order = values_join(s, values_join(s, tasks, l.terms), l.rows);
+    reorder_loops(s, values_join(s, order,
+                                 is_vector ? VALUES(l.vectors, l.joint_terms, l.column)
+                                           : VALUES(l.column, l.joint_terms)));
+    if (is_present(l.joint_terms))
+        DO(s, unroll, l.joint_terms);
     if (is_vector)
-        vectorize_or_unroll(s, block, column);
-    if (is_guarded && size != SYMBOLIC)
-        plan_defer(p, (LastSteps){separate_last_strip, block, strips, {0}});
-    else if (!is_vector || expected_points(p, b, ALL_AXES) >= PARALLEL_WORK * lanes)
-        run_in_parallel(p, outer);
-    if (!(is_guarded && size != SYMBOLIC))
-        plan_hoist_init(p, block, roles.terms.items[0]);
+        vectorize_or_unroll(s, block, l.column);
+    if (is_guarded && axis_size(b, inner) != SYMBOLIC) {
+        plan_defer(p, (LastSteps){separate_last_strip, block, l.strips, {0}});
+        return;
+    }
+    if (!is_vector || expected_points(p, b, ALL_AXES) >= PARALLEL_WORK * lanes)
+        run_in_parallel(p, tasks);
+    plan_hoist_init(p, block, l.terms.items[0]);
 }

@@ -5,7 +5,6 @@
 #include "passes/rules/cpu/plan.h"
 
 enum {
-    MOST_VECTORS = 4,
     /* LLVM wraps the calls of a shorter run in vectors, which it must spill around each. */
     FEWEST_CALLS = 9,
     USUAL_CALLS = 16,
@@ -41,7 +40,8 @@ static void cut_loop(Plan *p, const LastSteps *steps)
     EACH (i, steps->sizes)
         PUSH(s->arena, sizes, INT(steps->sizes.items[i]));
     PUSH(s->arena, sizes, NONE);
-    /* Where the cut loop is itself an axis, TVM narrows that axis, and runs an init in each part. */
+    /* Where the cut loop is itself an axis, TVM narrows that axis, and runs an init in each part.
+     */
     const ScheduleState before = s->state;
     Value parts;
     if (!sch_try_do(s, I_split, VALUES(steps->loop, LIST(NONE, INT(1))), &parts) ||
@@ -52,11 +52,6 @@ static void cut_loop(Plan *p, const LastSteps *steps)
 void cut_loop_last(Plan *p, Value loop, Ints sizes)
 {
     plan_defer(p, (LastSteps){cut_loop, ABSENT, loop, sizes});
-}
-
-Value block_in_part(Schedule *s, Value part)
-{
-    return DO(s, get_child_blocks, part).list.items[0];
 }
 
 static Value unroll_calls(Plan *p, Value loop)

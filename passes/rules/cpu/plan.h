@@ -14,6 +14,7 @@
 enum {
     PARALLEL_WORK = 16384, /* the fewest iterations that repay starting threads */
     WANTED_TASKS = 16,
+    MOST_VECTORS = 4, /* side by side in one step of a loop */
 };
 
 typedef struct {
@@ -91,8 +92,6 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop);
 /* Defers cutting a loop into parts of these sizes and a rest, so that tests in it become constant.
  */
 void cut_loop_last(Plan *p, Value loop, Ints sizes);
-/* The one block under a loop that loop_partition made. */
-Value block_in_part(Schedule *s, Value part);
 
 /* One stage each, in the file of that name. All decline a block that does not suit them. */
 void schedule_elementwise(Plan *p, Value block);

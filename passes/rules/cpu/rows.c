@@ -7,7 +7,7 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-enum { PARTIAL_VECTORS = 4, JOINT_ROWS = 4 };
+enum { JOINT_ROWS = 4 };
 
 static bool reduces_along_rows(const Plan *p, Value block)
 {
@@ -96,13 +96,13 @@ static Value choose_partials(Plan *p, const Block *block, int term, int64_t join
 {
     const int64_t lanes = plan_lanes(p, block), size = expected_size(p, block, term);
     int64_t width = lanes;
-    while (width * joint_rows < PARTIAL_VECTORS * lanes && 2 * width * width <= size)
+    while (width * joint_rows < MOST_VECTORS * lanes && 2 * width * width <= size)
         width *= 2;
     if (size % width != 0 && size % lanes == 0)
         width = power_dividing(size, width);
     width = width;
     Ints widths = {0};
-    for (int64_t other = lanes; other <= PARTIAL_VECTORS * lanes && other <= size; other *= 2)
+    for (int64_t other = lanes; other <= MOST_VECTORS * lanes && other <= size; other *= 2)
         PUSH(p->s->arena, widths, other);
     return rule_choose(p->s, p->run, width, widths);
 }

@@ -6,7 +6,6 @@
 enum {
     FEWEST_ROWS = 4, /* with fewer, packing costs as much as the product */
     FEWEST_LANES = 4,
-    MOST_VECTORS = 4,
     MOST_ROWS = 14,       /* each needs an address, too */
     MULTIPLY_LATENCY = 4, /* cycles */
     L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
@@ -127,10 +126,8 @@ static bool rows_collide(const Block *block, const Tiling *t)
 /* Whether each term takes the rows from another cache line, as in a transposed operand. */
 static bool rows_jump(Arena *arena, const Block *block, const Tiling *t)
 {
-    const int term = last_long_axis(block, AXIS_REDUCE);
-    return term >= 0 && !t->rows_slide &&
-           stride_along(first_cell(arena, block->reads.items[t->other]),
-                        block->axes.items[t->row].var) == STRIDE_ONE;
+    return !t->rows_slide && stride_along(first_cell(arena, block->reads.items[t->other]),
+                                          block->axes.items[t->row].var) == STRIDE_ONE;
 }
 
 /* Cycles to copy one element of a region, walking along the columns. */

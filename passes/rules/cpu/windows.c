@@ -4,7 +4,7 @@
 
 #include "ir/query.h"
 
-enum { MOST_UNROLLED_TERMS = 64, MOST_VECTORS = 4 };
+enum { MOST_UNROLLED_TERMS = 64 };
 
 /* The leading spatial axes whose iterations share no input through a window: the planes. */
 static int count_plane_axes(const Block *block, int inner)

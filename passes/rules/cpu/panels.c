@@ -1,0 +1,222 @@
+#include "passes/rules/cpu/panels.h"
+
+#include "ir/fold.h"
+
+enum { MOST_RUN = 16 }; /* terms that are read together from a transposed operand */
+
+static bool is_plain(Region region)
+{
+    EACH (i, region.ranges)
+        if (region.ranges.items[i].min->kind != EXPR_VAR)
+            return false;
+    return true;
+}
+
+/* The main operand on the side of the columns, and any like it: its scales, for one. */
+static bool is_packed(const Block *block, const Tiling *t, int read)
+{
+    const AxisSet axes = region_axes(block, block->reads.items[read]);
+    return read == t->packed ||
+           (read != t->other && axes_include(axes, t->column) && !(axes & t->row_axes) &&
+            (axes & axes_of_kind(block, AXIS_REDUCE)));
+}
+
+/* Lets the axes index the packed operands directly; and the others, where pad_einsum needs it. */
+static void make_operands_plain(Plan *p, Value block, const Tiling *t, bool pads)
+{
+    const Block *b = block_of(p->s, block);
+    EACH (i, b->reads)
+        if (!is_plain(b->reads.items[i]) && (pads || is_packed(b, t, i)))
+            PUSH(p->s->arena, p->pending, DO(p->s, reindex, block, LIST(STR("read"), INT(i))));
+}
+
+/* Gives the block whole tiles, and returns the block that copies its output back. */
+static Value pad_to_tiles(Plan *p, Value block, const Tiling *t)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    Values multiples = {0};
+    EACH (i, b->axes)
+        PUSH(s->arena, multiples,
+             INT(i == t->row && row_tail(b, t) == TAIL_PADDED ? t->rows.integer
+                 : i == t->column                             ? tile_width(t)
+                                                              : 1));
+    DO(s, pad_einsum, block, LIST_FROM(multiples));
+    const Values producers = DO(s, get_producers, block).list;
+    EACH (i, producers)
+        if (regions_find(b->reads, block_of(s, producers.items[i])->writes.items[0].buffer) < 0)
+            PUSH(s->arena, p->pending, producers.items[i]);
+    return DO(s, get_consumers, block).list.items[0];
+}
+
+/* The dimension of `region` that the axis indexes. */
+static int dimension_of(Schedule *s, Value block, Region region, int axis)
+{
+    EACH (i, region.ranges)
+        if (region.ranges.items[i].min == block_of(s, block)->axes.items[axis].var)
+            return i;
+    refuse(s, NODES(sch_stmt(s, block)), "no dimension of %s is a plain axis of {0}",
+           region.buffer->name);
+}
+
+static Exprs index_params(Arena *arena, Region region)
+{
+    Exprs params = {0};
+    EACH (i, region.ranges)
+        PUSH(arena, params,
+             expr_var(arena, text_numbered(arena, "i", i), region.ranges.items[i].min->dtype));
+    return params;
+}
+
+void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
+{
+    const Block *b = block_of(s, block);
+    const Region output = b->writes.items[0];
+    if (stride_along(first_cell(s->arena, output), b->axes.items[t->column].var) == STRIDE_ONE)
+        return;
+    const int column = dimension_of(s, block, output, t->column);
+    const Exprs params = index_params(s->arena, output);
+    Exprs results = {0};
+    EACH (i, params)
+        if (i != column)
+            PUSH(s->arena, results, params.items[i]);
+    PUSH(s->arena, results, params.items[column]);
+    DO(s, transform_layout, block, LIST(STR("write"), INT(0)), index_map_value(s, params, results));
+}
+
+/* [..., terms, column, ...]  =>  [..., column // width, terms, column % width] */
+static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read, int column)
+{
+    Arena *arena = s->arena;
+    const Exprs params = index_params(arena, read);
+    const Exprs axes = block_vars(arena, block);
+    Exprs results = {0}, first_terms = {0}, terms = {0};
+    EACH (i, params) {
+        const int axis = exprs_find(axes, read.ranges.items[i].min);
+        if (axis >= 0 && axis == t->first_term)
+            PUSH(arena, first_terms, params.items[i]);
+        else if (axis >= 0 && block->axes.items[axis].kind == AXIS_REDUCE)
+            PUSH(arena, terms, params.items[i]);
+        else if (i != column)
+            PUSH(arena, results, params.items[i]);
+    }
+    PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, params.items[column], tile_width(t)));
+    PUSH_ALL(arena, results, first_terms);
+    PUSH_ALL(arena, results, terms);
+    PUSH(arena, results, expr_op_int(arena, OP_FLOORMOD, params.items[column], tile_width(t)));
+    return index_map_value(s, params, results);
+}
+
+/* Vectors of columns innermost. If the terms are contiguous in the source, a run of them goes
+ * around each vector, so that it uses up the cache lines, or the packed words, that it loads. */
+static void pack_in_vectors(Schedule *s, const Tiling *t, Value pack, Values outer, Value columns,
+                            bool transposes)
+{
+    const Block *filler = block_of(s, pack);
+    const int64_t packing = packing_along(s->arena, filler, filler->axes.count - 1);
+    const int64_t run = divisor_up_to(loop_size(s, LAST(outer)), packing > 1 ? packing : MOST_RUN);
+    const Value *vectors = SPLIT(s, columns, NONE, INT(t->lanes));
+    Value within = ABSENT;
+    if (transposes && run > 1) {
+        const Value *runs = SPLIT(s, LAST(outer), NONE, INT(run));
+        outer = values_join(s, SLICE(Values, outer, 0, outer.count - 1), VALUES(runs[0]));
+        within = runs[1];
+    }
+    reorder_loops(s, values_join(s, outer, VALUES(vectors[0], within, vectors[1])));
+    if (is_present(within) && packing > 1 && run <= MOST_RUN)
+        DO(s, unroll, within);
+    vectorize_or_unroll(s, pack, vectors[1]);
+}
+
+void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, bool has_all_panels)
+{
+    Schedule *s = p->s;
+    const Block *filler = block_of(s, pack), *product = block_of(s, block);
+    const Region read =
+        product->reads.items[regions_find(product->reads, filler->writes.items[0].buffer)];
+    const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
+    if (is_present(task))
+        produce_at(s, pack, task);
+    DO(s, transform_layout, pack, LIST(STR("write"), INT(0)),
+       panel_layout(s, product, t, read, column));
+
+    const Values loops = loops_from(s, pack, -rank);
+    const Value *panels = SPLIT(s, loops.items[column], NONE, INT(tile_width(t)));
+    const Values around = values_join(s, SLICE(Values, loops, 0, column), VALUES(panels[0]));
+    const Values outer = values_join(s, around, SLICE(Values, loops, column + 1, rank));
+    const bool is_parallel =
+        !is_present(task) && expected_points(p, filler, ALL_AXES) >= PARALLEL_WORK * t->lanes;
+    const int64_t count = loop_size(s, panels[0]);
+    const bool is_padded = branches_along(s->arena, filler, column, &(Ints){0});
+    const bool cuts_last = is_padded && has_all_panels && !is_parallel && count > 1;
+    if (cuts_last)
+        cut_loop_last(p, panels[0], INTS(count - 1));
+    if (is_padded && !cuts_last)
+        reorder_loops(s, values_join(s, outer, VALUES(panels[1])));
+    else
+        pack_in_vectors(s, t, pack, outer, panels[1], column < rank - 1);
+    if (is_parallel)
+        run_in_parallel(p, around);
+}
+
+/* A copy of one cell, whose indices need no division. */
+static bool is_mere_copy(const Stmt *body)
+{
+    if (body->kind != STMT_STORE || body->store.value->kind != EXPR_LOAD)
+        return false;
+    const Exprs indices = body->store.value->args;
+    EACH (i, indices)
+        if (expr_is_op(indices.items[i], OP_FLOORDIV) ||
+            expr_is_op(indices.items[i], OP_FLOORMOD) || (indices.items[i]->holds & HAS_LOAD))
+            return false;
+    return true;
+}
+
+void prepare_rows(Plan *p, const Buffer *rows)
+{
+    for (Value stage = plan_producer(p, rows); is_present(stage); stage = plan_producer(p, rows)) {
+        const Stmt *body = block_of(p->s, stage)->body;
+        if (!is_mere_copy(body) || !TRY(p->s, compute_inline, stage)) {
+            plan_inline(p);
+            return;
+        }
+        rows = body->store.value->buffer;
+    }
+}
+
+/* The block that fills the packed operand, having taken in the stages that feed it. */
+static Value make_packer(Plan *p, Value block, const Block *original, const Tiling *t, int index)
+{
+    Schedule *s = p->s;
+    const Value pack = pads_columns(original, t)
+                           ? plan_producer(p, block_of(s, block)->reads.items[index].buffer)
+                           : DO(s, cache_read, block, INT(index), STR("global"));
+    if (!is_present(pack))
+        refuse(s, NODES(sch_stmt(s, block)), "no stage pads the columns of {0}");
+    plan_mark_done(p, pack);
+    /* Overlapping windows would repeat the work of whatever pads the image. */
+    const Region read = original->reads.items[index];
+    const Value padder = plan_producer(p, read.buffer);
+    const bool repeats = is_sliding_window(original, read) && is_present(padder) &&
+                         !is_mere_copy(block_of(s, padder)->body);
+    plan_absorb_inputs(p, pack, repeats ? read.buffer : NULL);
+    return pack;
+}
+
+Copies make_copies(Plan *p, Value block, const Tiling *t)
+{
+    Schedule *s = p->s;
+    const Block *original = block_of(s, block);
+    const bool pads = pads_columns(original, t) || row_tail(original, t) == TAIL_PADDED;
+    make_operands_plain(p, block, t, pads);
+    Copies copies = {.writer = pads ? pad_to_tiles(p, block, t)
+                                    : DO(s, cache_write, block, INT(0), STR("global"))};
+    plan_absorb_epilogue(p, copies.writer);
+    EACH (i, original->reads) {
+        if (is_packed(original, t, i))
+            PUSH(s->arena, copies.packers, make_packer(p, block, original, t, i));
+        else
+            PUSH(s->arena, copies.unpacked, block_of(s, block)->reads.items[i].buffer);
+    }
+    return copies;
+}

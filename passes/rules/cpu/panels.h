@@ -1,0 +1,24 @@
+/* The buffers around a tiled product: padded and packed operands, and its accumulators. */
+#ifndef PASSES_RULES_CPU_PANELS_H
+#define PASSES_RULES_CPU_PANELS_H
+
+#include "passes/rules/cpu/tiling.h"
+
+typedef struct {
+    Value writer;     /* copies the accumulators out, through the epilogue */
+    Values packers;   /* fill the packed operands, through the stages that fed those */
+    Buffers unpacked; /* the other operands */
+} Copies;
+
+/* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled. */
+Copies make_copies(Plan *p, Value block, const Tiling *t);
+/* Fills one contiguous panel for each tile's columns: in `task`, or before all tasks if that is
+ * ABSENT. */
+void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task,
+                 bool has_all_panels);
+/* Moves the columns of the accumulators last, so that their vectors are contiguous. */
+void lay_out_accumulators(Schedule *s, Value block, const Tiling *t);
+/* Rows are read in place, past mere copies; any other stage that makes them takes in its inputs. */
+void prepare_rows(Plan *p, const Buffer *rows);
+
+#endif
