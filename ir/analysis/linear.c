@@ -45,48 +45,63 @@ static Rows copy_rows(Search *s, Rows rows)
     return rows;
 }
 
-/* Divides the row by the common factor of its unknowns. The number of those; -1 if it cannot hold.
- */
-static int reduce(const Search *s, Row row)
+/* Finds the row's unknowns, and divides it by their common factor. False if it cannot hold. */
+static bool reduce(const Search *s, Row *row)
 {
-    int64_t factor = 0;
-    int unknowns = 0;
-    for (int j = 1; j < s->width; j++)
-        if (row.cell[j]) {
-            factor = factor == 1 ? 1 : int_gcd(factor, row.cell[j]);
-            unknowns++;
-        }
-    if (!unknowns)
-        return row.cell[0] < 0 || (row.is_equation && row.cell[0]) ? -1 : 0;
-    if (row.is_equation && row.cell[0] % factor)
-        return -1;
-    for (int j = 0; factor > 1 && j < s->width; j++)
-        row.cell[j] = row.cell[j] ? floor_div(row.cell[j], factor) : 0;
-    return unknowns;
+    if (row->columns)
+        return true;
+    int64_t *cell = row->cell, factor = 0;
+    uint8_t columns[MAX_WIDTH];
+    int count = 0;
+    for (int j = 1; j < s->width; j++) {
+        columns[count] = (uint8_t)j;
+        count += cell[j] != 0;
+    }
+    row->unknowns = count;
+    if (!count)
+        return row->is_equation ? cell[0] == 0 : cell[0] >= 0;
+    for (int i = 0; i < count && factor != 1; i++)
+        factor = int_gcd(factor, cell[columns[i]]);
+    if (factor > 1) {
+        if (row->is_equation && cell[0] % factor)
+            return false;
+        cell[0] = floor_div(cell[0], factor);
+        for (int i = 0; i < count; i++)
+            cell[columns[i]] /= factor;
+    }
+    row->shape = 0;
+    for (int i = 0; i < count; i++)
+        row->shape = (row->shape * 251 + columns[i]) * 31 + (uint32_t)llabs(cell[columns[i]]);
+    row->columns = arena_copy(s->arena, columns, (size_t)count);
+    return true;
 }
 
 /* 1 if the unknowns' coefficients are equal, -1 if opposite, else 0. */
-static int alignment(const Search *s, Row a, Row b)
+static int alignment(const Row *a, const Row *b)
 {
+    if (a->shape != b->shape || a->unknowns != b->unknowns)
+        return 0;
     bool equal = true, opposite = true;
-    for (int j = 1; j < s->width && (equal || opposite); j++) {
-        equal &= a.cell[j] == b.cell[j];
-        opposite &= a.cell[j] == -b.cell[j];
+    for (int i = 0; i < a->unknowns; i++) {
+        equal &= a->cell[a->columns[i]] == b->cell[a->columns[i]];
+        opposite &= a->cell[a->columns[i]] == -b->cell[a->columns[i]];
     }
     return equal ? 1 : -(int)opposite;
 }
 
 /* Keeps the tighter of two parallel inequalities, and makes an equation of two that meet. */
-static bool absorb(Search *s, Rows *kept, Row row)
+static bool absorb(Rows *kept, Row row)
 {
     for (int i = 0; i < kept->count && !row.is_equation; i++) {
         Row *other = &kept->items[i];
-        const int side = other->is_equation ? 0 : alignment(s, *other, row);
+        const int side = alignment(other, &row);
+        if (!side || other->is_equation)
+            continue;
         if (side > 0) {
             *other = row.cell[0] < other->cell[0] ? row : *other;
             return true;
         }
-        if (side < 0 && row.cell[0] + other->cell[0] <= 0) {
+        if (row.cell[0] + other->cell[0] <= 0) {
             other->is_equation = true;
             return row.cell[0] + other->cell[0] == 0;
         }
@@ -101,15 +116,16 @@ typedef struct {
 } Box;
 
 /* The least (sign 1) or, negated, the greatest (sign -1) value of the row in the box, if any. */
-static bool extreme(const Search *s, const Box *box, Row row, int sign, int64_t *value)
+static bool extreme(const Box *box, Row row, int sign, int64_t *value)
 {
     Search probe = {0};
     *value = sign * row.cell[0];
-    for (int j = 1; j < s->width; j++) {
+    for (int i = 0; i < row.unknowns; i++) {
+        const int j = row.columns[i];
         const int64_t c = sign * row.cell[j], end = c > 0 ? box->low[j] : box->high[j];
-        if (c && (end == INT64_MIN || end == INT64_MAX))
+        if (end == INT64_MIN || end == INT64_MAX)
             return false;
-        *value = c ? add_product(&probe, *value, c, end) : *value;
+        *value = add_product(&probe, *value, c, end);
     }
     return !probe.overflow;
 }
@@ -122,27 +138,27 @@ static bool tidy(Search *s, Rows *rows)
         box.low[j] = INT64_MIN;
         box.high[j] = INT64_MAX;
     }
-    int *unknowns = arena_alloc_raw(s->arena, sizeof(int) * (size_t)rows->count);
     EACH (i, *rows) {
-        const int64_t *cell = rows->items[i].cell;
-        if ((unknowns[i] = reduce(s, rows->items[i])) < 0)
+        Row *row = &rows->items[i];
+        if (!reduce(s, row))
             return false;
-        for (int j = 1; unknowns[i] == 1 && j < s->width; j++) {
-            if (cell[j] > 0 && -cell[0] > box.low[j])
-                box.low[j] = -cell[0];
-            if (cell[j] < 0 && cell[0] < box.high[j])
-                box.high[j] = cell[0];
-        }
+        if (row->unknowns != 1)
+            continue;
+        const int j = row->columns[0];
+        if (row->cell[j] > 0 && -row->cell[0] > box.low[j])
+            box.low[j] = -row->cell[0];
+        if (row->cell[j] < 0 && row->cell[0] < box.high[j])
+            box.high[j] = row->cell[0];
     }
     Rows kept = {.items = rows->items};
     EACH (i, *rows) {
         const Row row = rows->items[i];
         int64_t value;
-        if (unknowns[i] > 1 && extreme(s, &box, row, -1, &value) && value > 0)
+        if (row.unknowns > 1 && extreme(&box, row, -1, &value) && value > 0)
             return false;
         const bool implied =
-            unknowns[i] > 1 && !row.is_equation && extreme(s, &box, row, 1, &value) && value >= 0;
-        if (unknowns[i] && !implied && !absorb(s, &kept, row))
+            row.unknowns > 1 && !row.is_equation && extreme(&box, row, 1, &value) && value >= 0;
+        if (row.unknowns && !implied && !absorb(&kept, row))
             return false;
     }
     s->budget -= (int64_t)kept.count * (kept.count + 2 * s->width) / 32;
@@ -176,9 +192,14 @@ static LinearResult use_equation(Search *s, Rows rows, Row equation)
             j == k || !equation.cell[j] ? 0 : floor_div(equation.cell[j], equation.cell[k]);
     EACH (i, rows) {
         int64_t *cell = rows.items[i].cell;
-        for (int j = 0; cell[k] && j < s->width; j++)
+        if (!cell[k])
+            continue;
+        for (int u = -1; u < quotient.unknowns; u++) {
+            const int j = u < 0 ? 0 : quotient.columns[u];
             if (quotient.cell[j])
                 cell[j] = add_product(s, cell[j], -cell[k], quotient.cell[j]);
+        }
+        rows.items[i].columns = NULL;
         cell[k] = vanishes ? 0 : cell[k];
     }
     const LinearResult result = search(s, rows);
@@ -190,15 +211,21 @@ static LinearResult use_equation(Search *s, Rows rows, Row equation)
 /* The unknown whose elimination is exact, if any, and makes the fewest rows. */
 static int cheapest_unknown(const Search *s, Rows rows)
 {
+    struct {
+        int64_t count[2], largest[2]; /* of the lower and of the upper bounds */
+    } *uses = arena_alloc(s->arena, sizeof *uses * (size_t)s->width);
+    EACH (i, rows)
+        for (int u = 0; u < rows.items[i].unknowns; u++) {
+            const int j = rows.items[i].columns[u];
+            const int64_t c = rows.items[i].cell[j];
+            uses[j].count[c < 0]++;
+            if (llabs(c) > uses[j].largest[c < 0])
+                uses[j].largest[c < 0] = llabs(c);
+        }
     int best = 0;
     double best_cost = 0;
     for (int j = 1; j < s->width; j++) {
-        int64_t count[2] = {0}, largest[2] = {0};
-        EACH (i, rows) {
-            const int64_t c = rows.items[i].cell[j];
-            count[c < 0] += c != 0;
-            largest[c < 0] = llabs(c) > largest[c < 0] ? llabs(c) : largest[c < 0];
-        }
+        const int64_t *count = uses[j].count, *largest = uses[j].largest;
         const int64_t looseness = largest[0] < largest[1] ? largest[0] : largest[1];
         const double cost = (double)(count[0] * count[1] - count[0] - count[1]) +
                             (looseness > 1 ? 1e4 + (double)looseness : 0);
@@ -223,7 +250,8 @@ static Rows shadow(Search *s, Rows rows, int k, bool roomy)
             const int64_t *upper = rows.items[u].cell;
             if (upper[k] >= 0)
                 continue;
-            const Row row = copy_row(s, rows.items[i]);
+            Row row = copy_row(s, rows.items[i]);
+            row.columns = NULL;
             for (int j = 0; j < s->width; j++)
                 if (lower[j] || upper[j])
                     row.cell[j] =

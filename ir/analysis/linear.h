@@ -8,6 +8,12 @@
 typedef struct {
     int64_t *cell;
     bool is_equation;
+
+    /* The search's own, since most cells are 0 and most rows do not change. NULL until the row is
+     * reduced, and again once a coefficient changes. */
+    const uint8_t *columns; /* of its unknowns */
+    int unknowns;
+    uint32_t shape; /* the same for parallel rows */
 } Row;
 typedef LIST_OF(Row) Rows;
 

@@ -56,7 +56,7 @@ static const Formula *join(Problem *p, bool both, const Formula *a, const Formul
 /* a - b + offset >= 0, or == 0; a NULL side is 0. */
 static const Formula *compare(Problem *p, const Expr *a, const Expr *b, int64_t offset, bool equal)
 {
-    const Row row = {new_cells(p), equal};
+    const Row row = {.cell = new_cells(p), .is_equation = equal};
     row.cell[0] = offset;
     if (a)
         add_expr(p, row.cell, a, 1);
