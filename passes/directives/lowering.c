@@ -1,11 +1,12 @@
-/* Two faults of TVM 0.27's lowering that valid output of the directives can bring out. Whether one
- * strikes depends on every later step, so they are looked for once, at the end. */
+/* Three faults of TVM 0.27's lowering that valid output of the directives can bring out. Whether
+ * one strikes depends on every later step, so they are looked for once, at the end. */
 #include "passes/directives/lowering.h"
 
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/rings.h"
 #include "passes/primitives/buffers.h"
+#include "passes/primitives/remap.h"
 
 /* If nothing reads P after `Q[i] = f(P[i])`, TVM gives Q the memory of P. It does not ask whether a
  * cell is computed twice, as where shifted tiles overlap; the second time then yields f(f(P[i])). A
@@ -133,6 +134,47 @@ static void insist_on_whole_ring(Schedule *s, Accesses accesses, int dim)
                                       with_explicit_region(s, reader, false, index)));
 }
 
+/* Where e adds an outer loop to a quotient of an inner one, as under fused loops, the bounds that
+ * TVM finds for `e % size` still mention the inner loop, and the build fails. It does not try its
+ * exact analysis on `T.max(e, 0) % size`, and simplifies the T.max away afterwards. */
+
+static bool leaks_a_loop(Arena *arena, Accesses accesses, int dim)
+{
+    const int depth = allocation_depth(&accesses.items[0], accesses);
+    bool leaks = false;
+    EACH (i, accesses) {
+        Access open = accesses.items[i];
+        if (!index_wraps(open.indices.items[dim], open.buffer->shape.items[dim]))
+            continue;
+        UNSHARE(arena, open.indices);
+        const Expr *index = open.indices.items[dim] = open.indices.items[dim]->a;
+        if (may_be_negative(arena, &open, dim))
+            return false;
+        if (!expr_uses_domain(index, SLICE(Domain, open.domain, 0, depth)))
+            continue;
+        Analyzer *an = access_analyzer(arena, &open);
+        for (int k = depth; k < open.domain.count; k++)
+            leaks |= step_along(an, index, open.domain.items[k].var)->kind != EXPR_INT;
+    }
+    return leaks;
+}
+
+typedef struct {
+    Arena *arena;
+    const Buffer *buffer;
+    int dim;
+} RingAxis;
+
+static Ranges hide_from_analysis(Ranges ranges, const void *context)
+{
+    const RingAxis *ring = context;
+    const Expr **index = &ranges.items[ring->dim].min;
+    if (index_wraps(*index, ring->buffer->shape.items[ring->dim]))
+        *index = expr_floormod(ring->arena, expr_op_int(ring->arena, OP_MAX, (*index)->a, 0),
+                               (*index)->b);
+    return ranges;
+}
+
 static void keep_rings_whole(Schedule *s, Accesses all)
 {
     const Buffers written = accesses_written(s->arena, all);
@@ -142,7 +184,11 @@ static void keep_rings_whole(Schedule *s, Accesses all)
             continue;
         const Accesses accesses = accesses_to(s->arena, all, buffer);
         EACH (d, buffer->shape)
-            if (is_misjudged(s->arena, accesses, d))
+            if (leaks_a_loop(s->arena, accesses, d))
+                sch_replace(s, sch_root(s),
+                            stmt_map_accesses(s->arena, sch_root(s), buffer, hide_from_analysis,
+                                              &(RingAxis){s->arena, buffer, d}));
+            else if (is_misjudged(s->arena, accesses, d))
                 insist_on_whole_ring(s, accesses, d);
     }
 }

@@ -61,8 +61,11 @@ static void require_direction(Schedule *s, const Window *window, int dim, bool f
         loop = sch_parent(s, loop);
     if (loop->kind != STMT_FOR)
         return;
-    const Bounds step = const_bounds(sch_analyzer_at(s, window->level),
-                                     step_along(sch_analyzer(s), start, loop->loop.var));
+    /* A fused loop also jumps back, so the first step tells. */
+    Analyzer *an = sch_analyzer_at(s, window->level);
+    const Expr *first = expr_subst_var(s->arena, step_along(sch_analyzer(s), start, loop->loop.var),
+                                       loop->loop.var, loop->loop.min);
+    const Bounds step = const_bounds(an, simplify(an, first));
     if (forward ? step.max <= 0 && step.min < 0 : step.min >= 0 && step.max > 0)
         refuse(s, NODES(window->block, loop),
                "the window of {0} %s along axis %d as {1} advances; fold it with 'forward: %s'",
@@ -118,6 +121,17 @@ static Rings rings_written(Schedule *s, const Stmt *block)
 bool writes_a_ring(Schedule *s, const Stmt *block)
 {
     return rings_written(s, block).count > 0;
+}
+
+void require_no_ring_used(Schedule *s, const Stmt *block)
+{
+    Stmts writers = sch_producers(s, block);
+    PUSH(s->arena, writers, block);
+    EACH (i, writers)
+        if (writes_a_ring(s, writers.items[i]))
+            refuse_unsafe(s, NODES(writers.items[i]),
+                          "the buffer of {0} is folded for the loops that it has now; take this "
+                          "step before fold_storage");
 }
 
 typedef struct {

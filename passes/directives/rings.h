@@ -12,6 +12,8 @@ typedef struct {
 typedef LIST_OF(Ring) Rings;
 
 bool writes_a_ring(Schedule *s, const Stmt *block);
+/* Refuses a block that writes or reads a ring, for a step that would move it. */
+void require_no_ring_used(Schedule *s, const Stmt *block);
 
 /* Takes the `% size` off the rings that these blocks write, wherever that is shown to change no
  * value. The open axes have no true extent, so the rings must be closed within the step; that

@@ -3,6 +3,7 @@
 #include "ir/query.h"
 #include "passes/directives/common.h"
 #include "passes/directives/compute_with.h"
+#include "passes/directives/rings.h"
 #include "passes/directives/tails.h"
 #include "passes/primitives/nest.h"
 #include "targets/target.h"
@@ -91,6 +92,8 @@ static Value route(Schedule *s, InstrId id, Values args)
         refuse(s, NO_NODES, "the level must be a loop%s, not '%s'",
                id == I_store_at ? " or root" : "", level.string);
 
+    if ((id == I_compute_at || id == I_reverse_compute_at) && first.kind == V_BLOCK)
+        require_no_ring_used(s, sch_stmt(s, first));
     if (inlines_or_caches(id))
         require_no_pin_beside(s, first);
     if (runs_concurrently(id) && first.kind == V_LOOP)
@@ -112,7 +115,8 @@ Value directive_do(Schedule *s, InstrId id, Values args, const char *tail)
 
 bool is_routed_in_traces(InstrId id, Values args)
 {
-    return runs_concurrently(id) || id == I_compute_with || id == I_wrap ||
+    return runs_concurrently(id) || id == I_compute_at || id == I_reverse_compute_at ||
+           id == I_compute_with || id == I_wrap ||
            (instrs[id].params[1].types & V_LOOP && argument(args, 1).kind == V_STRING);
 }
 

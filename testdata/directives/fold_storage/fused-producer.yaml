@@ -1,0 +1,3 @@
+- compute_at: {block: P, loop: C.y}
+- fuse: [P.1, P.2]
+- fold_storage: {block: P, axis: 0, factor: 4}

@@ -1,0 +1,4 @@
+- reorder: [C.x, C.y]
+- compute_at: {block: P, loop: C.y}
+- fuse: [C.x, C.y]
+- fold_storage: {block: P, axis: 0, factor: 3, forward: false}

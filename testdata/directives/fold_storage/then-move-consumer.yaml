@@ -1,0 +1,3 @@
+- compute_at: {block: P, loop: C.y}
+- fold_storage: {block: P, axis: 0, factor: 4}
+- reverse_compute_at: {block: C, loop: P.1}
