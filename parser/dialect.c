@@ -56,6 +56,8 @@ static bool is_classic(const Module *module)
         {"T.let[", false}, {"T.LetStmt(", true}, {"\"tirx.", false}, {"'tirx.", false},
         {"\"tir.", true},  {"'tir.", true},
     };
+    if (imports(module, "tvm.script import tirx as"))
+        return false;
     for (int i = 0; i < COUNT_OF(marks); i++)
         if (functions_hold(module, marks[i].spelling))
             return marks[i].is_classic;

@@ -1,5 +1,6 @@
 /* The values of names, numbers and strings. */
 #include "ir/text.h"
+#include "ir/utf8.h"
 #include "parser/parse.h"
 
 #include <ctype.h>
@@ -17,6 +18,20 @@ const Node *leaf_constant(Parser *p, NodeKind kind, int value)
     Node *leaf = new_leaf(p, kind);
     leaf->integer = (uint64_t)value;
     return leaf;
+}
+
+/* Another encoding would not survive a trace in JSON or YAML. */
+static void require_utf8(Parser *p, const char *token)
+{
+    uint32_t code;
+    for (const char *at = token; *at;) {
+        const int length = *at & 0x80 ? utf8_decode(at, &code) : 1;
+        const uint32_t offset = p->token.offset + (uint32_t)(at - token);
+        if (!length)
+            parse_fail(p, "encoding", (Location){offset, offset + 1},
+                       "this is not UTF-8; save the file in that encoding");
+        at += length;
+    }
 }
 
 /* What a word processor or a web page leaves in pasted code would pass for letters. */
@@ -38,6 +53,7 @@ void reject_lookalikes(Parser *p, const char *name)
         {"\xef\xbb\xbf", "a byte order mark"},
         {"\xe3\x80\x80", "a wide space"},
     };
+    require_utf8(p, name);
     for (int i = 0; i < COUNT_OF(lookalikes); i++) {
         const char *found = strstr(name, lookalikes[i].bytes);
         if (!found)
@@ -102,16 +118,6 @@ const Node *leaf_float(Parser *p, const char *text)
     return leaf;
 }
 
-static char *put_utf8(char *out, uint32_t code)
-{
-    static const unsigned char first_bytes[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *out++ = (char)(first_bytes[more] | code >> 6 * more);
-    for (int i = more - 1; i >= 0; i--)
-        *out++ = (char)(0x80 | (code >> 6 * i & 0x3f));
-    return out;
-}
-
 /* The character that \xHH, \uHHHH, \UHHHHHHHH or an octal escape names; `*in` follows the '\'. */
 static uint32_t numeric_escape(Parser *p, const char **in)
 {
@@ -148,7 +154,7 @@ static char *decode_escapes(Parser *p, const char *in, const char *end, char *ou
             *out++ = meanings[letter - letters];
             in++;
         } else if (strchr("xuU01234567", *in)) {
-            out = put_utf8(out, numeric_escape(p, &in));
+            out = utf8_encode(out, numeric_escape(p, &in));
         } else if (*in == '\n') {
             in++;
         } else {
@@ -160,6 +166,7 @@ static char *decode_escapes(Parser *p, const char *in, const char *end, char *ou
 
 const Node *leaf_string(Parser *p, const char *text, size_t length)
 {
+    require_utf8(p, text);
     const bool is_raw = (text[0] | 0x20) == 'r';
     const char *start = text + (text[0] != '"' && text[0] != '\''), *end = text + length;
     const int quotes = end - start >= 6 && start[1] == start[0] ? 3 : 1;
@@ -196,6 +203,7 @@ static const Node *format_literal(Parser *p, const char **in, const char *end)
 /* f"a{x}b"  =>  "a" + str(x) + "b" */
 const Node *leaf_format(Parser *p, const char *text, size_t length)
 {
+    require_utf8(p, text);
     const char *in = text + strlen("f'"), *end = text + length - 1;
     const Node *sum = format_literal(p, &in, end);
     while (in < end) {

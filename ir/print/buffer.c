@@ -20,8 +20,11 @@ static int count_uses(Exprs list, const Expr *var)
 
 static bool can_stay_anonymous(const Printer *p, const Buffer *buffer, const Expr *e)
 {
-    /* The classic dialect would read it back as an int32. */
-    if (!is_new_var(p, e) || (is_classic(p) && !dtype_equal(e->dtype, DT_INT32)))
+    /* It is read back as an int32, or in the newer dialects in the type of the shape. */
+    const bool keeps_type =
+        dtype_equal(e->dtype, DT_INT32) || (!is_classic(p) && buffer->shape.count &&
+                                            dtype_equal(e->dtype, buffer->shape.items[0]->dtype));
+    if (!is_new_var(p, e) || !keeps_type)
         return false;
     const bool in_offset = buffer->elem_offset && expr_uses(buffer->elem_offset, e);
     return count_uses(buffer->shape, e) + count_uses(buffer->strides, e) + in_offset == 1;
@@ -125,6 +128,10 @@ void put_buffer_fields(Printer *p, const Buffer *buffer, unsigned flags)
     } else if (offset) {
         PUT(p, ", elem_offset=");
         put_size(p, offset, &undeclared);
+    } else if (buffer->offset_factor > 1) { /* which alone would make the offset a variable */
+        PUT(p, ", elem_offset=");
+        put_expr(p, expr_int(p->arena,
+                             buffer->shape.count ? buffer->shape.items[0]->dtype : DT_INT32, 0));
     }
     if (!(flags & HIDE_SCOPE) && !same_text(buffer->scope, "global")) {
         PUT(p, ", scope=");

@@ -317,6 +317,23 @@ Object read_view(Reader *r, const Call *call)
     return buffer_object(call, declare(r, STMT_DECL, view, (Attrs){0}));
 }
 
+/* A parameter's sizes are known before the body runs. */
+static void check_known_at_entry(Reader *r, const Node *node, Exprs sizes)
+{
+    EACH (i, sizes) {
+        bool is_late = sizes.items[i]->holds & (HAS_LOAD | HAS_DATA);
+        EACH (k, r->parts)
+            is_late |= r->parts.items[k]->kind == STMT_BIND &&
+                       expr_uses(sizes.items[i], r->parts.items[k]->bind.var);
+        EACH (k, r->frames) {
+            const Stmt *s = &r->frames.items[k].frame->stmt;
+            is_late |= s->kind != STMT_ATTR && expr_uses(sizes.items[i], s->loop.var);
+        }
+        if (is_late)
+            read_fail(r, node, "a parameter's sizes cannot depend on what the body computes");
+    }
+}
+
 /* The parameter becomes the buffer, and its old name a pointer to that. */
 static const Buffer *match_param(Reader *r, const Call *call)
 {
@@ -336,6 +353,9 @@ static const Buffer *match_param(Reader *r, const Call *call)
                   "a parameter must be matched outside blocks, and before it is used");
 
     const Buffer *buffer = buffer_new(r->arena, read_buffer(r, call, (Buffer){0}));
+    check_known_at_entry(r, call->node, buffer->shape);
+    check_known_at_entry(r, call->node, buffer->strides);
+    check_known_at_entry(r, call->node, EXPRS(buffer_offset(r, buffer)));
     r->func.params.items[index] = (Param){.buffer = buffer};
     const Expr *pointer =
         expr_call(r->arena, DT_HANDLE, BUILTIN_REINTERPRET, EXPRS(expr_data(r->arena, buffer)));

@@ -139,7 +139,8 @@ static Call bound_call(Runner *r, const Node *node)
 {
     Diags diags = {.arena = r->arena};
     Call call;
-    r->s->span = node_span(r->source, node);
+    if (r->source == r->s->span.source) /* else it is code within a scalar, which has the place */
+        r->s->span = node_span(r->source, node);
     if (!call_bind(r->arena, r->source, node, &call, &diags))
         reject(r->s, diags.list.items[0].code, "%s", diags.list.items[0].message);
     return call;
@@ -149,12 +150,10 @@ Value run_step(Runner *r, const Node *node, int results)
 {
     const Span outer = r->s->span;
     const Call call = bound_call(r, node);
-    const Span span = r->source == outer.source ? r->s->span : outer;
     Value arg[MAX_PARAMS] = {0}, as_traced[MAX_PARAMS] = {0};
     const Values args = {arg, instr_param_count(call.instr), 0};
     const ScheduleState before = r->s->state;
     r->step_loops = (Values){0};
-    r->s->span = span;
     EACH (i, args)
         if (call.args[i])
             arg[i] = argument(r, &call, i, arg, &as_traced[i]);
@@ -191,7 +190,7 @@ static void read_level(Runner *r, const Call *call)
 static void read_level_action(Schedule *s, void *context)
 {
     const ActionRun *run = context;
-    (void)s;
+    s->span = run->action->span;
     run->runner->source = run->action->span.source;
     const Call call = bound_call(run->runner, run->action->statement->a);
     read_level(run->runner, &call);

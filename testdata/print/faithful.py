@@ -11,3 +11,10 @@ def thread_types(A: T.Buffer((4,), "int32"), m: T.int64):
     T.launch_thread(narrow, m)
     T.launch_thread(wide, 4)
     A[narrow] = wide
+
+
+@T.prim_func
+def offsets(a: T.handle, b: T.handle):
+    small = T.int16()
+    A = T.match_buffer(a, (4,), elem_offset=0, offset_factor=4)
+    B = T.match_buffer(b, (4,), elem_offset=small)

@@ -2,7 +2,7 @@
 refuse() {
     {
         echo '@T.prim_func(s_tir=True)'
-        echo 'def f(A: T.Buffer((8,), "float32"), X: T.Buffer((4, 4), "int32"), n: T.int32):'
+        echo 'def f(A: T.Buffer((8,), "float32"), X: T.Buffer((4, 4), "int32"), n: T.int32, p: T.handle):'
         printf '%b\n' "$1" | sed 's/^/    /'
     } | tirsched fmt - 2>&1 && echo ACCEPTED
     return 0
@@ -75,6 +75,7 @@ refuse 'with T.sblock("b"):\n    B = T.match_buffer(A[0:4], (2,))'
 refuse 'with T.sblock("b"):\n    B = T.match_buffer(A[0:4], (4,), "int8")'
 refuse 'T.sblock("b")'
 refuse 'break'
+refuse 'size = X[0, 0]\nB = T.match_buffer(p, (size,))'
 
 echo '== Constants of the file'
 with_constants() {

@@ -20,6 +20,7 @@ mistake 'a lambda in a block mapping' <<'YAML'
     index_map: lambda i, j: (j, i)
 YAML
 mistake 'a lambda that is no Python' <<<'- transform_block_layout: {block: D, index_map: "lambda i, j: (j, i"}'
+mistake 'a call for a lambda' <<<'- transform_block_layout: {block: D, index_map: "maps.swap(1)"}'
 mistake 'keys that are not indented' <<'YAML'
 - split:
   loop: C.i

@@ -10,6 +10,7 @@ static const char *module_text(Arena *arena, const Func *func)
     Text body = {.arena = arena}, text = {.arena = arena};
     const Strings type_vars =
         print_func(&body, func, (PrintStyle){.dialect = DIALECT_0_27, .indent = 4});
+    text_add(&text, "from tvm.script import tirx as T\n");
     EACH (i, type_vars)
         text_printf(&text, "%s = TypeVar(\"%s\")\n", type_vars.items[i], type_vars.items[i]);
     text_printf(&text, "@I.ir_module\nclass Module:\n%s", text_string(&body));
