@@ -48,13 +48,18 @@ static bool follows_own_init(Arena *arena, const Access *read, const Access *wri
         if (!can_prove(an, expr_subst(arena, write->first.items[i], &starts)))
             return false;
     Subst first_round = {0};
-    EACH (i, starts.vars)
-        if (any_uses(write->first, starts.vars.items[i]) &&
-            !any_uses(write->indices, starts.vars.items[i]))
+    Exprs mixed = {0}; /* loops that serve both kinds of axis */
+    EACH (i, starts.vars) {
+        if (!any_uses(write->first, starts.vars.items[i]))
+            continue;
+        if (any_uses(write->indices, starts.vars.items[i]))
+            PUSH(arena, mixed, starts.vars.items[i]);
+        else
             subst_add(arena, &first_round, starts.vars.items[i], starts.values.items[i]);
+    }
     EACH (i, write->guards) {
         const Expr *guard = write->guards.items[i], *then = expr_subst(arena, guard, &first_round);
-        if (exprs_find(read->guards, guard) < 0 ||
+        if (exprs_find(read->guards, guard) < 0 || expr_uses_any(guard, mixed) ||
             (then != guard && !can_prove(an, then) &&
              access_solve(arena, read, expr_not(arena, then)).answer != ANSWER_NEVER))
             return false;

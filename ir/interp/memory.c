@@ -201,7 +201,7 @@ Cell memory_load(Machine *m, const Thread *thread, const Site *site, int64_t off
         stamp = own->stamp;
     }
     for (const Watch *w = site->watch; w && stamp <= w->iteration_start; w = w->outer)
-        if (stamp > w->loop_start && !(storage->owners && storage->reach <= w->exempt))
+        if (stamp > w->loop_start && (storage->reach == REACH_GLOBAL || storage->reach > w->exempt))
             return memory_garbage(m, thread, site, FAULT_RACE, w);
     return value;
 }

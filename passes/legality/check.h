@@ -11,8 +11,12 @@ void check_func(Arena *arena, const Func *func, Dialect dialect, Diags *diags);
 /* Warns of each block of `func`, the schedule's input, that touches more than it declares. */
 void warn_of_narrow_regions(Schedule *s, const Func *func);
 
+/* Refuses the faults that `check` finds now but not in `original`, and runs finish_kernels. Call it
+ * after the last step on a function. */
+void audit_steps(Schedule *s, const Func *original);
+
 /* What each step had to allow of local and shared memory, since a later one might have bound or
- * moved a loop. Call it after the last step on a function. */
+ * moved a loop. */
 void finish_kernels(Schedule *s);
 
 #endif

@@ -87,7 +87,9 @@ bool carried_is_recomputed(const Carried *carried, bool may_be_private)
         const Answer answer =
             read->is_write ? ANSWER_NEVER
                            : read_uncovered(s->arena, read, carried->uses, carried->level).answer;
-        if (answer >= ANSWER_DATA && !read->is_opaque)
+        if ((answer >= ANSWER_DATA ||
+             (answer == ANSWER_UNDECIDED && access_depends_on_data(read))) &&
+            !read->is_opaque)
             return false;
         unproven = answer == ANSWER_NEVER ? unproven : read;
     }

@@ -223,7 +223,7 @@ static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
         }
         if (!foreign ||
             (own.count && read_uncovered(s->arena, read, own, 0).answer == ANSWER_NEVER &&
-             foreign->order < own.items[0].order))
+             !access_shared_loops(foreign, read) && foreign->order < own.items[0].order))
             continue;
         const Stmt *loop = one_sided_loop(foreign, read, owners);
         sch_warn(s, "assumes-later-binding", NODES(loop),

@@ -125,10 +125,16 @@ static void mark_scheduled(Schedule *s)
 
 static void finish_steps(Schedule *s, void *context)
 {
-    const bool *has_steps = context; /* a rule leaves no kernel unfinished */
+    const Func *const *before_steps = context;
     finish_partial_results(s);
-    if (*has_steps)
-        finish_kernels(s);
+    if (*before_steps)
+        audit_steps(s, *before_steps);
+}
+
+/* `before_steps` is NULL if only rules have changed the function. */
+static bool finish(Schedule *s, const Func *before_steps)
+{
+    return sch_try(s, finish_steps, (void *)&before_steps);
 }
 
 static void choose_target(Work *w, const Hook *hook)
@@ -161,6 +167,7 @@ static bool run_rules(Work *w, RuleList rules, Span span)
 static bool run_hook(Work *w, const Hook *hook)
 {
     Schedule *s = w->s;
+    const Func *original = s->state.func;
     choose_target(w, hook);
     s->keep_signature = true;
     Runner runner = runner_new(s);
@@ -170,7 +177,7 @@ static bool run_hook(Work *w, const Hook *hook)
     lap(w, "hooks", NULL);
     if (hook->rules.count && !run_rules(w, hook->rules, hook->span))
         return false;
-    if (!conclude(w, sch_try(s, finish_steps, &(bool){hook->steps.actions.count}), hook))
+    if (!conclude(w, finish(s, hook->steps.actions.count ? original : NULL), hook))
         return false;
     s->keep_signature = false;
     mark_scheduled(s);
@@ -232,12 +239,12 @@ static bool schedule(Work *w)
     choose_target(w, NULL);
     if (job->sections.count && !run_sections(w))
         return false;
-    bool has_steps = s->state.func->body != hooked->body;
+    const bool has_steps = s->state.func->body != hooked->body;
     if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
     if (s->state.func->body != original->body)
         warn_of_narrow_regions(s, original);
-    if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, &has_steps), NULL))
+    if (!conclude(w, s->state.func == hooked || finish(s, has_steps ? hooked : NULL), NULL))
         return false;
     protect_from_lowering(s);
     job->trace = trace_part(w, hook_steps, false);

@@ -114,11 +114,24 @@ typedef struct {
     Subst axes;
 } Renaming;
 
+/* The simplifier takes integers never to wrap around, which holds of indices but not of data. */
+static bool computes_with_integer_data(Arena *arena, const Expr *e)
+{
+    Exprs loads = {0};
+    expr_collect_loads(arena, e, &loads);
+    EACH (i, loads)
+        if (dtype_is_index(loads.items[i]->dtype))
+            return true;
+    return false;
+}
+
 static const Expr *rename_axes(Rewriter *r, const Expr *e)
 {
     const Renaming *renaming = (const Renaming *)r;
     if (!(e->mentions & renaming->axes.mentions))
         return e;
+    if (computes_with_integer_data(r->arena, e))
+        return expr_map(r, e);
     const Expr *renamed = expr_subst(r->arena, e, &renaming->axes);
     return renamed == e ? e : simplify(renaming->an, renamed);
 }
@@ -211,6 +224,13 @@ static Value blockize_loop(Schedule *s, const Stmt *loop, bool preserve_unit_ite
         Analyzer *inside = nest_analyzer(s, &nest);
         require_init_can_move_out(s, inside, &nest, &division);
         require_init_can_lead(s, inside, &nest);
+        EACH (i, nest.loops)
+            if (!binds_axis_kind(inner->block, nest.loops.items[i]->loop.var, AXIS_SPATIAL) &&
+                binds_axis_kind(old->block, nest.loops.items[i]->loop.var, AXIS_SPATIAL) &&
+                !expr_is_int(nest.loops.items[i]->loop.extent, 1))
+                refuse_unsafe(
+                    s, NODES(old, nest.loops.items[i]),
+                    "the guard of {0} passes one iteration of {1}, which its init would lose");
         nest.block = inner;
         const Stmt *init_block;
         outer.init = nest_extract_init(
@@ -234,8 +254,10 @@ static Stmts consecutive_nests(Schedule *s, const Stmt *parent, Stmts blocks)
 {
     const Stmts parts = stmt_parts(s->arena, stmt_body(parent));
     int first = 0;
-    while (!stmt_find_id(parts.items[first], blocks.items[0]->id))
+    while (first < parts.count && !stmt_find_id(parts.items[first], blocks.items[0]->id))
         first++;
+    if (first == parts.count)
+        refuse(s, NODES(blocks.items[0], parent), "{0} is in the init of {1}");
     EACH (i, blocks) {
         const Stmts held = first + i < parts.count
                                ? stmt_outer_blocks(s->arena, parts.items[first + i])

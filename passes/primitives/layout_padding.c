@@ -139,7 +139,8 @@ static const Stmt *widen_block(Widening *w, const Stmt *s)
     if (first >= 0) {
         Exprs cell = {0};
         EACH (i, outer) {
-            w->fits = w->fits && axis_bound_to(&block, outer.items[i]) == first + i;
+            w->fits = w->fits && axis_bound_to(&block, outer.items[i]) == first + i &&
+                      block.axes.items[first + i].kind == AXIS_SPATIAL;
             if (!w->fits)
                 return s;
             PUSH(arena, cell, block.axes.items[first + i].var);

@@ -113,6 +113,10 @@ static void require_sound_parts(Factoring *f)
     if (!binds_axis_kind(f->block, f->loop->loop.var, AXIS_REDUCE) &&
         !expr_is_int(f->loop->loop.extent, 1))
         refuse_unsafe(f->s, NODES(f->loop, block), "{0} is bound to no reduce axis of {1}");
+    EACH (i, f->block->axes)
+        if (f->block->axes.items[i].kind == AXIS_REDUCE &&
+            expr_uses(f->reducer.cells.items[0], f->block->axes.items[i].var))
+            refuse_unsafe(f->s, NODES(block), "{0} indexes its output by a reduce axis");
     Stmts reduce_loops = f->summed;
     PUSH(f->arena, reduce_loops, f->loop);
     const Stmt *top = f->summed.count && sch_encloses(f->s, f->summed.items[0], f->loop)

@@ -16,7 +16,8 @@ typedef struct {
     const Intrinsics *intrinsics;
     Report *report;
     Schedule *s;
-    const char *steps; /* those accepted so far, as a recipe */
+    const Func *loaded; /* what it started from */
+    const char *steps;  /* those accepted so far, as a recipe */
     LIST_OF(int) kinds;
 } Judge;
 
@@ -40,7 +41,7 @@ static bool start_schedule(Judge *j, const char *kernel, const char *fault)
         note(j->report, fault, diags.list.items[0].message);
         return false;
     }
-    j->s = sch_new(j->arena, func);
+    j->s = sch_new(j->arena, j->loaded = func);
     j->s->target = target_named(j->arena, "llvm");
     j->s->intrinsics = j->intrinsics;
     return true;
@@ -70,15 +71,14 @@ static bool keeps_signature(const Func *before, const Func *after)
 
 static void finish(Schedule *s, void *context)
 {
-    (void)context;
     finish_partial_results(s);
-    finish_kernels(s);
+    audit_steps(s, ((const Judge *)context)->loaded);
 }
 
 /* Ends the schedule as `apply` does, and starts another on the printed result. */
 static bool reload(Judge *j)
 {
-    if (!sch_try(j->s, finish, NULL) || rests_on_assumption(j->s))
+    if (!sch_try(j->s, finish, j) || rests_on_assumption(j->s))
         return false;
     Text text = {.arena = j->arena};
     text_add(&text, "n = TypeVar(\"n\")\nm = TypeVar(\"m\")\n@I.ir_module\nclass Module:\n");

@@ -1,0 +1,120 @@
+/* A last look at what the user's steps have made, with the analyses of `check`.
+ *
+ * Each step answers for itself. But some faults take two steps that are each right alone, such as a
+ * copy of cells that hold nothing and the inlining that makes it read outside a buffer. */
+#include "passes/legality/check.h"
+
+#include "ir/query.h"
+#include "passes/legality/legality.h"
+
+/* The steps of tuners and default rules, whose combinations their own checks are made for. */
+static bool is_routine_step(const Instr *instr)
+{
+    static const InstrId routine[] = {I_split,
+                                      I_fuse,
+                                      I_reorder,
+                                      I_add_unit_loop,
+                                      I_parallel,
+                                      I_vectorize,
+                                      I_unroll,
+                                      I_bind,
+                                      I_compute_at,
+                                      I_reverse_compute_at,
+                                      I_compute_inline,
+                                      I_reverse_compute_inline,
+                                      I_cache_read,
+                                      I_cache_write,
+                                      I_decompose_reduction,
+                                      I_rfactor,
+                                      I_set_scope,
+                                      I_storage_align,
+                                      I_annotate,
+                                      I_unannotate};
+    for (int i = 0; i < COUNT_OF(routine); i++)
+        if (instr == &instrs[routine[i]])
+            return true;
+    return instr->flags & INSTR_QUERY;
+}
+
+/* No guard, and no index that is read from memory. */
+static bool is_routine_block(const Block *block)
+{
+    EACH (i, block->reads)
+        EACH (d, block->reads.items[i].ranges)
+            if (block->reads.items[i].ranges.items[d].min->holds & HAS_LOAD)
+                return false;
+    return expr_is_int(block->predicate, 1);
+}
+
+static const Stmt *guarded_partial_stage(Schedule *s, Step step)
+{
+    if (step.instr != &instrs[I_rfactor] || !sch_is_alive(s, step.result))
+        return NULL;
+    const Stmt *stage = sch_stmt(s, step.result);
+    return expr_is_int(stage->block->predicate, 1) ? NULL : stage;
+}
+
+/* A look would take as long as the steps did, so it is spared where it never finds anything. */
+static bool is_routine(Schedule *s, const Func *original)
+{
+    EACH (i, s->state.trace)
+        if (!is_routine_step(s->state.trace.items[i].instr) ||
+            guarded_partial_stage(s, s->state.trace.items[i]))
+            return false;
+    const Stmts blocks = stmt_blocks(s->arena, original->body);
+    EACH (i, blocks)
+        if (!is_routine_block(blocks.items[i]->block))
+            return false;
+    return true;
+}
+
+static void require_partial_results_set(Schedule *s, const Stmt *stage)
+{
+    EACH (i, stage->block->writes) {
+        const Accesses uses = sch_accesses_to(s, stage->block->writes.items[i].buffer);
+        EACH (j, uses) {
+            const Access read = with_positive_sizes(s, uses.items[j]);
+            if (!read.is_write && !read.is_opaque &&
+                read_uncovered(s->arena, &read, uses, read.lifetime).answer == ANSWER_EXAMPLE)
+                refuse_unsafe(s, NODES(stage),
+                              "the guard of {0} leaves partial results unset that %s needs",
+                              access_text(s->arena, &read));
+        }
+    }
+}
+
+static Diags findings(Arena *arena, const Func *func)
+{
+    Diags diags = {.arena = arena};
+    check_func(arena, func, DIALECT_0_27, &diags);
+    return diags;
+}
+
+static bool has_code(const Diags *diags, const char *code)
+{
+    EACH (i, diags->list)
+        if (same_text(diags->list.items[i].code, code))
+            return true;
+    return false;
+}
+
+void audit_steps(Schedule *s, const Func *original)
+{
+    finish_kernels(s);
+    if (is_routine(s, original))
+        return;
+    EACH (i, s->state.trace) {
+        const Stmt *stage = guarded_partial_stage(s, s->state.trace.items[i]);
+        if (stage)
+            require_partial_results_set(s, stage);
+    }
+    const Diags after = findings(s->arena, s->state.func);
+    EACH (i, after.list) {
+        const Diag *fault = &after.list.items[i];
+        if (fault->kind != DIAG_REFUSED)
+            continue;
+        const Diags before = findings(s->arena, original);
+        if (!has_code(&before, fault->code) && !has_code(&before, "assumes-arguments"))
+            refuse_unsafe(s, NO_NODES, "after the last step, %s", fault->message);
+    }
+}
