@@ -1,6 +1,7 @@
 #include "passes/rules/cpu/panels.h"
 
 #include "ir/fold.h"
+#include "passes/primitives/layout.h"
 
 enum { MOST_RUN = 16 }; /* terms that are read together from a transposed operand */
 
@@ -59,12 +60,13 @@ static int dimension_of(Schedule *s, Value block, Region region, int axis)
            region.buffer->name);
 }
 
-static Exprs index_params(Arena *arena, Region region)
+/* Of the type that they get when the trace is replayed on `block`. */
+static Exprs index_params(Arena *arena, const Block *block, int rank)
 {
     Exprs params = {0};
-    EACH (i, region.ranges)
+    for (int i = 0; i < rank; i++)
         PUSH(arena, params,
-             expr_var(arena, text_numbered(arena, "i", i), region.ranges.items[i].min->dtype));
+             expr_var(arena, text_numbered(arena, "i", i), lambda_index_type(block)));
     return params;
 }
 
@@ -75,7 +77,7 @@ void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
     if (stride_along(first_cell(s->arena, output), b->axes.items[t->column].var) == STRIDE_ONE)
         return;
     const int column = dimension_of(s, block, output, t->column);
-    const Exprs params = index_params(s->arena, output);
+    const Exprs params = index_params(s->arena, b, output.ranges.count);
     Exprs results = {0};
     EACH (i, params)
         if (i != column)
@@ -88,7 +90,7 @@ void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
 static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read, int column)
 {
     Arena *arena = s->arena;
-    const Exprs params = index_params(arena, read);
+    const Exprs params = index_params(arena, block, read.ranges.count);
     const Exprs axes = block_vars(arena, block);
     Exprs results = {0}, first_terms = {0}, terms = {0};
     EACH (i, params) {
@@ -132,12 +134,12 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
 {
     Schedule *s = p->s;
     const Block *filler = block_of(s, pack), *product = block_of(s, block);
-    const Region read =
-        product->reads.items[regions_find(product->reads, filler->writes.items[0].buffer)];
+    const int index = regions_find(product->reads, filler->writes.items[0].buffer);
+    const Region read = product->reads.items[index];
     const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
     if (is_present(task))
         produce_at(s, pack, task);
-    DO(s, transform_layout, pack, LIST(STR("write"), INT(0)),
+    DO(s, transform_layout, block, LIST(STR("read"), INT(index)),
        panel_layout(s, product, t, read, column));
 
     const Values loops = loops_from(s, pack, -rank);
