@@ -23,15 +23,17 @@ Accesses sch_accesses_to(Schedule *s, const Buffer *buffer)
 
 Access with_positive_sizes(Schedule *s, Access access)
 {
-    const Exprs symbols = func_symbols(s->arena, s->state.func);
     const Params params = s->state.func->params;
-    EACH (i, symbols) {
-        bool is_size = false;
-        EACH (p, params)
-            is_size |= params.items[p].buffer &&
-                       exprs_find(params.items[p].buffer->shape, symbols.items[i]) >= 0;
-        if (is_size)
-            PUSH(s->arena, access.guards, expr_op_int(s->arena, OP_GT, symbols.items[i], 0));
+    EACH (p, params) {
+        const Exprs shape = params.items[p].buffer ? params.items[p].buffer->shape : (Exprs){0};
+        EACH (d, shape) {
+            const Expr *size = shape.items[d];
+            if (size->kind != EXPR_VAR && !expr_is_op(size, OP_ADD))
+                continue;
+            const Expr *positive = expr_op_int(s->arena, OP_GT, size, 0);
+            if (exprs_find(access.guards, positive) < 0)
+                PUSH(s->arena, access.guards, positive);
+        }
     }
     return access;
 }

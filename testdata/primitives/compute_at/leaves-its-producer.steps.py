@@ -1,0 +1,2 @@
+i, j = sch.get_loops("D")
+sch.compute_at("C", i)
