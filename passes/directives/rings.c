@@ -104,6 +104,27 @@ static void fold_axis(Schedule *s, Ring ring, bool forward)
                 ring.size);
 }
 
+static int dims_using(Region region, const Expr *var)
+{
+    int count = 0;
+    EACH (d, region.ranges)
+        count += expr_uses(region.ranges.items[d].min, var);
+    return count;
+}
+
+/* A tiled layout has `v % size` too, but beside a `v // size` that tells the laps apart. */
+static bool is_ring(const Block *block, Region region, int dim)
+{
+    const Expr *index = region.ranges.items[dim].min;
+    if (!index_wraps(index, region.buffer->shape.items[dim]))
+        return false;
+    EACH (i, block->axes)
+        if (expr_uses(index, block->axes.items[i].var) &&
+            dims_using(region, block->axes.items[i].var) == 1)
+            return true;
+    return false;
+}
+
 static Rings rings_written(Schedule *s, const Stmt *block)
 {
     Rings rings = {0};
@@ -111,16 +132,32 @@ static Rings rings_written(Schedule *s, const Stmt *block)
     EACH (i, writes) {
         const Region region = writes.items[i];
         EACH (d, region.ranges)
-            if (index_wraps(region.ranges.items[d].min, region.buffer->shape.items[d]) &&
-                !func_has_param(s->state.func, region.buffer))
+            if (is_ring(block->block, region, d) && !func_has_param(s->state.func, region.buffer))
                 PUSH(s->arena, rings, (Ring){block, d, region.buffer->shape.items[d]});
     }
     return rings;
 }
 
+/* A ring of one cell has the index 0, so the axis that it stands for is in no index. */
+static bool writes_a_ring_of_one(Schedule *s, const Block *block)
+{
+    if (block->writes.count != 1 || block->body->kind != STMT_STORE)
+        return false;
+    const Region region = block->writes.items[0];
+    bool has_unit_dim = false, has_lost_axis = false;
+    EACH (d, region.ranges)
+        has_unit_dim |= expr_is_int(region.buffer->shape.items[d], 1);
+    EACH (i, block->axes) {
+        const Axis axis = block->axes.items[i];
+        has_lost_axis |= axis.kind == AXIS_SPATIAL && !expr_is_int(axis.domain.extent, 1) &&
+                         !dims_using(region, axis.var) && stmt_uses(block->body, axis.var);
+    }
+    return has_unit_dim && has_lost_axis && !func_has_param(s->state.func, region.buffer);
+}
+
 bool writes_a_ring(Schedule *s, const Stmt *block)
 {
-    return rings_written(s, block).count > 0;
+    return rings_written(s, block).count || writes_a_ring_of_one(s, block->block);
 }
 
 void require_no_ring_used(Schedule *s, const Stmt *block)

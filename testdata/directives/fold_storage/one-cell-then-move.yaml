@@ -1,0 +1,3 @@
+- compute_at: {block: P, loop: C.y}
+- fold_storage: {block: P, axis: 0, factor: 1}
+- compute_at: {block: P, loop: C.x}

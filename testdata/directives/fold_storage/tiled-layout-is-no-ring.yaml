@@ -1,0 +1,3 @@
+- transform_layout: {block: P, buffer: [write, 0], index_map: "lambda i: (i // 4, i % 4)"}
+- compute_at: {block: P, loop: Q.i}
+- async: P
