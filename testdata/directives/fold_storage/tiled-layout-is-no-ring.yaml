@@ -1,3 +1,3 @@
-- transform_layout: {block: P, buffer: [write, 0], index_map: "lambda i: (i // 4, i % 4)"}
-- compute_at: {block: P, loop: Q.i}
-- async: P
+- transform_layout: {block: Q, buffer: [write, 0], index_map: "lambda i: (i // 5, i % 5)"}
+- compute_at: {block: Q, loop: C.i}
+- async: Q
