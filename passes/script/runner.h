@@ -72,7 +72,7 @@ Values evaluate_list(Runner *r, const Node *node);
 bool value_is_true(Value value);
 
 /* step.c */
-Value run_step(Runner *r, const Node *call, int results);
+Value run_step(Runner *r, const Node *node, int results);
 void require_ir(Runner *r, const char *what); /* rejects `what` if steps are only recorded */
 void read_levels(Runner *r, const Action *action);
 const char *level_resolve(Runner *r, const char *text); /* `text` itself, unless it names a level */
