@@ -99,8 +99,9 @@ const char *access_text(Arena *arena, const Access *access)
 {
     const char *text = arena_printf(arena, "the %s %s", access->is_write ? "write to" : "read of",
                                     expr_text(arena, access->spelled));
-    return access->block ? arena_printf(arena, "%s in %s", text, stmt_label(arena, access->block))
-                         : text;
+    const bool is_in_block = access->block && !same_text(access->block->block->name, "root");
+    return is_in_block ? arena_printf(arena, "%s in %s", text, stmt_label(arena, access->block))
+                       : text;
 }
 
 const char *iteration_text(Arena *arena, Exprs vars, const Solution *solution)

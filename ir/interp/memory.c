@@ -186,6 +186,13 @@ Cell memory_garbage(Machine *m, const Thread *thread, const Site *site, FaultKin
     return (Cell){int_wrap(m->garbage == GARBAGE_NAN ? 0x5a5a5a5b : (int64_t)noise * -2, dtype)};
 }
 
+static bool is_exempt(const Site *site, const Watch *watch)
+{
+    return watch->exempt == REACH_THREAD
+               ? site->storage->owners != NULL
+               : watch->exempt == REACH_BLOCK && starts_with(site->buffer->scope, "shared");
+}
+
 Cell memory_load(Machine *m, const Thread *thread, const Site *site, int64_t offset)
 {
     const Storage *storage = site->storage;
@@ -201,7 +208,7 @@ Cell memory_load(Machine *m, const Thread *thread, const Site *site, int64_t off
         stamp = own->stamp;
     }
     for (const Watch *w = site->watch; w && stamp <= w->iteration_start; w = w->outer)
-        if (stamp > w->loop_start && (storage->reach == REACH_GLOBAL || storage->reach > w->exempt))
+        if (stamp > w->loop_start && !is_exempt(site, w))
             return memory_garbage(m, thread, site, FAULT_RACE, w);
     return value;
 }

@@ -10,6 +10,7 @@ typedef struct {
     Dialect dialect;
     Diags *diags;
     Footprint whole;
+    const char *last_fault;
 
     /* The subject of the check that is running. */
     const Stmt *loop;
@@ -42,7 +43,10 @@ static bool passes(Checker *c, const char *code, void (*check)(Schedule *, void 
 {
     if (sch_try(c->s, check, c))
         return true;
-    report(c, c->s->refusal, code);
+    const char *fault = complaint_text(c->s->arena, &c->s->refusal);
+    if (!c->last_fault || !same_text(c->last_fault, fault))
+        report(c, c->s->refusal, code);
+    c->last_fault = fault;
     return false;
 }
 

@@ -38,6 +38,8 @@ Value prim_set_scope(Schedule *s, Value *arg)
 
     sch_replace_buffer(s, block, buffer, moved);
     require_visible(s, moved);
+    if (starts_with(moved->scope, "shared"))
+        require_concurrent_around(s, block, moved);
     return NONE;
 }
 

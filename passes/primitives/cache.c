@@ -221,6 +221,8 @@ Value prim_cache_write(Schedule *s, Value *arg)
     if (!holds_no_value)
         require_filled(s, scope, cache.buffer);
     require_visible(s, cache.buffer);
+    if (starts_with(cache.buffer->scope, "shared"))
+        require_concurrent_around(s, block, cache.buffer);
     return copy_handle(copy);
 }
 

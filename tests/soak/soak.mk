@@ -11,4 +11,4 @@ soak: $(SOAK)
 	$(SOAK) -s $(SOAK_SEED) -n $(SOAK_SCHEDULES) -t
 
 soak-quick: $(SOAK)
-	@$(SOAK) -s 1 -n 500
+	@$(SOAK) -s 1 -n 2000

@@ -1,0 +1,1 @@
+tirsched check clean.py

@@ -1,0 +1,1 @@
+- bind: {loop: S1.0, thread_axis: vthread.x}

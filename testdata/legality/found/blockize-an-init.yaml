@@ -1,0 +1,2 @@
+- blockize: S1.0
+- blockize: [S1_init, S1]

@@ -1,0 +1,6 @@
+- reverse_compute_inline: S1p
+- blockize: S1.0
+- split: {tail: predicate_loads, loop: S1.0, factors: [null, 1]}
+- allow_race_conditions: S1_o
+- cache_write: {block: S1, write_buffer_index: 0, storage_scope: global}
+- compute_at: {block: S1, loop: B1_global.0}

@@ -1,0 +1,14 @@
+n = TypeVar("n")
+@T.prim_func(s_tir=True)
+def main(A0: T.Buffer((4, n + 2), "int32"), W1: T.Buffer((n + 2, 2), "int32"), B1: T.Buffer((4, 2), "int32")):
+    for i0 in range(4):
+        for i1 in range(2):
+            for i2 in range(n + 2):
+                with T.sblock("S1"):
+                    v0 = T.axis.spatial(4, i0)
+                    v1 = T.axis.spatial(2, i1)
+                    v2 = T.axis.reduce(n + 2, i2)
+                    T.where(0 < i1)
+                    with T.init():
+                        B1[v0, v1] = 0
+                    B1[v0, v1] = B1[v0, v1] + A0[v0, v2] * W1[v2, v1]

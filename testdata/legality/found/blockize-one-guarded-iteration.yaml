@@ -1,0 +1,1 @@
+- blockize: S1.1

@@ -1,0 +1,3 @@
+- split: {loop: S2.0, factors: [null, 1, 2]}
+- split: {loop: S2.2, factors: [null, 1], preserve_unit_iters: false}
+- reindex_cache_read: {block: S2, read_buffer_index: 0, storage_scope: local, index_map: "lambda x0: [(x0 + 1) % 4, (x0 + 1) // 4, ]"}

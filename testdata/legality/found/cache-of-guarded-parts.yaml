@@ -1,0 +1,5 @@
+- split: {loop: S1.2, factors: [null, 4]}
+- rfactor: {loop: S1.3, factor_axis: 0}
+- split: {loop: S1.1, factors: [null, 1, 1]}
+- reorder: [S1.4, S1.3]
+- cache_write: {block: S1_rf, write_buffer_index: 0, storage_scope: local}

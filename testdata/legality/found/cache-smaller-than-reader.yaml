@@ -1,0 +1,5 @@
+- split: {loop: S2.1, factors: [null, 5]}
+- rfactor: {loop: S2.2, factor_axis: 0}
+- read_at: {loop: S2_rf.2, block: S2_rf, read_buffer_index: 0, storage_scope: shared}
+- bind: {loop: S2.0, thread_axis: threadIdx.x}
+- cache_read: {block: S2, read_buffer_index: 1, storage_scope: global}

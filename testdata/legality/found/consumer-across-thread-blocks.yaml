@@ -1,0 +1,5 @@
+- bind: {loop: S1.0, thread_axis: blockIdx.x}
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: global}
+- split: {loop: S1.1, factors: [3, null]}
+- compute_at: {block: A0_global, loop: S1.1, preserve_unit_loops: true}
+- reverse_compute_at: {block: S1, loop: A0_global.2}

@@ -1,0 +1,2 @@
+- unsafe_hide_buffer_access: {block: S1, buf_type: write, buf_index_array: [0]}
+- reverse_compute_at: {block: S2, loop: S1u.0, index: -2}

@@ -1,0 +1,1 @@
+- reverse_compute_at: {block: S1, loop: S2p.0, index: -2}

@@ -1,0 +1,5 @@
+- cache_index: {block: S1, storage_scope: global, cse_thresh: 0}
+- split: {loop: index_1.0, factors: [null, 3]}
+- reorder: [index_1.1, index_1.0]
+- compute_inline: index_1
+- reindex_cache_read: {block: S1, read_buffer_index: 0, storage_scope: local, index_map: "lambda x0: [x0 * 1 + x0, ]"}

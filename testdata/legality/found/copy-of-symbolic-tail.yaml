@@ -1,0 +1,3 @@
+- fuse: [S1.0, S1.1, S1.2]
+- split: {tail: auto, loop: S1.0, factors: [null, 5]}
+- read_at: {loop: S1.1, block: S1, read_buffer_index: 0, storage_scope: global}

@@ -1,0 +1,2 @@
+- fuse: [S1.0, S1.1, S1.2]
+- decompose_reduction: {block: S1, loop: S1.0}

@@ -1,0 +1,2 @@
+- reverse_compute_at: {block: S2, loop: S1.0, preserve_unit_loops: true}
+- vectorize: S1.0

@@ -1,0 +1,1 @@
+- cache_write: {block: S1, write_buffer_index: 0, storage_scope: global}

@@ -1,0 +1,4 @@
+- cache_read: {block: S3, read_buffer_index: 0, storage_scope: local}
+- reverse_compute_at: {block: B2_local, loop: S2.0, index: -2}
+- fold_storage: {block: S2, axis: 0, factor: 1, forward: true}
+- compute_inline: B2_local

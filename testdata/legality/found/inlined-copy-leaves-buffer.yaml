@@ -1,0 +1,4 @@
+- split: {loop: S1.0, factors: [null, 1]}
+- reindex: {block: S1, buffer: [read, 0]}
+- read_at: {loop: S1.0, block: S1, read_buffer_index: 0, storage_scope: local}
+- compute_inline: A0_reindex_reindex

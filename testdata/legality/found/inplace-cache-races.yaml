@@ -1,0 +1,3 @@
+- loop_partition: {loop: S3.1, factors: [5, 4, null]}
+- bind: {loop: S3_i1_common.0, thread_axis: vthread.x}
+- cache_inplace: {block: S3_i10, read_buffer_index: 0, storage_scope: local}

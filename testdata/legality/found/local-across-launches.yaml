@@ -1,0 +1,3 @@
+- write_at: {loop: S1.1, block: S1, write_buffer_index: 0, storage_scope: local}
+- compute_at: {block: S1n, loop: S2u.0}
+- bind: {loop: B1_local.1, thread_axis: blockIdx.x}

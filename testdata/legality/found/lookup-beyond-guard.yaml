@@ -1,0 +1,3 @@
+- align_bounds: {block: S1, axis: 0, modulus: 4, remainder: 0}
+- wrap: {buffer: A0}
+- compute_at: {block: A0_global, loop: S1.0, index: -2}

@@ -1,0 +1,2 @@
+- bind: {loop: S1.0, thread_axis: threadIdx.x}
+- bind: {loop: S1.1, thread_axis: threadIdx.x}

@@ -1,0 +1,1 @@
+- transform_layout: {block: S1, buffer: [write, 0], index_map: "lambda x0, x1: [x0, x1 // 2, x1 % 2]", pad_value: 0}

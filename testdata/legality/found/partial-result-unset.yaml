@@ -1,0 +1,4 @@
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: local}
+- split: {tail: auto, loop: S1.1, factors: [null, 5]}
+- rfactor: {loop: S1.2, factor_axis: 0}
+- fuse: [S1_rf.0, S1_rf.1]

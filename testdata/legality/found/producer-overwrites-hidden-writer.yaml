@@ -1,0 +1,5 @@
+- reindex_cache_write: {block: S1, write_buffer_index: 0, storage_scope: global, index_map: "lambda x0, x1: [x1, x0]"}
+- reverse_compute_at: {block: S1, loop: B1_global.0}
+- transform_layout: {block: S1, buffer: [write, 0], index_map: "lambda x0, x1: [x0, (x1 + 1) % 4, (x1 + 1) // 4, ]", pad_value: 0}
+- unsafe_hide_buffer_access: {block: S1, buf_type: write, buf_index_array: [0]}
+- compute_at: {block: buffer_B1_global_padding, loop: B1_global.1, preserve_unit_loops: true, index: -2}

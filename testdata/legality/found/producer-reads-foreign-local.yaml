@@ -1,0 +1,5 @@
+- write_at: {loop: S1.0, block: S1, write_buffer_index: 0, storage_scope: local}
+- bind: {loop: B1_local.0, thread_axis: threadIdx.x}
+- cache_write: {block: B1_local, write_buffer_index: 0, storage_scope: shared}
+- reverse_compute_at: {block: B1_shared, loop: B1_local.0, preserve_unit_loops: true, index: -2}
+- compute_at: {block: B1_local, loop: B1_shared.1, preserve_unit_loops: true}

@@ -1,0 +1,3 @@
+- split: {tail: predicate_loads, loop: S2.0, factors: [null, 1]}
+- split: {loop: S2.1, factors: [null, 2, 1]}
+- compute_at: {block: S2, loop: S2n.0}

@@ -1,0 +1,3 @@
+- fuse: [S1.1, S1.2]
+- split: {loop: S1.1, factors: [null, 2, 5]}
+- reorder: [S1.3, S1.1, S1.0]

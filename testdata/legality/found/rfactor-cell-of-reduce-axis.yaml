@@ -1,0 +1,1 @@
+- rfactor: {loop: S2.0, factor_axis: 0}

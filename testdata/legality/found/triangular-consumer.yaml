@@ -1,0 +1,1 @@
+- reverse_compute_at: {block: S2p, loop: S2.0, preserve_unit_loops: true}

@@ -1,0 +1,2 @@
+- reindex_cache_write: {block: S1, write_buffer_index: 0, storage_scope: global, index_map: "lambda x0: [x0]"}
+- reverse_compute_inline: S1p

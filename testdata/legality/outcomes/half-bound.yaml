@@ -1,0 +1,2 @@
+- cache_read: {block: scatter, read_buffer_index: A, storage_scope: shared}
+- bind: {loop: scatter.i, thread_axis: threadIdx.x}
