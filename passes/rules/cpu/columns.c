@@ -48,7 +48,7 @@ static Value choose_strip(Plan *p, int64_t size, int64_t lanes)
     if (size == SYMBOLIC)
         return INT(wanted);
     Ints strips = {0};
-    for (int64_t strip = lanes; strip <= 2 * wanted && strip < 2 * size; strip *= 2)
+    for (int64_t strip = lanes; strip <= 2 * wanted && strip / 2 < size; strip *= 2)
         PUSH(p->s->arena, strips, strip);
     int64_t strip = size % lanes ? 1 : divisor_up_to(size / lanes, 2 * wanted / lanes) * lanes;
     if (strip < wanted / 2)

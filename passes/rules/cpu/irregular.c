@@ -3,16 +3,6 @@
 
 #include "passes/schedule/scope.h"
 
-/* Takes a step only if it needs no assumption. */
-static bool try_surely(Schedule *s, InstrId id, Value loop)
-{
-    const ScheduleState before = s->state;
-    if (sch_try_do(s, id, VALUES(loop), NULL) && s->state.warnings.count == before.warnings.count)
-        return true;
-    sch_restore(s, before);
-    return false;
-}
-
 /* The outermost loop around the block that can be parallel; else those of its children. */
 void schedule_irregular(Plan *p, Value block)
 {

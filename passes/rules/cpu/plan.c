@@ -5,18 +5,30 @@
 
 enum { GUESSED_SIZE = 256 };
 
+static bool spans_axis(const Loop *loop, const Axis *axis)
+{
+    return loop->kind == LOOP_SERIAL && !loop->step && expr_is_int(loop->min, 0) &&
+           expr_is_int(axis->domain.min, 0) &&
+           (loop->extent->kind == EXPR_INT
+                ? loop->extent->value > 0 && expr_is_int(axis->domain.extent, loop->extent->value)
+                : axis->domain.extent->kind != EXPR_INT);
+}
+
 static bool is_stage(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);
     const Stmts loops = sch_loops(s, node);
+    const Block *b = node->block;
+    if (loops.count != b->axes.count || !is_trivial_binding(s, node))
+        return false;
     EACH (i, loops) {
         const Loop *loop = &loops.items[i]->loop;
         if (loop->body != (i + 1 < loops.count ? loops.items[i + 1] : node) ||
-            loop->kind != LOOP_SERIAL || loop->step || !expr_is_int(loop->min, 0))
+            !spans_axis(loop, &b->axes.items[i]))
             return false;
     }
-    return is_trivial_binding(s, node) && expr_is_int(node->block->predicate, 1) &&
-           !(node->block->body->holds & HAS_BLOCK) && !strchr(stage_kinds(s, block), 'O');
+    return expr_is_int(b->predicate, 1) && !(b->body->holds & HAS_BLOCK) &&
+           !strchr(stage_kinds(s, block), 'O') && (!b->init || is_reduction_block(s, node));
 }
 
 /* set_estimate speaks of a dimension of one block's output; every axis of that extent gains. */
@@ -70,6 +82,15 @@ void plan_mark_done(Plan *p, Value block)
             REMOVE(p->s->arena, p->pending, i);
 }
 
+bool try_surely(Schedule *s, InstrId id, Value handle)
+{
+    const ScheduleState before = s->state;
+    if (sch_try_do(s, id, VALUES(handle), NULL) && s->state.warnings.count == before.warnings.count)
+        return true;
+    sch_restore(s, before);
+    return false;
+}
+
 typedef struct {
     Plan plan;
     void (*how)(Plan *, Value);
@@ -78,9 +99,11 @@ typedef struct {
 
 static void run_attempt(Schedule *s, void *context)
 {
-    (void)s;
     Attempt *attempt = context;
+    const int warnings = s->state.warnings.count;
     attempt->how(&attempt->plan, attempt->block);
+    if (s->state.warnings.count > warnings)
+        refuse(s, NO_NODES, "a step rests on an assumption");
     plan_mark_done(&attempt->plan, attempt->block);
 }
 

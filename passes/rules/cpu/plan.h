@@ -49,7 +49,9 @@ struct Plan {
 Plan plan_open(Schedule *s, const RuleRun *run); /* declines a function without blocks */
 bool plan_is_pending(const Plan *p, Value block);
 void plan_mark_done(Plan *p, Value block);
-/* Runs `how` on a stage, and marks it done; if that refuses, puts everything back. */
+/* Takes a step only if it is shown safe, and so needs no warning. */
+bool try_surely(Schedule *s, InstrId id, Value handle);
+/* Runs `how` on a stage, and marks it done; if that refuses or warns, puts everything back. */
 bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block);
 void plan_defer(Plan *p, LastSteps steps);
 /* Defers moving the block's init to before `loop`. */

@@ -12,8 +12,7 @@ static bool is_convolution(const Block *block)
     return block->init && has_sliding_window(block);
 }
 
-/* Tiles the products among the stages that `is_wanted` picks, and then schedules all that is left.
- */
+/* Declines unless a stage is wanted; tiles the products, and then schedules all that is left. */
 static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(const Block *),
                             const char *wanted)
 {
@@ -61,12 +60,16 @@ void rule_cpu_normalize(Schedule *s, const RuleRun *run)
     plan_finish(&p);
 }
 
-void rule_cpu_fallback(Schedule *s, const RuleRun *run)
+static void schedule_all(Schedule *s, void *run)
 {
-    const Stmt *body = s->state.func->body;
-    if (body->kind != STMT_BLOCK || !(body->block->body->holds & HAS_BLOCK))
-        return;
     Plan p = plan_open(s, run);
     plan_inline(&p);
     plan_finish(&p);
+}
+
+/* What it cannot improve, such as a function without blocks, it takes as it is. */
+void rule_cpu_fallback(Schedule *s, const RuleRun *run)
+{
+    RuleRun copy = *run;
+    sch_try(s, schedule_all, &copy);
 }
