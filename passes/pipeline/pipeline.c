@@ -40,6 +40,7 @@ static void run_jobs(Arena *arena, const Run *run, PipelineResult *result)
 static bool gather(Arena *arena, const Run *run, PipelineResult *result, Diags *diags)
 {
     bool has_failed = false;
+    const char *unknown_cpu = ""; /* a fault of the target, so said once for all its functions */
     EACH (i, run->jobs) {
         const Job *job = &run->jobs.items[i];
         if (job->scheduled.arena)
@@ -47,8 +48,15 @@ static bool gather(Arena *arena, const Run *run, PipelineResult *result, Diags *
         if (has_failed)
             continue;
         has_failed = job->scheduled.has_failed;
-        EACH (k, job->diags.list)
-            diag_adopt(diags, &job->diags.list.items[k]);
+        EACH (k, job->diags.list) {
+            const Diag *diag = &job->diags.list.items[k];
+            if (same_text(diag->code, "unknown-cpu")) {
+                if (same_text(diag->message, unknown_cpu))
+                    continue;
+                unknown_cpu = diag->message;
+            }
+            diag_adopt(diags, diag);
+        }
         if (job->report)
             text_printf(&result->report, "%s\n", job->report);
         if (job->scheduled.arena && run->pipeline->keep_functions)
