@@ -16,3 +16,11 @@ class Module:
                 with T.init():
                     Y[vc, vx] = 0.0
                 Y[vc, vx] = Y[vc, vx] + X[vc, vx + vr]
+
+    @T.prim_func(s_tir=True)
+    def with_let(A: T.Buffer((4, 40), "float32"), B: T.Buffer((4, 40), "float32")):
+        for i, j in T.grid(4, 40):
+            with T.sblock("B"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                x = T.float32()
+                B[vi, vj] = T.Let(T.if_then_else(vj < 20, x * x, x), where={x: A[vi, vj]})

@@ -7,7 +7,7 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-enum { JOINT_ROWS = 4 };
+enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8 };
 
 static bool reduces_along_rows(const Plan *p, Value block)
 {
@@ -125,7 +125,7 @@ static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
     const Block *block = block_of(p->s, stages.items[0]);
     if (!rows.count || !block->init || block->reads.count < 2 || stages.count > 2)
         return 1;
-    return choose_divisor(p, static_size(LAST(rows)), JOINT_ROWS, 2 * JOINT_ROWS).integer;
+    return choose_divisor(p, static_size(LAST(rows)), JOINT_ROWS, MOST_JOINT_ROWS).integer;
 }
 
 /* One loop for each axis of the rows, with any unit loops before it; the last is over groups. */

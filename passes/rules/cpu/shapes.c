@@ -197,6 +197,17 @@ bool has_vector_types(const Block *block)
     return !search(block, find_narrow_type);
 }
 
+static void find_let(Visitor *v, const Expr *e)
+{
+    ((Search *)v)->found |= e->kind == EXPR_LET;
+    expr_walk(v, e);
+}
+
+bool has_let(const Block *block)
+{
+    return search(block, find_let);
+}
+
 static void find_division(Visitor *v, const Expr *e)
 {
     ((Search *)v)->found |= e->kind == EXPR_BINARY && e->op >= OP_DIV && e->op <= OP_FLOORMOD &&

@@ -40,6 +40,8 @@ const Expr *product_term(const Block *block);
 
 /* False for float8 and narrower types, which TVM converts with scalar branches. */
 bool has_vector_types(const Block *block);
+/* A step that copies a T.Let binds its variable twice, which TVM does not load. */
+bool has_let(const Block *block);
 bool has_slow_division(const Block *block); /* of floats, or by a variable */
 /* Whether it is little more than a call of exp, log or the like, which LLVM has only for scalars.
  */
