@@ -135,13 +135,19 @@ static bool cover_by_inverse(Analyzer *an, const Access *read, const Access *wri
 }
 
 /* Symbolic sizes are taken to be positive. */
-static bool may_be_empty(Range range, Domain loops)
+static bool may_be_empty(Arena *arena, Range range, Domain loops)
 {
     const Expr *extent = range.extent;
-    if (extent->kind == EXPR_INT)
-        return extent->value <= 0;
-    return extent->holds & HAS_LOAD || expr_is_op(extent, OP_SUB) ||
-           expr_uses_domain(extent, loops);
+    if (extent->depth == 1 && !expr_uses_domain(extent, loops))
+        return extent->kind == EXPR_INT && extent->value <= 0;
+    if (extent->holds & HAS_LOAD || expr_uses_domain(extent, loops))
+        return true;
+    Analyzer *an = analyzer_new(arena);
+    Exprs sizes = {0};
+    expr_collect_vars(arena, extent, &sizes);
+    EACH (i, sizes)
+        analyzer_assume(an, expr_op_int(arena, OP_GE, sizes.items[i], 1));
+    return !can_prove(an, expr_op_int(arena, OP_GT, extent, 0));
 }
 
 /* Conditions under which `write`, in the same iteration of the loops around both, stores the cell.
@@ -168,7 +174,7 @@ static bool cover_conditions(Arena *arena, const Access *read, const Access *wri
             continue;
         }
         subst_add(arena, &starts, v.var, v.range.min);
-        if (may_be_empty(v.range, write->domain))
+        if (may_be_empty(arena, v.range, write->domain))
             PUSH(arena, guards, expr_op_int(arena, OP_GT, v.range.extent, 0));
     }
 

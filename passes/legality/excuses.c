@@ -3,6 +3,7 @@
 
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
+#include "passes/schedule/scope.h"
 
 Accesses distinct_accesses(Arena *arena, Accesses uses)
 {
@@ -46,6 +47,14 @@ static bool is_used_only_here(const Carried *carried)
            sch_accesses_to(carried->s, buffer).count == carried->uses.count;
 }
 
+/* A match-buffer is other cells in each instance of its block, though its indices do not show it.
+ */
+static bool is_matched(Schedule *s, const Access *access, const Buffer *buffer)
+{
+    const Stmt *owner = access->block ? sch_buffer_owner(s, access->block, buffer) : NULL;
+    return owner && buffers_find(owner->block->allocs, buffer) < 0;
+}
+
 /* Whichever iteration writes a cell of the buffer, it writes the same value. */
 static bool has_one_value_a_cell(const Carried *carried, const Buffer *buffer, int depth)
 {
@@ -68,6 +77,7 @@ static bool has_one_value_a_cell(const Carried *carried, const Buffer *buffer, i
         expr_collect_loads(arena, write->value, &loads);
         EACH (j, loads)
             if (loads.items[j]->buffer == buffer ||
+                is_matched(carried->s, write, loads.items[j]->buffer) ||
                 !has_one_value_a_cell(carried, loads.items[j]->buffer, depth + 1))
                 return false;
     }

@@ -5,6 +5,7 @@
 #include "passes/primitives/copies.h"
 #include "passes/primitives/instances.h"
 #include "passes/primitives/needed.h"
+#include "passes/schedule/edit.h"
 #include "passes/schedule/scope.h"
 
 #define ALL_AXES (~0U)
@@ -62,9 +63,9 @@ MoveCheck move_check_before(const Move *move)
     const bool has_own_cells = keeps_to_own_cells(s->arena, move->block, own);
     if (block->init || !has_own_cells)
         require_order_free(s, move->block, block_vars(s->arena, block), move_problem(move));
-    if (!move->is_reverse && !has_own_cells && way.parent->kind == STMT_FOR &&
-        !cells_decide_values(s->arena, own))
-        refuse_unsafe(s, NODES(move->block, way.parent),
+    const Stmt *shared = has_own_cells ? move->scope : sch_parent(s, sch_leaf_nest(s, move->block));
+    if (shared->kind == STMT_FOR && !cells_decide_values(s->arena, own))
+        refuse_unsafe(s, NODES(move->block, shared),
                       "%s: {0} writes a cell several times as {1} advances, and its consumers need "
                       "each of those values",
                       move_problem(move));
@@ -267,6 +268,20 @@ static void require_final_operand(const Move *move, const Stmt *moved, const Axi
     }
 }
 
+/* Into memory that threads share, each of them now computes what all of them need. */
+static void require_fit_for_all_threads(const Move *move, const MoveCheck *check, const Stmt *moved,
+                                        const Buffer *output)
+{
+    Schedule *s = move->s;
+    if (!threads_sharing(s, move->loop, output->scope).count)
+        return;
+    if (moved->block->init || !check->is_plain)
+        require_concurrent_around(s, moved, output);
+    EACH (i, moved->block->reads)
+        if (starts_with(moved->block->reads.items[i].buffer->scope, "local"))
+            require_visible(s, moved->block->reads.items[i].buffer);
+}
+
 void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *spans)
 {
     Schedule *s = move->s;
@@ -278,10 +293,8 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
         require_readers_served(move, check, moved);
         if (!check->ran_everywhere)
             require_harmless_instances(move, check, moved);
-        for (int i = 0; (moved->block->init || !check->is_plain) && i < moved->block->writes.count;
-             i++)
-            if (threads_sharing(s, move->loop, moved->block->writes.items[i].buffer->scope).count)
-                require_concurrent_around(s, moved, moved->block->writes.items[i].buffer);
+        EACH (i, moved->block->writes)
+            require_fit_for_all_threads(move, check, moved, moved->block->writes.items[i].buffer);
         return;
     }
     require_same_instances(move, check, moved);

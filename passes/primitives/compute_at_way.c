@@ -183,9 +183,10 @@ static void require_declared(const Move *move, const Stmt *stage, const Access *
     const Expr *outside = outside_declaration(s, stage, access, an);
     const Answer answer =
         expr_is_int(outside, 0) ? ANSWER_NEVER : access_solve(s->arena, access, outside).answer;
-    if (answer == ANSWER_EXAMPLE && !access->is_opaque)
-        refuse_unsafe(s, NODES(stage), "%s: %s lies outside the regions that {0} declares",
-                      move_problem(move), access_text(s->arena, access));
+    if (answer >= ANSWER_DATA && !access->is_opaque)
+        refuse_unsafe(s, NODES(stage), "%s: %s %s outside the regions that {0} declares",
+                      move_problem(move), access_text(s->arena, access),
+                      answer == ANSWER_DATA ? "may lie" : "lies");
     if (answer != ANSWER_NEVER && !access->is_opaque)
         sch_warn(s, "assumes-declared-region", NODES(stage),
                  "assuming that %s stays within the regions that {0} declares",
@@ -399,5 +400,5 @@ Way require_open_way(const Move *move, Accesses own)
         refuse_unsafe(move->s, NODES(move->block, move->loop),
                       "{0} and {1} do not run under the same condition");
     require_pure(move, own);
-    return (Way){route.parent, is_conditional(route.leaving), require_clear_way(move, &route, own)};
+    return (Way){is_conditional(route.leaving), require_clear_way(move, &route, own)};
 }

@@ -5,7 +5,6 @@
 #include "passes/primitives/compute_at.h"
 
 typedef struct {
-    const Stmt *parent;  /* the innermost loop or block around both the block and the loop */
     bool is_conditional; /* the block leaves an `if` or a `while` */
     Buffers contested;   /* its inputs that are overwritten under the loop */
 } Way;

@@ -1,0 +1,2 @@
+- annotate_buffer_access: {block: S2, buffer_index: 0, buf_type: read, gen_new_ranges: "lambda x0: [(x0 - 1, x0 + 2), ]"}
+- compute_at: {block: S1, loop: S2.0}

@@ -1,0 +1,2 @@
+- bind: {loop: S1.1, thread_axis: vthread.x}
+- reverse_compute_at: {block: S2, loop: S1.1, preserve_unit_loops: true, index: -2}

@@ -1,0 +1,5 @@
+- compute_at: {block: S1, loop: S2.0, preserve_unit_loops: true, index: -2}
+- fold_storage: {block: S1, axis: 0, factor: 1, forward: true}
+- split: {loop: S2.0, factors: [null, 4, 3]}
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: shared}
+- reverse_compute_at: {block: S1, loop: A0_shared.0, index: -2}

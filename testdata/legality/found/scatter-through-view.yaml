@@ -1,0 +1,2 @@
+- tensorize: {block_or_loop: B.j, tensor_intrin: copy_int32}
+- parallel: B_o.i

@@ -1,0 +1,4 @@
+- reverse_compute_at: {block: S1, loop: S2.0, preserve_unit_loops: true}
+- bind: {loop: S1.0, thread_axis: threadIdx.x}
+- set_estimate: {block: S2, axis: 0, extent: 4}
+- set_scope: {block: S1, buffer_index: 0, storage_scope: shared}

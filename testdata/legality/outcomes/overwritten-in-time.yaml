@@ -1,0 +1,1 @@
+- compute_at: {block: B, loop: C.i}
