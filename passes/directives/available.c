@@ -4,16 +4,6 @@
 #include "ir/visit.h"
 #include "passes/primitives/window.h"
 
-Exprs asserted_facts(Schedule *s)
-{
-    Exprs facts = {0};
-    const Stmts parts = stmt_parts(s->arena, sch_root(s)->block->body);
-    for (int i = 0; i < parts.count && parts.items[i]->kind == STMT_ASSERT; i++)
-        if (!(parts.items[i]->holds & HAS_LOAD))
-            PUSH(s->arena, facts, parts.items[i]->assertion.condition);
-    return facts;
-}
-
 Accesses reads_of_block(Schedule *s, const Stmt *block)
 {
     Accesses reads = {0};
@@ -35,25 +25,18 @@ Accesses reads_of_block(Schedule *s, const Stmt *block)
     return reads;
 }
 
-static Access with_known_sizes(Schedule *s, Access access)
-{
-    const Exprs facts = asserted_facts(s);
-    PUSH_ALL(s->arena, access.guards, facts);
-    return with_positive_sizes(s, access);
-}
-
 bool is_filled(Schedule *s, Access read)
 {
     if (func_has_param(s->state.func, read.buffer))
         return true;
-    read = with_known_sizes(s, read);
+    read = with_positive_sizes(s, read);
     const Accesses accesses = sch_accesses_to(s, read.buffer);
     return producing_depth(s->arena, &read, accesses) >= allocation_depth(&read, accesses);
 }
 
 static bool stays_in_bounds(Schedule *s, Access access)
 {
-    access = with_known_sizes(s, access);
+    access = with_positive_sizes(s, access);
     return access_out_of_bounds(s->arena, &access).answer == ANSWER_NEVER;
 }
 

@@ -5,9 +5,6 @@
 
 #include "passes/legality/legality.h"
 
-/* What the function asserts of its sizes before all else, as `bound` makes it do. */
-Exprs asserted_facts(Schedule *s);
-
 /* The loads of a block, its bindings and its predicate, ordered as in sch_accesses_to. */
 Accesses reads_of_block(Schedule *s, const Stmt *block);
 

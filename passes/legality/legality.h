@@ -13,6 +13,9 @@ Footprint sch_footprint_in(Schedule *s, const Stmt *parent, const Stmt *tree);
 Accesses sch_accesses_to(Schedule *s, const Buffer *buffer);
 /* The access in a run where no size is 0, which is how a reduction's init is sure to run. */
 Access with_positive_sizes(Schedule *s, Access access);
+/* What the function asserts of its sizes before all else, as `bound` makes it do. The above
+ * knows these too. */
+Exprs asserted_facts(Schedule *s);
 
 /* The three outcomes for two accesses that must not meet while `condition` (or NULL) holds.
  * `problem` opens the refusal: "loop i cannot run in parallel". */

@@ -21,8 +21,21 @@ Accesses sch_accesses_to(Schedule *s, const Buffer *buffer)
     return footprint_of(s->arena, (Stmts){0}, s->state.func->body, buffer).list;
 }
 
+Exprs asserted_facts(Schedule *s)
+{
+    Exprs facts = {0};
+    const Stmt *body = s->state.func->body;
+    const Stmts parts = stmt_parts(s->arena, body->kind == STMT_BLOCK ? body->block->body : body);
+    for (int i = 0; i < parts.count && parts.items[i]->kind == STMT_ASSERT; i++)
+        if (!(parts.items[i]->holds & HAS_LOAD))
+            PUSH(s->arena, facts, parts.items[i]->assertion.condition);
+    return facts;
+}
+
 Access with_positive_sizes(Schedule *s, Access access)
 {
+    const Exprs facts = asserted_facts(s);
+    PUSH_ALL(s->arena, access.guards, facts);
     const Params params = s->state.func->params;
     EACH (p, params) {
         const Exprs shape = params.items[p].buffer ? params.items[p].buffer->shape : (Exprs){0};

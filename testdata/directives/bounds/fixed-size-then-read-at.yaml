@@ -1,0 +1,3 @@
+- bound: {block: C, axis: 0, extent: 13}
+- split: {loop: C.i, factors: [null, 8]}
+- read_at: {loop: C.0, block: C, read_buffer_index: 0, storage_scope: local}
