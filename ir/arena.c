@@ -60,6 +60,12 @@ Arena *arena_scratch(Arena *arena)
     return arena->scratch;
 }
 
+void arena_free_scratch(Arena *arena)
+{
+    arena_free(arena->scratch);
+    arena->scratch = NULL;
+}
+
 ArenaMark arena_mark(Arena *arena, size_t room)
 {
     if ((size_t)(arena->end - arena->next) < room) {

@@ -31,6 +31,7 @@ void arena_free(Arena *arena);
  * buffers made in it go to the home, names and all, so they are interned together and stay valid.
  */
 Arena *arena_scratch(Arena *arena);
+void arena_free_scratch(Arena *arena); /* for one that is kept when the work is over */
 
 typedef struct {
     char *next, *end;

@@ -14,16 +14,15 @@ static uint32_t mix(uint32_t hash, uint64_t value)
     return (uint32_t)((value + hash * (uint64_t)0x100000001B3U + 1) * 0x9E3779B97F4A7C15U >> 32);
 }
 
-/* Variables and buffers each have half of the bits, so that a search for a buffer enters no index.
- */
 static Mentions var_mention(uint32_t number)
 {
-    return (Mentions)1 << number % 32;
+    return (Mentions)1 << number % VAR_BITS;
 }
 
 static Mentions buffer_mention(uint32_t number)
 {
-    return var_mention(number) << 32;
+    return (Mentions)1 << (VAR_BITS + number % FIRST_BUFFER_BITS) |
+           (Mentions)1 << (VAR_BITS + FIRST_BUFFER_BITS + number % SECOND_BUFFER_BITS);
 }
 
 static void absorb(Expr *e, const Expr *child)

@@ -73,8 +73,20 @@ enum {
     HAS_OPAQUE_AXIS = 64
 };
 
-/* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. */
+/* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. A
+ * variable has one bit of the lowest field. A buffer has one in each of the other two, whose widths
+ * have no common factor; so a search for it enters no index, and few statements that only resemble
+ * its own. */
 typedef uint64_t Mentions;
+enum { VAR_BITS = 28, FIRST_BUFFER_BITS = 17, SECOND_BUFFER_BITS = 19 };
+
+/* Sharper than `a & b`, which is safe too. */
+static inline bool mentions_meet(Mentions a, Mentions b)
+{
+    const Mentions both = a & b, vars = ((Mentions)1 << VAR_BITS) - 1,
+                   first = (((Mentions)1 << FIRST_BUFFER_BITS) - 1) << VAR_BITS;
+    return both && (both & vars || (both & first && both & ~(vars | first)));
+}
 
 struct Expr {
     ExprKind kind : 8;

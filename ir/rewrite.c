@@ -226,7 +226,7 @@ static const Stmt *map_seq(Rewriter *r, const Stmt *s, const Mentions *wanted)
     int dropped = 0;
     bool flat = true;
     EACH (i, seq) {
-        if (wanted && !(seq.items[i]->mentions & *wanted))
+        if (wanted && !mentions_meet(seq.items[i]->mentions, *wanted))
             continue;
         const Stmt *part = rewrite_stmt(r, seq.items[i]);
         if (part != seq.items[i])

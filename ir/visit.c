@@ -83,7 +83,7 @@ static void walk_block_header(Visitor *v, const Block *block, const Mentions *wa
     walk_regions(v, block->reads, wanted);
     walk_regions(v, block->writes, wanted);
     EACH (i, block->allocs)
-        if (!wanted || block->allocs.items[i]->declaration & *wanted)
+        if (!wanted || mentions_meet(block->allocs.items[i]->declaration, *wanted))
             visit_exprs(v, block->allocs.items[i]->shape);
     EACH (i, block->matches)
         visit_region(v, block->matches.items[i].source);
@@ -97,7 +97,7 @@ void stmt_walk(Visitor *v, const Stmt *s)
 static void walk_parts(Visitor *v, Stmts parts, const Mentions *wanted)
 {
     EACH (i, parts)
-        if (!wanted || parts.items[i]->mentions & *wanted)
+        if (!wanted || mentions_meet(parts.items[i]->mentions, *wanted))
             visit_stmt(v, parts.items[i]);
 }
 

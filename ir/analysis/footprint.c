@@ -349,7 +349,8 @@ static void walk_seq(Walk *w, const Stmt *seq)
     const Stmt *next = w->path.count ? w->path.items[0] : NULL;
     EACH (i, seq->seq) {
         const Stmt *part = seq->seq.items[i];
-        if (part->id && (next ? part != next : w->only && !(part->mentions & w->at.wanted)))
+        if (part->id &&
+            (next ? part != next : w->only && !mentions_meet(part->mentions, w->at.wanted)))
             continue;
         const Stmt *before = i ? seq->seq.items[i - 1] : part;
         visit_stmt(&w->base, part);

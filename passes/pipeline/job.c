@@ -308,6 +308,7 @@ void job_run(const Run *run, Job *job, Worker *worker)
         EACH (i, w.diags.list)
             diag_adopt(&job->diags, &w.diags.list.items[i]);
     }
+    arena_free_scratch(arena);
     if (!job->scheduled.arena || !(pipeline->keep_functions || pipeline->trace == TRACE_JSON)) {
         arena_free(arena);
         job->scheduled.arena = NULL;

@@ -1,7 +1,51 @@
 /* The policies by which rules inline blocks; see stages.h. */
 #include "passes/rules/stages.h"
 
+#include "ir/visit.h"
 #include "passes/schedule/scope.h"
+
+typedef struct {
+    Visitor base;
+    Regions of;
+    int64_t count;
+} Loads;
+
+static void count_loads(Visitor *v, const Expr *e)
+{
+    Loads *loads = (Loads *)v;
+    loads->count += e->kind == EXPR_LOAD && regions_find(loads->of, e->buffer) >= 0;
+    if (e->holds & HAS_LOAD)
+        expr_walk(v, e);
+}
+
+/* Each load gets a copy of the producer's expression, so a chain of stages that read their input
+ * twice doubles at every link. Such a chain is cut where the copies get this large. */
+static bool copies_too_much(const Stmt *producer, Stmts consumers)
+{
+    enum { MOST_COPIED_NODES = 20000 };
+    const int64_t size = producer->block->body->size;
+    Loads loads = {.base.expr = count_loads, .of = producer->block->writes};
+    EACH (i, consumers)
+        visit_stmt(&loads.base, consumers.items[i]->block->body);
+    return (loads.count - 1) * size > MOST_COPIED_NODES;
+}
+
+static bool try_inline(Schedule *s, InstrId how, Value handle)
+{
+    const Stmt *block = sch_stmt(s, handle);
+    if (block->block->init)
+        return false;
+    if (how == I_compute_inline) {
+        if (copies_too_much(block, sch_consumers(s, block)))
+            return false;
+    } else {
+        const Stmts producers = sch_producers(s, block);
+        EACH (i, producers)
+            if (copies_too_much(producers.items[i], STMTS(block)))
+                return false;
+    }
+    return sch_try_do(s, how, VALUES(handle), NULL);
+}
 
 /* Applies an inlining instruction wherever it is accepted, and keeps the other blocks.
  *
@@ -14,8 +58,7 @@ static bool sweep(Schedule *s, InstrId how, Values *blocks)
     bool *is_gone = NEW_ARRAY(s->arena, bool, blocks->count);
     for (int gap = 1; gap <= (in_rounds ? blocks->count : 1); gap *= 2)
         for (int i = gap - 1; i < blocks->count; i += in_rounds ? 2 * gap : 1)
-            is_gone[i] = !block_of(s, blocks->items[i])->init &&
-                         sch_try_do(s, how, VALUES(blocks->items[i]), NULL);
+            is_gone[i] = try_inline(s, how, blocks->items[i]);
     Values kept = {0};
     EACH (i, *blocks)
         if (!is_gone[i])

@@ -125,7 +125,8 @@ static bool share_a_buffer(Regions a, Regions b)
 
 static bool may_be_user(const Users *users, const Stmt *node)
 {
-    return (node->mentions & users->wanted) | (node->outputs & users->wanted_outputs);
+    return mentions_meet(node->mentions, users->wanted) ||
+           mentions_meet(node->outputs, users->wanted_outputs);
 }
 
 static void find_users(Visitor *v, const Stmt *node)

@@ -10,3 +10,10 @@ for target in cuda llvm; do
         <(grep -o 'B0\[[^]]*\] +.*' scheduled.py | cut -d']' -f2)
     tirsched verify chain.py scheduled.py
 done
+
+# Blocks that read their input twice would double the expression at every link.
+sed -E 's/= (B[0-9]+)\[vi, vj\] .*/= T.max(\1[vi, vj], \1[vj, vi])/' chain.py >doubling.py
+for target in cuda llvm; do
+    tirsched doubling.py --rules default -t $target -o scheduled.py
+    echo "$target: $(grep -c 'T.sblock("B' scheduled.py) blocks remain"
+done

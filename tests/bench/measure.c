@@ -10,8 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-extern char **environ;
-
 /* Negative if the command fails. */
 static double time_one_run(char **command, const posix_spawn_file_actions_t *quiet)
 {
@@ -19,7 +17,7 @@ static double time_one_run(char **command, const posix_spawn_file_actions_t *qui
     pid_t child;
     int status;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    if (posix_spawnp(&child, command[0], quiet, NULL, command, environ) != 0 ||
+    if (posix_spawnp(&child, command[0], quiet, NULL, command, (char *[]){NULL}) != 0 ||
         waitpid(child, &status, 0) < 0 || status != 0)
         return -1;
     clock_gettime(CLOCK_MONOTONIC, &end);
