@@ -137,6 +137,12 @@ int64_t loop_size(Schedule *s, Value loop)
     return static_size(sch_stmt(s, loop)->loop.extent);
 }
 
+int64_t power_of_two_dividing(int64_t size, int64_t most)
+{
+    const int64_t lowest_bit = size & -size;
+    return size > 0 && lowest_bit < most ? lowest_bit : most;
+}
+
 int64_t lanes_dividing(int64_t size, int64_t threads)
 {
     int64_t lanes = size == SYMBOLIC ? 1 : 8;

@@ -47,6 +47,8 @@ enum { SYMBOLIC = -1 };
 int64_t static_size(const Expr *extent);    /* or SYMBOLIC */
 int64_t size_product(int64_t a, int64_t b); /* SYMBOLIC if either is; stops at INT64_MAX */
 int64_t loop_size(Schedule *s, Value loop);
+/* The largest power of two that divides a size, up to `most`; `most` for a symbolic size. */
+int64_t power_of_two_dividing(int64_t size, int64_t most);
 /* The most lanes, of 8, 4 and 2, such that `threads` vectors divide `size`; else 1. */
 int64_t lanes_dividing(int64_t size, int64_t threads);
 

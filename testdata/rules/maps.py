@@ -104,3 +104,15 @@ class Module:
                 vi, vj = T.axis.remap("SS", [i, j])
                 T.where(j % 4 != 3)
                 Y[vi, vj] = X[vi, vj]
+
+    @T.prim_func(s_tir=True)
+    def masked_rows(
+        X: T.Buffer((5, 64), "float32"),
+        keep: T.Buffer((5,), "int32"),
+        Y: T.Buffer((5, 64), "float32"),
+    ):
+        for i, j in T.grid(5, 64):
+            if keep[i] != 0:
+                with T.sblock("copy"):
+                    vi, vj = T.axis.remap("SS", [i, j])
+                    Y[vi, vj] = X[vi, vj]

@@ -56,12 +56,6 @@ bool is_padding(Schedule *s, Value block)
            b->reads.items[0].ranges.count == b->writes.items[0].ranges.count;
 }
 
-int64_t power_of_two_dividing(int64_t size, int64_t most)
-{
-    const int64_t lowest_bit = size & -size;
-    return size > 0 && lowest_bit < most ? lowest_bit : most;
-}
-
 void map_output_vectors(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);

@@ -16,9 +16,6 @@ bool is_conditional(const Stmt *block);
 bool is_unary_map(Schedule *s, Value block);
 bool is_padding(Schedule *s, Value block);
 
-/* The largest power of two that divides a size, up to `most`; `most` for a symbolic size. */
-int64_t power_of_two_dividing(int64_t size, int64_t most);
-
 /* A thread for each vector of the block's output. */
 void map_output_vectors(Schedule *s, Value block);
 /* Inlines what it can of `blocks`, except padding, and maps the others. */

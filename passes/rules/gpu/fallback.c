@@ -5,6 +5,8 @@
 
 #include "ir/query.h"
 
+enum { FEWEST_THREADS = 32 };
+
 typedef struct {
     Value block;
     Values parallel, serial; /* together, the block's loops */
@@ -81,11 +83,30 @@ static bool has_threads(Schedule *s, Value block)
     return loops.count == 0 && launches_threads(node);
 }
 
-static Mapping choose_mapping(Schedule *s, const RuleRun *run, Value block)
+/* An `if` around the block that reads memory would run before TVM's guard of the last thread block,
+ * and read out of bounds there. Smaller thread blocks that need no guard avoid that. */
+static int64_t most_threads(Schedule *s, Value block)
 {
     const int64_t limit = gpu_max_threads(s->target);
+    const Stmts loops = sch_loops(s, sch_stmt(s, block));
+    const Stmt *body = loops.count ? LAST(loops)->loop.body : NULL;
+    if (!body || body->kind != STMT_IF || !(body->branch.condition->holds & HAS_LOAD))
+        return limit;
+    int64_t known_factor = 1;
+    EACH (i, loops) {
+        const int64_t size = static_size(loops.items[i]->loop.extent);
+        if (size != SYMBOLIC && loop_axis_kinds(loops.items[i]) == 1U << AXIS_SPATIAL)
+            known_factor = size_product(known_factor, size);
+    }
+    const int64_t even = power_of_two_dividing(known_factor, limit);
+    return even >= FEWEST_THREADS ? even : limit;
+}
+
+static Mapping choose_mapping(Schedule *s, const RuleRun *run, Value block)
+{
+    const int64_t limit = most_threads(s, block);
     Ints sizes = {0};
-    for (int64_t threads = 32; run->tuning && threads <= limit; threads *= 2)
+    for (int64_t threads = FEWEST_THREADS; run->tuning && threads <= limit; threads *= 2)
         PUSH(s->arena, sizes, threads);
     Mapping m = {.block = block, .threads = rule_choose(s, run, limit, sizes)};
     m.per_thread = CHOOSE(s, run, 1, 1, 2, 4, 8, 16);
@@ -146,7 +167,7 @@ static void map_irregular(Schedule *s, Mapping m)
         sch_try(s, map_around_reduce_loops, &m);
 }
 
-/* Returns the outermost reduce loop, if it now stands inside the threads. */
+/* Returns the reduce loop before which the init can stand, or ABSENT. */
 static Value map_block(Schedule *s, const RuleRun *run, Value block)
 {
     const char *kinds = stage_kinds(s, block);
@@ -155,8 +176,11 @@ static Value map_block(Schedule *s, const RuleRun *run, Value block)
     Mapping m = choose_mapping(s, run, block);
     m.parallel = loops_of_kind(s, loops, kinds, 'S');
     m.serial = values_join(s, reduce, loops_of_kind(s, loops, kinds, 'O'));
+    bool has_terms = reduce.count > 0;
+    EACH (i, reduce)
+        has_terms &= loop_size(s, reduce.items[i]) != 0;
     if (sch_try(s, map_to_grid, &m))
-        return reduce.count ? reduce.items[0] : ABSENT;
+        return has_terms ? reduce.items[0] : ABSENT;
     map_irregular(s, m);
     return ABSENT;
 }

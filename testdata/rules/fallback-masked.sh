@@ -1,0 +1,1 @@
+tirsched maps.py -f masked_rows --rules default -t cuda --only-changed --verify
