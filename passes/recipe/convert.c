@@ -57,6 +57,10 @@ static Value checked_argument(Runner *r, const InstrParam *param, Value value)
             is_of_sampled(r->arena, items.items[i].expr))
             wider.types |= V_EXPR;
     }
+    if (value.kind == V_LIST && param_handle_kinds(param, false) && param->types & V_LIST) {
+        wider.types = V_BLOCK | V_STRING;
+        wider.flags |= P_LIST;
+    }
     return sch_checked_arg(r->s, &wider, value);
 }
 

@@ -4,7 +4,10 @@
 #include "passes/script/document.h"
 #include "passes/script/python.h"
 
-enum { MAX_JOINED_TEXT = 10000 };
+enum {
+    MAX_JOINED_TEXT = 10000,
+    MAX_LIST_DEPTH = 64, /* so that a trace in JSON or YAML stays within MAX_DOCUMENT_DEPTH */
+};
 
 bool value_is_true(Value value)
 {
@@ -56,8 +59,8 @@ static int64_t evaluate_integer(Runner *r, const Node *node)
 /* Lists are copied in depth by the steps, so a list in a list counts with all that it holds. */
 static void append_whole(Runner *r, Values *list, Value item, int depth)
 {
-    if (depth > MAX_BRACKET_DEPTH)
-        reject(r->s, "limit", "lists are nested more than %d deep, the limit", MAX_BRACKET_DEPTH);
+    if (depth >= MAX_LIST_DEPTH && item.kind & (V_LIST | V_MAP))
+        reject(r->s, "limit", "lists are nested more than %d deep, the limit", MAX_LIST_DEPTH);
     if (item.kind & (V_LIST | V_MAP)) {
         Values copy = {0};
         EACH (i, item.list)
@@ -70,7 +73,7 @@ static void append_whole(Runner *r, Values *list, Value item, int depth)
 static void extend(Runner *r, Values *list, Values more)
 {
     EACH (i, more)
-        append_whole(r, list, more.items[i], 0);
+        append_whole(r, list, more.items[i], 1);
 }
 
 static void append_evaluated(Runner *r, Values *list, const Node *item)
@@ -78,7 +81,7 @@ static void append_evaluated(Runner *r, Values *list, const Node *item)
     if (item->kind == NODE_STAR)
         extend(r, list, evaluate_list(r, item->a));
     else
-        append_whole(r, list, runner_evaluate(r, item), 0);
+        append_whole(r, list, runner_evaluate(r, item), 1);
 }
 
 static Values evaluate_items(Runner *r, Nodes items)
@@ -92,13 +95,18 @@ static Values evaluate_items(Runner *r, Nodes items)
 static Value evaluate_dict(Runner *r, Nodes pairs)
 {
     Value map = {.kind = V_MAP};
+    Map seen = {0};
     EACH (i, pairs) {
         values_append(r, &map.list,
                       evaluate_as(r, pairs.items[i]->a, V_STRING, "a string as the key"));
-        if (strlen(LAST(map.list).string) > MAX_KEY_BYTES)
+        const char *key = LAST(map.list).string;
+        if (map_get_text(&seen, key))
+            reject(r->s, "repeated-key", "the key '%s' is given twice", key);
+        map_put_text(r->arena, &seen, key, key);
+        if (strlen(key) > MAX_KEY_BYTES)
             reject(r->s, "limit", "a key of a dictionary is longer than %d bytes, the limit",
                    MAX_KEY_BYTES);
-        append_whole(r, &map.list, runner_evaluate(r, pairs.items[i]->b), 0);
+        append_whole(r, &map.list, runner_evaluate(r, pairs.items[i]->b), 1);
     }
     return map;
 }
@@ -183,7 +191,7 @@ static Value integer_operation(Runner *r, PyOp op, int64_t a, int64_t b)
         result = floor_mod(a, b);
     else
         result = op == PY_BIT_AND ? a & b : op == PY_BIT_OR ? a | b : a ^ b;
-    if (overflows)
+    if (overflows || result == INT64_MIN) /* which has no literal */
         reject(r->s, "limit", "the result is not an integer of 64 bits");
     return INT(result);
 }

@@ -178,10 +178,14 @@ const char *object_graph_write(Arena *arena, const IndexMap *map)
     const int root = add_map(&w, map);
     if (!w.is_complete)
         return NULL;
-    return arena_printf(arena,
-                        "{\"root_index\":%d,\"nodes\":[{\"type\":\"None\"}%s],\"metadata\":{\"tvm_"
-                        "version\":\"0.27.0\"}}",
-                        root, text_string(&w.nodes));
+    const char *problem,
+        *text =
+            arena_printf(arena,
+                         "{\"root_index\":%d,\"nodes\":[{\"type\":\"None\"}%s],\"metadata\":{\"tvm_"
+                         "version\":\"0.27.0\"}}",
+                         root, text_string(&w.nodes));
+    /* The reader is the one judge of types, sizes and the range of constants. */
+    return object_graph_read(arena, text, &problem) ? text : NULL;
 }
 
 /* Reading. Each function gives NULL for what it cannot read. */

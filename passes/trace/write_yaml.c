@@ -38,7 +38,7 @@ static void add_value(Text *out, Value value, const Instr *instr, const InstrPar
         add_text(out, value.string, !is_untyped);
     } else if (value.kind == V_EXPR) {
         const bool is_literal = value.expr->kind == EXPR_INT || value.expr->kind == EXPR_STRING;
-        text_add(out, is_untyped || is_literal ? "!expr " : "");
+        text_add(out, is_untyped || is_literal || !(param->types & V_EXPR) ? "!expr " : "");
         add_text(out, expr_text(out->arena, value.expr), false);
     } else if (value.kind == V_INDEX_MAP) {
         trace_add_index_map(&code, value.index_map, instr, DIALECT_0_27);

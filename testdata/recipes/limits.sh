@@ -15,7 +15,8 @@ annotation() {
 nested() {
     annotation "$(printf '[%.0s' $(seq "$1"))$(printf ']%.0s' $(seq "$1"))"
 }
-nested 90 | limit '90 lists'
+nested 64 | limit '64 lists'
+nested 65 | limit '65 lists'
 nested 101 | limit '101 lists'
 { echo 'params:' && echo '  a0: &a0 [1]' && chain 40 '  aTHIS: &aTHIS [*aLAST, *aLAST]'; } |
     limit 'aliases that double 40 times'
