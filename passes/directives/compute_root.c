@@ -2,6 +2,7 @@
 #include "ir/query.h"
 #include "passes/directives/available.h"
 #include "passes/directives/common.h"
+#include "passes/directives/rings.h"
 #include "passes/primitives/instances.h"
 #include "passes/primitives/nest.h"
 #include "passes/schedule/edit.h"
@@ -91,6 +92,7 @@ Value prim_compute_root(Schedule *s, Value *arg)
     const Stmt *nest = top_nest(s, block);
     if (stmt_outer_blocks(arena, nest).count == 1)
         return NONE;
+    require_no_ring_used(s, block);
     require_free_to_leave(s, block, nest);
     require_repeatable(s, block, sch_parent(s, sch_leaf_nest(s, block)), nest);
     require_terms_once(s, block, "the block cannot get loops of its own");

@@ -1,0 +1,4 @@
+- compute_at: {block: S1, loop: S2.0, preserve_unit_loops: true}
+- rolling_buffer: {block: S1, write_buffer_index: 0}
+- annotate: {block_or_loop: S1.0, ann_key: note, ann_val: 1}
+- compute_root: S1
