@@ -110,7 +110,8 @@ static void collect_exprs(Arena *arena, const Expr *e, ExprKind kind, Exprs *fou
 
 void expr_collect_vars(Arena *arena, const Expr *e, Exprs *vars)
 {
-    collect_exprs(arena, e, EXPR_VAR, vars);
+    if (e->mentions)
+        collect_exprs(arena, e, EXPR_VAR, vars);
 }
 
 void expr_collect_loads(Arena *arena, const Expr *e, Exprs *loads)

@@ -192,11 +192,12 @@ static Stmt *copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, con
 static const Stmt *with_child(Arena *arena, const Stmt *parent, const Stmt *old,
                               const Stmt *replacement)
 {
+    enum { LONG_SEQUENCE = 16 };
     const Stmt *body = stmt_body(parent);
     const bool is_part = body->kind == STMT_SEQ &&
                          (replacement ? replacement->kind != STMT_SEQ : body->seq.count > 2);
     const int at = is_part ? stmts_find(body->seq, old) : -1;
-    if (at < 0 || parent->kind != STMT_BLOCK)
+    if (at < 0 || (parent->kind != STMT_BLOCK && body->seq.count < LONG_SEQUENCE))
         return stmt_map(&(ChildSwap){{.arena = arena, .stmt = swap_child}, old, replacement}.base,
                         parent);
 
@@ -207,6 +208,8 @@ static const Stmt *with_child(Arena *arena, const Stmt *parent, const Stmt *old,
     } else {
         REMOVE(arena, seq->seq, at);
     }
+    if (parent->kind != STMT_BLOCK)
+        return stmt_with_body(arena, parent, seq);
     Block *block = arena_copy(arena, parent->block, sizeof *block);
     block->body = seq;
     Stmt *copy = copy_for_child(arena, parent, body, seq);

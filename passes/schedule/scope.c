@@ -123,7 +123,7 @@ static bool share_a_buffer(Regions a, Regions b)
     return false;
 }
 
-static bool may_be_user(const Users *users, const Stmt *node)
+static inline bool may_be_user(const Users *users, const Stmt *node)
 {
     return mentions_meet(node->mentions, users->wanted) ||
            mentions_meet(node->outputs, users->wanted_outputs);
