@@ -96,11 +96,13 @@ static void check_fits(Reader *r, const Node *node, const Expr *e, DType dtype)
         return;
     if (e->kind == EXPR_FLOAT && !(fabs(e->real) < 0x1p63 && dtype_holds(dtype, (int64_t)e->real)))
         read_fail(r, node, "%g does not fit in %s", e->real, DTYPE_NAME(dtype));
-    if (e->kind == EXPR_INT && e->dtype.code == TYPE_UINT && e->value < 0 &&
-        !dtype_equal(e->dtype, dtype))
+    if (e->kind != EXPR_INT || dtype_equal(e->dtype, dtype))
+        return;
+    const bool is_past_63_bits = e->dtype.code == TYPE_UINT && e->value < 0;
+    if (is_past_63_bits && (dtype.code != TYPE_UINT || dtype.bits < 64))
         read_fail(r, node, "%llu does not fit in %s", (unsigned long long)e->value,
                   DTYPE_NAME(dtype));
-    if (e->kind == EXPR_INT && !dtype_holds(dtype, e->value) && !dtype_equal(e->dtype, dtype))
+    if (!is_past_63_bits && !dtype_holds(dtype, e->value))
         read_fail(r, node, "%lld does not fit in %s", (long long)e->value, DTYPE_NAME(dtype));
 }
 

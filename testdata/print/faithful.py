@@ -18,3 +18,8 @@ def offsets(a: T.handle, b: T.handle):
     small = T.int16()
     A = T.match_buffer(a, (4,), elem_offset=0, offset_factor=4)
     B = T.match_buffer(b, (4,), elem_offset=small)
+
+
+@T.prim_func
+def wide_constant():
+    T.evaluate(T.max_value("uint72"))
