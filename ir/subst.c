@@ -58,9 +58,15 @@ static const Buffer *replace_buffer(Rewriter *r, const Buffer *buffer)
 
 static const Expr *replace_expr(Rewriter *r, const Expr *e)
 {
-    const Subst *subst = &((const Replacer *)r)->subst;
-    if (!(e->mentions & subst->mentions))
+    const Replacer *replacer = (const Replacer *)r;
+    const Subst *subst = &replacer->subst;
+    if (!replacer->cloning && !(e->mentions & subst->mentions))
         return e;
+    if (replacer->cloning && e->kind == EXPR_LET) {
+        e = expr_map(r, e);
+        const Expr *fresh = expr_var_with_suffix(r->arena, e->a, "");
+        return expr_let(r->arena, fresh, e->b, expr_subst_var(r->arena, e->c, e->a, fresh));
+    }
     if (e->kind != EXPR_VAR)
         return expr_map(r, e);
     const Expr *value = subst_find(subst, e);
