@@ -100,7 +100,6 @@ static Value choose_partials(Plan *p, const Block *block, int term, int64_t join
         width *= 2;
     if (size % width != 0 && size % lanes == 0)
         width = power_dividing(size, width);
-    width = width;
     Ints widths = {0};
     for (int64_t other = lanes; other <= MOST_VECTORS * lanes && other <= size; other *= 2)
         PUSH(p->s->arena, widths, other);
