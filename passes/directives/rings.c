@@ -61,11 +61,12 @@ static void require_direction(Schedule *s, const Window *window, int dim, bool f
         loop = sch_parent(s, loop);
     if (loop->kind != STMT_FOR)
         return;
-    /* A fused loop also jumps back, so the first step tells. */
+    /* A fused loop also jumps back, so its first step tells; an upsampling starts by standing
+     * still. */
     Analyzer *an = sch_analyzer_at(s, window->level);
-    const Expr *first = expr_subst_var(s->arena, step_along(sch_analyzer(s), start, loop->loop.var),
-                                       loop->loop.var, loop->loop.min);
-    const Bounds step = const_bounds(an, simplify(an, first));
+    const Expr *any = step_along(sch_analyzer(s), start, loop->loop.var);
+    const Expr *first = simplify(an, expr_subst_var(s->arena, any, loop->loop.var, loop->loop.min));
+    const Bounds step = const_bounds(an, expr_is_int(first, 0) ? any : first);
     if (forward ? step.max <= 0 && step.min < 0 : step.min >= 0 && step.max > 0)
         refuse(s, NODES(window->block, loop),
                "the window of {0} %s along axis %d as {1} advances; fold it with 'forward: %s'",

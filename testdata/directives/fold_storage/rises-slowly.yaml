@@ -1,0 +1,2 @@
+- compute_at: {block: P, loop: C.y}
+- fold_storage: {block: P, axis: 0, factor: 4, forward: false}
