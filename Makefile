@@ -24,8 +24,7 @@ LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o) $(GENERATED:.c=.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c cli/*/*.c))
 LIBRARY := $(BUILD)/libtirsched.a
 PROGRAM := $(BUILD)/tirsched
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
-UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+UNIT_TESTS := $(BUILD)/tests/unit/run
 
 .PHONY: all setup check goldens format lint clean
 .SUFFIXES:
@@ -66,7 +65,7 @@ $(BUILD)/%.c: %.l
 	@mkdir -p $(@D)
 	flex --header-file=$(@:.c=.h) -o $@ $<
 
-$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(LIBRARY)
+$(UNIT_TESTS): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c)) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 
 check: $(PROGRAM) $(UNIT_TESTS)

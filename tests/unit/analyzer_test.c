@@ -293,7 +293,7 @@ START_TEST(is_true_at_every_point)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_analyzer_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, gives_the_expected_form, 0, COUNT_OF(forms));
     tcase_add_loop_test(tests, proves_only_what_holds, 0, COUNT_OF(claims));

@@ -154,7 +154,7 @@ START_TEST(says_what_it_cannot_know)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_dependence_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, agrees_with_enumeration, 0, 4 * COUNT_OF(properties));
     tcase_add_loop_test(tests, says_what_it_cannot_know, 0, COUNT_OF(symbolic));

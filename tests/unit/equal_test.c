@@ -63,7 +63,7 @@ START_TEST(compares_across_arenas_in_both_directions)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_equal_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, compares_across_arenas_in_both_directions, 0, COUNT_OF(cases));
 }

@@ -165,7 +165,7 @@ START_TEST(gives_the_verdict)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_interp_tests(TCase *tests)
 {
     tcase_add_test(tests, rounds_as_the_hardware_does);
     tcase_add_test(tests, every_float16_survives_a_round_trip);

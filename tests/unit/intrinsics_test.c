@@ -40,7 +40,7 @@ START_TEST(implementations_lead_back_to_a_description)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_intrinsics_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, implementations_lead_back_to_a_description, 0, 2);
 }

@@ -410,7 +410,7 @@ START_TEST(divisions_hold_by_enumeration)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_iter_map_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, finds_the_normal_form, 0, COUNT_OF(normal_forms));
     tcase_add_loop_test(tests, decides_injectivity, 0, COUNT_OF(injectivities));

@@ -73,7 +73,7 @@ START_TEST(gives_up_rather_than_overflow)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_linear_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, agrees_with_enumeration, 0, 8);
     tcase_add_test(tests, gives_up_rather_than_overflow);

@@ -158,7 +158,7 @@ START_TEST(every_truncation_reads_or_is_located)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_parser_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, operators_bind_as_in_python, 0, COUNT_OF(precedences));
     tcase_add_test(tests, a_lambda_takes_its_types_from_the_caller);

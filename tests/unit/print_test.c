@@ -103,7 +103,7 @@ START_TEST(excerpts_underline_loops_of_a_grid_and_blocks)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_print_tests(TCase *tests)
 {
     tcase_add_test(tests, expressions_read_back_as_the_same_node);
     tcase_add_test(tests, reals_read_back_exactly);

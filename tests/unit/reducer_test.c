@@ -50,7 +50,7 @@ START_TEST(recognises_reducers)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_reducer_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, recognises_reducers, 0, COUNT_OF(cases));
 }

@@ -104,7 +104,7 @@ START_TEST(mends_what_was_pushed_into_an_older_list)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_rescue_tests(TCase *tests)
 {
     tcase_add_test(tests, keeps_every_field);
     tcase_add_test(tests, copies_only_new_nodes_and_each_once);

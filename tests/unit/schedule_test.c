@@ -214,7 +214,7 @@ START_TEST(a_leaf_takes_only_its_own_loops_along)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_schedule_tests(TCase *tests)
 {
     tcase_add_test(tests, a_late_refusal_changes_nothing);
     tcase_add_test(tests, a_refusal_undoes_steps_draws_and_warnings);

@@ -8,21 +8,26 @@ int64_t random_between(uint64_t *state, int64_t low, int64_t high)
     return low + (int64_t)((*state >> 24) % (uint64_t)(high - low + 1));
 }
 
-int main(int argc, char **argv)
+static void add_file(Suite *suite, const char *name, void (*add_tests)(TCase *))
 {
-    (void)argc;
-    TCase *tests = tcase_create("all");
+    TCase *tests = tcase_create(name);
     tcase_set_timeout(tests, 0);
     add_tests(tests);
-    Suite *suite = suite_create(argv[0]);
     suite_add_tcase(suite, tests);
+}
+
+int main(void)
+{
+    Suite *suite = suite_create("unit");
+#define ADD(name) add_file(suite, #name, add_##name##_tests);
+    TEST_FILES(ADD)
 
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_SILENT);
     const int failed = srunner_ntests_failed(runner), run = srunner_ntests_run(runner);
     if (failed)
         srunner_print(runner, CK_NORMAL);
-    printf("%s: %d passed, %d failed\n", argv[0], run - failed, failed);
+    printf("unit: %d passed, %d failed\n", run - failed, failed);
     srunner_free(runner);
     return failed != 0;
 }

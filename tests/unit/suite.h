@@ -1,4 +1,5 @@
-/* Each tests/unit/NAME_test.c is a program of its own; the other files here are linked into all. */
+/* The files of tests/unit/ make one program, since each link optimises the whole library anew.
+ * CK_RUN_CASE=NAME in its environment runs only NAME_test.c. */
 #ifndef TESTS_UNIT_SUITE_H
 #define TESTS_UNIT_SUITE_H
 
@@ -6,8 +7,15 @@
 
 #include <check.h>
 
-/* Defined by each test file. */
-void add_tests(TCase *tests);
+/* Each NAME_test.c defines add_NAME_tests. */
+/* clang-format off */
+#define TEST_FILES(X) \
+    X(analyzer) X(dependence) X(equal) X(interp) X(intrinsics) X(iter_map) X(linear) \
+    X(parser) X(print) X(reducer) X(rescue) X(schedule) X(target)
+/* clang-format on */
+#define DECLARE(name) void add_##name##_tests(TCase *tests);
+TEST_FILES(DECLARE)
+#undef DECLARE
 
 /* A seeded generator for property tests: a number in [low, high]. */
 int64_t random_between(uint64_t *state, int64_t low, int64_t high);

@@ -101,7 +101,7 @@ START_TEST(keeps_lists_and_the_host)
 }
 END_TEST
 
-void add_tests(TCase *tests)
+void add_target_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, reads_every_form, 0, COUNT_OF(valid));
     tcase_add_loop_test(tests, names_what_is_wrong, 0, COUNT_OF(invalid));
