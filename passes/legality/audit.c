@@ -98,9 +98,46 @@ static bool has_code(const Diags *diags, const char *code)
     return false;
 }
 
+static bool lives_within(Schedule *s, const Buffer *buffer, const Stmt *loop)
+{
+    const Accesses uses = sch_accesses_to(s, buffer);
+    bool is_read = false;
+    EACH (i, uses) {
+        if (domain_find(uses.items[i].domain, loop->loop.var) < 0)
+            return false;
+        is_read |= !uses.items[i].is_write;
+    }
+    return is_read;
+}
+
+/* The TensorIR is right, and TVM accepts it too; but it then gives the lanes one copy between them.
+ */
+static void warn_of_vector_temporaries(Schedule *s)
+{
+    const Stmts blocks = stmt_blocks(s->arena, s->state.func->body);
+    EACH (i, blocks) {
+        const Regions writes = blocks.items[i]->block->writes;
+        for (const Stmt *loop = sch_parent(s, blocks.items[i]); loop && loop->kind == STMT_FOR;
+             loop = sch_parent(s, loop)) {
+            if (loop->loop.kind != LOOP_VECTORIZED || !loop_is_concurrent(&loop->loop) ||
+                stmt_outer_blocks(s->arena, loop).count < 2)
+                continue;
+            EACH (j, writes)
+                if (!func_has_param(s->state.func, writes.items[j].buffer) &&
+                    lives_within(s, writes.items[j].buffer, loop))
+                    sch_warn(
+                        s, "vector-temporary", NODES(loop),
+                        "%s is made and used inside the vectorized {0}, for which TVM 0.27 can "
+                        "build wrong code; inline it, or compute it outside that loop",
+                        writes.items[j].buffer->name);
+        }
+    }
+}
+
 void audit_steps(Schedule *s, const Func *original)
 {
     finish_kernels(s);
+    warn_of_vector_temporaries(s);
     if (is_routine(s, original))
         return;
     EACH (i, s->state.trace) {
