@@ -185,6 +185,8 @@ static void compute_interval(Schedule *s, const BoundedAxis *axis, Range interva
         require_room_to_grow(s, block,
                              instance_missing(arena, after, before).answer != ANSWER_NEVER);
         require_concurrent_around(s, block, axis->buffer);
+        if (block->block->init)
+            require_terms_once(s, sch_current(s, block), "the intervals would overlap");
     }
 }
 

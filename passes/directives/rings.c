@@ -243,6 +243,20 @@ static Ring *ring_along(Rings rings, int dim)
     return NULL;
 }
 
+/* Threads that each have a window of their own would all use the one ring. */
+static void require_one_window_for_threads(Schedule *s, const Window *window, int dim)
+{
+    const Buffer *buffer = window->cell.buffer;
+    for (const Stmt *loop = window->level; loop; loop = sch_parent(s, loop))
+        if (loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
+            starts_with(loop->loop.thread, "threadIdx") && starts_with(buffer->scope, "global") &&
+            expr_uses(window->region.ranges.items[dim].min, loop->loop.var))
+            refuse_unsafe(s, NODES(window->block, loop),
+                          "the window of {0} moves with {1}, whose threads would share the ring; "
+                          "put %s in local memory first",
+                          buffer->name);
+}
+
 Value prim_fold_storage(Schedule *s, Value *arg)
 {
     const Stmt *block = sch_stmt(s, arg[0]);
@@ -254,6 +268,8 @@ Value prim_fold_storage(Schedule *s, Value *arg)
     const Ring *old = ring_along(rings_written(s, block), dim);
     if (old && old->size == ring.size)
         return NONE;
+    const Window window = window_of(s, block, buffer, true);
+    require_one_window_for_threads(s, &window, dim);
 
     const Rings rings = old ? rings_open(s, STMTS(block)) : (Rings){0};
     if (rings.count)

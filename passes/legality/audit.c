@@ -123,7 +123,8 @@ static void warn_of_vector_temporaries(Schedule *s)
                 stmt_outer_blocks(s->arena, loop).count < 2)
                 continue;
             EACH (j, writes)
-                if (!func_has_param(s->state.func, writes.items[j].buffer) &&
+                if (same_text(writes.items[j].buffer->scope, "global") &&
+                    !func_has_param(s->state.func, writes.items[j].buffer) &&
                     lives_within(s, writes.items[j].buffer, loop))
                     sch_warn(
                         s, "vector-temporary", NODES(loop),

@@ -138,7 +138,8 @@ static bool judge_race(Schedule *s, const Race *race)
 {
     const Access *a = meeting_side(race->meeting, 0), *b = meeting_side(race->meeting, 1);
     const char *text = meeting_text(race->meeting, &race->solution);
-    if (has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy"))
+    if ((has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy")) &&
+        (a == b || starts_with(a->buffer->scope, "shared")))
         return true; /* TVM shares such a copy out among the threads, behind a barrier */
     if (has_note(s, a, NOTE_RACES) || has_note(s, b, NOTE_RACES))
         sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text, NOTE_RACES);

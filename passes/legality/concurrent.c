@@ -96,12 +96,14 @@ void find_races(Schedule *s, RaceSearch search)
     const Accesses uses = accesses_to(arena, search.footprint->list, search.buffer);
     const Expr *var = loop->loop.var;
     const int outer = uses.count ? domain_find(uses.items[0].domain, var) : -1;
-    if (outer < 0 || uses.items[0].lifetime > outer || var_always_agrees(arena, uses, outer, var))
+    /* Threads have one copy of shared memory, even if it is allocated inside their loop. */
+    const bool is_team = is_thread(loop, "threadIdx");
+    const bool one_for_all = is_team && starts_with(search.buffer->scope, "shared");
+    if (outer < 0 || (uses.items[0].lifetime > outer && !one_for_all) ||
+        var_always_agrees(arena, uses, outer, var))
         return;
 
     const Carried carried = {s, search.footprint, loop, outer, outer + 1, uses};
-    const bool is_team = is_thread(loop, "threadIdx");
-    const bool one_for_all = is_team && starts_with(search.buffer->scope, "shared");
     const bool has_barriers = search.has_barriers && is_team && (one_for_all || synchronises(loop));
     bool asked = false;
     EACH (i, uses)

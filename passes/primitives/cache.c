@@ -186,6 +186,8 @@ Value prim_cache_read(Schedule *s, Value *arg)
     if (site.holder->kind == STMT_FOR && !(mirrors && readers.count + 1 == users.count))
         require_filled(s, scope, cache.buffer);
     require_visible(s, cache.buffer);
+    if (cache.compact && starts_with(cache.buffer->scope, "shared"))
+        require_concurrent_around(s, block, cache.buffer);
     return copy_handle(copy);
 }
 

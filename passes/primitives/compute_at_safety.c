@@ -88,7 +88,7 @@ static void require_harmless_instances(const Move *move, const MoveCheck *check,
 {
     Schedule *s = move->s;
     const Accesses own = sch_footprint(s, moved).list;
-    bool is_harmless = true;
+    bool is_harmless = cells_decide_values(s->arena, own);
     EACH (i, own) {
         const Access access = with_positive_sizes(s, own.items[i]);
         is_harmless = is_harmless && access_out_of_bounds(s->arena, &access).answer < ANSWER_DATA &&
@@ -254,7 +254,8 @@ static void require_final_operand(const Move *move, const Stmt *moved, const Axi
         }
         if (!may_differ ||
             (!reduces_outside(producer->block, loops) && stage_is_repeatable(s, producer) &&
-             read_uncovered(arena, read, writes, outer + loops.count).answer < ANSWER_DATA))
+             read_uncovered(arena, read, writes, outer + loops.count).answer <
+                 (access_depends_on_data(read) ? ANSWER_UNDECIDED : ANSWER_DATA)))
             continue;
         const Expr *too_late = lexically_before(arena, now, then);
         if (!is_serial)

@@ -94,7 +94,8 @@ static bool executed_box(Schedule *s, Analyzer *an, const Stmt *block, Domain *b
     IterMap map;
     if (nest.has_other || (guard->holds & HAS_LOAD) ||
         !iter_map_detect(an, block_values(arena, block->block), loops, guard, ITER_MAP_SURJECTIVE,
-                         false, &map))
+                         false, &map) ||
+        !map.exact)
         return false;
     EACH (i, guards)
         if (!expr_uses_domain(guards.items[i], loops))

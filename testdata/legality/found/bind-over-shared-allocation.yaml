@@ -1,0 +1,3 @@
+- blockize: [S1]
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: shared}
+- bind: {loop: outer_S1_.0, thread_axis: threadIdx.x}

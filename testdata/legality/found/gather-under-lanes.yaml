@@ -1,0 +1,2 @@
+- vectorize: S1.0
+- reverse_compute_at: {block: S2, loop: S1.0}

@@ -1,0 +1,7 @@
+- reverse_compute_at: {block: S1p, loop: S1.0, preserve_unit_loops: true}
+- split: {loop: S1.0, factors: [4, null], preserve_unit_iters: false}
+- bind: {loop: S1p.2, thread_axis: threadIdx.x}
+- cache_read: {block: S1p, read_buffer_index: 0, storage_scope: shared}
+- reverse_compute_inline: S1p
+- bind: {loop: S1.1, thread_axis: blockIdx.x}
+- compute_root: S1

@@ -1,0 +1,2 @@
+- reverse_compute_inline: S2
+- compute_at: {block: S1, loop: S3.0, preserve_unit_loops: true}

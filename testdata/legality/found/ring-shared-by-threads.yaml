@@ -1,0 +1,8 @@
+- bind: {loop: S1.0, thread_axis: threadIdx.y}
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: global}
+- bind: {loop: S1.1, thread_axis: threadIdx.x}
+- compute_at: {block: A0_global, loop: S1.1, index: -2}
+- cache_read: {block: S1, read_buffer_index: 1, storage_scope: shared}
+- bind: {loop: S1.0, thread_axis: threadIdx.y}
+- fold_storage: {block: A0_global, axis: 0, factor: 5, forward: true}
+- compute_at: {block: W1_shared, loop: S1.0}

@@ -1,0 +1,5 @@
+- blockize: [S1]
+- bind: {loop: outer_S1_.0, thread_axis: threadIdx.y}
+- cache_read: {block: outer_S1_, read_buffer_index: 0, storage_scope: local}
+- compute_inline: A0_local
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: shared}

@@ -1,0 +1,4 @@
+- split: {loop: S2.1, factors: [null, 2]}
+- reverse_compute_at: {block: S3, loop: S2.1, index: -2}
+- wrap: {buffer: A0}
+- align_extent: {block: S2, axis: 0, modulus: 4}
