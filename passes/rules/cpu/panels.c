@@ -87,10 +87,11 @@ void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
 }
 
 /* [..., terms, column, ...]  =>  [..., column // width, terms, column % width] */
-static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read, int column)
+static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read,
+                          Exprs params)
 {
     Arena *arena = s->arena;
-    const Exprs params = index_params(arena, block, read.ranges.count);
+    int column = 0;
     const Exprs axes = block_vars(arena, block);
     Exprs results = {0}, first_terms = {0}, terms = {0};
     EACH (i, params) {
@@ -99,7 +100,9 @@ static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Regi
             PUSH(arena, first_terms, params.items[i]);
         else if (axis >= 0 && block->axes.items[axis].kind == AXIS_REDUCE)
             PUSH(arena, terms, params.items[i]);
-        else if (i != column)
+        else if (axis == t->column)
+            column = i;
+        else
             PUSH(arena, results, params.items[i]);
     }
     PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, params.items[column], tile_width(t)));
@@ -139,8 +142,8 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
     const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
     if (is_present(task))
         produce_at(s, pack, task);
-    DO(s, transform_layout, block, LIST(STR("read"), INT(index)),
-       panel_layout(s, product, t, read, column));
+    DO(s, transform_layout, pack, LIST(STR("write"), INT(0)),
+       panel_layout(s, product, t, read, index_params(s->arena, filler, rank)));
 
     const Values loops = loops_from(s, pack, -rank);
     const Value *panels = SPLIT(s, loops.items[column], NONE, INT(tile_width(t)));

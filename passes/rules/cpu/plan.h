@@ -14,6 +14,7 @@
 enum {
     PARALLEL_WORK = 16384, /* the fewest iterations that repay starting threads */
     WANTED_TASKS = 16,
+    FEWEST_LANES = 4,
     MOST_VECTORS = 4, /* side by side in one step of a loop */
 };
 

@@ -4,8 +4,7 @@
 #include "ir/query.h"
 
 enum {
-    FEWEST_ROWS = 4, /* with fewer, packing costs as much as the product */
-    FEWEST_LANES = 4,
+    FEWEST_ROWS = 4,      /* with fewer, packing costs as much as the product */
     MOST_ROWS = 14,       /* each needs an address, too */
     MULTIPLY_LATENCY = 4, /* cycles */
     L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */

@@ -67,7 +67,7 @@ static Value choose_width(Plan *p, const Block *block, int inner, bool unrolls_t
         width = 1;
     /* LLVM leaves a strided row scalar if it is shorter than a vector. */
     if (unrolls_terms && has_sliding_window(block) && !is_dense_along(p->s->arena, block, inner) &&
-        size > lanes / 2 && size < lanes)
+        size >= FEWEST_LANES && size < lanes)
         width = size;
     Ints widths = {0};
     for (int64_t other = 1; other <= size && other <= 2 * most; other++)
