@@ -201,14 +201,6 @@ const Stmt *stmt_replace_buffer(Arena *arena, const Stmt *tree, const Buffer *ol
     return rewrite_stmt(&r.base, tree);
 }
 
-Regions regions_replace_buffer(Arena *arena, Regions list, const Buffer *old,
-                               const Buffer *replacement)
-{
-    Replacer r = REPLACER(arena, (Subst){.mentions = 0});
-    add_buffer(&r, old, replacement);
-    return regions_map(&r.base, list);
-}
-
 const Stmt *stmt_clone(Arena *arena, const Stmt *s)
 {
     Replacer r = REPLACER(arena, (Subst){.mentions = 0});

@@ -38,8 +38,6 @@ const Stmt *stmt_replace(Arena *arena, const Stmt *tree, const Stmt *old, const 
  * its source into another scope or element type. */
 const Stmt *stmt_replace_buffer(Arena *arena, const Stmt *tree, const Buffer *old,
                                 const Buffer *replacement);
-Regions regions_replace_buffer(Arena *arena, Regions list, const Buffer *old,
-                               const Buffer *replacement);
 
 /* The buffer in another scope, under the name NAME_SCOPE. */
 const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, const char *scope);

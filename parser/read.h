@@ -31,8 +31,6 @@ typedef struct {
 /* Plain literals that meet no typed neighbour are int32 or float32. */
 const Expr *read_expr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
                            Diags *diags);
-const Attr *read_attr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
-                           Diags *diags);
 bool read_lambda_node(Arena *arena, const Source *source, const Node *node, LambdaParams params,
                       const Names *names, Diags *diags, Lambda *lambda);
 

@@ -58,10 +58,3 @@ const char *attr_text(Arena *arena, const Attr *attr)
     put_attr(begin_fragment(&fragment, arena), attr);
     return text_string(&fragment.out);
 }
-
-const char *stmt_text(Arena *arena, const Stmt *s)
-{
-    Fragment fragment;
-    print_body(begin_fragment(&fragment, arena), s);
-    return text_string(&fragment.out);
-}

@@ -26,7 +26,6 @@ const char *expr_text(Arena *arena, const Expr *e);
 const char *expr_brief(Arena *arena, const Expr *e); /* for people: n + 1, not n + T.int64(1) */
 const char *region_text(Arena *arena, Region region);
 const char *attr_text(Arena *arena, const Attr *attr);
-const char *stmt_text(Arena *arena, const Stmt *s);
 const char *func_text(Arena *arena, const Func *func);
 
 /* A few lines of `func` around the given statements, with those underlined; NULL if it holds

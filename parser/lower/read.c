@@ -62,10 +62,9 @@ void descend(Reader *r, const Node *node)
 }
 
 typedef struct {
-    enum { WANT_EXPR, WANT_ATTR, WANT_LAMBDA } want;
+    enum { WANT_EXPR, WANT_LAMBDA } want;
     LambdaParams params;
     const Expr *expr;
-    const Attr *attr;
     Lambda *lambda;
 } Request;
 
@@ -109,8 +108,6 @@ static bool serve(Reader *r, const Node *node, Request *request)
         return false;
     if (request->want == WANT_EXPR)
         request->expr = as_expr(r, eval(r, node));
-    else if (request->want == WANT_ATTR)
-        request->attr = as_attr(r, eval(r, node));
     else
         *request->lambda = lower_lambda(r, node, request->params);
     return true;
@@ -150,14 +147,6 @@ const Expr *read_expr_node(Arena *arena, const Source *source, const Node *node,
     Request request = {.want = WANT_EXPR};
     read_piece(arena, source, node, names, diags, &request);
     return request.expr;
-}
-
-const Attr *read_attr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
-                           Diags *diags)
-{
-    Request request = {.want = WANT_ATTR};
-    read_piece(arena, source, node, names, diags, &request);
-    return request.attr;
 }
 
 bool read_lambda_node(Arena *arena, const Source *source, const Node *node, LambdaParams params,
