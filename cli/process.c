@@ -56,7 +56,7 @@ static void *tune_allocator(void)
     mallopt(M_TRIM_THRESHOLD, 2 * FIRST_HEAP);
     mallopt(M_ARENA_MAX, 1);
     const uintptr_t top = (uintptr_t)sbrk(0) - mallinfo2().keepcost;
-    const size_t gap = 2 * HUGE_PAGE - top % HUGE_PAGE;
+    const size_t gap = (size_t)2 * HUGE_PAGE - top % HUGE_PAGE;
     char *filler = malloc(gap - 64); /* malloc writes just past it, which must miss the huge page */
     if (filler)
         madvise(filler + gap - (uintptr_t)(filler + gap) % HUGE_PAGE, FIRST_HEAP, MADV_HUGEPAGE);

@@ -3,7 +3,7 @@
 BENCH_TOOLS := $(BUILD)/tests/bench/measure $(BUILD)/tests/bench/phases
 
 $(BUILD)/tests/bench/measure: $(BUILD)/tests/bench/measure.o
-	$(CC) $(CFLAGS) -o $@ $^
+	$(LINK) -o $@ $^
 
 $(BUILD)/tests/bench/phases: $(BUILD)/tests/bench/phases.o $(LIBRARY)
 	$(LINK) -o $@ $^ $(LDLIBS)

@@ -1,6 +1,6 @@
-/* measure RUNS COMMAND...: the best wall-clock time of a whole process in milliseconds, and its
- * peak memory in KB. With no arguments it does nothing, which makes it the floor to compare with.
- */
+/* measure RUNS COMMAND...: the best wall-clock and processor times of a whole process in
+ * milliseconds, and its peak memory in KB. With no arguments it does nothing, which makes it the
+ * floor to compare with. */
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -24,6 +24,14 @@ static double time_one_run(char **command, const posix_spawn_file_actions_t *qui
     return (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6;
 }
 
+static double children_time(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e3 +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e3;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 3)
@@ -31,10 +39,12 @@ int main(int argc, char **argv)
     posix_spawn_file_actions_t quiet;
     posix_spawn_file_actions_init(&quiet);
     posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    double best = time_one_run(argv + 2, &quiet);
+    double best = time_one_run(argv + 2, &quiet), least_work = children_time();
     for (long runs = strtol(argv[1], NULL, 10); runs > 1 && best >= 0; runs--) {
-        const double taken = time_one_run(argv + 2, &quiet);
+        const double before = children_time(), taken = time_one_run(argv + 2, &quiet);
+        const double work = children_time() - before;
         best = taken < best ? taken : best;
+        least_work = work < least_work ? work : least_work;
     }
     posix_spawn_file_actions_destroy(&quiet);
     if (best < 0) {
@@ -43,6 +53,6 @@ int main(int argc, char **argv)
     }
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    printf("%.2f %ld\n", best, usage.ru_maxrss);
+    printf("%.2f %.2f %ld\n", best, least_work, usage.ru_maxrss);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* phases FILE: reads every function of a module, schedules each with the default CUDA rules and
- * prints it, on one thread. After each phase it writes the milliseconds taken and the peak memory
- * so far, in KB. Unlike tirsched it keeps all functions at once, so that the phases can be told
- * apart. */
+ * prints it, on one thread. After each phase it writes the processor time and the peak memory
+ * so far, in ms and KB. Unlike tirsched it keeps all functions at once, so that the phases can be
+ * told apart. */
 #include "parser/module.h"
 #include "passes/rules/rule.h"
 
@@ -67,7 +67,7 @@ static bool phase_print(Bench *bench)
 static double milliseconds(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
