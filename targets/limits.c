@@ -138,7 +138,7 @@ static void note_alignment(Footprint *f, const Stmt *block)
 static void measure_stmt(Visitor *v, const Stmt *stmt)
 {
     Footprint *f = (Footprint *)v;
-    if (!(stmt->mentions & f->buffer->mention))
+    if (!mentions_meet(stmt->mentions, f->buffer->mention))
         return;
     const int mark = analyzer_mark(f->an);
     enter(f->an, stmt, true);

@@ -92,6 +92,8 @@ static Stmts named_consumers(Schedule *s, const Stmt *scope, Value *list)
 static const Stmt *cache_scope(Schedule *s, const Stmt *block)
 {
     const Stmt *scope = sch_scope(s, block);
+    if (!(scope->holds & HAS_OPAQUE_AXIS))
+        return scope;
     const Stmts blocks = stmt_child_blocks(s->arena, scope);
     EACH (i, blocks) {
         const Block *other = blocks.items[i]->block;

@@ -298,19 +298,24 @@ static void require_written_first(const Move *move, Accesses nest, const Access 
     }
 }
 
+static bool may_conflict(const Stmt *part, Accesses own)
+{
+    EACH (i, own)
+        if (mentions_meet(part->mentions, own.items[i].buffer->mention))
+            return true;
+    return false;
+}
+
 /* Returns the inputs of a producer that are overwritten under the loop, where it depends on the new
  * loops whether a cell is read in time. */
 static Buffers require_clear_way(const Move *move, const Route *route, Accesses own)
 {
     Schedule *s = move->s;
     Buffers contested = {0};
-    Mentions buffers = 0;
-    EACH (i, own)
-        buffers |= own.items[i].buffer->mention;
     const bool is_forward = route->from < route->to;
     for (int part = is_forward ? route->from : route->to;
          part <= (is_forward ? route->to : route->from); part++) {
-        if (!(route->parts.items[part]->mentions & buffers))
+        if (!may_conflict(route->parts.items[part], own))
             continue;
         const Accesses others = sch_footprint_in(s, route->parent, route->parts.items[part]).list;
         EACH (j, others) {

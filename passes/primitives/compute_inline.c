@@ -62,7 +62,7 @@ static void define(Schedule *s, const Stmt *block, Definition *definition)
 static const Expr *inline_expr(Rewriter *r, const Expr *e)
 {
     const Definition *definition = (const Definition *)r;
-    if (!(e->mentions & definition->buffer->mention))
+    if (!mentions_meet(e->mentions, definition->buffer->mention))
         return e;
     e = expr_map(r, e);
     if (e->kind != EXPR_LOAD || e->buffer != definition->buffer ||

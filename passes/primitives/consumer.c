@@ -172,7 +172,7 @@ static bool always_needs(const Expr *e, const Expr *load)
 {
     if (e == load)
         return true;
-    if (!(e->mentions & load->buffer->mention))
+    if (!mentions_meet(e->mentions, load->buffer->mention))
         return false;
     switch (e->kind) {
     case EXPR_BINARY:
@@ -365,7 +365,7 @@ static const Stmt *redeclare(Rewriter *r, const Stmt *old)
 {
     const Removal *removal = (const Removal *)r;
     const Buffer *buffer = removal->buffer;
-    if (!(old->mentions & buffer->mention))
+    if (!mentions_meet(old->mentions, buffer->mention))
         return old;
     const Stmt *stmt = stmt_map_mentioning(r, old, &buffer->mention);
     if (stmt->kind != STMT_BLOCK)

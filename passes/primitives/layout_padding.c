@@ -218,7 +218,7 @@ static const Stmt *widen_nests(Rewriter *r, const Stmt *s)
 {
     NestFinder *finder = (NestFinder *)r;
     const Buffer *old = finder->filler->change->old;
-    if (!(s->mentions & old->mention) || s->kind == STMT_IF || s->kind == STMT_WHILE)
+    if (!mentions_meet(s->mentions, old->mention) || s->kind == STMT_IF || s->kind == STMT_WHILE)
         return s;
     const Stmt *widened = s->kind == STMT_FOR ? widen_nest(finder->filler, s) : NULL;
     finder->widened += widened != NULL;

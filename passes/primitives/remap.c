@@ -38,7 +38,7 @@ static Regions map_regions(AccessMap *m, Regions regions)
 static const Expr *map_load(Rewriter *r, const Expr *e)
 {
     AccessMap *m = (AccessMap *)r;
-    if (!(e->mentions & m->buffer->mention))
+    if (!mentions_meet(e->mentions, m->buffer->mention))
         return e;
     e = expr_map(r, e);
     if (e->kind != EXPR_LOAD || e->buffer != m->buffer)
@@ -49,7 +49,7 @@ static const Expr *map_load(Rewriter *r, const Expr *e)
 static const Stmt *map_store(Rewriter *r, const Stmt *stmt)
 {
     AccessMap *m = (AccessMap *)r;
-    if (!(stmt->mentions & m->buffer->mention))
+    if (!mentions_meet(stmt->mentions, m->buffer->mention))
         return stmt;
     stmt = stmt_map(r, stmt);
     if (stmt->kind == STMT_STORE && stmt->store.buffer == m->buffer) {

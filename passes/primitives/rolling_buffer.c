@@ -100,7 +100,7 @@ static Regions wrapped_regions(const Redeclaration *r, Regions declared, Regions
 static const Stmt *redeclare(Rewriter *base, const Stmt *stmt)
 {
     const Redeclaration *r = (const Redeclaration *)base;
-    if (!(stmt->mentions & r->buffer->mention))
+    if (!mentions_meet(stmt->mentions, r->buffer->mention))
         return stmt;
     stmt = stmt_map(base, stmt);
     if (stmt->kind != STMT_BLOCK)

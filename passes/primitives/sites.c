@@ -12,7 +12,7 @@ typedef struct {
 static void find_store(Visitor *v, const Stmt *stmt)
 {
     Search *search = (Search *)v;
-    if (search->found || !(stmt->mentions & search->buffer->mention))
+    if (search->found || !mentions_meet(stmt->mentions, search->buffer->mention))
         return;
     search->found = stmt->kind == STMT_STORE && stmt->store.buffer == search->buffer;
     if (stmt->kind == STMT_BLOCK)

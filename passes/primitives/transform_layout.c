@@ -24,7 +24,7 @@ static const Expr *move_loads(Rewriter *r, const Expr *e)
 {
     Mover *m = (Mover *)r;
     const Buffer *old = m->change->old;
-    if (!(e->mentions & old->mention))
+    if (!mentions_meet(e->mentions, old->mention))
         return e;
     if (e->kind == EXPR_DATA && e->buffer == old)
         refuse_unsafe(m->s, NO_NODES, "%s.data is used directly, and would keep the old layout",
@@ -115,7 +115,7 @@ static const Stmt *move_in_block(Mover *m, const Stmt *s)
 static const Stmt *move_stores(Rewriter *r, const Stmt *s)
 {
     Mover *m = (Mover *)r;
-    if (!(s->mentions & m->change->old->mention))
+    if (!mentions_meet(s->mentions, m->change->old->mention))
         return s;
     s = scoped_stmt_map(&m->scoped, s);
     if (s->kind == STMT_BLOCK)

@@ -195,7 +195,7 @@ static Value make_packer(Plan *p, Value block, const Block *original, const Tili
     Schedule *s = p->s;
     const Value pack = pads_columns(original, t)
                            ? plan_producer(p, block_of(s, block)->reads.items[index].buffer)
-                           : DO(s, cache_read, block, INT(index), STR("global"));
+                           : DO(s, cache_read, block, INT(index), STR("global"), LIST(block));
     if (!is_present(pack))
         refuse(s, NODES(sch_stmt(s, block)), "no stage pads the columns of {0}");
     plan_mark_done(p, pack);

@@ -51,9 +51,11 @@ static bool works_on_rows(Plan *p, Value stage, Exprs rows)
     return own.count >= rows.count && exprs_equal(SLICE(Exprs, own, 0, rows.count), rows);
 }
 
-/* The unbroken run of pending stages that work on the rows of the reduction. */
+/* The unbroken run of pending stages that work on the rows of the reduction. Merging checks each
+ * pair of them, so a long run is taken in parts. */
 static Values stages_on_rows(Plan *p, Value reduction)
 {
+    enum { LONGEST_RUN = 16 };
     Schedule *s = p->s;
     const Exprs rows = leading_extents(s, reduction);
     Values stages = {0};
@@ -62,6 +64,10 @@ static Values stages_on_rows(Plan *p, Value reduction)
         const Value stage = p->pending.items[i];
         if (!sch_is_alive(s, stage))
             continue;
+        if (stages.count == LONGEST_RUN && is_reached)
+            break;
+        if (stages.count == LONGEST_RUN)
+            stages = SLICE(Values, stages, 1, stages.count);
         is_reached |= stage.id == reduction.id;
         if (stage.id == reduction.id || works_on_rows(p, stage, rows))
             PUSH(s->arena, stages, stage);
