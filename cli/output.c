@@ -18,7 +18,7 @@ enum { MAX_LINKS = 40 };
 
 typedef struct {
     Output output;
-    enum { TO_NOWHERE, TO_FILE, TO_STREAM, TO_STDOUT } destination;
+    enum { TO_NOWHERE, TO_FILE, TO_SAME_FILE, TO_STREAM, TO_STDOUT } destination;
     const char *path; /* with symbolic links followed */
     char *temporary;
 } Delivery;
@@ -139,10 +139,17 @@ static int prepare(Cli *cli, Delivery *delivery)
         delivery->destination = TO_STREAM;
         return 0;
     }
-    if (GIVEN(cli, IF_CHANGED) && already_holds(cli->arena, delivery->path, &delivery->output))
+    const bool is_same = (size_t)status.st_size == delivery->output.length &&
+                         already_holds(cli->arena, delivery->path, &delivery->output);
+    if (is_same && GIVEN(cli, IF_CHANGED))
         return 0;
     if (access(delivery->path, W_OK) != 0)
         return errno;
+    /* Replacing a file makes ext4 flush it, which takes as long as scheduling a kernel. */
+    if (is_same) {
+        delivery->destination = TO_SAME_FILE;
+        return 0;
+    }
     return write_temporary(cli->arena, delivery, status.st_mode & 07777);
 }
 
@@ -157,6 +164,8 @@ static int write_stdout(Cli *cli, const Output *output)
 
 static int deliver(Cli *cli, Delivery *delivery)
 {
+    if (delivery->destination == TO_SAME_FILE)
+        return utimensat(AT_FDCWD, delivery->path, NULL, 0) != 0 ? errno : 0;
     if (delivery->destination == TO_FILE) {
         if (rename(delivery->temporary, delivery->path) != 0)
             return errno;
@@ -196,7 +205,7 @@ static bool claim_path(Cli *cli, Map *claimed, const Delivery *delivery)
 
 bool outputs_write(Cli *cli, Outputs outputs)
 {
-    static const unsigned order[] = {TO_STREAM, TO_STDOUT, TO_FILE};
+    static const unsigned order[] = {TO_STREAM, TO_STDOUT, TO_FILE, TO_SAME_FILE};
     Delivery *deliveries = NEW_ARRAY(cli->arena, Delivery, outputs.count);
     Map claimed = {0};
     bool ok = true;

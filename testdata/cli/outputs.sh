@@ -30,5 +30,7 @@ echo "a closed pipe: exit ${PIPESTATUS[0]}"
 touch -d @0 target.py
 tirsched fmt input.py -o target.py --if-changed
 stat -c %Y target.py
+tirsched fmt input.py -o target.py
+[ "$(stat -c %Y target.py)" -gt 0 ] # without the option, the same text still gets a new time
 tirsched input.py -r split.yaml -o target.py --if-changed
 grep -c vectorized target.py
