@@ -15,7 +15,8 @@ static int64_t wrapped(DType type, uint64_t bits)
     return (int64_t)(type.code == TYPE_UINT ? low : (low ^ sign) - sign);
 }
 
-bool comparison_holds(Op op, bool less, bool equal, bool greater)
+/* Whether `a op b`, given how `a` stands to `b`. */
+static bool comparison_holds(Op op, bool less, bool equal, bool greater)
 {
     switch (op) {
     case OP_EQ:
@@ -36,6 +37,29 @@ bool comparison_holds(Op op, bool less, bool equal, bool greater)
 static bool is_comparison(Op op)
 {
     return op >= OP_EQ && op <= OP_GE;
+}
+
+bool int_apply(Op op, int64_t a, int64_t b, int64_t *result)
+{
+    if (op == OP_ADD)
+        *result = a + b;
+    else if (op == OP_SUB)
+        *result = a - b;
+    else if (op == OP_MUL)
+        *result = a * b;
+    else if (op == OP_FLOORDIV && b)
+        *result = floor_div(a, b);
+    else if (op == OP_FLOORMOD && b)
+        *result = floor_mod(a, b);
+    else if (op == OP_MIN)
+        *result = a < b ? a : b;
+    else if (op == OP_MAX)
+        *result = a > b ? a : b;
+    else if (is_comparison(op))
+        *result = comparison_holds(op, (a < b), a == b, (a > b));
+    else
+        return false;
+    return true;
 }
 
 static bool divide_ints(Op op, DType type, int64_t a, int64_t b, uint64_t *result)

@@ -55,8 +55,10 @@ static inline int64_t floor_mod(int64_t a, int64_t b)
     const int64_t rest = b == -1 ? 0 : a % b;
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
-/* Whether `a op b`, given how `a` stands to `b`. */
-bool comparison_holds(Op op, bool less, bool equal, bool greater);
+
+/* `a op b` for sums, products, floor divisions, extrema and comparisons, on operands too small to
+ * overflow. False for any other operator, and for a division by zero. */
+bool int_apply(Op op, int64_t a, int64_t b, int64_t *result);
 
 int64_t int_gcd(int64_t a, int64_t b); /* not negative; int_gcd(0, 0) is 0 */
 

@@ -30,43 +30,12 @@ static int64_t binary_value(Sweep *s, const Expr *e)
     if ((e->op == OP_AND && !a) || (e->op == OP_OR && a))
         return a;
     const int64_t b = value_of(s, e->b);
-    switch (e->op) {
-    case OP_ADD:
-        return a + b;
-    case OP_SUB:
-        return a - b;
-    case OP_MUL:
-        return a * b;
-    case OP_DIV:
-        return b ? a / b : give_up(s);
-    case OP_MOD:
-        return b ? a % b : give_up(s);
-    case OP_FLOORDIV:
-        return b ? floor_div(a, b) : give_up(s);
-    case OP_FLOORMOD:
-        return b ? floor_mod(a, b) : give_up(s);
-    case OP_MIN:
-        return a < b ? a : b;
-    case OP_MAX:
-        return a > b ? a : b;
-    case OP_EQ:
-        return a == b;
-    case OP_NE:
-        return a != b;
-    case OP_LT:
-        return a < b;
-    case OP_LE:
-        return a <= b;
-    case OP_GT:
-        return a > b;
-    case OP_GE:
-        return a >= b;
-    case OP_AND:
-    case OP_OR:
+    if (e->op == OP_AND || e->op == OP_OR)
         return b;
-    default:
-        return give_up(s);
-    }
+    if (b && (e->op == OP_DIV || e->op == OP_MOD))
+        return e->op == OP_DIV ? a / b : a % b;
+    int64_t value;
+    return int_apply(e->op, a, b, &value) ? value : give_up(s);
 }
 
 static int64_t unchecked_value(Sweep *s, const Expr *e)

@@ -38,26 +38,9 @@ static int64_t var_value(Corner *c, const Expr *var)
 
 static int64_t operation_value(Corner *c, Op op, int64_t a, int64_t b)
 {
-    switch (op) {
-    case OP_ADD:
-        return a + b;
-    case OP_SUB:
-        return a - b;
-    case OP_MUL:
-        return a * b;
-    case OP_FLOORDIV:
-        return b ? floor_div(a, b) : no_value(c);
-    case OP_FLOORMOD:
-        return b ? floor_mod(a, b) : no_value(c);
-    case OP_MIN:
-    case OP_AND:
-        return a < b ? a : b;
-    case OP_MAX:
-    case OP_OR:
-        return a > b ? a : b;
-    default:
-        return op >= OP_EQ ? comparison_holds(op, a<b, a == b, a> b) : no_value(c);
-    }
+    const Op on_ints = op == OP_AND ? OP_MIN : op == OP_OR ? OP_MAX : op;
+    int64_t value;
+    return int_apply(on_ints, a, b, &value) ? value : no_value(c);
 }
 
 static int64_t value_at(Corner *c, const Expr *e)
