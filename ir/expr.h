@@ -206,6 +206,10 @@ static inline bool expr_is_op(const Expr *e, Op op)
 {
     return e->kind == EXPR_BINARY && e->op == op;
 }
+static inline bool expr_is_division(const Expr *e)
+{
+    return e->kind == EXPR_BINARY && e->op >= OP_DIV && e->op <= OP_FLOORMOD;
+}
 static inline bool expr_is_call(const Expr *e, Builtin builtin)
 {
     return e->kind == EXPR_CALL && e->builtin == builtin;

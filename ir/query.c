@@ -81,6 +81,44 @@ bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer)
     return finds(s, NULL, (Exprs){0}, buffer);
 }
 
+static void search_store(Visitor *v, const Stmt *s)
+{
+    Search *search = (Search *)v;
+    if (search->found || !mentions_meet(s->mentions, search->wanted))
+        return;
+    search->found = s->kind == STMT_STORE && s->store.buffer == search->buffer;
+    for (int i = 0; s->kind == STMT_BLOCK && i < s->block->matches.count; i++) {
+        const Match match = s->block->matches.items[i];
+        search->found |=
+            match.source.buffer == search->buffer && stmt_really_writes(s, match.buffer);
+    }
+    stmt_walk_mentioning(v, s, &search->wanted);
+}
+
+bool stmt_really_writes(const Stmt *s, const Buffer *buffer)
+{
+    Search search = {.base.stmt = search_store, .wanted = buffer->mention, .buffer = buffer};
+    search_store(&search.base, s);
+    return search.found;
+}
+
+static void search_address(Visitor *v, const Expr *e)
+{
+    Search *search = (Search *)v;
+    if (e->kind == EXPR_DATA)
+        search->found |= e->buffer == search->buffer;
+    else if (e->holds & HAS_DATA)
+        expr_walk(v, e);
+}
+
+bool stmt_takes_address(const Stmt *s, const Buffer *buffer)
+{
+    Search search = {.base.expr = search_address, .buffer = buffer};
+    if (s->holds & HAS_DATA)
+        visit_stmt(&search.base, s);
+    return search.found;
+}
+
 typedef struct {
     Visitor base;
     Arena *arena;

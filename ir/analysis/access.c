@@ -2,6 +2,7 @@
 
 #include "ir/print/print.h"
 #include "ir/query.h"
+#include "ir/subst.h"
 
 Accesses accesses_to(Arena *arena, Accesses list, const Buffer *buffer)
 {
@@ -135,4 +136,23 @@ Exprs access_loop_vars(Arena *arena, const Access *access)
     EACH (i, access->loops)
         PUSH(arena, vars, access->domain.items[i].var);
     return vars;
+}
+
+void detach_loops(Arena *arena, Access *access, int shared)
+{
+    Subst fresh = {0};
+    UNSHARE(arena, access->loops);
+    UNSHARE(arena, access->domain);
+    for (int i = shared; i < access->domain.count; i++) {
+        VarRange *loop = &access->domain.items[i];
+        const Expr *var = expr_var_with_suffix(arena, loop->var, "");
+        subst_add(arena, &fresh, loop->var, var);
+        *loop = (VarRange){var, range_subst(arena, loop->range, &fresh)};
+        if (i < access->loops.count)
+            access->loops.items[i] = stmt_for(arena, var, loop->range.extent, access->stmt);
+    }
+    access->indices = exprs_subst(arena, access->indices, &fresh);
+    access->axes = exprs_subst(arena, access->axes, &fresh);
+    access->guards = exprs_subst(arena, access->guards, &fresh);
+    access->first = exprs_subst(arena, access->first, &fresh);
 }

@@ -53,6 +53,10 @@ Exprs access_loop_vars(Arena *arena, const Access *access);
 Exprs access_in_bounds(Arena *arena, const Access *access);    /* two conditions for each index */
 Analyzer *access_analyzer(Arena *arena, const Access *access); /* knows its domain and guards */
 
+/* Moves the access out of the loops that it shares below the first `shared`, into loops of its own.
+ */
+void detach_loops(Arena *arena, Access *access, int shared);
+
 /* An example of the access happening while `condition` holds. */
 Solution access_solve(Arena *arena, const Access *access, const Expr *condition);
 /* An example of the access leaving its buffer. */

@@ -197,6 +197,12 @@ static bool cover_conditions(Arena *arena, const Access *read, const Access *wri
     if (!iter_map_detect(an, write->indices, inner, predicate, ITER_MAP_SURJECTIVE, false, &map) ||
         !map.exact)
         return cover_by_inverse(an, read, write, inner, predicate, conditions);
+    /* The span of overlapping windows says nothing of there being any window at all. */
+    if (!map.injective && !expr_is_int(predicate, 1))
+        return cover_by_inverse(an, read, write, inner, predicate, conditions);
+    for (int i = 0; !map.injective && i < inner.count; i++)
+        if (may_be_empty(arena, inner.items[i].range, write->domain))
+            PUSH(arena, *conditions, expr_op_int(arena, OP_GT, inner.items[i].range.extent, 0));
     EACH (i, map.indices)
         require_in_span(an, map.indices.items[i], read->indices.items[i], conditions);
     return true;

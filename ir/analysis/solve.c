@@ -7,6 +7,7 @@
 #include "ir/query.h"
 
 enum { BUDGET = 60000 }; /* rows made, for one attempt: a few milliseconds */
+enum { MOST_CASES = 64 };
 
 typedef struct Formula {
     enum { FORMULA_ROW, FORMULA_AND, FORMULA_OR } kind;
@@ -23,7 +24,7 @@ typedef struct {
     Formulas facts;
     Exprs pinned; /* sizes that this attempt takes for constants */
     const int64_t *pinned_values;
-    Exprs tangled; /* the variables of products and quotients that are not linear */
+    Exprs tangled; /* the products and quotients that are not linear */
     bool uses_data, inexact, too_large;
     int64_t x[MAX_WIDTH], budget;
 } Problem;
@@ -112,7 +113,7 @@ static void define_unknowable(Problem *p, const Expr *e)
         p->uses_data = true;
     } else if (e->kind != EXPR_VAR) {
         p->inexact = true;
-        expr_collect_vars(p->scratch, e, &p->tangled);
+        PUSH(p->arena, p->tangled, e);
     }
     if (dtype_is_integer(e->dtype) && e->dtype.lanes == 1 && e->dtype.bits < 32) {
         add_fact(p, compare(p, e, expr_lowest(p->arena, e->dtype), 0, false));
@@ -198,6 +199,9 @@ static bool add_linear_op(Problem *p, int64_t *row, const Expr *e, int64_t scale
     } else if (e->op == OP_FLOORDIV && is_constant(p, e->b, &c) && c > 0 &&
                is_constant(p, e->a, &d)) {
         add_product(p, row, scale, floor_div(d, c));
+    } else if ((e->op == OP_MIN || e->op == OP_MAX) && p->pinned.count &&
+               is_constant(p, e->b, &c) && is_constant(p, e->a, &d)) {
+        add_product(p, row, scale, (c < d) == (e->op == OP_MIN) ? c : d);
     } else if (e->op == OP_FLOORMOD && is_constant(p, e->b, &c) && c && c != INT64_MIN) {
         add_product(p, &product, scale, -c);
         add_expr(p, row, e->a, scale);
@@ -301,14 +305,22 @@ static LinearResult search(Problem *p, Rows rows, Formulas choices)
     return result;
 }
 
-/* Leaves in `*sizes` the symbols that kept the answer from being exact. */
-static Solution attempt(Arena *arena, Domain domain, Exprs conditions, Exprs *sizes,
-                        const int64_t *values)
+typedef struct {
+    Arena *arena;
+    Domain domain;
+    Exprs conditions;
+} Question;
+
+/* With `values` for the `pinned` variables. Leaves in `*tangled` what kept it from being exact. */
+static Solution attempt(Question q, Exprs pinned, const int64_t *values, Exprs *tangled)
 {
+    Arena *arena = q.arena;
+    const Domain domain = q.domain;
+    const Exprs conditions = q.conditions;
     Problem p = {.arena = arena,
                  .scratch = arena_new(),
                  .width = 1,
-                 .pinned = *sizes,
+                 .pinned = pinned,
                  .pinned_values = values,
                  .budget = BUDGET};
     EACH (i, domain) {
@@ -329,8 +341,8 @@ static Solution attempt(Arena *arena, Domain domain, Exprs conditions, Exprs *si
     Solution solution = {.answer = result == LINEAR_NONE ? ANSWER_NEVER : ANSWER_UNDECIDED};
     if (result == LINEAR_FOUND && (p.uses_data || !p.inexact)) {
         solution.answer = p.uses_data ? ANSWER_DATA : ANSWER_EXAMPLE;
-        solution.vars = *sizes;
-        EACH (i, *sizes)
+        solution.vars = pinned;
+        EACH (i, pinned)
             PUSH(arena, solution.values, values[i]);
         for (int j = 1; j < p.width; j++)
             if (p.unknowns[j]->kind == EXPR_VAR) {
@@ -338,27 +350,103 @@ static Solution attempt(Arena *arena, Domain domain, Exprs conditions, Exprs *si
                 PUSH(arena, solution.values, p.x[j]);
             }
     }
-    for (int i = 0; !values && i < p.tangled.count; i++)
-        if (domain_find(domain, p.tangled.items[i]) < 0 && is_wide(p.tangled.items[i]))
-            PUSH(arena, *sizes, p.tangled.items[i]);
+    *tangled = p.tangled;
     arena_free(p.scratch);
     return solution;
 }
 
+/* The variables of those expressions that are among the loops', or those that are not. */
+static Exprs vars_of(Question q, Exprs list, bool of_loops)
+{
+    Exprs all = {0}, kept = {0};
+    EACH (i, list)
+        expr_collect_vars(q.arena, list.items[i], &all);
+    EACH (i, all)
+        if ((domain_find(q.domain, all.items[i]) >= 0) == of_loops && is_wide(all.items[i]))
+            PUSH(q.arena, kept, all.items[i]);
+    return kept;
+}
+
+static int innermost_loop(Question q, const Expr *e)
+{
+    int at = q.domain.count - 1;
+    while (at >= 0 && !expr_uses(e, q.domain.items[at].var))
+        at--;
+    return at;
+}
+
+/* With values for these loop variables, the tangled expressions are linear: they stand in the
+ * divisors, and in the factors that change less often. */
+static Exprs untangling_loops(Question q, Exprs tangled)
+{
+    Exprs operands = {0};
+    EACH (i, tangled) {
+        const Expr *e = tangled.items[i];
+        if (expr_is_op(e, OP_MUL))
+            PUSH(q.arena, operands,
+                 innermost_loop(q, e->a) < innermost_loop(q, e->b) ? e->a : e->b);
+        else if (expr_is_op(e, OP_FLOORDIV) || expr_is_op(e, OP_FLOORMOD))
+            PUSH(q.arena, operands, e->b);
+    }
+    return vars_of(q, operands, true);
+}
+
+/* Tries the first values of the loops that tangle the question, as in the tiles of a triangle; the
+ * answer is exact if they have no others. */
+static Solution attempt_by_cases(Question q, Exprs pinned, Ints values, Exprs tangled)
+{
+    const Exprs loops = untangling_loops(q, tangled);
+    Ints counts = {0}, firsts = {0};
+    int64_t cases = 1;
+    bool is_exact = true;
+    EACH (i, loops) {
+        const Range range = q.domain.items[domain_find(q.domain, loops.items[i])].range;
+        const bool is_fixed = range.min->kind == EXPR_INT && range.extent->kind == EXPR_INT;
+        const int64_t most = loops.count > 3 ? 2 : loops.count > 2 ? 4 : 8;
+        const bool fits = is_fixed && range.extent->value <= most;
+        is_exact &= fits;
+        PUSH(q.arena, counts, fits && range.extent->value > 0 ? range.extent->value : most);
+        PUSH(q.arena, firsts, range.min->kind == EXPR_INT ? range.min->value : 0);
+        PUSH(q.arena, pinned, loops.items[i]);
+        PUSH(q.arena, values, 0);
+        if ((cases *= LAST(counts)) > MOST_CASES)
+            return (Solution){.answer = ANSWER_UNDECIDED};
+    }
+    for (int64_t n = 0; loops.count && n < cases; n++) {
+        int64_t rest = n;
+        EACH (i, loops) {
+            values.items[values.count - loops.count + i] = firsts.items[i] + rest % counts.items[i];
+            rest /= counts.items[i];
+        }
+        const Solution solution = attempt(q, pinned, values.items, &tangled);
+        if (solution.answer >= ANSWER_DATA)
+            return solution;
+        is_exact &= solution.answer == ANSWER_NEVER;
+    }
+    return (Solution){.answer = is_exact && loops.count ? ANSWER_NEVER : ANSWER_UNDECIDED};
+}
+
 Solution solve(Arena *arena, Domain domain, Exprs conditions)
 {
-    static const int64_t trials[][3] = {
-        {2, 3, 5}, {3, 2, 2}, {1, 1, 1}, {37, 11, 64}, {2053, 1031, 1033}};
-    Exprs sizes = {0};
-    const Solution general = attempt(arena, domain, conditions, &sizes, NULL);
-    if (general.answer == ANSWER_NEVER || !sizes.count)
+    static const int64_t trials[][3] = {{2, 3, 5}, {3, 2, 2},    {1, 1, 1},
+                                        {7, 5, 9}, {37, 11, 64}, {2053, 1031, 1033}};
+    const Question q = {arena, domain, conditions};
+    Exprs tangled;
+    const Solution general = attempt(q, (Exprs){0}, NULL, &tangled);
+    if (general.answer == ANSWER_NEVER)
         return general;
+    const Exprs sizes = vars_of(q, tangled, false);
+    if (!sizes.count)
+        return general.answer == ANSWER_UNDECIDED ? attempt_by_cases(q, sizes, (Ints){0}, tangled)
+                                                  : general;
 
-    int64_t *values = NEW_ARRAY(arena, int64_t, sizes.count);
     for (int t = 0; t < COUNT_OF(trials); t++) {
+        Ints values = {0};
         EACH (i, sizes)
-            values[i] = trials[t][i % COUNT_OF(trials[t])];
-        const Solution solution = attempt(arena, domain, conditions, &sizes, values);
+            PUSH(arena, values, trials[t][i % COUNT_OF(trials[t])]);
+        Solution solution = attempt(q, sizes, values.items, &tangled);
+        if (solution.answer == ANSWER_UNDECIDED)
+            solution = attempt_by_cases(q, sizes, values, tangled);
         if (solution.answer >= ANSWER_DATA)
             return solution;
     }

@@ -1,8 +1,8 @@
 /* Whether conditions on integers can hold together, and for which values.
  *
  * Exact for sums, constant factors and divisors, min, max, selects and logic. A load or a call is
- * an unknown of its own. Products and quotients of variables are tried at several symbolic sizes.
- */
+ * an unknown of its own. Products and quotients of variables are tried at several symbolic sizes,
+ * and at the first values of the loops in them. */
 #ifndef IR_ANALYSIS_SOLVE_H
 #define IR_ANALYSIS_SOLVE_H
 

@@ -82,7 +82,9 @@ bool index_map_shape(Analyzer *an, const IndexMap *map, Exprs shape, Exprs *mapp
     EACH (i, image) {
         if (!expr_is_int(simplify(an, image.items[i].min), 0))
             return false;
-        PUSH(arena, *mapped, image.items[i].extent);
+        const Expr *extent = image.items[i].extent; /* of an empty shape, it may be negative */
+        const bool is_empty = extent->kind == EXPR_INT && extent->value < 0;
+        PUSH(arena, *mapped, is_empty ? expr_int(arena, extent->dtype, 0) : extent);
     }
     return image.count == map->results.count;
 }

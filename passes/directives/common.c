@@ -33,6 +33,19 @@ const Expr *fitting_int(Schedule *s, const char *key, int64_t value, const Expr 
     return expr_int(s->arena, like->dtype, value);
 }
 
+void require_writes_declared(Schedule *s, const Stmt *block)
+{
+    const Accesses accesses = sch_footprint(s, block).list;
+    EACH (i, accesses) {
+        const Access *write = &accesses.items[i];
+        if (write->value && regions_find(block->block->writes, write->buffer) < 0 &&
+            (func_has_param(s->state.func, write->buffer) ||
+             sch_buffer_owner(s, sch_scope(s, block), write->buffer)))
+            refuse_unsafe(s, NODES(block), "{0} stores to %s, which it does not declare",
+                          write->buffer->name);
+    }
+}
+
 const Buffer *only_output(Schedule *s, const Stmt *block)
 {
     const Regions writes = block->block->writes;
@@ -43,6 +56,7 @@ const Buffer *only_output(Schedule *s, const Stmt *block)
         if (writes.items[i].buffer != buffer)
             refuse(s, NODES(block), "{0} must write one buffer, but writes both %s and %s",
                    buffer->name, writes.items[i].buffer->name);
+    require_writes_declared(s, block);
     return buffer;
 }
 

@@ -14,6 +14,9 @@ void require_positive(Schedule *s, const char *key, int64_t value);
 /* A constant of the type of `like`; refuses one that does not fit. */
 const Expr *fitting_int(Schedule *s, const char *key, int64_t value, const Expr *like);
 
+/* Directives go by T.writes, so it must name each buffer that the block stores to. */
+void require_writes_declared(Schedule *s, const Stmt *block);
+
 const Buffer *only_output(Schedule *s, const Stmt *block);   /* refuses several */
 const Buffer *stored_output(Schedule *s, const Stmt *block); /* refuses a parameter too */
 int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis);

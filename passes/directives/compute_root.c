@@ -92,6 +92,7 @@ Value prim_compute_root(Schedule *s, Value *arg)
     const Stmt *nest = top_nest(s, block);
     if (stmt_outer_blocks(arena, nest).count == 1)
         return NONE;
+    require_writes_declared(s, block);
     require_no_ring_used(s, block);
     require_free_to_leave(s, block, nest);
     require_repeatable(s, block, sch_parent(s, sch_leaf_nest(s, block)), nest);

@@ -46,41 +46,19 @@ static bool is_routine_block(const Block *block)
     return expr_is_int(block->predicate, 1);
 }
 
-static const Stmt *guarded_partial_stage(Schedule *s, Step step)
-{
-    if (step.instr != &instrs[I_rfactor] || !sch_is_alive(s, step.result))
-        return NULL;
-    const Stmt *stage = sch_stmt(s, step.result);
-    return expr_is_int(stage->block->predicate, 1) ? NULL : stage;
-}
-
 /* A look would take as long as the steps did, so it is spared where it never finds anything. */
 static bool is_routine(Schedule *s, const Func *original)
 {
     EACH (i, s->state.trace)
-        if (!is_routine_step(s->state.trace.items[i].instr) ||
-            guarded_partial_stage(s, s->state.trace.items[i]))
+        if (!is_routine_step(s->state.trace.items[i].instr))
             return false;
+    if (s->state.has_guarded_parts)
+        return false;
     const Stmts blocks = stmt_blocks(s->arena, original->body);
     EACH (i, blocks)
         if (!is_routine_block(blocks.items[i]->block))
             return false;
     return true;
-}
-
-static void require_partial_results_set(Schedule *s, const Stmt *stage)
-{
-    EACH (i, stage->block->writes) {
-        const Accesses uses = sch_accesses_to(s, stage->block->writes.items[i].buffer);
-        EACH (j, uses) {
-            const Access read = with_positive_sizes(s, uses.items[j]);
-            if (!read.is_write && !read.is_opaque &&
-                read_uncovered(s->arena, &read, uses, read.lifetime).answer == ANSWER_EXAMPLE)
-                refuse_unsafe(s, NODES(stage),
-                              "the guard of {0} leaves partial results unset that %s needs",
-                              access_text(s->arena, &read));
-        }
-    }
 }
 
 static Diags findings(Arena *arena, const Func *func)
@@ -96,6 +74,18 @@ static bool has_code(const Diags *diags, const char *code)
         if (same_text(diags->list.items[i].code, code))
             return true;
     return false;
+}
+
+/* In a file of unknown origin, two findings are only warnings. Here a step must have caused them,
+ * unless the user asked for one that limits the sizes. */
+static bool is_fault(Schedule *s, const Diag *finding)
+{
+    if (!same_text(finding->code, "assumes-arguments"))
+        return finding->kind == DIAG_REFUSED || same_text(finding->code, "unwritten");
+    EACH (i, s->state.warnings)
+        if (same_text(s->state.warnings.items[i].code, "assumes-divisible"))
+            return false;
+    return !asserted_facts(s).count;
 }
 
 static bool lives_within(Schedule *s, const Buffer *buffer, const Stmt *loop)
@@ -141,15 +131,10 @@ void audit_steps(Schedule *s, const Func *original)
     warn_of_vector_temporaries(s);
     if (is_routine(s, original))
         return;
-    EACH (i, s->state.trace) {
-        const Stmt *stage = guarded_partial_stage(s, s->state.trace.items[i]);
-        if (stage)
-            require_partial_results_set(s, stage);
-    }
     const Diags after = findings(s->arena, s->state.func);
     EACH (i, after.list) {
         const Diag *fault = &after.list.items[i];
-        if (fault->kind != DIAG_REFUSED)
+        if (!is_fault(s, fault))
             continue;
         const Diags before = findings(s->arena, original);
         if (!has_code(&before, fault->code) && !has_code(&before, "assumes-arguments"))

@@ -178,24 +178,24 @@ static void check_kernels(Schedule *s, void *context)
     finish_kernels(s);
 }
 
-/* Tiles often compute more than is used, from cells that hold nothing; so only a read on its way
- * into a parameter counts. */
+/* It waits for all the threads around it, and so sees what the later ones write. */
+static bool is_team_copy(Schedule *s, const Access *read)
+{
+    EACH (i, read->loops)
+        if (read->loops.items[i]->kind == STMT_FOR &&
+            read->loops.items[i]->loop.kind == LOOP_THREAD)
+            return has_note(s, read, "auto_copy");
+    return false;
+}
+
 static void check_written(Schedule *s, void *context)
 {
     const Checker *c = context;
-    const Access *read = c->access;
-    const Func *func = s->state.func;
-    if (read->is_write || read->is_opaque || func_has_param(func, read->buffer) ||
-        read->buffer->data || has_note(s, read, "auto_copy") || read->stmt->kind != STMT_STORE ||
-        !func_has_param(func, read->stmt->store.buffer))
-        return;
-    const Access sized = with_positive_sizes(s, *read);
-    const Accesses uses = accesses_to(s->arena, c->whole.list, read->buffer);
-    const Solution found = read_uncovered(s->arena, &sized, uses, read->lifetime);
-    if (found.answer == ANSWER_EXAMPLE)
-        sch_warn(s, "unwritten", NODES(read->stmt), "%s%s sees a cell that nothing has written",
-                 access_text(s->arena, read),
-                 iteration_text(s->arena, access_loop_vars(s->arena, read), &found));
+    const UnwrittenRead found = find_unwritten_operand(s, c->whole.list, c->access->order);
+    if (found.example.answer == ANSWER_EXAMPLE && !is_team_copy(s, &found.read))
+        sch_warn(s, "unwritten", NODES(found.read.stmt),
+                 "%s%s sees a cell that nothing has written", access_text(s->arena, &found.read),
+                 iteration_text(s->arena, access_loop_vars(s->arena, &found.read), &found.example));
 }
 
 static void check_owner(Schedule *s, void *context)

@@ -16,6 +16,10 @@ static bool is_cross_thread_reduction(Arena *arena, const Stmt *loop, const Acce
 {
     if (!is_thread(loop, "threadIdx") || !a->block || !a->block->block->init)
         return false;
+    EACH (i, a->axes)
+        if (a->block->block->axes.items[i].kind != AXIS_REDUCE &&
+            expr_uses(a->axes.items[i], loop->loop.var))
+            return false; /* TVM would add up all the threads, whichever cell each is at */
     return access_reduces_over(a, loop->loop.var) && are_commuting_updates(arena, a, b);
 }
 
@@ -89,6 +93,17 @@ static bool require_no_race(Schedule *s, const Race *race)
     return true;
 }
 
+/* Threads that exchange values run side by side, with no copies of a global buffer of their own. */
+static bool threads_cooperate(Accesses accesses, const Expr *var)
+{
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        if (access_reduces_over(access, var) || starts_with(access->buffer->scope, "shared"))
+            return true;
+    }
+    return false;
+}
+
 void find_races(Schedule *s, RaceSearch search)
 {
     Arena *arena = s->arena;
@@ -105,6 +120,8 @@ void find_races(Schedule *s, RaceSearch search)
 
     const Carried carried = {s, search.footprint, loop, outer, outer + 1, uses};
     const bool has_barriers = search.has_barriers && is_team && (one_for_all || synchronises(loop));
+    const bool stays_shared = starts_with(search.buffer->scope, "global") && is_team &&
+                              threads_cooperate(search.footprint->list, var);
     bool asked = false;
     EACH (i, uses)
         for (int j = i; j < uses.count; j++) {
@@ -120,7 +137,7 @@ void find_races(Schedule *s, RaceSearch search)
             const Solution solution = meeting_solve(m, differ);
             if (solution.answer == ANSWER_NEVER)
                 continue;
-            if (!asked && carried_is_recomputed(&carried, !one_for_all))
+            if (!asked && carried_is_recomputed(&carried, !one_for_all && !stays_shared))
                 return;
             asked = true;
             if (!search.judge(s, &(Race){loop, m, solution, race_problem(arena, loop, a, b)}))
@@ -150,7 +167,7 @@ static void require_shared_work(Schedule *s, const Access *write, const Stmt *ou
                                 const Stmt *inner)
 {
     const char *scope = write->buffer->scope, *axis = outer->loop.thread;
-    if (expr_is_int(outer->loop.extent, 1))
+    if (expr_is_int(outer->loop.extent, 1) && expr_is_int(inner->loop.extent, 1))
         return;
     if (access_uses(write, outer->loop.var))
         refuse_unsafe(s, NODES(outer, inner),

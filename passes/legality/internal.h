@@ -49,6 +49,14 @@ typedef struct {
 } RaceSearch;
 void find_races(Schedule *s, RaceSearch search);
 
+typedef struct {
+    Access read;
+    Solution example; /* ANSWER_NEVER if none was found */
+} UnwrittenRead;
+/* A read of a cell that holds nothing, on which all.items[store] builds the value of a parameter.
+ * `all` are the accesses of the function. */
+UnwrittenRead find_unwritten_operand(Schedule *s, Accesses all, int store);
+
 /* The loop may stand inside, or around, others that are bound to its thread axis. */
 void require_threads_nest(Schedule *s, const Stmt *loop, const Footprint *footprint);
 /* require_visible, for one thread axis or (NULL) all. */

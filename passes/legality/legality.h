@@ -17,6 +17,13 @@ Access with_positive_sizes(Schedule *s, Access access);
  * knows these too. */
 Exprs asserted_facts(Schedule *s);
 
+/* Whichever instance of one of these stores reaches a cell, it leaves the same value there, as long
+ * as its operands do not change. */
+bool cells_decide_values(Arena *arena, Accesses accesses);
+/* However often a cell is computed within one iteration of the first `outer` loops, it ends up with
+ * the same value. Unlike the above, this follows the operands. */
+bool holds_steady_values(Schedule *s, const Buffer *buffer, int outer);
+
 /* The three outcomes for two accesses that must not meet while `condition` (or NULL) holds.
  * `problem` opens the refusal: "loop i cannot run in parallel". */
 void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const char *problem);

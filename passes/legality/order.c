@@ -160,14 +160,6 @@ static bool defines_what_is_used(const Stmt *definition, const Stmt *user)
            stmt_uses_buffer(user, definition->buffer);
 }
 
-static int loops_down_to(Schedule *s, const Stmt *node)
-{
-    int count = 0;
-    for (; node; node = sch_parent(s, node))
-        count += node->kind == STMT_FOR;
-    return count;
-}
-
 void require_passable(Schedule *s, const Stmt *parent, const Stmt *moved, const Stmt *crossed)
 {
     if (defines_what_is_used(crossed, moved) || crossed->holds & HAS_JUMP)

@@ -244,6 +244,21 @@ static bool reduces_across_threads(const Access *access)
     return false;
 }
 
+static bool meets_an_earlier_launch(Arena *arena, const Access *read, Accesses writes, int depth)
+{
+    EACH (i, writes) {
+        Meeting *m = meeting_new(arena, read, &writes.items[i], read->lifetime);
+        Exprs now = {0}, then = {0};
+        for (int d = read->lifetime; d < depth; d++) {
+            PUSH(arena, now, read->domain.items[d].var);
+            PUSH(arena, then, meeting_in_b(m, LAST(now)));
+        }
+        if (meeting_solve(m, lexically_before(arena, then, now)).answer >= ANSWER_DATA)
+            return true;
+    }
+    return false;
+}
+
 /* A loop outside all threads launches the kernel anew in each iteration; but TVM moves the loops of
  * a reduction across threads inside them. */
 static void require_one_launch(Schedule *s, Accesses uses)
@@ -261,7 +276,8 @@ static void require_one_launch(Schedule *s, Accesses uses)
         const Solution missed = own.count ? read_uncovered(s->arena, read, own, depth)
                                           : (Solution){.answer = ANSWER_NEVER};
         if (missed.answer == ANSWER_EXAMPLE &&
-            read_uncovered(s->arena, read, uses, read->lifetime).answer < ANSWER_DATA)
+            (read_uncovered(s->arena, read, uses, read->lifetime).answer < ANSWER_DATA ||
+             meets_an_earlier_launch(s->arena, read, own, depth)))
             refuse_unsafe(s, NODES(read->loops.items[depth - 1], read->stmt),
                           "%s is %s memory, but %s%s needs what an earlier kernel wrote, since {0} "
                           "is outside all threads",

@@ -38,7 +38,8 @@ static void add_regions(Schedule *s, Tile *tile, const Stmt *block, Regions regi
             continue;
         const Ranges ranges = region_subst(s->arena, regions.items[i], &bindings).ranges;
         EACH (d, ranges) {
-            const Interval span = interval_relax(an, ranges.items[d], domain);
+            const Interval span =
+                outside_guards(s, block, interval_relax(an, ranges.items[d], domain));
             if (d == tile->spans.count)
                 PUSH(s->arena, tile->spans, span);
             else

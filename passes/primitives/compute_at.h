@@ -44,6 +44,7 @@ typedef struct {
     bool ran_everywhere; /* shown to run every instance in its axes' domains */
     bool is_plain;       /* and to write the cells that its axes name */
     Buffers contested;   /* its inputs that are overwritten under the loop */
+    int tied_loops;      /* each instance must stay in its iteration of so many outer loops */
     const Func *before;
     Accesses accesses; /* the block's, in `before` */
 } MoveCheck;

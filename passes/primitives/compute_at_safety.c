@@ -53,6 +53,7 @@ MoveCheck move_check_before(const Move *move)
     MoveCheck check = {.before = s->state.func,
                        .accesses = own,
                        .contested = way.contested,
+                       .tied_loops = way.tied_loops,
                        .ran_everywhere =
                            !way.is_conditional && runs_every_instance(s, move->block, ALL_AXES)};
     if (block->init) {
@@ -63,6 +64,8 @@ MoveCheck move_check_before(const Move *move)
     const bool has_own_cells = keeps_to_own_cells(s->arena, move->block, own);
     if (block->init || !has_own_cells)
         require_order_free(s, move->block, block_vars(s->arena, block), move_problem(move));
+    if (!has_own_cells)
+        require_no_harmful_rerun(s, move->block, own, move_problem(move));
     const Stmt *shared = has_own_cells ? move->scope : sch_parent(s, sch_leaf_nest(s, move->block));
     if (shared->kind == STMT_FOR && !cells_decide_values(s->arena, own))
         refuse_unsafe(s, NODES(move->block, shared),
@@ -73,13 +76,49 @@ MoveCheck move_check_before(const Move *move)
     return check;
 }
 
-static void require_no_new_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
+/* The instances of the block, each with the iteration of its first `rounds` loops. */
+static Access instances_by_round(Arena *arena, const Func *func, const Stmt *block, int rounds)
+{
+    Buffer marks = *instance_marks(arena, block->block);
+    Access instances = instance_access(arena, func, block, buffer_new(arena, marks));
+    for (int i = 0; i < rounds; i++) {
+        const VarRange loop = instances.domain.items[i];
+        PUSH(arena, instances.indices, expr_sub(arena, loop.var, loop.range.min));
+        PUSH(arena, marks.shape, loop.range.extent);
+    }
+    instances.buffer = buffer_new(arena, marks);
+    return instances;
+}
+
+typedef struct {
+    Access before, after;
+} Instances;
+
+static Instances instances_of(const Move *move, const MoveCheck *check, const Stmt *moved,
+                              int rounds)
 {
     Arena *arena = move->s->arena;
-    const Buffer *marks = instance_marks(arena, moved->block);
-    require_among(move, instance_access(arena, move->s->state.func, moved, marks),
-                  instance_access(arena, check->before, move->block, marks),
+    Instances both = {instances_by_round(arena, check->before, move->block, rounds),
+                      instances_by_round(arena, move->s->state.func, moved, rounds)};
+    both.after.buffer = both.before.buffer;
+    return both;
+}
+
+static void require_no_new_instances(const Move *move, const MoveCheck *check, const Stmt *moved)
+{
+    const Instances runs = instances_of(move, check, moved, loops_down_to(move->s, move->scope));
+    require_among(move, runs.after, runs.before,
                   "under {1}, {0} would run instances that it skips now");
+}
+
+static void require_same_rounds(const Move *move, const MoveCheck *check, const Stmt *moved)
+{
+    const char *reason = "{0} would run in other iterations of the loops around {1}, where its "
+                         "operands hold other values";
+    const Instances runs = instances_of(move, check, moved, check->tied_loops);
+    require_among(move, runs.after, runs.before, reason);
+    if (move->is_reverse)
+        require_among(move, runs.before, runs.after, reason);
 }
 
 /* Instances that a producer used to skip may run if they stay in bounds, and write only cells that
@@ -195,11 +234,9 @@ static void require_same_instances(const Move *move, const MoveCheck *check, con
         require_no_new_instances(move, check, moved);
     if (runs_every_instance(move->s, moved, ALL_AXES))
         return;
-    const Buffer *marks = instance_marks(arena, moved->block);
-    const Access ran = valid_instances(
-        arena, instance_access(arena, check->before, move->block, marks), check->accesses);
-    require_among(move, needed_instances(move->s, moved, ran),
-                  instance_access(arena, move->s->state.func, moved, marks),
+    const Instances runs = instances_of(move, check, moved, loops_down_to(move->s, move->scope));
+    const Access ran = valid_instances(arena, runs.before, check->accesses);
+    require_among(move, needed_instances(move->s, moved, ran), runs.after,
                   "under {1}, some instances of {0} would never run");
 }
 
@@ -290,6 +327,10 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
     EACH (i, check->contested)
         if (buffers_find(check->contested, check->contested.items[i]) == i)
             require_read_in_time(move, moved, check->contested.items[i]);
+    if (check->tied_loops)
+        require_same_rounds(move, check, moved);
+    if (!check->is_plain)
+        require_no_harmful_rerun(s, moved, sch_footprint(s, moved).list, move_problem(move));
     if (!move->is_reverse) {
         require_readers_served(move, check, moved);
         if (!check->ran_everywhere)

@@ -62,7 +62,9 @@ static bool partners_box(const Move *move, Analyzer *plain, const Buffer *buffer
                 const Interval span = interval_eval_range(
                     plain, range_subst(arena, regions.items[j].ranges.items[d], &bindings), loops);
                 const bool known = is_known_early(move, span.min) && is_known_early(move, span.max);
-                widen_box(plain, box, d, known ? span : INTERVAL_EVERYTHING);
+                widen_box(plain, box, d,
+                          known ? outside_guards(move->s, move->partners.items[i], span)
+                                : INTERVAL_EVERYTHING);
             }
         }
     }

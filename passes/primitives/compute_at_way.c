@@ -7,6 +7,7 @@
 #include "ir/visit.h"
 #include "passes/primitives/copies.h"
 #include "passes/primitives/instances.h"
+#include "passes/schedule/edit.h"
 #include "passes/schedule/scope.h"
 
 const char *move_problem(const Move *move)
@@ -234,9 +235,16 @@ bool stage_is_repeatable(Schedule *s, const Stmt *stage)
         if (stmt_uses(stage->block->body, loops.items[i]->loop.var))
             return false;
     const Accesses accesses = sch_footprint(s, stage).list;
-    return keeps_to_own_cells(s->arena, stage, accesses) ||
-           (!(stage->holds & HAS_EFFECT) && reads_no_output(s->arena, accesses) &&
-            cells_decide_values(s->arena, accesses));
+    if (!keeps_to_own_cells(s->arena, stage, accesses) &&
+        (stage->holds & HAS_EFFECT || !reads_no_output(s->arena, accesses) ||
+         !cells_decide_values(s->arena, accesses)))
+        return false;
+    const Buffers outputs = accesses_written(s->arena, accesses);
+    EACH (i, outputs)
+        if (buffers_find(stage->block->allocs, outputs.items[i]) < 0 &&
+            !holds_steady_values(s, outputs.items[i], loops_down_to(s, sch_scope(s, stage))))
+            return false;
+    return true;
 }
 
 /* Whether the new place keeps the order between the block and `other`, which is in the given part.
@@ -397,6 +405,34 @@ static void require_pure(const Move *move, Accesses own)
     }
 }
 
+/* An operand whose cells take one value after another must be read in the same iterations as now.
+ * The loops that the block leaves cannot be those; returns how many of the others are. */
+static int require_operands_at_hand(const Move *move, const Route *route, Accesses own)
+{
+    Schedule *s = move->s;
+    const Stmts loops = sch_loops(s, move->block);
+    if (!loops.count || sch_leaf_nest(s, move->block) == loops.items[0])
+        return 0;
+    const int outer = loops_down_to(s, move->scope), kept = loops_down_to(s, route->parent);
+    Buffers seen = accesses_written(s->arena, own);
+    bool is_tied = false;
+    EACH (i, own) {
+        const Buffer *operand = own.items[i].buffer;
+        if (buffers_find(seen, operand) >= 0)
+            continue;
+        PUSH(s->arena, seen, operand);
+        if (!stmt_really_writes(loops.items[0], operand) || holds_steady_values(s, operand, outer))
+            continue;
+        is_tied = true;
+        if (kept - outer < loops.count && stmt_really_writes(loops.items[kept - outer], operand) &&
+            !holds_steady_values(s, operand, kept))
+            refuse_unsafe(s, NODES(move->block, loops.items[kept - outer]),
+                          "%s: {0} reads %s, whose cells take other values as {1} advances",
+                          move_problem(move), operand->name);
+    }
+    return is_tied ? kept : 0;
+}
+
 Way require_open_way(const Move *move, Accesses own)
 {
     const Route route = find_route(move);
@@ -405,5 +441,7 @@ Way require_open_way(const Move *move, Accesses own)
         refuse_unsafe(move->s, NODES(move->block, move->loop),
                       "{0} and {1} do not run under the same condition");
     require_pure(move, own);
-    return (Way){is_conditional(route.leaving), require_clear_way(move, &route, own)};
+    const Buffers contested = require_clear_way(move, &route, own);
+    return (Way){is_conditional(route.leaving), contested,
+                 require_operands_at_hand(move, &route, own)};
 }

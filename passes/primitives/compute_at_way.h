@@ -7,6 +7,7 @@
 typedef struct {
     bool is_conditional; /* the block leaves an `if` or a `while` */
     Buffers contested;   /* its inputs that are overwritten under the loop */
+    int tied_loops;      /* each instance must stay in its iteration of so many outer loops */
 } Way;
 
 /* Before the move; `own` are the block's accesses. */

@@ -8,6 +8,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
+#include "passes/primitives/instances.h"
 
 typedef struct {
     Rewriter base;
@@ -126,7 +127,8 @@ static bool stays_in_bounds(Analyzer *an, const Buffer *buffer, Exprs indices)
 /* Whether the block could run on all of its declared domain, and no one could tell. */
 static bool may_run_everywhere(Schedule *s, Consumer consumer)
 {
-    if (is_output_block(s, consumer.block))
+    if (is_output_block(s, consumer.block) ||
+        !keeps_to_own_cells(s->arena, consumer.block, sch_footprint(s, consumer.block).list))
         return false;
     Analyzer *an = sch_analyzer_at(s, consumer.block);
     const Stmt *store = consumer.block->block->body;

@@ -88,12 +88,15 @@ static Access store_of_probe(Schedule *s, const Stmt *holder, const Stmt *probe)
 
 /* Some size or index is the caller's to get right. A guard that depends on data may be what keeps
  * the access inside, and the copy has no such guard. */
-static bool can_leave_buffer(Schedule *s, Accesses accesses)
+static bool can_leave_buffer(Schedule *s, Accesses accesses, int dim)
 {
     EACH (i, accesses) {
         const Access access = with_positive_sizes(s, accesses.items[i]);
+        const Exprs inside = access_in_bounds(s->arena, &access);
+        const Expr *outside = expr_not(
+            s->arena, expr_and(s->arena, inside.items[2 * dim], inside.items[2 * dim + 1]));
         const Answer answer =
-            access.is_opaque ? ANSWER_NEVER : access_out_of_bounds(s->arena, &access).answer;
+            access.is_opaque ? ANSWER_NEVER : access_solve(s->arena, &access, outside).answer;
         if (answer == ANSWER_EXAMPLE || (answer == ANSWER_DATA && !accesses.items[i].guards.count))
             return true;
     }
@@ -112,13 +115,16 @@ const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cel
         const Expr *index = expr_subst(arena, cell->args.items[i], &bindings);
         const Exprs sides = EXPRS(expr_le(arena, expr_int(arena, index->dtype, 0), index),
                                   expr_lt(arena, index, cell->buffer->shape.items[i]));
+        const int known = doubts.count;
         EACH (side, sides)
             if (!can_prove(an, sides.items[side]))
                 PUSH(arena, doubts, sides.items[side]);
+        if (doubts.count > known && original &&
+            can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer), i))
+            TRUNCATE(doubts, known);
     }
     const Expr *guard = expr_bool(arena, true);
-    if (!doubts.count ||
-        (original && can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer))))
+    if (!doubts.count)
         return guard;
     const Stmt *probe = copy_store(arena, nest, "", cell, cell);
     const Access access = with_positive_sizes(s, store_of_probe(s, holder, probe));
@@ -189,7 +195,8 @@ Region region_under(Schedule *s, const Stmt *block, Region declared, bool is_wri
                                                sch_loop_domain(s, block, holder), predicate);
     Region region = region_whole(arena, declared.buffer);
     EACH (i, spans)
-        region.ranges.items[i] = interval_cover(an, spans.items[i], region.ranges.items[i]);
+        region.ranges.items[i] =
+            interval_cover(an, outside_guards(s, block, spans.items[i]), region.ranges.items[i]);
     return region;
 }
 
@@ -212,33 +219,6 @@ const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e)
             e = expr_subst(s->arena, e, &bindings);
         }
     return e;
-}
-
-int loops_down_to(Schedule *s, const Stmt *node)
-{
-    int count = 0;
-    for (; node; node = sch_parent(s, node))
-        count += node->kind == STMT_FOR;
-    return count;
-}
-
-void detach_loops(Arena *arena, Access *access, int shared)
-{
-    Subst fresh = {0};
-    UNSHARE(arena, access->loops);
-    UNSHARE(arena, access->domain);
-    for (int i = shared; i < access->domain.count; i++) {
-        VarRange *loop = &access->domain.items[i];
-        const Expr *var = expr_var_with_suffix(arena, loop->var, "");
-        subst_add(arena, &fresh, loop->var, var);
-        *loop = (VarRange){var, range_subst(arena, loop->range, &fresh)};
-        if (i < access->loops.count)
-            access->loops.items[i] = stmt_for(arena, var, loop->range.extent, access->stmt);
-    }
-    access->indices = exprs_subst(arena, access->indices, &fresh);
-    access->axes = exprs_subst(arena, access->axes, &fresh);
-    access->guards = exprs_subst(arena, access->guards, &fresh);
-    access->first = exprs_subst(arena, access->first, &fresh);
 }
 
 int allocation_depth(const Access *read, Accesses accesses)
@@ -277,7 +257,7 @@ static void require_written(Schedule *s, const Access *read, Accesses accesses, 
     if (call)
         sch_warn(s, "assumes-opaque", NODES(call->stmt),
                  "assuming that the call writes all of %s that is read later", read->buffer->name);
-    else if (answer == ANSWER_UNDECIDED && !scatters)
+    else if (answer == ANSWER_UNDECIDED && !scatters && !access_depends_on_data(read))
         sch_warn(s, "assumes-written", NODES(read->stmt),
                  "assuming that %s sees only cells that were written", access_text(s->arena, read));
     else

@@ -6,11 +6,6 @@
 #include "passes/legality/legality.h"
 #include "passes/primitives/sites.h"
 
-static inline bool expr_is_division(const Expr *e)
-{
-    return e->kind == EXPR_BINARY && e->op >= OP_DIV && e->op <= OP_FLOORMOD;
-}
-
 /* int32 for a constant range that fits it, else the type of the extent. */
 DType narrowest_index_type(Range range);
 
@@ -33,8 +28,8 @@ const Stmt *copy_store(Arena *arena, const CopyNest *nest, const char *name, con
 Value copy_handle(const Stmt *nest); /* of its block */
 
 /* What keeps the cell inside its buffer, over the nest's variables, for a copy that stands in
- * `holder`. Nothing, if it cannot leave; or if `original`, which may be NULL, can as well, so that
- * the sizes are taken on trust. */
+ * `holder`. Nothing for a dimension that it cannot leave; or that `original`, which may be NULL,
+ * can leave as well, so that the sizes are taken on trust. */
 const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cell,
                               const Stmt *holder, const Stmt *original);
 void copy_keep_in_bounds(Schedule *s, CopyNest *nest, const Expr *cell, const Stmt *holder,
@@ -51,13 +46,9 @@ bool region_is_whole(Analyzer *an, Region region);
 
 /* `e`, which stands in `node`, with the axes of the blocks around it replaced by their values. */
 const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e);
-/* Moves the access out of the loops that it shares below the first `shared`, into loops of its own.
- */
-void detach_loops(Arena *arena, Access *access, int shared);
 /* How many loops are around the buffer once TVM has lowered it: those that all its accesses share,
  * but none that drives a writer's reduce or opaque axis. */
 int allocation_depth(const Access *read, Accesses accesses);
-int loops_down_to(Schedule *s, const Stmt *node); /* how many loops enclose it, itself included */
 
 /* Refuses unless each run of the body of `holder` writes a cell of `cache` before it reads it. */
 void require_filled(Schedule *s, const Stmt *holder, const Buffer *cache);

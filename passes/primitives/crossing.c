@@ -162,7 +162,7 @@ static bool writes_final_values(Schedule *s, const Stmt *scope, const Stmt *writ
         if (!reduces && regions_find(other->block->reads, buffer) >= 0)
             return false;
     }
-    return cells_decide_values(s->arena, sch_accesses_to(s, buffer));
+    return holds_steady_values(s, buffer, loops_down_to(s, scope));
 }
 
 void require_value_can_wait(Schedule *s, const Stmt *producer)
@@ -189,7 +189,6 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
                                        : "{0} reads %s before {1} writes it",
                           output->name);
         } else {
-
             PUSH(arena, ends, use.block);
         }
     }
@@ -242,6 +241,10 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
             refuse_unsafe(s, NODES(consumer, use.block),
                           "{0} would move ahead of {1}, which reads the old contents of %s",
                           output->name);
+        } else if (use.buffer == output &&
+                   !holds_steady_values(s, output, loops_down_to(s, scope))) {
+            refuse_unsafe(s, NODES(consumer, use.block),
+                          "{0} would overwrite cells of %s before {1} has read them", output->name);
         }
     }
 }
@@ -291,11 +294,54 @@ static void require_init_of_own_cell(Schedule *s, const Stmt *block, const Stmt 
     }
 }
 
+/* Whether an update may build on what the caller left in an output. */
+static bool may_skip_init(Schedule *s, const Stmt *block)
+{
+    const Accesses accesses =
+        is_output_block(s, block) ? sch_footprint(s, block).list : (Accesses){0};
+    Accesses inits = {0};
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        if (access->in_init && access->is_write)
+            PUSH(s->arena, inits, *access);
+        else if (!access->is_write && accesses_to(s->arena, inits, access->buffer).count &&
+                 read_uncovered(s->arena, access, inits, 0).answer >= ANSWER_DATA)
+            return true;
+    }
+    return false;
+}
+
+/* A loop that serves both kinds of axis is copied whole, and repeats the init of each cell. */
+static void require_repeatable_init(Schedule *s, const Nest *nest)
+{
+    const Block *block = nest->block->block;
+    EACH (i, nest->loops) {
+        const Stmt *loop = nest->loops.items[i];
+        if (!binds_axis_kind(block, loop->loop.var, AXIS_SPATIAL) ||
+            !binds_axis_kind(block, loop->loop.var, AXIS_REDUCE))
+            continue;
+        const Exprs loads = stmt_loads(s->arena, block->init);
+        EACH (j, loads)
+            if (regions_find(block->writes, loads.items[j]->buffer) >= 0)
+                refuse_unsafe(s, NODES(nest->block, loop),
+                              "the init of {0} reads its own output, and {1} would repeat it");
+        const Exprs guards = nest_guards(s->arena, nest);
+        EACH (j, guards)
+            if (expr_uses(guards.items[j], loop->loop.var) &&
+                (nest->branches.count || !is_affine_binding(s, nest->block, NULL) ||
+                 may_skip_init(s, nest->block)))
+                refuse_unsafe(s, NODES(nest->block, loop),
+                              "a guard of {0} depends on {1}, which serves both a spatial and a "
+                              "reduce axis, so it is not known which cells get their init");
+    }
+}
+
 void require_init_can_lead(Schedule *s, Analyzer *an, const Nest *nest)
 {
     Arena *arena = s->arena;
     const Stmt *block = nest->block, *loop = nest->loops.items[0], *init = block->block->init;
     const Stmts parts = stmt_parts(arena, init), stores = stmt_stores(arena, init);
+    require_repeatable_init(s, nest);
     EACH (i, parts)
         if (parts.items[i]->kind == STMT_STORE) {
             require_cells_apart(s, an, nest, parts.items[i]);

@@ -1,7 +1,5 @@
 /* decompose_reduction: the init becomes a block of its own, in front of a loop. */
-#include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/legality/legality.h"
 #include "passes/primitives/crossing.h"
 #include "passes/primitives/nest.h"
 
@@ -15,48 +13,6 @@ static void require_above_reduce_loops(Schedule *s, const Stmt *block, const Stm
         if (binds_axis_kind(block->block, loops.items[i]->loop.var, AXIS_REDUCE))
             refuse(s, NODES(loop, loops.items[i], block),
                    "{0} lies inside {1}, over which {2} reduces, so the init would run again");
-}
-
-/* Whether an update may build on what the caller left in an output. */
-static bool may_skip_init(Schedule *s, const Stmt *block)
-{
-    const Accesses accesses =
-        is_output_block(s, block) ? sch_footprint(s, block).list : (Accesses){0};
-    Accesses inits = {0};
-    EACH (i, accesses) {
-        const Access *access = &accesses.items[i];
-        if (access->in_init && access->is_write)
-            PUSH(s->arena, inits, *access);
-        else if (!access->is_write && accesses_to(s->arena, inits, access->buffer).count &&
-                 read_uncovered(s->arena, access, inits, 0).answer >= ANSWER_DATA)
-            return true;
-    }
-    return false;
-}
-
-/* A loop that serves both kinds of axis is copied whole, and repeats the init of each cell. */
-static void require_repeatable_init(Schedule *s, const Nest *nest)
-{
-    const Block *block = nest->block->block;
-    EACH (i, nest->loops) {
-        const Stmt *loop = nest->loops.items[i];
-        if (!binds_axis_kind(block, loop->loop.var, AXIS_SPATIAL) ||
-            !binds_axis_kind(block, loop->loop.var, AXIS_REDUCE))
-            continue;
-        const Exprs loads = stmt_loads(s->arena, block->init);
-        EACH (j, loads)
-            if (regions_find(block->writes, loads.items[j]->buffer) >= 0)
-                refuse_unsafe(s, NODES(nest->block, loop),
-                              "the init of {0} reads its own output, and {1} would repeat it");
-        const Exprs guards = nest_guards(s->arena, nest);
-        EACH (j, guards)
-            if (expr_uses(guards.items[j], loop->loop.var) &&
-                (nest->branches.count || !is_affine_binding(s, nest->block, NULL) ||
-                 may_skip_init(s, nest->block)))
-                refuse_unsafe(s, NODES(nest->block, loop),
-                              "a guard of {0} depends on {1}, which serves both a spatial and a "
-                              "reduce axis, so it is not known which cells get their init");
-    }
 }
 
 static const Stmt *without_init(Arena *arena, const Stmt *block)
@@ -80,7 +36,6 @@ Value prim_decompose_reduction(Schedule *s, Value *arg)
     const Nest nest = nest_of(s, loop, block);
     Analyzer *an = nest_analyzer(s, &nest);
     require_init_runs_first(s, an, &nest);
-    require_repeatable_init(s, &nest);
     require_init_can_lead(s, an, &nest);
 
     /* A temporary holds nothing of use in the cells that no init reaches. */

@@ -64,6 +64,14 @@ static bool has_plain_loops(const Block *block, Stmts loops)
     return true;
 }
 
+static bool is_an_axis_extent(const Block *block, const Expr *extent)
+{
+    EACH (i, block->axes)
+        if (block->axes.items[i].domain.extent == extent)
+            return true;
+    return false;
+}
+
 bool runs_every_instance(Schedule *s, const Stmt *block, unsigned kinds)
 {
     Arena *arena = s->arena;
@@ -75,7 +83,7 @@ bool runs_every_instance(Schedule *s, const Stmt *block, unsigned kinds)
     EACH (i, loops) {
         const Expr *extent = loops.items[i]->loop.extent;
         if (loops.items[i]->loop.step || (extent->kind == EXPR_INT && extent->value <= 0) ||
-            (extent->depth > 1 && !stmt_uses(block, loops.items[i]->loop.var) &&
+            (extent->depth > 1 && !is_an_axis_extent(b, extent) &&
              !can_prove(nest_analyzer(s, &(Nest){.block = block}),
                         expr_op_int(arena, OP_GT, extent, 0))))
             return false;
@@ -126,26 +134,6 @@ bool keeps_to_own_cells(Arena *arena, const Stmt *block, Accesses accesses)
             if (same.items[j].spelled != write->spelled)
                 return false;
     }
-    return true;
-}
-
-static bool cell_decides_value(Arena *arena, const Access *write)
-{
-    Meeting *m = meeting_new(arena, write, write, write->lifetime);
-    if (!expr_uses_buffer(write->value, write->buffer) && meeting_agrees(m, write->value))
-        return true;
-    EACH (i, write->axes)
-        if (write->block->block->axes.items[i].kind != AXIS_REDUCE &&
-            !meeting_agrees(m, write->axes.items[i]))
-            return false;
-    return true;
-}
-
-bool cells_decide_values(Arena *arena, Accesses accesses)
-{
-    EACH (i, accesses)
-        if (accesses.items[i].value && !cell_decides_value(arena, &accesses.items[i]))
-            return false;
     return true;
 }
 
@@ -213,7 +201,7 @@ static bool starts_together(Schedule *s, const Stmt *block, Exprs order)
         subst_add(arena, &start, loops.items[i]->loop.var, loops.items[i]->loop.min);
     EACH (i, axes) {
         subst_add(arena, &start, axes.items[i].var, axes.items[i].domain.min);
-        if (axes.items[i].kind == AXIS_REDUCE)
+        if (exprs_find(reduced, axes.items[i].var) >= 0)
             PUSH(arena, order, axes.items[i].value);
     }
     Analyzer *an = analyzer_new(arena);
@@ -282,6 +270,18 @@ void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char 
         }
 }
 
+/* Whether one run of these loops, the innermost around the block, comes to an instance twice. */
+static bool reruns_within(Schedule *s, const Stmt *block, Stmts loops)
+{
+    Arena *arena = s->arena;
+    const Access instance =
+        instance_access(arena, s->state.func, block, instance_marks(arena, block->block));
+    Meeting *m = meeting_new(arena, &instance, &instance, instance.loops.count - loops.count);
+    const Exprs vars = loop_vars(arena, loops);
+    return meeting_solve(m, lexically_before(arena, vars, as_seen_by_b(arena, m, vars))).answer >=
+           ANSWER_DATA;
+}
+
 void require_terms_once(Schedule *s, const Stmt *block, const char *problem)
 {
     Arena *arena = s->arena;
@@ -302,12 +302,31 @@ void require_terms_once(Schedule *s, const Stmt *block, const char *problem)
                          true, &map) &&
          map.injective))
         return;
-    const Access instance = instance_access(arena, s->state.func, block, instance_marks(arena, b));
-    Meeting *m = meeting_new(arena, &instance, &instance, instance.loops.count - inner.count);
-    const Exprs vars =
-        loop_vars(arena, SLICE(Stmts, loops, loops.count - inner.count, loops.count));
-    if (meeting_solve(m, lexically_before(arena, vars, as_seen_by_b(arena, m, vars))).answer >=
-        ANSWER_DATA)
+    if (reruns_within(s, block, SLICE(Stmts, loops, loops.count - inner.count, loops.count)))
         refuse_unsafe(s, NODES(block),
                       "%s: {0} would add some of its terms another number of times", problem);
+}
+
+void require_no_harmful_rerun(Schedule *s, const Stmt *block, Accesses own, const char *problem)
+{
+    const Stmts loops = sch_loops(s, block);
+    if (keeps_to_own_cells(s->arena, block, own) || has_plain_loops(block->block, loops))
+        return;
+    const Buffers outputs = accesses_written(s->arena, own);
+    const int outer = loops_down_to(s, sch_scope(s, block));
+    EACH (i, own) {
+        const Access *read = &own.items[i];
+        if (read->is_write || read->is_opaque || buffers_find(outputs, read->buffer) < 0)
+            continue;
+        int afresh = outer + loops.count;
+        const Access sized = with_positive_sizes(s, *read);
+        while (afresh > outer &&
+               read_uncovered(s->arena, &sized, own, afresh).answer >= ANSWER_DATA)
+            afresh--;
+        if (reruns_within(s, block, SLICE(Stmts, loops, afresh - outer, loops.count)))
+            refuse_unsafe(s, NODES(block),
+                          "%s: %s builds on what an earlier run left there, so it matters how "
+                          "often each instance runs",
+                          problem, access_text(s->arena, read));
+    }
 }

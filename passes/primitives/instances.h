@@ -21,14 +21,15 @@ bool runs_every_instance(Schedule *s, const Stmt *block, unsigned kinds);
  * buffers that it writes. */
 bool keeps_to_own_cells(Arena *arena, const Stmt *block, Accesses accesses);
 
-/* Whichever instance writes a cell, it leaves the same value there. */
-bool cells_decide_values(Arena *arena, Accesses accesses);
-
 /* The instances may run in the lexicographic order of `order`, expressions of the axes, in place of
  * that of the block's loops. */
 void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char *problem);
 
 /* A reduction adds each of its terms once for each run of its init. */
 void require_terms_once(Schedule *s, const Stmt *block, const char *problem);
+
+/* A block that reads its own output runs no instance twice without starting that output afresh.
+ * `own` are its accesses. */
+void require_no_harmful_rerun(Schedule *s, const Stmt *block, Accesses own, const char *problem);
 
 #endif

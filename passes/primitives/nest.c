@@ -1,6 +1,7 @@
 /* Walks from a loop down to a block, and reasons about the first iteration of its reduce loops. */
 #include "passes/primitives/nest.h"
 
+#include "ir/analysis/solve.h"
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
@@ -247,6 +248,28 @@ static StartGuards start_guards(Arena *arena, Analyzer *an, const Nest *nest, St
     return result;
 }
 
+/* In a loop that no axis uses, the init runs in whichever iteration a guard lets through. */
+static void require_first_round_runs(Schedule *s, Analyzer *an, const Nest *nest, Stmts dropped)
+{
+    const Subst first = first_iteration(s->arena, dropped);
+    const Exprs guards = nest_guards(s->arena, nest);
+    EACH (i, dropped) {
+        const Loop *loop = &dropped.items[i]->loop;
+        if (expr_is_int(loop->extent, 1) ||
+            binds_axis_kind(nest->block->block, loop->var, AXIS_REDUCE))
+            continue;
+        EACH (j, guards) {
+            const Expr *guard = guards.items[j], *at_start = expr_subst(s->arena, guard, &first);
+            const Expr *only_later = expr_and(s->arena, guard, expr_not(s->arena, at_start));
+            if (expr_uses(guard, loop->var) && !can_prove(an, at_start) &&
+                solve(s->arena, sch_loop_domain(s, nest->block, NULL), EXPRS(only_later)).answer !=
+                    ANSWER_NEVER)
+                refuse_unsafe(s, NODES(nest->block, dropped.items[i]),
+                              "a guard keeps {0} from starting in the first iteration of {1}");
+        }
+    }
+}
+
 /* Whether the spatial axes stay in their domains without the guards that `start` derived, and no
  * loop that the axes ignore has a say in those. */
 static bool can_drop_derived(Schedule *s, Analyzer *an, const Nest *nest, const StartGuards *start)
@@ -343,6 +366,7 @@ const Stmt *nest_extract_init(Schedule *s, Analyzer *an, const Nest *nest, InitS
         subst_add(arena, &loop_names, var, value);
     }
 
+    require_first_round_runs(s, an, nest, dropped);
     StartGuards start = start_guards(arena, an, nest, dropped);
     if (start.derived.count && !(style.may_exceed && can_drop_derived(s, an, nest, &start)))
         PUSH_ALL(arena, start.kept, start.derived);

@@ -366,6 +366,7 @@ Value prim_rfactor(Schedule *s, Value *arg)
     Block owner = *scope->block;
     PUSH_ALL(s->arena, owner.allocs, f.partials);
     sch_replace(s, scope, stmt_with_block(s->arena, scope, owner));
+    s->state.has_guarded_parts |= !expr_is_int(stage_block->block->predicate, 1);
     return sch_handle(stage_block);
 }
 
@@ -387,12 +388,23 @@ static const Stmt *loop_with_unset_parts(Schedule *s, const Stmt *block)
     return NULL;
 }
 
+/* The step is an rfactor, or clones the result of one. */
+static bool makes_partial_results(Steps trace, int at)
+{
+    const Step step = trace.items[at];
+    for (int i = 0; step.instr == &instrs[I_clone_in] && i < at; i++)
+        if (trace.items[i].result.kind == V_BLOCK && trace.items[i].result.id == step.args[0].id &&
+            makes_partial_results(trace, i))
+            return true;
+    return step.instr == &instrs[I_rfactor];
+}
+
 void finish_partial_results(Schedule *s)
 {
     const Steps trace = s->state.trace;
     EACH (i, trace) {
         const Value stage = trace.items[i].result;
-        if (trace.items[i].instr != &instrs[I_rfactor] || !sch_is_alive(s, stage))
+        if (!makes_partial_results(trace, i) || !sch_is_alive(s, stage))
             continue;
         const Stmt *block = sch_stmt(s, stage);
         const Stmt *loop = block->block->init ? loop_with_unset_parts(s, block) : NULL;

@@ -1,56 +1,51 @@
 #include "passes/primitives/sites.h"
 
+#include "ir/analysis/access.h"
 #include "ir/query.h"
 #include "ir/visit.h"
-
-typedef struct {
-    Visitor base;
-    const Buffer *buffer;
-    bool found;
-} Search;
-
-static void find_store(Visitor *v, const Stmt *stmt)
-{
-    Search *search = (Search *)v;
-    if (search->found || !mentions_meet(stmt->mentions, search->buffer->mention))
-        return;
-    search->found = stmt->kind == STMT_STORE && stmt->store.buffer == search->buffer;
-    if (stmt->kind == STMT_BLOCK)
-        EACH (i, stmt->block->matches) {
-            const Match match = stmt->block->matches.items[i];
-            search->found |=
-                match.source.buffer == search->buffer && stmt_really_writes(stmt, match.buffer);
-        }
-    stmt_walk_mentioning(v, stmt, &search->buffer->mention);
-}
-
-bool stmt_really_writes(const Stmt *stmt, const Buffer *buffer)
-{
-    Search search = {.base = {.stmt = find_store}, .buffer = buffer};
-    find_store(&search.base, stmt);
-    return search.found;
-}
-
-static void find_address(Visitor *v, const Expr *e)
-{
-    Search *search = (Search *)v;
-    if (e->kind == EXPR_DATA)
-        search->found |= e->buffer == search->buffer;
-    else if (e->holds & HAS_DATA)
-        expr_walk(v, e);
-}
-
-bool stmt_takes_address(const Stmt *stmt, const Buffer *buffer)
-{
-    Search search = {.base = {.expr = find_address}, .buffer = buffer};
-    if (stmt->holds & HAS_DATA)
-        visit_stmt(&search.base, stmt);
-    return search.found;
-}
+#include "passes/primitives/nest.h"
 
 bool is_temporary(const Stmt *scope, const Buffer *buffer)
 {
     return buffers_find(scope->block->allocs, buffer) >= 0;
+}
+
+typedef struct {
+    Visitor base;
+    Schedule *s;
+    const Stmt *block;
+    bool may_fault;
+} FaultSearch;
+
+static bool may_look_outside(Schedule *s, const Stmt *block, const Expr *load)
+{
+    const Nest nest = nest_of(s, sch_scope(s, block), block);
+    const Access lookup = {
+        .buffer = load->buffer, .indices = load->args, .domain = sch_loop_domain(s, block, NULL)};
+    return nest_guards(s->arena, &nest).count &&
+           access_out_of_bounds(s->arena, &lookup).answer != ANSWER_NEVER;
+}
+
+static void find_fault(Visitor *v, const Expr *e)
+{
+    FaultSearch *search = (FaultSearch *)v;
+    Schedule *s = search->s;
+    if (!e || search->may_fault || e->depth == 1)
+        return;
+    if (e->kind == EXPR_LOAD)
+        search->may_fault = may_look_outside(s, search->block, e);
+    else if (expr_is_division(e) && e->b->depth > 1 && !(e->b->holds & HAS_CALL))
+        search->may_fault = !can_prove(nest_analyzer(s, &(Nest){.block = search->block}),
+                                       expr_op_int(s->arena, OP_GT, e->b, 0));
+    expr_walk(v, e);
+}
+
+Interval outside_guards(Schedule *s, const Stmt *block, Interval span)
+{
+    FaultSearch search = {{.expr = find_fault}, s, block, false};
+    find_fault(&search.base, span.min);
+    find_fault(&search.base, span.max);
+    return search.may_fault ? INTERVAL_EVERYTHING : span;
 }
 
 Domain threads_sharing(Schedule *s, const Stmt *loop, const char *scope)

@@ -4,13 +4,14 @@
 
 #include "passes/schedule/scope.h"
 
-/* Stores to the buffer, through a match-buffer too. */
-bool stmt_really_writes(const Stmt *stmt, const Buffer *buffer);
-bool stmt_takes_address(const Stmt *stmt, const Buffer *buffer); /* uses `buffer.data` */
 /* The scope allocates the buffer, so what its only writer skips holds no value. */
 bool is_temporary(const Stmt *scope, const Buffer *buffer);
 /* The variables of the loops, axes and T.let bindings in `stmt`. */
 Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt);
+
+/* A span over the loops around `block`, for use outside it: everything, if an end has a lookup
+ * or a division that is safe only where the block runs. */
+Interval outside_guards(Schedule *s, const Stmt *block, Interval span);
 
 /* The thread loops around `loop`, itself included, whose threads share a buffer in `scope` that is
  * made there. */

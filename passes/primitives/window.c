@@ -119,6 +119,19 @@ static bool reads_earlier_results(Schedule *s, const Stmt *block, const Stmt *st
     return false;
 }
 
+/* A block may run on cells that have no value yet, and be right the next time round. */
+static bool reads_ahead(Schedule *s, const Stmt *block, const Buffer *input)
+{
+    const Accesses uses = sch_accesses_to(s, input);
+    EACH (i, uses) {
+        const Access read = with_positive_sizes(s, uses.items[i]);
+        if (!read.is_write && !read.is_opaque && read.block && read.block->id == block->id &&
+            read_uncovered(s->arena, &read, uses, read.lifetime).answer >= ANSWER_DATA)
+            return true;
+    }
+    return false;
+}
+
 static void require_stable(Schedule *s, const Stmt *block, const Stmt *level, const Stmt *outer,
                            Stmts *checked)
 {
@@ -130,6 +143,11 @@ static void require_stable(Schedule *s, const Stmt *block, const Stmt *level, co
     EACH (i, stores)
         is_pure = is_pure && depends_on_cell_alone(s, block, stores.items[i], level) &&
                   !reads_earlier_results(s, block, stores.items[i]);
+    if (block->block->body->kind != STMT_STORE)
+        EACH (i, stores)
+            is_pure = is_pure && (has_opaque_axis(block->block) ||
+                                  holds_steady_values(s, stores.items[i]->store.buffer,
+                                                      loops_down_to(s, outer) - 1));
     if (!is_pure)
         refuse_unsafe(s, NODES(block, outer),
                       "{0} may overwrite a cell with another value as {1} advances");
@@ -146,6 +164,10 @@ static void require_stable(Schedule *s, const Stmt *block, const Stmt *level, co
                 users.items[0].stmt->kind != STMT_BLOCK)
                 refuse_unsafe(s, NODES(block, outer),
                               "%s, an input of {0}, is overwritten inside {1}", input->name);
+        if (reads_ahead(s, block, input))
+            refuse_unsafe(s, NODES(block, outer),
+                          "{0} reads cells of %s that a later iteration of {1} writes",
+                          input->name);
         require_stable(s, users.items[0].stmt, compute_level(scope, users), outer, checked);
     }
 }
@@ -169,9 +191,16 @@ static Answer write_skips_a_new_cell(Arena *arena, Access write, const Expr *var
     earlier.indices = exprs_subst(arena, write.indices, &previous);
     earlier.guards = exprs_subst(arena, write.guards, &previous);
     UNSHARE(arena, earlier.domain);
-    EACH (d, earlier.domain)
-        earlier.domain.items[d].range =
-            range_subst(arena, earlier.domain.items[d].range, &previous);
+    EACH (d, earlier.domain) {
+        VarRange *loop = &earlier.domain.items[d];
+        const Range then = range_subst(arena, loop->range, &previous);
+        if (d < shared && (then.min != loop->range.min || then.extent != loop->range.extent)) {
+            PUSH(arena, earlier.guards, expr_le(arena, then.min, loop->var));
+            PUSH(arena, earlier.guards,
+                 expr_lt(arena, loop->var, expr_add(arena, then.min, then.extent)));
+        }
+        loop->range = then;
+    }
     write.is_write = false;
     PUSH(arena, write.guards, skipped);
     detach_loops(arena, &write, shared);

@@ -35,7 +35,8 @@ typedef struct {
     Steps trace;
     int traced_values;
     LIST_OF(Complaint) warnings;
-    uint64_t random; /* the state of the generator that sampling draws from */
+    bool has_guarded_parts; /* an rfactor made partial results that a guard may leave unset */
+    uint64_t random;        /* the state of the generator that sampling draws from */
 } ScheduleState;
 
 struct Schedule {

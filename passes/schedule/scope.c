@@ -39,6 +39,14 @@ Stmts sch_path(Schedule *s, const Stmt *node)
     return ancestors(s, node, false);
 }
 
+int loops_down_to(Schedule *s, const Stmt *node)
+{
+    int count = 0;
+    for (; node; node = sch_parent(s, node))
+        count += node->kind == STMT_FOR;
+    return count;
+}
+
 bool sch_encloses(Schedule *s, const Stmt *outer, const Stmt *node)
 {
     while (node && node->id != outer->id)

@@ -13,6 +13,7 @@ const Stmt *sch_scope(Schedule *s, const Stmt *node);
 /* The loops around `node` within its scope, outermost first. */
 Stmts sch_loops(Schedule *s, const Stmt *node);
 Stmts sch_path(Schedule *s, const Stmt *node); /* all loops and blocks around it, outermost first */
+int loops_down_to(Schedule *s, const Stmt *node); /* how many enclose it, itself included */
 bool sch_encloses(Schedule *s, const Stmt *outer, const Stmt *node); /* a node encloses itself */
 const Stmt *sch_common_ancestor(Schedule *s, Stmts nodes);
 

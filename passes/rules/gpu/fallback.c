@@ -50,7 +50,10 @@ static void map_outer_loops(Schedule *s, void *context)
 
 static void map_to_one_thread(Schedule *s, void *outermost)
 {
-    bind_loop(s, DO(s, add_unit_loop, *(const Value *)outermost), "threadIdx.x");
+    const Value nest = *(const Value *)outermost;
+    if (launches_threads(sch_stmt(s, nest)))
+        refuse(s, NODES(sch_stmt(s, nest)), "{0} holds threads already");
+    bind_loop(s, DO(s, add_unit_loop, nest), "threadIdx.x");
 }
 
 static bool map_what_is_parallel(Schedule *s, Mapping m)

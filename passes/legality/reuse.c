@@ -1,0 +1,99 @@
+/* Cells that hold one value after another, like those of a ring or a per-iteration temporary. Who
+ * reads such a cell is tied to the iteration in which it does so. */
+#include "passes/legality/legality.h"
+
+#include "ir/query.h"
+#include "ir/subst.h"
+
+static bool axes_agree(Meeting *m)
+{
+    const Access *write = meeting_side(m, 0);
+    EACH (i, write->axes)
+        if (write->block->block->axes.items[i].kind != AXIS_REDUCE &&
+            !meeting_agrees(m, write->axes.items[i]))
+            return false;
+    return true;
+}
+
+static bool accumulates(const Access *write)
+{
+    return expr_uses_buffer(write->value, write->buffer);
+}
+
+static bool cell_decides_value(Meeting *m)
+{
+    const Access *write = meeting_side(m, 0);
+    return (!accumulates(write) && meeting_agrees(m, write->value)) || axes_agree(m);
+}
+
+bool cells_decide_values(Arena *arena, Accesses accesses)
+{
+    EACH (i, accesses) {
+        const Access *write = &accesses.items[i];
+        if (write->value && !cell_decides_value(meeting_new(arena, write, write, write->lifetime)))
+            return false;
+    }
+    return true;
+}
+
+/* The outermost loop, from `outer` on, of which several iterations may store to one cell. */
+static const Stmt *repeating_loop(Meeting *m, int outer)
+{
+    const Access *write = meeting_side(m, 0);
+    for (int i = outer; i < write->loops.count; i++)
+        if (!meeting_agrees(m, write->domain.items[i].var) &&
+            !access_reduces_over(write, write->domain.items[i].var))
+            return write->loops.items[i];
+    return NULL;
+}
+
+/* Two stores, neither an update of what the other left, may reach one cell in different iterations.
+ */
+static bool take_turns(Arena *arena, const Access *a, const Access *b, int outer)
+{
+    const int shared = access_shared_loops(a, b);
+    if (shared <= outer || accumulates(a) || accumulates(b))
+        return false;
+    Meeting *m = meeting_new(arena, a, b, outer);
+    const Expr *apart = expr_bool(arena, false);
+    for (int i = outer; i < shared; i++) {
+        const Expr *var = a->domain.items[i].var;
+        if (!meeting_agrees(m, var))
+            apart = expr_or(arena, apart, expr_op(arena, OP_NE, var, meeting_in_b(m, var)));
+    }
+    return meeting_solve(m, apart).answer != ANSWER_NEVER;
+}
+
+static bool is_steady(Schedule *s, const Buffer *buffer, int outer, Buffers *seen)
+{
+    Arena *arena = s->arena;
+    if (buffers_find(*seen, buffer) >= 0)
+        return true;
+    PUSH(arena, *seen, buffer);
+    const Accesses uses = sch_accesses_to(s, buffer);
+    EACH (i, uses) {
+        const Access *write = &uses.items[i];
+        if (!write->value || write->loops.count <= outer)
+            continue;
+        for (int j = 0; j < i; j++)
+            if (uses.items[j].value && take_turns(arena, &uses.items[j], write, outer))
+                return false;
+        Meeting *m = meeting_new(arena, write, write, outer);
+        if (!cell_decides_value(m))
+            return false;
+        const Stmt *loop = repeating_loop(m, outer);
+        Exprs loads = {0};
+        if (loop)
+            expr_collect_loads(arena, write->value, &loads);
+        EACH (j, loads)
+            if (stmt_really_writes(loop, loads.items[j]->buffer) &&
+                !is_steady(s, loads.items[j]->buffer, outer, seen))
+                return false;
+    }
+    return true;
+}
+
+bool holds_steady_values(Schedule *s, const Buffer *buffer, int outer)
+{
+    return is_steady(s, buffer, outer, &(Buffers){0});
+}

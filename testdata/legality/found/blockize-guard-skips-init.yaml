@@ -1,0 +1,2 @@
+- fuse: [S1.0, S1.1]
+- blockize: S1.0

@@ -1,0 +1,2 @@
+- unsafe_hide_buffer_access: {block: S3, buf_type: write, buf_index_array: [0]}
+- bound: {block: S3, axis: 0, min: 0, extent: 2}

@@ -1,0 +1,2 @@
+- blockize: S1.0
+- reindex_cache_read: {block: S1, read_buffer_index: 2, storage_scope: shared, index_map: "lambda x0, x1: [x0 * 8 + x1, x1, ]"}

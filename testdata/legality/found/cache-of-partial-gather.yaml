@@ -1,0 +1,3 @@
+- reverse_compute_at: {block: S3, loop: S2.0}
+- loop_partition: {loop: S3.0, factors: [1, 4, null]}
+- cache_read: {block: S3_i02, read_buffer_index: 0, storage_scope: global}

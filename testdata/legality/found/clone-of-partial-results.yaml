@@ -1,0 +1,4 @@
+- reindex_cache_read: {block: S4, read_buffer_index: 0, storage_scope: local, index_map: "lambda x0: [(x0 + 1) % 4, (x0 + 1) // 4, ]"}
+- split: {loop: S1.0, factors: [5, null]}
+- rfactor: {loop: S1.0, factor_axis: -1}
+- clone_in: {block: S1_rf, consumers: [S1]}

@@ -1,0 +1,5 @@
+- split: {loop: S2.0, factors: [null, 2]}
+- annotate: {block_or_loop: S2, ann_key: note, ann_val: 1}
+- loop_partition: {loop: S1.1, factors: [2, null]}
+- rfactor: {loop: S1_i10.0, factor_axis: 1}
+- reverse_compute_at: {block: S1_i10, loop: S1_i10_rf.0}

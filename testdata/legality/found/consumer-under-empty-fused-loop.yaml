@@ -1,0 +1,3 @@
+- fuse: {loops: [S3.0, S3.1], preserve_unit_iters: false}
+- cache_write: {block: S2, write_buffer_index: 0, storage_scope: global}
+- reverse_compute_at: {block: S3n, loop: S3.0, preserve_unit_loops: true}

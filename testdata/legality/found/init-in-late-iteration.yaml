@@ -1,0 +1,6 @@
+- split: {loop: S3.1, factors: [null, 4, 5], preserve_unit_iters: false}
+- reorder: [S3.1, S3.0, S3.2]
+- compute_with: {block: S2, loop: S3.1, align: end}
+- split: {loop: S1.1, factors: [null, 3, 4], preserve_unit_iters: false}
+- compute_at: {block: S1, loop: S2.1, preserve_unit_loops: true}
+- decompose_reduction: {block: S3, loop: S3.0}

@@ -1,0 +1,4 @@
+- split: {loop: S3.0, factors: [null, 2, 1]}
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: local, consumer_blocks: [S1]}
+- fold_storage: {block: S1, axis: 0, factor: 3}
+- reverse_compute_inline: S1

@@ -1,0 +1,5 @@
+- compute_at: {block: S1, loop: S2.0}
+- split: {loop: S2.0, factors: [null, 1, 2]}
+- fold_storage: {block: S1, axis: 0, factor: 3}
+- cache_read: {block: S2, read_buffer_index: 0, storage_scope: global}
+- compute_inline: S2

@@ -1,0 +1,4 @@
+- reverse_compute_at: {block: S3, loop: S2.1, index: -2}
+- fold_storage: {block: S2, axis: 0, factor: 4}
+- cache_read: {block: S2, read_buffer_index: 0, storage_scope: global}
+- reverse_compute_inline: S2

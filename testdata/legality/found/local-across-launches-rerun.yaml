@@ -1,0 +1,5 @@
+- split: {loop: S1.2, factors: [null, 2, 2], preserve_unit_iters: false}
+- reorder: [S1.3, S1.0, S1.2]
+- bind: {loop: S1.1, thread_axis: threadIdx.y}
+- cache_write: {block: S1, write_buffer_index: 0, storage_scope: local}
+- reverse_compute_at: {block: B1_local, loop: S1.1, preserve_unit_loops: true}

@@ -1,0 +1,14 @@
+@T.prim_func(s_tir=True)
+def main(A0: T.Buffer((2,), "int32"), W1: T.Buffer((2, 4), "int32"), B1: T.Buffer((4,), "int32"), B2: T.Buffer((4,), "int32")):
+    for i0 in range(4):
+        for i1 in range(0, T.min(i0 + 1, 2)):
+            with T.sblock("S1"):
+                v0 = T.axis.spatial(4, i0)
+                v1 = T.axis.reduce(2, i1)
+                with T.init():
+                    B1[v0] = 0
+                B1[v0] = B1[v0] + A0[v1] * W1[v1, v0]
+    for i0 in range(4):
+        with T.sblock("S2"):
+            v0 = T.axis.spatial(4, i0)
+            B2[v0] = B1[v0] + 1

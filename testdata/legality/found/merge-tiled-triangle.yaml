@@ -1,0 +1,2 @@
+- split: {loop: S1.1, factors: [4, null]}
+- merge: [S2.0, S1.0]

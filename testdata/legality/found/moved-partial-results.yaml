@@ -1,0 +1,4 @@
+- split: {tail: auto, loop: S2.1, factors: [null, 4]}
+- rfactor: {loop: S2.2, factor_axis: -1}
+- bind: {loop: S2.0, thread_axis: blockIdx.x}
+- reverse_compute_at: {block: S2_rf, loop: S1.1, index: -2}

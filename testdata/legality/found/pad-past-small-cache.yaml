@@ -1,0 +1,4 @@
+- split: {loop: S1.2, factors: [null, 2]}
+- cache_write: {block: S1, write_buffer_index: 0, storage_scope: local, consumer_blocks: [S1p]}
+- clone_in: {block: S1, consumers: [P1_local]}
+- pad_einsum: {block: P1_local, padding: [2, 1, 3]}

@@ -1,0 +1,5 @@
+- transform_block_layout: {block: S1, index_map: "lambda x0, x1: [x1, x0]"}
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: shared, consumer_blocks: [S1]}
+- read_at: {loop: S1.1, block: S1, read_buffer_index: 0, storage_scope: shared}
+- split: {loop: S1.0, factors: [4, null], preserve_unit_iters: false}
+- compute_at: {block: A0_shared, loop: A0_shared_shared.1, index: -2}

@@ -1,0 +1,3 @@
+- annotate_buffer_access: {block: S1, buffer_index: 0, buf_type: read, gen_new_ranges: "lambda x0, x1: [(x0 - 1, x0 + 2), (x1 - 0, x1 + 1), ]"}
+- read_at: {loop: S1.0, block: S1, read_buffer_index: 0, storage_scope: shared}
+- compute_at: {block: A0_shared, loop: S1.1}

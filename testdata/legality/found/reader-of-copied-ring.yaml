@@ -1,0 +1,5 @@
+- read_at: {loop: S1.1, block: S1, read_buffer_index: 0, storage_scope: global}
+- fold_storage: {block: A0_global, axis: 1, factor: 1}
+- cache_write: {block: A0_global, write_buffer_index: 0, storage_scope: shared}
+- fuse: {loops: [A0_global.0, A0_global.1], preserve_unit_iters: false}
+- reverse_compute_at: {block: S1, loop: A0_global_shared.1}

@@ -1,0 +1,3 @@
+- split: {tail: auto, loop: S2.0, factors: [null, 2]}
+- split: {loop: S2.2, factors: [4, null]}
+- reorder: [S2.3, S2.1]

@@ -1,0 +1,2 @@
+- blockize: S1.0
+- reverse_compute_at: {block: S1_o, loop: S2.0, index: -2}

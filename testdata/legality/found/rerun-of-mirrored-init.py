@@ -1,0 +1,17 @@
+@T.prim_func(s_tir=True)
+def main(A0: T.Buffer((4, 4), "float32"), B2: T.Buffer((4,), "float32")):
+    B1 = T.sblock_alloc_buffer((4, 4), "float32")
+    for i0 in range(4):
+        for i1 in range(4):
+            with T.sblock("S1"):
+                v0 = T.axis.spatial(4, i0)
+                v1 = T.axis.spatial(4, i1)
+                B1[v0, v1] = A0[v0, v1] + 1
+    for i0 in range(4):
+        for i1 in range(4):
+            with T.sblock("S2"):
+                v0 = T.axis.spatial(4, i0)
+                v1 = T.axis.reduce(4, i1)
+                with T.init():
+                    B2[3 - v0] = 0
+                B2[v0] = B2[v0] + B1[v0, v1]

@@ -1,0 +1,3 @@
+- fold_storage: {block: S1, axis: 1, factor: 4, forward: false}
+- cache_read: {block: S2, read_buffer_index: 0, storage_scope: global, consumer_blocks: [S2]}
+- reverse_compute_at: {block: S2, loop: B1_global.1, index: -2}

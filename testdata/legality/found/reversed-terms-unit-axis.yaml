@@ -1,0 +1,1 @@
+- reverse_compute_at: {block: S2, loop: S1.1}

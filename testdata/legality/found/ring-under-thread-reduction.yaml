@@ -1,0 +1,4 @@
+- fuse: [S1.0, S1.1]
+- reverse_compute_at: {block: S3, loop: S1.0, index: -2}
+- fold_storage: {block: S1, axis: 1, factor: 5}
+- bind: {loop: S3.0, thread_axis: threadIdx.x}

@@ -1,0 +1,4 @@
+- reindex: {block: S1, buffer: [read, 1]}
+- compute_at: {block: W1_reindex_reindex, loop: S1.2, preserve_unit_loops: true}
+- align_extent: {block: W1_reindex_reindex, axis: 0, modulus: 4}
+- rolling_buffer: {block: W1_reindex_reindex, write_buffer_index: 0}

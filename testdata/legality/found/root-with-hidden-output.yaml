@@ -1,0 +1,4 @@
+- compute_inline: S1
+- unsafe_hide_buffer_access: {block: S1p, buf_type: write, buf_index_array: [0]}
+- reverse_compute_at: {block: S2, loop: S1p.0, preserve_unit_loops: true}
+- compute_root: S1p

@@ -1,0 +1,3 @@
+- split: {loop: S2.1, factors: [null, 3, 4], preserve_unit_iters: false}
+- compute_at: {block: S1, loop: S2.0, index: -2}
+- store_root: S1

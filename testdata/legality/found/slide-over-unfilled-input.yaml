@@ -1,0 +1,7 @@
+- add_unit_loop: S2
+- compute_at: {block: S1, loop: S2.0, preserve_unit_loops: true, index: -2}
+- transform_layout: {block: S1, buffer: [write, 0], index_map: "lambda x0, x1: [x0 * 1 + x1, x1, ]", assume_injective_transform: true}
+- annotate: {block_or_loop: S2.1, ann_key: note, ann_val: 1}
+- cache_read: {block: S2, read_buffer_index: 0, storage_scope: global}
+- split: {loop: B1_global.0, factors: [null, 3]}
+- store_root: B1_global

@@ -1,0 +1,6 @@
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: global, consumer_blocks: [S1]}
+- bind: {loop: S1.0, thread_axis: threadIdx.x}
+- loop_partition: {loop: S1.1, factors: [4, null]}
+- split: {tail: shift_inwards, loop: S1_i10.0, factors: [null, 2]}
+- write_at: {loop: S1_i11.0, block: S1_i11, write_buffer_index: 0, storage_scope: shared}
+- parallel: S1_i1_common.0

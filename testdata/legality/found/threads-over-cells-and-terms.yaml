@@ -1,0 +1,8 @@
+- fuse: [S1.2, S1.3]
+- split: {loop: S1.2, factors: [null, 2], preserve_unit_iters: false}
+- annotate: {block_or_loop: S1, ann_key: note, ann_val: 1}
+- cache_read: {block: S1, read_buffer_index: 1, storage_scope: local}
+- bind: {loop: S1.2, thread_axis: threadIdx.y}
+- cache_write: {block: S1, write_buffer_index: 0, storage_scope: local}
+- compute_at: {block: W1_local, loop: S1.3, index: -2}
+- fuse_reduction_epilogue: {reduction_block: S1, epilogue_block: B1_local}

@@ -1,0 +1,2 @@
+- split: {loop: S2.0, factors: [5, null], preserve_unit_iters: false}
+- read_at: {loop: S2.1, block: S2, read_buffer_index: 0, storage_scope: shared}

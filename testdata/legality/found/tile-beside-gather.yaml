@@ -1,0 +1,2 @@
+- compute_with: {block: S1, loop: S2.1, align: end}
+- read_at: {loop: S1.1, block: S1, read_buffer_index: 0, storage_scope: local}
