@@ -21,10 +21,11 @@ int thread_axis(const Stmt *s)
     return -1;
 }
 
+/* TVM adds up the values of the threads only for a block that has an init. */
 static bool reduces_over(const Block *block, Exprs vars)
 {
     EACH (i, block->axes)
-        if (block->axes.items[i].kind == AXIS_REDUCE &&
+        if (block->init && block->axes.items[i].kind == AXIS_REDUCE &&
             expr_uses_any(block->axes.items[i].value, vars))
             return true;
     return false;

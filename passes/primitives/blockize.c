@@ -8,6 +8,7 @@
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/crossing.h"
+#include "passes/schedule/edit.h"
 
 /* The two halves of an axis; the inner one is absent if it has but one value. */
 typedef struct {
@@ -204,6 +205,8 @@ static void require_init_can_move_out(Schedule *s, Analyzer *an, const Nest *nes
 
 static Value blockize_loop(Schedule *s, const Stmt *loop, bool preserve_unit_iters)
 {
+    sch_absorb_conditions(s, only_block_under(s, loop));
+    loop = sch_current(s, loop);
     Arena *arena = s->arena;
     const Stmt *old = only_block_under(s, loop);
     Nest nest = nest_of(s, loop, old);

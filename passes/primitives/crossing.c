@@ -336,11 +336,24 @@ static void require_repeatable_init(Schedule *s, const Nest *nest)
     }
 }
 
+/* TVM adds up the values of the threads only for a block that has an init. */
+static void require_no_reduction_across_threads(Schedule *s, const Stmt *block)
+{
+    const Stmts loops = sch_loops(s, block);
+    EACH (i, loops)
+        if (loop_is_concurrent(&loops.items[i]->loop) &&
+            binds_axis_kind(block->block, loops.items[i]->loop.var, AXIS_REDUCE))
+            refuse_unsafe(s, NODES(block, loops.items[i]),
+                          "{0} reduces across the threads of {1}, which would race once it has "
+                          "no init");
+}
+
 void require_init_can_lead(Schedule *s, Analyzer *an, const Nest *nest)
 {
     Arena *arena = s->arena;
     const Stmt *block = nest->block, *loop = nest->loops.items[0], *init = block->block->init;
     const Stmts parts = stmt_parts(arena, init), stores = stmt_stores(arena, init);
+    require_no_reduction_across_threads(s, block);
     require_repeatable_init(s, nest);
     EACH (i, parts)
         if (parts.items[i]->kind == STMT_STORE) {

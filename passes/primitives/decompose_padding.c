@@ -233,6 +233,7 @@ static void shrink_to_box(Schedule *s, const Nest *nest, const PadPattern *pad)
 
 Value prim_decompose_padding(Schedule *s, Value *arg)
 {
+    sch_absorb_conditions(s, sch_stmt(s, arg[0]));
     const Stmt *block = sch_stmt(s, arg[0]), *loop = sch_stmt(s, arg[1]);
     if (stmts_find(sch_loops(s, block), loop) < 0)
         refuse(s, NODES(loop, block), "{0} is not a loop around {1}");

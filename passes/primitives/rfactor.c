@@ -8,6 +8,7 @@
 #include "passes/primitives/copies.h"
 #include "passes/primitives/crossing.h"
 #include "passes/primitives/nest.h"
+#include "passes/schedule/edit.h"
 
 #include <math.h>
 
@@ -334,6 +335,7 @@ static const Stmt *second_stage(const Factoring *f)
 
 Value prim_rfactor(Schedule *s, Value *arg)
 {
+    sch_absorb_conditions(s, only_block_under(s, sch_stmt(s, arg[0])));
     Factoring f = {s, s->arena, .loop = sch_stmt(s, arg[0])};
     const Stmt *block = only_block_under(s, f.loop);
     const Stmt *scope = require_stage_pipeline(s, block);

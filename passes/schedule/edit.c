@@ -21,6 +21,22 @@ static const Stmt *without_conditions(const Stmt *node)
     return node;
 }
 
+void sch_absorb_conditions(Schedule *s, const Stmt *block)
+{
+    const Stmt *loop = sch_parent(s, block);
+    if (!loop || loop->kind != STMT_FOR || loop->loop.body == block ||
+        without_conditions(loop->loop.body) != block)
+        return;
+    Block guarded = *block->block;
+    const Expr *condition = expr_bool(s->arena, true);
+    for (const Stmt *node = loop->loop.body; node != block; node = node->branch.then)
+        condition = expr_and(s->arena, condition, node->branch.condition);
+    if (condition->holds & HAS_LOAD)
+        return;
+    guarded.predicate = expr_and(s->arena, condition, guarded.predicate);
+    sch_replace(s, loop, stmt_with_body(s->arena, loop, stmt_with_block(s->arena, block, guarded)));
+}
+
 const Stmt *sch_leaf_nest(Schedule *s, const Stmt *block)
 {
     const Stmt *scope = sch_scope(s, block), *nest = sch_current(s, block),

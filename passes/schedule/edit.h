@@ -8,6 +8,10 @@
 /* A block or a loop with one more annotation; one of that key is replaced. */
 void sch_set_annotation(Schedule *s, const Stmt *node, const char *key, const Attr *value);
 
+/* Makes a T.where of the `if`s that hold just the block in its innermost loop, unless they read
+ * memory. */
+void sch_absorb_conditions(Schedule *s, const Stmt *block);
+
 /* The largest subtree that holds nothing but `block` and loops around it. Refuses if the block is
  * the last leaf of its scope. */
 const Stmt *sch_leaf_nest(Schedule *s, const Stmt *block);

@@ -8,7 +8,12 @@ Extent random_extent(Kernel *k)
     static const Extent extents[] = {{NULL, 4}, {NULL, 2}, {NULL, 3}, {NULL, 8}, {NULL, 5},
                                      {NULL, 6}, {NULL, 1}, {NULL, 7}, {NULL, 4}, {NULL, 12},
                                      {"n", 0},  {"m", 0},  {"n", 2}};
-    return extents[draw(&k->tape, COUNT_OF(extents))];
+    static const Extent large[] = {{NULL, 16}, {NULL, 33}, {NULL, 64}};
+    const int choice = draw(&k->tape, COUNT_OF(extents) + 1);
+    if (choice < COUNT_OF(extents) || k->has_large_extent)
+        return extents[choice % COUNT_OF(extents)];
+    k->has_large_extent = true;
+    return large[draw(&k->tape, COUNT_OF(large))];
 }
 
 const char *spell(Kernel *k, Extent extent, int more)

@@ -28,6 +28,7 @@ typedef struct {
     Array *last, *previous; /* what the latest stage wrote, and what it read */
     const char *suffix;     /* of the name of a stage's second block */
     bool is_wide;           /* constant extents are int64 */
+    bool has_large_extent;  /* one is allowed, to keep the runs short */
     Text body;
 } Kernel;
 

@@ -7,10 +7,11 @@
  *   %r  the index of a read     %R  the buffer of a read      %a  a dimension of its output
  *   %i  a map of its output     %I  a map of its axes         %p  a number for each axis
  *   %o  an order of its output  %O  an order of its axes      %w  a region for its first read
- *   %t  the type of its output  %(a|b)  one of the texts
+ *   %t  the type of its output  %s  the loop last named       %(a|b)  one of the texts
  *
- * The last two kinds are the judge's: the default rules of a target, and printing the kernel to go
- * on with what is read back. */
+ * A few kinds are several steps, of which the last would seldom apply by chance. The last two kinds
+ * are the judge's: the default rules of a target, and printing the kernel to go on with what is
+ * read back. */
 #include "ir/query.h"
 #include "ir/text.h"
 #include "tests/soak/soak.h"
@@ -93,6 +94,16 @@ static const struct {
     {1, "memoize: %b"},
     {1, "allow_race_conditions: %b"},
 
+    {8, "compute_at: {block: %b, loop: %C, preserve_unit_loops: true}\n"
+        "- rolling_buffer: {block: %b, write_buffer_index: 0}"},
+    {2, "compute_at: {block: %b, loop: %C}\n- store_root: %b\n"
+        "- fold_storage: {block: %b, axis: %a, factor: %f}"},
+    {4, "split: {loop: %L, factors: [null, 4], as: [outer, inner]}\n"
+        "- tensorize: {block_or_loop: inner, tensor_intrin: %(copy|increment|sum)_%t}"},
+    {1, "sample_perfect_tile: {loop: %l, n: 2, as: [tiles, size]}\n"
+        "- split: {loop: %s, factors: [tiles, size]}"},
+    {1, "sample_compute_location: {block: %b, as: place}\n- compute_at: {block: %b, loop: place}"},
+
     {2, "rules: %(llvm|llvm -mcpu=znver4|cuda|cuda|metal)"},
     {2, "reload:"},
 };
@@ -124,7 +135,12 @@ const char *step_kind_name(Arena *arena, int kind)
     const char *template = kinds[kind].template;
     if (starts_with(template, "split: {tail"))
         return "split with a tail";
-    return arena_strndup(arena, template, strcspn(template, ":"));
+    Text name = {.arena = arena};
+    for (const char *step = template; step; step = strstr(step, "\n- ")) {
+        step += name.length ? strlen("\n- ") : 0;
+        text_printf(&name, "%s%.*s", name.length ? " + " : "", (int)strcspn(step, ":"), step);
+    }
+    return text_string(&name);
 }
 
 static void collect_sites(Filler *f, const Stmt *s, int loops)
@@ -265,6 +281,9 @@ static void put_field(Filler *f, char letter)
     case 'n':
         put_loop(f, f->site, letter == 'l' ? -1 : f->depth + 1);
         break;
+    case 's':
+        put_loop(f, f->site, f->depth);
+        break;
     case 'L':
         put_loop(f, f->site, f->site->loops - 1);
         break;
@@ -349,6 +368,9 @@ static bool is_sequel(RandomStep previous, int kind)
         {"compute_at", "async"},
         {"store_root", "fold_storage"},
         {"store_at", "fold_storage"},
+        {"fold_storage", "cache_"},
+        {"fold_storage", "reverse_compute"},
+        {"loop_partition", "cache_"},
         {"atomic", "parallel"},
         {"atomic", "vectorize"},
         {"annotate:", "unannotate"},

@@ -1,0 +1,1 @@
+tirsched check unwritten-through-copy.py

@@ -1,0 +1,2 @@
+- bind: {loop: sum.k, thread_axis: threadIdx.x}
+- decompose_reduction: {block: sum, loop: sum.k}
