@@ -286,8 +286,12 @@ static void walk_block(Walk *w, const Stmt *s)
     }
     for (int i = 0; around->loops.count && i < block->allocs.count; i++)
         add_allocation(w, block->allocs.items[i]);
-    EACH (i, block->matches)
-        add_view(w, block->matches.items[i].buffer, block->matches.items[i].source);
+    EACH (i, block->matches) {
+        const Match match = block->matches.items[i];
+        EACH (d, match.source.ranges)
+            walk_expr(&w->base, match.source.ranges.items[d].min);
+        add_view(w, match.buffer, match.source);
+    }
 
     if (block->init) {
         const Access in_body = *around;

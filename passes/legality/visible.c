@@ -99,9 +99,11 @@ static bool crosses_threads(Arena *arena, const Access *write, const Access *rea
     const int at = innermost_bound(write, axis), shared = access_shared_loops(write, read);
     const int reader_at = innermost_bound(read, axis);
     const Expr *reader = read->domain.items[reader_at].var;
-    if (at < 0 || access_reduces_over(write, write->domain.items[at].var) ||
-        (at < shared && at < read->lifetime))
+    if (at < 0 || (at < shared && at < read->lifetime))
         return false;
+    /* All the threads of a reduction get its result, but not before their loop ends. */
+    if (access_reduces_over(write, write->domain.items[at].var))
+        return at < shared && read->block != write->block;
     const Expr *writer = write->domain.items[at].var;
     const int outer = writer == reader ? read->lifetime : shared;
     if (writer == reader || (at >= shared && reader_at >= shared)) {
@@ -139,7 +141,8 @@ static void require_one_thread(Schedule *s, Accesses uses, const Access *read, c
         const int at = innermost_bound(write, axis);
         const bool same = at < 0 || write->domain.items[at].var == reader ||
                           access_reduces_over(write, write->domain.items[at].var);
-        if (!write->is_write)
+        if (!write->is_write || (at >= 0 && at < access_shared_loops(write, read) &&
+                                 access_reduces_over(write, write->domain.items[at].var)))
             continue;
         PUSH(s->arena, own, same ? *write : in_thread_of(s->arena, write, at, reader, false));
         if (access_shared_loops(write, read) <= reader_at)

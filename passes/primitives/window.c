@@ -209,8 +209,10 @@ static Answer write_skips_a_new_cell(Arena *arena, Access write, const Expr *var
 
 Answer skips_a_new_cell(Schedule *s, const Window *window, const Stmt *loop, const Expr *skipped)
 {
-    Answer worst = ANSWER_NEVER;
     const Accesses accesses = sch_accesses_to(s, window->cell.buffer);
+    if (!cells_decide_values(s->arena, accesses))
+        return ANSWER_EXAMPLE; /* a ring may have lost what the previous iteration made */
+    Answer worst = ANSWER_NEVER;
     EACH (i, accesses) {
         if (!accesses.items[i].is_write)
             continue;

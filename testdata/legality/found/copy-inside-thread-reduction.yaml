@@ -1,0 +1,4 @@
+- bind: {loop: S1.1, thread_axis: threadIdx.x}
+- unsafe_hide_buffer_access: {block: S1, buf_type: read, buf_index_array: [0]}
+- write_at: {loop: S1.1, block: S1, write_buffer_index: 0, storage_scope: local}
+- allow_race_conditions: S1

@@ -1,0 +1,2 @@
+- cache_read: {block: row, read_buffer_index: 1, storage_scope: local}
+- bind: {loop: row.i, thread_axis: threadIdx.x}

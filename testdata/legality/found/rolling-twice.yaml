@@ -1,0 +1,4 @@
+- compute_at: {block: S1, loop: S2.1, preserve_unit_loops: true}
+- rolling_buffer: {block: S1, write_buffer_index: 0}
+- bound: {block: S1, axis: 0, extent: 12}
+- rolling_buffer: {block: S1, write_buffer_index: 0}
