@@ -141,6 +141,8 @@ static bool judge_race(Schedule *s, const Race *race)
     if ((has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy")) &&
         (a == b || starts_with(a->buffer->scope, "shared")))
         return true; /* TVM shares such a copy out among the threads, behind a barrier */
+    if (a == b && a->in_init)
+        return true; /* the updates that follow will tell */
     if (has_note(s, a, NOTE_RACES) || has_note(s, b, NOTE_RACES))
         sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text, NOTE_RACES);
     else if (a->block == b->block && has_note(s, a, NOTE_ATOMIC))

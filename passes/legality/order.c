@@ -53,6 +53,37 @@ static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
     return different;
 }
 
+static bool has_remainder(const Expr *e)
+{
+    return e && e->depth > 1 && e->kind < EXPR_LOAD &&
+           (expr_is_op(e, OP_FLOORMOD) || has_remainder(e->a) || has_remainder(e->b));
+}
+
+/* A loop that was fused with one that no axis uses comes to the start of its axis several times. */
+static bool starts_again(Arena *arena, const Access *init)
+{
+    bool wraps = false;
+    EACH (i, init->first)
+        wraps |= has_remainder(init->first.items[i]);
+    if (!wraps)
+        return false;
+    Access start = *init;
+    start.guards = access_conditions(arena, init);
+    Meeting *m = meeting_new(arena, &start, &start, 0);
+    const Expr *others_agree = expr_bool(arena, true), *differs = expr_bool(arena, false);
+    EACH (i, init->domain) {
+        const Expr *var = init->domain.items[i].var;
+        if (meeting_agrees(m, var))
+            continue;
+        const Expr *same = expr_eq(arena, var, meeting_in_b(m, var));
+        if (access_reduces_over(init, var))
+            differs = expr_or(arena, differs, expr_not(arena, same));
+        else
+            others_agree = expr_and(arena, others_agree, same);
+    }
+    return meeting_solve(m, expr_and(arena, others_agree, differs)).answer >= ANSWER_DATA;
+}
+
 /* Its loops serve reduce axes alone, which start where they do: so it comes first in any order. */
 static bool init_always_leads(Arena *arena, const Access *init)
 {
@@ -70,7 +101,7 @@ static bool init_always_leads(Arena *arena, const Access *init)
     EACH (i, init->first)
         if (!can_prove(an, expr_subst(arena, init->first.items[i], &starts)))
             return false;
-    return true;
+    return !starts_again(arena, init);
 }
 
 /* The condition under which the two executions change places and that matters. */

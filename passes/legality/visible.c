@@ -278,9 +278,11 @@ static void require_one_launch(Schedule *s, Accesses uses)
                 PUSH(s->arena, own, uses.items[j]);
         const Solution missed = own.count ? read_uncovered(s->arena, read, own, depth)
                                           : (Solution){.answer = ANSWER_NEVER};
-        if (missed.answer == ANSWER_EXAMPLE &&
-            (read_uncovered(s->arena, read, uses, read->lifetime).answer < ANSWER_DATA ||
-             meets_an_earlier_launch(s->arena, read, own, depth)))
+        const bool misses = missed.answer == ANSWER_EXAMPLE ||
+                            (missed.answer != ANSWER_NEVER && access_depends_on_data(read));
+        if (misses && (meets_an_earlier_launch(s->arena, read, own, depth) ||
+                       (missed.answer == ANSWER_EXAMPLE &&
+                        read_uncovered(s->arena, read, uses, read->lifetime).answer < ANSWER_DATA)))
             refuse_unsafe(s, NODES(read->loops.items[depth - 1], read->stmt),
                           "%s is %s memory, but %s%s needs what an earlier kernel wrote, since {0} "
                           "is outside all threads",

@@ -87,8 +87,9 @@ static Access store_of_probe(Schedule *s, const Stmt *holder, const Stmt *probe)
 }
 
 /* Some size or index is the caller's to get right. A guard that depends on data may be what keeps
- * the access inside, and the copy has no such guard. */
-static bool can_leave_buffer(Schedule *s, Accesses accesses, int dim)
+ * the access inside, and the copy has no such guard. A lookup vouches for no cell beside its own.
+ */
+static bool can_leave_buffer(Schedule *s, Accesses accesses, int dim, bool is_one_cell)
 {
     EACH (i, accesses) {
         const Access access = with_positive_sizes(s, accesses.items[i]);
@@ -97,7 +98,8 @@ static bool can_leave_buffer(Schedule *s, Accesses accesses, int dim)
             s->arena, expr_and(s->arena, inside.items[2 * dim], inside.items[2 * dim + 1]));
         const Answer answer =
             access.is_opaque ? ANSWER_NEVER : access_solve(s->arena, &access, outside).answer;
-        if (answer == ANSWER_EXAMPLE || (answer == ANSWER_DATA && !accesses.items[i].guards.count))
+        if (answer == ANSWER_EXAMPLE ||
+            (answer == ANSWER_DATA && is_one_cell && !accesses.items[i].guards.count))
             return true;
     }
     return false;
@@ -110,6 +112,10 @@ const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cel
     Analyzer *an = sch_analyzer_at(s, holder);
     analyzer_bind_domain(an, nest->loops);
     const Subst bindings = subst_bindings(arena, &(Block){.axes = nest->axes});
+    Domain long_loops = {0};
+    EACH (i, nest->loops)
+        if (!expr_is_int(nest->loops.items[i].range.extent, 1))
+            PUSH(arena, long_loops, nest->loops.items[i]);
     Exprs doubts = {0};
     EACH (i, cell->args) {
         const Expr *index = expr_subst(arena, cell->args.items[i], &bindings);
@@ -120,7 +126,8 @@ const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cel
             if (!can_prove(an, sides.items[side]))
                 PUSH(arena, doubts, sides.items[side]);
         if (doubts.count > known && original &&
-            can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer), i))
+            can_leave_buffer(s, accesses_in(s, holder, original, cell->buffer), i,
+                             !expr_uses_domain(index, long_loops)))
             TRUNCATE(doubts, known);
     }
     const Expr *guard = expr_bool(arena, true);

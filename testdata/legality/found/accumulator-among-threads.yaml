@@ -1,0 +1,5 @@
+- compute_at: {block: S4, loop: S4n.0, preserve_unit_loops: true}
+- reindex: {block: S1, buffer: [write, 0]}
+- bind: {loop: S4n.0, thread_axis: threadIdx.x}
+- cache_write: {block: S4n, write_buffer_index: 0, storage_scope: global}
+- read_at: {loop: S4.1, block: S4, read_buffer_index: 0, storage_scope: shared}

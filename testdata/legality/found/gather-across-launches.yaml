@@ -1,0 +1,4 @@
+- cache_read: {block: S1, read_buffer_index: 0, storage_scope: local}
+- bind: {loop: S1.1, thread_axis: threadIdx.y}
+- compute_at: {block: A0_local, loop: S1.1, preserve_unit_loops: true, index: -2}
+- reverse_compute_at: {block: S1, loop: A0_local.3}

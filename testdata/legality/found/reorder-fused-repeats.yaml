@@ -1,0 +1,3 @@
+- fuse: [S2.0, S2.1, S2.2]
+- split: {tail: auto, loop: S2.0, factors: [null, 2]}
+- reorder: [S2.1, S2.0]

@@ -1,0 +1,15 @@
+@T.prim_func(s_tir=True)
+def main(A0: T.Buffer((4,), "int32"), X1: T.Buffer((4,), "int32"), B2: T.Buffer((4,), "int32")):
+    B1 = T.sblock_alloc_buffer((4,), "int32")
+    for i0 in range(4):
+        with T.sblock("S1"):
+            v0 = T.axis.spatial(4, i0)
+            B1[v0] = 0
+    for i0 in range(4):
+        with T.sblock("S1u"):
+            v0 = T.axis.spatial(4, i0)
+            B1[X1[v0]] += A0[v0]
+    for i0 in range(4):
+        with T.sblock("S2"):
+            v0 = T.axis.spatial(4, i0)
+            B2[v0] = B1[v0] + 1

@@ -1,0 +1,4 @@
+- cache_inplace: {block: S1u, read_buffer_index: 0, storage_scope: shared}
+- annotate_buffer_access: {block: "B1_shared#2", buffer_index: 0, buf_type: read, gen_new_ranges: "lambda x0: [(x0 - 1, x0 + 2), ]"}
+- split: {loop: "B1_shared#1.1", factors: [null, 2]}
+- read_at: {loop: "B1_shared#2.1", block: "B1_shared#2", read_buffer_index: 0, storage_scope: local}
