@@ -35,7 +35,7 @@ static bool block_names_buffer(const Block *block, const Buffer *buffer)
 static void search_stmt(Visitor *v, const Stmt *s)
 {
     Search *search = (Search *)v;
-    if (search->found || !(s->mentions & search->wanted))
+    if (search->found || !mentions_meet(s->mentions, search->wanted))
         return;
     if (s->kind == STMT_STORE)
         search->found = s->store.buffer == search->buffer;
@@ -84,7 +84,7 @@ bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer)
 static void search_store(Visitor *v, const Stmt *s)
 {
     Search *search = (Search *)v;
-    if (search->found || !mentions_meet(s->mentions, search->wanted))
+    if (search->found || !mentions_meet(s->outputs, search->wanted))
         return;
     search->found = s->kind == STMT_STORE && s->store.buffer == search->buffer;
     for (int i = 0; s->kind == STMT_BLOCK && i < s->block->matches.count; i++) {

@@ -80,6 +80,7 @@ static void add_block(Stmt *node, const Block *block)
     add_allocations(node, block->allocs);
     EACH (i, block->matches) {
         node->mentions |= block->matches.items[i].buffer->declaration;
+        node->outputs |= block->matches.items[i].source.buffer->mention;
         add_region(node, block->matches.items[i].source);
     }
     add_stmts(node, block->init ? STMTS(block->init, block->body) : STMTS(block->body));
@@ -127,7 +128,7 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     else if (!s->id)
         s->id = ++arena->home->last_id;
     s->mentions = own_mentions(s);
-    s->outputs = 0;
+    s->outputs = s->kind == STMT_STORE ? s->store.buffer->mention : 0;
     s->size = s->depth = 1;
     s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : s->kind >= STMT_RETURN ? HAS_JUMP : 0;
     if (s->kind == STMT_BLOCK)

@@ -90,7 +90,7 @@ struct Stmt {
     uint32_t id;         /* of a loop or a block; else 0 */
     uint32_t offset;     /* where it starts in the function's source; 0 if a step made it */
     Mentions mentions;
-    Mentions outputs;  /* the buffers that its blocks declare to write */
+    Mentions outputs;  /* the buffers that it stores to or matches, or that its blocks declare to write */
     Attrs annotations; /* of a loop, a block or an allocation */
     const Comments *comments;
     union {

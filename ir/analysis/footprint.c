@@ -136,7 +136,7 @@ static void record(Walk *w, Access access)
 
 static void record_cell(Walk *w, const Expr *cell, const Expr *stored)
 {
-    if (!(cell->buffer->mention & w->at.wanted))
+    if (!mentions_meet(cell->buffer->mention, w->at.wanted))
         return;
     Access access = w->at.around;
     access.buffer = cell->buffer;
@@ -234,7 +234,7 @@ static void walk_expr(Visitor *v, const Expr *e)
 {
     Walk *w = (Walk *)v;
     if (!(e->holds & (HAS_LOAD | HAS_DATA | HAS_EFFECT)) ||
-        (w->only && !(e->mentions & w->at.wanted)))
+        (w->only && !mentions_meet(e->mentions, w->at.wanted)))
         return;
     if (e->kind == EXPR_CALL) {
         walk_call(w, e);
@@ -401,7 +401,7 @@ static void walk_node(Walk *w, const Stmt *s)
     } else if (s->kind == STMT_STORE) {
         stmt_walk(&w->base, s);
         record_cell(w, expr_load(w->arena, s->store.buffer, s->store.indices), s->store.value);
-    } else if (!w->only || w->path.count || s->mentions & w->at.wanted) {
+    } else if (!w->only || w->path.count || mentions_meet(s->mentions, w->at.wanted)) {
         walk_compound(w, s);
     }
 }

@@ -132,6 +132,17 @@ static bool is_scattered_update(const Access *a, const Access *b)
     return a->stmt == b->stmt && exprs_equal(a->indices, b->indices) && !is_guarded;
 }
 
+/* An init, in its block or moved out of it. */
+static bool starts_a_reduction(Schedule *s, const Access *write)
+{
+    const Accesses uses = sch_accesses_to(s, write->buffer);
+    EACH (i, uses)
+        if (uses.items[i].value && uses.items[i].block &&
+            has_reduce_axis(uses.items[i].block->block))
+            return true;
+    return false;
+}
+
 /* No step is asking for anything here, so only a race that is certain is an error. The first doubt
  * ends the search, which is quadratic, and slow where it cannot decide. */
 static bool judge_race(Schedule *s, const Race *race)
@@ -141,8 +152,6 @@ static bool judge_race(Schedule *s, const Race *race)
     if ((has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy")) &&
         (a == b || starts_with(a->buffer->scope, "shared")))
         return true; /* TVM shares such a copy out among the threads, behind a barrier */
-    if (a == b && a->in_init)
-        return true; /* the updates that follow will tell */
     if (has_note(s, a, NOTE_RACES) || has_note(s, b, NOTE_RACES))
         sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text, NOTE_RACES);
     else if (a->block == b->block && has_note(s, a, NOTE_ATOMIC))
@@ -150,7 +159,7 @@ static bool judge_race(Schedule *s, const Race *race)
                  "%s; the note %s asks for atomic updates, but TVM emits none for it", text,
                  NOTE_ATOMIC);
     else if (a == b && a->value && !expr_uses(a->value, race->loop->loop.var) &&
-             race->loop->loop.kind == LOOP_THREAD)
+             race->loop->loop.kind == LOOP_THREAD && !starts_a_reduction(s, a))
         sch_warn(s, "assumes-same-value", NODES(a->stmt),
                  "assuming that all threads store the same value, since %s", text);
     else if (race->solution.answer == ANSWER_DATA && a->is_write != b->is_write &&

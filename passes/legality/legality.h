@@ -9,7 +9,8 @@
 /* Of a loop or a block of the current function; and of any statement in the body of `parent`. */
 Footprint sch_footprint(Schedule *s, const Stmt *node);
 Footprint sch_footprint_in(Schedule *s, const Stmt *parent, const Stmt *tree);
-/* Every access to a buffer in the function. */
+/* Every access to one buffer: in such a statement, and in the function. */
+Accesses sch_accesses_in(Schedule *s, const Stmt *parent, const Stmt *tree, const Buffer *buffer);
 Accesses sch_accesses_to(Schedule *s, const Buffer *buffer);
 /* The access in a run where no size is 0, which is how a reduction's init is sure to run. */
 Access with_positive_sizes(Schedule *s, Access access);

@@ -9,11 +9,21 @@ Footprint sch_footprint(Schedule *s, const Stmt *node)
     return footprint_of(s->arena, sch_path(s, node), sch_current(s, node), NULL);
 }
 
-Footprint sch_footprint_in(Schedule *s, const Stmt *parent, const Stmt *tree)
+static Stmts path_through(Schedule *s, const Stmt *parent)
 {
     Stmts path = sch_path(s, parent);
     PUSH(s->arena, path, sch_current(s, parent));
-    return footprint_of(s->arena, path, tree, NULL);
+    return path;
+}
+
+Footprint sch_footprint_in(Schedule *s, const Stmt *parent, const Stmt *tree)
+{
+    return footprint_of(s->arena, path_through(s, parent), tree, NULL);
+}
+
+Accesses sch_accesses_in(Schedule *s, const Stmt *parent, const Stmt *tree, const Buffer *buffer)
+{
+    return footprint_of(s->arena, path_through(s, parent), tree, buffer).list;
 }
 
 Accesses sch_accesses_to(Schedule *s, const Buffer *buffer)

@@ -325,8 +325,7 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
     Schedule *s = move->s;
     const Stmt *moved = sch_current(s, move->block);
     EACH (i, check->contested)
-        if (buffers_find(check->contested, check->contested.items[i]) == i)
-            require_read_in_time(move, moved, check->contested.items[i]);
+        require_read_in_time(move, moved, check->contested.items[i]);
     if (check->tied_loops)
         require_same_rounds(move, check, moved);
     if (!check->is_plain)

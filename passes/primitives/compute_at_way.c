@@ -20,23 +20,36 @@ typedef struct {
     Arena *arena;
     const Stmt *goal;
     Stmts path; /* innermost first */
+    bool found;
 } Search;
 
+/* The goal is the next loop or block down. */
 static void search_node(Visitor *v, const Stmt *node)
 {
     Search *search = (Search *)v;
-    if (search->path.count || (node->mentions & search->goal->mentions) != search->goal->mentions)
+    if (search->found || node->id) {
+        search->found |= node == search->goal;
         return;
-    if (node->id != search->goal->id)
+    }
+    if (node->kind == STMT_SEQ && stmts_find(node->seq, search->goal) >= 0)
+        search->found = true;
+    else
         stmt_walk(v, node);
-    if (search->path.count || node->id == search->goal->id)
+    if (search->found)
         PUSH(search->arena, search->path, node);
 }
 
-static Stmts path_up_from(Arena *arena, const Stmt *goal, const Stmt *top)
+/* All the statements from `node` up to `top`, both included. */
+static Stmts path_up_to(Schedule *s, const Stmt *node, const Stmt *top)
 {
-    Search search = {{.stmt = search_node}, arena, goal, {0}};
-    search_node(&search.base, top);
+    Search search = {.base.stmt = search_node, .arena = s->arena};
+    PUSH(s->arena, search.path, node);
+    while (node != top) {
+        search.goal = node;
+        search.found = false;
+        stmt_walk(&search.base, node = sch_parent(s, node));
+        PUSH(s->arena, search.path, node);
+    }
     return search.path;
 }
 
@@ -45,6 +58,7 @@ typedef struct {
     const Stmt *parent; /* the innermost loop or block around both */
     Stmts parts;        /* of the sequence in it that holds both */
     int from, to;       /* the parts with the block and with the loop */
+    const Stmt *own_nest; /* the loops around the block that hold nothing else */
     Stmts leaving,
         entering; /* the statements from the block, and from the loop, up to those parts */
 } Route;
@@ -52,9 +66,10 @@ typedef struct {
 static Route find_route(const Move *move)
 {
     Schedule *s = move->s;
-    Route route = {.parent = sch_common_ancestor(s, NODES(move->block, move->loop))};
-    route.leaving = path_up_from(s->arena, move->block, route.parent);
-    route.entering = path_up_from(s->arena, move->loop, route.parent);
+    Route route = {.parent = sch_common_ancestor(s, NODES(move->block, move->loop)),
+                   .own_nest = sch_leaf_nest(s, move->block)};
+    route.leaving = path_up_to(s, move->block, route.parent);
+    route.entering = path_up_to(s, move->loop, route.parent);
     const Stmt *fork = NULL;
     for (; LAST(route.leaving) == LAST(route.entering);
          route.leaving.count--, route.entering.count--)
@@ -106,7 +121,8 @@ static void require_self_contained(const Move *move, const Route *route)
                 require_unused_definition(move, inside, node->seq.items[j]);
     }
     for (int i = route->to + 1; i < route->from; i++)
-        require_unused_definition(move, inside, route->parts.items[i]);
+        if (!route->parts.items[i]->id)
+            require_unused_definition(move, inside, route->parts.items[i]);
 }
 
 static bool ranges_contain(Analyzer *an, Ranges outer, Ranges inner)
@@ -306,11 +322,36 @@ static void require_written_first(const Move *move, Accesses nest, const Access 
     }
 }
 
-static bool may_conflict(const Stmt *part, Accesses own)
+/* Reading what the block reads is no conflict. */
+static bool may_conflict(const Stmt *part, const Buffer *buffer, bool is_written)
 {
-    EACH (i, own)
-        if (mentions_meet(part->mentions, own.items[i].buffer->mention))
-            return true;
+    if (is_written || part->holds & (HAS_DATA | HAS_EFFECT))
+        return mentions_meet(part->mentions, buffer->mention) && stmt_uses_buffer(part, buffer);
+    return mentions_meet(part->outputs, buffer->mention) && stmt_really_writes(part, buffer);
+}
+
+/* Keeps the order between `mine`, an access of the block, and `other`, one of `others` in that part
+ * of the route. True if that depends on the new loops. */
+static bool is_contested(const Move *move, const Route *route, int part, const Access *mine,
+                         const Access *other, Accesses others)
+{
+    Schedule *s = move->s;
+    const Stmt *stage = move_stage_of(move, other);
+    if ((stage && stage->id == move->block->id) ||
+        (!(mine->is_write && other->is_write) && stays_in_order(move, route, part, stage, other)))
+        return false;
+    if (other->is_opaque && stage &&
+        regions_find(other->is_write ? stage->block->writes : stage->block->reads, other->buffer) <
+            0)
+        return false;
+    const bool reads_later = route->from < route->to && !mine->is_write;
+    if (reads_later && is_under(other, move->loop) && route->parent == move->scope)
+        return true;
+    const int outer = mine->loops.count - sch_loop_domain(s, move->block, route->parent).count;
+    if (reads_later && part == route->from)
+        require_written_first(move, others, other, loops_down_to(s, route->parent));
+    else
+        require_no_meeting(s, meeting_new(s->arena, mine, other, outer), NULL, move_problem(move));
     return false;
 }
 
@@ -319,40 +360,31 @@ static bool may_conflict(const Stmt *part, Accesses own)
 static Buffers require_clear_way(const Move *move, const Route *route, Accesses own)
 {
     Schedule *s = move->s;
-    Buffers contested = {0};
-    const bool is_forward = route->from < route->to;
-    for (int part = is_forward ? route->from : route->to;
-         part <= (is_forward ? route->to : route->from); part++) {
-        if (!may_conflict(route->parts.items[part], own))
+    const Buffers written = accesses_written(s->arena, own);
+    const int first = route->from < route->to ? route->from : route->to,
+              last = route->from + route->to - first;
+    Buffers seen = {0}, contested = {0};
+    EACH (k, own) {
+        const Buffer *buffer = own.items[k].buffer;
+        if (buffers_find(seen, buffer) >= 0)
             continue;
-        const Accesses others = sch_footprint_in(s, route->parent, route->parts.items[part]).list;
-        EACH (j, others) {
-            const Access *other = &others.items[j];
-            EACH (i, own) {
-                const Access *mine = &own.items[i];
-                if (mine->buffer != other->buffer || !(mine->is_write || other->is_write))
-                    continue;
-                const Stmt *stage = move_stage_of(move, other);
-                if ((stage && stage->id == move->block->id) ||
-                    (!(mine->is_write && other->is_write) &&
-                     stays_in_order(move, route, part, stage, other)))
-                    continue;
-                if (other->is_opaque && stage &&
-                    regions_find(other->is_write ? stage->block->writes : stage->block->reads,
-                                 other->buffer) < 0)
-                    continue;
-                const int outer =
-                    mine->loops.count - sch_loop_domain(s, move->block, route->parent).count;
-                if (is_forward && !mine->is_write && is_under(other, move->loop) &&
-                    route->parent == move->scope)
-                    PUSH(s->arena, contested, mine->buffer);
-                else if (is_forward && !mine->is_write && part == route->from)
-                    require_written_first(move, others, other, loops_down_to(s, route->parent));
-                else
-                    require_no_meeting(s, meeting_new(s->arena, mine, other, outer), NULL,
-                                       move_problem(move));
-            }
+        PUSH(s->arena, seen, buffer);
+        const bool is_written = buffers_find(written, buffer) >= 0;
+        const Accesses mine = accesses_to(s->arena, own, buffer);
+        bool is_open = false;
+        for (int part = first; part <= last; part++) {
+            const Stmt *node = route->parts.items[part];
+            if (node == route->own_nest || !may_conflict(node, buffer, is_written))
+                continue;
+            const Accesses others = sch_accesses_in(s, route->parent, node, buffer);
+            EACH (j, others)
+                EACH (i, mine)
+                    if (mine.items[i].is_write || others.items[j].is_write)
+                        is_open |= is_contested(move, route, part, &mine.items[i],
+                                                &others.items[j], others);
         }
+        if (is_open)
+            PUSH(s->arena, contested, buffer);
     }
     return contested;
 }
@@ -411,7 +443,7 @@ static int require_operands_at_hand(const Move *move, const Route *route, Access
 {
     Schedule *s = move->s;
     const Stmts loops = sch_loops(s, move->block);
-    if (!loops.count || sch_leaf_nest(s, move->block) == loops.items[0])
+    if (!loops.count || route->own_nest == loops.items[0])
         return 0;
     const int outer = loops_down_to(s, move->scope), kept = loops_down_to(s, route->parent);
     Buffers seen = accesses_written(s->arena, own);

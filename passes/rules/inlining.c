@@ -18,16 +18,27 @@ static void count_loads(Visitor *v, const Expr *e)
         expr_walk(v, e);
 }
 
-/* Each load gets a copy of the producer's expression, so a chain of stages that read their input
- * twice doubles at every link. Such a chain is cut where the copies get this large. */
-static bool copies_too_much(const Stmt *producer, Stmts consumers)
+static int count_reductions(Stmts blocks)
 {
-    enum { MOST_COPIED_NODES = 20000 };
+    int count = 0;
+    EACH (i, blocks)
+        count += blocks.items[i]->block->init != NULL;
+    return count;
+}
+
+/* Each load gets a copy of the producer's expression, so a chain of stages that read their input
+ * twice doubles at every link. Such a chain is cut where the copies get this large. In a chain of
+ * normalisations, each copy reads every reduction so far; that is cut where there are many. */
+static bool copies_too_much(Schedule *s, const Stmt *producer, Stmts consumers)
+{
+    enum { MOST_COPIED_NODES = 20000, MOST_COPIED_REDUCTIONS = 8 };
     const int64_t size = producer->block->body->size;
     Loads loads = {.base.expr = count_loads, .of = producer->block->writes};
     EACH (i, consumers)
         visit_stmt(&loads.base, consumers.items[i]->block->body);
-    return (loads.count - 1) * size > MOST_COPIED_NODES;
+    return (loads.count - 1) * size > MOST_COPIED_NODES ||
+           (loads.count > 1 && producer->block->reads.count > MOST_COPIED_REDUCTIONS &&
+            count_reductions(sch_producers(s, producer)) > MOST_COPIED_REDUCTIONS);
 }
 
 static bool try_inline(Schedule *s, InstrId how, Value handle)
@@ -36,12 +47,12 @@ static bool try_inline(Schedule *s, InstrId how, Value handle)
     if (block->block->init)
         return false;
     if (how == I_compute_inline) {
-        if (copies_too_much(block, sch_consumers(s, block)))
+        if (copies_too_much(s, block, sch_consumers(s, block)))
             return false;
     } else {
         const Stmts producers = sch_producers(s, block);
         EACH (i, producers)
-            if (copies_too_much(producers.items[i], STMTS(block)))
+            if (copies_too_much(s, producers.items[i], STMTS(block)))
                 return false;
     }
     return sch_try_do(s, how, VALUES(handle), NULL);

@@ -35,34 +35,49 @@ void plan_inline(Plan *p)
 {
     Schedule *s = p->s;
     /* From the last, so that a stage is judged by the consumers that will remain. Only a costly one
-     * must wait for the verdicts before it to be carried out. */
+     * must wait for the verdicts before it to be carried out, and only if they can add reads. */
     Values chosen = {0};
+    bool may_add_reads = false;
     for (int i = p->pending.count - 1; i >= 0; i--) {
         const Value block = p->pending.items[i];
         if (!sch_is_alive(s, block) || !stage_is_spatial(s, block) ||
             is_output_block(s, sch_stmt(s, block)))
             continue;
         const bool costs = is_costly(block_of(s, block));
-        if (costs) {
+        Stmts consumers = sch_consumers(s, sch_stmt(s, block));
+        if (costs && chosen.count &&
+            (may_add_reads || consumers.count > 1)) {
             inline_each(s, chosen);
             chosen = (Values){0};
+            may_add_reads = false;
+            consumers = sch_consumers(s, sch_stmt(s, block));
         }
-        const Stmt *stage = sch_stmt(s, block);
-        const Stmts consumers = sch_consumers(s, stage);
-        bool stays = costs && is_reused(s, stage, consumers);
+        const bool reused = is_reused(s, sch_stmt(s, block), consumers);
+        bool stays = costs && reused;
         EACH (j, consumers)
             stays |= values_include(p->products, sch_handle(consumers.items[j]));
         if (!stays)
             PUSH(s->arena, chosen, block);
+        may_add_reads |= reused && !stays;
     }
     inline_each(s, chosen);
 }
 
+/* The handle that the trace knows, or ABSENT. */
+static Value pending_handle(const Plan *p, const Stmt *block)
+{
+    EACH (i, p->pending)
+        if (p->pending.items[i].id == block->id)
+            return p->pending.items[i];
+    return ABSENT;
+}
+
 Value plan_producer(Plan *p, const Buffer *buffer)
 {
-    EACH (i, p->pending) {
-        const Value block = p->pending.items[i];
-        if (sch_is_alive(p->s, block) && regions_find(block_of(p->s, block)->writes, buffer) >= 0)
+    const Stmts writers = scope_writers(p->s, sch_root(p->s), buffer);
+    EACH (i, writers) {
+        const Value block = pending_handle(p, writers.items[i]);
+        if (is_present(block))
             return stage_is_spatial(p->s, block) ? block : ABSENT;
     }
     return ABSENT;
@@ -84,10 +99,7 @@ void plan_absorb_epilogue(Plan *p, Value writer)
     Schedule *s = p->s;
     for (;;) {
         const Stmts consumers = sch_consumers(s, sch_stmt(s, writer));
-        Value next = ABSENT;
-        EACH (i, p->pending)
-            if (consumers.count == 1 && p->pending.items[i].id == consumers.items[0]->id)
-                next = p->pending.items[i];
+        const Value next = consumers.count == 1 ? pending_handle(p, consumers.items[0]) : ABSENT;
         if (!is_present(next) || !stage_is_spatial(s, next))
             return;
         const ScheduleState before = s->state;
