@@ -21,8 +21,9 @@ static Mentions var_mention(uint32_t number)
 
 static Mentions buffer_mention(uint32_t number)
 {
-    return (Mentions)1 << (VAR_BITS + number % FIRST_BUFFER_BITS) |
-           (Mentions)1 << (VAR_BITS + FIRST_BUFFER_BITS + number % SECOND_BUFFER_BITS);
+    return (Mentions)1 << (FIRST_BUFFER_BIT + number % FIRST_BUFFER_BITS) |
+           (Mentions)1 << (SECOND_BUFFER_BIT + number % SECOND_BUFFER_BITS) |
+           (Mentions)1 << (THIRD_BUFFER_BIT + number % THIRD_BUFFER_BITS);
 }
 
 static void absorb(Expr *e, const Expr *child)

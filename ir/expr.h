@@ -74,18 +74,35 @@ enum {
 };
 
 /* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. A
- * variable has one bit of the lowest field. A buffer has one in each of the other two, whose widths
+ * variable has one bit of the lowest field. A buffer has one in each of the other three, whose widths
  * have no common factor; so a search for it enters no index, and few statements that only resemble
  * its own. */
+#ifdef __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 Mentions __attribute__((aligned(8)));
+enum { VAR_BITS = 41, FIRST_BUFFER_BITS = 23, SECOND_BUFFER_BITS = 31, THIRD_BUFFER_BITS = 32 };
+#else
 typedef uint64_t Mentions;
-enum { VAR_BITS = 28, FIRST_BUFFER_BITS = 17, SECOND_BUFFER_BITS = 19 };
+enum { VAR_BITS = 28, FIRST_BUFFER_BITS = 11, SECOND_BUFFER_BITS = 12, THIRD_BUFFER_BITS = 13 };
+#endif
+enum {
+    FIRST_BUFFER_BIT = VAR_BITS,
+    SECOND_BUFFER_BIT = FIRST_BUFFER_BIT + FIRST_BUFFER_BITS,
+    THIRD_BUFFER_BIT = SECOND_BUFFER_BIT + SECOND_BUFFER_BITS
+};
+
+static inline Mentions mentions_field(int first, int count)
+{
+    return (((Mentions)1 << count) - 1) << first;
+}
 
 /* Sharper than `a & b`, which is safe too. */
 static inline bool mentions_meet(Mentions a, Mentions b)
 {
-    const Mentions both = a & b, vars = ((Mentions)1 << VAR_BITS) - 1,
-                   first = (((Mentions)1 << FIRST_BUFFER_BITS) - 1) << VAR_BITS;
-    return both && (both & vars || (both & first && both & ~(vars | first)));
+    const Mentions both = a & b;
+    return both & mentions_field(0, VAR_BITS) ||
+           (both & mentions_field(THIRD_BUFFER_BIT, THIRD_BUFFER_BITS) &&
+            both & mentions_field(SECOND_BUFFER_BIT, SECOND_BUFFER_BITS) &&
+            both & mentions_field(FIRST_BUFFER_BIT, FIRST_BUFFER_BITS));
 }
 
 struct Expr {
