@@ -256,9 +256,11 @@ static bool same_stmt(Pairing *p, const Stmt *a, const Stmt *b)
         return false;
     bool is_same = true;
     switch (a->kind) {
-    case STMT_SEQ:
-        ALL_EQUAL(p, same_stmt, a->seq, b->seq);
+    case STMT_SEQ: {
+        const Stmts first = stmt_parts(p->arena, a), second = stmt_parts(p->arena, b);
+        ALL_EQUAL(p, same_stmt, first, second);
         break;
+    }
     case STMT_FOR:
     case STMT_LAUNCH:
         is_same = same_loop(p, &a->loop, &b->loop);

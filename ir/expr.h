@@ -74,9 +74,9 @@ enum {
 };
 
 /* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. A
- * variable has one bit of the lowest field. A buffer has one in each of the other three, whose widths
- * have no common factor; so a search for it enters no index, and few statements that only resemble
- * its own. */
+ * variable has one bit of the lowest field. A buffer has one in each of the other three, whose
+ * widths have no common factor; so a search for it enters no index, and few statements that only
+ * resemble its own. */
 #ifdef __SIZEOF_INT128__
 __extension__ typedef unsigned __int128 Mentions __attribute__((aligned(8)));
 enum { VAR_BITS = 41, FIRST_BUFFER_BITS = 23, SECOND_BUFFER_BITS = 31, THIRD_BUFFER_BITS = 32 };

@@ -224,7 +224,7 @@ static const Stmt *map_seq(Rewriter *r, const Stmt *s, const Mentions *wanted)
     const Stmts seq = s->seq;
     Stmts parts = seq;
     int dropped = 0;
-    bool flat = true;
+    bool keeps_shape = true;
     EACH (i, seq) {
         if (wanted && !mentions_meet(seq.items[i]->mentions, *wanted))
             continue;
@@ -232,11 +232,11 @@ static const Stmt *map_seq(Rewriter *r, const Stmt *s, const Mentions *wanted)
         if (part != seq.items[i])
             SET_ITEM(r->arena, parts, seq, i, part);
         dropped += !part;
-        flat &= part && part->kind != STMT_SEQ;
+        keeps_shape &= part && (part->kind != STMT_SEQ || seq.items[i]->kind == STMT_SEQ);
     }
     if (parts.items == seq.items)
         return s;
-    if (flat)
+    if (keeps_shape)
         return stmt_new(r->arena, (Stmt){.kind = STMT_SEQ, .seq = parts});
     return dropped == seq.count ? NULL : stmt_seq(r->arena, parts);
 }

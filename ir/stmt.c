@@ -48,18 +48,44 @@ static void add_region(Stmt *node, Region region)
         add_range(node, region.ranges.items[i]);
 }
 
+/* So many buffers would fill the filter anyway. */
+enum { MANY_ALLOCATIONS = 64 };
+
 static void add_allocations(Stmt *node, Buffers buffers)
 {
-    Mentions mentions = 0;
-    uint32_t holds = 0, size = node->size;
-    EACH (i, buffers) {
-        mentions |= buffers.items[i]->declaration;
-        holds |= buffers.items[i]->shape_holds;
-        size = size_sum(size, buffers.items[i]->shape_size);
+    if (buffers.count >= MANY_ALLOCATIONS) {
+        node->mentions = ~(Mentions)0;
+        node->holds |= HAS_LOAD | HAS_CALL;
+        node->size = size_sum(node->size, (uint32_t)buffers.count);
+        return;
     }
-    node->mentions |= mentions;
-    node->holds |= holds;
-    node->size = size;
+    EACH (i, buffers) {
+        node->mentions |= buffers.items[i]->declaration;
+        node->holds |= buffers.items[i]->shape_holds;
+        node->size = size_sum(node->size, buffers.items[i]->shape_size);
+    }
+}
+
+/* Of a long list, only the buffers that `old` did not have are visited. */
+static Mentions allocation_sizes(Buffers allocs, const Block *old)
+{
+    Mentions sizes = 0;
+    int from = 0, to = allocs.count;
+    if (old && allocs.count >= MANY_ALLOCATIONS) {
+        const Buffers had = old->allocs;
+        const int most = had.count < to ? had.count : to;
+        sizes = old->alloc_sizes;
+        from = had.items == allocs.items ? most : 0;
+        while (from < most && had.items[from] == allocs.items[from])
+            from++;
+        for (int left = most - from, k = had.count;
+             left > 0 && had.items[k - 1] == allocs.items[to - 1]; left--, k--)
+            to--;
+    }
+    for (int i = from; i < to; i++)
+        EACH (d, allocs.items[i]->shape)
+            sizes |= allocs.items[i]->shape.items[d]->mentions;
+    return sizes;
 }
 
 static void add_block(Stmt *node, const Block *block)
@@ -140,33 +166,6 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     return s;
 }
 
-const Stmt *stmt_seq(Arena *arena, Stmts parts)
-{
-    int count = 0;
-    const Stmt *last = NULL;
-    EACH (i, parts)
-        if (parts.items[i]) {
-            last = parts.items[i];
-            count += last->kind == STMT_SEQ ? last->seq.count : 1;
-        }
-    if (!last)
-        return stmt_evaluate(arena, expr_int(arena, DT_INT32, 0));
-    if (count == (last->kind == STMT_SEQ ? last->seq.count : 1))
-        return last;
-
-    Stmts flat = {.items = arena_alloc_raw(arena, sizeof *flat.items * (size_t)count)};
-    EACH (i, parts) {
-        const Stmt *part = parts.items[i];
-        if (part && part->kind == STMT_SEQ) {
-            EACH (j, part->seq)
-                flat.items[flat.count++] = part->seq.items[j];
-        } else if (part) {
-            flat.items[flat.count++] = part;
-        }
-    }
-    return stmt_new(arena, (Stmt){.kind = STMT_SEQ, .seq = flat});
-}
-
 const Stmt *stmt_for(Arena *arena, const Expr *var, const Expr *extent, const Stmt *body)
 {
     const Loop loop = {.var = var,
@@ -208,6 +207,7 @@ const Stmt *stmt_with_block(Arena *arena, const Stmt *old, Block fields)
 {
     if (!fields.predicate)
         fields.predicate = expr_bool(arena, true);
+    fields.alloc_sizes = allocation_sizes(fields.allocs, old->block);
     Stmt copy = *old;
     copy.block = arena_copy(arena, &fields, sizeof fields);
     return stmt_new(arena, copy);
@@ -239,11 +239,6 @@ const Stmt *stmt_body(const Stmt *loop_or_block)
     const Stmt *s = loop_or_block;
     assert(s->kind == STMT_BLOCK || s->kind == STMT_FOR || s->kind == STMT_LAUNCH);
     return s->kind == STMT_BLOCK ? s->block->body : s->loop.body;
-}
-
-Stmts stmt_parts(Arena *arena, const Stmt *s)
-{
-    return s->kind == STMT_SEQ ? s->seq : (Stmts){arena_copy(arena, &s, sizeof s), 1, 0};
 }
 
 int stmts_find(Stmts list, const Stmt *s)

@@ -52,6 +52,7 @@ typedef struct {
     Matches matches;
     const Stmt *init; /* or NULL */
     const Stmt *body;
+    Mentions alloc_sizes; /* covers the shapes of `allocs`; stmt_with_block sets it */
 } Block;
 
 /* What a user wrote around a statement, each with its '#' or its quotes. */
@@ -90,11 +91,12 @@ struct Stmt {
     uint32_t id;         /* of a loop or a block; else 0 */
     uint32_t offset;     /* where it starts in the function's source; 0 if a step made it */
     Mentions mentions;
-    Mentions outputs;  /* the buffers that it stores to or matches, or that its blocks declare to write */
+    Mentions
+        outputs; /* the buffers that it stores to or matches, or that its blocks declare to write */
     Attrs annotations; /* of a loop, a block or an allocation */
     const Comments *comments;
     union {
-        Stmts seq; /* two or more, none of them a sequence */
+        Stmts seq; /* two or more; none is a sequence, but for the runs of sequence.h */
         Loop loop;
         const Block *block;
         struct {
@@ -164,8 +166,12 @@ const Stmt *stmt_with_body(Arena *arena, const Stmt *old, const Stmt *body);
 const Stmt *stmt_with_annotations(Arena *arena, const Stmt *old, Attrs annotations);
 
 const Stmt *stmt_body(const Stmt *loop_or_block);
-Stmts stmt_parts(Arena *arena, const Stmt *s);       /* a sequence's parts, or `s` alone */
-int stmts_find(Stmts list, const Stmt *s);           /* -1 if absent */
+Stmts stmt_parts(Arena *arena, const Stmt *s); /* a sequence's parts, or `s` alone */
+int stmts_find(Stmts list, const Stmt *s);     /* -1 if absent */
+static inline bool stmt_may_hold(const Stmt *tree, const Stmt *node) /* by their filters */
+{
+    return !(node->mentions & ~tree->mentions);
+}
 const char *stmt_label(Arena *arena, const Stmt *s); /* `block "C"`, `loop i` */
 bool loop_is_concurrent(
     const Loop *loop); /* parallel, vector or thread; and not of one iteration */

@@ -83,7 +83,7 @@ static void add_buffer(Replacer *r, const Buffer *old, const Buffer *replacement
 /* `source` is the buffer that `buffer` matches a part of, or NULL. */
 static void redeclare(Replacer *r, const Buffer *buffer, const Buffer *source)
 {
-    if (!(r->cloning || source || buffer->declaration & r->subst.mentions) ||
+    if (!(r->cloning || source || mentions_meet(buffer->declaration, r->subst.mentions)) ||
         buffers_find(r->old_buffers, buffer) >= 0)
         return;
     Arena *arena = r->base.arena;
@@ -228,7 +228,7 @@ static const Stmt *swap_node(Rewriter *r, const Stmt *s)
     const NodeSwap *swap = (const NodeSwap *)r;
     if (s == swap->old)
         return swap->replacement;
-    return swap->old->mentions & ~s->mentions ? s : stmt_map(r, s);
+    return stmt_may_hold(s, swap->old) ? stmt_map(r, s) : s;
 }
 
 const Stmt *stmt_replace(Arena *arena, const Stmt *tree, const Stmt *old, const Stmt *replacement)

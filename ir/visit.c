@@ -82,7 +82,8 @@ static void walk_block_header(Visitor *v, const Block *block, const Mentions *wa
     visit_expr(v, block->predicate);
     walk_regions(v, block->reads, wanted);
     walk_regions(v, block->writes, wanted);
-    EACH (i, block->allocs)
+    const bool sizes_matter = !wanted || mentions_meet(block->alloc_sizes, *wanted);
+    for (int i = 0; sizes_matter && i < block->allocs.count; i++)
         if (!wanted || mentions_meet(block->allocs.items[i]->declaration, *wanted))
             visit_exprs(v, block->allocs.items[i]->shape);
     EACH (i, block->matches)

@@ -186,7 +186,7 @@ static int64_t peak_bytes(Analyzer *an, const Stmt *stmt, Buffers sinking);
 static int64_t peak_of_sequence(Analyzer *an, const Stmt *stmt, Buffers sinking)
 {
     Arena *arena = analyzer_arena(an);
-    const Stmts parts = stmt->seq;
+    const Stmts parts = stmt_parts(arena, stmt);
     int64_t *live = NEW_ARRAY(arena, int64_t, parts.count);
     Buffers *inside = NEW_ARRAY(arena, Buffers, parts.count);
     EACH (i, sinking) {

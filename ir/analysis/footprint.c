@@ -353,8 +353,9 @@ static void walk_seq(Walk *w, const Stmt *seq)
     const Stmt *next = w->path.count ? w->path.items[0] : NULL;
     EACH (i, seq->seq) {
         const Stmt *part = seq->seq.items[i];
-        if (part->id &&
-            (next ? part != next : w->only && !mentions_meet(part->mentions, w->at.wanted)))
+        const bool is_run = part->kind == STMT_SEQ;
+        if (next ? (part->id && part != next) || (is_run && !stmt_may_hold(part, next))
+                 : (part->id || is_run) && w->only && !mentions_meet(part->mentions, w->at.wanted))
             continue;
         const Stmt *before = i ? seq->seq.items[i - 1] : part;
         visit_stmt(&w->base, part);

@@ -135,7 +135,7 @@ static void compile_kind(Compiler *c, const Stmt *s)
 {
     switch (s->kind) {
     case STMT_SEQ:
-        compile_seq(c, s->seq);
+        compile_seq(c, stmt_parts(c->arena, s));
         break;
     case STMT_FOR:
     case STMT_LAUNCH:

@@ -317,7 +317,7 @@ void print_body(Printer *p, const Stmt *body)
         print_commented(p, body, true);
         return;
     }
-    const Stmts parts = body->seq;
+    const Stmts parts = stmt_parts(p->arena, body);
     for (int i = 0; i < parts.count; i++) {
         if (i + 1 < parts.count && initializes(p, parts.items[i + 1], parts.items[i])) {
             print_initialized_scalar(p, parts.items[i], parts.items[i + 1]);

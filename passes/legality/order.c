@@ -212,7 +212,7 @@ typedef struct {
 static Merged merged_nest(Schedule *s, Stmts loops)
 {
     const Stmt *top = loops.items[0];
-    Merged nest = {loops, stmts_find(stmt_body(sch_parent(s, top))->seq, top),
+    Merged nest = {loops, stmts_find(stmt_parts(s->arena, stmt_body(sch_parent(s, top))), top),
                    sch_footprint(s, top), 0, 0};
     EACH (i, nest.footprint.list) {
         const Access *access = &nest.footprint.list.items[i];

@@ -3,6 +3,7 @@
 #include "passes/primitives/compute_at_way.h"
 
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/copies.h"
@@ -27,11 +28,11 @@ typedef struct {
 static void search_node(Visitor *v, const Stmt *node)
 {
     Search *search = (Search *)v;
-    if (search->found || node->id) {
+    if (search->found || node->id || !stmt_may_hold(node, search->goal)) {
         search->found |= node == search->goal;
         return;
     }
-    if (node->kind == STMT_SEQ && stmts_find(node->seq, search->goal) >= 0)
+    if (seq_find(node, search->goal) >= 0)
         search->found = true;
     else
         stmt_walk(v, node);
@@ -55,9 +56,9 @@ static Stmts path_up_to(Schedule *s, const Stmt *node, const Stmt *top)
 
 /* Where the ways to the block and to the loop part. */
 typedef struct {
-    const Stmt *parent; /* the innermost loop or block around both */
-    Stmts parts;        /* of the sequence in it that holds both */
-    int from, to;       /* the parts with the block and with the loop */
+    const Stmt *parent;   /* the innermost loop or block around both */
+    Stmts parts;          /* of the sequence in it that holds both, from the one to the other */
+    int from, to;         /* the parts with the block and with the loop */
     const Stmt *own_nest; /* the loops around the block that hold nothing else */
     Stmts leaving,
         entering; /* the statements from the block, and from the loop, up to those parts */
@@ -76,7 +77,7 @@ static Route find_route(const Move *move)
         fork = LAST(route.leaving);
     if (!fork || fork->kind != STMT_SEQ)
         refuse_unsafe(s, NODES(move->block, move->loop), "{0} and {1} are in different branches");
-    route.parts = fork->seq;
+    route.parts = seq_stretch(s->arena, fork, LAST(route.leaving), LAST(route.entering));
     route.from = stmts_find(route.parts, LAST(route.leaving));
     route.to = stmts_find(route.parts, LAST(route.entering));
     return route;
@@ -121,8 +122,7 @@ static void require_self_contained(const Move *move, const Route *route)
                 require_unused_definition(move, inside, node->seq.items[j]);
     }
     for (int i = route->to + 1; i < route->from; i++)
-        if (!route->parts.items[i]->id)
-            require_unused_definition(move, inside, route->parts.items[i]);
+        require_unused_definition(move, inside, route->parts.items[i]);
 }
 
 static bool ranges_contain(Analyzer *an, Ranges outer, Ranges inner)
@@ -361,8 +361,6 @@ static Buffers require_clear_way(const Move *move, const Route *route, Accesses 
 {
     Schedule *s = move->s;
     const Buffers written = accesses_written(s->arena, own);
-    const int first = route->from < route->to ? route->from : route->to,
-              last = route->from + route->to - first;
     Buffers seen = {0}, contested = {0};
     EACH (k, own) {
         const Buffer *buffer = own.items[k].buffer;
@@ -372,7 +370,7 @@ static Buffers require_clear_way(const Move *move, const Route *route, Accesses 
         const bool is_written = buffers_find(written, buffer) >= 0;
         const Accesses mine = accesses_to(s->arena, own, buffer);
         bool is_open = false;
-        for (int part = first; part <= last; part++) {
+        EACH (part, route->parts) {
             const Stmt *node = route->parts.items[part];
             if (node == route->own_nest || !may_conflict(node, buffer, is_written))
                 continue;
@@ -380,8 +378,8 @@ static Buffers require_clear_way(const Move *move, const Route *route, Accesses 
             EACH (j, others)
                 EACH (i, mine)
                     if (mine.items[i].is_write || others.items[j].is_write)
-                        is_open |= is_contested(move, route, part, &mine.items[i],
-                                                &others.items[j], others);
+                        is_open |= is_contested(move, route, part, &mine.items[i], &others.items[j],
+                                                others);
         }
         if (is_open)
             PUSH(s->arena, contested, buffer);

@@ -3,6 +3,7 @@
 #include "passes/primitives/crossing.h"
 
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/instances.h"
@@ -78,7 +79,7 @@ static void watch_view(Watcher *w, const Buffer *view, const Buffer *source)
 static void watch_stmt(Visitor *v, const Stmt *s)
 {
     Watcher *w = (Watcher *)v;
-    if (!(s->mentions & w->mentions))
+    if (!mentions_meet(s->mentions, w->mentions))
         return;
     const Stmt *around = w->block;
     if (s->kind == STMT_BLOCK) {
@@ -118,19 +119,19 @@ static Buffers loaded_buffers(Arena *arena, const Stmt *s)
 static Stmts stretch_of(Schedule *s, Stmts nodes)
 {
     const Stmt *ancestor = sch_common_ancestor(s, nodes);
-    const Stmts parts = stmt_parts(s->arena, stmt_body(ancestor));
-    int first = parts.count, last = 0;
+    const Stmt *body = stmt_body(ancestor), *first = NULL, *last = NULL;
     EACH (i, nodes) {
         const Stmt *child = nodes.items[i];
         while (child != ancestor && sch_parent(s, child) != ancestor)
             child = sch_parent(s, child);
-        const int index = stmts_find(parts, child);
-        if (index < 0)
-            return parts;
-        first = index < first ? index : first;
-        last = index > last ? index : last;
+        if (seq_find(body, child) < 0)
+            return stmt_parts(s->arena, body);
+        if (!first || seq_precedes(body, child, first))
+            first = child;
+        if (!last || seq_precedes(body, last, child))
+            last = child;
     }
-    return SLICE(Stmts, parts, first, last + 1);
+    return seq_stretch(s->arena, body, first, last);
 }
 
 /* Whether `store` overwrites only the cell of its buffer that it reads itself. */

@@ -41,7 +41,7 @@ static void require_same_shape(Schedule *s, Stmts a, Stmts b)
 static const Stmt *gather(Schedule *s, const Stmt *parent, const Stmts *nests, int count,
                           const Stmt *nest)
 {
-    const Stmts siblings = stmt_body(parent)->seq;
+    const Stmts siblings = stmt_parts(s->arena, stmt_body(parent));
     const int to = stmts_find(siblings, nests[count - 1].items[0]);
     Stmts parts = siblings;
     UNSHARE(s->arena, parts);

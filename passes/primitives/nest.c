@@ -18,7 +18,7 @@ static bool descend(Arena *arena, const Stmt *s, const Stmt *goal, Nest *nest)
     case STMT_BLOCK:
         return s->id == goal->id;
     case STMT_SEQ:
-        EACH (i, s->seq) {
+        for (int i = 0; stmt_may_hold(s, goal) && i < s->seq.count; i++) {
             if (!descend(arena, s->seq.items[i], goal, nest))
                 continue;
             for (int j = 0; j < i; j++)

@@ -2,6 +2,7 @@
 
 #include "ir/analysis/access.h"
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "ir/visit.h"
 #include "passes/primitives/nest.h"
 
@@ -93,7 +94,8 @@ static void find_users(Visitor *v, const Stmt *stmt)
     if ((stmt->mentions & buffer->mention) != buffer->mention)
         return;
     const Stmts outer = search->path;
-    PUSH(search->s->arena, search->path, stmt);
+    if (stmt->kind != STMT_SEQ || !outer.count || LAST(outer)->kind != STMT_SEQ) /* no run */
+        PUSH(search->s->arena, search->path, stmt);
     if (stmt->kind == STMT_BLOCK) {
         if (stmt_uses_buffer(stmt, buffer))
             add_user(search, regions_find(stmt->block->writes, buffer) >= 0 ||
@@ -176,7 +178,12 @@ Site site_before(Schedule *s, const Stmt *holder, const Stmt *node)
 {
     Site site = site_at_start(holder);
     const Stmts parts = stmt_parts(s->arena, site.sequence);
-    while (site.at < parts.count && !stmt_find_id(parts.items[site.at], node->id))
+    const Stmt *child = node;
+    while (sch_parent(s, child) && sch_parent(s, child)->id != holder->id)
+        child = sch_parent(s, child);
+    while (site.at < parts.count &&
+           (parts.items[site.at]->id ? parts.items[site.at]->id != child->id
+                                     : !stmt_find_id(parts.items[site.at], child->id)))
         site.at++;
     if (site.at == parts.count)
         refuse(s, NODES(node, holder), "{0} is in the init of {1}, where no copy can be placed");
@@ -210,7 +217,7 @@ Site site_between(Schedule *s, const Stmt *scope, User earlier, User later)
     if (!site.sequence || site.sequence->kind != STMT_SEQ)
         refuse(s, NODES(earlier.stmt, later.stmt),
                "{0} and {1} do not follow one another, so no copy fits between them");
-    site.at = stmts_find(site.sequence->seq, later.path.items[depth]);
+    site.at = stmts_find(stmt_parts(s->arena, site.sequence), later.path.items[depth]);
     return site;
 }
 
@@ -240,8 +247,7 @@ static bool comes_before(User a, User b)
            a.path.items[depth] == b.path.items[depth])
         depth++;
     const Stmt *fork = a.path.items[depth - 1];
-    return fork->kind == STMT_SEQ &&
-           stmts_find(fork->seq, a.path.items[depth]) < stmts_find(fork->seq, b.path.items[depth]);
+    return fork->kind == STMT_SEQ && seq_precedes(fork, a.path.items[depth], b.path.items[depth]);
 }
 
 User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, Stmts ignored)
@@ -319,11 +325,6 @@ typedef struct {
     const ScopeEdit *edit;
 } Editor;
 
-static bool may_hold(const Stmt *tree, const Stmt *node)
-{
-    return !(node->mentions & ~tree->mentions);
-}
-
 static const Stmt *edit_inside(Editor *editor, const Stmt *stmt)
 {
     const ScopeEdit *edit = editor->edit;
@@ -331,10 +332,10 @@ static const Stmt *edit_inside(Editor *editor, const Stmt *stmt)
     if (replaced >= 0)
         return edit->replacements.items[replaced];
     bool affected = false;
-    EACH (i, edit->old)
-        affected |= may_hold(stmt, edit->old.items[i]);
     EACH (i, edit->sites)
-        affected |= may_hold(stmt, edit->sites.items[i].sequence);
+        affected |= stmt_may_hold(stmt, edit->sites.items[i].sequence);
+    EACH (i, edit->old)
+        affected |= stmt_may_hold(stmt, edit->old.items[i]);
     return affected && stmt->kind != STMT_BLOCK ? stmt_map(&editor->base, stmt) : stmt;
 }
 
@@ -342,22 +343,23 @@ static const Stmt *edit_stmt(Rewriter *r, const Stmt *stmt)
 {
     Editor *editor = (Editor *)r;
     const ScopeEdit *edit = editor->edit;
-    bool has_site = false;
-    EACH (i, edit->sites)
-        has_site |= edit->sites.items[i].sequence == stmt;
-    if (!has_site)
-        return edit_inside(editor, stmt);
-
-    const Stmts old = stmt_parts(r->arena, stmt);
-    Stmts parts = {0};
-    for (int at = 0; at <= old.count; at++) {
-        EACH (i, edit->sites)
-            if (edit->sites.items[i].sequence == stmt && edit->sites.items[i].at == at)
-                PUSH(r->arena, parts, edit->inserted.items[i]);
-        if (at < old.count)
-            PUSH(r->arena, parts, edit_inside(editor, old.items[at]));
+    const Stmt *grown = stmt;
+    Ints gaps = {0};
+    EACH (i, edit->sites) {
+        const Site site = edit->sites.items[i];
+        if (site.sequence != stmt)
+            continue;
+        int at = site.at;
+        EACH (j, gaps)
+            at += gaps.items[j] <= site.at;
+        PUSH(r->arena, gaps, site.at);
+        grown = seq_insert(r->arena, grown, at, edit->inserted.items[i]);
     }
-    return stmt_seq(r->arena, parts);
+    if (grown == stmt)
+        return edit_inside(editor, stmt);
+    if (stmt->kind == STMT_SEQ)
+        return stmt_map(r, grown);
+    return seq_replace(r->arena, grown, stmt, edit_inside(editor, stmt));
 }
 
 typedef struct {
@@ -392,23 +394,25 @@ static void collect_uses(Visitor *v, const Expr *e)
     expr_collect_vars(found->arena, e, &found->vars);
 }
 
-/* Covers the variables that the statement uses but does not define. */
-static Mentions free_mentions(Arena *arena, const Stmt *stmt)
+/* Covers the variables that the statement uses but does not define, sizes aside. */
+static Mentions free_mentions(Schedule *s, const Stmt *stmt)
 {
+    Arena *arena = s->arena;
     Definitions used = {.base = {.expr = collect_uses}, .arena = arena};
     visit_stmt(&used.base, stmt);
     const Exprs defined = stmt_defined_vars(arena, stmt);
     Mentions mentions = 0;
     EACH (i, used.vars)
-        if (exprs_find(defined, used.vars.items[i]) < 0)
+        if (exprs_find(defined, used.vars.items[i]) < 0 &&
+            exprs_find(sch_sizes(s), used.vars.items[i]) < 0)
             mentions |= used.vars.items[i]->mentions;
     return mentions;
 }
 
 static void require_bound_vars(Schedule *s, Site site, const Stmt *inserted)
 {
-    const Mentions needed = free_mentions(s->arena, inserted);
-    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    const Mentions needed = free_mentions(s, inserted);
+    const Stmts parts = needed ? stmt_parts(s->arena, site.sequence) : (Stmts){0};
     EACH (i, parts) {
         if (!(parts.items[i]->mentions & needed) ||
             (i < site.at && parts.items[i]->kind == STMT_BIND))

@@ -219,11 +219,13 @@ static void compare_stmts(Comparison *c, const Stmt *ours, const Stmt *theirs)
     const Stmt *around = c->place;
     c->place = ours->id ? ours : around;
     switch (ours->kind) {
-    case STMT_SEQ:
-        compare_counts(c, "the number of statements", ours->seq.count, theirs->seq.count);
-        EACH (i, ours->seq)
-            compare_stmts(c, ours->seq.items[i], theirs->seq.items[i]);
+    case STMT_SEQ: {
+        const Stmts parts = stmt_parts(c->s->arena, ours);
+        compare_counts(c, "the number of statements", parts.count, theirs->seq.count);
+        EACH (i, parts)
+            compare_stmts(c, parts.items[i], theirs->seq.items[i]);
         break;
+    }
     case STMT_FOR:
         compare_loops(c, &ours->loop, &theirs->loop);
         break;

@@ -1,6 +1,7 @@
 #include "passes/schedule/edit.h"
 
 #include "ir/arith/iter_map.h"
+#include "ir/sequence.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/schedule/scope.h"
@@ -48,7 +49,7 @@ const Stmt *sch_leaf_nest(Schedule *s, const Stmt *block)
     const Stmt *body = stmt_body(parent);
     if (body == nest || (parent == scope && scope->block->init == nest))
         refuse(s, NODES(block, scope), "{0} is the last leaf of {1}, which cannot be left empty");
-    if (body->kind != STMT_SEQ || stmts_find(body->seq, nest) < 0)
+    if (seq_find(body, nest) < 0)
         refuse(s, NODES(block),
                "{0} cannot be taken from its place, since it stands under a condition or an "
                "attribute");

@@ -3,6 +3,7 @@
 #include "passes/schedule/internal.h"
 
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "ir/visit.h"
 
 #include <assert.h>
@@ -146,10 +147,13 @@ static void update_places(Schedule *s, const Stmt *old, const Stmt *replacement,
         come = stmt_body(replacement)->seq;
         drop_common_ends(&gone, &come);
     }
+    const bool is_aligned = come.count == gone.count;
     EACH (i, come)
-        visit_stmt(&(Update){{.stmt = enter}, s, parent}.base, come.items[i]);
+        if (!is_aligned || come.items[i] != gone.items[i])
+            visit_stmt(&(Update){{.stmt = enter}, s, parent}.base, come.items[i]);
     EACH (i, gone)
-        visit_stmt(&(Update){{.stmt = leave}, s, parent}.base, gone.items[i]);
+        if (!is_aligned || come.items[i] != gone.items[i])
+            visit_stmt(&(Update){{.stmt = leave}, s, parent}.base, gone.items[i]);
 }
 
 void sch_set_func(Schedule *s, const Func *func)
@@ -173,46 +177,16 @@ static const Stmt *swap_child(Rewriter *r, const Stmt *node)
     return node == swap->old ? swap->replacement : node->id ? node : stmt_map(r, node);
 }
 
-/* A copy that is about to get `child`, or to lose `old` if that is NULL. Its summary may overstate,
- * which saves visiting the others. */
-static Stmt *copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, const Stmt *child)
-{
-    Stmt *copy = arena_copy(arena, node, sizeof *node);
-    copy->size = size_sum(node->size - old->size, child ? child->size : 0);
-    if (!child)
-        return copy;
-    if (child->depth >= copy->depth)
-        copy->depth = child->depth + 1;
-    copy->mentions |= child->mentions;
-    copy->outputs |= child->outputs;
-    copy->holds |= child->holds;
-    return copy;
-}
-
 static const Stmt *with_child(Arena *arena, const Stmt *parent, const Stmt *old,
                               const Stmt *replacement)
 {
-    enum { LONG_SEQUENCE = 16 };
     const Stmt *body = stmt_body(parent);
-    const bool is_part = body->kind == STMT_SEQ &&
-                         (replacement ? replacement->kind != STMT_SEQ : body->seq.count > 2);
-    const int at = is_part ? stmts_find(body->seq, old) : -1;
-    if (at < 0 || (parent->kind != STMT_BLOCK && body->seq.count < LONG_SEQUENCE))
+    if (parent->kind != STMT_BLOCK || seq_find(body, old) < 0)
         return stmt_map(&(ChildSwap){{.arena = arena, .stmt = swap_child}, old, replacement}.base,
                         parent);
-
-    Stmt *seq = copy_for_child(arena, body, old, replacement);
-    if (replacement) {
-        UNSHARE(arena, seq->seq);
-        seq->seq.items[at] = replacement;
-    } else {
-        REMOVE(arena, seq->seq, at);
-    }
-    if (parent->kind != STMT_BLOCK)
-        return stmt_with_body(arena, parent, seq);
     Block *block = arena_copy(arena, parent->block, sizeof *block);
-    block->body = seq;
-    Stmt *copy = copy_for_child(arena, parent, body, seq);
+    block->body = seq_in_runs(arena, seq_replace(arena, body, old, replacement));
+    Stmt *copy = stmt_copy_for_child(arena, parent, body, block->body);
     copy->block = block;
     return copy;
 }

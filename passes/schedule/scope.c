@@ -72,8 +72,7 @@ Domain sch_loop_domain(Schedule *s, const Stmt *node, const Stmt *top)
     return domain;
 }
 
-/* The variables that are extents by themselves, or terms of one. */
-static Exprs sizes_of(Schedule *s)
+Exprs sch_sizes(Schedule *s)
 {
     const Params params = s->state.func->params;
     struct Facts *facts = s->facts;
@@ -91,7 +90,7 @@ static Exprs sizes_of(Schedule *s)
 Analyzer *sch_analyzer(Schedule *s)
 {
     Analyzer *an = analyzer_new(s->arena);
-    const Exprs sizes = sizes_of(s);
+    const Exprs sizes = sch_sizes(s);
     EACH (i, sizes)
         analyzer_assume(an, expr_op_int(s->arena, OP_GE, sizes.items[i], 0));
     return an;

@@ -20,6 +20,7 @@ const Stmt *sch_common_ancestor(Schedule *s, Stmts nodes);
 /* The loops around `node` below `top`, innermost first, passing through blocks; all if `top` is
  * NULL. */
 Domain sch_loop_domain(Schedule *s, const Stmt *node, const Stmt *top);
+Exprs sch_sizes(Schedule *s); /* the variables in the parameters' shapes */
 /* A new analyzer that knows only that the function's symbolic sizes are not negative. */
 Analyzer *sch_analyzer(Schedule *s);
 /* One that also knows the ranges of the loops and axes around `node`, and those of `node` itself.

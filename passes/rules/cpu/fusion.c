@@ -45,8 +45,7 @@ void plan_inline(Plan *p)
             continue;
         const bool costs = is_costly(block_of(s, block));
         Stmts consumers = sch_consumers(s, sch_stmt(s, block));
-        if (costs && chosen.count &&
-            (may_add_reads || consumers.count > 1)) {
+        if (costs && chosen.count && (may_add_reads || consumers.count > 1)) {
             inline_each(s, chosen);
             chosen = (Values){0};
             may_add_reads = false;
