@@ -121,6 +121,43 @@ bool stmt_takes_address(const Stmt *s, const Buffer *buffer)
 
 typedef struct {
     Visitor base;
+    StmtTest stmt_test;
+    ExprTest expr_test;
+    bool found;
+} Testing;
+
+static void test_stmt(Visitor *v, const Stmt *s)
+{
+    Testing *t = (Testing *)v;
+    t->found = t->found || (t->stmt_test && t->stmt_test(s));
+    if (!t->found)
+        stmt_walk(v, s);
+}
+
+static void test_expr(Visitor *v, const Expr *e)
+{
+    Testing *t = (Testing *)v;
+    t->found = t->found || t->expr_test(e);
+    if (!t->found)
+        expr_walk(v, e);
+}
+
+bool stmt_has(const Stmt *s, StmtTest stmt_test, ExprTest expr_test)
+{
+    Testing t = {{test_stmt, expr_test ? test_expr : NULL}, stmt_test, expr_test, false};
+    test_stmt(&t.base, s);
+    return t.found;
+}
+
+bool expr_has(const Expr *e, ExprTest test)
+{
+    Testing t = {.base.expr = test_expr, .expr_test = test};
+    test_expr(&t.base, e);
+    return t.found;
+}
+
+typedef struct {
+    Visitor base;
     Arena *arena;
     int kind; /* an ExprKind or a StmtKind */
     bool enter_matches;

@@ -13,6 +13,12 @@ bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer);   /* declared region
 bool stmt_really_writes(const Stmt *s, const Buffer *buffer); /* through a match-buffer too */
 bool stmt_takes_address(const Stmt *s, const Buffer *buffer); /* uses `buffer.data` */
 
+/* Whether any node passes its test; either test may be NULL. */
+typedef bool (*StmtTest)(const Stmt *);
+typedef bool (*ExprTest)(const Expr *);
+bool stmt_has(const Stmt *s, StmtTest stmt_test, ExprTest expr_test);
+bool expr_has(const Expr *e, ExprTest test);
+
 void expr_collect_vars(Arena *arena, const Expr *e, Exprs *vars);
 void expr_collect_loads(Arena *arena, const Expr *e, Exprs *loads);
 Exprs stmt_loads(Arena *arena, const Stmt *s);

@@ -102,7 +102,8 @@ Value prim_compute_root(Schedule *s, Value *arg)
     bool extra_cells_are_unseen = true;
     EACH (i, block->block->writes) {
         const Buffer *output = block->block->writes.items[i].buffer;
-        extra_cells_are_unseen &= is_temporary(scope, output) && is_sole_writer(s, block, output);
+        extra_cells_are_unseen &=
+            is_temporary(scope, output) && skips_only_unused_cells(s, block, output);
     }
     const Buffer *marks = instance_marks(arena, block->block);
     const Access before = instance_access(arena, s->state.func, block, marks);

@@ -3,7 +3,6 @@
 
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
-#include "ir/visit.h"
 #include "passes/schedule/scope.h"
 
 static bool is_thread(const Stmt *loop, const char *prefix)
@@ -36,24 +35,14 @@ static bool var_always_agrees(Arena *arena, Accesses uses, int outer, const Expr
     return true;
 }
 
-typedef struct {
-    Visitor base;
-    bool found;
-} BarrierSearch;
-
-static void find_barrier(Visitor *v, const Stmt *node)
+static bool is_barrier(const Stmt *node)
 {
-    if (node->kind == STMT_EVALUATE && expr_is_call(node->value, BUILTIN_STORAGE_SYNC))
-        ((BarrierSearch *)v)->found = true;
-    else if (node->holds & HAS_EFFECT)
-        stmt_walk(v, node);
+    return node->kind == STMT_EVALUATE && expr_is_call(node->value, BUILTIN_STORAGE_SYNC);
 }
 
 static bool synchronises(const Stmt *loop)
 {
-    BarrierSearch search = {.base.stmt = find_barrier};
-    stmt_walk(&search.base, loop);
-    return search.found;
+    return loop->holds & HAS_EFFECT && stmt_has(loop, is_barrier, NULL);
 }
 
 /* TVM puts a barrier wherever threads pass values through shared memory, except within one

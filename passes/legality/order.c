@@ -53,10 +53,9 @@ static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
     return different;
 }
 
-static bool has_remainder(const Expr *e)
+static bool is_remainder(const Expr *e)
 {
-    return e && e->depth > 1 && e->kind < EXPR_LOAD &&
-           (expr_is_op(e, OP_FLOORMOD) || has_remainder(e->a) || has_remainder(e->b));
+    return expr_is_op(e, OP_FLOORMOD);
 }
 
 /* A loop that was fused with one that no axis uses comes to the start of its axis several times. */
@@ -64,7 +63,7 @@ static bool starts_again(Arena *arena, const Access *init)
 {
     bool wraps = false;
     EACH (i, init->first)
-        wraps |= has_remainder(init->first.items[i]);
+        wraps |= expr_has(init->first.items[i], is_remainder);
     if (!wraps)
         return false;
     Access start = *init;

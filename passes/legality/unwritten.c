@@ -7,7 +7,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
-enum { MOST_TEMPORARIES = 3, MOST_READS = 200 };
+enum { MOST_TEMPORARIES = 8, MOST_READS = 200 };
 
 typedef struct {
     Schedule *s;

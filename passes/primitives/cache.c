@@ -148,7 +148,10 @@ Value prim_cache_read(Schedule *s, Value *arg)
     const Region declared = chosen_region(s, block, false, &arg[1]);
     const Stmt *scope = cache_scope(s, block);
     const Stmts consumers = named_consumers(s, scope, &arg[3]);
-    const Users users = scope_users(s, scope, declared.buffer);
+    Stmts concerned = consumers;
+    PUSH(s->arena, concerned, block);
+    const Users users = consumers.count ? scope_users_for(s, scope, declared.buffer, concerned)
+                                        : scope_users(s, scope, declared.buffer);
     only_writer(s, users, declared.buffer);
 
     const Version version = version_seen_by(s, users, block);

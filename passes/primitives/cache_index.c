@@ -31,16 +31,9 @@ static void count_node(Visitor *v, const Expr *e)
 
 /* A table is filled for every value of its axes, also those that a condition would have kept from a
  * division. */
-typedef struct {
-    Visitor base;
-    bool found;
-} TrapSearch;
-
-static void find_trap(Visitor *v, const Expr *e)
+static bool may_trap(const Expr *e)
 {
-    ((TrapSearch *)v)->found |=
-        expr_is_division(e) && dtype_is_integer(e->dtype) && e->b->kind != EXPR_INT;
-    expr_walk(v, e);
+    return expr_is_division(e) && dtype_is_integer(e->dtype) && e->b->kind != EXPR_INT;
 }
 
 static bool fits_a_table(const Survey *survey, const Expr *e)
@@ -48,9 +41,7 @@ static bool fits_a_table(const Survey *survey, const Expr *e)
     if (e->depth == 1 || e->holds & (HAS_LOAD | HAS_EFFECT | HAS_DATA) || e->dtype.lanes != 1 ||
         !expr_uses_any(e, survey->axes) || expr_uses_any(e, survey->locals))
         return false;
-    TrapSearch traps = {.base = {.expr = find_trap}};
-    find_trap(&traps.base, e);
-    return !traps.found;
+    return !expr_has(e, may_trap);
 }
 
 /* Counts the largest expressions that fit a table. */

@@ -131,7 +131,7 @@ static void require_harmless_instances(const Move *move, const MoveCheck *check,
     EACH (i, own) {
         const Access access = with_positive_sizes(s, own.items[i]);
         is_harmless = is_harmless && access_out_of_bounds(s->arena, &access).answer < ANSWER_DATA &&
-                      (!access.is_write || is_sole_writer(s, moved, access.buffer));
+                      (!access.is_write || skips_only_unused_cells(s, moved, access.buffer));
     }
     if (!is_harmless)
         require_no_new_instances(move, check, moved);

@@ -312,8 +312,13 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
     Arena *arena = s->arena;
     Analyzer *an = sch_analyzer(s);
     const Domain box = consumer_instances(s, an, consumer);
+    Subst fixed = {0}; /* the axes that only loops outside the scope move */
+    EACH (i, box)
+        if (expr_is_int(box.items[i].range.extent, 1) && box.items[i].range.min->mentions)
+            subst_add_retyped(arena, &fixed, box.items[i].var, box.items[i].range.min);
     IterMap map;
-    if (!iter_map_detect(an, consumer.load->args, box, NULL, ITER_MAP_UNCHECKED, false, &map))
+    if (!iter_map_detect(an, exprs_subst(arena, consumer.load->args, &fixed), box, NULL,
+                         ITER_MAP_UNCHECKED, false, &map))
         refuse(s, NODES(consumer.block),
                "the indices of %s in {0} are not independent splits and fusions of its axes",
                expr_text(arena, consumer.load));

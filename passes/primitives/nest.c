@@ -312,6 +312,13 @@ static void require_init_stands_alone(Schedule *s, const Nest *nest)
         if (stmt_uses_buffer(block->init, own.items[i]))
             refuse(s, NODES(nest->block),
                    "the init of {0} uses %s, which exists only in that block", own.items[i]->name);
+    EACH (i, block->axes) {
+        const Axis axis = block->axes.items[i];
+        if (axis.kind != AXIS_SPATIAL && axis.kind != AXIS_REDUCE &&
+            !expr_is_int(axis.domain.extent, 1) && stmt_uses(block->init, axis.var))
+            refuse_unsafe(s, NODES(nest->block),
+                          "the init of {0} uses %s, which is not a spatial axis", axis.var->name);
+    }
     EACH (i, nest->locals)
         if (stmt_uses(nest->block, nest->locals.items[i]))
             refuse(s, NODES(nest->block), "{0} uses %s, which is bound inside the loop",

@@ -69,9 +69,19 @@ typedef struct {
     Visitor base;
     Schedule *s;
     const Buffer *buffer;
+    Stmts wanted; /* if any, readers that are not among them may be left out */
     Stmts path;
     Users users;
 } UserSearch;
+
+static bool may_matter(const UserSearch *search, const Stmt *stmt)
+{
+    EACH (i, search->wanted)
+        if (stmt_may_hold(stmt, search->wanted.items[i]))
+            return true;
+    return !search->wanted.count || stmt->holds & HAS_DATA ||
+           mentions_meet(stmt->outputs, search->buffer->mention);
+}
 
 static void add_user(UserSearch *search, bool writes)
 {
@@ -91,7 +101,7 @@ static void find_users(Visitor *v, const Stmt *stmt)
 {
     UserSearch *search = (UserSearch *)v;
     const Buffer *buffer = search->buffer;
-    if ((stmt->mentions & buffer->mention) != buffer->mention)
+    if ((stmt->mentions & buffer->mention) != buffer->mention || !may_matter(search, stmt))
         return;
     const Stmts outer = search->path;
     if (stmt->kind != STMT_SEQ || !outer.count || LAST(outer)->kind != STMT_SEQ) /* no run */
@@ -111,11 +121,26 @@ static void find_users(Visitor *v, const Stmt *stmt)
     search->path = outer;
 }
 
-Users scope_users(Schedule *s, const Stmt *scope, const Buffer *buffer)
+static Users search_users(Schedule *s, const Stmt *scope, const Buffer *buffer, Stmts wanted)
 {
-    UserSearch search = {.base = {find_users, find_use_in_expr}, .s = s, .buffer = buffer};
+    UserSearch search = {
+        .base = {find_users, find_use_in_expr}, .s = s, .buffer = buffer, .wanted = wanted};
     find_users(&search.base, scope->block->body);
     return search.users;
+}
+
+Users scope_users(Schedule *s, const Stmt *scope, const Buffer *buffer)
+{
+    return search_users(s, scope, buffer, (Stmts){0});
+}
+
+Users scope_users_for(Schedule *s, const Stmt *scope, const Buffer *buffer, Stmts blocks)
+{
+    const Users some = search_users(s, scope, buffer, blocks);
+    EACH (i, some)
+        if (some.items[i].writes)
+            return scope_users(s, scope, buffer);
+    return some;
 }
 
 int users_find(Users users, const Stmt *stmt)
@@ -148,6 +173,11 @@ bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer)
         if (users.items[i].writes && users.items[i].stmt != block)
             return false;
     return true;
+}
+
+bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *output)
+{
+    return !(s->state.has_guarded_parts && block->block->init) && is_sole_writer(s, block, output);
 }
 
 static bool share_a_loop(User a, User b)

@@ -6,6 +6,9 @@
 
 /* The scope allocates the buffer, so what its only writer skips holds no value. */
 bool is_temporary(const Stmt *scope, const Buffer *buffer);
+/* Cells of its output that the block skips hold no value that anything may use. Partial results
+ * that a guard skips are no such cells: they are set after the last step. */
+bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *output);
 /* The variables of the loops, axes and T.let bindings in `stmt`. */
 Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt);
 
@@ -26,7 +29,9 @@ typedef struct {
 typedef LIST_OF(User) Users;
 
 Users scope_users(Schedule *s, const Stmt *scope, const Buffer *buffer); /* in program order */
-int users_find(Users users, const Stmt *stmt);                           /* -1 if absent */
+/* The same; but of a buffer that the scope does not write, perhaps only these blocks. */
+Users scope_users_for(Schedule *s, const Stmt *scope, const Buffer *buffer, Stmts blocks);
+int users_find(Users users, const Stmt *stmt);                  /* -1 if absent */
 int user_position(Schedule *s, Users users, const Stmt *block); /* refuses one that is absent */
 /* The position of the block that writes the buffer, or -1; refuses several. */
 int only_writer(Schedule *s, Users users, const Buffer *buffer);

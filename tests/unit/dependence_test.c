@@ -135,9 +135,13 @@ static const struct {
     const char *condition;
     Answer answer;
 } symbolic[] = {
-    {"i < n and n <= i", ANSWER_NEVER}, {"i < n and (n + 3) // 4 * 4 <= i", ANSWER_NEVER},
-    {"i * n == 6", ANSWER_EXAMPLE},     {"i * n == 7919 * 3 and 100 < n", ANSWER_UNDECIDED},
+    {"i < n and n <= i", ANSWER_NEVER},
+    {"i < n and (n + 3) // 4 * 4 <= i", ANSWER_NEVER},
+    {"i * n == 6", ANSWER_EXAMPLE},
+    {"i * n == 7919 * 3 and 100 < n", ANSWER_UNDECIDED},
     {"A[i] == 3", ANSWER_DATA},
+    {"i * i == 36", ANSWER_EXAMPLE},
+    {"i * T.min(i, 3) == 10", ANSWER_NEVER},
 };
 
 START_TEST(says_what_it_cannot_know)

@@ -1,6 +1,6 @@
 #include "passes/rules/adreno/texture.h"
 
-#include "ir/visit.h"
+#include "ir/query.h"
 #include "passes/schedule/scope.h"
 
 int innermost_loop_of(Schedule *s, Value block, Region region)
@@ -18,29 +18,19 @@ int innermost_loop_of(Schedule *s, Value block, Region region)
            region.buffer->name);
 }
 
-typedef struct {
-    Visitor base;
-    bool found;
-} ConditionSearch;
-
-static void search_stmt(Visitor *v, const Stmt *stmt)
+static bool is_branch(const Stmt *stmt)
 {
-    ((ConditionSearch *)v)->found |= stmt->kind == STMT_IF;
-    stmt_walk(v, stmt);
+    return stmt->kind == STMT_IF;
 }
 
-static void search_expr(Visitor *v, const Expr *e)
+static bool is_choice(const Expr *e)
 {
-    ((ConditionSearch *)v)->found |=
-        e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE);
-    expr_walk(v, e);
+    return e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE);
 }
 
 bool is_conditional(const Stmt *block)
 {
-    ConditionSearch search = {{search_stmt, search_expr}, false};
-    visit_stmt(&search.base, block->block->body);
-    return search.found;
+    return stmt_has(block->block->body, is_branch, is_choice);
 }
 
 bool is_unary_map(Schedule *s, Value block)

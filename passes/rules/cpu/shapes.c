@@ -173,51 +173,34 @@ const Expr *product_term(const Block *block)
     return product;
 }
 
-typedef struct {
-    Visitor base;
-    bool found;
-} Search;
-
-static bool search(const Block *block, void (*look)(Visitor *, const Expr *))
+static bool has_narrow_type(const Expr *e)
 {
-    Search state = {{.expr = look}, false};
-    visit_stmt(&state.base, block->body);
-    return state.found;
-}
-
-static void find_narrow_type(Visitor *v, const Expr *e)
-{
-    ((Search *)v)->found |=
-        e->dtype.code > TYPE_BFLOAT || (dtype_is_integer(e->dtype) && e->dtype.bits < 8);
-    expr_walk(v, e);
+    return e->dtype.code > TYPE_BFLOAT || (dtype_is_integer(e->dtype) && e->dtype.bits < 8);
 }
 
 bool has_vector_types(const Block *block)
 {
-    return !search(block, find_narrow_type);
+    return !stmt_has(block->body, NULL, has_narrow_type);
 }
 
-static void find_let(Visitor *v, const Expr *e)
+static bool is_let(const Expr *e)
 {
-    ((Search *)v)->found |= e->kind == EXPR_LET;
-    expr_walk(v, e);
+    return e->kind == EXPR_LET;
 }
 
 bool has_let(const Block *block)
 {
-    return search(block, find_let);
+    return stmt_has(block->body, NULL, is_let);
 }
 
-static void find_division(Visitor *v, const Expr *e)
+static bool is_slow_division(const Expr *e)
 {
-    ((Search *)v)->found |= e->kind == EXPR_BINARY && e->op >= OP_DIV && e->op <= OP_FLOORMOD &&
-                            (dtype_is_float(e->dtype) || e->b->kind != EXPR_INT);
-    expr_walk(v, e);
+    return expr_is_division(e) && (dtype_is_float(e->dtype) || e->b->kind != EXPR_INT);
 }
 
 bool has_slow_division(const Block *block)
 {
-    return search(block, find_division);
+    return stmt_has(block->body, NULL, is_slow_division);
 }
 
 bool is_library_call(const Block *block)
@@ -231,7 +214,8 @@ bool is_library_call(const Block *block)
 }
 
 typedef struct {
-    Search search;
+    Visitor base;
+    bool found;
     const Expr *axis;
     Arena *arena;
     int64_t size;
@@ -270,7 +254,7 @@ static void find_branch(Visitor *v, const Expr *e)
 {
     BranchSearch *b = (BranchSearch *)v;
     if (expr_is_call(e, BUILTIN_IF_THEN_ELSE) && expr_uses(e->args.items[0], b->axis)) {
-        b->search.found = true;
+        b->found = true;
         collect_cuts(b, e->args.items[0]);
     }
     expr_walk(v, e);
@@ -278,12 +262,9 @@ static void find_branch(Visitor *v, const Expr *e)
 
 bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts)
 {
-    BranchSearch b = {{{.expr = find_branch}, false},
-                      block->axes.items[axis].var,
-                      arena,
-                      axis_size(block, axis),
-                      {0}};
-    visit_stmt(&b.search.base, block->body);
+    BranchSearch b = {{.expr = find_branch},  false, block->axes.items[axis].var, arena,
+                      axis_size(block, axis), {0}};
+    visit_stmt(&b.base, block->body);
     *cuts = b.cuts;
-    return b.search.found;
+    return b.found;
 }

@@ -1,7 +1,6 @@
 #include "passes/rules/gpu/threads.h"
 
 #include "ir/query.h"
-#include "ir/visit.h"
 
 void spread_over_grid(Schedule *s, Value loop, Value threads)
 {
@@ -10,27 +9,17 @@ void spread_over_grid(Schedule *s, Value loop, Value threads)
     bind_loop(s, parts[1], "threadIdx.x");
 }
 
-typedef struct {
-    Visitor base;
-    bool found;
-} LaunchSearch;
-
-static void search_launch(Visitor *v, const Stmt *stmt)
+static bool is_launch(const Stmt *stmt)
 {
-    LaunchSearch *search = (LaunchSearch *)v;
-    search->found |= stmt->kind == STMT_LAUNCH ||
-                     (stmt->kind == STMT_FOR && stmt->loop.kind == LOOP_THREAD) ||
-                     (stmt->kind == STMT_ATTR && (same_text(stmt->attr.key, "thread_extent") ||
-                                                  same_text(stmt->attr.key, "virtual_thread")));
-    if (!search->found)
-        stmt_walk(v, stmt);
+    return stmt->kind == STMT_LAUNCH ||
+           (stmt->kind == STMT_FOR && stmt->loop.kind == LOOP_THREAD) ||
+           (stmt->kind == STMT_ATTR && (same_text(stmt->attr.key, "thread_extent") ||
+                                        same_text(stmt->attr.key, "virtual_thread")));
 }
 
 bool launches_threads(const Stmt *stmt)
 {
-    LaunchSearch search = {{search_launch, NULL}, false};
-    visit_stmt(&search.base, stmt);
-    return search.found;
+    return stmt_has(stmt, is_launch, NULL);
 }
 
 void warn_of_host_nests(Schedule *s)

@@ -1,0 +1,9 @@
+@T.prim_func(s_tir=True)
+def main(A0: T.Buffer((4,), "int32"), B1: T.Buffer((), "int32")):
+    for i0 in range(4):
+        with T.sblock("S1"):
+            v0 = T.axis.reduce(4, i0)
+            T.where(i0 != 3)
+            with T.init():
+                B1[()] = 0
+            B1[()] = B1[()] + A0[v0]

@@ -1,0 +1,4 @@
+- split: {tail: auto, loop: S1.0, factors: [null, 1]}
+- reorder: [S1.1, S1.0]
+- rfactor: {loop: S1.1, factor_axis: 0}
+- compute_at: {block: S1_rf, loop: S1.0, preserve_unit_loops: true, index: -2}

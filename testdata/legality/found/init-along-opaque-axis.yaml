@@ -1,0 +1,7 @@
+- sample_perfect_tile: {loop: S2.1, n: 2, as: [tiles, size]}
+- split: {loop: S2.1, factors: [tiles, size]}
+- compute_at: {block: S1e, loop: S2.2, preserve_unit_loops: true}
+- rolling_buffer: {block: S1e, write_buffer_index: 0}
+- store_at: {block: S1e, loop: S1e.0}
+- transform_layout: {block: S1e, buffer: [write, 0], index_map: "lambda x0, x1: [x0, x1]", pad_value: 0}
+- blockize: S1.1

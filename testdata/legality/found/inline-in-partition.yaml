@@ -1,0 +1,5 @@
+- loop_partition: {loop: S4.2, factors: [4, null]}
+- cache_read: {block: S4_i10, read_buffer_index: 0, storage_scope: shared}
+- bind: {loop: S4_i10.0, thread_axis: blockIdx.x}
+- blockize: [S1]
+- reverse_compute_inline: S4_i10

@@ -1,0 +1,5 @@
+- split: {loop: S1.1, factors: [null, 2, 4]}
+- rfactor: {loop: S4.0, factor_axis: 0}
+- rfactor: {loop: S1.3, factor_axis: -1}
+- decompose_reduction: {block: S4, loop: S4.0}
+- fuse: [S1_rf.2, S1_rf.3]
