@@ -39,6 +39,11 @@ Exprs access_conditions(Arena *arena, const Access *access)
     return conditions;
 }
 
+bool access_accumulates(const Access *write)
+{
+    return write->value && expr_uses_buffer(write->value, write->buffer);
+}
+
 bool access_depends_on_data(const Access *access)
 {
     unsigned holds = 0;

@@ -48,6 +48,7 @@ Exprs access_conditions(Arena *arena, const Access *access); /* `guards` and `fi
 
 bool access_reduces_over(const Access *access,
                          const Expr *var);         /* a reduce axis of its block uses it */
+bool access_accumulates(const Access *write);      /* it stores what it makes of its buffer */
 bool access_depends_on_data(const Access *access); /* in its cell, its guards or its loops */
 Exprs access_loop_vars(Arena *arena, const Access *access);
 Exprs access_in_bounds(Arena *arena, const Access *access);    /* two conditions for each index */

@@ -15,15 +15,10 @@ static bool axes_agree(Meeting *m)
     return true;
 }
 
-static bool accumulates(const Access *write)
-{
-    return expr_uses_buffer(write->value, write->buffer);
-}
-
 static bool cell_decides_value(Meeting *m)
 {
     const Access *write = meeting_side(m, 0);
-    return (!accumulates(write) && meeting_agrees(m, write->value)) || axes_agree(m);
+    return (!access_accumulates(write) && meeting_agrees(m, write->value)) || axes_agree(m);
 }
 
 bool cells_decide_values(Arena *arena, Accesses accesses)
@@ -52,7 +47,7 @@ static const Stmt *repeating_loop(Meeting *m, int outer)
 static bool take_turns(Arena *arena, const Access *a, const Access *b, int outer)
 {
     const int shared = access_shared_loops(a, b);
-    if (shared <= outer || accumulates(a) || accumulates(b))
+    if (shared <= outer || access_accumulates(a) || access_accumulates(b))
         return false;
     Meeting *m = meeting_new(arena, a, b, outer);
     const Expr *apart = expr_bool(arena, false);

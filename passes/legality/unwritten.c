@@ -39,10 +39,10 @@ static Accesses operands_of(const Search *search, int store)
 static bool stores_once(Arena *arena, const Access *write)
 {
     Meeting *m = meeting_new(arena, write, write, write->lifetime);
-    const bool accumulates = expr_uses_buffer(write->value, write->buffer);
     for (int i = write->lifetime; i < write->domain.count; i++) {
         const Expr *var = write->domain.items[i].var;
-        if (!meeting_agrees(m, var) && !(accumulates && access_reduces_over(write, var)))
+        if (!meeting_agrees(m, var) &&
+            !(access_accumulates(write) && access_reduces_over(write, var)))
             return false;
     }
     return true;
@@ -80,6 +80,21 @@ static Solution never_written(Arena *arena, Access read, Accesses uses)
     return read_uncovered(arena, &read, writes, read.lifetime);
 }
 
+/* The first store and the updates that build on it; none, if one store may replace another. */
+static Accesses lasting_writes(Arena *arena, Accesses uses)
+{
+    Accesses writes = {0};
+    EACH (i, uses) {
+        const Access *write = &uses.items[i];
+        if (!write->is_write)
+            continue;
+        if (writes.count && !access_accumulates(write))
+            return (Accesses){0};
+        PUSH(arena, writes, *write);
+    }
+    return writes;
+}
+
 static bool follow(Search *search, Access read, bool is_final, int depth)
 {
     Arena *arena = search->s->arena;
@@ -87,16 +102,9 @@ static bool follow(Search *search, Access read, bool is_final, int depth)
         access_depends_on_data(&read) || search->reads_left-- <= 0)
         return false;
     const Accesses uses = accesses_to(arena, search->all, read.buffer);
-    const Access *writer = NULL;
-    int writers = 0;
-    EACH (i, uses) {
+    EACH (i, uses)
         if (uses.items[i].is_opaque)
             return false;
-        if (uses.items[i].is_write && !uses.items[i].in_init) {
-            writer = &uses.items[i];
-            writers++;
-        }
-    }
     Solution missed = read_uncovered(arena, &read, uses, read.lifetime);
     if (missed.answer == ANSWER_EXAMPLE && !is_final)
         missed = never_written(arena, read, uses);
@@ -104,13 +112,17 @@ static bool follow(Search *search, Access read, bool is_final, int depth)
         search->found = (UnwrittenRead){read, missed};
         return true;
     }
-    if (writers != 1 || depth == MOST_TEMPORARIES || writer->lifetime != read.lifetime)
-        return false;
-    const Accesses operands = operands_of(search, writer->order);
-    EACH (i, operands)
-        if (follow(search, needed_by(arena, operands.items[i], writer, read),
-                   is_final && stores_once(arena, writer), depth + 1))
-            return true;
+    const Accesses writers = depth < MOST_TEMPORARIES ? lasting_writes(arena, uses) : (Accesses){0};
+    EACH (w, writers) {
+        const Access *writer = &writers.items[w];
+        if (writer->order > read.order)
+            break;
+        const Accesses operands = operands_of(search, writer->order);
+        EACH (i, operands)
+            if (follow(search, needed_by(arena, operands.items[i], writer, read),
+                       is_final && stores_once(arena, writer), depth + 1))
+                return true;
+    }
     return false;
 }
 

@@ -5,6 +5,7 @@
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
+#include "passes/legality/legality.h"
 #include "passes/primitives/copies.h"
 #include "passes/primitives/crossing.h"
 #include "passes/primitives/nest.h"
@@ -390,6 +391,22 @@ static const Stmt *loop_with_unset_parts(Schedule *s, const Stmt *block)
     return NULL;
 }
 
+static void require_parts_set(Schedule *s, const Stmt *stage)
+{
+    for (int i = 0; !expr_is_int(stage->block->predicate, 1) && i < stage->block->writes.count;
+         i++) {
+        const Accesses uses = sch_accesses_to(s, stage->block->writes.items[i].buffer);
+        EACH (j, uses) {
+            const Access read = with_positive_sizes(s, uses.items[j]);
+            if (!read.is_write && !read.is_opaque &&
+                read_uncovered(s->arena, &read, uses, read.lifetime).answer == ANSWER_EXAMPLE)
+                refuse_unsafe(s, NODES(stage),
+                              "the guard of {0} leaves partial results unset that %s needs",
+                              access_text(s->arena, &read));
+        }
+    }
+}
+
 /* The step is an rfactor, or clones the result of one. */
 static bool makes_partial_results(Steps trace, int at)
 {
@@ -410,8 +427,10 @@ void finish_partial_results(Schedule *s)
             continue;
         const Stmt *block = sch_stmt(s, stage);
         const Stmt *loop = block->block->init ? loop_with_unset_parts(s, block) : NULL;
-        if (!loop)
+        if (!loop) {
+            require_parts_set(s, block);
             continue;
+        }
         const int depth = stmts_find(sch_loops(s, block), loop);
         DO(s, decompose_reduction, stage, DO(s, get_loops, stage).list.items[depth]);
     }
