@@ -12,7 +12,7 @@
 #include "ir/subst.h"
 #include "ir/text.h"
 
-enum { SAMPLES = 12 };
+enum { SAMPLES = 12, FAIR_SIZE = 32 };
 
 static Exprs substituted(Arena *arena, Exprs list, const Subst *subst)
 {
@@ -52,7 +52,10 @@ static bool follows_own_init(Arena *arena, const Access *read, const Access *wri
     EACH (i, starts.vars) {
         if (!any_uses(write->first, starts.vars.items[i]))
             continue;
-        if (any_uses(write->indices, starts.vars.items[i]))
+        const bool is_mixed = any_uses(write->indices, starts.vars.items[i]);
+        if (is_mixed && !expr_is_int(starts.values.items[i], 0))
+            return false; /* it has left out the first round of some cells */
+        if (is_mixed)
             PUSH(arena, mixed, starts.vars.items[i]);
         else
             subst_add(arena, &first_round, starts.vars.items[i], starts.values.items[i]);
@@ -255,11 +258,18 @@ static Subst point_of(Arena *arena, const Solution *solution)
     return point;
 }
 
-/* Pushes some of the variables towards the ends of their ranges, where the solver, which
- * prefers small values, would not look. */
+/* Pushes some of the variables towards the ends of their ranges, and the sizes up, where the
+ * solver, which prefers small values, would not look. */
 static const Expr *bias(Arena *arena, const Access *read, int sample)
 {
     const Expr *condition = expr_bool(arena, true);
+    Exprs sizes = {0};
+    if (sample % 2)
+        access_collect_symbols(arena, read, &sizes);
+    EACH (i, sizes)
+        if (dtype_is_index(sizes.items[i]->dtype) && sizes.items[i]->dtype.bits >= 32)
+            condition =
+                expr_and(arena, condition, expr_op_int(arena, OP_GE, sizes.items[i], FAIR_SIZE));
     uint32_t bits = sample == 1 ? UINT32_MAX : (uint32_t)sample * 2654435761U;
     EACH (i, read->domain) {
         const VarRange *v = &read->domain.items[i];

@@ -428,8 +428,8 @@ static Solution attempt_by_cases(Question q, Exprs pinned, Ints values, Exprs ta
 
 Solution solve(Arena *arena, Domain domain, Exprs conditions)
 {
-    static const int64_t trials[][3] = {{2, 3, 5}, {3, 2, 2},    {1, 1, 1},
-                                        {7, 5, 9}, {37, 11, 64}, {2053, 1031, 1033}};
+    static const int64_t trials[][3] = {{2, 3, 5}, {3, 2, 2}, {1, 1, 1},    {4, 6, 3},
+                                        {5, 4, 7}, {7, 5, 9}, {37, 11, 64}, {2053, 1031, 1033}};
     const Question q = {arena, domain, conditions};
     Exprs tangled;
     const Solution general = attempt(q, (Exprs){0}, NULL, &tangled);

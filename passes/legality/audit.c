@@ -52,7 +52,7 @@ static bool is_routine(Schedule *s, const Func *original)
     EACH (i, s->state.trace)
         if (!is_routine_step(s->state.trace.items[i].instr))
             return false;
-    if (s->state.has_guarded_parts)
+    if (s->state.needs_audit || s->state.has_guarded_parts)
         return false;
     const Stmts blocks = stmt_blocks(s->arena, original->body);
     EACH (i, blocks)
@@ -134,6 +134,8 @@ void audit_steps(Schedule *s, const Func *original)
     const Diags after = findings(s->arena, s->state.func);
     EACH (i, after.list) {
         const Diag *fault = &after.list.items[i];
+        if (s->state.needs_audit && starts_with(fault->code, "assumes-"))
+            sch_warn(s, fault->code, NO_NODES, "after the last step, %s", fault->message);
         if (!is_fault(s, fault))
             continue;
         const Diags before = findings(s->arena, original);

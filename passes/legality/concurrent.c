@@ -109,8 +109,8 @@ void find_races(Schedule *s, RaceSearch search)
 
     const Carried carried = {s, search.footprint, loop, outer, outer + 1, uses};
     const bool has_barriers = search.has_barriers && is_team && (one_for_all || synchronises(loop));
-    const bool stays_shared = starts_with(search.buffer->scope, "global") && is_team &&
-                              threads_cooperate(search.footprint->list, var);
+    const bool is_team_global = is_team && starts_with(search.buffer->scope, "global");
+    const bool stays_shared = is_team_global && threads_cooperate(search.footprint->list, var);
     bool asked = false;
     EACH (i, uses)
         for (int j = i; j < uses.count; j++) {
@@ -126,8 +126,10 @@ void find_races(Schedule *s, RaceSearch search)
             const Solution solution = meeting_solve(m, differ);
             if (solution.answer == ANSWER_NEVER)
                 continue;
-            if (!asked && carried_is_recomputed(&carried, !one_for_all && !stays_shared))
+            if (!asked && carried_is_recomputed(&carried, !one_for_all && !stays_shared)) {
+                s->state.needs_audit |= is_team_global && !carried_is_recomputed(&carried, false);
                 return;
+            }
             asked = true;
             if (!search.judge(s, &(Race){loop, m, solution, race_problem(arena, loop, a, b)}))
                 return;

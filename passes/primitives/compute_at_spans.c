@@ -21,18 +21,6 @@ static Domain widening_loops(const Move *move, const Stmt *partner, const Buffer
     return loops;
 }
 
-/* An end that is read from memory can be used at the loop only if its nest never writes there. */
-static bool is_known_early(const Move *move, const Expr *end)
-{
-    Exprs loads = {0};
-    if (end && end->holds)
-        expr_collect_loads(move->s->arena, end, &loads);
-    EACH (i, loads)
-        if (stmt_really_writes(top_nest(move->s, move->loop), loads.items[i]->buffer))
-            return false;
-    return true;
-}
-
 static void widen_box(Analyzer *an, Intervals *box, int dimension, Interval more)
 {
     if (dimension == box->count)
@@ -61,10 +49,7 @@ static bool partners_box(const Move *move, Analyzer *plain, const Buffer *buffer
             EACH (d, regions.items[j].ranges) {
                 const Interval span = interval_eval_range(
                     plain, range_subst(arena, regions.items[j].ranges.items[d], &bindings), loops);
-                const bool known = is_known_early(move, span.min) && is_known_early(move, span.max);
-                widen_box(plain, box, d,
-                          known ? outside_guards(move->s, move->partners.items[i], span)
-                                : INTERVAL_EVERYTHING);
+                widen_box(plain, box, d, outside_guards(move->s, move->partners.items[i], span));
             }
         }
     }

@@ -312,9 +312,9 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
     Arena *arena = s->arena;
     Analyzer *an = sch_analyzer(s);
     const Domain box = consumer_instances(s, an, consumer);
-    Subst fixed = {0}; /* the axes that only loops outside the scope move */
+    Subst fixed = {0}; /* axes of one value, which a division of them would lose */
     EACH (i, box)
-        if (expr_is_int(box.items[i].range.extent, 1) && box.items[i].range.min->mentions)
+        if (expr_is_int(box.items[i].range.extent, 1) && !expr_is_int(box.items[i].range.min, 0))
             subst_add_retyped(arena, &fixed, box.items[i].var, box.items[i].range.min);
     IterMap map;
     if (!iter_map_detect(an, exprs_subst(arena, consumer.load->args, &fixed), box, NULL,

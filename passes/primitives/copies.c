@@ -248,14 +248,17 @@ static void require_written(Schedule *s, const Access *read, Accesses accesses, 
 {
     Accesses stores = {0};
     const Access *call = NULL;
-    bool scatters = false;
+    bool leaves_gaps = false;
     EACH (i, accesses) {
         const Access *write = &accesses.items[i];
         if (write->is_write && write->is_opaque) {
             call = write;
         } else if (write->is_write) {
             PUSH(s->arena, stores, *write);
-            scatters |= access_depends_on_data(write);
+            leaves_gaps |= access_depends_on_data(write);
+            EACH (j, write->guards)
+                leaves_gaps |= expr_is_op(write->guards.items[j], OP_NE) ||
+                               expr_is_op(write->guards.items[j], OP_EQ);
         }
     }
     const Answer answer = read_uncovered(s->arena, read, stores, shared).answer;
@@ -264,7 +267,7 @@ static void require_written(Schedule *s, const Access *read, Accesses accesses, 
     if (call)
         sch_warn(s, "assumes-opaque", NODES(call->stmt),
                  "assuming that the call writes all of %s that is read later", read->buffer->name);
-    else if (answer == ANSWER_UNDECIDED && !scatters && !access_depends_on_data(read))
+    else if (answer == ANSWER_UNDECIDED && !leaves_gaps && !access_depends_on_data(read))
         sch_warn(s, "assumes-written", NODES(read->stmt),
                  "assuming that %s sees only cells that were written", access_text(s->arena, read));
     else

@@ -221,6 +221,11 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
     Buffers watched = loaded_buffers(arena, consumer->block->body);
     if (buffers_find(watched, output) >= 0)
         refuse_unsafe(s, NODES(consumer), "{0} reads its own output %s", output->name);
+    const Stmt *around = sch_common_ancestor(s, STMTS(producer, consumer));
+    const Buffer *between = producer->block->writes.items[0].buffer;
+    if (around->kind == STMT_FOR && !holds_steady_values(s, between, loops_down_to(s, scope)))
+        refuse_unsafe(s, NODES(consumer, around),
+                      "{0} reads %s, whose cells take other values as {1} advances", between->name);
     PUSH(arena, watched, output);
     const Uses passed = uses_in(arena, scope, stretch_of(s, STMTS(producer, consumer)), watched);
     bool is_produced = false, is_consumed = false;

@@ -197,8 +197,13 @@ static bool starts_together(Schedule *s, const Stmt *block, Exprs order)
     const Axes axes = block->block->axes;
     const Exprs reduced = reduce_vars(arena, block->block);
     Subst start = {0};
-    EACH (i, loops)
-        subst_add(arena, &start, loops.items[i]->loop.var, loops.items[i]->loop.min);
+    EACH (i, loops) {
+        const Loop *loop = &loops.items[i]->loop;
+        if (binds_axis_kind(block->block, loop->var, AXIS_SPATIAL) &&
+            binds_axis_kind(block->block, loop->var, AXIS_REDUCE) && !expr_is_int(loop->extent, 1))
+            return false; /* each cell starts at another point of this loop */
+        subst_add(arena, &start, loop->var, loop->min);
+    }
     EACH (i, axes) {
         subst_add(arena, &start, axes.items[i].var, axes.items[i].domain.min);
         if (exprs_find(reduced, axes.items[i].var) >= 0)

@@ -18,8 +18,10 @@ typedef struct {
     bool may_fault;
 } FaultSearch;
 
-static bool may_look_outside(Schedule *s, const Stmt *block, const Expr *load)
+static bool needs_its_place(Schedule *s, const Stmt *block, const Expr *load)
 {
+    if (stmt_really_writes(top_nest(s, block), load->buffer))
+        return true;
     const Nest nest = nest_of(s, sch_scope(s, block), block);
     const Access lookup = {
         .buffer = load->buffer, .indices = load->args, .domain = sch_loop_domain(s, block, NULL)};
@@ -34,7 +36,7 @@ static void find_fault(Visitor *v, const Expr *e)
     if (!e || search->may_fault || e->depth == 1)
         return;
     if (e->kind == EXPR_LOAD)
-        search->may_fault = may_look_outside(s, search->block, e);
+        search->may_fault = needs_its_place(s, search->block, e);
     else if (expr_is_division(e) && e->b->depth > 1 && !(e->b->holds & HAS_CALL))
         search->may_fault = !can_prove(nest_analyzer(s, &(Nest){.block = search->block}),
                                        expr_op_int(s->arena, OP_GT, e->b, 0));

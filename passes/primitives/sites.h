@@ -13,7 +13,7 @@ bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *outpu
 Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt);
 
 /* A span over the loops around `block`, for use outside it: everything, if an end has a lookup
- * or a division that is safe only where the block runs. */
+ * or a division that is right only where the block runs. */
 Interval outside_guards(Schedule *s, const Stmt *block, Interval span);
 
 /* The thread loops around `loop`, itself included, whose threads share a buffer in `scope` that is

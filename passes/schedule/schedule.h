@@ -35,6 +35,7 @@ typedef struct {
     Steps trace;
     int traced_values;
     LIST_OF(Complaint) warnings;
+    bool needs_audit;       /* a verdict rests on what later steps may change */
     bool has_guarded_parts; /* an rfactor made partial results that a guard may leave unset */
     uint64_t random;        /* the state of the generator that sampling draws from */
 } ScheduleState;

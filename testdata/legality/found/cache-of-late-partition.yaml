@@ -1,0 +1,3 @@
+- fuse: [S1.0, S1.1]
+- loop_partition: {loop: S1.0, factors: [2, 4, null]}
+- cache_write: {block: S1_i1_i0_fused2, write_buffer_index: 0, storage_scope: shared}

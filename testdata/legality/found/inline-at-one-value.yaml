@@ -1,0 +1,5 @@
+- loop_partition: {loop: S2.0, factors: [2, null]}
+- cache_read: {block: S2_i00, read_buffer_index: 0, storage_scope: shared}
+- fold_storage: {block: S1, axis: 0, factor: 3, forward: false}
+- reindex_cache_read: {block: S2_i01, read_buffer_index: 0, storage_scope: shared, index_map: "lambda x0: [x0 // 3, ]"}
+- reverse_compute_inline: S2_i01

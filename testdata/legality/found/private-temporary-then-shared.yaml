@@ -1,0 +1,3 @@
+- compute_at: {block: S1, loop: S2.0}
+- bind: {loop: S2.0, thread_axis: threadIdx.y}
+- cache_read: {block: S2, read_buffer_index: 0, storage_scope: shared, consumer_blocks: [S2]}

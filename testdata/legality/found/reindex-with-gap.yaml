@@ -1,0 +1,7 @@
+- fuse: [S1.1, S1.2]
+- split: {loop: S1.0, factors: [null, 2, 2]}
+- reorder: [S1.3, S1.1]
+- split: {loop: S1.2, factors: [null, 5, 5]}
+- annotate: {block_or_loop: S1.3, ann_key: note, ann_val: 1}
+- set_estimate: {block: S1, axis: 1, extent: 5}
+- reindex: {block: S1, buffer: [write, 0]}

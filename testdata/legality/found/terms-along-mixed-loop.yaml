@@ -1,0 +1,5 @@
+- fuse: [S2p.0, S2p.1]
+- compute_with: {block: S3, loop: S1.0, align: start}
+- split: {loop: S2p.0, factors: [3, null]}
+- reorder: [S2p.1, S2p.0]
+- reverse_compute_at: {block: S3, loop: S2p.1, index: -2}

@@ -1,0 +1,4 @@
+- read_at: {loop: S1.0, block: S1, read_buffer_index: 1, storage_scope: shared}
+- compute_at: {block: X1_shared, loop: S1.1}
+- cache_write: {block: X1_shared, write_buffer_index: 0, storage_scope: shared}
+- read_at: {loop: S1.0, block: S1, read_buffer_index: 0, storage_scope: global}
