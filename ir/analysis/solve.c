@@ -199,8 +199,8 @@ static bool add_linear_op(Problem *p, int64_t *row, const Expr *e, int64_t scale
     } else if (e->op == OP_FLOORDIV && is_constant(p, e->b, &c) && c > 0 &&
                is_constant(p, e->a, &d)) {
         add_product(p, row, scale, floor_div(d, c));
-    } else if ((e->op == OP_MIN || e->op == OP_MAX) && p->pinned.count &&
-               is_constant(p, e->b, &c) && is_constant(p, e->a, &d)) {
+    } else if ((e->op == OP_MIN || e->op == OP_MAX) && is_constant(p, e->b, &c) &&
+               is_constant(p, e->a, &d)) {
         add_product(p, row, scale, (c < d) == (e->op == OP_MIN) ? c : d);
     } else if (e->op == OP_FLOORMOD && is_constant(p, e->b, &c) && c && c != INT64_MIN) {
         add_product(p, &product, scale, -c);

@@ -47,7 +47,7 @@ static bool agrees(const Column *column, int64_t i)
            within(column, column->wide_b[i], column->b[i], column->drift_rtol, column->drift);
 }
 
-/* The geometric mean of the magnitudes, up to 1. */
+/* The geometric mean of the magnitudes, up to 1; and 1 where all have cancelled to 0. */
 static double typical_size(const Cell *cells, int64_t size)
 {
     double exponents = 0, count = 0;
@@ -56,7 +56,7 @@ static double typical_size(const Cell *cells, int64_t size)
             exponents += ilogb(cells[i].f);
             count++;
         }
-    return count ? fmin(exp2(exponents / count + 0.5), 1) : 0;
+    return count ? fmin(exp2(exponents / count + 0.5), 1) : 1;
 }
 
 static void fit_tolerance(Column *column, const Run *a, DType dtype)

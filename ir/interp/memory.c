@@ -116,7 +116,7 @@ static void shelve(Machine *m, const Storage *storage, int64_t offset)
 static const Shelved *unshelve(const Shelf *shelf, const Cell *cell, Owner reader)
 {
     const Shelved *latest = NULL;
-    if (!shelf || shelf->block != reader.block)
+    if (!shelf || !includes((Owner){.block = shelf->block}, (Owner){.block = reader.block}))
         return NULL;
     for (unsigned axes = 0; axes < 1U << AXIS_COUNT; axes += 1U << FIRST_THREAD_AXIS) {
         const Shelved *slot = shelf_slot(shelf, cell, widened(reader, axes).thread);

@@ -5,9 +5,18 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
+/* And so does the value, as far as it depends on loops past those axes. */
 static bool axes_agree(Meeting *m)
 {
     const Access *write = meeting_side(m, 0);
+    EACH (i, write->domain) {
+        const Expr *var = write->domain.items[i].var;
+        bool is_bound = false;
+        EACH (j, write->axes)
+            is_bound |= expr_uses(write->axes.items[j], var);
+        if (!is_bound && expr_uses(write->value, var) && !meeting_agrees(m, var))
+            return false;
+    }
     EACH (i, write->axes)
         if (write->block->block->axes.items[i].kind != AXIS_REDUCE &&
             !meeting_agrees(m, write->axes.items[i]))

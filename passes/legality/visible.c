@@ -99,11 +99,9 @@ static bool crosses_threads(Arena *arena, const Access *write, const Access *rea
     const int at = innermost_bound(write, axis), shared = access_shared_loops(write, read);
     const int reader_at = innermost_bound(read, axis);
     const Expr *reader = read->domain.items[reader_at].var;
-    if (at < 0 || (at < shared && at < read->lifetime))
+    if (at < 0 || access_reduces_over(write, write->domain.items[at].var) ||
+        (at < shared && at < read->lifetime))
         return false;
-    /* All the threads of a reduction get its result, but not before their loop ends. */
-    if (access_reduces_over(write, write->domain.items[at].var))
-        return at < shared && read->block != write->block;
     const Expr *writer = write->domain.items[at].var;
     const int outer = writer == reader ? read->lifetime : shared;
     if (writer == reader || (at >= shared && reader_at >= shared)) {
@@ -141,8 +139,7 @@ static void require_one_thread(Schedule *s, Accesses uses, const Access *read, c
         const int at = innermost_bound(write, axis);
         const bool same = at < 0 || write->domain.items[at].var == reader ||
                           access_reduces_over(write, write->domain.items[at].var);
-        if (!write->is_write || (at >= 0 && at < access_shared_loops(write, read) &&
-                                 access_reduces_over(write, write->domain.items[at].var)))
+        if (!write->is_write)
             continue;
         PUSH(s->arena, own, same ? *write : in_thread_of(s->arena, write, at, reader, false));
         if (access_shared_loops(write, read) <= reader_at)
@@ -291,6 +288,26 @@ static void require_one_launch(Schedule *s, Accesses uses)
     }
 }
 
+/* The threads' values are added up only when their loop ends. */
+static void require_reductions_finished(Schedule *s, Accesses uses)
+{
+    EACH (i, uses) {
+        const Access *write = &uses.items[i];
+        for (int j = 0; write->is_write && reduces_across_threads(write) && j < uses.count; j++) {
+            const Access *read = &uses.items[j];
+            for (int d = 0; !read->is_write && read->block != write->block &&
+                            d < access_shared_loops(read, write);
+                 d++)
+                if (is_bound(write->loops.items[d], "threadIdx") &&
+                    loop_is_concurrent(&write->loops.items[d]->loop) &&
+                    access_reduces_over(write, write->domain.items[d].var))
+                    refuse_unsafe(s, NODES(write->loops.items[d], read->stmt),
+                                  "%s is inside {0}, whose threads are still reducing %s",
+                                  access_text(s->arena, read), read->buffer->name);
+        }
+    }
+}
+
 void finish_kernels(Schedule *s)
 {
     const Stmts blocks = stmt_blocks(s->arena, s->state.func->body);
@@ -299,6 +316,7 @@ void finish_kernels(Schedule *s)
             const Buffer *buffer = blocks.items[i]->block->allocs.items[j];
             const int owners = owner_axes(s, buffer);
             const Accesses uses = owners ? sch_accesses_to(s, buffer) : (Accesses){0};
+            require_reductions_finished(s, uses);
             require_one_launch(s, uses);
             warn_of_one_sided_use(s, uses, owners);
         }

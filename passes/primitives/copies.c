@@ -201,9 +201,12 @@ Region region_under(Schedule *s, const Stmt *block, Region declared, bool is_wri
     const Intervals spans = region_upper_bound(an, region_subst(arena, declared, &bindings),
                                                sch_loop_domain(s, block, holder), predicate);
     Region region = region_whole(arena, declared.buffer);
-    EACH (i, spans)
-        region.ranges.items[i] =
+    EACH (i, spans) {
+        const Range range =
             interval_cover(an, outside_guards(s, block, spans.items[i]), region.ranges.items[i]);
+        if (range.extent->kind != EXPR_INT || range.extent->value >= 0) /* else a loop is empty */
+            region.ranges.items[i] = range;
+    }
     return region;
 }
 
@@ -244,20 +247,21 @@ int allocation_depth(const Access *read, Accesses accesses)
     return depth > read->lifetime ? depth : read->lifetime;
 }
 
-static void require_written(Schedule *s, const Access *read, Accesses accesses, int shared)
+/* `is_doubtful`: where there is no proof, gaps are likely. */
+static void require_written(Schedule *s, const Access *read, Accesses accesses, int shared,
+                            bool is_doubtful)
 {
     Accesses stores = {0};
     const Access *call = NULL;
-    bool leaves_gaps = false;
     EACH (i, accesses) {
         const Access *write = &accesses.items[i];
         if (write->is_write && write->is_opaque) {
             call = write;
         } else if (write->is_write) {
             PUSH(s->arena, stores, *write);
-            leaves_gaps |= access_depends_on_data(write);
+            is_doubtful |= access_depends_on_data(write);
             EACH (j, write->guards)
-                leaves_gaps |= expr_is_op(write->guards.items[j], OP_NE) ||
+                is_doubtful |= expr_is_op(write->guards.items[j], OP_NE) ||
                                expr_is_op(write->guards.items[j], OP_EQ);
         }
     }
@@ -267,7 +271,7 @@ static void require_written(Schedule *s, const Access *read, Accesses accesses, 
     if (call)
         sch_warn(s, "assumes-opaque", NODES(call->stmt),
                  "assuming that the call writes all of %s that is read later", read->buffer->name);
-    else if (answer == ANSWER_UNDECIDED && !leaves_gaps && !access_depends_on_data(read))
+    else if (answer == ANSWER_UNDECIDED && !is_doubtful && !access_depends_on_data(read))
         sch_warn(s, "assumes-written", NODES(read->stmt),
                  "assuming that %s sees only cells that were written", access_text(s->arena, read));
     else
@@ -281,7 +285,7 @@ void require_filled(Schedule *s, const Stmt *holder, const Buffer *cache)
     EACH (i, accesses)
         if (!accesses.items[i].is_write && !accesses.items[i].is_opaque) {
             const Access read = with_positive_sizes(s, accesses.items[i]);
-            require_written(s, &read, accesses, loops_down_to(s, holder));
+            require_written(s, &read, accesses, loops_down_to(s, holder), false);
         }
 }
 
@@ -298,7 +302,7 @@ void require_filled_together(Schedule *s, const Stmt *holder, const Buffer *cach
             copies_back ? loops_down_to(s, holder) : allocation_depth(&read, accesses);
         if (copies_back)
             detach_loops(s->arena, &read, shared);
-        require_written(s, &read, accesses, shared);
+        require_written(s, &read, accesses, shared, copies_back);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/copies.h"
+#include "passes/primitives/nest.h"
 #include "passes/schedule/edit.h"
 
 typedef struct {
@@ -256,7 +257,10 @@ static const Expr *real_extent(Schedule *s, const Padding *padding, Region regio
                                                           : size;
     const Range domain = padding->block->block->axes.items[axis].domain;
     const Expr *end = expr_add(s->arena, domain.min, domain.extent);
-    return can_prove(sch_analyzer(s), expr_lt(s->arena, end, size)) ? end : size;
+    Analyzer *an = nest_analyzer(s, &(Nest){.block = padding->block});
+    return can_prove(an, expr_ge(s->arena, end, size))   ? size
+           : can_prove(an, expr_le(s->arena, end, size)) ? end
+                                                         : expr_min(s->arena, end, size);
 }
 
 /* The other blocks of the nest use the twin as well. */

@@ -321,7 +321,14 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     edit_apply(s, scope, &edit);
     if (is_write && !holds_no_value)
         require_filled(s, sch_current(s, scope), cached->buffer);
+    const Stmt *copier = sch_stmt(s, copy_handle(copy));
+    if (!expr_is_int(block->block->predicate, 1) &&
+        !cells_decide_values(arena, sch_footprint(s, copier).list))
+        refuse_unsafe(s, NODES(block),
+                      "without the guard of {0}, the copy would put several values in one cell");
     require_visible(s, cached->buffer);
+    if (starts_with(cached->buffer->scope, "shared"))
+        require_concurrent_around(s, is_write ? block : copier, cached->buffer);
     return copy_handle(copy);
 }
 

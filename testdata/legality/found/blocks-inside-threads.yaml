@@ -1,0 +1,5 @@
+- loop_partition: {loop: S1.1, factors: [2, 3, null]}
+- bind: {loop: S1_i1_common.0, thread_axis: threadIdx.y}
+- cache_read: {block: S1_i10, read_buffer_index: 0, storage_scope: shared, consumer_blocks: [S1_i10]}
+- bind: {loop: S1_i10.0, thread_axis: blockIdx.x}
+- cache_read: {block: S1_i10, read_buffer_index: 0, storage_scope: local}

@@ -1,0 +1,2 @@
+- transform_layout: {block: S1, buffer: [write, 0], index_map: "lambda x0, x1: [x0, x1 * 8 + x0, ]", assume_injective_transform: true}
+- cache_read: {block: S1p, read_buffer_index: 0, storage_scope: local}

@@ -1,0 +1,2 @@
+- bind: {loop: S1.1, thread_axis: threadIdx.y}
+- write_at: {loop: S1.1, block: S1, write_buffer_index: 0, storage_scope: shared}

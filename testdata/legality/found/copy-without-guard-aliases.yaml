@@ -1,0 +1,4 @@
+- split: {loop: S1.0, factors: [5, null]}
+- split: {loop: S1.0, factors: [null, 4], preserve_unit_iters: false}
+- reorder: [S1.1, S1.0]
+- reindex_cache_read: {block: S1, read_buffer_index: 0, storage_scope: shared, index_map: "lambda x0: [x0 // 2, ]"}

@@ -1,0 +1,2 @@
+- split: {loop: S2p.1, factors: [2, null], preserve_unit_iters: false}
+- merge: [S3.0, S1.0]

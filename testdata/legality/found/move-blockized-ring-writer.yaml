@@ -1,0 +1,6 @@
+- reverse_compute_at: {block: S2, loop: S1.0, index: -2}
+- split: {loop: S2.1, factors: [null, 2, 2], preserve_unit_iters: false}
+- blockize: [S1]
+- transform_layout: {block: outer_S1_, buffer: [write, 0], index_map: "lambda x0: [x0 // 3, x0 % 3]", assume_injective_transform: true}
+- fold_storage: {block: outer_S1_, axis: 1, factor: 2}
+- reverse_compute_at: {block: outer_S1_, loop: S2.2, preserve_unit_loops: true, index: -2}

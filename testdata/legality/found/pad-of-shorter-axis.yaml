@@ -1,0 +1,5 @@
+- cache_write: {block: S1p, write_buffer_index: 0, storage_scope: global}
+- split: {loop: B1_global.0, factors: [null, 2, 3]}
+- cache_read: {block: B1_global, read_buffer_index: 0, storage_scope: global}
+- pad_einsum: {block: B1_global, padding: [3]}
+- pad_einsum: {block: B1_pad, padding: [2]}

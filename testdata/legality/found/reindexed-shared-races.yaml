@@ -1,0 +1,4 @@
+- blockize: S2.1
+- bind: {loop: S2_o.0, thread_axis: threadIdx.y}
+- allow_race_conditions: S2
+- reindex_cache_write: {block: S2, write_buffer_index: 0, storage_scope: shared, index_map: "lambda x0: [x0]"}
