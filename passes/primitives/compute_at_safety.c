@@ -320,6 +320,19 @@ static void require_fit_for_all_threads(const Move *move, const MoveCheck *check
             require_visible(s, moved->block->reads.items[i].buffer);
 }
 
+/* Instances that share cells care how often they run, and whether at once. */
+static void require_fit_for_new_loops(const Move *move, const Stmt *moved)
+{
+    Schedule *s = move->s;
+    const Accesses own = sch_footprint(s, moved).list;
+    if (keeps_to_own_cells(s->arena, moved, own))
+        return;
+    require_no_harmful_rerun(s, moved, own, move_problem(move));
+    const Buffers written = accesses_written(s->arena, own);
+    EACH (i, written)
+        require_concurrent_around(s, moved, written.items[i]);
+}
+
 void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *spans)
 {
     Schedule *s = move->s;
@@ -329,7 +342,7 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
     if (check->tied_loops)
         require_same_rounds(move, check, moved);
     if (!check->is_plain)
-        require_no_harmful_rerun(s, moved, sch_footprint(s, moved).list, move_problem(move));
+        require_fit_for_new_loops(move, moved);
     if (!move->is_reverse) {
         require_readers_served(move, check, moved);
         if (!check->ran_everywhere)

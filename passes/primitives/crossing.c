@@ -171,6 +171,9 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
     Arena *arena = s->arena;
     const Stmt *scope = sch_scope(s, producer), *store = producer->block->body;
     const Buffer *output = store->store.buffer;
+    if (producer->block->predicate->holds & HAS_LOAD && store->store.value->holds & HAS_LOAD)
+        refuse_unsafe(s, NODES(producer),
+                      "the guard of {0} depends on data, and its loads would lose that guard");
     const Uses uses = uses_in(arena, scope, STMTS(scope->block->body),
                               LIST_LITERAL(Buffers, const Buffer *, output));
 

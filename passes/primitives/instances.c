@@ -315,7 +315,7 @@ void require_terms_once(Schedule *s, const Stmt *block, const char *problem)
 void require_no_harmful_rerun(Schedule *s, const Stmt *block, Accesses own, const char *problem)
 {
     const Stmts loops = sch_loops(s, block);
-    if (keeps_to_own_cells(s->arena, block, own) || has_plain_loops(block->block, loops))
+    if (has_plain_loops(block->block, loops))
         return;
     const Buffers outputs = accesses_written(s->arena, own);
     const int outer = loops_down_to(s, sch_scope(s, block));

@@ -1,0 +1,5 @@
+- bind: {loop: S1.0, thread_axis: threadIdx.x}
+- cache_index: {block: S1, storage_scope: global, cse_thresh: 0}
+- reindex: {block: S1, buffer: [read, 0]}
+- read_at: {loop: S1.0, block: S1, read_buffer_index: 0, storage_scope: shared}
+- compute_inline: A0_reindex_reindex

@@ -1,0 +1,1 @@
+- compute_at: {block: outer, loop: C.i}
