@@ -94,6 +94,9 @@ Value prim_compute_root(Schedule *s, Value *arg)
         return NONE;
     require_writes_declared(s, block);
     require_no_ring_used(s, block);
+    if (!cells_decide_values(arena, sch_footprint(s, block).list))
+        refuse_unsafe(s, NODES(block, nest),
+                      "{0} may overwrite a cell with another value as {1} advances");
     require_free_to_leave(s, block, nest);
     require_repeatable(s, block, sch_parent(s, sch_leaf_nest(s, block)), nest);
     require_terms_once(s, block, "the block cannot get loops of its own");

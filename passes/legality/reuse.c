@@ -68,6 +68,27 @@ static bool take_turns(Arena *arena, const Access *a, const Access *b, int outer
     return meeting_solve(m, apart).answer != ANSWER_NEVER;
 }
 
+/* The store's block may read cells of an operand before `loop` replaces what they held. */
+static bool sees_old_contents(Schedule *s, const Access *write, const Buffer *operand,
+                              const Stmt *loop)
+{
+    const Accesses uses = sch_accesses_to(s, operand);
+    Accesses inside = {0};
+    bool had_contents = func_has_param(s->state.func, operand);
+    EACH (i, uses)
+        if (stmts_find(uses.items[i].loops, loop) >= 0)
+            PUSH(s->arena, inside, uses.items[i]);
+        else
+            had_contents |= uses.items[i].is_write;
+    for (int i = 0; had_contents && operand != write->buffer && i < inside.count; i++) {
+        const Access *read = &inside.items[i];
+        if (!read->is_write && read->block == write->block &&
+            read_uncovered(s->arena, read, inside, 0).answer != ANSWER_NEVER)
+            return true;
+    }
+    return false;
+}
+
 static bool is_steady(Schedule *s, const Buffer *buffer, int outer, Buffers *seen)
 {
     Arena *arena = s->arena;
@@ -91,7 +112,8 @@ static bool is_steady(Schedule *s, const Buffer *buffer, int outer, Buffers *see
             expr_collect_loads(arena, write->value, &loads);
         EACH (j, loads)
             if (stmt_really_writes(loop, loads.items[j]->buffer) &&
-                !is_steady(s, loads.items[j]->buffer, outer, seen))
+                (sees_old_contents(s, write, loads.items[j]->buffer, loop) ||
+                 !is_steady(s, loads.items[j]->buffer, outer, seen)))
                 return false;
     }
     return true;

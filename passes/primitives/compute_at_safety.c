@@ -292,7 +292,8 @@ static void require_final_operand(const Move *move, const Stmt *moved, const Axi
         if (!may_differ ||
             (!reduces_outside(producer->block, loops) && stage_is_repeatable(s, producer) &&
              read_uncovered(arena, read, writes, outer + loops.count).answer <
-                 (access_depends_on_data(read) ? ANSWER_UNDECIDED : ANSWER_DATA)))
+                 (access_depends_on_data(read) || access_depends_on_data(write) ? ANSWER_UNDECIDED
+                                                                                : ANSWER_DATA)))
             continue;
         const Expr *too_late = lexically_before(arena, now, then);
         if (!is_serial)

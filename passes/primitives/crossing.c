@@ -216,6 +216,32 @@ void require_value_can_wait(Schedule *s, const Stmt *producer)
     }
 }
 
+/* Its instances will run in the producer's order. */
+static void require_any_order(Schedule *s, const Stmt *consumer)
+{
+    const Exprs cell = consumer->block->body->store.indices;
+    bool names_each_axis = true;
+    EACH (i, consumer->block->axes) {
+        const Axis axis = consumer->block->axes.items[i];
+        names_each_axis &= expr_is_int(axis.domain.extent, 1) || exprs_find(cell, axis.var) >= 0;
+    }
+    if (names_each_axis)
+        return;
+    const Accesses own = sch_footprint(s, consumer).list;
+    Meeting *m = meeting_new(s->arena, &LAST(own), &LAST(own), LAST(own).lifetime);
+    const Expr *differ = expr_bool(s->arena, false);
+    EACH (i, LAST(own).axes) {
+        const Expr *value = LAST(own).axes.items[i];
+        if (!meeting_agrees(m, value))
+            differ =
+                expr_or(s->arena, differ, expr_op(s->arena, OP_NE, value, meeting_in_b(m, value)));
+    }
+    const Solution clash = meeting_solve(m, differ);
+    if (clash.answer == ANSWER_EXAMPLE)
+        refuse_unsafe(s, NODES(consumer), "{0} would run in its producer's order, but %s",
+                      meeting_text(m, &clash));
+}
+
 void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *producer)
 {
     Arena *arena = s->arena;
@@ -224,6 +250,7 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
     Buffers watched = loaded_buffers(arena, consumer->block->body);
     if (buffers_find(watched, output) >= 0)
         refuse_unsafe(s, NODES(consumer), "{0} reads its own output %s", output->name);
+    require_any_order(s, consumer);
     const Stmt *around = sch_common_ancestor(s, STMTS(producer, consumer));
     const Buffer *between = producer->block->writes.items[0].buffer;
     if (around->kind == STMT_FOR && !holds_steady_values(s, between, loops_down_to(s, scope)))

@@ -1,0 +1,2 @@
+- fold_storage: {block: S4, axis: 0, factor: 1}
+- reverse_compute_inline: S4

@@ -1,0 +1,3 @@
+- reverse_compute_at: {block: S2, loop: S1.1, index: -2}
+- write_at: {loop: S3.0, block: S3, write_buffer_index: 0, storage_scope: global}
+- reverse_compute_at: {block: S2n, loop: S1.0, index: -2}

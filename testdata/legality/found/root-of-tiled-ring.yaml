@@ -1,0 +1,5 @@
+- split: {loop: S1.0, factors: [2, null]}
+- reindex_cache_read: {block: S1, read_buffer_index: 0, storage_scope: local, index_map: "lambda x0: [x0 // 4, x0 % 4]"}
+- compute_at: {block: A0_local, loop: S1.0, preserve_unit_loops: true}
+- rolling_buffer: {block: A0_local, write_buffer_index: 0}
+- compute_root: A0_local
