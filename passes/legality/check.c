@@ -192,10 +192,12 @@ static void check_kernels(Schedule *s, void *context)
 /* It waits for all the threads around it, and so sees what the later ones write. */
 static bool is_team_copy(Schedule *s, const Access *read)
 {
-    EACH (i, read->loops)
-        if (read->loops.items[i]->kind == STMT_FOR &&
-            read->loops.items[i]->loop.kind == LOOP_THREAD)
+    EACH (i, read->loops) {
+        const Stmt *loop = read->loops.items[i];
+        if (loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
+            (i >= read->lifetime || starts_with(loop->loop.thread, "threadIdx")))
             return has_note(s, read, "auto_copy");
+    }
     return false;
 }
 

@@ -165,7 +165,10 @@ static void require_shared_work(Schedule *s, const Access *write, const Stmt *ou
                       "{0} and {1} are both bound to %s, so only their equal iterations would run, "
                       "but %s depends on {0}",
                       axis, access_text(s->arena, write));
-    if (!starts_with(scope, "global") && starts_with(axis, "threadIdx"))
+    const bool is_uneven = expr_is_int(outer->loop.extent, 1);
+    s->state.needs_audit |= is_uneven; /* a later step may put a reader between the two */
+    if (!starts_with(scope, "global") && starts_with(axis, "threadIdx") &&
+        !(is_uneven && starts_with(scope, "local")))
         return;
     const Accesses uses = sch_accesses_to(s, write->buffer);
     EACH (i, uses)

@@ -1,0 +1,3 @@
+- bind: {loop: B.i, thread_axis: blockIdx.x}
+- cache_write: {block: B, write_buffer_index: 0, storage_scope: local}
+- reverse_compute_at: {block: B_local, loop: B.g}

@@ -1,0 +1,5 @@
+- loop_partition: {loop: S1.1, factors: [2, null]}
+- cache_read: {block: S1_i10, read_buffer_index: 0, storage_scope: global, consumer_blocks: [S1_i10]}
+- compute_at: {block: A0_global, loop: S1_i10.0}
+- bind: {loop: S1_i1_common.0, thread_axis: vthread.x}
+- write_at: {loop: S1_i10.0, block: S1_i10, write_buffer_index: 0, storage_scope: shared}
