@@ -93,9 +93,9 @@ static bool can_leave_buffer(Schedule *s, Accesses accesses, int dim, bool is_on
 {
     EACH (i, accesses) {
         const Access access = with_positive_sizes(s, accesses.items[i]);
-        const Exprs inside = access_in_bounds(s->arena, &access);
-        const Expr *outside = expr_not(
-            s->arena, expr_and(s->arena, inside.items[2 * dim], inside.items[2 * dim + 1]));
+        const Expr *index = access.indices.items[dim];
+        const Expr *outside = expr_or(s->arena, expr_op_int(s->arena, OP_LT, index, 0),
+                                      expr_ge(s->arena, index, access.buffer->shape.items[dim]));
         const Answer answer =
             access.is_opaque ? ANSWER_NEVER : access_solve(s->arena, &access, outside).answer;
         if (answer == ANSWER_EXAMPLE ||
