@@ -110,7 +110,7 @@ Stmts seq_stretch(Arena *arena, const Stmt *s, const Stmt *a, const Stmt *b)
 Stmt *stmt_copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, const Stmt *child)
 {
     Stmt *copy = arena_copy(arena, node, sizeof *node);
-    copy->size = size_sum(node->size - (old ? old->size : 0), child ? child->size : 0);
+    copy->size = size_sum(node->size - old->size, child ? child->size : 0);
     if (!child)
         return copy;
     if (child->depth >= copy->depth)

@@ -24,7 +24,7 @@ Stmts seq_stretch(Arena *arena, const Stmt *s, const Stmt *a, const Stmt *b);
 const Stmt *seq_replace(Arena *arena, const Stmt *s, const Stmt *part, const Stmt *replacement);
 const Stmt *seq_insert(Arena *arena, const Stmt *s, int at, const Stmt *inserted);
 
-/* A copy of `node` that is about to get `child` (or NULL) for `old` (or NULL). Its summary may
+/* A copy of `node` that is about to get `child` (or NULL) for `old`. Its summary may
  * overstate, which saves visiting the other children. */
 Stmt *stmt_copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, const Stmt *child);
 

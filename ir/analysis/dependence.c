@@ -333,6 +333,17 @@ const Expr *meeting_in_b(Meeting *m, const Expr *e)
     return expr_subst(m->arena, e, &m->in_b);
 }
 
+const Expr *meeting_differs(Meeting *m, Exprs list)
+{
+    const Expr *differs = expr_bool(m->arena, false);
+    EACH (i, list) {
+        const Expr *e = list.items[i];
+        if (!meeting_agrees(m, e))
+            differs = expr_or(m->arena, differs, expr_op(m->arena, OP_NE, e, meeting_in_b(m, e)));
+    }
+    return differs;
+}
+
 Solution meeting_solve(Meeting *m, const Expr *condition)
 {
     Arena *arena = m->arena;

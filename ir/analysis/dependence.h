@@ -17,6 +17,9 @@ bool meeting_agrees(Meeting *m, const Expr *e);
 /* `e` as b's execution sees it. Expressions stand for a's execution as they are. */
 const Expr *meeting_in_b(Meeting *m, const Expr *e);
 
+/* The condition that any of `list` has another value in b's execution than in a's. */
+const Expr *meeting_differs(Meeting *m, Exprs list);
+
 /* Can they meet while `condition` holds? It may be NULL. */
 Solution meeting_solve(Meeting *m, const Expr *condition);
 

@@ -44,13 +44,7 @@ static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
     for (int i = 0; block->init && i < vars.count; i++)
         if (!access_reduces_over(access, vars.items[i]))
             PUSH(arena, identity, vars.items[i]);
-    identity = differing(arena, m, identity);
-    const Expr *different = expr_bool(arena, false);
-    EACH (i, identity)
-        different =
-            expr_or(arena, different,
-                    expr_op(arena, OP_NE, identity.items[i], meeting_in_b(m, identity.items[i])));
-    return different;
+    return meeting_differs(m, identity);
 }
 
 static bool is_remainder(const Expr *e)

@@ -5,7 +5,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
-/* And so does the value, as far as it depends on loops past those axes. */
+/* Both executions are one instance, reduce axes aside, and agree in any loop that the value uses
+ * without going through an axis. */
 static bool axes_agree(Meeting *m)
 {
     const Access *write = meeting_side(m, 0);
@@ -59,13 +60,10 @@ static bool take_turns(Arena *arena, const Access *a, const Access *b, int outer
     if (shared <= outer || access_accumulates(a) || access_accumulates(b))
         return false;
     Meeting *m = meeting_new(arena, a, b, outer);
-    const Expr *apart = expr_bool(arena, false);
-    for (int i = outer; i < shared; i++) {
-        const Expr *var = a->domain.items[i].var;
-        if (!meeting_agrees(m, var))
-            apart = expr_or(arena, apart, expr_op(arena, OP_NE, var, meeting_in_b(m, var)));
-    }
-    return meeting_solve(m, apart).answer != ANSWER_NEVER;
+    Exprs vars = {0};
+    for (int i = outer; i < shared; i++)
+        PUSH(arena, vars, a->domain.items[i].var);
+    return meeting_solve(m, meeting_differs(m, vars)).answer != ANSWER_NEVER;
 }
 
 /* The store's block may read cells of an operand before `loop` replaces what they held. */

@@ -289,22 +289,28 @@ static void require_one_launch(Schedule *s, Accesses uses)
 }
 
 /* The threads' values are added up only when their loop ends. */
+static void require_outside_reduction(Schedule *s, const Access *read, const Access *write)
+{
+    const int shared = access_shared_loops(read, write);
+    for (int d = 0; d < shared; d++) {
+        const Stmt *loop = write->loops.items[d];
+        if (is_bound(loop, "threadIdx") && loop_is_concurrent(&loop->loop) &&
+            access_reduces_over(write, write->domain.items[d].var))
+            refuse_unsafe(s, NODES(loop, read->stmt),
+                          "%s is inside {0}, whose threads are still reducing %s",
+                          access_text(s->arena, read), read->buffer->name);
+    }
+}
+
 static void require_reductions_finished(Schedule *s, Accesses uses)
 {
     EACH (i, uses) {
         const Access *write = &uses.items[i];
-        for (int j = 0; write->is_write && reduces_across_threads(write) && j < uses.count; j++) {
-            const Access *read = &uses.items[j];
-            for (int d = 0; !read->is_write && read->block != write->block &&
-                            d < access_shared_loops(read, write);
-                 d++)
-                if (is_bound(write->loops.items[d], "threadIdx") &&
-                    loop_is_concurrent(&write->loops.items[d]->loop) &&
-                    access_reduces_over(write, write->domain.items[d].var))
-                    refuse_unsafe(s, NODES(write->loops.items[d], read->stmt),
-                                  "%s is inside {0}, whose threads are still reducing %s",
-                                  access_text(s->arena, read), read->buffer->name);
-        }
+        if (!write->is_write || !reduces_across_threads(write))
+            continue;
+        EACH (j, uses)
+            if (!uses.items[j].is_write && uses.items[j].block != write->block)
+                require_outside_reduction(s, &uses.items[j], write);
     }
 }
 

@@ -79,8 +79,8 @@ MoveCheck move_check_before(const Move *move)
 /* The instances of the block, each with the iteration of its first `rounds` loops. */
 static Access instances_by_round(Arena *arena, const Func *func, const Stmt *block, int rounds)
 {
-    Buffer marks = *instance_marks(arena, block->block);
-    Access instances = instance_access(arena, func, block, buffer_new(arena, marks));
+    Access instances = instance_access(arena, func, block, instance_marks(arena, block->block));
+    Buffer marks = *instances.buffer;
     for (int i = 0; i < rounds; i++) {
         const VarRange loop = instances.domain.items[i];
         PUSH(arena, instances.indices, expr_sub(arena, loop.var, loop.range.min));

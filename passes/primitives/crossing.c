@@ -229,14 +229,7 @@ static void require_any_order(Schedule *s, const Stmt *consumer)
         return;
     const Accesses own = sch_footprint(s, consumer).list;
     Meeting *m = meeting_new(s->arena, &LAST(own), &LAST(own), LAST(own).lifetime);
-    const Expr *differ = expr_bool(s->arena, false);
-    EACH (i, LAST(own).axes) {
-        const Expr *value = LAST(own).axes.items[i];
-        if (!meeting_agrees(m, value))
-            differ =
-                expr_or(s->arena, differ, expr_op(s->arena, OP_NE, value, meeting_in_b(m, value)));
-    }
-    const Solution clash = meeting_solve(m, differ);
+    const Solution clash = meeting_solve(m, meeting_differs(m, LAST(own).axes));
     if (clash.answer == ANSWER_EXAMPLE)
         refuse_unsafe(s, NODES(consumer), "{0} would run in its producer's order, but %s",
                       meeting_text(m, &clash));

@@ -393,8 +393,9 @@ static const Stmt *loop_with_unset_parts(Schedule *s, const Stmt *block)
 
 static void require_parts_set(Schedule *s, const Stmt *stage)
 {
-    for (int i = 0; !expr_is_int(stage->block->predicate, 1) && i < stage->block->writes.count;
-         i++) {
+    if (expr_is_int(stage->block->predicate, 1))
+        return;
+    EACH (i, stage->block->writes) {
         const Accesses uses = sch_accesses_to(s, stage->block->writes.items[i].buffer);
         EACH (j, uses) {
             const Access read = with_positive_sizes(s, uses.items[j]);
