@@ -2,7 +2,7 @@
 #ifndef CLI_COMPLETION_H
 #define CLI_COMPLETION_H
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 /* The words that may follow `list` and `help`. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* --depfile: the files that a run read, as a rule that make and ninja both understand. */
 #include "cli/cli.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
 
 static void add_path(Cli *cli, Text *out, const char *path)
 {

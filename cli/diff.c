@@ -3,8 +3,8 @@
 #include "cli/line_diff.h"
 #include "cli/module_text.h"
 #include "cli/settings.h"
+#include "ir/base/map.h"
 #include "ir/equal.h"
-#include "ir/map.h"
 
 typedef struct {
     const Module *module;

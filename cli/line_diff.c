@@ -2,7 +2,7 @@
  * whole models. Between anchors, a table of common subsequences settles what is left. */
 #include "cli/line_diff.h"
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 
 /* Past this many pairs of lines, a stretch without anchors counts as replaced. */
 enum { MAX_TABLE_CELLS = 1 << 22 };

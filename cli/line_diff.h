@@ -2,8 +2,8 @@
 #ifndef CLI_LINE_DIFF_H
 #define CLI_LINE_DIFF_H
 
-#include "ir/diag.h"
-#include "ir/text.h"
+#include "ir/base/diag.h"
+#include "ir/base/text.h"
 
 typedef struct {
     const char *text;

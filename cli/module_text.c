@@ -1,8 +1,8 @@
 /* Prints the functions of a module, each in the style that its place asks for. */
 #include "cli/module_text.h"
 
+#include "ir/base/tasks.h"
 #include "ir/visit.h"
-#include "passes/pipeline/threads.h"
 
 enum { INDENT = 4 };
 

@@ -2,8 +2,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "ir/diag.h"
-#include "ir/text.h"
+#include "ir/base/diag.h"
+#include "ir/base/text.h"
 
 typedef enum {
 #define COMMAND(id, ...) COMMAND_##id,

@@ -2,11 +2,11 @@
  * otherwise by its position. */
 #include "cli/outline.h"
 
-#include "ir/map.h"
+#include "ir/analysis/kernel_kind.h"
+#include "ir/base/map.h"
 #include "ir/print/print.h"
 #include "ir/query.h"
 #include "ir/visit.h"
-#include "passes/recipe/kernel_kind.h"
 
 typedef struct {
     int total, seen;

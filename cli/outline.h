@@ -2,8 +2,8 @@
 #ifndef CLI_OUTLINE_H
 #define CLI_OUTLINE_H
 
+#include "ir/base/text.h"
 #include "ir/stmt.h"
-#include "ir/text.h"
 
 typedef struct OutlineNode OutlineNode;
 typedef LIST_OF(const OutlineNode *) OutlineNodes;

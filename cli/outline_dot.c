@@ -1,7 +1,7 @@
 /* Outlines for Graphviz: the innermost blocks and the parameters, joined by the buffers that flow
  * between them. */
 #include "cli/outline.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
 
 typedef struct {
     Text *out;

@@ -4,7 +4,7 @@
  * streams, which cannot be taken back, with standard output last; and only then the renames. */
 #include "cli/cli.h"
 #include "cli/color.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Diagnostics as people read them, and as JSON. Columns count characters, from 1. */
 #include "cli/color.h"
-#include "ir/json.h"
+#include "ir/base/json.h"
 
 #include <unistd.h>
 

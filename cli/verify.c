@@ -2,8 +2,8 @@
 #include "cli/verify.h"
 
 #include "cli/settings.h"
+#include "ir/base/map.h"
 #include "ir/interp/verify.h"
-#include "ir/map.h"
 #include "targets/intrinsics/intrinsics.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "ir/attr.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 const Attr *attr_new(Arena *arena, Attr fields)
 {

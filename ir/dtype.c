@@ -1,6 +1,6 @@
 #include "ir/dtype.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 /* `bits` is the width that a name without one stands for. */
 static const struct {

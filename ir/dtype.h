@@ -2,7 +2,7 @@
 #ifndef IR_DTYPE_H
 #define IR_DTYPE_H
 
-#include "ir/arena.h"
+#include "ir/base/arena.h"
 
 typedef enum {
     TYPE_VOID,

@@ -2,8 +2,8 @@
  * and otherwise where they are first met. */
 #include "ir/equal.h"
 
-#include "ir/map.h"
-#include "ir/text.h"
+#include "ir/base/map.h"
+#include "ir/base/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Interning: an open-addressed table of all the arena's expressions, keyed by shallow equality. */
 #include "ir/expr.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 struct ExprPool {
     const Expr **slots;

@@ -6,9 +6,9 @@
 #ifndef IR_EXPR_H
 #define IR_EXPR_H
 
+#include "ir/base/list.h"
 #include "ir/builtin.h"
 #include "ir/dtype.h"
-#include "ir/list.h"
 
 typedef struct Expr Expr;
 typedef struct Buffer Buffer;

@@ -1,6 +1,6 @@
 #include "ir/query.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "ir/visit.h"
 
 /* Looks for any of `vars`, or for `buffer`. */

@@ -7,7 +7,7 @@
 #define IR_STMT_H
 
 #include "ir/attr.h"
-#include "ir/diag.h"
+#include "ir/base/diag.h"
 
 typedef struct Stmt Stmt;
 typedef LIST_OF(const Stmt *) Stmts;

@@ -1,8 +1,8 @@
 /* One rewriter replaces variables and buffers, and declares anew whatever depends on them. */
 #include "ir/subst.h"
 
+#include "ir/base/text.h"
 #include "ir/fold.h"
-#include "ir/text.h"
 #include "ir/visit.h"
 
 void subst_add_retyped(Arena *arena, Subst *subst, const Expr *var, const Expr *value)

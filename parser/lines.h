@@ -2,7 +2,7 @@
 #ifndef PARSER_LINES_H
 #define PARSER_LINES_H
 
-#include "ir/diag.h"
+#include "ir/base/diag.h"
 
 typedef struct {
     uint32_t start; /* of its first physical line */

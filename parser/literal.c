@@ -1,6 +1,6 @@
 /* The values of names, numbers and strings. */
-#include "ir/text.h"
-#include "ir/utf8.h"
+#include "ir/base/text.h"
+#include "ir/base/utf8.h"
 #include "parser/parse.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #ifndef PARSER_MODULE_SCOPE_H
 #define PARSER_MODULE_SCOPE_H
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "parser/module.h"
 
 /* An item that gives a name its meaning. */

@@ -1,5 +1,5 @@
 /* Running the parser, and building the nodes that its actions ask for. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/grammar.h"
 
 void parse_fail(Parser *p, const char *code, Location where, const char *format, ...)

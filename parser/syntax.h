@@ -2,7 +2,7 @@
 #ifndef PARSER_SYNTAX_H
 #define PARSER_SYNTAX_H
 
-#include "ir/diag.h"
+#include "ir/base/diag.h"
 
 /* Input past these is refused, so that whoever recurses over a tree stays within its stack. */
 enum {

@@ -3,8 +3,8 @@
 #ifndef TARGETS_TARGET_H
 #define TARGETS_TARGET_H
 
+#include "ir/base/text.h"
 #include "ir/stmt.h"
-#include "ir/text.h"
 
 /* Bits, so that a row of a table can name several. */
 typedef enum {

@@ -2,7 +2,7 @@
 #ifndef TARGETS_WORDS_H
 #define TARGETS_WORDS_H
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 #define BLANKS " \t\r\n"
 

@@ -3,9 +3,9 @@
  * extents, where the solver can only try sizes. */
 #include "ir/analysis/dependence.h"
 
+#include "ir/base/text.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "ir/text.h"
 
 #include <stdlib.h>
 

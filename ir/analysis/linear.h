@@ -2,7 +2,7 @@
 #ifndef IR_ANALYSIS_LINEAR_H
 #define IR_ANALYSIS_LINEAR_H
 
-#include "ir/list.h"
+#include "ir/base/list.h"
 
 /* cell[0] + cell[1] * x1 + cell[2] * x2 + ... is at least 0, or exactly 0. */
 typedef struct {

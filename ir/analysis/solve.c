@@ -3,7 +3,7 @@
 #include "ir/analysis/solve.h"
 
 #include "ir/analysis/linear.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "ir/query.h"
 
 enum { BUDGET = 60000 }; /* rows made, for one attempt: a few milliseconds */

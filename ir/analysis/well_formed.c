@@ -1,6 +1,6 @@
 #include "ir/analysis/well_formed.h"
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "ir/query.h"
 #include "ir/visit.h"
 

@@ -7,7 +7,7 @@
 #define IR_ARITH_ENGINE_H
 
 #include "ir/arith/analyzer.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
 
 #define NO_UPPER INT64_MAX
 #define UNBOUNDED ((Bounds){-BOUND_INFINITY, BOUND_INFINITY})
@@ -79,7 +79,7 @@ Memo *memo_of(Analyzer *an, const Expr *e); /* ask again after anything that may
 const Fact *binding_of(const Analyzer *an, const Expr *var); /* or NULL */
 bool is_assumed(const Analyzer *an, const Expr *condition);
 
-/* witness.c. If true, the claim is false for some values that the facts allow. */
+/* counterexample.c. If true, the claim is false for some values that the facts allow. */
 bool has_counterexample(const Analyzer *an, const Expr *claim);
 
 /* bounds.c */

@@ -2,8 +2,8 @@
 #include "ir/arith/index_map.h"
 
 #include "ir/arith/iter_map.h"
+#include "ir/base/text.h"
 #include "ir/subst.h"
-#include "ir/text.h"
 #include "ir/visit.h"
 
 Exprs index_map_apply(Analyzer *an, const IndexMap *map, Exprs indices)

@@ -2,7 +2,7 @@
  * value is put together from the digits that were taken of it. */
 #include "ir/arith/iter_reader.h"
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 
 typedef struct {
     Analyzer *an;

@@ -2,8 +2,8 @@
  * that it is matched to. */
 #include "ir/interp/compiler.h"
 
+#include "ir/base/text.h"
 #include "ir/interp/machine.h"
-#include "ir/text.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "ir/interp/compiler.h"
 #include "ir/query.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "ir/visit.h"
 
 static void compile_guarded(Compiler *c, const Stmt *s)

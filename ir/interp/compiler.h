@@ -8,8 +8,8 @@
 #ifndef IR_INTERP_COMPILER_H
 #define IR_INTERP_COMPILER_H
 
+#include "ir/base/map.h"
 #include "ir/interp/program.h"
-#include "ir/map.h"
 
 /* In doubles, which cannot overflow; exact below 2**52, and ANY_VALUE beyond. */
 typedef struct {
@@ -74,7 +74,7 @@ typedef struct {
     Place place;
 } Compiler;
 
-/* emit.c */
+/* registers.c */
 #define CONSTANT(value) ((Operand){.constant = (value)})
 static inline bool is_constant(Operand x)
 {
@@ -128,7 +128,7 @@ bool compile_accumulation(Compiler *c, const Stmt *store);
 void compile_loop(Compiler *c, const Stmt *loop);
 void compile_while(Compiler *c, const Stmt *loop);
 
-/* compile_team.c */
+/* compile_threads.c */
 int thread_axis(const Stmt *s); /* -1 unless it is a loop over blockIdx or threadIdx */
 int count_exchanges(const Compiler *c, const Stmt *s); /* 0, 1, or 2 for more */
 bool reduces_across(const Stmt *thread_loop);

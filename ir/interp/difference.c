@@ -6,7 +6,7 @@
  * the new side is not much less accurate than the old. */
 #include "ir/interp/trial.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
  * block overwrites it, the old value moves to a shelf, where its owner can still find it. */
 #include "ir/interp/machine.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* The series of trials behind a verdict: several sets of sizes, each with a few kinds of data. */
 #include "ir/interp/verify.h"
 
+#include "ir/base/text.h"
 #include "ir/interp/trial.h"
 #include "ir/query.h"
-#include "ir/text.h"
 
 #include <inttypes.h>
 #include <math.h>

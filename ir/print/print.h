@@ -2,9 +2,9 @@
 #ifndef IR_PRINT_PRINT_H
 #define IR_PRINT_PRINT_H
 
-#include "ir/map.h"
+#include "ir/base/map.h"
+#include "ir/base/text.h"
 #include "ir/stmt.h"
-#include "ir/text.h"
 
 typedef enum { DIALECT_CLASSIC, DIALECT_0_26, DIALECT_0_27 } Dialect;
 

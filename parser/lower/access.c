@@ -1,6 +1,6 @@
 /* What can be asked of a buffer: elements, regions and members. */
 #include "ir/arith/analyzer.h"
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/reader.h"
 
 static bool is_simplest(const Expr *e)

@@ -1,7 +1,7 @@
 /* Assignments. `x = e` stores to a variable, which it first declares if need be; in the classic
  * dialect it is a binding, as `x: T.let = e` is in the newer ones. */
+#include "ir/base/text.h"
 #include "ir/query.h"
-#include "ir/text.h"
 #include "parser/lower/reader.h"
 
 static TypeSpec type_of(const Expr *e)

@@ -1,6 +1,6 @@
 /* Statements. Those of all open bodies stand on one stack, `parts`; closing a body or a frame
  * replaces its stretch of the stack with one statement. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/reader.h"
 
 static void push_part(Reader *r, const Stmt *s)

@@ -1,6 +1,6 @@
 /* The many ways to make a buffer. All take the same options, in slightly different orders. */
+#include "ir/base/text.h"
 #include "ir/query.h"
-#include "ir/text.h"
 #include "parser/lines.h"
 #include "parser/lower/form.h"
 

@@ -1,5 +1,5 @@
 /* Calls of the functions in ir/builtins.def, of devices' instructions and of other PrimFuncs. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/form.h"
 
 #include <math.h>

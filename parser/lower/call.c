@@ -1,5 +1,5 @@
 /* Calls: finding what is called, and matching arguments to parameters. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/form.h"
 
 static const Form *const namespace_forms[] = {

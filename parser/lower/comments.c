@@ -1,7 +1,7 @@
 /* Comments and docstrings. The lexer lists comments by position, and each is taken when the
  * lowering passes it: it goes with the statement at which it stands, or with the header of the
  * block or the function if that is what the statement added to. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lines.h"
 #include "parser/lower/reader.h"
 

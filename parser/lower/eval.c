@@ -1,5 +1,5 @@
 /* Evaluating an expression's syntax. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lines.h"
 #include "parser/lower/reader.h"
 

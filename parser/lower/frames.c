@@ -1,5 +1,5 @@
 /* The forms that are statements, or that open a scope: loops, threads, attributes. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/form.h"
 
 void require_function(Reader *r, const Call *call)

@@ -1,5 +1,5 @@
 /* A whole PrimFunc: its decorator, its signature and its body. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lines.h"
 #include "parser/lower/reader.h"
 

@@ -1,5 +1,5 @@
 /* Turning objects into what their place asks for. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/reader.h"
 
 #include <float.h>

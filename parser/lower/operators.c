@@ -1,7 +1,7 @@
 /* Operators. Between Python's own numbers they work as in Python. Otherwise arithmetic folds, as
  * TVM's does, and so does an inequality of constants; other comparisons and logic build exactly the
  * node that was written. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/reader.h"
 
 #include <math.h>

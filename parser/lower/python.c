@@ -1,5 +1,5 @@
 /* Python's own functions, on the lists, strings and numbers that a script computes with. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/form.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The reader's life and its failures, and the entry points for lone expressions. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/reader.h"
 
 #include <stdlib.h>

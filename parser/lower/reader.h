@@ -5,8 +5,8 @@
 #ifndef PARSER_LOWER_READER_H
 #define PARSER_LOWER_READER_H
 
+#include "ir/base/map.h"
 #include "ir/fold.h"
-#include "ir/map.h"
 #include "parser/module.h"
 #include "parser/parse.h"
 #include "parser/read.h"

@@ -1,5 +1,5 @@
 /* What names mean: the function's own first, then the caller's Names or the file's. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lower/reader.h"
 #include "parser/module_scope.h"
 

@@ -1,5 +1,5 @@
 /* The forms that build one value: casts, choices, vectors, variables, reducers and targets. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/lines.h"
 #include "parser/lower/form.h"
 

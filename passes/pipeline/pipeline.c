@@ -1,6 +1,6 @@
 /* Runs the jobs, and puts what they leave in order. */
+#include "ir/base/tasks.h"
 #include "passes/pipeline/job.h"
-#include "passes/pipeline/threads.h"
 
 typedef struct {
     const Run *run;

@@ -3,7 +3,7 @@
 #ifndef PASSES_RECIPE_PLAN_H
 #define PASSES_RECIPE_PLAN_H
 
-#include "ir/diag.h"
+#include "ir/base/diag.h"
 #include "ir/print/print.h"
 
 typedef struct Plan Plan;

@@ -2,8 +2,8 @@
  *
  * A scalar takes its type from its parameter, and any value may be a `$param`, so the schema lets a
  * string stand wherever one might be right. */
-#include "ir/json.h"
-#include "passes/recipe/kernel_kind.h"
+#include "ir/analysis/kernel_kind.h"
+#include "ir/base/json.h"
 #include "passes/recipe/recipe.h"
 #include "passes/schedule/instr_help.h"
 

@@ -1,6 +1,6 @@
 /* `when`: choosing functions by their kind of kernel, their element type and their extents. All the
  * keys that are given must hold, of the function as it stands when the entry is reached. */
-#include "passes/recipe/kernel_kind.h"
+#include "ir/analysis/kernel_kind.h"
 #include "passes/recipe/recipe.h"
 
 typedef struct {

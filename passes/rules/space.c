@@ -1,7 +1,7 @@
 /* A space is sampled by running its rule again and again, each time from another random state. */
 #include "passes/rules/space.h"
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "passes/rules/stages.h"
 #include "targets/limits.h"
 

@@ -1,6 +1,6 @@
 #include "passes/schedule/instr.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 #define ARG(key, kinds)                                                                            \
     {                                                                                              \

@@ -2,7 +2,7 @@
 #ifndef PASSES_SCHEDULE_INSTR_HELP_H
 #define PASSES_SCHEDULE_INSTR_HELP_H
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "passes/schedule/instr.h"
 
 Strings instr_names(Arena *arena); /* all that a recipe can name as a step */

@@ -2,8 +2,8 @@
 #ifndef PASSES_SCHEDULE_INTERNAL_H
 #define PASSES_SCHEDULE_INTERNAL_H
 
-#include "ir/map.h"
-#include "ir/rescue.h"
+#include "ir/base/map.h"
+#include "ir/promote.h"
 #include "passes/schedule/schedule.h"
 
 /* Remembered answers. They are keyed by immutable nodes, so no step and no undo outdates them.

@@ -1,6 +1,6 @@
 #include "passes/schedule/value.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 Value value_copy(Arena *arena, Value value)
 {

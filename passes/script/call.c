@@ -1,5 +1,5 @@
 /* Finding the step that a call names, and matching its arguments to the parameters. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "passes/script/script.h"
 
 const Instr script_steps[SCRIPT_STEP_COUNT] = {

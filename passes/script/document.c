@@ -2,8 +2,8 @@
  * what a reader would walk, not what is stored. */
 #include "passes/script/document.h"
 
-#include "ir/map.h"
-#include "ir/text.h"
+#include "ir/base/map.h"
+#include "ir/base/text.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef PASSES_SCRIPT_DOCUMENT_H
 #define PASSES_SCRIPT_DOCUMENT_H
 
-#include "ir/diag.h"
+#include "ir/base/diag.h"
 #include "passes/schedule/value.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef PASSES_SCRIPT_RUNNER_H
 #define PASSES_SCRIPT_RUNNER_H
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "passes/schedule/schedule.h"
 #include "passes/script/script.h"
 

@@ -2,8 +2,8 @@
  *
  * A selector is first resolved in the IR. Then the queries that lead to the same place are run, so
  * that the trace holds a handle for it. */
+#include "ir/analysis/kernel_kind.h"
 #include "ir/query.h"
-#include "passes/recipe/kernel_kind.h"
 #include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
 

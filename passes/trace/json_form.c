@@ -2,7 +2,7 @@
  * CamelCase. The table lists where TVM departs from that. */
 #include "passes/trace/json_form.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 /* A layout lists parameters by position, with '|' before the attrs; after a digit, '*' is
  * FIELD_SPREAD, 'b' FIELD_BUFFER and 'a' FIELD_ACCESS. */

@@ -1,7 +1,7 @@
 #include "passes/trace/object_graph.h"
 
-#include "ir/json.h"
-#include "ir/map.h"
+#include "ir/base/json.h"
+#include "ir/base/map.h"
 #include "ir/print/print.h"
 #include "parser/syntax.h"
 #include "passes/script/document.h"

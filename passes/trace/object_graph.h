@@ -4,7 +4,7 @@
 #define PASSES_TRACE_OBJECT_GRAPH_H
 
 #include "ir/arith/index_map.h"
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 /* NULL if the map holds an expression that has no such form here, as a load does. */
 const char *object_graph_write(Arena *arena, const IndexMap *map);

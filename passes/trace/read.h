@@ -2,7 +2,7 @@
 #ifndef PASSES_TRACE_READ_H
 #define PASSES_TRACE_READ_H
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "passes/script/script.h"
 
 /* What one trace leaves to the next, when lines of code come in several pieces; start with {0}. */

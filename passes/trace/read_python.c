@@ -2,7 +2,7 @@
  *
  * That is the one which its func_name names, else the one whose handles it uses, else that of the
  * last work_on. A statement that gives no sign waits, and goes with the next one that does. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "passes/trace/read.h"
 
 /* In `owners`, for a variable of a waiting statement. */

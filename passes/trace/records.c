@@ -1,6 +1,6 @@
 #include "passes/trace/records.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "parser/syntax.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  *
  * Among the inputs a string is a variable's name, so a literal one has quotes of its own. What TVM
  * has no form for, such as a symbolic factor, is written as its Python text. */
-#include "ir/json.h"
+#include "ir/base/json.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/trace/json_form.h"

@@ -1,5 +1,5 @@
 /* A trace as a recipe to edit: a step a line, without the arguments that are at their defaults. */
-#include "ir/json.h"
+#include "ir/base/json.h"
 #include "passes/script/document.h"
 #include "passes/trace/values.h"
 

@@ -1,7 +1,7 @@
 /* Finding an intrinsic by its name, among the user's and the built-in families. */
 #include "targets/intrinsics/intrinsics.h"
 
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "parser/module.h"
 #include "parser/read.h"
 #include "targets/intrinsics/sketch.h"

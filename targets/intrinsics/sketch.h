@@ -6,7 +6,7 @@
 #ifndef TARGETS_INTRINSICS_SKETCH_H
 #define TARGETS_INTRINSICS_SKETCH_H
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 typedef struct {
     const char *name, *dtype;

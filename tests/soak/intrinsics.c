@@ -1,6 +1,6 @@
 /* Intrinsics for `tensorize` to try. Their implementations are plain loops that run backwards, so
  * that the interpreter sees what a match overlooked. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "tests/soak/soak.h"
 
 static const struct {

@@ -3,7 +3,7 @@
 #ifndef TESTS_SOAK_KERNEL_H
 #define TESTS_SOAK_KERNEL_H
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "tests/soak/soak.h"
 
 enum { MAX_RANK = 3, MAX_AXES = 5, MAX_ARRAYS = 1 + 5 * MAX_STAGES };

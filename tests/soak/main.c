@@ -4,7 +4,7 @@
  * have been found. Each fault is shrunk and printed as a kernel and a recipe; -t adds a table of
  * the steps, and -x passes over one kind of fault. Cases run in a child process, so that a crash or
  * a hang is a fault like any other. */
-#include "ir/text.h"
+#include "ir/base/text.h"
 #include "tests/soak/soak.h"
 
 #include <fcntl.h>

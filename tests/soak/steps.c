@@ -12,8 +12,8 @@
  * A few kinds are several steps, of which the last would seldom apply by chance. The last two kinds
  * are the judge's: the default rules of a target, and printing the kernel to go on with what is
  * read back. */
+#include "ir/base/text.h"
 #include "ir/query.h"
-#include "ir/text.h"
 #include "tests/soak/soak.h"
 
 #define SCOPE "%(global|local|shared)"

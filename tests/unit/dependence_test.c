@@ -1,7 +1,7 @@
 /* The solver, meetings and covers on random nests, against listing every execution. */
 #include "ir/analysis/dependence.h"
-#include "ir/analysis/points.h"
-#include "ir/text.h"
+#include "ir/analysis/enumerate.h"
+#include "ir/base/text.h"
 #include "parser/read.h"
 #include "tests/unit/suite.h"
 

@@ -2,7 +2,7 @@
 #include "ir/analysis/regions.h"
 #include "ir/arith/index_map.h"
 #include "ir/arith/iter_map.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
 #include "ir/print/print.h"
 #include "ir/query.h"
 #include "ir/subst.h"

@@ -1,8 +1,8 @@
 /* What a schedule's output cannot show: rollback, sharing, handles, and the shared rewrites. */
+#include "ir/base/text.h"
 #include "ir/print/print.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "ir/text.h"
 #include "parser/read.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/scope.h"

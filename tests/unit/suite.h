@@ -3,7 +3,7 @@
 #ifndef TESTS_UNIT_SUITE_H
 #define TESTS_UNIT_SUITE_H
 
-#include "ir/arena.h"
+#include "ir/base/arena.h"
 
 #include <check.h>
 

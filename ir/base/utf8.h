@@ -1,6 +1,6 @@
 /* Characters of UTF-8. */
-#ifndef IR_UTF8_H
-#define IR_UTF8_H
+#ifndef IR_BASE_UTF8_H
+#define IR_BASE_UTF8_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "ir/utf8.h"
+#include "ir/base/utf8.h"
 
 #include <stdbool.h>
 

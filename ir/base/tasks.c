@@ -1,4 +1,4 @@
-#include "passes/pipeline/threads.h"
+#include "ir/base/tasks.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Region allocation. One arena owns a function's nodes, and everything computed about them. */
-#ifndef IR_ARENA_H
-#define IR_ARENA_H
+#ifndef IR_BASE_ARENA_H
+#define IR_BASE_ARENA_H
 
 #include <stdarg.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "ir/diag.h"
+#include "ir/base/diag.h"
 
 int span_line(Span span)
 {

@@ -1,4 +1,4 @@
-#include "passes/recipe/kernel_kind.h"
+#include "ir/analysis/kernel_kind.h"
 
 #include "ir/query.h"
 

@@ -1,8 +1,8 @@
 /* Messages for the user, as records. Only cli/ renders them. */
-#ifndef IR_DIAG_H
-#define IR_DIAG_H
+#ifndef IR_BASE_DIAG_H
+#define IR_BASE_DIAG_H
 
-#include "ir/list.h"
+#include "ir/base/list.h"
 
 /* An input in memory, with LF line ends and no BOM. */
 typedef struct {

@@ -3,8 +3,8 @@
  * Only what the scratch arena gave since the mark is copied, so the cost is that of the new nodes.
  * Each statement is copied once, which keeps sharing; the original is then no longer valid.
  * Expressions and buffers need no rescue. */
-#ifndef IR_RESCUE_H
-#define IR_RESCUE_H
+#ifndef IR_PROMOTE_H
+#define IR_PROMOTE_H
 
 #include "ir/stmt.h"
 

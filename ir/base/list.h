@@ -2,10 +2,10 @@
  *
  * PUSH is safe on a copy of any list, a node's included: it grows the storage in place only when
  * nobody else has, and otherwise moves. Assigning to an item is not safe; UNSHARE first. */
-#ifndef IR_LIST_H
-#define IR_LIST_H
+#ifndef IR_BASE_LIST_H
+#define IR_BASE_LIST_H
 
-#include "ir/arena.h"
+#include "ir/base/arena.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Hash maps in an arena; `{0}` is empty. They cannot be iterated, so no output depends on
  * addresses. */
-#ifndef IR_MAP_H
-#define IR_MAP_H
+#ifndef IR_BASE_MAP_H
+#define IR_BASE_MAP_H
 
-#include "ir/arena.h"
+#include "ir/base/arena.h"
 
 /* A map is keyed either by addresses or by texts, never by both. Absent keys read as NULL. */
 typedef struct {

@@ -5,12 +5,12 @@
  * conditions, single executions of it are put to the exact test: all of them in small loops. */
 #include "ir/analysis/dependence.h"
 
-#include "ir/analysis/points.h"
+#include "ir/analysis/enumerate.h"
 #include "ir/arith/iter_map.h"
-#include "ir/map.h"
+#include "ir/base/map.h"
+#include "ir/base/text.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "ir/text.h"
 
 enum { SAMPLES = 12, FAIR_SIZE = 32 };
 

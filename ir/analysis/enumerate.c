@@ -1,4 +1,4 @@
-#include "ir/analysis/points.h"
+#include "ir/analysis/enumerate.h"
 
 #include "ir/query.h"
 

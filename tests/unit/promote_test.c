@@ -1,6 +1,6 @@
 /* A function that was built in scratch memory must outlive it once rescued. */
 #include "ir/print/print.h"
-#include "ir/rescue.h"
+#include "ir/promote.h"
 #include "parser/read.h"
 #include "tests/unit/suite.h"
 

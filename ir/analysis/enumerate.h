@@ -1,7 +1,7 @@
 /* The executions of an access, one by one: the exact answer for small loops, where reasoning about
  * all of them at once gave none. */
-#ifndef IR_ANALYSIS_POINTS_H
-#define IR_ANALYSIS_POINTS_H
+#ifndef IR_ANALYSIS_ENUMERATE_H
+#define IR_ANALYSIS_ENUMERATE_H
 
 #include "ir/analysis/access.h"
 

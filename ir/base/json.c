@@ -1,6 +1,6 @@
-#include "ir/json.h"
+#include "ir/base/json.h"
 
-#include "ir/utf8.h"
+#include "ir/base/utf8.h"
 
 /* JSON allows most of these bare, but YAML refuses them or takes them for line breaks. */
 static bool is_unprintable(uint32_t code)

@@ -1,4 +1,4 @@
-#include "ir/list.h"
+#include "ir/base/list.h"
 
 void *list_move(Arena *arena, const void *items, int count, int capacity, size_t item_size)
 {

@@ -1,8 +1,8 @@
 /* Independent tasks, shared among threads. */
-#ifndef PASSES_PIPELINE_THREADS_H
-#define PASSES_PIPELINE_THREADS_H
+#ifndef IR_BASE_TASKS_H
+#define IR_BASE_TASKS_H
 
-#include "ir/list.h"
+#include "ir/base/list.h"
 
 typedef struct {
     int count;

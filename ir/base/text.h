@@ -1,8 +1,8 @@
 /* A growing string in an arena, and helpers for words. */
-#ifndef IR_TEXT_H
-#define IR_TEXT_H
+#ifndef IR_BASE_TEXT_H
+#define IR_BASE_TEXT_H
 
-#include "ir/list.h"
+#include "ir/base/list.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What kind of work a function does, for `when` and for outlines. */
-#ifndef PASSES_RECIPE_KERNEL_KIND_H
-#define PASSES_RECIPE_KERNEL_KIND_H
+#ifndef IR_ANALYSIS_KERNEL_KIND_H
+#define IR_ANALYSIS_KERNEL_KIND_H
 
 #include "ir/stmt.h"
 

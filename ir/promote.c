@@ -1,8 +1,8 @@
 /* A list that is safe may still hold new items, pushed into its spare room. So the items of a new
  * node's lists are always looked at, and mended where they stand. */
-#include "ir/rescue.h"
+#include "ir/promote.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 enum { LONG_LIST = 16 };
 

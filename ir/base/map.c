@@ -1,7 +1,7 @@
 /* Open addressing with linear probing, at most half full. */
-#include "ir/map.h"
+#include "ir/base/map.h"
 
-#include "ir/text.h"
+#include "ir/base/text.h"
 
 struct MapSlot {
     const void *key, *value;
