@@ -1,10 +1,10 @@
 /* tirsched apply */
 #include "cli/line_diff.h"
-#include "cli/module_text.h"
 #include "cli/settings.h"
 #include "cli/steps.h"
 #include "cli/timing.h"
 #include "cli/verify.h"
+#include "parser/module/print.h"
 
 static bool check_usage(Cli *cli)
 {

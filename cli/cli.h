@@ -6,7 +6,7 @@
 #define CLI_CLI_H
 
 #include "cli/options.h"
-#include "parser/module.h"
+#include "parser/module/module.h"
 
 typedef enum {
     STATUS_OK = 0,

@@ -1,10 +1,10 @@
 /* tirsched diff. Items are paired by name, so their order does not count. A function that equals
  * its partner is printed as that partner, so that the hunks show only what really differs. */
 #include "cli/line_diff.h"
-#include "cli/module_text.h"
 #include "cli/settings.h"
 #include "ir/base/map.h"
 #include "ir/equal.h"
+#include "parser/module/print.h"
 
 typedef struct {
     const Module *module;

@@ -1,7 +1,7 @@
 /* tirsched fmt */
 #include "cli/line_diff.h"
-#include "cli/module_text.h"
 #include "cli/settings.h"
+#include "parser/module/print.h"
 
 static bool format(Cli *cli, const Module *module, Text *formatted)
 {

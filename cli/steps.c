@@ -1,7 +1,7 @@
 #include "cli/steps.h"
 
 #include "cli/line_diff.h"
-#include "cli/module_text.h"
+#include "parser/module/print.h"
 
 static Source print_alone(Arena *arena, const Func *func, Dialect dialect)
 {

@@ -6,7 +6,7 @@
 #ifndef PASSES_PIPELINE_H
 #define PASSES_PIPELINE_H
 
-#include "parser/module.h"
+#include "parser/module/module.h"
 #include "passes/recipe/plan.h"
 #include "passes/rules/rule.h"
 

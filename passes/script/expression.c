@@ -3,7 +3,7 @@
  * A lambda says nothing of its types. As in TVM, its parameters take the type of the block's axes,
  * or int64 within IndexMap.from_func. */
 #include "ir/fold.h"
-#include "parser/read.h"
+#include "parser/tvmscript/read.h"
 #include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
 #include "passes/trace/values.h"

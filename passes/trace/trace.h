@@ -2,7 +2,7 @@
 #ifndef PASSES_TRACE_TRACE_H
 #define PASSES_TRACE_TRACE_H
 
-#include "parser/module.h"
+#include "parser/module/module.h"
 #include "passes/schedule/schedule.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 #include "targets/intrinsics/intrinsics.h"
 
 #include "ir/base/map.h"
-#include "parser/module.h"
-#include "parser/read.h"
+#include "parser/module/module.h"
+#include "parser/tvmscript/read.h"
 #include "targets/intrinsics/sketch.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * prints it, on one thread. After each phase it writes the processor time and the peak memory
  * so far, in ms and KB. Unlike tirsched it keeps all functions at once, so that the phases can be
  * told apart. */
-#include "parser/module.h"
+#include "parser/module/module.h"
 #include "passes/rules/rule.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * true. */
 #include "ir/arith/analyzer.h"
 #include "ir/print/print.h"
-#include "parser/read.h"
+#include "parser/tvmscript/read.h"
 #include "tests/unit/suite.h"
 
 /* x and y are free, n and m are sizes, and the rest are loop variables. */

@@ -6,7 +6,7 @@
 #include "ir/print/print.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "parser/read.h"
+#include "parser/tvmscript/read.h"
 #include "tests/unit/suite.h"
 
 static const char *list_text(Arena *arena, Exprs list)

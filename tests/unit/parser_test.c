@@ -1,8 +1,8 @@
 /* What the golden tests cannot see: the shape of the syntax tree, the tiling of a module, and that
  * no cut of a text gets past the reader without a located error. */
 #include "ir/equal.h"
-#include "parser/module.h"
-#include "parser/read.h"
+#include "parser/module/module.h"
+#include "parser/tvmscript/read.h"
 #include "tests/unit/suite.h"
 
 static const Source *source_of(Arena *arena, const char *text, size_t length)

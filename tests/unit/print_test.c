@@ -1,5 +1,5 @@
 #include "ir/print/print.h"
-#include "parser/read.h"
+#include "parser/tvmscript/read.h"
 #include "tests/unit/suite.h"
 
 #include <math.h>

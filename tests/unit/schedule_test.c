@@ -3,7 +3,7 @@
 #include "ir/print/print.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "parser/read.h"
+#include "parser/tvmscript/read.h"
 #include "passes/schedule/edit.h"
 #include "passes/schedule/scope.h"
 #include "tests/unit/suite.h"

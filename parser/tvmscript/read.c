@@ -1,6 +1,6 @@
 /* The reader's life and its failures, and the entry points for lone expressions. */
 #include "ir/base/text.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 #include <stdlib.h>
 

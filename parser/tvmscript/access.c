@@ -1,7 +1,7 @@
 /* What can be asked of a buffer: elements, regions and members. */
 #include "ir/arith/analyzer.h"
 #include "ir/base/text.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 static bool is_simplest(const Expr *e)
 {

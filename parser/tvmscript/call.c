@@ -1,6 +1,6 @@
 /* Calls: finding what is called, and matching arguments to parameters. */
 #include "ir/base/text.h"
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 static const Form *const namespace_forms[] = {
     block_forms,     loop_forms,       buffer_forms,  value_forms,

@@ -2,7 +2,7 @@
  * what the header leaves out is inferred once the body is known. */
 #include "ir/analysis/regions.h"
 #include "ir/base/text.h"
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 /* Which regions to infer though they were declared: 1 for reads, 2 for writes. */
 static const char detect_access_key[] = "tirx.script_parsing_detect_access";

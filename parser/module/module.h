@@ -1,7 +1,7 @@
 /* A file of TVMScript, cut into items by indentation. No function is parsed until it is asked for,
  * so a construct that we cannot read stops only a run that needs it. */
-#ifndef PARSER_MODULE_H
-#define PARSER_MODULE_H
+#ifndef PARSER_MODULE_MODULE_H
+#define PARSER_MODULE_MODULE_H
 
 #include "ir/print/print.h"
 

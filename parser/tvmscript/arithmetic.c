@@ -1,5 +1,5 @@
 /* Operators that are spelt as calls. */
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* What a function can see of its file. */
-#ifndef PARSER_MODULE_SCOPE_H
-#define PARSER_MODULE_SCOPE_H
+#ifndef PARSER_TVMSCRIPT_FILE_SCOPE_H
+#define PARSER_TVMSCRIPT_FILE_SCOPE_H
 
 #include "ir/base/map.h"
-#include "parser/module.h"
+#include "parser/module/module.h"
 
 /* An item that gives a name its meaning. */
 typedef struct Definition {

@@ -1,7 +1,7 @@
 /* Evaluating an expression's syntax. */
 #include "ir/base/text.h"
 #include "parser/lines.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 static bool is_namespace(const Reader *r, const Node *node)
 {

@@ -1,7 +1,7 @@
 /* Functions that a PrimFunc calls as it is read. Under @T.inline or @T.macro, a call writes out the
  * body in its place. A lambda or a plain function is Python, which computes a value. */
 #include "ir/base/text.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 static bool is_macro(Reader *r, const Node *def)
 {

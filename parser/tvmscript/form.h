@@ -1,8 +1,8 @@
 /* The calls under T. that need more than a row in ir/builtins.def. Each subject has a table. */
-#ifndef PARSER_LOWER_FORM_H
-#define PARSER_LOWER_FORM_H
+#ifndef PARSER_TVMSCRIPT_FORM_H
+#define PARSER_TVMSCRIPT_FORM_H
 
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 enum { MAX_FORM_PARAMS = 14 };
 

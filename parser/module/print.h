@@ -1,6 +1,6 @@
 /* Writes a module again, with new text for some of its PrimFuncs. All else is copied. */
-#ifndef CLI_MODULE_TEXT_H
-#define CLI_MODULE_TEXT_H
+#ifndef PARSER_MODULE_PRINT_H
+#define PARSER_MODULE_PRINT_H
 
 #include "cli/cli.h"
 

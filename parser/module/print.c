@@ -1,5 +1,5 @@
 /* Prints the functions of a module, each in the style that its place asks for. */
-#include "cli/module_text.h"
+#include "parser/module/print.h"
 
 #include "ir/base/tasks.h"
 #include "ir/visit.h"

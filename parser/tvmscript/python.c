@@ -1,6 +1,6 @@
 /* Python's own functions, on the lists, strings and numbers that a script computes with. */
 #include "ir/base/text.h"
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 #include <math.h>
 #include <stdlib.h>

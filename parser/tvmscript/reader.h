@@ -2,14 +2,14 @@
  * evaluate to objects, and the calls that TVM's builder offers add to the function in hand. The
  * first error jumps out. The syntax tree lives in a scratch arena, so texts are copied on their way
  * into the IR. */
-#ifndef PARSER_LOWER_READER_H
-#define PARSER_LOWER_READER_H
+#ifndef PARSER_TVMSCRIPT_READER_H
+#define PARSER_TVMSCRIPT_READER_H
 
 #include "ir/base/map.h"
 #include "ir/fold.h"
-#include "parser/module.h"
+#include "parser/module/module.h"
 #include "parser/parse.h"
-#include "parser/read.h"
+#include "parser/tvmscript/read.h"
 
 enum {
     MAX_STATEMENT_DEPTH = 2000, /* loops, blocks and other scopes, macros' too */

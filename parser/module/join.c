@@ -1,6 +1,6 @@
 /* Joins printed and copied functions into one file. Besides them only the preamble changes, as far
  * as their new text needs: TVM's commented imports, a user's real ones, and the TypeVars. */
-#include "cli/module_text.h"
+#include "parser/module/print.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
  * all the lines that are indented under it. */
 #include "ir/base/text.h"
 #include "parser/lines.h"
-#include "parser/module_scope.h"
 #include "parser/syntax.h"
+#include "parser/tvmscript/file_scope.h"
 
 typedef struct {
     Arena *arena;

@@ -1,7 +1,7 @@
 /* The forms that build one value: casts, choices, vectors, variables, reducers and targets. */
 #include "ir/base/text.h"
 #include "parser/lines.h"
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 #include <math.h>
 

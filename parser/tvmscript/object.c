@@ -1,6 +1,6 @@
 /* Turning objects into what their place asks for. */
 #include "ir/base/text.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 #include <float.h>
 #include <math.h>

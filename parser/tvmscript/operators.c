@@ -2,7 +2,7 @@
  * TVM's does, and so does an inequality of constants; other comparisons and logic build exactly the
  * node that was written. */
 #include "ir/base/text.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 #include <math.h>
 

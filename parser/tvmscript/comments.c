@@ -3,7 +3,7 @@
  * block or the function if that is what the statement added to. */
 #include "ir/base/text.h"
 #include "parser/lines.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 static const SourceComment *next_comment(const Reader *r)
 {

@@ -2,7 +2,7 @@
 #include "ir/base/text.h"
 #include "ir/query.h"
 #include "parser/lines.h"
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
  * dialect it is a binding, as `x: T.let = e` is in the newer ones. */
 #include "ir/base/text.h"
 #include "ir/query.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 static TypeSpec type_of(const Expr *e)
 {

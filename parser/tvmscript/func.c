@@ -1,7 +1,7 @@
 /* A whole PrimFunc: its decorator, its signature and its body. */
 #include "ir/base/text.h"
 #include "parser/lines.h"
-#include "parser/lower/reader.h"
+#include "parser/tvmscript/reader.h"
 
 static void read_flag(Reader *r, const Node *keyword)
 {

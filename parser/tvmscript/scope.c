@@ -1,7 +1,7 @@
 /* What names mean: the function's own first, then the caller's Names or the file's. */
 #include "ir/base/text.h"
-#include "parser/lower/reader.h"
-#include "parser/module_scope.h"
+#include "parser/tvmscript/file_scope.h"
+#include "parser/tvmscript/reader.h"
 
 enum { UNDER_WAY = -1 }; /* the cost of a global while it is evaluated */
 

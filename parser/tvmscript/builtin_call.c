@@ -1,6 +1,6 @@
 /* Calls of the functions in ir/builtins.def, of devices' instructions and of other PrimFuncs. */
 #include "ir/base/text.h"
-#include "parser/lower/form.h"
+#include "parser/tvmscript/form.h"
 
 #include <math.h>
 

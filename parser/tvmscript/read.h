@@ -1,7 +1,7 @@
 /* Small pieces of TVMScript as IR. Each function returns NULL or false after adding a diagnostic;
  * `diags` may be NULL for a text of our own, and a fault in it is then fatal. */
-#ifndef PARSER_READ_H
-#define PARSER_READ_H
+#ifndef PARSER_TVMSCRIPT_READ_H
+#define PARSER_TVMSCRIPT_READ_H
 
 #include "ir/stmt.h"
 #include "parser/syntax.h"
