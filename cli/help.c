@@ -2,7 +2,7 @@
 #include "cli/completion.h"
 #include "cli/settings.h"
 #include "cli/usage.h"
-#include "passes/schedule/instr_help.h"
+#include "passes/script/step_help.h"
 #include "targets/intrinsics/intrinsics.h"
 
 static const struct {

@@ -3,7 +3,7 @@
 
 #include "ir/query.h"
 #include "passes/directives/common.h"
-#include "passes/directives/rings.h"
+#include "passes/directives/fold_storage.h"
 
 #define STAGE_KEY "software_pipeline_stage"
 #define ORDER_KEY "software_pipeline_order"

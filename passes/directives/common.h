@@ -2,7 +2,7 @@
 #ifndef PASSES_DIRECTIVES_COMMON_H
 #define PASSES_DIRECTIVES_COMMON_H
 
-#include "passes/primitives/window.h"
+#include "passes/rewrite/sliding_window.h"
 
 #define NOTE_ATOMIC "halide.atomic"
 #define NOTE_RACES "halide.allow_race_conditions"

@@ -1,11 +1,11 @@
 /* compute_root: a block leaves the nest of its consumers for a full nest of its own. */
 #include "ir/query.h"
-#include "passes/directives/available.h"
+#include "passes/directives/availability.h"
 #include "passes/directives/common.h"
-#include "passes/directives/rings.h"
-#include "passes/primitives/instances.h"
-#include "passes/primitives/nest.h"
-#include "passes/schedule/edit.h"
+#include "passes/directives/fold_storage.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/instances.h"
+#include "passes/rewrite/nest.h"
 
 static void require_free_to_leave(Schedule *s, const Stmt *block, const Stmt *nest)
 {

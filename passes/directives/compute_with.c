@@ -4,8 +4,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/common.h"
-#include "passes/primitives/loops.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/loops.h"
 
 /* The loops to share, outermost first, without those that the nests already have in common. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/directives/common.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
 
 enum { LINE_BYTES = 64 };
 typedef enum { CLAMP, GUARD, NONFAULTING } Strategy;

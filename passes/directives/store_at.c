@@ -4,8 +4,8 @@
  * So the store level is an opaque axis that the block does not use, the pin. */
 #include "ir/query.h"
 #include "passes/directives/common.h"
-#include "passes/directives/rings.h"
-#include "passes/primitives/nest.h"
+#include "passes/directives/fold_storage.h"
+#include "passes/rewrite/nest.h"
 
 /* The condition under which a cell is new in an iteration of the compute loop; NULL unless the
  * window slides. */

@@ -2,7 +2,7 @@
  * and keep only what the module's trace and messages need. */
 #include "passes/pipeline/job.h"
 
-#include "passes/directives/lowering.h"
+#include "passes/directives/tvm_workarounds.h"
 #include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "targets/limits.h"

@@ -7,8 +7,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/crossing.h"
-#include "passes/schedule/edit.h"
+#include "passes/primitives/code_motion_safety.h"
+#include "passes/rewrite/edit.h"
 
 /* The two halves of an axis; the inner one is absent if it has but one value. */
 typedef struct {

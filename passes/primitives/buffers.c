@@ -3,7 +3,7 @@
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/legality/legality.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
 
 const Stmt *require_allocated(Schedule *s, const Stmt *block, const Buffer *buffer)

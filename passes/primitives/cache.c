@@ -5,9 +5,9 @@
  * buffer's shape and indices. */
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/copies.h"
-#include "passes/primitives/remap.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/remap.h"
 
 typedef struct {
     Region box;

@@ -2,8 +2,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/copies.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
 
 typedef struct {
     const Expr *expr;

@@ -5,7 +5,7 @@
 
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
 
 static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_reverse)

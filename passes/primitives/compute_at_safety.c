@@ -1,11 +1,11 @@
 /* Whether a block's new loops keep the result: a producer must give the same values when it is run
  * anew, and a consumer must keep its instances, each seeing its final operands. */
 #include "ir/query.h"
-#include "passes/primitives/compute_at_way.h"
-#include "passes/primitives/copies.h"
-#include "passes/primitives/instances.h"
-#include "passes/primitives/needed.h"
-#include "passes/schedule/edit.h"
+#include "passes/primitives/compute_at_dependences.h"
+#include "passes/primitives/compute_at_liveness.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/instances.h"
 #include "passes/schedule/scope.h"
 
 #define ALL_AXES (~0U)

@@ -4,9 +4,9 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/consumer.h"
-#include "passes/primitives/crossing.h"
-#include "passes/schedule/edit.h"
+#include "passes/primitives/code_motion_safety.h"
+#include "passes/rewrite/consumer_fusion.h"
+#include "passes/rewrite/edit.h"
 
 /* The buffer's contents, as `value` of the variables `indices`. */
 typedef struct {

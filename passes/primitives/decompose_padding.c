@@ -1,9 +1,9 @@
 /* decompose_padding: `P[v] = T.if_then_else(v in box, value, constant)` becomes a fill of all cells
  * with the constant, and then a store of the value over the box alone. */
 #include "ir/query.h"
-#include "passes/primitives/copies.h"
-#include "passes/primitives/nest.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/nest.h"
 
 typedef struct {
     const Stmt *store;

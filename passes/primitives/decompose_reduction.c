@@ -1,7 +1,7 @@
 /* decompose_reduction: the init becomes a block of its own, in front of a loop. */
 #include "ir/subst.h"
-#include "passes/primitives/crossing.h"
-#include "passes/primitives/nest.h"
+#include "passes/primitives/code_motion_safety.h"
+#include "passes/rewrite/nest.h"
 
 static void require_above_reduce_loops(Schedule *s, const Stmt *block, const Stmt *loop)
 {

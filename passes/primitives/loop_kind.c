@@ -2,7 +2,7 @@
 #include "ir/query.h"
 #include "ir/visit.h"
 #include "passes/legality/legality.h"
-#include "passes/primitives/loops.h"
+#include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
 
 /* Only GPU threads of one block can share a reduction. */

@@ -4,8 +4,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/legality/legality.h"
-#include "passes/primitives/loops.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
 
 /* The perfect nest from just under `parent` down to `loop`. */

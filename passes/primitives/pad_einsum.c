@@ -6,9 +6,9 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/copies.h"
-#include "passes/primitives/nest.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/nest.h"
 
 typedef struct {
     const Stmt *block;

@@ -2,9 +2,9 @@
  * of a block touches, indexed by the block's axes or by a map of them. */
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/copies.h"
-#include "passes/primitives/remap.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/remap.h"
 
 /* The load that stands for every access of `block` to the buffer. */
 static const Expr *only_cell(Schedule *s, const Stmt *block, const Buffer *buffer)

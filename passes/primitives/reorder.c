@@ -1,7 +1,7 @@
 /* Other orders for the loops of a nest, and for the axes of a block. */
 #include "ir/query.h"
 #include "passes/legality/legality.h"
-#include "passes/primitives/loops.h"
+#include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
 
 /* The perfect nest from the outermost of `loops` to the innermost. */

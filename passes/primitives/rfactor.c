@@ -6,10 +6,10 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/legality/legality.h"
-#include "passes/primitives/copies.h"
-#include "passes/primitives/crossing.h"
-#include "passes/primitives/nest.h"
-#include "passes/schedule/edit.h"
+#include "passes/primitives/code_motion_safety.h"
+#include "passes/rewrite/copy_nest.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/nest.h"
 
 #include <math.h>
 

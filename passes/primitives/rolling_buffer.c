@@ -4,9 +4,9 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/remap.h"
-#include "passes/primitives/window.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/remap.h"
+#include "passes/rewrite/sliding_window.h"
 
 /* How the tile moves in one dimension. */
 typedef struct {

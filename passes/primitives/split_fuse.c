@@ -1,8 +1,8 @@
 /* split and fuse. Both keep the order of the iterations, so only their arithmetic can go wrong. */
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/loops.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
 
 /* The product of `factors`, skipping a NULL. Refuses constants whose product leaves the type. */

@@ -4,7 +4,7 @@
  * block's, whose corner the first access fixes and all accesses must then agree on. */
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/nest.h"
+#include "passes/rewrite/nest.h"
 #include "targets/intrinsics/intrinsics.h"
 
 typedef struct {

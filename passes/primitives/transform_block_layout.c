@@ -3,9 +3,9 @@
 #include "ir/arith/access_simplifier.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/instances.h"
-#include "passes/primitives/layout.h"
-#include "passes/schedule/edit.h"
+#include "passes/primitives/transform_layout.h"
+#include "passes/rewrite/edit.h"
+#include "passes/rewrite/instances.h"
 #include "passes/schedule/scope.h"
 
 DType lambda_index_type(const Block *block)

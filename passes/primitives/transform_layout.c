@@ -1,10 +1,10 @@
 /* transform_layout: a buffer's cells move to where an index map sends them, and every access
  * follows. */
+#include "passes/primitives/transform_layout.h"
 #include "ir/analysis/regions.h"
 #include "ir/arith/access_simplifier.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/layout.h"
 #include "passes/schedule/scope.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include "ir/analysis/kernel_kind.h"
 #include "ir/base/json.h"
 #include "passes/recipe/recipe.h"
-#include "passes/schedule/instr_help.h"
+#include "passes/script/step_help.h"
 
 /* In these texts ' stands for ", and @name for a reference to a definition. */
 static const char *const frame[] = {

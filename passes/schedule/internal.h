@@ -18,7 +18,7 @@ struct Facts {
 /* The first version of the loop or block that the schedule saw. */
 const Stmt *sch_first_version(Schedule *s, const Stmt *node);
 
-/* workspace.c. While a step runs, s->arena is a scratch arena. Leaving it rescues the function, the
+/* scratch.c. While a step runs, s->arena is a scratch arena. Leaving it rescues the function, the
  * warnings, the arguments and the result; abandoning it, once the state is restored, the refusal.
  */
 void workspace_enter(Schedule *s);

@@ -1,7 +1,7 @@
 /* Running one call: its arguments become values of the parameters' types, and the step goes to the
  * schedule, or acts on the interpreter itself. */
 #include "passes/directives/async.h"
-#include "passes/directives/route.h"
+#include "passes/directives/dispatch.h"
 #include "passes/script/runner.h"
 
 void require_ir(Runner *r, const char *what)

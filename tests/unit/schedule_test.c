@@ -4,7 +4,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "parser/tvmscript/read.h"
-#include "passes/schedule/edit.h"
+#include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
 #include "tests/unit/suite.h"
 

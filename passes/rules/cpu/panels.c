@@ -1,7 +1,7 @@
 #include "passes/rules/cpu/panels.h"
 
 #include "ir/fold.h"
-#include "passes/primitives/layout.h"
+#include "passes/primitives/transform_layout.h"
 
 enum { MOST_RUN = 16 }; /* terms that are read together from a transposed operand */
 

@@ -1,9 +1,0 @@
-#ifndef PASSES_DIRECTIVES_TAILS_H
-#define PASSES_DIRECTIVES_TAILS_H
-
-#include "passes/schedule/schedule.h"
-
-/* Runs split or split_tail, whichever the strategy comes to. `args` are those of split. */
-Value split_with_tail(Schedule *s, Values args, const char *tail);
-
-#endif

@@ -1,0 +1,211 @@
+/* Three faults of TVM 0.27's lowering that valid output of the directives can bring out. Whether
+ * one strikes depends on every later step, so they are looked for once, at the end. */
+#include "passes/directives/tvm_workarounds.h"
+
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "passes/directives/fold_storage.h"
+#include "passes/primitives/buffers.h"
+#include "passes/rewrite/remap.h"
+
+/* If nothing reads P after `Q[i] = f(P[i])`, TVM gives Q the memory of P. It does not ask whether a
+ * cell is computed twice, as where shifted tiles overlap; the second time then yields f(f(P[i])). A
+ * read of P outside the store keeps the two apart. */
+
+/* The number of loops around `write` that also hold a read of its buffer or a write of `input`. */
+static int loops_with_other_side(const Access *write, Accesses outputs, Accesses inputs)
+{
+    int depth = 0;
+    for (int side = 0; side < 2; side++) {
+        const Accesses accesses = side ? inputs : outputs;
+        EACH (i, accesses) {
+            const int shared = access_shared_loops(write, &accesses.items[i]);
+            if (accesses.items[i].is_write == side && shared > depth)
+                depth = shared;
+        }
+    }
+    return depth;
+}
+
+/* Whether the store is the last use of the input, at a single index. */
+static bool consumes(const Access *write, Accesses inputs, int depth)
+{
+    const Access *last = &LAST(inputs);
+    EACH (i, inputs)
+        if (access_shared_loops(write, &inputs.items[i]) > depth &&
+            !exprs_equal(inputs.items[i].indices, last->indices))
+            return false;
+    return !last->is_write && access_shared_loops(write, last) > depth &&
+           last->stmt->kind == STMT_STORE;
+}
+
+static bool repeats_a_cell(Arena *arena, const Access *write, int depth)
+{
+    Meeting *m = meeting_new(arena, write, write, depth);
+    Exprs first = {0}, second = {0};
+    for (int i = depth; i < write->loops.count; i++) {
+        PUSH(arena, first, write->domain.items[i].var);
+        PUSH(arena, second, meeting_in_b(m, write->domain.items[i].var));
+    }
+    return meeting_solve(m, lexically_before(arena, first, second)).answer != ANSWER_NEVER;
+}
+
+static bool is_at_risk(Schedule *s, const Access *write, Accesses all)
+{
+    Arena *arena = s->arena;
+    const Buffer *output = write->buffer;
+    Exprs loads = {0};
+    expr_collect_loads(arena, write->stmt->store.value, &loads);
+    EACH (i, loads) {
+        const Buffer *input = loads.items[i]->buffer;
+        if (func_has_param(s->state.func, input) || !dtype_equal(input->dtype, output->dtype) ||
+            !same_text(input->scope, output->scope))
+            continue;
+        const Accesses inputs = accesses_to(arena, all, input);
+        const int depth = loops_with_other_side(write, accesses_to(arena, all, output), inputs);
+        if (inputs.count && consumes(write, inputs, depth) && repeats_a_cell(arena, write, depth))
+            return true;
+    }
+    return false;
+}
+
+static void keep_repeats_out_of_place(Schedule *s, Accesses all)
+{
+    static const Comments reason = {.beside = "# keeps TVM from computing this in place"};
+    Arena *arena = s->arena;
+    const Stmt *body = s->state.func->body;
+    EACH (i, all) {
+        const Access *write = &all.items[i];
+        if (!write->value || write->stmt->kind != STMT_STORE || write->stmt->holds & HAS_EFFECT ||
+            func_has_param(s->state.func, write->buffer) || !is_at_risk(s, write, all))
+            continue;
+        const Stmt *read = stmt_new(
+            arena,
+            (Stmt){.kind = STMT_EVALUATE, .comments = &reason, .value = write->stmt->store.value});
+        body = stmt_replace(arena, body, write->stmt, stmt_seq(arena, STMTS(write->stmt, read)));
+    }
+    if (body != s->state.func->body)
+        sch_set_func(s, func_with_body(arena, s->state.func, body));
+}
+
+/* TVM shrinks a buffer to the cells that are accessed, but finds none for an index `e % size` in
+ * which e falls as a loop runs. It does take a region as written if the block says so. */
+
+/* Whether an index into the ring falls, and none that rises goes all the way around. */
+static bool is_misjudged(Arena *arena, Accesses accesses, int dim)
+{
+    const Expr *size = accesses.items[0].buffer->shape.items[dim];
+    const int depth = allocation_depth(&accesses.items[0], accesses);
+    bool any_falls = false;
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        if (!index_wraps(access->indices.items[dim], size))
+            continue;
+        Analyzer *an = access_analyzer(arena, access);
+        bool falls = false, goes_around = false;
+        for (int k = depth; k < access->domain.count; k++) {
+            const VarRange loop = access->domain.items[k];
+            const Expr *step = step_along(an, access->indices.items[dim]->a, loop.var);
+            falls |= const_bounds(an, step).min < 0;
+            goes_around |=
+                expr_is_int(step, 1) && can_prove(an, expr_ge(arena, loop.range.extent, size));
+        }
+        if (goes_around && !falls)
+            return false;
+        any_falls |= falls;
+    }
+    return any_falls;
+}
+
+static void insist_on_whole_ring(Schedule *s, Accesses accesses, int dim)
+{
+    const Buffer *buffer = accesses.items[0].buffer;
+    const Stmt *reader = LAST(accesses).block ? sch_current(s, LAST(accesses).block) : NULL;
+    const int index = reader ? regions_find(reader->block->reads, buffer) : -1;
+    if (index < 0)
+        return;
+    Block block = *reader->block;
+    UNSHARE(s->arena, block.reads);
+    Region *region = &block.reads.items[index];
+    UNSHARE(s->arena, region->ranges);
+    region->ranges.items[dim] = range_from_zero(s->arena, buffer->shape.items[dim]);
+    sch_replace(s, reader,
+                stmt_with_annotations(s->arena, stmt_with_block(s->arena, reader, block),
+                                      with_explicit_region(s, reader, false, index)));
+}
+
+/* Where e adds an outer loop to a quotient of an inner one, as under fused loops, the bounds that
+ * TVM finds for `e % size` still mention the inner loop, and the build fails. It does not try its
+ * exact analysis on `T.max(e, 0) % size`, and simplifies the T.max away afterwards. */
+
+static bool leaks_a_loop(Arena *arena, Accesses accesses, int dim)
+{
+    const int depth = allocation_depth(&accesses.items[0], accesses);
+    bool leaks = false;
+    EACH (i, accesses) {
+        Access open = accesses.items[i];
+        if (!index_wraps(open.indices.items[dim], open.buffer->shape.items[dim]))
+            continue;
+        UNSHARE(arena, open.indices);
+        const Expr *index = open.indices.items[dim] = open.indices.items[dim]->a;
+        if (may_be_negative(arena, &open, dim))
+            return false;
+        if (!expr_uses_domain(index, SLICE(Domain, open.domain, 0, depth)))
+            continue;
+        Analyzer *an = access_analyzer(arena, &open);
+        for (int k = depth; k < open.domain.count; k++)
+            leaks |= step_along(an, index, open.domain.items[k].var)->kind != EXPR_INT;
+    }
+    return leaks;
+}
+
+typedef struct {
+    Arena *arena;
+    const Buffer *buffer;
+    int dim;
+} RingAxis;
+
+static Ranges hide_from_analysis(Ranges ranges, const void *context)
+{
+    const RingAxis *ring = context;
+    const Expr **index = &ranges.items[ring->dim].min;
+    if (index_wraps(*index, ring->buffer->shape.items[ring->dim]))
+        *index = expr_floormod(ring->arena, expr_op_int(ring->arena, OP_MAX, (*index)->a, 0),
+                               (*index)->b);
+    return ranges;
+}
+
+static void keep_rings_whole(Schedule *s, Accesses all)
+{
+    const Buffers written = accesses_written(s->arena, all);
+    EACH (i, written) {
+        const Buffer *buffer = written.items[i];
+        if (func_has_param(s->state.func, buffer))
+            continue;
+        const Accesses accesses = accesses_to(s->arena, all, buffer);
+        EACH (d, buffer->shape)
+            if (leaks_a_loop(s->arena, accesses, d))
+                sch_replace(s, sch_root(s),
+                            stmt_map_accesses(s->arena, sch_root(s), buffer, hide_from_analysis,
+                                              &(RingAxis){s->arena, buffer, d}));
+            else if (is_misjudged(s->arena, accesses, d))
+                insist_on_whole_ring(s, accesses, d);
+    }
+}
+
+static bool has_own_step(Steps trace)
+{
+    EACH (i, trace)
+        if (trace.items[i].instr->flags & INSTR_OWN)
+            return true;
+    return false;
+}
+
+void protect_from_lowering(Schedule *s)
+{
+    if (!has_own_step(s->state.trace))
+        return;
+    const Accesses all = footprint_of(s->arena, (Stmts){0}, s->state.func->body, NULL).list;
+    keep_repeats_out_of_place(s, all);
+    keep_rings_whole(s, all);
+}

@@ -1,0 +1,117 @@
+/* Boxes are passed from readers back to writers, through the temporaries of one scope. */
+#include "passes/primitives/compute_at_liveness.h"
+
+#include "ir/query.h"
+#include "ir/visit.h"
+#include "passes/rewrite/insertion.h"
+#include "passes/schedule/scope.h"
+
+enum { MAX_STAGES_FOLLOWED = 4 };
+
+typedef struct {
+    Visitor base;
+    const Buffer *operand;
+    bool found;
+} IntegerSearch;
+
+static void find_integer(Visitor *v, const Expr *e)
+{
+    IntegerSearch *search = (IntegerSearch *)v;
+    if (!expr_uses_buffer(e, search->operand))
+        return;
+    search->found |= dtype_is_integer(e->dtype);
+    expr_walk(v, e);
+}
+
+bool bears_any_value(const Stmt *block, const Buffer *operand)
+{
+    IntegerSearch search = {{.expr = find_integer}, operand, block->holds & HAS_EFFECT};
+    visit_stmt(&search.base, block);
+    return !search.found;
+}
+
+/* One store over its axes alone, with or without an init. */
+static bool is_plain_stage(Schedule *s, const Stmt *stage)
+{
+    if (stage->kind != STMT_BLOCK || stage->block->body->kind != STMT_STORE ||
+        stage->block->matches.count || stage->holds & (HAS_EFFECT | HAS_DATA) ||
+        stage->block->predicate->holds & HAS_LOAD)
+        return false;
+    const Stmts loops = sch_loops(s, stage);
+    EACH (i, loops)
+        if (stmt_uses(stage->block->body, loops.items[i]->loop.var))
+            return false;
+    const Stmt *init = stage->block->init, *store = stage->block->body;
+    return !init || (init->kind == STMT_STORE && init->store.buffer == store->store.buffer &&
+                     exprs_equal(init->store.indices, store->store.indices) &&
+                     !(init->store.value->holds & HAS_LOAD));
+}
+
+static Intervals axes_needed(Schedule *s, const Stmt *block, int stages_left);
+
+/* Widens `cells` by what the needed instances of `reader` load from the buffer. */
+static void add_cells_read(Schedule *s, const Stmt *reader, const Buffer *buffer, int stages_left,
+                           Intervals cells)
+{
+    Analyzer *an = sch_analyzer(s);
+    const Intervals needed = axes_needed(s, reader, stages_left);
+    VarIntervals axes = {0};
+    EACH (i, needed) {
+        const Axis axis = reader->block->axes.items[i];
+        PUSH(s->arena, axes,
+             (VarInterval){axis.var, interval_intersect(an, needed.items[i],
+                                                        interval_of_range(s->arena, axis.domain))});
+    }
+    const Exprs loads = stmt_loads(s->arena, reader->block->body);
+    EACH (i, loads)
+        for (int d = 0; loads.items[i]->buffer == buffer && d < cells.count; d++) {
+            const Expr *index = loads.items[i]->args.items[d];
+            const Interval span =
+                index->holds ? INTERVAL_EVERYTHING : interval_eval(an, index, axes);
+            cells.items[d] = cells.items[d].empty ? span : interval_union(an, cells.items[d], span);
+        }
+}
+
+/* False if any cell that `block` stores may be needed. */
+static bool cells_needed(Schedule *s, const Stmt *block, int stages_left, Intervals *cells)
+{
+    const Stmt *scope = sch_scope(s, block), *store = block->block->body;
+    if (!stages_left || !is_plain_stage(s, block) || !is_temporary(scope, store->store.buffer))
+        return false;
+    const Buffer *buffer = store->store.buffer;
+    const Exprs own = stmt_loads(s->arena, store);
+    EACH (i, own)
+        if (own.items[i]->buffer == buffer &&
+            !exprs_equal(own.items[i]->args, store->store.indices))
+            return false;
+    EACH (d, buffer->shape)
+        PUSH(s->arena, *cells, INTERVAL_EMPTY);
+    const Users users = scope_users(s, scope, buffer);
+    EACH (i, users) {
+        const User user = users.items[i];
+        if (user.stmt == block)
+            continue;
+        if (user.writes || !is_plain_stage(s, user.stmt) || !bears_any_value(user.stmt, buffer))
+            return false;
+        add_cells_read(s, user.stmt, buffer, stages_left - 1, *cells);
+    }
+    return true;
+}
+
+static Intervals axes_needed(Schedule *s, const Stmt *block, int stages_left)
+{
+    Intervals cells = {0}, needed = {0};
+    const bool is_known = cells_needed(s, block, stages_left, &cells);
+    EACH (i, block->block->axes) {
+        const Expr *axis = block->block->axes.items[i].var;
+        const int dim = is_known ? exprs_find(block->block->body->store.indices, axis) : -1;
+        PUSH(s->arena, needed,
+             dim < 0 || cells.items[dim].empty ? INTERVAL_EVERYTHING : cells.items[dim]);
+    }
+    return needed;
+}
+
+Intervals needed_axes(Schedule *s, const Stmt *block)
+{
+    return axes_needed(s, block, MAX_STAGES_FOLLOWED);
+}

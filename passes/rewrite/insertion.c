@@ -1,0 +1,470 @@
+#include "passes/rewrite/insertion.h"
+
+#include "ir/analysis/access.h"
+#include "ir/query.h"
+#include "ir/sequence.h"
+#include "ir/visit.h"
+#include "passes/rewrite/nest.h"
+
+bool is_temporary(const Stmt *scope, const Buffer *buffer)
+{
+    return buffers_find(scope->block->allocs, buffer) >= 0;
+}
+
+typedef struct {
+    Visitor base;
+    Schedule *s;
+    const Stmt *block;
+    bool may_fault;
+} FaultSearch;
+
+static bool needs_its_place(Schedule *s, const Stmt *block, const Expr *load)
+{
+    if (stmt_really_writes(top_nest(s, block), load->buffer))
+        return true;
+    const Nest nest = nest_of(s, sch_scope(s, block), block);
+    const Access lookup = {
+        .buffer = load->buffer, .indices = load->args, .domain = sch_loop_domain(s, block, NULL)};
+    return nest_guards(s->arena, &nest).count &&
+           access_out_of_bounds(s->arena, &lookup).answer != ANSWER_NEVER;
+}
+
+static void find_fault(Visitor *v, const Expr *e)
+{
+    FaultSearch *search = (FaultSearch *)v;
+    Schedule *s = search->s;
+    if (!e || search->may_fault || e->depth == 1)
+        return;
+    if (e->kind == EXPR_LOAD)
+        search->may_fault = needs_its_place(s, search->block, e);
+    else if (expr_is_division(e) && e->b->depth > 1 && !(e->b->holds & HAS_CALL))
+        search->may_fault = !can_prove(nest_analyzer(s, &(Nest){.block = search->block}),
+                                       expr_op_int(s->arena, OP_GT, e->b, 0));
+    expr_walk(v, e);
+}
+
+Interval outside_guards(Schedule *s, const Stmt *block, Interval span)
+{
+    FaultSearch search = {{.expr = find_fault}, s, block, false};
+    find_fault(&search.base, span.min);
+    find_fault(&search.base, span.max);
+    return search.may_fault ? INTERVAL_EVERYTHING : span;
+}
+
+Domain threads_sharing(Schedule *s, const Stmt *loop, const char *scope)
+{
+    const bool is_warp = same_text(scope, "warp");
+    Domain threads = {0};
+    if (!is_warp && !starts_with(scope, "shared"))
+        return threads;
+    for (const Stmt *node = loop; node; node = sch_parent(s, node))
+        if (node->kind == STMT_FOR && node->loop.kind == LOOP_THREAD &&
+            (is_warp ? same_text(node->loop.thread, "threadIdx.x")
+                     : !starts_with(node->loop.thread, "blockIdx")))
+            PUSH(s->arena, threads, (VarRange){node->loop.var, loop_range(node)});
+    return threads;
+}
+
+/* Users */
+
+typedef struct {
+    Visitor base;
+    Schedule *s;
+    const Buffer *buffer;
+    Stmts wanted; /* if any, readers that are not among them may be left out */
+    Stmts path;
+    Users users;
+} UserSearch;
+
+static bool may_matter(const UserSearch *search, const Stmt *stmt)
+{
+    EACH (i, search->wanted)
+        if (stmt_may_hold(stmt, search->wanted.items[i]))
+            return true;
+    return !search->wanted.count || stmt->holds & HAS_DATA ||
+           mentions_meet(stmt->outputs, search->buffer->mention);
+}
+
+static void add_user(UserSearch *search, bool writes)
+{
+    const Stmt *stmt = LAST(search->path);
+    if (!search->users.count || LAST(search->users).stmt != stmt)
+        PUSH(search->s->arena, search->users, (User){stmt, search->path, writes});
+}
+
+static void find_use_in_expr(Visitor *v, const Expr *e)
+{
+    UserSearch *search = (UserSearch *)v;
+    if (expr_uses_buffer(e, search->buffer))
+        add_user(search, e->holds & HAS_DATA);
+}
+
+static void find_users(Visitor *v, const Stmt *stmt)
+{
+    UserSearch *search = (UserSearch *)v;
+    const Buffer *buffer = search->buffer;
+    if ((stmt->mentions & buffer->mention) != buffer->mention || !may_matter(search, stmt))
+        return;
+    const Stmts outer = search->path;
+    if (stmt->kind != STMT_SEQ || !outer.count || LAST(outer)->kind != STMT_SEQ) /* no run */
+        PUSH(search->s->arena, search->path, stmt);
+    if (stmt->kind == STMT_BLOCK) {
+        if (stmt_uses_buffer(stmt, buffer))
+            add_user(search, regions_find(stmt->block->writes, buffer) >= 0 ||
+                                 stmt_really_writes(stmt, buffer));
+    } else if (stmt->kind == STMT_STORE && stmt->store.buffer == buffer) {
+        add_user(search, true);
+    } else if (stmt->kind == STMT_ALLOC || stmt->kind == STMT_DECL) {
+        if (stmt_uses_buffer(stmt, buffer))
+            add_user(search, true);
+    } else {
+        stmt_walk_mentioning(v, stmt, &buffer->mention);
+    }
+    search->path = outer;
+}
+
+static Users search_users(Schedule *s, const Stmt *scope, const Buffer *buffer, Stmts wanted)
+{
+    UserSearch search = {
+        .base = {find_users, find_use_in_expr}, .s = s, .buffer = buffer, .wanted = wanted};
+    find_users(&search.base, scope->block->body);
+    return search.users;
+}
+
+Users scope_users(Schedule *s, const Stmt *scope, const Buffer *buffer)
+{
+    return search_users(s, scope, buffer, (Stmts){0});
+}
+
+Users scope_users_for(Schedule *s, const Stmt *scope, const Buffer *buffer, Stmts blocks)
+{
+    const Users some = search_users(s, scope, buffer, blocks);
+    EACH (i, some)
+        if (some.items[i].writes)
+            return scope_users(s, scope, buffer);
+    return some;
+}
+
+int users_find(Users users, const Stmt *stmt)
+{
+    EACH (i, users)
+        if (users.items[i].stmt == stmt)
+            return i;
+    return -1;
+}
+
+int only_writer(Schedule *s, Users users, const Buffer *buffer)
+{
+    int found = -1;
+    EACH (i, users) {
+        if (!users.items[i].writes || users.items[i].stmt->kind != STMT_BLOCK)
+            continue;
+        if (found >= 0)
+            refuse(s, NODES(users.items[found].stmt, users.items[i].stmt),
+                   "buffer %s must have one writer in its scope, but both {0} and {1} write it",
+                   buffer->name);
+        found = i;
+    }
+    return found;
+}
+
+bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer)
+{
+    const Users users = scope_users(s, sch_scope(s, block), buffer);
+    EACH (i, users)
+        if (users.items[i].writes && users.items[i].stmt != block)
+            return false;
+    return true;
+}
+
+bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *output)
+{
+    return !(s->state.has_guarded_parts && block->block->init) && is_sole_writer(s, block, output);
+}
+
+static bool share_a_loop(User a, User b)
+{
+    for (int i = 0; i < a.path.count && i < b.path.count && a.path.items[i] == b.path.items[i]; i++)
+        if (a.path.items[i]->kind == STMT_FOR && !expr_is_int(a.path.items[i]->loop.extent, 1))
+            return true;
+    return false;
+}
+
+/* Sites */
+
+Site site_at_start(const Stmt *holder)
+{
+    Site site = {holder, stmt_body(holder), 0};
+    while (site.sequence->kind == STMT_SEQ && site.at < site.sequence->seq.count &&
+           site.sequence->seq.items[site.at]->kind == STMT_ASSERT)
+        site.at++;
+    return site;
+}
+
+Site site_at_end(Schedule *s, const Stmt *holder)
+{
+    return (Site){holder, stmt_body(holder), stmt_parts(s->arena, stmt_body(holder)).count};
+}
+
+Site site_before(Schedule *s, const Stmt *holder, const Stmt *node)
+{
+    Site site = site_at_start(holder);
+    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    const Stmt *child = node;
+    while (sch_parent(s, child) && sch_parent(s, child)->id != holder->id)
+        child = sch_parent(s, child);
+    while (site.at < parts.count &&
+           (parts.items[site.at]->id ? parts.items[site.at]->id != child->id
+                                     : !stmt_find_id(parts.items[site.at], child->id)))
+        site.at++;
+    if (site.at == parts.count)
+        refuse(s, NODES(node, holder), "{0} is in the init of {1}, where no copy can be placed");
+    return site;
+}
+
+Site site_after(Schedule *s, const Stmt *holder, const Stmt *node)
+{
+    Site site = site_before(s, holder, node);
+    site.at++;
+    return site;
+}
+
+const Stmt *top_nest(Schedule *s, const Stmt *node)
+{
+    const Site site = site_before(s, sch_scope(s, node), node);
+    return stmt_parts(s->arena, site.sequence).items[site.at];
+}
+
+Site site_between(Schedule *s, const Stmt *scope, User earlier, User later)
+{
+    Site site = {.holder = scope};
+    int depth = 0;
+    for (; depth < earlier.path.count && depth < later.path.count &&
+           earlier.path.items[depth] == later.path.items[depth];
+         depth++) {
+        site.sequence = later.path.items[depth];
+        if (site.sequence->kind == STMT_FOR)
+            site.holder = site.sequence;
+    }
+    if (!site.sequence || site.sequence->kind != STMT_SEQ)
+        refuse(s, NODES(earlier.stmt, later.stmt),
+               "{0} and {1} do not follow one another, so no copy fits between them");
+    site.at = stmts_find(stmt_parts(s->arena, site.sequence), later.path.items[depth]);
+    return site;
+}
+
+int user_position(Schedule *s, Users users, const Stmt *block)
+{
+    const int at = users_find(users, block);
+    if (at < 0)
+        refuse(s, NODES(block), "{0} is in an init, where no copy can be placed");
+    return at;
+}
+
+Version version_seen_by(Schedule *s, Users users, const Stmt *block)
+{
+    const int at = user_position(s, users, block);
+    Version version = {at + 1, at + 1};
+    while (version.from > 0 && !users.items[version.from - 1].writes)
+        version.from--;
+    while (version.to < users.count && !users.items[version.to].writes)
+        version.to++;
+    return version;
+}
+
+static bool comes_before(User a, User b)
+{
+    int depth = 1;
+    while (depth < a.path.count && depth < b.path.count &&
+           a.path.items[depth] == b.path.items[depth])
+        depth++;
+    const Stmt *fork = a.path.items[depth - 1];
+    return fork->kind == STMT_SEQ && seq_precedes(fork, a.path.items[depth], b.path.items[depth]);
+}
+
+User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, Stmts ignored)
+{
+    if (writer.stmt->kind != STMT_BLOCK || writer.stmt->block->writes.count < 2)
+        return first;
+    EACH (i, writer.stmt->block->writes) {
+        const Users users = scope_users(s, scope, writer.stmt->block->writes.items[i].buffer);
+        EACH (j, users) {
+            const User user = users.items[j];
+            if (comes_before(writer, user) && stmts_find(ignored, user.stmt) < 0 &&
+                (!first.stmt || comes_before(user, first)))
+                first = user;
+        }
+    }
+    return first;
+}
+
+Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version version, Users readers)
+{
+    if (!readers.count)
+        return version.from ? site_at_end(s, scope) : site_at_start(scope);
+    const Site site = version.from
+                          ? site_between(s, scope, users.items[version.from - 1], readers.items[0])
+                          : site_at_start(scope);
+    if (version.to < users.count && share_a_loop(LAST(readers), users.items[version.to]))
+        refuse_unsafe(s, NODES(LAST(readers).stmt, users.items[version.to].stmt),
+                      "{0} would read a copy that misses what {1} wrote in earlier iterations");
+    return site;
+}
+
+Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer, Stmts cached)
+{
+    const User source = users.items[writer];
+    for (int i = writer + 1, overwriter = -1; i < users.count; i++) {
+        if (overwriter >= 0 && stmts_find(cached, users.items[i].stmt) >= 0)
+            refuse_unsafe(s, NODES(users.items[i].stmt, users.items[overwriter].stmt),
+                          "{0} would read a copy that misses what {1} writes");
+        overwriter = users.items[i].writes ? i : overwriter;
+    }
+    int next = writer + 1;
+    while (next < users.count && stmts_find(cached, users.items[next].stmt) >= 0)
+        next++;
+    const User waiting = first_dependent(
+        s, scope, source, next < users.count ? users.items[next] : (User){0}, cached);
+    const Site site =
+        waiting.stmt ? site_between(s, scope, source, waiting) : site_at_end(s, scope);
+    for (int i = 0; i < writer; i++) {
+        const User earlier = users.items[i];
+        if (share_a_loop(earlier, source) &&
+            !sch_encloses(s, site_between(s, scope, earlier, source).holder, site.holder))
+            refuse_unsafe(s, NODES(earlier.stmt, source.stmt),
+                          "{0} would miss what {1} wrote in earlier iterations, which is copied "
+                          "back only after their loop");
+    }
+    return site;
+}
+
+/* Edits */
+
+void edit_insert(Schedule *s, ScopeEdit *edit, Site site, const Stmt *stmt)
+{
+    PUSH(s->arena, edit->sites, site);
+    PUSH(s->arena, edit->inserted, stmt);
+}
+
+void edit_replace(Schedule *s, ScopeEdit *edit, const Stmt *old, const Stmt *replacement)
+{
+    PUSH(s->arena, edit->old, old);
+    PUSH(s->arena, edit->replacements, replacement);
+}
+
+typedef struct {
+    Rewriter base;
+    const ScopeEdit *edit;
+} Editor;
+
+static const Stmt *edit_inside(Editor *editor, const Stmt *stmt)
+{
+    const ScopeEdit *edit = editor->edit;
+    const int replaced = stmts_find(edit->old, stmt);
+    if (replaced >= 0)
+        return edit->replacements.items[replaced];
+    bool affected = false;
+    EACH (i, edit->sites)
+        affected |= stmt_may_hold(stmt, edit->sites.items[i].sequence);
+    EACH (i, edit->old)
+        affected |= stmt_may_hold(stmt, edit->old.items[i]);
+    return affected && stmt->kind != STMT_BLOCK ? stmt_map(&editor->base, stmt) : stmt;
+}
+
+static const Stmt *edit_stmt(Rewriter *r, const Stmt *stmt)
+{
+    Editor *editor = (Editor *)r;
+    const ScopeEdit *edit = editor->edit;
+    const Stmt *grown = stmt;
+    Ints gaps = {0};
+    EACH (i, edit->sites) {
+        const Site site = edit->sites.items[i];
+        if (site.sequence != stmt)
+            continue;
+        int at = site.at;
+        EACH (j, gaps)
+            at += gaps.items[j] <= site.at;
+        PUSH(r->arena, gaps, site.at);
+        grown = seq_insert(r->arena, grown, at, edit->inserted.items[i]);
+    }
+    if (grown == stmt)
+        return edit_inside(editor, stmt);
+    if (stmt->kind == STMT_SEQ)
+        return stmt_map(r, grown);
+    return seq_replace(r->arena, grown, stmt, edit_inside(editor, stmt));
+}
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    Exprs vars;
+} Definitions;
+
+static void collect_definitions(Visitor *v, const Stmt *stmt)
+{
+    Definitions *found = (Definitions *)v;
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH)
+        PUSH(found->arena, found->vars, stmt->loop.var);
+    else if (stmt->kind == STMT_BIND)
+        PUSH(found->arena, found->vars, stmt->bind.var);
+    else if (stmt->kind == STMT_BLOCK)
+        EACH (i, stmt->block->axes)
+            PUSH(found->arena, found->vars, stmt->block->axes.items[i].var);
+    stmt_walk(v, stmt);
+}
+
+Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt)
+{
+    Definitions found = {.base = {.stmt = collect_definitions}, .arena = arena};
+    collect_definitions(&found.base, stmt);
+    return found.vars;
+}
+
+static void collect_uses(Visitor *v, const Expr *e)
+{
+    Definitions *found = (Definitions *)v;
+    expr_collect_vars(found->arena, e, &found->vars);
+}
+
+/* Covers the variables that the statement uses but does not define, sizes aside. */
+static Mentions free_mentions(Schedule *s, const Stmt *stmt)
+{
+    Arena *arena = s->arena;
+    Definitions used = {.base = {.expr = collect_uses}, .arena = arena};
+    visit_stmt(&used.base, stmt);
+    const Exprs defined = stmt_defined_vars(arena, stmt);
+    Mentions mentions = 0;
+    EACH (i, used.vars)
+        if (exprs_find(defined, used.vars.items[i]) < 0 &&
+            exprs_find(sch_sizes(s), used.vars.items[i]) < 0)
+            mentions |= used.vars.items[i]->mentions;
+    return mentions;
+}
+
+static void require_bound_vars(Schedule *s, Site site, const Stmt *inserted)
+{
+    const Mentions needed = free_mentions(s, inserted);
+    const Stmts parts = needed ? stmt_parts(s->arena, site.sequence) : (Stmts){0};
+    EACH (i, parts) {
+        if (!(parts.items[i]->mentions & needed) ||
+            (i < site.at && parts.items[i]->kind == STMT_BIND))
+            continue;
+        const Exprs vars = stmt_defined_vars(s->arena, parts.items[i]);
+        EACH (v, vars)
+            if (stmt_uses(inserted, vars.items[v]))
+                refuse(s, NODES(parts.items[i]),
+                       "the copy depends on %s, which is defined only in {0}", vars.items[v]->name);
+    }
+}
+
+const Stmt *edit_apply(Schedule *s, const Stmt *scope, const ScopeEdit *edit)
+{
+    EACH (i, edit->sites)
+        require_bound_vars(s, edit->sites.items[i], edit->inserted.items[i]);
+    Editor editor = {{.arena = s->arena, .stmt = edit_stmt}, edit};
+    Block block = *scope->block;
+    block.body = edit_stmt(&editor.base, block.body);
+    PUSH_ALL(s->arena, block.allocs, edit->allocs);
+    sch_replace(s, scope, stmt_with_block(s->arena, scope, block));
+    return sch_current(s, scope);
+}
