@@ -4,8 +4,8 @@
 #define CLI_SETTINGS_H
 
 #include "cli/cli.h"
-#include "passes/recipe/plan.h"
 #include "passes/rules/rule.h"
+#include "passes/script/recipe/plan.h"
 
 bool intrinsics_load(Cli *cli, const struct Intrinsics **own); /* NULL without --intrinsics */
 bool target_load(Cli *cli, const Target **target);             /* NULL without -t */

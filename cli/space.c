@@ -1,7 +1,7 @@
 /* tirsched space: writes DIR/FUNCTION.NNN.py, and lists those paths. */
-#include "passes/rules/space.h"
+#include "passes/tune/space.h"
 #include "cli/settings.h"
-#include "passes/trace/trace.h"
+#include "passes/script/trace/trace.h"
 
 enum { DEFAULT_COUNT = 16, MAX_COUNT = 100000 };
 

@@ -3,7 +3,7 @@
 #define CLI_STEPS_H
 
 #include "cli/cli.h"
-#include "passes/pipeline.h"
+#include "passes/pipeline/pipeline.h"
 
 void steps_show(Cli *cli, const Pipeline *pipeline, const PipelineResult *result);
 

@@ -2,7 +2,7 @@
 #ifndef CLI_TIMING_H
 #define CLI_TIMING_H
 
-#include "passes/pipeline.h"
+#include "passes/pipeline/pipeline.h"
 
 /* One that is not running measures and reports nothing. */
 typedef struct {

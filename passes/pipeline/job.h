@@ -2,9 +2,9 @@
 #ifndef PASSES_PIPELINE_JOB_H
 #define PASSES_PIPELINE_JOB_H
 
-#include "passes/pipeline.h"
-#include "passes/recipe/recipe.h"
-#include "passes/trace/trace.h"
+#include "passes/pipeline/pipeline.h"
+#include "passes/script/recipe/recipe.h"
+#include "passes/script/trace/trace.h"
 
 /* A stretch of the trace: its steps, for JSON, or its lines. */
 typedef struct {

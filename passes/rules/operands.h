@@ -2,7 +2,7 @@
 #ifndef PASSES_RULES_OPERANDS_H
 #define PASSES_RULES_OPERANDS_H
 
-#include "passes/rules/moves.h"
+#include "passes/rules/shorthands.h"
 
 /* Bit i stands for the block's axis i; axes beyond the 64th are in no set. */
 typedef uint64_t AxisSet;

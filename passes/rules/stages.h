@@ -6,7 +6,7 @@
 #ifndef PASSES_RULES_STAGES_H
 #define PASSES_RULES_STAGES_H
 
-#include "passes/rules/moves.h"
+#include "passes/rules/shorthands.h"
 
 /* Most rules open with the same steps, so a rule that declines leaves them to the next. */
 typedef struct {

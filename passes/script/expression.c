@@ -6,7 +6,7 @@
 #include "parser/tvmscript/read.h"
 #include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
-#include "passes/trace/values.h"
+#include "passes/script/trace/values.h"
 
 enum { MAX_EXPRESSION_NODES = 1000000 };
 

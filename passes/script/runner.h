@@ -98,7 +98,7 @@ typedef struct {
     bool is_locked;
 } Level;
 
-/* stages.c: the writers of a buffer, and the warning about one that is left unscheduled. */
+/* update_stages.c: the writers of a buffer, and the warning about one that is left unscheduled. */
 typedef struct {
     const Stmt *block;
     bool is_init;

@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "passes/pipeline.h"
+#include "passes/pipeline/pipeline.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "parser/tvmscript/read.h"
 #include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
-#include "passes/recipe/recipe.h"
+#include "passes/script/recipe/recipe.h"
 #include "tests/soak/soak.h"
 
 #include <stdio.h>

@@ -61,7 +61,7 @@ Nest nest_over(const Array *output);
 void add_line(Kernel *k, int depth, const char *lines);
 void add_nest(Kernel *k, Nest nest);
 
-/* stages.c */
+/* operators.c */
 void add_stage(Kernel *k);
 
 #endif

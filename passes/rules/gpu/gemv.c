@@ -1,6 +1,6 @@
-/* gpu.GEMV: teams of threads share the rows of a matrix-vector product; see team.h. How the terms
- * are dealt out depends on which way the matrix lies in memory. */
-#include "passes/rules/gpu/team.h"
+/* gpu.GEMV: teams of threads share the rows of a matrix-vector product; see gemv_reduction.h. How
+ * the terms are dealt out depends on which way the matrix lies in memory. */
+#include "passes/rules/gpu/gemv_reduction.h"
 
 typedef struct {
     int64_t teams, members;

@@ -1,7 +1,7 @@
 /* gpu.LowBatchGEMV: a product of one matrix with a symbolic number of vectors, as in batched
  * decoding. The vectors are padded to whole buckets, and a thread block multiplies a bucket by its
- * rows, so that each weight is loaded and decoded once for the bucket. See team.h. */
-#include "passes/rules/gpu/team.h"
+ * rows, so that each weight is loaded and decoded once for the bucket. See gemv_reduction.h. */
+#include "passes/rules/gpu/gemv_reduction.h"
 #include "passes/schedule/scope.h"
 
 typedef struct {

@@ -1,0 +1,270 @@
+#include "passes/rules/cpu/access_patterns.h"
+
+#include "ir/fold.h"
+#include "ir/query.h"
+#include "ir/visit.h"
+
+int64_t ceil_quotient(int64_t size, int64_t part)
+{
+    return (size - 1) / part + 1;
+}
+
+int64_t power_dividing(int64_t size, int64_t limit)
+{
+    int64_t power = 1;
+    while (size > 0 && 2 * power <= limit && size % (2 * power) == 0)
+        power *= 2;
+    return power;
+}
+
+int64_t divisor_up_to(int64_t size, int64_t limit)
+{
+    for (int64_t divisor = size < limit ? size : limit; divisor > 1; divisor--)
+        if (size % divisor == 0)
+            return divisor;
+    return 1;
+}
+
+int64_t axis_size(const Block *block, int axis)
+{
+    return static_size(block->axes.items[axis].domain.extent);
+}
+
+AxisSet axes_of_kind(const Block *block, AxisKind kind)
+{
+    AxisSet axes = 0;
+    for (int i = 0; i < block->axes.count && i < 64; i++)
+        if (block->axes.items[i].kind == kind && axis_size(block, i) != 1)
+            axes |= (AxisSet)1 << i;
+    return axes;
+}
+
+int last_long_axis(const Block *block, AxisKind kind)
+{
+    int axis = block->axes.count - 1;
+    while (axis >= 0 && (block->axes.items[axis].kind != kind || axis_size(block, axis) == 1))
+        axis--;
+    return axis;
+}
+
+/* Whether the index is the axis plus an offset. */
+static bool follows(const Expr *index, const Expr *axis)
+{
+    if (expr_is_op(index, OP_ADD) && !expr_uses(index->a, axis))
+        return follows(index->b, axis);
+    if ((expr_is_op(index, OP_ADD) || expr_is_op(index, OP_SUB)) && !expr_uses(index->b, axis))
+        return follows(index->a, axis);
+    return index == axis;
+}
+
+Stride stride_along(const Expr *cell, const Expr *axis)
+{
+    int last = cell->args.count - 1;
+    while (last > 0 && expr_is_int(cell->buffer->shape.items[last], 1))
+        last--;
+    Stride stride = STRIDE_ZERO;
+    EACH (i, cell->args) {
+        if (!expr_uses(cell->args.items[i], axis))
+            continue;
+        if (i != last || !follows(cell->args.items[i], axis))
+            return STRIDE_FAR;
+        stride = STRIDE_ONE;
+    }
+    return stride;
+}
+
+const Expr *first_cell(Arena *arena, Region region)
+{
+    Exprs indices = {0};
+    EACH (i, region.ranges)
+        PUSH(arena, indices, region.ranges.items[i].min);
+    return expr_load(arena, region.buffer, indices);
+}
+
+bool is_dense_along(Arena *arena, const Block *block, int axis)
+{
+    const Stmt *body = block->body;
+    if (body->kind != STMT_STORE || (body->holds & HAS_EFFECT))
+        return false;
+    Exprs cells = stmt_loads(arena, body);
+    PUSH(arena, cells, expr_load(arena, body->store.buffer, body->store.indices));
+    EACH (i, cells)
+        if (stride_along(cells.items[i], block->axes.items[axis].var) == STRIDE_FAR)
+            return false;
+    return true;
+}
+
+/* 0 for an index that does not use the axis. */
+static int64_t index_run(const Expr *index, const Expr *axis)
+{
+    if (!expr_uses(index, axis))
+        return 0;
+    if (index->kind != EXPR_BINARY)
+        return 1;
+    if (index->op == OP_FLOORDIV && index->a == axis && static_size(index->b) > 0)
+        return index->b->value;
+    return int_gcd(index_run(index->a, axis), index_run(index->b, axis));
+}
+
+int64_t run_length(const Expr *cell, const Expr *axis)
+{
+    int64_t run = 0;
+    EACH (i, cell->args)
+        run = int_gcd(run, index_run(cell->args.items[i], axis));
+    return run ? run : 1;
+}
+
+int64_t packing_along(Arena *arena, const Block *block, int axis)
+{
+    const Exprs loads = stmt_loads(arena, block->body);
+    int64_t least = 1;
+    EACH (i, loads) {
+        const int64_t run = run_length(loads.items[i], block->axes.items[axis].var);
+        if (run > 1 && (least == 1 || run < least))
+            least = run;
+    }
+    return least;
+}
+
+bool is_sliding_window(const Block *block, Region read)
+{
+    EACH (i, read.ranges) {
+        unsigned kinds = 0;
+        EACH (j, block->axes)
+            if (expr_uses(read.ranges.items[i].min, block->axes.items[j].var))
+                kinds |= 1U << block->axes.items[j].kind;
+        if (kinds == (1U << AXIS_SPATIAL | 1U << AXIS_REDUCE))
+            return true;
+    }
+    return false;
+}
+
+bool has_sliding_window(const Block *block)
+{
+    EACH (i, block->reads)
+        if (is_sliding_window(block, block->reads.items[i]))
+            return true;
+    return false;
+}
+
+static const Expr *without_casts(const Expr *e)
+{
+    while (e->kind == EXPR_CAST)
+        e = e->a;
+    return e;
+}
+
+const Expr *product_term(const Block *block)
+{
+    if (!block->init || block->body->kind != STMT_STORE || block->reads.count < 2 ||
+        block->writes.count != 1 || block->axes.count > 64)
+        return NULL;
+    const Expr *sum = block->body->store.value;
+    if (!expr_is_op(sum, OP_ADD))
+        return NULL;
+    const Expr *product = without_casts(sum->b);
+    if (!expr_is_op(product, OP_MUL))
+        return NULL;
+    EACH (i, block->reads) {
+        const Buffer *operand = block->reads.items[i].buffer;
+        if (expr_uses_buffer(product->a, operand) == expr_uses_buffer(product->b, operand))
+            return NULL;
+    }
+    return product;
+}
+
+static bool has_narrow_type(const Expr *e)
+{
+    return e->dtype.code > TYPE_BFLOAT || (dtype_is_integer(e->dtype) && e->dtype.bits < 8);
+}
+
+bool has_vector_types(const Block *block)
+{
+    return !stmt_has(block->body, NULL, has_narrow_type);
+}
+
+static bool is_let(const Expr *e)
+{
+    return e->kind == EXPR_LET;
+}
+
+bool has_let(const Block *block)
+{
+    return stmt_has(block->body, NULL, is_let);
+}
+
+static bool is_slow_division(const Expr *e)
+{
+    return expr_is_division(e) && (dtype_is_float(e->dtype) || e->b->kind != EXPR_INT);
+}
+
+bool has_slow_division(const Block *block)
+{
+    return stmt_has(block->body, NULL, is_slow_division);
+}
+
+bool is_library_call(const Block *block)
+{
+    static const Builtin library[] = {BUILTIN_EXP,   BUILTIN_EXP2, BUILTIN_LOG, BUILTIN_LOG2,
+                                      BUILTIN_LOG10, BUILTIN_ERF,  BUILTIN_SIN, BUILTIN_COS};
+    for (int i = 0; block->body->kind == STMT_STORE && i < COUNT_OF(library); i++)
+        if (expr_is_call(without_casts(block->body->store.value), library[i]))
+            return !has_slow_division(block);
+    return false;
+}
+
+typedef struct {
+    Visitor base;
+    bool found;
+    const Expr *axis;
+    Arena *arena;
+    int64_t size;
+    Ints cuts;
+} BranchSearch;
+
+static void add_cut(BranchSearch *b, int64_t cut)
+{
+    int at = 0;
+    while (at < b->cuts.count && b->cuts.items[at] < cut)
+        at++;
+    if (cut <= 0 || cut >= b->size || (at < b->cuts.count && b->cuts.items[at] == cut))
+        return;
+    PUSH(b->arena, b->cuts, cut);
+    for (int i = b->cuts.count - 1; i > at; i--)
+        b->cuts.items[i] = b->cuts.items[i - 1];
+    b->cuts.items[at] = cut;
+}
+
+static void collect_cuts(BranchSearch *b, const Expr *test)
+{
+    if (expr_is_op(test, OP_AND) || expr_is_op(test, OP_OR)) {
+        collect_cuts(b, test->a);
+        collect_cuts(b, test->b);
+    } else if (test->kind == EXPR_BINARY && test->op >= OP_LT && test->op <= OP_GE) {
+        const bool is_left = test->a == b->axis;
+        const int64_t bound = static_size(is_left ? test->b : test->a);
+        /* `axis < n` and `axis >= n` flip at n; the other two at n + 1. */
+        const bool flips_at_bound = (test->op == OP_LT || test->op == OP_GE) == is_left;
+        if ((is_left || test->b == b->axis) && bound != SYMBOLIC && bound < b->size)
+            add_cut(b, bound + !flips_at_bound);
+    }
+}
+
+static void find_branch(Visitor *v, const Expr *e)
+{
+    BranchSearch *b = (BranchSearch *)v;
+    if (expr_is_call(e, BUILTIN_IF_THEN_ELSE) && expr_uses(e->args.items[0], b->axis)) {
+        b->found = true;
+        collect_cuts(b, e->args.items[0]);
+    }
+    expr_walk(v, e);
+}
+
+bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts)
+{
+    BranchSearch b = {{.expr = find_branch},  false, block->axes.items[axis].var, arena,
+                      axis_size(block, axis), {0}};
+    visit_stmt(&b.base, block->body);
+    *cuts = b.cuts;
+    return b.found;
+}

@@ -1,0 +1,28 @@
+/* Where each parameter of an instruction stands in TVM's JSON, `[kind, inputs, attrs, outputs]`. */
+#ifndef PASSES_SCRIPT_TRACE_JSON_FORM_H
+#define PASSES_SCRIPT_TRACE_JSON_FORM_H
+
+#include "passes/schedule/instr.h"
+
+typedef enum {
+    FIELD_PLAIN,
+    FIELD_SPREAD, /* a list, whose items are all the remaining inputs */
+    FIELD_BUFFER, /* ("write", 2) as two fields: 2, then 1 */
+    FIELD_ACCESS, /* "read" as 0 and "write" as 1 */
+} FieldForm;
+
+typedef struct {
+    int param;
+    FieldForm form;
+} Field;
+
+typedef struct {
+    Field fields[MAX_PARAMS];
+    int input_count, count; /* the inputs come first, then the attrs */
+    int decision;           /* the parameter that stands among the decisions, or -1 */
+} JsonForm;
+
+JsonForm json_form(const Instr *instr);
+const char *json_kind(Arena *arena, const Instr *instr);
+
+#endif
