@@ -1,6 +1,6 @@
 /* Outlines for Graphviz: the innermost blocks and the parameters, joined by the buffers that flow
  * between them. */
-#include "cli/outline.h"
+#include "cli/outline/outline.h"
 #include "ir/base/map.h"
 
 typedef struct {

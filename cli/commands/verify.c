@@ -1,5 +1,5 @@
 /* tirsched verify, and apply --verify. Functions pair up by name, or else as the only two. */
-#include "cli/verify.h"
+#include "cli/commands/verify.h"
 
 #include "cli/settings.h"
 #include "ir/base/map.h"

@@ -1,6 +1,6 @@
 /* tirsched show */
 #include "cli/cli.h"
-#include "cli/outline.h"
+#include "cli/outline/outline.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT };
 

@@ -1,6 +1,6 @@
 /* Outlines for scripts. A size is a number, or a string if it is symbolic. */
-#include "cli/outline.h"
 #include "ir/base/json.h"
+#include "cli/outline/outline.h"
 #include "ir/print/print.h"
 
 static void add_key(Text *out, const char *key)

@@ -1,6 +1,6 @@
 /* A loop is named through the first block under it: by its variable if that is unambiguous, and
  * otherwise by its position. */
-#include "cli/outline.h"
+#include "cli/outline/outline.h"
 
 #include "ir/analysis/kernel_kind.h"
 #include "ir/base/map.h"

@@ -1,6 +1,6 @@
 /* The loops and blocks of a function, each with the selector that names it in a recipe. */
-#ifndef CLI_OUTLINE_H
-#define CLI_OUTLINE_H
+#ifndef CLI_OUTLINE_OUTLINE_H
+#define CLI_OUTLINE_OUTLINE_H
 
 #include "ir/base/text.h"
 #include "ir/stmt.h"

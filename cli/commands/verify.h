@@ -1,6 +1,6 @@
 /* apply --verify */
-#ifndef CLI_VERIFY_H
-#define CLI_VERIFY_H
+#ifndef CLI_COMMANDS_VERIFY_H
+#define CLI_COMMANDS_VERIFY_H
 
 #include "cli/cli.h"
 

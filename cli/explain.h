@@ -1,6 +1,6 @@
 /* --explain and --dump-steps: the steps one by one, as far as a run came. */
-#ifndef CLI_STEPS_H
-#define CLI_STEPS_H
+#ifndef CLI_EXPLAIN_H
+#define CLI_EXPLAIN_H
 
 #include "cli/cli.h"
 #include "passes/pipeline/pipeline.h"

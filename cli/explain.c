@@ -1,4 +1,4 @@
-#include "cli/steps.h"
+#include "cli/explain.h"
 
 #include "cli/line_diff.h"
 #include "parser/module/print.h"

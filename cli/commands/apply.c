@@ -1,9 +1,9 @@
 /* tirsched apply */
+#include "cli/commands/verify.h"
+#include "cli/explain.h"
 #include "cli/line_diff.h"
 #include "cli/settings.h"
-#include "cli/steps.h"
 #include "cli/timing.h"
-#include "cli/verify.h"
 #include "parser/module/print.h"
 
 static bool check_usage(Cli *cli)

@@ -1,5 +1,5 @@
 /* Outlines for people. The selectors stand in a column on the right. */
-#include "cli/outline.h"
+#include "cli/outline/outline.h"
 #include "ir/print/print.h"
 
 enum { WIDEST_LEFT_COLUMN = 60 };
