@@ -58,7 +58,6 @@ const char *input_path(const Cli *cli); /* the first operand, or "-" */
 const Source *source_load(Cli *cli, const char *path, Span mention);
 const Source *source_of_argument(Cli *cli, const char *name, const char *argument);
 const Module *module_load(Cli *cli, const char *path);
-bool item_is_relax(const ModuleItem *item);
 /* For each item, whether it is a PrimFunc that -f lets through. */
 const bool *functions_chosen(Cli *cli, const Module *module);
 bool function_matches(Strings globs, const char *name); /* true if there are no globs */

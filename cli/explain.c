@@ -7,7 +7,7 @@ static Source print_alone(Arena *arena, const Func *func, Dialect dialect)
 {
     Text text = {.arena = arena};
     print_func(&text, func, (PrintStyle){.dialect = dialect});
-    return source_of_text(func->name, text);
+    return source_named(func->name, text);
 }
 
 static void explain(Cli *cli, Arena *scratch, int number, const Change *change, Dialect dialect)

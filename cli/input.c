@@ -139,12 +139,6 @@ static bool holds_tvmscript(const Module *module)
     return module->has_class;
 }
 
-bool item_is_relax(const ModuleItem *item)
-{
-    const char *text = item->span.source->text + item->span.offset;
-    return starts_with(text + strspn(text, " \t"), "@R.");
-}
-
 const Module *module_load(Cli *cli, const char *path)
 {
     const Source *source = source_load(cli, path, (Span){0});

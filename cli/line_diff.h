@@ -28,7 +28,7 @@ void diff_add_hunks(Text *out, const LineDiff *diff);
 void diff_add_patch(Text *out, const Source *old, const Source *new); /* nothing, if they agree */
 void diff_add_stat(Text *out, const char *name, const Source *old, const Source *new);
 
-static inline Source source_of_text(const char *name, Text text)
+static inline Source source_named(const char *name, Text text)
 {
     return (Source){name, text.data, text.length};
 }

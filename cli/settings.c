@@ -76,3 +76,9 @@ bool has_extension(const char *path, const char *extension)
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
 }
+
+ReprintContext reprint_context(Cli *cli)
+{
+    return (ReprintContext){cli->arena, &cli->arenas, &cli->diags,
+                            option_number(&cli->options, OPT_JOBS, 0)};
+}

@@ -4,6 +4,7 @@
 #define CLI_SETTINGS_H
 
 #include "cli/cli.h"
+#include "parser/module/print.h"
 #include "passes/rules/rule.h"
 #include "passes/script/recipe/plan.h"
 
@@ -15,5 +16,7 @@ bool plan_load(Cli *cli, Strings paths, const Plan **plan);
 
 Dialect dialect_chosen(const Cli *cli, Dialect fallback);
 bool has_extension(const char *path, const char *extension); /* ".json", in any case */
+
+ReprintContext reprint_context(Cli *cli);
 
 #endif

@@ -1,5 +1,8 @@
 #include "cli/usage.h"
 
+#include "passes/rules/rule.h"
+#include "passes/script/script.h"
+
 enum { SUMMARY_COLUMN = 28 };
 
 static void add_row(Text *out, const char *term, const char *summary)
@@ -48,4 +51,13 @@ void usage_add(Text *out, CommandId command)
     text_add(out, "\nA missing FILE, or -, is standard input.\n"
                   "Exit codes: 0 done, 1 different, 2 bad usage or input, 3 a step was refused,\n"
                   "4 verify could not decide, 70 a bug in tirsched.\n");
+}
+
+Strings help_topics(Arena *arena)
+{
+    Strings topics = command_names(arena);
+    const Strings steps = step_names(arena), rules = rule_names(arena);
+    PUSH_ALL(arena, topics, steps);
+    PUSH_ALL(arena, topics, rules);
+    return topics;
 }

@@ -7,4 +7,6 @@
 /* For one command, or with COMMANDS_END for the whole program. */
 void usage_add(Text *out, CommandId command);
 
+Strings help_topics(Arena *arena); /* the commands, steps and rules */
+
 #endif

@@ -60,3 +60,8 @@ Attrs attrs_with(Arena *arena, Attrs attrs, const char *key, const Attr *value)
     PUSH(arena, attrs, (AttrEntry){key, value});
     return attrs;
 }
+
+const Attr *attr_array(Arena *arena, AttrArray items)
+{
+    return attr_new(arena, (Attr){.kind = ATTR_ARRAY, .array = items});
+}

@@ -38,6 +38,7 @@ struct Attr {
 const Attr *attr_new(Arena *arena, Attr fields);
 const Attr *attr_int(Arena *arena, int64_t value);
 const Attr *attr_bool(Arena *arena, bool value);
+const Attr *attr_array(Arena *arena, AttrArray items);
 
 /* Reads a boolean or an integer, plain or an expression. False for any other value, and for NULL.
  */

@@ -149,6 +149,10 @@ typedef struct {
 
 #define SCHEDULED_MARK "tirx.is_scheduled"
 
+/* Annotations of a block that let its instances race. */
+#define NOTE_ATOMIC "halide.atomic"
+#define NOTE_RACES "halide.allow_race_conditions"
+
 /* Lists are copied by stmt_seq and stmt_store; all other lists must already live in the arena. */
 const Stmt *stmt_new(Arena *arena, Stmt fields);
 const Stmt *stmt_seq(Arena *arena, Stmts parts); /* flattens; drops NULLs; T.evaluate(0) if empty */

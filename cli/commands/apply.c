@@ -94,8 +94,9 @@ static Status add_outputs(Cli *cli, ModuleText *text)
     if (GIVEN(cli, STAT))
         add_stats(&summary, text);
     const bool converts = text->dialect != text->module->dialect;
-    if (GIVEN(cli, ONLY_CHANGED) ? !module_text_reprint_callees(cli, text)
-                                 : converts && !module_text_reprint(cli, text, NULL))
+    if (GIVEN(cli, ONLY_CHANGED)
+            ? !module_text_reprint_callees(reprint_context(cli), text)
+            : converts && !module_text_reprint(reprint_context(cli), text, NULL))
         return STATUS_BAD_INPUT;
 
     const Text ir = module_text_join(cli->arena, text);

@@ -129,7 +129,7 @@ static Source text_of_half(Arena *arena, const Half *half)
                         half->item->span.length};
     Text text = {.arena = arena};
     print_func(&text, half->func, (PrintStyle){.dialect = half->side->text.dialect});
-    return source_of_text(NULL, text);
+    return source_named(NULL, text);
 }
 
 /* Adds a line to `stat` if the two differ. */
@@ -186,9 +186,9 @@ Status command_diff(Cli *cli)
 
     if (stat.length > 0 && !GIVEN(cli, STAT)) {
         const Source before =
-            source_of_text(old.module->source->name, module_text_join(cli->arena, &old.text));
+            source_named(old.module->source->name, module_text_join(cli->arena, &old.text));
         const Source after =
-            source_of_text(new.module->source->name, module_text_join(cli->arena, &new.text));
+            source_named(new.module->source->name, module_text_join(cli->arena, &new.text));
         diff_add_patch(&patch, &before, &after);
     }
     output_add_result(cli, GIVEN(cli, STAT) ? &stat : &patch, SYNTAX_DIFF);

@@ -12,7 +12,8 @@ static bool format(Cli *cli, const Module *module, Text *formatted)
     const LayoutKind layout = GIVEN(cli, FUNCTION) ? LAYOUT_KEEP : LAYOUT_TIDY;
     ModuleText text = module_text_new(cli->arena, module, layout, dialect);
     /* A file has one dialect, whatever -f says. */
-    if (!module_text_reprint(cli, &text, dialect == module->dialect ? chosen : NULL))
+    if (!module_text_reprint(reprint_context(cli), &text,
+                             dialect == module->dialect ? chosen : NULL))
         return false;
     *formatted = module_text_join(cli->arena, &text);
     return true;

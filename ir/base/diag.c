@@ -40,3 +40,9 @@ bool diags_have_error(const Diags *diags)
             return true;
     return false;
 }
+
+const Source *source_of_text(Arena *arena, const char *text)
+{
+    const Source source = {"<text>", arena_strdup(arena, text), strlen(text)};
+    return arena_copy(arena, &source, sizeof source);
+}

@@ -10,6 +10,8 @@ typedef struct {
     size_t length;
 } Source;
 
+const Source *source_of_text(Arena *arena, const char *text); /* a copy, named "<text>" */
+
 /* Bytes of a source; `source` is NULL where there is no place to point at. */
 typedef struct {
     const Source *source;

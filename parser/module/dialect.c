@@ -1,6 +1,6 @@
 /* Telling the dialects apart by their spellings. Where a text fits several, the newest wins. */
 #include "parser/lines.h"
-#include "parser/tvmscript/file_scope.h"
+#include "parser/module/module.h"
 
 #include <string.h>
 

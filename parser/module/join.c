@@ -2,25 +2,15 @@
  * as their new text needs: TVM's commented imports, a user's real ones, and the TypeVars. */
 #include "parser/module/print.h"
 
-#include <ctype.h>
-
-static const char *text_at(Span span)
-{
-    return span.source->text + span.offset;
-}
-
-static bool is_name_byte(char c)
-{
-    return isalnum((unsigned char)c) || c == '_' || (c & 0x80);
-}
+#include "parser/lines.h"
 
 static const char *find_word(Span span, const char *word)
 {
     const size_t length = strlen(word);
-    const char *start = text_at(span), *end = start + span.length;
+    const char *start = span_bytes(span), *end = start + span.length;
     for (const char *c = start; (c = memchr(c, *word, (size_t)(end - c))); c++)
-        if (strncmp(c, word, length) == 0 && (c == start || !is_name_byte(c[-1])) &&
-            !is_name_byte(c[length]))
+        if (strncmp(c, word, length) == 0 && (c == start || !is_name_char(c[-1])) &&
+            !is_name_char(c[length]))
             return c;
     return NULL;
 }
@@ -134,7 +124,7 @@ static void add_header(Joiner *j)
 /* A tab that indents counts as one level, so that copied and printed lines agree. */
 static void add_copy(Joiner *j, Span span)
 {
-    const char *line = text_at(span), *end = line + span.length;
+    const char *line = span_bytes(span), *end = line + span.length;
     if (*line != '\t') {
         text_add_bytes(&j->out, line, span.length);
         return;
@@ -167,9 +157,9 @@ static void add_gap(Joiner *j, Span gap, int indent, int most_blanks)
 {
     bool follows_header = false;
     for (size_t start = 0, end; start < gap.length; start = end) {
-        const char *line = text_at(gap) + start, *words = line + strspn(line, " \t");
+        const char *line = span_bytes(gap) + start, *words = line + strspn(line, " \t");
         const int length = (int)strcspn(words, "\n");
-        end = (size_t)(words + length + 1 - text_at(gap));
+        end = (size_t)(words + length + 1 - span_bytes(gap));
         if (j->in_preamble && is_header_line(line)) {
             add_header(j);
             follows_header = true;
@@ -191,7 +181,7 @@ static void end_preamble(Joiner *j, const ModuleItem *item, bool imports_tvm)
 {
     size_t touching = 0;
     for (size_t start = 0; start < item->gap.length;) {
-        const char *line = text_at(item->gap) + start;
+        const char *line = span_bytes(item->gap) + start;
         const size_t length = strcspn(line, "\n");
         start += length + 1;
         if (strspn(line, " \t") == length || starts_with(line, "#!") || is_header_line(line))
@@ -211,7 +201,7 @@ static void end_preamble(Joiner *j, const ModuleItem *item, bool imports_tvm)
 static void add_import(Joiner *j, const ModuleItem *item)
 {
     const bool is_classic = j->text->dialect == DIALECT_CLASSIC;
-    const char *start = text_at(item->span), *other = is_classic ? "tirx" : "tir";
+    const char *start = span_bytes(item->span), *other = is_classic ? "tirx" : "tir";
     const char *word = find_word(item->span, "tvm") ? find_word(item->span, other) : NULL;
     if (!word || (j->module->dialect == DIALECT_CLASSIC) == is_classic) {
         add_copy(j, item->span);
@@ -234,8 +224,9 @@ static void add_missing_imports(Joiner *j)
 
 static bool is_definition(const ModuleItem *item)
 {
-    const char *words = text_at(item->span) + strspn(text_at(item->span), " \t");
-    return item->kind != ITEM_CLASS && (*words == '@' || starts_with(words, "def "));
+    const Span code = span_skip_blanks(item->span);
+    return item->kind != ITEM_CLASS &&
+           (span_starts_with(code, "@") || span_starts_with(code, "def "));
 }
 
 static bool follows_preamble(const ModuleItem *item)

@@ -111,20 +111,20 @@ static bool reprint_item(void *context, int task, int thread, Arena *keeper)
     return func != NULL;
 }
 
-static bool reprint_items(Cli *cli, ModuleText *text, Ints items)
+static bool reprint_items(ReprintContext cx, ModuleText *text, Ints items)
 {
     Reprint reprint = {.text = text, .items = items};
     Tasks tasks = {.run = reprint_item, .context = &reprint};
     EACH (i, items)
         tasks.bytes += text->module->items.items[items.items[i]].span.length;
     tasks.count = reprint.items.count;
-    reprint.diags = NEW_ARRAY(cli->arena, Diags, tasks.count);
-    const int threads = tasks_threads(&tasks, option_number(&cli->options, OPT_JOBS, 0));
-    tasks_run(cli->arena, &tasks, threads, &cli->arenas);
+    reprint.diags = NEW_ARRAY(cx.arena, Diags, tasks.count);
+    const int threads = tasks_threads(&tasks, cx.jobs);
+    tasks_run(cx.arena, &tasks, threads, cx.keepers);
 
     EACH (i, reprint.items) {
         EACH (k, reprint.diags[i].list)
-            diag_adopt(&cli->diags, &reprint.diags[i].list.items[k]);
+            diag_adopt(cx.diags, &reprint.diags[i].list.items[k]);
         if (!text->printed[reprint.items.items[i]].data)
             return false;
     }
@@ -136,25 +136,25 @@ static bool is_unprinted(const ModuleText *text, int item)
     return text->module->items.items[item].kind == ITEM_PRIM_FUNC && !text->printed[item].data;
 }
 
-bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen)
+bool module_text_reprint(ReprintContext cx, ModuleText *text, const bool *chosen)
 {
     Ints items = {0};
     EACH (i, text->module->items)
         if (is_unprinted(text, i) && (!chosen || chosen[i]))
-            PUSH(cli->arena, items, i);
-    return reprint_items(cli, text, items);
+            PUSH(cx.arena, items, i);
+    return reprint_items(cx, text, items);
 }
 
-bool module_text_reprint_callees(Cli *cli, ModuleText *text)
+bool module_text_reprint_callees(ReprintContext cx, ModuleText *text)
 {
     const ModuleItem *items = text->module->items.items;
     Map waiting = {0};
     Ints callers = {0};
     EACH (i, text->module->items) {
         if (is_unprinted(text, i))
-            map_put_text(cli->arena, &waiting, items[i].name, &items[i]);
+            map_put_text(cx.arena, &waiting, items[i].name, &items[i]);
         else
-            PUSH(cli->arena, callers, i);
+            PUSH(cx.arena, callers, i);
     }
     while (callers.count > 0) {
         Ints callees = {0};
@@ -164,11 +164,11 @@ bool module_text_reprint_callees(Cli *cli, ModuleText *text)
                 const ModuleItem *callee = map_get_text(&waiting, names.items[k]);
                 if (!callee)
                     continue;
-                map_put_text(cli->arena, &waiting, names.items[k], NULL);
-                PUSH(cli->arena, callees, callee - items);
+                map_put_text(cx.arena, &waiting, names.items[k], NULL);
+                PUSH(cx.arena, callees, callee - items);
             }
         }
-        if (!reprint_items(cli, text, callees))
+        if (!reprint_items(cx, text, callees))
             return false;
         callers = callees;
     }

@@ -2,7 +2,7 @@
 #ifndef PARSER_MODULE_PRINT_H
 #define PARSER_MODULE_PRINT_H
 
-#include "cli/cli.h"
+#include "parser/module/module.h"
 
 typedef enum {
     LAYOUT_KEEP,         /* blank lines stay as they are */
@@ -33,12 +33,20 @@ void module_text_print(ModuleText *text, int item, Arena *arena, const Func *fun
 /* The same for an `arena` that is about to be freed: the text moves to `keeper`. */
 void module_text_keep(Arena *keeper, ModuleText *text, int item, Arena *arena, const Func *func);
 
+/* Where reading and printing on several threads gets its memory and leaves its messages. */
+typedef struct {
+    Arena *arena;
+    Arenas *keepers; /* gains the other threads' arenas, for the caller to free */
+    Diags *diags;
+    int64_t jobs; /* threads; 0 for as many as help */
+} ReprintContext;
+
 /* Reads and prints each item that `chosen` names (each PrimFunc, if it is NULL) and that has no
  * text yet. False after adding a diagnostic. */
-bool module_text_reprint(Cli *cli, ModuleText *text, const bool *chosen);
+bool module_text_reprint(ReprintContext cx, ModuleText *text, const bool *chosen);
 
 /* The same for the functions that printed ones call, without which TVM would not load them. */
-bool module_text_reprint_callees(Cli *cli, ModuleText *text);
+bool module_text_reprint_callees(ReprintContext cx, ModuleText *text);
 
 Text module_text_join(Arena *arena, const ModuleText *text);
 

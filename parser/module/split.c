@@ -2,8 +2,10 @@
  * all the lines that are indented under it. */
 #include "ir/base/text.h"
 #include "parser/lines.h"
+#include "parser/module/module.h"
 #include "parser/syntax.h"
-#include "parser/tvmscript/file_scope.h"
+
+#include <assert.h>
 
 typedef struct {
     Arena *arena;
@@ -166,16 +168,9 @@ static void read_members(Splitter *s, int margin)
     }
 }
 
-bool item_is_definition(const ModuleItem *item)
-{
-    const Span code = span_skip_blanks(item->span);
-    return span_starts_with(code, "@") || span_starts_with_word(code, "def") ||
-           span_starts_with_word(code, "class");
-}
-
 static const ModuleItem *define(Splitter *s, const ModuleItem *item, const char *name)
 {
-    Map *names = item->in_class ? &s->module->scope->members : &s->module->scope->globals;
+    Map *names = item->in_class ? &s->module->members : &s->module->globals;
     const Definition definition = {item, map_get_text(names, name)};
     map_put_text(s->arena, names, name, arena_copy(s->arena, &definition, sizeof definition));
     return definition.earlier ? definition.earlier->item : NULL;
@@ -208,7 +203,6 @@ static void define_targets(Splitter *s, const ModuleItem *item)
 
 static void index_items(Splitter *s)
 {
-    s->module->scope = NEW(s->arena, struct ModuleScope);
     const ModuleItem *class = NULL;
     EACH (i, s->module->items) {
         const ModuleItem *item = &s->module->items.items[i];
@@ -242,4 +236,25 @@ const Module *module_split(Arena *arena, const Source *source, Diags *diags)
     s.module->tail = span_from(source_span(source), s.consumed);
     s.module->dialect = detect_dialect(s.module);
     return s.module;
+}
+
+static const Func *read_first_func(Arena *arena, const Source *source, Diags *diags)
+{
+    const Module *module = module_split(arena, source, diags);
+    if (!module)
+        return NULL;
+    EACH (i, module->items)
+        if (module->items.items[i].kind == ITEM_PRIM_FUNC)
+            return module_read_func(arena, module, &module->items.items[i], diags);
+    diag_add(diags, DIAG_BAD_INPUT, "invalid-ir", (Span){source, 0, 0},
+             "there is no function decorated with @T.prim_func");
+    return NULL;
+}
+
+const Func *read_func(Arena *arena, const char *text, Diags *diags)
+{
+    Diags own = {.arena = arena};
+    const Func *func = read_first_func(arena, source_of_text(arena, text), diags ? diags : &own);
+    assert(!own.list.count); /* the text was our own */
+    return func;
 }

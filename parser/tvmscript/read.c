@@ -2,7 +2,7 @@
 #include "ir/base/text.h"
 #include "parser/tvmscript/reader.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 void reader_init(Reader *r, Arena *arena, Arena *scratch, Span text, Diags *diags)
 {
@@ -102,7 +102,7 @@ static Lambda lower_lambda(Reader *r, const Node *node, LambdaParams params)
     return lambda;
 }
 
-static bool serve(Reader *r, const Node *node, Request *request)
+static bool evaluate_request(Reader *r, const Node *node, Request *request)
 {
     if (setjmp(r->on_error))
         return false;
@@ -111,13 +111,6 @@ static bool serve(Reader *r, const Node *node, Request *request)
     else
         *request->lambda = lower_lambda(r, node, request->params);
     return true;
-}
-
-/* With no diagnostics to add to, the text was our own, and so is the fault. */
-static void abort_on_error(const Diags *own)
-{
-    if (own->list.count)
-        abort();
 }
 
 /* Reads `node`, or all of `source` if that is NULL. */
@@ -130,15 +123,9 @@ static bool read_piece(Arena *arena, const Source *source, const Node *node, con
     r.names = names;
     if (!node)
         node = parse_expression(arena, source_span(source), r.diags);
-    const bool succeeded = node && serve(&r, node, request);
-    abort_on_error(&own);
+    const bool succeeded = node && evaluate_request(&r, node, request);
+    assert(!own.list.count); /* the text was our own */
     return succeeded;
-}
-
-static const Source *source_of_text(Arena *arena, const char *text)
-{
-    const Source source = {"<text>", arena_strdup(arena, text), strlen(text)};
-    return arena_copy(arena, &source, sizeof source);
 }
 
 const Expr *read_expr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
@@ -165,25 +152,4 @@ bool read_lambda(Arena *arena, const char *text, LambdaParams params, const Name
                  Diags *diags, Lambda *lambda)
 {
     return read_lambda_node(arena, source_of_text(arena, text), NULL, params, names, diags, lambda);
-}
-
-static const Func *read_first_func(Arena *arena, const Source *source, Diags *diags)
-{
-    const Module *module = module_split(arena, source, diags);
-    if (!module)
-        return NULL;
-    EACH (i, module->items)
-        if (module->items.items[i].kind == ITEM_PRIM_FUNC)
-            return module_read_func(arena, module, &module->items.items[i], diags);
-    diag_add(diags, DIAG_BAD_INPUT, "invalid-ir", (Span){source, 0, 0},
-             "there is no function decorated with @T.prim_func");
-    return NULL;
-}
-
-const Func *read_func(Arena *arena, const char *text, Diags *diags)
-{
-    Diags own = {.arena = arena};
-    const Func *func = read_first_func(arena, source_of_text(arena, text), diags ? diags : &own);
-    abort_on_error(&own);
-    return func;
 }

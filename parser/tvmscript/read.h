@@ -38,7 +38,4 @@ const Expr *read_expr(Arena *arena, const char *text, const Names *names, Diags 
 bool read_lambda(Arena *arena, const char *text, LambdaParams params, const Names *names,
                  Diags *diags, Lambda *lambda);
 
-/* The first PrimFunc of `text`, bare or in a module. */
-const Func *read_func(Arena *arena, const char *text, Diags *diags);
-
 #endif

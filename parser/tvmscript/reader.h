@@ -7,8 +7,8 @@
 
 #include "ir/base/map.h"
 #include "ir/fold.h"
-#include "parser/module/module.h"
 #include "parser/parse.h"
+#include "parser/tvmscript/file_scope.h"
 #include "parser/tvmscript/read.h"
 
 enum {

@@ -1,6 +1,5 @@
 /* What names mean: the function's own first, then the caller's Names or the file's. */
 #include "ir/base/text.h"
-#include "parser/tvmscript/file_scope.h"
 #include "parser/tvmscript/reader.h"
 
 enum { UNDER_WAY = -1 }; /* the cost of a global while it is evaluated */
@@ -147,7 +146,7 @@ static bool declared_later(Reader *r, const char *name, DType *dtype)
 /* The last one above the function, as Python would have it; else the first one below. */
 static const Definition *find_definition(const Reader *r, const char *name)
 {
-    const Definition *found = r->module ? map_get_text(&r->module->scope->globals, name) : NULL;
+    const Definition *found = r->module ? map_get_text(&r->module->globals, name) : NULL;
     while (found && found->earlier && found->item->span.offset > r->def->offset)
         found = found->earlier;
     return found;
@@ -331,7 +330,7 @@ DType scope_callee_type(Reader *r, const Node *callee)
     const DType *known = map_get_text(&r->callee_types, callee->text);
     if (known)
         return *known;
-    const Definition *member = map_get_text(&r->module->scope->members, callee->text);
+    const Definition *member = map_get_text(&r->module->members, callee->text);
     const ModuleItem *item = member ? member->item : NULL;
     DType dtype = DT_VOID;
     if (item && item->kind == ITEM_PRIM_FUNC) {

@@ -1,7 +1,7 @@
 #include "passes/directives/common.h"
 
 #include "ir/query.h"
-#include "passes/primitives/buffers.h"
+#include "passes/rewrite/edit.h"
 
 int word_index(Schedule *s, const char *key, const char *word, Strings known)
 {

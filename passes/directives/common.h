@@ -4,8 +4,6 @@
 
 #include "passes/rewrite/sliding_window.h"
 
-#define NOTE_ATOMIC "halide.atomic"
-#define NOTE_RACES "halide.allow_race_conditions"
 #define WORDS(...) LIST_LITERAL(Strings, const char *, __VA_ARGS__)
 
 /* The position of `word` among `known`; an unknown one is bad input. */

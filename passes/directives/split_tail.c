@@ -6,7 +6,6 @@
 #include "ir/visit.h"
 #include "passes/directives/availability.h"
 #include "passes/directives/common.h"
-#include "passes/primitives/buffers.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/loops.h"
 #include "passes/rewrite/nest.h"

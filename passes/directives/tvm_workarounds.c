@@ -5,7 +5,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/fold_storage.h"
-#include "passes/primitives/buffers.h"
+#include "passes/rewrite/edit.h"
 #include "passes/rewrite/remap.h"
 
 /* If nothing reads P after `Q[i] = f(P[i])`, TVM gives Q the memory of P. It does not ask whether a

@@ -2,8 +2,8 @@
 
 #include "ir/analysis/well_formed.h"
 #include "ir/query.h"
-#include "passes/directives/common.h"
 #include "passes/legality/internal.h"
+#include "passes/schedule/scope.h"
 
 typedef struct {
     Schedule *s;

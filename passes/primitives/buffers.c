@@ -1,21 +1,9 @@
 /* Steps that change how a buffer is stored, or what a block declares about it. */
-#include "passes/primitives/buffers.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/legality/legality.h"
 #include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
-
-const Stmt *require_allocated(Schedule *s, const Stmt *block, const Buffer *buffer)
-{
-    const Stmt *owner = sch_buffer_owner(s, block, buffer);
-    if (func_has_param(s->state.func, buffer))
-        refuse(s, NODES(block), "{0} writes the parameter %s, whose storage is the caller's",
-               buffer->name);
-    if (!owner || buffers_find(owner->block->allocs, buffer) < 0)
-        refuse(s, NODES(block), "{0} writes %s, which no block around it allocates", buffer->name);
-    return owner;
-}
 
 static const Buffer *allocated_output(Schedule *s, const Stmt *block, Value *index)
 {
@@ -41,11 +29,6 @@ Value prim_set_scope(Schedule *s, Value *arg)
     if (starts_with(moved->scope, "shared"))
         require_concurrent_around(s, block, moved);
     return NONE;
-}
-
-static const Attr *attr_array(Arena *arena, AttrArray items)
-{
-    return attr_new(arena, (Attr){.kind = ATTR_ARRAY, .array = items});
 }
 
 static bool read_ints(const Attr *attr, int count, int64_t *values)
@@ -195,22 +178,6 @@ Value prim_unsafe_hide_buffer_access(Schedule *s, Value *arg)
 
     sch_replace(s, block, stmt_with_block(s->arena, block, fields));
     return NONE;
-}
-
-Attrs with_explicit_region(Schedule *s, const Stmt *block, bool is_write, int index)
-{
-    const char *key = is_write ? "explicit_write_region" : "explicit_read_region";
-    const Attr *old = attrs_find(block->annotations, key);
-    if (old && old->kind != ATTR_ARRAY)
-        refuse(s, NODES(block), "the annotation '%s' of {0} is not a list", key);
-    AttrArray indices = old ? old->array : (AttrArray){0};
-    EACH (i, indices) {
-        int64_t listed;
-        if (attr_as_int(indices.items[i], &listed) && listed == index)
-            return block->annotations;
-    }
-    PUSH(s->arena, indices, attr_int(s->arena, index));
-    return attrs_with(s->arena, block->annotations, key, attr_array(s->arena, indices));
 }
 
 Value prim_annotate_buffer_access(Schedule *s, Value *arg)

@@ -147,3 +147,30 @@ void require_storage_scope(Schedule *s, const char *scope)
     refuse(s, NO_NODES, "'%s' is not a storage scope%s", scope,
            text_suggestion(s->arena, scope, known));
 }
+
+const Stmt *require_allocated(Schedule *s, const Stmt *block, const Buffer *buffer)
+{
+    const Stmt *owner = sch_buffer_owner(s, block, buffer);
+    if (func_has_param(s->state.func, buffer))
+        refuse(s, NODES(block), "{0} writes the parameter %s, whose storage is the caller's",
+               buffer->name);
+    if (!owner || buffers_find(owner->block->allocs, buffer) < 0)
+        refuse(s, NODES(block), "{0} writes %s, which no block around it allocates", buffer->name);
+    return owner;
+}
+
+Attrs with_explicit_region(Schedule *s, const Stmt *block, bool is_write, int index)
+{
+    const char *key = is_write ? "explicit_write_region" : "explicit_read_region";
+    const Attr *old = attrs_find(block->annotations, key);
+    if (old && old->kind != ATTR_ARRAY)
+        refuse(s, NODES(block), "the annotation '%s' of {0} is not a list", key);
+    AttrArray indices = old ? old->array : (AttrArray){0};
+    EACH (i, indices) {
+        int64_t listed;
+        if (attr_as_int(indices.items[i], &listed) && listed == index)
+            return block->annotations;
+    }
+    PUSH(s->arena, indices, attr_int(s->arena, index));
+    return attrs_with(s->arena, block->annotations, key, attr_array(s->arena, indices));
+}

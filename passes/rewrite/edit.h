@@ -33,4 +33,11 @@ const Stmt *nest_loops(Arena *arena, Domain loops, const Stmt *body);
 /* Refuses a storage scope that TVM does not know. */
 void require_storage_scope(Schedule *s, const char *scope);
 
+/* The block around `block` that allocates its output `buffer`; refuses a parameter or a view. */
+const Stmt *require_allocated(Schedule *s, const Stmt *block, const Buffer *buffer);
+
+/* The block's annotations, listing one more region as one that TVM's lowering must take as written.
+ */
+Attrs with_explicit_region(Schedule *s, const Stmt *block, bool is_write, int index);
+
 #endif

@@ -1,7 +1,7 @@
 #include "passes/rewrite/sliding_window.h"
 
 #include "ir/query.h"
-#include "passes/primitives/buffers.h"
+#include "passes/rewrite/edit.h"
 #include "passes/rewrite/nest.h"
 
 const Stmt *compute_level(const Stmt *scope, Users users)

@@ -43,8 +43,8 @@
     }
 
 const Instr instrs[INSTR_COUNT] = {
-#define INSTR(name, result, flags, summary, ...)                                                   \
-    [I_##name] = {#name, prim_##name, result, flags, summary, {__VA_ARGS__}},
+#define INSTR(name, family, result, flags, summary, refused_when, ...)                             \
+    [I_##name] = {#name, prim_##name, family, result, flags, summary, refused_when, {__VA_ARGS__}},
 #include "passes/schedule/instrs.def"
 #undef INSTR
 };

@@ -38,14 +38,32 @@ enum {
     INSTR_OWN = 4,     /* TVM has no such step; left out of the trace if it changed nothing */
 };
 
+/* The headings of `list primitives`. */
+typedef enum {
+    FAMILY_QUERIES,
+    FAMILY_SAMPLING,
+    FAMILY_LOOPS,
+    FAMILY_LOCATION,
+    FAMILY_CACHES,
+    FAMILY_REDUCTIONS,
+    FAMILY_BUFFERS,
+    FAMILY_LAYOUT,
+    FAMILY_TENSOR_UNITS,
+    FAMILY_ANNOTATIONS,
+    FAMILY_DIRECTIVES,
+    FAMILY_UNTRACED, /* the steps of passes/script/, which never reach a schedule */
+} InstrFamily;
+
 enum { MAX_PARAMS = 6 };
 
 typedef struct {
     const char *name;
     Value (*run)(Schedule *, Value *);
+    InstrFamily family;
     unsigned result; /* ValueKind bits; with V_LIST, a list of the other kind */
     unsigned flags;
     const char *summary;
+    const char *refused_when; /* for `help` and the manual; or NULL */
     InstrParam params[MAX_PARAMS];
 } Instr;
 

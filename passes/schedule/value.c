@@ -97,3 +97,9 @@ const char *value_kinds_text(Arena *arena, unsigned kinds)
     }
     return text_string(&text);
 }
+
+bool is_trace_variable(const char *name)
+{
+    const size_t digits = name[0] && strchr("blv", name[0]) ? strspn(name + 1, "0123456789") : 0;
+    return digits > 0 && digits < 9 && !name[1 + digits];
+}

@@ -55,4 +55,6 @@ const char *value_kinds_text(Arena *arena, unsigned kinds); /* "a block or a loo
 /* An annotation's value; NULL if it holds a handle or an index map. */
 const Attr *value_to_attr(Arena *arena, Value value);
 
+bool is_trace_variable(const char *name); /* b0, l1 or v2 */
+
 #endif

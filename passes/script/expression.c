@@ -2,11 +2,11 @@
  *
  * A lambda says nothing of its types. As in TVM, its parameters take the type of the block's axes,
  * or int64 within IndexMap.from_func. */
+#include "ir/base/text.h"
 #include "ir/fold.h"
 #include "parser/tvmscript/read.h"
 #include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
-#include "passes/script/trace/values.h"
 
 enum { MAX_EXPRESSION_NODES = 1000000 };
 

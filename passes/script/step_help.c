@@ -1,42 +1,31 @@
 #include "passes/script/step_help.h"
 
-#include "passes/script/script.h"
-
 enum { WIDTH = 96, NAME_WIDTH = 27 };
 
-/* A row without an instruction starts a family. */
-typedef struct {
-    const Instr *instr;
-    const char *text;
-} Row;
-
-static const Row rows[] = {
-#define FAMILY(title) {NULL, title},
-#define REFUSED(name, causes) {&instrs[I_##name], causes},
-#include "passes/schedule/refusals.def"
-#undef REFUSED
-#undef FAMILY
-    {NULL, "Steps that leave nothing in the trace"},
-    {&script_steps[STEP_WORK_ON], "no PrimFunc has the name"},
-    {&script_steps[STEP_SEED], NULL},
-    {&script_steps[STEP_SET_LEVEL], "the name is locked"},
-    {&script_steps[STEP_LOCK_LEVEL], "the name was never set"},
-    {&script_steps[STEP_RENAME], NULL},
-    {&script_steps[STEP_UNSCHEDULED], NULL},
+static const char *const family_titles[] = {
+    [FAMILY_QUERIES] = "Queries",
+    [FAMILY_SAMPLING] = "Sampling",
+    [FAMILY_LOOPS] = "Loops",
+    [FAMILY_LOCATION] = "Location",
+    [FAMILY_CACHES] = "Caches",
+    [FAMILY_REDUCTIONS] = "Reductions",
+    [FAMILY_BUFFERS] = "Buffers",
+    [FAMILY_LAYOUT] = "Layout",
+    [FAMILY_TENSOR_UNITS] = "Tensor units",
+    [FAMILY_ANNOTATIONS] = "Annotations",
+    [FAMILY_DIRECTIVES] = "Halide's directives",
+    [FAMILY_UNTRACED] = "Steps that leave nothing in the trace",
 };
-
-Strings instr_names(Arena *arena)
-{
-    return step_names(arena);
-}
 
 void instrs_list(Text *out)
 {
-    for (int i = 0; i < COUNT_OF(rows); i++) {
-        if (rows[i].instr)
-            text_printf(out, "  %-*s%s\n", NAME_WIDTH, rows[i].instr->name, rows[i].instr->summary);
-        else
-            text_printf(out, "%s%s\n", i ? "\n" : "", rows[i].text);
+    const Instr *previous = NULL;
+    for (int i = 0; i < INSTR_COUNT + SCRIPT_STEP_COUNT; i++) {
+        const Instr *instr = i < INSTR_COUNT ? &instrs[i] : &script_steps[i - INSTR_COUNT];
+        if (!previous || previous->family != instr->family)
+            text_printf(out, "%s%s\n", previous ? "\n" : "", family_titles[instr->family]);
+        text_printf(out, "  %-*s%s\n", NAME_WIDTH, instr->name, instr->summary);
+        previous = instr;
     }
 }
 
@@ -111,11 +100,9 @@ bool instr_help(Text *out, const char *name)
     add_signature(out, instr);
     text_printf(out, "\n%s\n%s", instr->summary, instr_param_count(instr) ? "\n" : "");
     add_parameters(out, instr);
-    for (int i = 0; i < COUNT_OF(rows); i++) {
-        if (rows[i].instr == instr && rows[i].text) {
-            text_add_char(out, '\n');
-            add_wrapped(out, arena_printf(out->arena, "Refused: %s.", rows[i].text));
-        }
+    if (instr->refused_when) {
+        text_add_char(out, '\n');
+        add_wrapped(out, arena_printf(out->arena, "Refused: %s.", instr->refused_when));
     }
     if (instr->flags & (INSTR_OWN | INSTR_EXPANDS))
         text_add(out,

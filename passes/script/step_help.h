@@ -3,9 +3,8 @@
 #define PASSES_SCRIPT_STEP_HELP_H
 
 #include "ir/base/text.h"
-#include "passes/schedule/instr.h"
+#include "passes/script/script.h"
 
-Strings instr_names(Arena *arena); /* all that a recipe can name as a step */
 const char *instr_param_text(Arena *arena, const InstrParam *param); /* what it takes, in words */
 void instrs_list(Text *out);
 bool instr_help(Text *out, const char *name); /* false if there is no such step */

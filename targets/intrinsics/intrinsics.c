@@ -3,7 +3,6 @@
 
 #include "ir/base/map.h"
 #include "parser/module/module.h"
-#include "parser/tvmscript/read.h"
 #include "targets/intrinsics/sketch.h"
 
 #include <stdlib.h>

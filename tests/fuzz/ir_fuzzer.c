@@ -1,7 +1,6 @@
 /* What reads must print, and read again as the same IR. */
 #include "ir/equal.h"
 #include "parser/module/module.h"
-#include "parser/tvmscript/read.h"
 #include "tests/fuzz/fuzz.h"
 
 /* In a class, as in a dump, so that the reader simplifies nothing. */

@@ -2,7 +2,7 @@
  * processor time. The interpreter's time includes compiling and filling the inputs. */
 #include "ir/interp/trial.h"
 #include "ir/interp/verify.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Runs one case: tries its steps on one schedule, keeps those that are accepted without an
  * assumption, and has the interpreter compare the kernel with what the printed result reads as. */
 #include "ir/interp/verify.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "passes/script/recipe/recipe.h"

@@ -2,7 +2,7 @@
 #include "ir/analysis/dependence.h"
 #include "ir/analysis/enumerate.h"
 #include "ir/base/text.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "tests/unit/suite.h"
 
 enum { NESTS = 60, LOOPS = 2, CELL = LOOPS };

@@ -1,5 +1,5 @@
 #include "ir/equal.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "tests/unit/suite.h"
 
 #define IN_BLOCK(header, body)                                                                     \

@@ -1,7 +1,7 @@
 /* The interpreter: its numbers against C's, and its verdicts on small pairs of kernels. */
 #include "ir/interp/number.h"
 #include "ir/interp/verify.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "tests/unit/suite.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 #include "ir/print/print.h"
+#include "parser/module/module.h"
 #include "parser/tvmscript/read.h"
 #include "tests/unit/suite.h"
 

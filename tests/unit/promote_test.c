@@ -1,7 +1,7 @@
 /* A function that was built in scratch memory must outlive it once rescued. */
 #include "ir/print/print.h"
 #include "ir/promote.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "tests/unit/suite.h"
 
 enum { ROOM = 1 << 20 };

@@ -1,7 +1,7 @@
 /* What counts as a reducer, and that the combiner found is the update again. */
 #include "ir/analysis/reducer.h"
 #include "ir/print/print.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "tests/unit/suite.h"
 
 #define PAIR(index, value)                                                                         \

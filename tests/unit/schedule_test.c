@@ -3,7 +3,7 @@
 #include "ir/print/print.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "parser/tvmscript/read.h"
+#include "parser/module/module.h"
 #include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
 #include "tests/unit/suite.h"

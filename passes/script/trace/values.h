@@ -6,7 +6,6 @@
 
 /* b0, l1 or v2, for a value that has a number in the trace; counted from `first`. */
 void trace_add_variable(Text *out, Value value, int first);
-bool is_trace_variable(const char *name);
 
 /* In Python, as the parameter of `instr` takes it. */
 void trace_add_index_map(Text *out, const IndexMap *map, const Instr *instr, Dialect dialect);

@@ -23,12 +23,6 @@ void trace_add_variable(Text *out, Value value, int first)
     text_add_int(out, first + value.traced - 1);
 }
 
-bool is_trace_variable(const char *name)
-{
-    const size_t digits = name[0] && strchr("blv", name[0]) ? strspn(name + 1, "0123456789") : 0;
-    return digits > 0 && digits < 9 && !name[1 + digits];
-}
-
 static bool is_taken(Exprs vars, const char *name)
 {
     EACH (i, vars)
