@@ -79,7 +79,7 @@ static bool bind_buffers(Pairing *p, const Buffer *a, const Buffer *b)
     pair(p, a, b);
     ALL_EQUAL(p, same_expr, a->shape, b->shape);
     ALL_EQUAL(p, same_layout_value, a->strides, b->strides);
-    return dtype_equal(a->dtype, b->dtype) && same_text(a->scope, b->scope) &&
+    return dtype_equal(a->dtype, b->dtype) && scope_equal(a->scope, b->scope) &&
            a->align == b->align &&
            (a->offset_factor == b->offset_factor ||
             (a->offset_factor <= 1 && b->offset_factor <= 1)) &&

@@ -183,7 +183,8 @@ const Buffer *buffer_new(Arena *arena, Buffer fields)
     fields.mention = buffer_mention(home->buffer_count++);
     summarize_buffer(&fields);
     fields.name = lasting_text(arena, fields.name);
-    fields.scope = fields.scope ? lasting_text(arena, fields.scope) : "global";
+    fields.scope.name = fields.scope.name ? lasting_text(arena, fields.scope.name)
+                                          : scope_kind_name(fields.scope.kind);
     fields.options = lasting_text(arena, fields.options);
     UNSHARE(home, fields.shape);
     UNSHARE(home, fields.strides);

@@ -8,6 +8,7 @@
 
 #include "ir/base/list.h"
 #include "ir/builtin.h"
+#include "ir/device.h"
 #include "ir/dtype.h"
 
 typedef struct Expr Expr;
@@ -146,11 +147,11 @@ struct Buffer {
     Exprs strides;           /* empty if compact */
     const Expr *elem_offset; /* NULL for the default, zero */
     const Expr *data;        /* the storage that this buffer is a view of; NULL if it has its own */
-    const char *scope;       /* buffer_new reads NULL as "global" */
-    int align;               /* 0 for the default */
-    int offset_factor;       /* 0 for the default */
-    const char *options;     /* further keyword arguments, as text to print again; or NULL */
-    bool is_scalar;          /* declared as `x: T.int32 = e` */
+    StorageScope scope;
+    int align;           /* 0 for the default */
+    int offset_factor;   /* 0 for the default */
+    const char *options; /* further keyword arguments, as text to print again; or NULL */
+    bool is_scalar;      /* declared as `x: T.int32 = e` */
 
     /* Set by buffer_new. */
     uint32_t serial;

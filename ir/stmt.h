@@ -20,7 +20,8 @@ typedef struct {
     const Expr *var, *min, *extent;
     const Expr *step; /* NULL for 1 */
     LoopKind kind;
-    const char *thread; /* "threadIdx.x", for LOOP_THREAD */
+    ThreadAxis axis;    /* NO_THREAD, but for LOOP_THREAD */
+    const char *thread; /* the axis as it is spelt */
     const Stmt *body;
 } Loop;
 
@@ -182,6 +183,11 @@ bool loop_is_concurrent(
 static inline Mentions loop_bounds_mentions(const Loop *loop)
 {
     return loop->min->mentions | loop->extent->mentions | (loop->step ? loop->step->mentions : 0);
+}
+/* Of a thread loop or a launch; NO_THREAD for any other statement. */
+static inline ThreadAxis stmt_thread_axis(const Stmt *s)
+{
+    return s->kind == STMT_FOR || s->kind == STMT_LAUNCH ? s->loop.axis : NO_THREAD;
 }
 Range loop_range(const Stmt *loop);
 bool has_reduce_axis(const Block *block);

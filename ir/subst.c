@@ -89,7 +89,7 @@ static void redeclare(Replacer *r, const Buffer *buffer, const Buffer *source)
     Arena *arena = r->base.arena;
     Buffer fields = *buffer;
     const Buffer *new_source = source ? replace_buffer(&r->base, source) : NULL;
-    const bool moves = source && !same_text(new_source->scope, source->scope);
+    const bool moves = source && !scope_equal(new_source->scope, source->scope);
     const bool retyped = source && !dtype_equal(new_source->dtype, source->dtype);
     if (moves)
         fields = *buffer_in_scope(arena, buffer, new_source->scope);
@@ -208,11 +208,11 @@ const Stmt *stmt_clone(Arena *arena, const Stmt *s)
     return rewrite_stmt(&r.base, s);
 }
 
-const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, const char *scope)
+const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, StorageScope scope)
 {
     Buffer fields = *buffer;
     if (strlen(buffer->name) <= LONGEST_DERIVED_NAME)
-        fields.name = text_concat(arena, text_concat(arena, buffer->name, "_"), scope);
+        fields.name = text_concat(arena, text_concat(arena, buffer->name, "_"), scope.name);
     fields.scope = scope;
     fields.data = NULL;
     return buffer_new(arena, fields);

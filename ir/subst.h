@@ -40,7 +40,7 @@ const Stmt *stmt_replace_buffer(Arena *arena, const Stmt *tree, const Buffer *ol
                                 const Buffer *replacement);
 
 /* The buffer in another scope, under the name NAME_SCOPE. */
-const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, const char *scope);
+const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, StorageScope scope);
 
 /* A copy that may stand beside the original: fresh ids, and fresh variables and buffers for those
  * that `s` itself defines. */

@@ -28,16 +28,6 @@ static int64_t least_size(const Expr *extent)
     return extent->kind == EXPR_INT ? clamped(extent->value, 0, MOST_BYTES) : 1;
 }
 
-static bool is_thread_loop(const Stmt *stmt)
-{
-    return (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH) && stmt->loop.kind == LOOP_THREAD;
-}
-
-static bool is_shared(const Buffer *buffer)
-{
-    return starts_with(buffer->scope, "shared");
-}
-
 typedef struct {
     Visitor base;
     int depth;
@@ -50,19 +40,18 @@ static void count_threads(Visitor *v, const Stmt *stmt)
     ThreadCount *count = (ThreadCount *)v;
     if (stmt->kind == STMT_BLOCK)
         EACH (i, stmt->block->allocs)
-            count->has_shared |= is_shared(stmt->block->allocs.items[i]);
-    count->has_shared |= stmt->kind == STMT_ALLOC && is_shared(stmt->buffer);
-    if (!is_thread_loop(stmt)) {
+            count->has_shared |= scope_is_shared(stmt->block->allocs.items[i]->scope);
+    count->has_shared |= stmt->kind == STMT_ALLOC && scope_is_shared(stmt->buffer->scope);
+    if (!stmt_thread_axis(stmt)) {
         stmt_walk(v, stmt);
         return;
     }
     if (count->depth++ == 0)
         count->extents[0] = count->extents[1] = count->extents[2] = 1;
-    static const char *const axes[] = {"threadIdx.x", "threadIdx.y", "threadIdx.z"};
-    for (int i = 0; i < COUNT_OF(axes); i++)
-        if (same_text(stmt->loop.thread, axes[i]))
-            count->extents[i] =
-                clamped(least_size(stmt->loop.extent), count->extents[i], MOST_BYTES);
+    if (is_thread_axis(stmt->loop.axis)) {
+        int64_t *extent = &count->extents[stmt->loop.axis - THREAD_X];
+        *extent = clamped(least_size(stmt->loop.extent), *extent, MOST_BYTES);
+    }
     stmt_walk(v, stmt);
     if (--count->depth == 0)
         count->most =
@@ -205,7 +194,7 @@ static int64_t peak_of_sequence(Analyzer *an, const Stmt *stmt, Buffers sinking)
     }
     int64_t peak = 0, allocated = 0;
     EACH (i, parts) {
-        if (parts.items[i]->kind == STMT_ALLOC && is_shared(parts.items[i]->buffer))
+        if (parts.items[i]->kind == STMT_ALLOC && scope_is_shared(parts.items[i]->buffer->scope))
             allocated = total(allocated, footprint(an, parts.items[i], parts.items[i]->buffer));
         peak = clamped(total(total(allocated, live[i]), peak_bytes(an, parts.items[i], inside[i])),
                        peak, MOST_BYTES);
@@ -226,12 +215,12 @@ static int64_t peak_bytes(Analyzer *an, const Stmt *stmt, Buffers sinking)
         sinking = (Buffers){0};
     }
     const int mark = analyzer_mark(an);
-    enter(an, stmt, is_thread_loop(stmt) && !starts_with(stmt->loop.thread, "blockIdx"));
+    enter(an, stmt, stmt_thread_axis(stmt) && !is_block_axis(stmt->loop.axis));
     if (is_loop) {
         bytes = peak_bytes(an, stmt->loop.body, sinking);
     } else if (stmt->kind == STMT_BLOCK) {
         EACH (i, stmt->block->allocs)
-            if (is_shared(stmt->block->allocs.items[i]))
+            if (scope_is_shared(stmt->block->allocs.items[i]->scope))
                 PUSH(analyzer_arena(an), sinking, stmt->block->allocs.items[i]);
         bytes = total(bytes, peak_bytes(an, stmt->block->body, sinking));
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_WHILE) {

@@ -40,7 +40,7 @@ static void add_buffer(Text *out, const Buffer *buffer)
     add_string(out, "name", buffer->name);
     add_string(out, "dtype", DTYPE_NAME(buffer->dtype));
     ADD_ARRAY(out, "shape", buffer->shape, add_size(out, buffer->shape.items[i]));
-    add_string(out, "scope", buffer->scope);
+    add_string(out, "scope", buffer->scope.name);
     text_add_char(out, '}');
 }
 

@@ -96,7 +96,7 @@ const char *buffer_summary(Arena *arena, const Buffer *buffer)
     EACH (i, buffer->shape)
         text_printf(&out, "%s%s", i ? ", " : "", expr_brief(arena, buffer->shape.items[i]));
     text_add_char(&out, ']');
-    if (!same_text(buffer->scope, "global"))
-        text_printf(&out, " in %s", buffer->scope);
+    if (!scope_is(buffer->scope, SCOPE_GLOBAL))
+        text_printf(&out, " in %s", buffer->scope.name);
     return text_string(&out);
 }

@@ -8,11 +8,11 @@
 #include <math.h>
 
 /* Matrix fragments belong to a warp, for which the thread block stands in. */
-Reach reach_of_scope(const char *scope)
+Reach reach_of_scope(StorageScope scope)
 {
-    if (starts_with(scope, "global") || !*scope || starts_with(scope, "texture"))
+    if (scope_is_global(scope) || scope.kind == SCOPE_TEXTURE)
         return REACH_GLOBAL;
-    return starts_with(scope, "local") ? REACH_THREAD : REACH_BLOCK;
+    return scope.kind == SCOPE_LOCAL ? REACH_THREAD : REACH_BLOCK;
 }
 
 static void refuse_program(Compiler *c, const char *message)

@@ -11,14 +11,8 @@
 
 int thread_axis(const Stmt *s)
 {
-    static const char *const names[AXIS_COUNT] = {"blockIdx.x",  "blockIdx.y",  "blockIdx.z",
-                                                  "threadIdx.x", "threadIdx.y", "threadIdx.z"};
-    if ((s->kind != STMT_FOR && s->kind != STMT_LAUNCH) || s->loop.kind != LOOP_THREAD)
-        return -1;
-    for (int axis = 0; axis < AXIS_COUNT; axis++)
-        if (same_text(s->loop.thread, names[axis]))
-            return axis;
-    return -1;
+    const ThreadAxis axis = stmt_thread_axis(s);
+    return is_block_axis(axis) || is_thread_axis(axis) ? (int)(axis - BLOCK_X) : -1;
 }
 
 /* TVM adds up the values of the threads only for a block that has an init. */
@@ -77,7 +71,7 @@ typedef struct {
 
 static bool is_shared(const Buffer *buffer)
 {
-    return starts_with(buffer->scope, "shared");
+    return scope_is_shared(buffer->scope);
 }
 
 static void count_in_expr(Visitor *v, const Expr *e)
@@ -188,8 +182,9 @@ void compile_allreduce(Compiler *c, const Expr *call)
     c->place.in_leaf_block = true;
     for (int i = 0; i < n; i++) {
         PUSH(c->arena, totals,
-             buffer_new(c->arena,
-                        (Buffer){.name = "total", .dtype = left[i]->dtype, .scope = "local"}));
+             buffer_new(
+                 c->arena,
+                 (Buffer){.name = "total", .dtype = left[i]->dtype, .scope.kind = SCOPE_LOCAL}));
         declare_buffer(c, LAST(totals));
     }
     emit_code(c, (Instruction){.op = I_YIELD});

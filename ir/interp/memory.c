@@ -190,7 +190,7 @@ static bool is_exempt(const Site *site, const Watch *watch)
 {
     return watch->exempt == REACH_THREAD
                ? site->storage->owners != NULL
-               : watch->exempt == REACH_BLOCK && starts_with(site->buffer->scope, "shared");
+               : watch->exempt == REACH_BLOCK && scope_is_shared(site->buffer->scope);
 }
 
 Cell memory_load(Machine *m, const Thread *thread, const Site *site, int64_t offset)

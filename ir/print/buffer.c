@@ -133,9 +133,9 @@ void put_buffer_fields(Printer *p, const Buffer *buffer, unsigned flags)
         put_expr(p, expr_int(p->arena,
                              buffer->shape.count ? buffer->shape.items[0]->dtype : DT_INT32, 0));
     }
-    if (!(flags & HIDE_SCOPE) && !same_text(buffer->scope, "global")) {
+    if (!(flags & HIDE_SCOPE) && !scope_is(buffer->scope, SCOPE_GLOBAL)) {
         PUT(p, ", scope=");
-        put_quoted(p, buffer->scope);
+        put_quoted(p, buffer->scope.name);
     }
     if (buffer->align)
         put_int_option(p, ", align=", buffer->align);
@@ -190,7 +190,7 @@ static bool put_view(Printer *p, const Buffer *view)
 {
     const Buffer *base = view->data && view->data->kind == EXPR_DATA ? view->data->buffer : NULL;
     if (p->style.dialect != DIALECT_0_27 || !base || !is_compact(base) || !is_compact(view) ||
-        !same_text(base->scope, view->scope) ||
+        !scope_equal(base->scope, view->scope) ||
         !dtype_equal(base->shape.items[0]->dtype, view->shape.items[0]->dtype) ||
         !(is_reshaped(view, base) || is_retyped(view, base)))
         return false;
@@ -214,9 +214,9 @@ void put_allocation(Printer *p, const Stmt *s)
     if (s->kind == STMT_DECL || is_classic(p)) {
         PUT(p, "T.decl_buffer(");
         flags = 0;
-    } else if (same_text(buffer->scope, "local")) {
+    } else if (scope_is(buffer->scope, SCOPE_LOCAL)) {
         PUT(p, "T.alloc_local(");
-    } else if (same_text(buffer->scope, "shared")) {
+    } else if (scope_is(buffer->scope, SCOPE_SHARED)) {
         PUT(p, "T.alloc_shared(");
     } else {
         PUT(p, "T.alloc_buffer(");

@@ -219,7 +219,7 @@ static void put_let(Printer *p, const Expr *e)
 bool is_bare_scalar(const Printer *p, const Buffer *buffer)
 {
     return buffer->is_scalar && !is_classic(p) && buffer->shape.count == 1 &&
-           expr_is_int(buffer->shape.items[0], 1) && same_text(buffer->scope, "local");
+           expr_is_int(buffer->shape.items[0], 1) && scope_is(buffer->scope, SCOPE_LOCAL);
 }
 
 /* The buffer itself, where the bare name of a scalar would mean its value. */

@@ -58,7 +58,7 @@ static bool is_constant_buffer(const Buffer *buffer)
         if (buffer->shape.items[i]->kind != EXPR_INT)
             return false;
     return buffer->strides.count == 0 && !buffer->elem_offset && !buffer->align &&
-           buffer->offset_factor <= 1 && same_text(buffer->scope, "global") && !buffer->options;
+           buffer->offset_factor <= 1 && scope_is(buffer->scope, SCOPE_GLOBAL) && !buffer->options;
 }
 
 static bool needs_handle(const Printer *p, const Param *param)

@@ -9,10 +9,10 @@ static TypeSpec type_of(const Expr *e)
     if (e->kind == EXPR_VAR)
         return (TypeSpec){e->dtype, e->pointee, e->pointer_scope};
     if (e->kind == EXPR_DATA)
-        return (TypeSpec){DT_HANDLE, e->buffer->dtype, e->buffer->scope};
+        return (TypeSpec){DT_HANDLE, e->buffer->dtype, e->buffer->scope.name};
     if (expr_is_call(e, BUILTIN_ADDRESS_OF) && e->args.items[0]->kind == EXPR_LOAD)
         return (TypeSpec){DT_HANDLE, e->args.items[0]->buffer->dtype,
-                          e->args.items[0]->buffer->scope};
+                          e->args.items[0]->buffer->scope.name};
     if (expr_is_call(e, BUILTIN_ACCESS_PTR)) {
         const char *scope = type_of(e->args.items[1]).pointer_scope;
         return (TypeSpec){DT_HANDLE, e->args.items[0]->dtype, scope ? scope : "global"};
@@ -38,7 +38,8 @@ static void bind_let(Reader *r, const Node *target, const TypeSpec *type, Object
 
 static const Buffer *bind_scalar(Reader *r, const Node *target, DType dtype)
 {
-    const Buffer *scalar = declare_scalar(r, target_name(r, target, ""), dtype, "local");
+    const Buffer *scalar =
+        declare_scalar(r, target_name(r, target, ""), dtype, (StorageScope){.kind = SCOPE_LOCAL});
     scope_bind(r, target->text, (Object){OBJECT_SCALAR, .node = target, .buffer = scalar});
     return scalar;
 }
@@ -162,7 +163,7 @@ static bool is_let(Reader *r, const Node *annotation)
 static void declare_array(Reader *r, const Node *node)
 {
     Buffer fields = {target_name(r, node->a, ""), as_dtype(r, eval(r, node->c->a)),
-                     .scope = "local"};
+                     .scope.kind = SCOPE_LOCAL};
     if (node->b)
         read_fail(r, node->b, "an array cannot have an initial value");
     EACH (i, node->c->items) {

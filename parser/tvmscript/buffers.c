@@ -142,7 +142,7 @@ static Buffer read_buffer(Reader *r, const Call *call, Buffer buffer)
     if (buffer.dtype.code == TYPE_VOID)
         read_fail(r, dtype.node, "a buffer cannot hold void");
     if (is_given(scope))
-        buffer.scope = as_string(r, scope);
+        buffer.scope = scope_parse(as_string(r, scope));
     buffer.strides = read_strides(r, call, buffer.shape);
     buffer.align = read_count(r, option(call, "align"));
     buffer.align = buffer.align == DEFAULT_ALIGNMENT ? 0 : buffer.align;
@@ -166,7 +166,8 @@ static const Buffer *define(Reader *r, Buffer fields)
                          : NULL;
     if (buffer && dtype_equal(buffer->dtype, fields.dtype) &&
         exprs_equal(buffer->shape, fields.shape) &&
-        same_text(buffer->scope, fields.scope ? fields.scope : "global")) {
+        (fields.scope.name ? scope_equal(buffer->scope, fields.scope)
+                           : scope_is(buffer->scope, fields.scope.kind))) {
         map_put(r->scratch, &r->free_buffers, buffer, NULL);
         fields.serial = buffer->serial;
         fields.mention = buffer->mention;
@@ -184,12 +185,12 @@ static const Buffer *declare(Reader *r, StmtKind kind, Buffer fields, Attrs anno
     return buffer;
 }
 
-const Buffer *declare_scalar(Reader *r, const char *name, DType dtype, const char *scope)
+const Buffer *declare_scalar(Reader *r, const char *name, DType dtype, StorageScope scope)
 {
     Exprs shape = {0};
     PUSH(r->arena, shape, expr_int(r->arena, DT_INT32, 1));
     const Buffer fields = {name, dtype, shape, .scope = scope,
-                           .is_scalar = same_text(scope, "local")};
+                           .is_scalar = scope_is(scope, SCOPE_LOCAL)};
     return declare(r, STMT_ALLOC, fields, (Attrs){0});
 }
 
@@ -197,11 +198,12 @@ static Object read_scalar(Reader *r, const Call *call)
 {
     require_function(r, call);
     const Object dtype = option(call, "dtype"), scope = option(call, "scope");
-    const char *const scopes[] = {is_given(scope) ? as_string(r, scope) : "global", "local",
-                                  "shared"};
-    const Buffer *scalar = declare_scalar(r, target_name(r, call->target, "v"),
-                                          is_given(dtype) ? as_dtype(r, dtype) : DT_FLOAT32,
-                                          scopes[call->form->variant]);
+    const StorageScope storage = is_given(scope)
+                                     ? scope_parse(as_string(r, scope))
+                                     : (StorageScope){.kind = (ScopeKind)call->form->variant};
+    const Buffer *scalar =
+        declare_scalar(r, target_name(r, call->target, "v"),
+                       is_given(dtype) ? as_dtype(r, dtype) : DT_FLOAT32, storage);
     return (Object){OBJECT_SCALAR, true, call->node, .buffer = scalar};
 }
 
@@ -225,17 +227,14 @@ static Object read_block_alloc(Reader *r, const Call *call)
     return buffer_object(call, buffer);
 }
 
-enum { ANY_SCOPE, LOCAL_SCOPE, SHARED_SCOPE };
-
 static Object read_alloc(Reader *r, const Call *call)
 {
-    static const char *const scopes[] = {"global", "local", "shared"};
-    if (r->is_classic && call->form->variant == ANY_SCOPE)
+    if (r->is_classic && call->form->variant == SCOPE_GLOBAL)
         return read_block_alloc(r, call);
     require_function(r, call);
-    Buffer fields = read_buffer(r, call, (Buffer){.scope = scopes[call->form->variant]});
+    Buffer fields = read_buffer(r, call, (Buffer){.scope.kind = (ScopeKind)call->form->variant});
     /* Outside the schedulable dialect, TVM does not tell such a buffer from a variable. */
-    fields.is_scalar = !r->func.is_s_tir && same_text(fields.scope, "local") &&
+    fields.is_scalar = !r->func.is_s_tir && scope_is(fields.scope, SCOPE_LOCAL) &&
                        fields.shape.count == 1 && expr_is_int(fields.shape.items[0], 1);
     const Attrs annotations = as_attrs(r, option(call, "annotations"), (Attrs){0});
     return buffer_object(call, declare(r, STMT_ALLOC, fields, annotations));
@@ -376,9 +375,9 @@ static const Buffer *match_region(Reader *r, const Call *call)
         fields.dtype = source.buffer->dtype;
     const Buffer *buffer = define(r, fields);
     if (!dtype_equal(buffer->dtype, source.buffer->dtype) ||
-        !same_text(buffer->scope, source.buffer->scope))
+        !scope_equal(buffer->scope, source.buffer->scope))
         read_fail(r, call->node, "'%s' holds %s in %s memory, and so must its match",
-                  source.buffer->name, DTYPE_NAME(source.buffer->dtype), source.buffer->scope);
+                  source.buffer->name, DTYPE_NAME(source.buffer->dtype), source.buffer->scope.name);
     if (buffer->shape.count > source.ranges.count)
         read_fail(r, call->node, "the match has more dimensions than '%s'", source.buffer->name);
     const int skipped = source.ranges.count - buffer->shape.count;
@@ -411,13 +410,13 @@ const Form buffer_forms[] = {
     {"Buffer", read_buffer_type, BUFFER, 0},
     {"sblock_alloc_buffer", read_block_alloc, "shape | " BLOCK_BUFFER, 0},
     {"match_buffer", read_match, "param | shape " BLOCK_BUFFER, 0},
-    {"alloc_buffer", read_alloc, BUFFER " annotations", ANY_SCOPE},
-    {"alloc_local", read_alloc, BUFFER " annotations", LOCAL_SCOPE},
-    {"alloc_shared", read_alloc, BUFFER " annotations", SHARED_SCOPE},
-    {"smem", read_alloc, BUFFER " annotations", SHARED_SCOPE},
-    {"alloc_scalar", read_scalar, "| dtype scope", ANY_SCOPE},
-    {"local_scalar", read_scalar, "| dtype", LOCAL_SCOPE},
-    {"shared_scalar", read_scalar, "| dtype", SHARED_SCOPE},
+    {"alloc_buffer", read_alloc, BUFFER " annotations", SCOPE_GLOBAL},
+    {"alloc_local", read_alloc, BUFFER " annotations", SCOPE_LOCAL},
+    {"alloc_shared", read_alloc, BUFFER " annotations", SCOPE_SHARED},
+    {"smem", read_alloc, BUFFER " annotations", SCOPE_SHARED},
+    {"alloc_scalar", read_scalar, "| dtype scope", SCOPE_GLOBAL},
+    {"local_scalar", read_scalar, "| dtype", SCOPE_LOCAL},
+    {"shared_scalar", read_scalar, "| dtype", SCOPE_SHARED},
     {"decl_buffer", read_decl, BUFFER, 0},
     {"buffer", read_buffer_type, BUFFER, 0},
     {"buffer_decl", read_buffer_type, BUFFER, 0},

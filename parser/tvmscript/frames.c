@@ -77,6 +77,7 @@ static Object read_thread_binding(Reader *r, const Call *call)
     Loop loop = read_bounds(r, call, call->arg[0], stop, no_result(call));
     loop.kind = LOOP_THREAD;
     loop.thread = as_string(r, thread);
+    loop.axis = thread_axis_parse(loop.thread);
     return frame_object(r, call,
                         loop_frame(loop, as_attrs(r, call->arg[3], (Attrs){0}), call->node));
 }
@@ -148,10 +149,11 @@ static Object read_launch(Reader *r, const Call *call)
     const Expr *var = thread.kind == OBJECT_STRING
                           ? thread_var(r, call, thread.string, extent->dtype)
                           : as_expr(r, thread);
-    const Loop loop = {var, expr_int(r->arena, extent->dtype, 0), extent, .kind = LOOP_THREAD,
-                       .thread = map_get(&r->thread_tags, var)};
+    Loop loop = {var, expr_int(r->arena, extent->dtype, 0), extent, .kind = LOOP_THREAD,
+                 .thread = map_get(&r->thread_tags, var)};
     if (!loop.thread)
         fail_expected(r, thread, "the name of a thread, or a variable from T.env_thread");
+    loop.axis = thread_axis_parse(loop.thread);
     Frame frame = loop_frame(loop, (Attrs){0}, call->node);
     frame.stmt.kind = STMT_LAUNCH;
     return frame_object(r, call, frame);

@@ -282,7 +282,7 @@ void lower_update(Reader *r, const Node *node);
 const Expr *emit_bind(Reader *r, const char *name, const TypeSpec *type, Object value);
 
 /* buffers.c */
-const Buffer *declare_scalar(Reader *r, const char *name, DType dtype, const char *scope);
+const Buffer *declare_scalar(Reader *r, const char *name, DType dtype, StorageScope scope);
 
 /* blocks.c */
 const Stmt *lower_block(Reader *r, const Node *with, const char *name);

@@ -279,7 +279,8 @@ static Object read_equal(Reader *r, const Call *call)
 
 static Object read_scope(Reader *r, const Call *call)
 {
-    return (Object){OBJECT_STRING, .node = call->node, .string = as_buffer(r, call->arg[0])->scope};
+    return (Object){OBJECT_STRING, .node = call->node,
+                    .string = as_buffer(r, call->arg[0])->scope.name};
 }
 
 const Form value_forms[] = {

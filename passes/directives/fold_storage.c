@@ -249,7 +249,7 @@ static void require_one_window_for_threads(Schedule *s, const Window *window, in
     const Buffer *buffer = window->cell.buffer;
     for (const Stmt *loop = window->level; loop; loop = sch_parent(s, loop))
         if (loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
-            starts_with(loop->loop.thread, "threadIdx") && starts_with(buffer->scope, "global") &&
+            is_thread_axis(loop->loop.axis) && scope_is_global(buffer->scope) &&
             expr_uses(window->region.ranges.items[dim].min, loop->loop.var))
             refuse_unsafe(s, NODES(window->block, loop),
                           "the window of {0} moves with {1}, whose threads would share the ring; "

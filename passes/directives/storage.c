@@ -60,11 +60,11 @@ Value prim_align_storage(Schedule *s, Value *arg)
 Value prim_store_in(Schedule *s, Value *arg)
 {
     enum { AUTO, HEAP, STACK, REGISTER, GPU_SHARED, VTCM, GPU_TEXTURE, LOCKED_CACHE };
-    static const char *const scopes[] = {[HEAP] = "global",
-                                         [STACK] = "local",
-                                         [REGISTER] = "local",
-                                         [GPU_SHARED] = "shared",
-                                         [VTCM] = "global.vtcm"};
+    static const ScopeKind scopes[] = {[HEAP] = SCOPE_GLOBAL,
+                                       [STACK] = SCOPE_LOCAL,
+                                       [REGISTER] = SCOPE_LOCAL,
+                                       [GPU_SHARED] = SCOPE_SHARED,
+                                       [VTCM] = SCOPE_VTCM};
     const char *word = arg[1].string;
     const int memory = word_index(s, "memory", word,
                                   WORDS("auto", "heap", "stack", "register", "gpu_shared", "vtcm",
@@ -82,8 +82,8 @@ Value prim_store_in(Schedule *s, Value *arg)
     if (memory == AUTO)
         return NONE;
     set_note(s, arg[0], "halide.memory_type", memory >= GPU_TEXTURE ? arg[1] : NONE);
-    if (memory < GPU_TEXTURE && !same_text(buffer->scope, scopes[memory]))
-        DO(s, set_scope, arg[0], INT(0), STR(scopes[memory]));
+    if (memory < GPU_TEXTURE && !scope_is(buffer->scope, scopes[memory]))
+        DO(s, set_scope, arg[0], INT(0), SCOPE(scopes[memory]));
     return NONE;
 }
 

@@ -59,7 +59,7 @@ static bool is_at_risk(Schedule *s, const Access *write, Accesses all)
     EACH (i, loads) {
         const Buffer *input = loads.items[i]->buffer;
         if (func_has_param(s->state.func, input) || !dtype_equal(input->dtype, output->dtype) ||
-            !same_text(input->scope, output->scope))
+            !scope_equal(input->scope, output->scope))
             continue;
         const Accesses inputs = accesses_to(arena, all, input);
         const int depth = loops_with_other_side(write, accesses_to(arena, all, output), inputs);

@@ -66,7 +66,7 @@ Value prim_wrap(Schedule *s, Value *arg)
         return traced_block(s, first);
     }
     return DO(s, cache_read, arg[1].kind == V_NONE ? traced_block(s, first) : arg[1].list.items[0],
-              INT(regions_find(first->block->reads, buffer)), STR("global"), arg[1]);
+              INT(regions_find(first->block->reads, buffer)), SCOPE(SCOPE_GLOBAL), arg[1]);
 }
 
 /* NAME_clone, NAME_clone_1, ...: the first that no block and no buffer of the scope has. */

@@ -113,7 +113,7 @@ static void warn_of_vector_temporaries(Schedule *s)
                 stmt_outer_blocks(s->arena, loop).count < 2)
                 continue;
             EACH (j, writes)
-                if (same_text(writes.items[j].buffer->scope, "global") &&
+                if (scope_is(writes.items[j].buffer->scope, SCOPE_GLOBAL) &&
                     !func_has_param(s->state.func, writes.items[j].buffer) &&
                     lives_within(s, writes.items[j].buffer, loop))
                     sch_warn(

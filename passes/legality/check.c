@@ -150,7 +150,7 @@ static bool judge_race(Schedule *s, const Race *race)
     const Access *a = meeting_side(race->meeting, 0), *b = meeting_side(race->meeting, 1);
     const char *text = meeting_text(race->meeting, &race->solution);
     if ((has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy")) &&
-        (a == b || starts_with(a->buffer->scope, "shared")))
+        (a == b || scope_is_shared(a->buffer->scope)))
         return true; /* TVM shares such a copy out among the threads, behind a barrier */
     if (has_note(s, a, NOTE_RACES) || has_note(s, b, NOTE_RACES))
         sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text, NOTE_RACES);
@@ -195,7 +195,7 @@ static bool is_team_copy(Schedule *s, const Access *read)
     EACH (i, read->loops) {
         const Stmt *loop = read->loops.items[i];
         if (loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
-            (i >= read->lifetime || starts_with(loop->loop.thread, "threadIdx")))
+            (i >= read->lifetime || is_thread_axis(loop->loop.axis)))
             return has_note(s, read, "auto_copy");
     }
     return false;
@@ -280,7 +280,7 @@ static void identify_launches(Arena *arena, Access *access)
     EACH (i, loops)
         for (int j = 0; j < i && loops.items[i]->kind == STMT_LAUNCH; j++)
             if (loops.items[j]->kind == STMT_LAUNCH &&
-                same_text(loops.items[i]->loop.thread, loops.items[j]->loop.thread))
+                loops.items[i]->loop.axis == loops.items[j]->loop.axis)
                 PUSH(arena, access->guards,
                      expr_eq(arena, loops.items[i]->loop.var, loops.items[j]->loop.var));
 }

@@ -59,7 +59,7 @@ UnwrittenRead find_unwritten_operand(Schedule *s, Accesses all, int store);
 
 /* The loop may stand inside, or around, others that are bound to its thread axis. */
 void require_threads_nest(Schedule *s, const Stmt *loop, const Footprint *footprint);
-/* require_visible, for one thread axis or (NULL) all. */
-void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis);
+/* require_visible, for one thread axis or (NO_THREAD) all. */
+void require_visible_along(Schedule *s, const Buffer *buffer, ThreadAxis axis);
 
 #endif

@@ -6,25 +6,22 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
-static bool is_bound(const Stmt *loop, const char *axis)
-{
-    return loop->kind != STMT_WHILE && loop->loop.kind == LOOP_THREAD &&
-           starts_with(loop->loop.thread, axis);
-}
-
-static int innermost_bound(const Access *access, const char *axis)
+static int innermost_bound(const Access *access, ThreadAxis axis)
 {
     int at = access->loops.count - 1;
-    while (at >= 0 && !is_bound(access->loops.items[at], axis))
+    while (at >= 0 && stmt_thread_axis(access->loops.items[at]) != axis)
         at--;
     return at;
 }
 
-static int outermost_bound(const Access *access, const char *axis)
+/* The first loop that is bound to an axis from `first` to `last`, or -1. */
+static int outermost_bound(const Access *access, ThreadAxis first, ThreadAxis last)
 {
-    EACH (i, access->loops)
-        if (is_bound(access->loops.items[i], axis))
+    EACH (i, access->loops) {
+        const ThreadAxis axis = stmt_thread_axis(access->loops.items[i]);
+        if (axis >= first && axis <= last)
             return i;
+    }
     return -1;
 }
 
@@ -33,9 +30,11 @@ static int outermost_bound(const Access *access, const char *axis)
 static bool in_other_kernels(const Access *a, const Access *b)
 {
     const int shared = access_shared_loops(a, b);
-    if (outermost_bound(a, "") < shared || outermost_bound(b, "") < shared)
+    if (outermost_bound(a, BLOCK_X, UNKNOWN_THREAD) < shared ||
+        outermost_bound(b, BLOCK_X, UNKNOWN_THREAD) < shared)
         return false;
-    return !shared || (outermost_bound(a, "blockIdx") >= 0 && outermost_bound(b, "blockIdx") >= 0);
+    return !shared ||
+           (outermost_bound(a, BLOCK_X, BLOCK_Z) >= 0 && outermost_bound(b, BLOCK_X, BLOCK_Z) >= 0);
 }
 
 /* Refuses unless one of `own` has written the cell first; those are the writes that `read` sees. */
@@ -47,7 +46,7 @@ static void require_own_copy(Schedule *s, const Access *write, const Access *rea
     if (solution.answer == ANSWER_EXAMPLE && !read->is_opaque && !write->is_opaque)
         refuse_unsafe(s, NODES(write->stmt, read->stmt),
                       "%s is %s memory, but %s%s needs %s, which another %s makes", buffer->name,
-                      buffer->scope, access_text(s->arena, read),
+                      buffer->scope.name, access_text(s->arena, read),
                       iteration_text(s->arena, access_loop_vars(s->arena, read), &solution),
                       access_text(s->arena, write), owner);
     if (solution.answer != ANSWER_NEVER)
@@ -94,7 +93,7 @@ static Access in_thread_of(Arena *arena, const Access *write, int at, const Expr
 }
 
 /* Can `read` meet what `write` stored at another position along the axis? */
-static bool crosses_threads(Arena *arena, const Access *write, const Access *read, const char *axis)
+static bool crosses_threads(Arena *arena, const Access *write, const Access *read, ThreadAxis axis)
 {
     const int at = innermost_bound(write, axis), shared = access_shared_loops(write, read);
     const int reader_at = innermost_bound(read, axis);
@@ -115,7 +114,7 @@ static bool crosses_threads(Arena *arena, const Access *write, const Access *rea
            ANSWER_NEVER;
 }
 
-static void require_one_thread(Schedule *s, Accesses uses, const Access *read, const char *axis)
+static void require_one_thread(Schedule *s, Accesses uses, const Access *read, ThreadAxis axis)
 {
     const int reader_at = innermost_bound(read, axis);
     if (reader_at < 0)
@@ -146,61 +145,58 @@ static void require_one_thread(Schedule *s, Accesses uses, const Access *read, c
             shared = 0;
     }
     require_own_copy(s, foreign, read, own, shared,
-                     starts_with(axis, "blockIdx") ? "thread block" : "thread");
+                     is_block_axis(axis) ? "thread block" : "thread");
 }
 
-static const char *const axes[] = {"blockIdx.x",  "blockIdx.y",  "blockIdx.z",
-                                   "threadIdx.x", "threadIdx.y", "threadIdx.z"};
-
-/* How many of `axes` tell the copies of a buffer apart. */
-static int owner_axes(Schedule *s, const Buffer *buffer)
+/* The axes from BLOCK_X to this one tell the copies of a buffer apart; NO_THREAD if it has one. */
+static ThreadAxis last_owner_axis(Schedule *s, const Buffer *buffer)
 {
-    const int count = starts_with(buffer->scope, "local")    ? 6
-                      : starts_with(buffer->scope, "shared") ? 3
-                                                             : 0;
-    return count && !func_has_param(s->state.func, buffer) ? count : 0;
+    const ThreadAxis last = buffer->scope.kind == SCOPE_LOCAL ? THREAD_Z
+                            : scope_is_shared(buffer->scope)  ? BLOCK_Z
+                                                              : NO_THREAD;
+    return last && !func_has_param(s->state.func, buffer) ? last : NO_THREAD;
 }
 
-void require_visible_along(Schedule *s, const Buffer *buffer, const char *axis)
+void require_visible_along(Schedule *s, const Buffer *buffer, ThreadAxis axis)
 {
-    const int owners = owner_axes(s, buffer);
+    const ThreadAxis owners = last_owner_axis(s, buffer);
     if (!owners)
         return;
     const Accesses uses = sch_accesses_to(s, buffer);
     EACH (i, uses) {
         const Access *read = &uses.items[i];
-        if (read->is_write || outermost_bound(read, "") < 0)
+        if (read->is_write || outermost_bound(read, BLOCK_X, UNKNOWN_THREAD) < 0)
             continue;
         require_one_kernel(s, uses, read);
-        for (int j = 0; j < owners; j++)
-            if (!axis || same_text(axis, axes[j]))
-                require_one_thread(s, uses, read, axes[j]);
+        for (ThreadAxis owner = BLOCK_X; owner <= owners; owner++)
+            if (!axis || axis == owner)
+                require_one_thread(s, uses, read, owner);
     }
 }
 
 void require_visible(Schedule *s, const Buffer *buffer)
 {
-    require_visible_along(s, buffer, NULL);
+    require_visible_along(s, buffer, NO_THREAD);
 }
 
 static int kernel_depth(const Access *access)
 {
-    const int block = outermost_bound(access, "blockIdx"),
-              thread = outermost_bound(access, "threadIdx");
+    const int block = outermost_bound(access, BLOCK_X, BLOCK_Z),
+              thread = outermost_bound(access, THREAD_X, THREAD_Z);
     return block < 0 || (thread >= 0 && thread < block) ? thread : block;
 }
 
 /* The thread loop that is around only one of the two, but would have to be around both. */
-static const Stmt *one_sided_loop(const Access *write, const Access *read, int owners)
+static const Stmt *one_sided_loop(const Access *write, const Access *read, ThreadAxis owners)
 {
     const int shared = access_shared_loops(write, read);
     if (kernel_depth(write) >= shared)
         return write->loops.items[kernel_depth(write)];
     if (kernel_depth(read) >= shared)
         return read->loops.items[kernel_depth(read)];
-    for (int i = 0; i < owners; i++) {
-        const int at = innermost_bound(write, axes[i]);
-        if (at >= 0 && innermost_bound(read, axes[i]) < 0 &&
+    for (ThreadAxis axis = BLOCK_X; axis <= owners; axis++) {
+        const int at = innermost_bound(write, axis);
+        if (at >= 0 && innermost_bound(read, axis) < 0 &&
             !expr_is_int(write->domain.items[at].range.extent, 1) &&
             !access_reduces_over(write, write->domain.items[at].var))
             return write->loops.items[at];
@@ -208,7 +204,7 @@ static const Stmt *one_sided_loop(const Access *write, const Access *read, int o
     return NULL;
 }
 
-static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
+static void warn_of_one_sided_use(Schedule *s, Accesses uses, ThreadAxis owners)
 {
     EACH (i, uses) {
         const Access *read = &uses.items[i], *foreign = NULL;
@@ -230,7 +226,7 @@ static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
                  "assuming that later steps put %s and %s in the same threads; %s is %s memory, "
                  "and {0} (%s) is around only one of them",
                  access_text(s->arena, foreign), access_text(s->arena, read), read->buffer->name,
-                 read->buffer->scope, loop->loop.thread);
+                 read->buffer->scope.name, loop->loop.thread);
         return;
     }
 }
@@ -238,7 +234,7 @@ static void warn_of_one_sided_use(Schedule *s, Accesses uses, int owners)
 static bool reduces_across_threads(const Access *access)
 {
     EACH (i, access->loops)
-        if (is_bound(access->loops.items[i], "threadIdx") &&
+        if (is_thread_axis(stmt_thread_axis(access->loops.items[i])) &&
             access_reduces_over(access, access->domain.items[i].var))
             return true;
     return false;
@@ -283,7 +279,7 @@ static void require_one_launch(Schedule *s, Accesses uses)
             refuse_unsafe(s, NODES(read->loops.items[depth - 1], read->stmt),
                           "%s is %s memory, but %s%s needs what an earlier kernel wrote, since {0} "
                           "is outside all threads",
-                          read->buffer->name, read->buffer->scope, access_text(s->arena, read),
+                          read->buffer->name, read->buffer->scope.name, access_text(s->arena, read),
                           iteration_text(s->arena, access_loop_vars(s->arena, read), &missed));
     }
 }
@@ -294,7 +290,7 @@ static void require_outside_reduction(Schedule *s, const Access *read, const Acc
     const int shared = access_shared_loops(read, write);
     for (int d = 0; d < shared; d++) {
         const Stmt *loop = write->loops.items[d];
-        if (is_bound(loop, "threadIdx") && loop_is_concurrent(&loop->loop) &&
+        if (is_thread_axis(stmt_thread_axis(loop)) && loop_is_concurrent(&loop->loop) &&
             access_reduces_over(write, write->domain.items[d].var))
             refuse_unsafe(s, NODES(loop, read->stmt),
                           "%s is inside {0}, whose threads are still reducing %s",
@@ -320,7 +316,7 @@ void finish_kernels(Schedule *s)
     EACH (i, blocks)
         EACH (j, blocks.items[i]->block->allocs) {
             const Buffer *buffer = blocks.items[i]->block->allocs.items[j];
-            const int owners = owner_axes(s, buffer);
+            const ThreadAxis owners = last_owner_axis(s, buffer);
             const Accesses uses = owners ? sch_accesses_to(s, buffer) : (Accesses){0};
             require_reductions_finished(s, uses);
             require_one_launch(s, uses);

@@ -5,15 +5,10 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-static bool is_thread(const Stmt *loop, const char *prefix)
-{
-    return loop->loop.kind == LOOP_THREAD && starts_with(loop->loop.thread, prefix);
-}
-
 static bool is_cross_thread_reduction(Arena *arena, const Stmt *loop, const Access *a,
                                       const Access *b)
 {
-    if (!is_thread(loop, "threadIdx") || !a->block || !a->block->block->init)
+    if (!is_thread_axis(loop->loop.axis) || !a->block || !a->block->block->init)
         return false;
     EACH (i, a->axes)
         if (a->block->block->axes.items[i].kind != AXIS_REDUCE &&
@@ -87,7 +82,7 @@ static bool threads_cooperate(Accesses accesses, const Expr *var)
 {
     EACH (i, accesses) {
         const Access *access = &accesses.items[i];
-        if (access_reduces_over(access, var) || starts_with(access->buffer->scope, "shared"))
+        if (access_reduces_over(access, var) || scope_is_shared(access->buffer->scope))
             return true;
     }
     return false;
@@ -101,15 +96,15 @@ void find_races(Schedule *s, RaceSearch search)
     const Expr *var = loop->loop.var;
     const int outer = uses.count ? domain_find(uses.items[0].domain, var) : -1;
     /* Threads have one copy of shared memory, even if it is allocated inside their loop. */
-    const bool is_team = is_thread(loop, "threadIdx");
-    const bool one_for_all = is_team && starts_with(search.buffer->scope, "shared");
+    const bool is_team = is_thread_axis(loop->loop.axis);
+    const bool one_for_all = is_team && scope_is_shared(search.buffer->scope);
     if (outer < 0 || (uses.items[0].lifetime > outer && !one_for_all) ||
         var_always_agrees(arena, uses, outer, var))
         return;
 
     const Carried carried = {s, search.footprint, loop, outer, outer + 1, uses};
     const bool has_barriers = search.has_barriers && is_team && (one_for_all || synchronises(loop));
-    const bool is_team_global = is_team && starts_with(search.buffer->scope, "global");
+    const bool is_team_global = is_team && scope_is_global(search.buffer->scope);
     const bool stays_shared = is_team_global && threads_cooperate(search.footprint->list, var);
     bool asked = false;
     EACH (i, uses)
@@ -149,7 +144,7 @@ static bool access_uses(const Access *access, const Expr *var)
 static bool is_hardware_thread(const Stmt *loop)
 {
     return loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
-           !starts_with(loop->loop.thread, "vthread");
+           !is_virtual_axis(loop->loop.axis);
 }
 
 /* Under a second loop on one thread axis, each thread runs only its own iteration. That does all
@@ -157,7 +152,8 @@ static bool is_hardware_thread(const Stmt *loop)
 static void require_shared_work(Schedule *s, const Access *write, const Stmt *outer,
                                 const Stmt *inner)
 {
-    const char *scope = write->buffer->scope, *axis = outer->loop.thread;
+    const StorageScope scope = write->buffer->scope;
+    const char *axis = outer->loop.thread;
     if (expr_is_int(outer->loop.extent, 1) && expr_is_int(inner->loop.extent, 1))
         return;
     if (access_uses(write, outer->loop.var))
@@ -167,8 +163,8 @@ static void require_shared_work(Schedule *s, const Access *write, const Stmt *ou
                       axis, access_text(s->arena, write));
     const bool is_uneven = expr_is_int(outer->loop.extent, 1);
     s->state.needs_audit |= is_uneven; /* a later step may put a reader between the two */
-    if (!starts_with(scope, "global") && starts_with(axis, "threadIdx") &&
-        !(is_uneven && starts_with(scope, "local")))
+    if (!scope_is_global(scope) && is_thread_axis(outer->loop.axis) &&
+        !(is_uneven && scope.kind == SCOPE_LOCAL))
         return;
     const Accesses uses = sch_accesses_to(s, write->buffer);
     EACH (i, uses)
@@ -188,8 +184,7 @@ void require_threads_nest(Schedule *s, const Stmt *loop, const Footprint *footpr
         const int own = stmts_find(write->loops, loop);
         for (int j = 0; write->is_write && j < write->loops.count; j++) {
             const Stmt *other = write->loops.items[j];
-            if (j != own && is_hardware_thread(other) &&
-                same_text(other->loop.thread, loop->loop.thread))
+            if (j != own && is_hardware_thread(other) && other->loop.axis == loop->loop.axis)
                 require_shared_work(s, write, j < own ? other : loop, j < own ? loop : other);
         }
     }
@@ -214,7 +209,7 @@ void require_concurrent(Schedule *s, const Stmt *loop)
     for (int i = 0; loop->loop.kind == LOOP_THREAD && i < footprint.list.count; i++) {
         const Buffer *buffer = footprint.list.items[i].buffer;
         if (buffers_find(seen, buffer) < 0)
-            require_visible_along(s, buffer, loop->loop.thread);
+            require_visible_along(s, buffer, loop->loop.axis);
         PUSH(s->arena, seen, buffer);
     }
 }

@@ -17,16 +17,16 @@ Value prim_set_scope(Schedule *s, Value *arg)
 {
     const Stmt *block = sch_stmt(s, arg[0]);
     arg[1] = INT(sch_region_index(s, block, true, arg[1]));
-    if (same_text(block->block->writes.items[arg[1].integer].buffer->scope, arg[2].string))
+    if (same_text(block->block->writes.items[arg[1].integer].buffer->scope.name, arg[2].string))
         return NONE;
-    require_storage_scope(s, arg[2].string);
+    const StorageScope storage = require_storage_scope(s, arg[2].string);
     const Buffer *buffer = allocated_output(s, block, &arg[1]);
 
-    const Buffer *moved = buffer_in_scope(s->arena, buffer, arg[2].string);
+    const Buffer *moved = buffer_in_scope(s->arena, buffer, storage);
 
     sch_replace_buffer(s, block, buffer, moved);
     require_visible(s, moved);
-    if (starts_with(moved->scope, "shared"))
+    if (scope_is_shared(moved->scope))
         require_concurrent_around(s, block, moved);
     return NONE;
 }

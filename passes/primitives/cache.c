@@ -17,7 +17,7 @@ typedef struct {
     Analyzer *an;
 } Cache;
 
-static Cache cache_new(Schedule *s, Region box, const char *scope, bool compact)
+static Cache cache_new(Schedule *s, Region box, StorageScope scope, bool compact)
 {
     Buffer fields = *buffer_in_scope(s->arena, box.buffer, scope);
     if (compact) {
@@ -144,7 +144,7 @@ static Region input_box(Schedule *s, const Stmt *scope, const Stmt *block, Regio
 Value prim_cache_read(Schedule *s, Value *arg)
 {
     const Stmt *block = sch_stmt(s, arg[0]);
-    require_storage_scope(s, arg[2].string);
+    const StorageScope storage = require_storage_scope(s, arg[2].string);
     const Region declared = chosen_region(s, block, false, &arg[1]);
     const Stmt *scope = cache_scope(s, block);
     const Stmts consumers = named_consumers(s, scope, &arg[3]);
@@ -171,7 +171,7 @@ Value prim_cache_read(Schedule *s, Value *arg)
                                                    true, site.holder)
                                     : input_box(s, scope, block, declared, readers);
 
-    const Cache cache = cache_new(s, box, arg[2].string, site.holder == scope);
+    const Cache cache = cache_new(s, box, storage, site.holder == scope);
     const Stmt *copy =
         copy_nest(s, &cache, true, (CopyNest){0}, site.holder, written >= 0 ? writer : block);
     ScopeEdit edit = {0};
@@ -191,7 +191,7 @@ Value prim_cache_read(Schedule *s, Value *arg)
     if (site.holder->kind == STMT_FOR && !(mirrors && readers.count + 1 == users.count))
         require_filled(s, scope, cache.buffer);
     require_visible(s, cache.buffer);
-    if (cache.compact && starts_with(cache.buffer->scope, "shared"))
+    if (cache.compact && scope_is_shared(cache.buffer->scope))
         require_concurrent_around(s, block, cache.buffer);
     return copy_handle(copy);
 }
@@ -199,7 +199,7 @@ Value prim_cache_read(Schedule *s, Value *arg)
 Value prim_cache_write(Schedule *s, Value *arg)
 {
     const Stmt *block = sch_stmt(s, arg[0]);
-    require_storage_scope(s, arg[2].string);
+    const StorageScope storage = require_storage_scope(s, arg[2].string);
     const Region declared = chosen_region(s, block, true, &arg[1]);
     const Stmt *scope = cache_scope(s, block);
     const Stmts consumers = named_consumers(s, scope, &arg[3]);
@@ -210,7 +210,7 @@ Value prim_cache_write(Schedule *s, Value *arg)
     const Region box = region_under(s, block, declared, true, site.holder);
     require_within(s, site.holder, block, box, true);
 
-    const Cache cache = cache_new(s, box, arg[2].string, site.holder == scope);
+    const Cache cache = cache_new(s, box, storage, site.holder == scope);
     const Stmt *copy = copy_nest(s, &cache, false, (CopyNest){0}, site.holder, block);
     ScopeEdit edit = {0};
     PUSH(s->arena, edit.allocs, cache.buffer);
@@ -228,7 +228,7 @@ Value prim_cache_write(Schedule *s, Value *arg)
     if (!holds_no_value)
         require_filled(s, scope, cache.buffer);
     require_visible(s, cache.buffer);
-    if (starts_with(cache.buffer->scope, "shared"))
+    if (scope_is_shared(cache.buffer->scope))
         require_concurrent_around(s, block, cache.buffer);
     return copy_handle(copy);
 }
@@ -237,7 +237,7 @@ Value prim_cache_inplace(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]);
-    require_storage_scope(s, arg[2].string);
+    const StorageScope storage = require_storage_scope(s, arg[2].string);
     const Region declared = chosen_region(s, block, false, &arg[1]);
     const int written = regions_find(block->block->writes, declared.buffer);
     if (written < 0)
@@ -250,7 +250,7 @@ Value prim_cache_inplace(Schedule *s, Value *arg)
     require_within(s, parent, block, write, true);
 
     const CopyNest guarded = {.predicate = block->block->predicate};
-    Cache cache = cache_new(s, read, arg[2].string, false);
+    Cache cache = cache_new(s, read, storage, false);
     const Stmt *copy_in = copy_nest(s, &cache, true, guarded, parent, block);
     cache.box = write;
     const Stmt *copy_back = copy_nest(s, &cache, false, guarded, parent, block);

@@ -180,7 +180,7 @@ static void add_dimension(Schedule *s, Table *table, Axis axis, Domain loops)
 /* The nest that fills table number `number` with `e`; `*lookup` is its cell for the block's axes.
  */
 static const Stmt *fill_table(Schedule *s, const Stmt *block, const Expr *e, int number,
-                              const char *scope, const Expr **lookup)
+                              StorageScope scope, const Expr **lookup)
 {
     Arena *arena = s->arena;
     const Domain loops = sch_loop_domain(s, block, sch_scope(s, block));
@@ -209,7 +209,7 @@ Value prim_cache_index(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]), *scope = sch_scope(s, block);
-    require_storage_scope(s, arg[1].string);
+    const StorageScope storage = require_storage_scope(s, arg[1].string);
     if (arg[2].integer < 0)
         refuse(s, NO_NODES, "cse_thresh must not be negative, but is %lld",
                (long long)arg[2].integer);
@@ -220,7 +220,7 @@ Value prim_cache_index(Schedule *s, Value *arg)
     Values handles = {0};
     EACH (i, lookups.exprs) {
         const Expr *lookup;
-        const Stmt *fill = fill_table(s, block, lookups.exprs.items[i], i, arg[1].string, &lookup);
+        const Stmt *fill = fill_table(s, block, lookups.exprs.items[i], i, storage, &lookup);
         PUSH(arena, lookups.lookups, lookup);
         PUSH(arena, edit.allocs, lookup->buffer);
         PUSH(arena, handles, copy_handle(fill));

@@ -317,7 +317,7 @@ static void require_fit_for_all_threads(const Move *move, const MoveCheck *check
     if (moved->block->init || !check->is_plain)
         require_concurrent_around(s, moved, output);
     EACH (i, moved->block->reads)
-        if (starts_with(moved->block->reads.items[i].buffer->scope, "local"))
+        if (moved->block->reads.items[i].buffer->scope.kind == SCOPE_LOCAL)
             require_visible(s, moved->block->reads.items[i].buffer);
 }
 

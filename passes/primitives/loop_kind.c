@@ -24,13 +24,13 @@ static void require_spatial(Schedule *s, const Stmt *loop, bool may_reduce)
         }
 }
 
-static Value make_concurrent(Schedule *s, Value handle, LoopKind kind, const char *thread)
+static Value make_concurrent(Schedule *s, Value handle, LoopKind kind, ThreadAxis axis)
 {
     const Stmt *loop = sch_stmt(s, handle);
-    require_spatial(s, loop, thread && starts_with(thread, "threadIdx"));
+    require_spatial(s, loop, is_thread_axis(axis));
     require_compact_dataflow(s, loop);
     require_no_jump(s, loop);
-    sch_set_loop_kind(s, loop, kind, thread);
+    sch_set_loop_kind(s, loop, kind, axis);
     require_concurrent(s, loop);
     return NONE;
 }
@@ -65,36 +65,32 @@ static void warn_of_nested_parallel(Schedule *s, const Stmt *loop)
 
 Value prim_parallel(Schedule *s, Value *arg)
 {
-    make_concurrent(s, arg[0], LOOP_PARALLEL, NULL);
+    make_concurrent(s, arg[0], LOOP_PARALLEL, NO_THREAD);
     warn_of_nested_parallel(s, sch_stmt(s, arg[0]));
     return NONE;
 }
 
 Value prim_vectorize(Schedule *s, Value *arg)
 {
-    return make_concurrent(s, arg[0], LOOP_VECTORIZED, NULL);
+    return make_concurrent(s, arg[0], LOOP_VECTORIZED, NO_THREAD);
 }
 
 Value prim_bind(Schedule *s, Value *arg)
 {
-    const Strings axes =
-        LIST_LITERAL(Strings, const char *, "blockIdx.x", "blockIdx.y", "blockIdx.z", "threadIdx.x",
-                     "threadIdx.y", "threadIdx.z", "vthread.x", "vthread.y", "vthread.z", "vthread",
-                     "cthread", "clusterCtaIdx.x", "clusterCtaIdx.y", "clusterCtaIdx.z");
-    const char *thread = arg[1].string;
+    const char *name = arg[1].string;
+    const ThreadAxis axis = thread_axis_parse(name);
     const Stmt *loop = sch_stmt(s, arg[0]);
     if (loop->loop.step && !expr_is_int(loop->loop.step, 1))
         refuse(s, NODES(loop), "{0} moves in steps of %s, but threads are numbered one by one",
                expr_text(s->arena, loop->loop.step));
-    EACH (i, axes)
-        if (same_text(axes.items[i], thread))
-            return make_concurrent(s, arg[0], LOOP_THREAD, axes.items[i]);
-    refuse(s, NO_NODES, "'%s' is not a thread axis%s", thread,
-           text_suggestion(s->arena, thread, axes));
+    if (axis == UNKNOWN_THREAD || !same_text(name, thread_axis_name(axis)))
+        refuse(s, NO_NODES, "'%s' is not a thread axis%s", name,
+               text_suggestion(s->arena, name, thread_axis_names(s->arena)));
+    return make_concurrent(s, arg[0], LOOP_THREAD, axis);
 }
 
 Value prim_unroll(Schedule *s, Value *arg)
 {
-    sch_set_loop_kind(s, sch_stmt(s, arg[0]), LOOP_UNROLLED, NULL);
+    sch_set_loop_kind(s, sch_stmt(s, arg[0]), LOOP_UNROLLED, NO_THREAD);
     return NONE;
 }

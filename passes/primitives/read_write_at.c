@@ -136,7 +136,7 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
     Arena *arena = s->arena;
     const Stmt *loop = sch_stmt(s, arg[0]), *block = sch_stmt(s, arg[1]);
     const Stmt *scope = require_stage_pipeline(s, loop);
-    require_storage_scope(s, arg[3].string);
+    const StorageScope storage = require_storage_scope(s, arg[3].string);
     const Regions regions = is_write ? block->block->writes : block->block->reads;
     const Buffer *buffer = regions.items[sch_region_index(s, block, is_write, arg[2])].buffer;
     const Stmts parts = stmt_parts(arena, loop->loop.body);
@@ -145,7 +145,7 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
                  is_write,
                  .reads = {0, -1},
                  .writes = {0, -1},
-                 .threads = threads_sharing(s, loop, arg[3].string)};
+                 .threads = threads_sharing(s, loop, storage)};
     survey(s, &tile, parts);
     const PartRange served = is_write ? tile.writes : tile.reads;
     if (served.last < 0 || tile.spans.count != buffer->shape.count)
@@ -157,7 +157,7 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
         refuse(s, NODES(loop), "%s is written under {0} after its first read there", buffer->name);
 
     const Region region = tile_region(s, &tile);
-    const Buffer *cache = buffer_in_scope(arena, buffer, arg[3].string);
+    const Buffer *cache = buffer_in_scope(arena, buffer, storage);
     const Stmt *copy = tile_copy(s, &tile, region, cache, loop->loop.body);
     ScopeEdit edit = {0};
     PUSH(arena, edit.allocs, cache);

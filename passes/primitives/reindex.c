@@ -173,7 +173,7 @@ Value prim_reindex(Schedule *s, Value *arg)
 }
 
 /* The cell of a new buffer in `scope` at which `map` puts the block's instance. */
-static const Expr *mapped_cell(Schedule *s, const Stmt *block, const Expr *cell, const char *scope,
+static const Expr *mapped_cell(Schedule *s, const Stmt *block, const Expr *cell, StorageScope scope,
                                Value *map_arg)
 {
     Arena *arena = s->arena;
@@ -273,7 +273,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
 {
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]), *scope = require_stage_pipeline(s, block);
-    require_storage_scope(s, arg[2].string);
+    const StorageScope storage = require_storage_scope(s, arg[2].string);
     const Regions regions = is_write ? block->block->writes : block->block->reads;
     const Region declared = regions.items[sch_region_index(s, block, is_write, arg[1])];
     const Buffer *buffer = declared.buffer;
@@ -285,7 +285,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     const int at = user_position(s, users, block);
     only_writer(s, users, buffer);
     const Expr *cell = only_cell(s, block, buffer);
-    const Expr *cached = mapped_cell(s, block, cell, arg[2].string, &arg[3]);
+    const Expr *cached = mapped_cell(s, block, cell, storage, &arg[3]);
     const Axes axes = axes_used(arena, block->block, cell);
     require_own_cells(s, block, axes, cached);
 
@@ -327,7 +327,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
         refuse_unsafe(s, NODES(block),
                       "without the guard of {0}, the copy would put several values in one cell");
     require_visible(s, cached->buffer);
-    if (starts_with(cached->buffer->scope, "shared"))
+    if (scope_is_shared(cached->buffer->scope))
         require_concurrent_around(s, is_write ? block : copier, cached->buffer);
     return copy_handle(copy);
 }

@@ -76,9 +76,9 @@ static Region open_window(Comparison *c, const Expr *ours, const Expr *theirs)
     if (!dtype_equal(buffer->dtype, parameter->dtype))
         differ(c, arena_printf(arena, "the type of %s", buffer->name), DTYPE_NAME(buffer->dtype),
                DTYPE_NAME(parameter->dtype));
-    if (!same_text(buffer->scope, parameter->scope))
-        differ(c, arena_printf(arena, "the scope of %s", buffer->name), buffer->scope,
-               parameter->scope);
+    if (!scope_equal(buffer->scope, parameter->scope))
+        differ(c, arena_printf(arena, "the scope of %s", buffer->name), buffer->scope.name,
+               parameter->scope.name);
     if (leading < 0)
         exprs_differ(c, "an access", ours, theirs);
     Region window = {buffer, {0}};

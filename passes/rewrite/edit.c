@@ -134,18 +134,13 @@ const Stmt *nest_loops(Arena *arena, Domain loops, const Stmt *body)
     return body;
 }
 
-void require_storage_scope(Schedule *s, const char *scope)
+StorageScope require_storage_scope(Schedule *s, const char *name)
 {
-    /* Any of these may be followed by a tag, as in "shared.dyn". */
-    const Strings known = LIST_LITERAL(
-        Strings, const char *, "global", "shared", "warp", "local", "wmma.matrix_a",
-        "wmma.matrix_b", "wmma.accumulator", "texture", "amx.tmm", "m16n8k8.matrixA",
-        "m16n8k8.matrixB", "m16n8k8.matrixC", "metal.simdgroup", "metal.cooperative_tensor");
-    EACH (i, known)
-        if (starts_with(scope, known.items[i]))
-            return;
-    refuse(s, NO_NODES, "'%s' is not a storage scope%s", scope,
-           text_suggestion(s->arena, scope, known));
+    const StorageScope scope = scope_parse(name);
+    if (scope.kind == UNKNOWN_SCOPE || !*name)
+        refuse(s, NO_NODES, "'%s' is not a storage scope%s", name,
+               text_suggestion(s->arena, name, scope_names(s->arena)));
+    return scope;
 }
 
 const Stmt *require_allocated(Schedule *s, const Stmt *block, const Buffer *buffer)

@@ -31,7 +31,7 @@ const Stmt *simplify_bindings(Analyzer *an, const Stmt *tree, Stmts outer,
 const Stmt *nest_loops(Arena *arena, Domain loops, const Stmt *body);
 
 /* Refuses a storage scope that TVM does not know. */
-void require_storage_scope(Schedule *s, const char *scope);
+StorageScope require_storage_scope(Schedule *s, const char *name);
 
 /* The block around `block` that allocates its output `buffer`; refuses a parameter or a view. */
 const Stmt *require_allocated(Schedule *s, const Stmt *block, const Buffer *buffer);

@@ -51,16 +51,15 @@ Interval outside_guards(Schedule *s, const Stmt *block, Interval span)
     return search.may_fault ? INTERVAL_EVERYTHING : span;
 }
 
-Domain threads_sharing(Schedule *s, const Stmt *loop, const char *scope)
+Domain threads_sharing(Schedule *s, const Stmt *loop, StorageScope scope)
 {
-    const bool is_warp = same_text(scope, "warp");
+    const bool is_warp = scope.kind == SCOPE_WARP;
     Domain threads = {0};
-    if (!is_warp && !starts_with(scope, "shared"))
+    if (!is_warp && !scope_is_shared(scope))
         return threads;
     for (const Stmt *node = loop; node; node = sch_parent(s, node))
         if (node->kind == STMT_FOR && node->loop.kind == LOOP_THREAD &&
-            (is_warp ? same_text(node->loop.thread, "threadIdx.x")
-                     : !starts_with(node->loop.thread, "blockIdx")))
+            (is_warp ? node->loop.axis == THREAD_X : !is_block_axis(node->loop.axis)))
             PUSH(s->arena, threads, (VarRange){node->loop.var, loop_range(node)});
     return threads;
 }

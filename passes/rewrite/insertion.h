@@ -18,7 +18,7 @@ Interval outside_guards(Schedule *s, const Stmt *block, Interval span);
 
 /* The thread loops around `loop`, itself included, whose threads share a buffer in `scope` that is
  * made there. */
-Domain threads_sharing(Schedule *s, const Stmt *loop, const char *scope);
+Domain threads_sharing(Schedule *s, const Stmt *loop, StorageScope scope);
 
 /* A block of a scope, or a statement outside its blocks, that mentions a buffer. */
 typedef struct {

@@ -129,11 +129,12 @@ const Stmt *guard_body(Arena *arena, const Stmt *body, const Expr *condition)
     return add_guard(&(Guarding){{.arena = arena, .stmt = add_guard}, condition}.base, body);
 }
 
-void sch_set_loop_kind(Schedule *s, const Stmt *loop, LoopKind kind, const char *thread)
+void sch_set_loop_kind(Schedule *s, const Stmt *loop, LoopKind kind, ThreadAxis axis)
 {
     loop = sch_current(s, loop);
     Loop fields = loop->loop;
     fields.kind = kind;
-    fields.thread = thread;
+    fields.axis = axis;
+    fields.thread = thread_axis_name(axis);
     sch_replace(s, loop, stmt_with_loop(s->arena, loop, fields));
 }

@@ -19,7 +19,7 @@ Exprs loop_factors(Schedule *s, const Stmt *loop, Values factors, int *missing);
 /* `body`, doing nothing unless `condition` holds: as T.where on its blocks where that is enough. */
 const Stmt *guard_body(Arena *arena, const Stmt *body, const Expr *condition);
 
-/* Gives a loop another kind, without any check. `thread` is for LOOP_THREAD. */
-void sch_set_loop_kind(Schedule *s, const Stmt *loop, LoopKind kind, const char *thread);
+/* Gives a loop another kind, without any check. `axis` is for LOOP_THREAD. */
+void sch_set_loop_kind(Schedule *s, const Stmt *loop, LoopKind kind, ThreadAxis axis);
 
 #endif

@@ -67,14 +67,14 @@ void reorder_loops(Schedule *s, Values loops)
         DO(s, reorder, LIST_FROM(present));
 }
 
-void bind_loop(Schedule *s, Value loop, const char *thread_axis)
+void bind_loop(Schedule *s, Value loop, ThreadAxis thread_axis)
 {
-    DO(s, bind, loop, STR(thread_axis));
+    DO(s, bind, loop, THREAD(thread_axis));
 }
 
-void move_to_scope(Schedule *s, Value block, const char *scope)
+void move_to_scope(Schedule *s, Value block, ScopeKind scope)
 {
-    DO(s, set_scope, block, INT(0), STR(scope));
+    DO(s, set_scope, block, INT(0), SCOPE(scope));
 }
 
 void produce_at(Schedule *s, Value block, Value loop)
@@ -87,16 +87,16 @@ void consume_at(Schedule *s, Value block, Value loop)
     DO(s, reverse_compute_at, block, loop, BOOL(true));
 }
 
-Value cache_read_at(Schedule *s, Value block, int index, const char *scope, Value loop)
+Value cache_read_at(Schedule *s, Value block, int index, ScopeKind scope, Value loop)
 {
-    const Value cache = DO(s, cache_read, block, INT(index), STR(scope));
+    const Value cache = DO(s, cache_read, block, INT(index), SCOPE(scope));
     produce_at(s, cache, loop);
     return cache;
 }
 
-Value cache_write_at(Schedule *s, Value block, const char *scope, Value loop)
+Value cache_write_at(Schedule *s, Value block, ScopeKind scope, Value loop)
 {
-    const Value cache = DO(s, cache_write, block, INT(0), STR(scope));
+    const Value cache = DO(s, cache_write, block, INT(0), SCOPE(scope));
     consume_at(s, cache, loop);
     return cache;
 }

@@ -27,15 +27,15 @@ bool values_include(Values handles, Value handle);
 #define REORDER(s, ...) reorder_loops(s, VALUES(__VA_ARGS__))
 Value fuse_loops(Schedule *s, Values loops);   /* declines if there are none */
 void reorder_loops(Schedule *s, Values loops); /* skips those that are ABSENT */
-void bind_loop(Schedule *s, Value loop, const char *thread_axis);
-void move_to_scope(Schedule *s, Value block, const char *scope); /* the first buffer it writes */
+void bind_loop(Schedule *s, Value loop, ThreadAxis thread_axis);
+void move_to_scope(Schedule *s, Value block, ScopeKind scope); /* the first buffer it writes */
 
 /* compute_at and reverse_compute_at, keeping unit loops. */
 void produce_at(Schedule *s, Value block, Value loop);
 void consume_at(Schedule *s, Value block, Value loop);
 /* A cache of one of the block's reads, filled at `loop`; and of its write, emptied there. */
-Value cache_read_at(Schedule *s, Value block, int index, const char *scope, Value loop);
-Value cache_write_at(Schedule *s, Value block, const char *scope, Value loop);
+Value cache_read_at(Schedule *s, Value block, int index, ScopeKind scope, Value loop);
+Value cache_write_at(Schedule *s, Value block, ScopeKind scope, Value loop);
 
 /* Has the code generator unroll the loops from `loop` inwards, up to `steps` statements. */
 void unroll_within(Schedule *s, Value loop, Value steps);

@@ -42,6 +42,8 @@ struct Value {
 #define BOOL(b) ((Value){.kind = V_BOOL, .integer = (b) != 0})
 #define INT(i) ((Value){.kind = V_INT, .integer = (i)})
 #define STR(s) ((Value){.kind = V_STRING, .string = (s)})
+#define SCOPE(kind) STR(scope_kind_name(kind))
+#define THREAD(axis) STR(thread_axis_name(axis))
 #define EXPR(e) ((Value){.kind = V_EXPR, .expr = (e)})
 #define INDEX_MAP(m) ((Value){.kind = V_INDEX_MAP, .index_map = (m)})
 #define VALUES(...) LIST_LITERAL(Values, Value, __VA_ARGS__)

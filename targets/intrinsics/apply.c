@@ -181,7 +181,7 @@ static bool could_be(const Func *impl, Matches matches)
         return false;
     EACH (i, impl->params) {
         const Buffer *a = impl->params.items[i].buffer, *b = matches.items[i].buffer;
-        if (!dtype_equal(a->dtype, b->dtype) || !same_text(a->scope, b->scope))
+        if (!dtype_equal(a->dtype, b->dtype) || !scope_equal(a->scope, b->scope))
             return false;
     }
     return true;

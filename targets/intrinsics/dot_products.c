@@ -76,7 +76,7 @@ static const char *sums(const Dot *d)
     return arena_printf(d->arena, "C[T.Ramp(0, 1, %d)]", d->lanes);
 }
 
-static Sketch finish(Dot *d, const char *scope, bool adds_to_sums, const char *value)
+static Sketch finish(Dot *d, ScopeKind scope, bool adds_to_sums, const char *value)
 {
     text_printf(&d->code, "C[0:%d] = %s%s%s", d->lanes, adds_to_sums ? sums(d) : "",
                 adds_to_sums ? " + " : "", value);
@@ -97,15 +97,15 @@ static void offer_x86(Catalog *c)
         const char *a = broadcast(d, load_a(d, "A_u8x4", "A_i32"), 16);
         const char *b = reinterpret(d, "B_i32x16", "int32x16", load_b(d, "B_i8x64"));
         const char *old = let(d, "C_i32x16", "int32x16", sums(d));
-        c->sketch =
-            finish(d, "global", false, llvm(d, "int32x16", "x86.avx512.vpdpbusd.512", old, a, b));
+        c->sketch = finish(d, SCOPE_GLOBAL, false,
+                           llvm(d, "int32x16", "x86.avx512.vpdpbusd.512", old, a, b));
     }
     if (catalog_offer(c, "dot_16x4_avx512")) {
         const char *a = spread_a(d, load_a(d, "A_u8x4", "A_i32"), 16, "A_brdcst", "A_u8x64");
         const char *b = load_b(d, "B_i8x64");
         const char *pairs =
             let(d, "Red", "int16x32", llvm(d, "int16x32", "x86.avx512.pmaddubs.w.512", a, b, NULL));
-        c->sketch = finish(d, "global", true,
+        c->sketch = finish(d, SCOPE_GLOBAL, true,
                            llvm(d, "int32x16", "x86.avx512.pmaddw.d.512", pairs,
                                 broadcast(d, "T.int16(1)", 32), NULL));
     }
@@ -128,7 +128,7 @@ static void offer_neon(Catalog *c)
         pairs[i] = let(d, arena_printf(d->arena, "pairwise_reduction_%s", half), "int32x4",
                        llvm(d, "int32x4", "aarch64.neon.saddlp", products, NULL, NULL));
     }
-    c->sketch = finish(d, "global", true,
+    c->sketch = finish(d, SCOPE_GLOBAL, true,
                        llvm(d, "int32x4", "aarch64.neon.addp", pairs[0], pairs[1], NULL));
 }
 
@@ -141,7 +141,7 @@ static void offer_arm_dot(Catalog *c, const char *suffix, Element in, const char
     const char *b = load_b(d, "vec_b"), *type = vector(d, sum_type, 4);
     const char *old = let(d, "vec_c", type, sums(d));
     const char *function = in.tag[0] == 'u' ? "aarch64.neon.udot" : "aarch64.neon.sdot";
-    c->sketch = finish(d, "global", false, llvm(d, type, function, old, a, b));
+    c->sketch = finish(d, SCOPE_GLOBAL, false, llvm(d, type, function, old, a, b));
 }
 
 static void offer_vrmpy(Catalog *c, Element b_type, bool in_vtcm)
@@ -155,7 +155,7 @@ static void offer_vrmpy(Catalog *c, Element b_type, bool in_vtcm)
         b_type.tag[0] == 'u'
             ? llvm(d, "int32x32", "hexagon.V6.vrmpyub.acc.128B", sums(d), b, a)
             : llvm(d, "int32x32", "hexagon.V6.vrmpybusv.acc.128B", sums(d), broadcast(d, a, 32), b);
-    c->sketch = finish(d, in_vtcm ? "global.vtcm" : "global", false, value);
+    c->sketch = finish(d, in_vtcm ? SCOPE_VTCM : SCOPE_GLOBAL, false, value);
 }
 
 static void offer_vdmpy(Catalog *c)
@@ -165,7 +165,7 @@ static void offer_vdmpy(Catalog *c)
     Dot dot = dot_of(c, i16, i16, "int32", 32), *d = &dot;
     const char *a = broadcast(d, load_a(d, "A_i16x2", "A_i32"), 32);
     const char *b = reinterpret(d, "B_i32x32", "int32x32", load_b(d, "B_i16x64"));
-    c->sketch = finish(d, "global", false,
+    c->sketch = finish(d, SCOPE_GLOBAL, false,
                        llvm(d, "int32x32", "hexagon.V6.vdmpyhvsat.acc.128B", sums(d), a, b));
 }
 
@@ -174,9 +174,9 @@ static Sketch thread_dot(Element a, Element b, const char *sum_type, const char 
 {
     return (Sketch){SKETCH_ACCUMULATE,
                     {4},
-                    {{"A", a.name, 4, 0, "shared", 1, NULL, 4},
-                     {"B", b.name, 4, 0, "shared", 1, NULL, 4},
-                     {"C", sum_type, 1, 0, "local", 1, NULL, 4}},
+                    {{"A", a.name, 4, 0, SCOPE_SHARED, 1, NULL, 4},
+                     {"B", b.name, 4, 0, SCOPE_SHARED, 1, NULL, 4},
+                     {"C", sum_type, 1, 0, SCOPE_LOCAL, 1, NULL, 4}},
                     {"vi", "vi", "0"},
                     2,
                     code};

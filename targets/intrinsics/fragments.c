@@ -10,8 +10,8 @@ static const Shape square = {16, 16, 16}, narrow = {8, 8, 32};
 static const Element f16 = {"float16", "f16"}, f32 = {"float32", "f32"},
                      bf16 = {"bfloat16", "bf16"};
 static const Element s4 = {"int4", "s4"}, s8 = {"int8", "s8"}, s32 = {"int32", "s32"};
-static const Element memories[] = {
-    {"shared", "shared"}, {"shared.dyn", "shared_dyn"}, {"global", "global"}};
+static const Memory memories[] = {
+    {SCOPE_SHARED, "shared"}, {SCOPE_SHARED_DYNAMIC, "shared_dyn"}, {SCOPE_GLOBAL, "global"}};
 enum { SHARED_MEMORIES = 2 };
 
 #define MEMORY_STRIDES "\"s1\", \"s0\""
@@ -31,8 +31,8 @@ static const char *wmma_fragment(Arena *arena, const Operand *tile, Shape shape)
                         operand_tile_index(arena, tile, tile->rows, tile->columns));
 }
 
-static Operand wmma_tile(const char *name, Element element, int rows, int columns,
-                         const char *scope, const char *strides)
+static Operand wmma_tile(const char *name, Element element, int rows, int columns, ScopeKind scope,
+                         const char *strides)
 {
     return (Operand){name, element.name, rows, columns, scope, columns, strides, 0};
 }
@@ -75,10 +75,10 @@ static void offer_wmma_product(Catalog *c, Shape s, Element in, Element out, boo
     if (!catalog_offer(c, "wmma_sync_%dx%dx%d_%s%s%s%s", s.m, s.n, s.k, in.tag, in.tag, out.tag,
                        transposed ? "_trans" : ""))
         return;
-    const Operand a = wmma_tile("A", in, s.m, s.k, "wmma.matrix_a", NULL);
+    const Operand a = wmma_tile("A", in, s.m, s.k, SCOPE_WMMA_A, NULL);
     const Operand b =
-        wmma_tile("B", in, transposed ? s.n : s.k, transposed ? s.k : s.n, "wmma.matrix_b", NULL);
-    const Operand sum = wmma_tile("C", out, s.m, s.n, "wmma.accumulator", NULL);
+        wmma_tile("B", in, transposed ? s.n : s.k, transposed ? s.k : s.n, SCOPE_WMMA_B, NULL);
+    const Operand sum = wmma_tile("C", out, s.m, s.n, SCOPE_WMMA_ACCUMULATOR, NULL);
     c->sketch =
         product_of(c->arena, a, b, sum, transposed && !transposes_on_load(c, s), "T.tvm_mma_sync");
 }
@@ -91,9 +91,9 @@ static void offer_wmma_loads(Catalog *c, Shape s, Element in, bool is_b, bool tr
         if (!catalog_offer(c, "wmma_load_%dx%dx%d_%s_%s%s_%s", s.m, s.n, s.k, in.tag,
                            is_b ? "b" : "a", transposed ? "_trans" : "", memories[i].tag))
             continue;
-        const Operand from = wmma_tile("A", in, rows, columns, memories[i].name, MEMORY_STRIDES);
-        const Operand to = wmma_tile("C", in, rows, columns,
-                                     is_b ? "wmma.matrix_b" : "wmma.matrix_a", TILE_STRIDES);
+        const Operand from = wmma_tile("A", in, rows, columns, memories[i].scope, MEMORY_STRIDES);
+        const Operand to =
+            wmma_tile("C", in, rows, columns, is_b ? SCOPE_WMMA_B : SCOPE_WMMA_A, TILE_STRIDES);
         c->sketch = copy_of(
             from, to,
             arena_printf(c->arena, "T.tvm_load_matrix_sync(%s, %s, A.strides[0], \"%s\")",
@@ -106,7 +106,7 @@ static void offer_wmma_loads(Catalog *c, Shape s, Element in, bool is_b, bool tr
 
 static void offer_wmma_accumulator(Catalog *c, Shape s, Element out)
 {
-    Operand tile = wmma_tile("C", out, s.m, s.n, "wmma.accumulator", TILE_STRIDES);
+    Operand tile = wmma_tile("C", out, s.m, s.n, SCOPE_WMMA_ACCUMULATOR, TILE_STRIDES);
     if (catalog_offer(c, "wmma_fill_%dx%dx%d_%s", s.m, s.n, s.k, out.tag))
         c->sketch = fill_of(tile, arena_printf(c->arena, "T.tvm_fill_fragment(%s, T.float32(0))",
                                                wmma_fragment(c->arena, &tile, s)));
@@ -114,7 +114,7 @@ static void offer_wmma_accumulator(Catalog *c, Shape s, Element out)
     for (int i = 0; i < COUNT_OF(memories); i++) {
         if (!catalog_offer(c, "wmma_store_%dx%dx%d_%s_%s", s.m, s.n, s.k, out.tag, memories[i].tag))
             continue;
-        const Operand to = wmma_tile("C", out, s.m, s.n, memories[i].name, MEMORY_STRIDES);
+        const Operand to = wmma_tile("C", out, s.m, s.n, memories[i].scope, MEMORY_STRIDES);
         c->sketch = copy_of(
             tile, to,
             arena_printf(c->arena, "T.tvm_store_matrix_sync(%s, %s, C.strides[0], \"row_major\")",
@@ -146,7 +146,7 @@ void offer_wmma(Catalog *c)
 
 static Operand simdgroup_tile(const char *name, Element element, const char *strides)
 {
-    return (Operand){name, element.name, 8, 8, "metal.simdgroup", 1, strides, 0};
+    return (Operand){name, element.name, 8, 8, SCOPE_SIMDGROUP, 1, strides, 0};
 }
 
 static void offer_simdgroup_fill(Catalog *c, const char *verb, Element element)
@@ -159,10 +159,11 @@ static void offer_simdgroup_fill(Catalog *c, const char *verb, Element element)
                            fragment(c->arena, &tile)));
 }
 
-static void offer_simdgroup_copy(Catalog *c, bool stores, const char *scope, bool transposed)
+static void offer_simdgroup_copy(Catalog *c, bool stores, ScopeKind scope, bool transposed)
 {
     const char *verb = stores ? "store" : "load";
-    if (!catalog_offer(c, "simdgroup_%s_8x8x8_f16_%s%s", verb, scope, transposed ? "_trans" : ""))
+    if (!catalog_offer(c, "simdgroup_%s_8x8x8_f16_%s%s", verb, scope_kind_name(scope),
+                       transposed ? "_trans" : ""))
         return;
     Operand from = simdgroup_tile("A", f16, MEMORY_STRIDES),
             to = simdgroup_tile("C", f16, TILE_STRIDES);
@@ -183,10 +184,10 @@ void offer_simdgroup(Catalog *c)
     offer_simdgroup_fill(c, "make_filled", f16);
     offer_simdgroup_fill(c, "fill", f32);
     offer_simdgroup_fill(c, "fill", bf16);
-    offer_simdgroup_copy(c, false, "shared", false);
-    offer_simdgroup_copy(c, false, "shared", true);
-    offer_simdgroup_copy(c, true, "global", false);
-    offer_simdgroup_copy(c, true, "shared", false);
+    offer_simdgroup_copy(c, false, SCOPE_SHARED, false);
+    offer_simdgroup_copy(c, false, SCOPE_SHARED, true);
+    offer_simdgroup_copy(c, true, SCOPE_GLOBAL, false);
+    offer_simdgroup_copy(c, true, SCOPE_SHARED, false);
     if (catalog_offer(c, "simdgroup_multiply_accumulate_8x8x8_f16"))
         c->sketch = product_of(c->arena, simdgroup_tile("A", f16, NULL),
                                simdgroup_tile("B", f16, NULL), simdgroup_tile("C", f16, NULL),

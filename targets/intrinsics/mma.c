@@ -43,7 +43,7 @@ static const char *tile_indices(const Catalog *c, const char *row, const char *c
 
 static Operand warp_tile(const char *name, Number number, int offset_factor)
 {
-    return (Operand){name, number.name, 32, number.depth / 2, "warp", offset_factor, NULL, 0};
+    return (Operand){name, number.name, 32, number.depth / 2, SCOPE_WARP, offset_factor, NULL, 0};
 }
 
 /* Where in the tile in shared memory the row that a thread names begins. */
@@ -68,8 +68,9 @@ static void offer_ldmatrix(Catalog *c, Number number, bool is_b, bool transposed
     const bool k_by_row = is_b != transposed;
     const int rows = k_by_row ? number.depth : 16, columns = k_by_row ? 16 : number.depth;
     const Operand warp = warp_tile("warp", number, columns);
-    const Operand shared = {"shared", number.name, rows, columns, dynamic ? "shared.dyn" : "shared",
-                            columns,  STRIDES,     0};
+    const Operand shared = {
+        "shared", number.name, rows, columns, dynamic ? SCOPE_SHARED_DYNAMIC : SCOPE_SHARED,
+        columns,  STRIDES,     0};
     const char *code = arena_printf(c->arena,
                                     "%sT.ptx_legacy.ldmatrix(T.bool(%s), 4, \".b16\", warp.data, "
                                     "warp.elem_offset + %d * tx, %s, %s)",
@@ -126,12 +127,12 @@ static void offer_fill(Catalog *c, Number out)
                      EACH_THREAD "T.cuda.mma_fill_legacy(8, C_warp.data, C_warp.elem_offset)"};
 }
 
-static void offer_store(Catalog *c, Number out, Element memory, bool by_loop)
+static void offer_store(Catalog *c, Number out, Memory memory, bool by_loop)
 {
     if (!catalog_offer(c, "mma_store_16x16_%s_%s_%s", out.tag, memory.tag,
                        by_loop ? "simple_" : ""))
         return;
-    const Operand to = {"C", out.name, 16, 16, memory.name, 1, STRIDES, 0};
+    const Operand to = {"C", out.name, 16, 16, memory.scope, 1, STRIDES, 0};
     const char *code =
         by_loop
             ? EACH_THREAD "for local_id in range(8):\n  C[8 * (local_id % 4 // 2) + tx // 4, 8 * "
@@ -163,10 +164,9 @@ static void offer_small_load(Catalog *c, bool is_b)
     if (!catalog_offer(c, "mma_load_m16n8k8_f16_%s_shared_dyn", is_b ? "B" : "A"))
         return;
     const int rows = is_b ? 8 : 32, columns = is_b ? 32 : 8;
-    const Operand from = {"src", f16.name, rows, columns, "shared.dyn", 1, STRIDES, 0};
-    const Operand to = {
-        "dst", f16.name,         rows, columns, is_b ? "m16n8k8.matrixB" : "m16n8k8.matrixA",
-        1,     "\"d0\", \"d1\"", 0};
+    const Operand from = {"src", f16.name, rows, columns, SCOPE_SHARED_DYNAMIC, 1, STRIDES, 0};
+    const Operand to = {"dst", f16.name,         rows, columns, is_b ? SCOPE_MMA_B : SCOPE_MMA_A,
+                        1,     "\"d0\", \"d1\"", 0};
     const char *code = arena_printf(
         c->arena, "%sT.ptx_legacy.ldmatrix(T.bool(%s), 4, \".b16\", dst.data, %s, %s, %s)",
         EACH_THREAD, is_b ? "True" : "False", first_register(c->arena, &to, is_b),
@@ -179,9 +179,9 @@ static void offer_small_product(Catalog *c, Number out)
 {
     if (!catalog_offer(c, "mma_sync_m16n8k8_f16f16%s", out.tag))
         return;
-    const Operand a = {"A", f16.name, 16, 8, "m16n8k8.matrixA", 1, "\"a0\", \"a1\"", 0};
-    const Operand b = {"B", f16.name, 8, 8, "m16n8k8.matrixB", 1, "\"b0\", \"b1\"", 0};
-    const Operand sum = {"C", out.name, 16, 8, "m16n8k8.matrixC", 1, "\"c0\", \"c1\"", 0};
+    const Operand a = {"A", f16.name, 16, 8, SCOPE_MMA_A, 1, "\"a0\", \"a1\"", 0};
+    const Operand b = {"B", f16.name, 8, 8, SCOPE_MMA_B, 1, "\"b0\", \"b1\"", 0};
+    const Operand sum = {"C", out.name, 16, 8, SCOPE_MMA_ACCUMULATOR, 1, "\"c0\", \"c1\"", 0};
     const char *row = "C.elem_offset // C.strides[0] // 8";
     const char *code = arena_printf(
         c->arena,
@@ -197,7 +197,7 @@ static void offer_small_product(Catalog *c, Number out)
 
 static void offer_small_accumulator(Catalog *c, Number out)
 {
-    Operand tile = {"dst", out.name, 16, 8, "m16n8k8.matrixC", 1, NULL, 0};
+    Operand tile = {"dst", out.name, 16, 8, SCOPE_MMA_ACCUMULATOR, 1, NULL, 0};
     if (catalog_offer(c, "mma_init_m16n8k8_%s", out.tag))
         c->sketch = (Sketch){SKETCH_FILL,
                              {16, 8},
@@ -211,7 +211,7 @@ static void offer_small_accumulator(Catalog *c, Number out)
     tile.name = "src";
     /* Despite its name, this is the copy to shared memory on the way out, which TVM lowers later.
      */
-    const Operand to = {"dst", out.name, 16, 8, "shared.dyn", 1, NULL, 0};
+    const Operand to = {"dst", out.name, 16, 8, SCOPE_SHARED_DYNAMIC, 1, NULL, 0};
     if (catalog_offer(c, "mma_store_m16n8k8_%s_global", out.tag))
         c->sketch = (Sketch){SKETCH_COPY,
                              {16, 8},
@@ -225,7 +225,7 @@ static void offer_small_accumulator(Catalog *c, Number out)
 void offer_mma(Catalog *c)
 {
     const Number bytes[] = {i8, e4m3, e5m2}, floats[] = {f16, f32};
-    const Element global = {"global", "global"}, dynamic = {"shared.dyn", "shared_dyn"};
+    const Memory global = {SCOPE_GLOBAL, "global"}, dynamic = {SCOPE_SHARED_DYNAMIC, "shared_dyn"};
     for (int flags = 0; flags < 8; flags++)
         offer_ldmatrix(c, f16, flags & 1, flags & 2, flags & 4);
     for (int i = 0; i < COUNT_OF(bytes); i++) {

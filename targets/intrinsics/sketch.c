@@ -48,8 +48,8 @@ static void add_parameter(Text *out, const Operand *operand, bool with_strides)
     text_printf(out, "%s: T.Buffer((%d,", operand->name, operand->rows);
     if (operand->columns)
         text_printf(out, " %d", operand->columns);
-    text_printf(out, "), \"%s\", scope=\"%s\", offset_factor=%d", operand->dtype, operand->scope,
-                operand->offset_factor);
+    text_printf(out, "), \"%s\", scope=\"%s\", offset_factor=%d", operand->dtype,
+                scope_kind_name(operand->scope), operand->offset_factor);
     if (with_strides && operand->strides)
         text_printf(out, ", strides=(%s)", operand->strides);
     if (operand->align)

@@ -7,11 +7,12 @@
 #define TARGETS_INTRINSICS_SKETCH_H
 
 #include "ir/base/text.h"
+#include "ir/device.h"
 
 typedef struct {
     const char *name, *dtype;
     int rows, columns; /* no columns for a vector */
-    const char *scope;
+    ScopeKind scope;
     int offset_factor;
     const char *strides; /* `"s1", "s0"`, or NULL for a compact operand */
     int align;
@@ -53,6 +54,12 @@ const char *sketch_implementation(Arena *arena, const Sketch *sketch);
 typedef struct {
     const char *name, *tag;
 } Element;
+
+/* A storage scope, and how the names of intrinsics spell it. */
+typedef struct {
+    ScopeKind scope;
+    const char *tag;
+} Memory;
 
 void offer_wmma(Catalog *catalog);
 void offer_simdgroup(Catalog *catalog);

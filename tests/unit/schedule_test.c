@@ -71,7 +71,7 @@ START_TEST(a_late_refusal_changes_nothing)
     ck_assert_ptr_ne(s->refusal.func, before.func);
     assert_same_state(s, before);
     ck_assert_str_eq(func_text(s->arena, s->state.func), text);
-    ck_assert_str_eq(block_named(s, "B")->block->writes.items[0].buffer->scope, "global");
+    ck_assert_str_eq(block_named(s, "B")->block->writes.items[0].buffer->scope.name, "global");
     arena_free(s->arena);
 }
 END_TEST
@@ -172,10 +172,10 @@ START_TEST(a_buffer_is_replaced_everywhere)
 {
     Schedule *s = new_schedule();
     const Buffer *old = sch_root(s)->block->allocs.items[0];
-    const Buffer *shared = buffer_in_scope(s->arena, old, "shared.dyn");
+    const Buffer *shared = buffer_in_scope(s->arena, old, scope_parse("shared.dyn"));
     ck_assert_str_eq(shared->name, "B_shared.dyn");
     ck_assert(exprs_equal(shared->shape, old->shape));
-    ck_assert_str_eq(old->scope, "global");
+    ck_assert_str_eq(old->scope.name, "global");
 
     sch_replace_buffer(s, block_named(s, "B"), old, shared);
     const Match view = block_named(s, "D")->block->matches.items[0];
@@ -184,7 +184,7 @@ START_TEST(a_buffer_is_replaced_everywhere)
     ck_assert_ptr_eq(block_named(s, "B")->block->writes.items[0].buffer, shared);
     ck_assert_ptr_eq(block_named(s, "C")->block->reads.items[0].buffer, shared);
     ck_assert_ptr_eq(view.source.buffer, shared);
-    ck_assert_str_eq(view.buffer->scope, "shared.dyn");
+    ck_assert_str_eq(view.buffer->scope.name, "shared.dyn");
     ck_assert(stmt_uses_buffer(block_named(s, "D")->block->body, view.buffer));
     ck_assert_ptr_eq(stmt_replace_buffer(s->arena, sch_root(s), old, shared), sch_root(s));
     arena_free(s->arena);

@@ -13,9 +13,8 @@ static Value tile_outputs(Schedule *s, const Value *loops)
     const Value *x = SPLIT(s, loops[COLUMN], NONE, INT(1), INT(PIXELS_A_SIDE));
     const Values tiled =
         VALUES(FUSE(s, loops[IMAGE], z[0]), y[0], x[0], z[1], y[1], x[1], z[2], y[2], x[2]);
-    static const char *const axes[] = {"blockIdx.z",  "blockIdx.y",  "blockIdx.x",
-                                       "vthread.z",   "vthread.y",   "vthread.x",
-                                       "threadIdx.z", "threadIdx.y", "threadIdx.x"};
+    static const ThreadAxis axes[] = {BLOCK_Z,   BLOCK_Y,  BLOCK_X,  VTHREAD_Z, VTHREAD_Y,
+                                      VTHREAD_X, THREAD_Z, THREAD_Y, THREAD_X};
     reorder_loops(s, tiled);
     EACH (i, tiled)
         bind_loop(s, tiled.items[i], axes[i]);
@@ -26,12 +25,12 @@ static void schedule_convolution(Schedule *s, Value block)
 {
     const Value *loops = loops_exactly(s, block, LOOP_COUNT);
     const Value thread = tile_outputs(s, loops);
-    const Value input = DO(s, cache_read, block, INT(0), STR("local"));
+    const Value input = DO(s, cache_read, block, INT(0), SCOPE(SCOPE_LOCAL));
     const Value *channels = SPLIT(s, loops[CHANNEL], NONE, INT(CHANNEL_PACK));
     REORDER(s, channels[0], loops[KERNEL_ROW], loops[KERNEL_COLUMN], channels[1], loops[LANE]);
     produce_at(s, input, loops[KERNEL_COLUMN]);
     vectorize_innermost(s, input);
-    vectorize_innermost(s, cache_write_at(s, block, "local", thread));
+    vectorize_innermost(s, cache_write_at(s, block, SCOPE_LOCAL, thread));
     vectorize_innermost(s, DO(s, decompose_reduction, block, thread));
 }
 

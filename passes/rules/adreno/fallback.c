@@ -10,7 +10,8 @@ static void require_texture_output(Schedule *s, Values blocks)
         if (node->block->body->holds & HAS_BLOCK)
             refuse(s, NODES(node), "{0} holds other blocks");
         const Regions writes = node->block->writes;
-        writes_texture |= writes.count && strstr(writes.items[0].buffer->scope, "texture");
+        const ScopeKind kind = writes.count ? writes.items[0].buffer->scope.kind : SCOPE_GLOBAL;
+        writes_texture |= kind == SCOPE_TEXTURE || kind == SCOPE_GLOBAL_TEXTURE;
     }
     if (!writes_texture)
         refuse(s, NO_NODES, "no block writes a texture");

@@ -56,7 +56,7 @@ void rule_adreno_layout_transform(Schedule *s, const RuleRun *run)
     if (turns) {
         REORDER(s, store[0], load[1]);
         PUSH(s->arena, outer, load[0]);
-        vectorize_innermost(s, cache_read_at(s, block, 0, "local", store[0]));
+        vectorize_innermost(s, cache_read_at(s, block, 0, SCOPE_LOCAL, store[0]));
     }
     PUSH(s->arena, outer, store[0]);
     DO(s, vectorize, store[1]);

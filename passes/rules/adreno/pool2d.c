@@ -26,7 +26,7 @@ static void schedule_padding(Schedule *s, Value block)
 static void schedule_pooling(Schedule *s, Value block)
 {
     const Values loops = loops_of(s, block);
-    DO(s, reverse_compute_at, DO(s, cache_write, block, INT(0), STR("local")),
+    DO(s, reverse_compute_at, DO(s, cache_write, block, INT(0), SCOPE(SCOPE_LOCAL)),
        loops.items[LANE_LOOP]);
     spread_evenly(s, SLICE(Values, loops, 0, LANE_LOOP));
     DO(s, vectorize, loops.items[LANE_LOOP]);

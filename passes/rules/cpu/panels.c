@@ -195,7 +195,7 @@ static Value make_packer(Plan *p, Value block, const Block *original, const Tili
     Schedule *s = p->s;
     const Value pack = pads_columns(original, t)
                            ? plan_producer(p, block_of(s, block)->reads.items[index].buffer)
-                           : DO(s, cache_read, block, INT(index), STR("global"), LIST(block));
+                           : DO(s, cache_read, block, INT(index), SCOPE(SCOPE_GLOBAL), LIST(block));
     if (!is_present(pack))
         refuse(s, NODES(sch_stmt(s, block)), "no stage pads the columns of {0}");
     plan_mark_done(p, pack);
@@ -215,7 +215,7 @@ Copies make_copies(Plan *p, Value block, const Tiling *t)
     const bool pads = pads_columns(original, t) || row_tail(original, t) == TAIL_PADDED;
     make_operands_plain(p, block, t, pads);
     Copies copies = {.writer = pads ? pad_to_tiles(p, block, t)
-                                    : DO(s, cache_write, block, INT(0), STR("global"))};
+                                    : DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL))};
     plan_absorb_epilogue(p, copies.writer);
     EACH (i, original->reads) {
         if (is_packed(original, t, i))

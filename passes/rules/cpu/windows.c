@@ -112,7 +112,7 @@ void schedule_windows(Plan *p, Value block)
     const int64_t unrolled = choose_unrolled_terms(p, terms).integer;
     const Value width = choose_width(p, b, inner, unrolled == terms.count);
 
-    const Value writer = DO(s, cache_write, block, INT(0), STR("global"));
+    const Value writer = DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL));
     plan_absorb_epilogue(p, writer);
     Value tile = loops.items[inner], vector = ABSENT;
     if (width.integer > 1) {

@@ -30,8 +30,8 @@ static void map_to_grid(Schedule *s, void *context)
                                         : SPLIT(s, elements, NONE, m->threads, m->per_thread);
     const Value thread = parts[m->interleaved ? 2 : 1], own = parts[m->interleaved ? 1 : 2];
     REORDER(s, thread, own);
-    bind_loop(s, parts[0], "blockIdx.x");
-    bind_loop(s, thread, "threadIdx.x");
+    bind_loop(s, parts[0], BLOCK_X);
+    bind_loop(s, thread, THREAD_X);
     DO(s, unroll, own);
 }
 
@@ -39,11 +39,11 @@ static void map_to_grid(Schedule *s, void *context)
 static void map_outer_loops(Schedule *s, void *context)
 {
     const Mapping *m = context;
-    bind_loop(s, m->parallel.items[0], "blockIdx.x");
+    bind_loop(s, m->parallel.items[0], BLOCK_X);
     for (int i = m->parallel.count - 1; i > 0; i--) {
         const int64_t size = loop_size(s, m->parallel.items[i]);
         if (size != SYMBOLIC && size <= m->threads.integer &&
-            TRY(s, bind, m->parallel.items[i], STR("threadIdx.x")))
+            TRY(s, bind, m->parallel.items[i], THREAD(THREAD_X)))
             break;
     }
 }
@@ -53,7 +53,7 @@ static void map_to_one_thread(Schedule *s, void *outermost)
     const Value nest = *(const Value *)outermost;
     if (launches_threads(sch_stmt(s, nest)))
         refuse(s, NODES(sch_stmt(s, nest)), "{0} holds threads already");
-    bind_loop(s, DO(s, add_unit_loop, nest), "threadIdx.x");
+    bind_loop(s, DO(s, add_unit_loop, nest), THREAD_X);
 }
 
 static bool map_what_is_parallel(Schedule *s, Mapping m)
@@ -62,7 +62,7 @@ static bool map_what_is_parallel(Schedule *s, Mapping m)
     m.parallel = m.serial = (Values){0};
     EACH (i, loops) {
         if (loop_axis_kinds(sch_stmt(s, loops.items[i])) == 1U << AXIS_SPATIAL &&
-            WOULD(s, bind, loops.items[i], STR("blockIdx.x")))
+            WOULD(s, bind, loops.items[i], THREAD(BLOCK_X)))
             PUSH(s->arena, m.parallel, loops.items[i]);
         else
             PUSH(s->arena, m.serial, loops.items[i]);

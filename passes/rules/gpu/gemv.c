@@ -70,7 +70,7 @@ static Teams choose_row_teams(Schedule *s, const RuleRun *run, const Matvec *p,
 
 static void load_matrix_in_vectors(Schedule *s, const Teams *t, Value round, int64_t bytes)
 {
-    const Value cache = DO(s, cache_read, t->lane_sum, INT(1), STR("local"));
+    const Value cache = DO(s, cache_read, t->lane_sum, INT(1), SCOPE(SCOPE_LOCAL));
     const Buffer *matrix = block_of(s, cache)->reads.items[0].buffer;
     produce_at(s, cache, round);
     const Value elements =
@@ -87,7 +87,7 @@ static bool vector_fits_shared(Schedule *s, const Matvec *p, const Teams *t, boo
 }
 
 static void place_epilogue(Schedule *s, const Matvec *p, const Teams *t, Value broadcast_threads,
-                           const char *axis)
+                           ThreadAxis axis)
 {
     if (!is_present(p->stage.epilogue))
         return;
@@ -121,12 +121,12 @@ static void schedule_along_rows(Schedule *s, const RuleRun *run, const Matvec *p
     teams_use_registers(s, &t, loops.rounds, LAST(inside));
     unroll_within(s, loops.rounds, unroll);
     unroll_within(s, inside.items[0], unroll);
-    place_epilogue(s, p, &t, t.members, "threadIdx.x");
+    place_epilogue(s, p, &t, t.members, THREAD_X);
 }
 
 static void share_vector_by_rounds(Schedule *s, const Teams *t, Value round, int64_t lanes)
 {
-    const Value cache = cache_read_at(s, t->lane_sum, 0, "shared", round);
+    const Value cache = cache_read_at(s, t->lane_sum, 0, SCOPE_SHARED, round);
     const Value *parts =
         SPLIT(s, loop_at(s, cache, -1), NONE, INT(1), t->teams, t->members, INT(lanes));
     bind_loop(s, parts[3], member_axis(t));
@@ -156,8 +156,8 @@ static void schedule_along_columns(Schedule *s, const RuleRun *run, const Matvec
     vectorize_up_to(s, l[LANE], CHOOSE(s, run, row->lanes, 2, 4, 8).integer);
 
     if (block_of(s, t.lane_sum)->reads.count >= 3)
-        cache_read_at(s, t.lane_sum, 2, "local", l[SCALE]);
-    cache_read_at(s, t.lane_sum, 1, "local", l[WORD]);
+        cache_read_at(s, t.lane_sum, 2, SCOPE_LOCAL, l[SCALE]);
+    cache_read_at(s, t.lane_sum, 1, SCOPE_LOCAL, l[WORD]);
     if (is_symbolic)
         share_vector_by_rounds(s, &t, l[ROUND], copy_lanes);
 
@@ -175,25 +175,25 @@ static void schedule_without_teams(Schedule *s, const RuleRun *run, const Matvec
     const Value lanes = CHOOSE(s, run, size == SYMBOLIC ? 1 : size > MANY_ROWS ? 4 : 2, 1, 2, 4);
     const Value *rows = SPLIT(s, p->rows, NONE, threads, lanes);
     const Value *terms = SPLIT(s, p->terms, NONE, CHOOSE(s, run, TERMS_AT_ONCE, 2, 4, 8));
-    bind_loop(s, p->batch, "blockIdx.y");
-    bind_loop(s, rows[0], "blockIdx.x");
-    bind_loop(s, rows[1], "threadIdx.x");
+    bind_loop(s, p->batch, BLOCK_Y);
+    bind_loop(s, rows[0], BLOCK_X);
+    bind_loop(s, rows[1], THREAD_X);
     REORDER(s, terms[0], terms[1], p->pack, rows[2]);
     unroll_within(s, rows[1], INT(COLUMN_UNROLL));
 
     const int vector = regions_find(block_of(s, block)->reads, p->vectors.items[0]);
-    const Value cache = cache_read_at(s, block, vector, "shared", rows[0]);
+    const Value cache = cache_read_at(s, block, vector, SCOPE_SHARED, rows[0]);
     const Value *copy = SPLIT(s, loop_at(s, cache, -1), NONE, threads, INT(COPY_LANES));
-    bind_loop(s, copy[1], "threadIdx.x");
+    bind_loop(s, copy[1], THREAD_X);
     DO(s, vectorize, copy[2]);
     DO(s, vectorize, rows[2]);
 
     if (is_present(p->stage.epilogue)) {
         consume_at(s, p->stage.epilogue, rows[0]);
         const Value *finish = SPLIT(s, loop_at(s, p->stage.epilogue, -1), threads, lanes);
-        bind_loop(s, finish[0], "threadIdx.x");
+        bind_loop(s, finish[0], THREAD_X);
         DO(s, vectorize, finish[1]);
-        move_to_scope(s, block, "local");
+        move_to_scope(s, block, SCOPE_LOCAL);
     }
     DO(s, decompose_reduction, block, terms[0]);
 }

@@ -1,13 +1,13 @@
 #include "passes/rules/gpu/gemv_reduction.h"
 
-const char *team_axis(const Teams *t)
+ThreadAxis team_axis(const Teams *t)
 {
-    return t->members_along_y ? "threadIdx.x" : "threadIdx.y";
+    return t->members_along_y ? THREAD_X : THREAD_Y;
 }
 
-const char *member_axis(const Teams *t)
+ThreadAxis member_axis(const Teams *t)
 {
-    return t->members_along_y ? "threadIdx.y" : "threadIdx.x";
+    return t->members_along_y ? THREAD_Y : THREAD_X;
 }
 
 void teams_fit(Schedule *s, int64_t *teams, int64_t *members)
@@ -37,7 +37,7 @@ static void bind_threads(Schedule *s, const Teams *t, Value team, Value member)
 void teams_bind(Schedule *s, Teams *t, Value thread_block, Value team, Value member)
 {
     t->thread_block = thread_block;
-    bind_loop(s, thread_block, "blockIdx.x");
+    bind_loop(s, thread_block, BLOCK_X);
     bind_threads(s, t, team, member);
 }
 
@@ -77,7 +77,7 @@ int64_t vectors_bytes(Buffers vectors, int64_t extra)
 
 void teams_share_vector(Schedule *s, const Teams *t, Value member, int64_t most_lanes, Value unroll)
 {
-    const Value cache = cache_read_at(s, t->lane_sum, 0, "shared", member);
+    const Value cache = cache_read_at(s, t->lane_sum, 0, SCOPE_SHARED, member);
     const Value elements = loop_at(s, cache, -1);
     const int64_t size = loop_size(s, elements);
     const int64_t even = lanes_dividing(size, t->teams.integer * t->members.integer);
@@ -86,8 +86,8 @@ void teams_share_vector(Schedule *s, const Teams *t, Value member, int64_t most_
     const Value *parts = t->members_along_y
                              ? SPLIT(s, elements, NONE, t->members, t->teams, INT(lanes))
                              : SPLIT(s, elements, NONE, t->teams, t->members, INT(lanes));
-    bind_loop(s, parts[1], "threadIdx.y");
-    bind_loop(s, parts[2], "threadIdx.x");
+    bind_loop(s, parts[1], THREAD_Y);
+    bind_loop(s, parts[2], THREAD_X);
     DO(s, vectorize, parts[3]);
     DO(s, annotate, parts[0], STR("pragma_unroll_explicit"), unroll);
     DO(s, annotate, parts[0], STR("pragma_vectorize"), INT(1));
@@ -151,14 +151,14 @@ void teams_use_registers(Schedule *s, const Teams *t, Value lane_loop, Value thr
 {
     DO(s, decompose_reduction, t->lane_sum, lane_loop);
     DO(s, decompose_reduction, t->thread_sum, thread_loop);
-    move_to_scope(s, t->lane_sum, "local");
-    move_to_scope(s, t->thread_sum, "local");
+    move_to_scope(s, t->lane_sum, SCOPE_LOCAL);
+    move_to_scope(s, t->thread_sum, SCOPE_LOCAL);
 }
 
-void teams_broadcast(Schedule *s, const Teams *t, Value epilogue, Value count, const char *axis)
+void teams_broadcast(Schedule *s, const Teams *t, Value epilogue, Value count, ThreadAxis axis)
 {
     DO(s, reverse_compute_at, epilogue, t->thread_block);
-    move_to_scope(s, t->team_sum, "shared");
+    move_to_scope(s, t->team_sum, SCOPE_SHARED);
     const Value elements = fuse_loops(s, loops_from(s, epilogue, 2 + t->batched));
     bind_loop(s, SPLIT(s, elements, NONE, count)[1], axis);
 }
@@ -171,5 +171,5 @@ void teams_finish_rows(Schedule *s, const Teams *t, Value epilogue)
                            ? deal_rows(s, t, epilogue, rows).team
                            : SPLIT(s, fuse_loops(s, rows), t->teams, NONE)[0];
     bind_loop(s, team, team_axis(t));
-    move_to_scope(s, t->team_sum, "local");
+    move_to_scope(s, t->team_sum, SCOPE_LOCAL);
 }

@@ -18,8 +18,8 @@ typedef struct {
     Value thread_block;                   /* the loop bound to blockIdx.x */
 } Teams;
 
-const char *team_axis(const Teams *t);
-const char *member_axis(const Teams *t);
+ThreadAxis team_axis(const Teams *t);
+ThreadAxis member_axis(const Teams *t);
 
 /* Halves the teams, and then the members, until the target has that many threads. */
 void teams_fit(Schedule *s, int64_t *teams, int64_t *members);
@@ -51,7 +51,7 @@ Values teams_combine(Schedule *s, const Teams *t);
 void teams_use_registers(Schedule *s, const Teams *t, Value lane_loop, Value thread_loop);
 
 /* Moves a broadcasting epilogue into the thread block, `count` of its elements at once. */
-void teams_broadcast(Schedule *s, const Teams *t, Value epilogue, Value count, const char *axis);
+void teams_broadcast(Schedule *s, const Teams *t, Value epilogue, Value count, ThreadAxis axis);
 /* Moves an elementwise epilogue there, so that each team finishes its own rows. */
 void teams_finish_rows(Schedule *s, const Teams *t, Value epilogue);
 

@@ -26,7 +26,7 @@ static bool runs_once(Schedule *s, Value block)
 static bool is_private_to(Schedule *s, const Stmt *block, const Buffer *buffer)
 {
     const Stmt *root = sch_root(s);
-    if (!same_text(buffer->scope, "global") || buffers_find(root->block->allocs, buffer) < 0)
+    if (!scope_is(buffer->scope, SCOPE_GLOBAL) || buffers_find(root->block->allocs, buffer) < 0)
         return false;
     const Stmts readers = scope_readers(s, root, buffer);
     return scope_writers(s, root, buffer).count == 1 &&
@@ -43,10 +43,10 @@ static void schedule_scalar(Schedule *s, Values stages)
         EACH (k, writes)
             if (runs_once(s, stages.items[i]) &&
                 is_private_to(s, sch_stmt(s, stages.items[i]), writes.items[k].buffer))
-                DO(s, set_scope, stages.items[i], INT(k), STR("local"));
+                DO(s, set_scope, stages.items[i], INT(k), SCOPE(SCOPE_LOCAL));
     }
     EACH (i, stages)
-        bind_loop(s, DO(s, add_unit_loop, stages.items[i]), i == 0 ? "blockIdx.x" : "threadIdx.x");
+        bind_loop(s, DO(s, add_unit_loop, stages.items[i]), i == 0 ? BLOCK_X : THREAD_X);
 }
 
 /* Gives `last` as many axes as `first`: its own where the extents match in order, else at the end.
@@ -123,7 +123,7 @@ static void stride_over_threads(Schedule *s, Value loop)
     const struct RowThreads *row = GPU_ROW(s, row_threads);
     const Value *parts = SPLIT(s, loop, NONE, INT(row->threads));
     REORDER(s, parts[1], parts[0]);
-    bind_loop(s, parts[1], "threadIdx.x");
+    bind_loop(s, parts[1], THREAD_X);
     unroll_within(s, parts[0], INT(row->unroll));
 }
 
@@ -142,13 +142,13 @@ void rule_gpu_general_reduction(Schedule *s, const RuleRun *run)
 
     const Values loops = put_rows_outside(s, stages);
     const Value row = fuse_loops(s, SLICE(Values, loops, 0, (int)strspn(kinds, "S")));
-    bind_loop(s, row, "blockIdx.x");
+    bind_loop(s, row, BLOCK_X);
     stride_over_threads(s, LAST(loops));
 
     for (int i = stages.count - 2; i >= 0; i--) {
         const Value block = stages.items[i];
         EACH (k, block_of(s, block)->writes)
-            DO(s, set_scope, block, INT(k), STR("shared"));
+            DO(s, set_scope, block, INT(k), SCOPE(SCOPE_SHARED));
         produce_at(s, block, row);
         stride_over_threads(s, fuse_loops(s, loops_from(s, block, -count_trailing(kinds, 'R'))));
     }

@@ -145,7 +145,7 @@ static void inline_padding(Schedule *s, Values blocks)
 static void decode_at(Schedule *s, Value decoder, Value loop)
 {
     produce_at(s, decoder, loop);
-    move_to_scope(s, decoder, "local");
+    move_to_scope(s, decoder, SCOPE_LOCAL);
 }
 
 /* The block that drops the padding has absorbed any epilogue. */
@@ -173,7 +173,7 @@ static void schedule_along_rows(Schedule *s, const Batched *b)
     const RowLoops loops =
         teams_sum_along_rows(s, &t, p->rows, p->terms, run, run < row->lanes ? run : row->lanes);
     const Value *batch = SPLIT(s, loops.batch, NONE, b->bucket);
-    bind_loop(s, batch[0], "blockIdx.y");
+    bind_loop(s, batch[0], BLOCK_Y);
     REORDER(s, t.thread_block, loops.team, loops.member, loops.rounds, batch[1]);
 
     if (is_present(b->decoder)) {
@@ -205,14 +205,14 @@ static void decode_by_words(Schedule *s, Value decoder, const Value *loops, int6
     decode_at(s, decoder, loops[WORD]);
     vectorize_up_to(s, elements_under(s, decoder, WORD), lanes);
     for (int i = 0; i < block_of(s, decoder)->reads.count && i < 2; i++) {
-        const Value cache = cache_read_at(s, decoder, i, "local", loops[ROUND]);
+        const Value cache = cache_read_at(s, decoder, i, SCOPE_LOCAL, loops[ROUND]);
         vectorize_up_to(s, elements_under(s, cache, ROUND), lanes);
     }
 }
 
 static void share_vectors(Schedule *s, const Teams *t, Value padded, Value round, int64_t lanes)
 {
-    move_to_scope(s, padded, "shared");
+    move_to_scope(s, padded, SCOPE_SHARED);
     produce_at(s, padded, round);
     DO(s, storage_align, padded, INT(0), INT(-2), INT(8), INT(1));
     const Value *parts = SPLIT(s, elements_under(s, padded, ROUND), t->members, t->teams, NONE);
@@ -236,7 +236,7 @@ static void schedule_along_columns(Schedule *s, const Batched *b)
     Value loops[LOOP_COUNT] = {
         f[0], f[1], f[2], [MEMBER] = f[6], [ROUND] = f[3], [WORD] = f[5], [VECTOR] = f[4], f[7]};
     reorder_loops(s, (Values){loops, LOOP_COUNT, 0});
-    bind_loop(s, loops[BUCKET], "blockIdx.y");
+    bind_loop(s, loops[BUCKET], BLOCK_Y);
     teams_bind(s, &t, loops[THREAD_BLOCK], loops[TEAM], loops[MEMBER]);
     vectorize_up_to(s, loops[LANE], row->lanes);
 

@@ -51,12 +51,12 @@ typedef struct {
 static Value share_operand(Schedule *s, Value block, int operand, Value slice, const Choices *c)
 {
     const struct Tiling *tiling = GPU_ROW(s, tilings);
-    const Value cache = cache_read_at(s, block, operand, "shared", slice);
+    const Value cache = cache_read_at(s, block, operand, SCOPE_SHARED, slice);
     const Value elements = fuse_loops(s, loops_from(s, cache, -3));
     const Value *parts = SPLIT(s, elements, c->y.threads, c->x.threads, NONE, c->lanes);
     DO(s, vectorize, parts[3]);
-    bind_loop(s, parts[0], "threadIdx.y");
-    bind_loop(s, parts[1], "threadIdx.x");
+    bind_loop(s, parts[0], THREAD_Y);
+    bind_loop(s, parts[1], THREAD_X);
     if (tiling->pads_shared)
         DO(s, storage_align, cache, INT(0), INT(1), INT(8), INT(c->lanes.integer));
     return cache;
@@ -80,12 +80,12 @@ static TileLoops tile_over_threads(Schedule *s, Value block, const Choices *c, b
     REORDER(s, y[0], x[0], y[1], x[1], y[2], x[2], k[0], k[1], row, column);
 
     const Value grid_y = FUSE(s, loops[ROLE_BATCH], y[0]);
-    bind_loop(s, x[0], "blockIdx.x");
-    bind_loop(s, grid_y, "blockIdx.y");
-    bind_loop(s, y[1], "vthread.y");
-    bind_loop(s, x[1], "vthread.x");
-    bind_loop(s, y[2], "threadIdx.y");
-    bind_loop(s, x[2], "threadIdx.x");
+    bind_loop(s, x[0], BLOCK_X);
+    bind_loop(s, grid_y, BLOCK_Y);
+    bind_loop(s, y[1], VTHREAD_Y);
+    bind_loop(s, x[1], VTHREAD_X);
+    bind_loop(s, y[2], THREAD_Y);
+    bind_loop(s, x[2], THREAD_X);
     vectorize_if_even(s, column, columns.tile, c->lanes);
     return (TileLoops){x[2], k[0]};
 }
@@ -101,7 +101,7 @@ static void matmul_on_threads(Schedule *s, const RuleRun *run, Value block)
 
     const TileLoops loops = tile_over_threads(s, block, &c, tiling->x_along_columns);
     unroll_within(s, loops.thread, CHOOSE(s, run, tiling->unroll, 16, 64, 256, 1024));
-    const Value output = cache_write_at(s, block, "local", loops.thread);
+    const Value output = cache_write_at(s, block, SCOPE_LOCAL, loops.thread);
     vectorize_if_even(s, loop_at(s, output, -1), (tiling->x_along_columns ? c.x : c.y).tile,
                       c.lanes);
 

@@ -56,17 +56,17 @@ static void regroup_input(Schedule *s, Value copy)
     const Value *x = SPLIT(s, loops[2], NONE, INT(THREADS_X));
     const Value *y = SPLIT(s, loops[1], NONE, INT(THREADS_Y), INT(THREAD_ROWS));
     REORDER(s, y[0], x[0], y[1], x[1], y[2]);
-    bind_loop(s, loops[0], "blockIdx.z");
-    bind_loop(s, y[0], "blockIdx.y");
-    bind_loop(s, x[0], "blockIdx.x");
-    bind_loop(s, y[1], "threadIdx.y");
-    bind_loop(s, x[1], "threadIdx.x");
+    bind_loop(s, loops[0], BLOCK_Z);
+    bind_loop(s, y[0], BLOCK_Y);
+    bind_loop(s, x[0], BLOCK_X);
+    bind_loop(s, y[1], THREAD_Y);
+    bind_loop(s, x[1], THREAD_X);
     DO(s, vectorize, y[2]);
 }
 
 static void load_in_vectors(Schedule *s, Value block, int operand, Value loop)
 {
-    vectorize_innermost(s, cache_read_at(s, block, operand, "local", loop));
+    vectorize_innermost(s, cache_read_at(s, block, operand, SCOPE_LOCAL, loop));
 }
 
 static void schedule_product(Schedule *s, Value block, Value decoder, Value output)
@@ -79,15 +79,15 @@ static void schedule_product(Schedule *s, Value block, Value decoder, Value outp
     const Value *k = SPLIT(s, loops[ROLE_TERM], NONE, INT(SCALE_WORDS), INT(WORD_TERMS));
     const Value scale = k[0], word = k[1], term = k[2];
     REORDER(s, x[0], y[0], x[1], y[1], scale, word, term, y[2], x[2]);
-    move_to_scope(s, block, "local");
+    move_to_scope(s, block, SCOPE_LOCAL);
     if (is_present(decoder)) {
         DO(s, compute_at, decoder, term);
-        move_to_scope(s, decoder, "local");
+        move_to_scope(s, decoder, SCOPE_LOCAL);
     }
-    bind_loop(s, y[0], "blockIdx.y");
-    bind_loop(s, x[0], "blockIdx.x");
-    bind_loop(s, y[1], "threadIdx.y");
-    bind_loop(s, x[1], "threadIdx.x");
+    bind_loop(s, y[0], BLOCK_Y);
+    bind_loop(s, x[0], BLOCK_X);
+    bind_loop(s, y[1], THREAD_Y);
+    bind_loop(s, x[1], THREAD_X);
     DO(s, vectorize, x[2]);
 
     load_in_vectors(s, block, 0, term);

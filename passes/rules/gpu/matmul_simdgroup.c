@@ -26,11 +26,11 @@ static Kernel tile_over_groups(Schedule *s, const RuleRun *run, Value block)
     const Value *j = SPLIT(s, loops[ROLE_COLUMN], NONE, column_groups, columns, INT(SIDE));
     const Value *k = SPLIT(s, loops[ROLE_TERM], NONE, steps, INT(SIDE));
     REORDER(s, i[0], j[0], i[1], j[1], k[0], k[1], i[2], j[2], i[3], j[3], k[2]);
-    bind_loop(s, i[0], "blockIdx.x");
-    bind_loop(s, j[0], "blockIdx.y");
-    bind_loop(s, loops[ROLE_BATCH], "blockIdx.z");
-    bind_loop(s, i[1], "threadIdx.y");
-    bind_loop(s, j[1], "threadIdx.z");
+    bind_loop(s, i[0], BLOCK_X);
+    bind_loop(s, j[0], BLOCK_Y);
+    bind_loop(s, loops[ROLE_BATCH], BLOCK_Z);
+    bind_loop(s, i[1], THREAD_Y);
+    bind_loop(s, j[1], THREAD_Z);
     return (Kernel){row_groups, column_groups, j[0], j[1], k[0], k[1], i[3]};
 }
 
@@ -39,9 +39,9 @@ static void copy_together(Schedule *s, const Kernel *kernel, Value copy)
     const Value *parts =
         SPLIT(s, fuse_loops(s, loops_from(s, copy, -2)), NONE, kernel->column_groups,
               kernel->row_groups, INT(SIMD_WIDTH), INT(COPY_LANES));
-    bind_loop(s, parts[1], "threadIdx.z");
-    bind_loop(s, parts[2], "threadIdx.y");
-    bind_loop(s, parts[3], "threadIdx.x");
+    bind_loop(s, parts[1], THREAD_Z);
+    bind_loop(s, parts[2], THREAD_Y);
+    bind_loop(s, parts[3], THREAD_X);
     DO(s, vectorize, parts[4]);
 }
 
@@ -68,17 +68,17 @@ void matmul_on_simdgroup(Schedule *s, const RuleRun *run, const Contraction *c)
 
     Value shared[2], matrices[2];
     for (int i = 0; i < 2; i++) {
-        shared[i] = cache_read_at(s, block, i, "shared", kernel.slice);
+        shared[i] = cache_read_at(s, block, i, SCOPE_SHARED, kernel.slice);
         copy_together(s, &kernel, shared[i]);
     }
     for (int i = 0; i < 2; i++)
         inline_producers(s, shared[i]);
     for (int i = 0; i < 2; i++) {
-        matrices[i] = DO(s, cache_read, block, INT(i), STR("metal.simdgroup"));
+        matrices[i] = DO(s, cache_read, block, INT(i), SCOPE(SCOPE_SIMDGROUP));
         DO(s, compute_at, matrices[i], kernel.step);
     }
-    const Value store = DO(s, cache_write, block, INT(0), STR("metal.simdgroup"));
-    const Value output = DO(s, cache_write, store, INT(0), STR("shared"));
+    const Value store = DO(s, cache_write, block, INT(0), SCOPE(SCOPE_SIMDGROUP));
+    const Value output = DO(s, cache_write, store, INT(0), SCOPE(SCOPE_SHARED));
     consume_at(s, store, kernel.group);
     consume_at(s, output, kernel.thread_block);
     transpose_output(s, matrices[1]);

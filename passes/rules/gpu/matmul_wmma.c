@@ -74,28 +74,28 @@ static Kernel tile_over_warps(Schedule *s, const RuleRun *run, const Contraction
     const Value grid_x = FUSE(s, i[0], j[0]), grid_y = FUSE(s, i[1], j[1]);
     kernel.warp = FUSE(s, j[2], i[2]);
     kernel.warps = row_warps.integer * column_warps.integer;
-    bind_loop(s, loops[ROLE_BATCH], "blockIdx.z");
-    bind_loop(s, grid_x, "blockIdx.x");
-    bind_loop(s, grid_y, "blockIdx.y");
-    bind_loop(s, kernel.warp, "threadIdx.y");
+    bind_loop(s, loops[ROLE_BATCH], BLOCK_Z);
+    bind_loop(s, grid_x, BLOCK_X);
+    bind_loop(s, grid_y, BLOCK_Y);
+    bind_loop(s, kernel.warp, THREAD_Y);
     return kernel;
 }
 
-static Value cache_operand(Schedule *s, const Kernel *kernel, int operand, const char *scope,
+static Value cache_operand(Schedule *s, const Kernel *kernel, int operand, ScopeKind scope,
                            Value loop)
 {
-    const Value cache = DO(s, cache_read, kernel->fragment_product, INT(operand), STR(scope));
+    const Value cache = DO(s, cache_read, kernel->fragment_product, INT(operand), SCOPE(scope));
     DO(s, compute_at, cache, loop);
     return cache;
 }
 
 static Value share_operand(Schedule *s, const Kernel *kernel, int operand)
 {
-    const Value cache = cache_operand(s, kernel, operand, "shared.dyn", kernel->slice);
+    const Value cache = cache_operand(s, kernel, operand, SCOPE_SHARED_DYNAMIC, kernel->slice);
     const Value elements = fuse_loops(s, loops_from(s, cache, -2));
     const Value *parts = SPLIT(s, elements, NONE, INT(kernel->warps), INT(WARP), INT(COPY_LANES));
-    bind_loop(s, parts[2], "threadIdx.x");
-    bind_loop(s, parts[1], "threadIdx.y");
+    bind_loop(s, parts[2], THREAD_X);
+    bind_loop(s, parts[1], THREAD_Y);
     DO(s, vectorize, parts[3]);
     const int64_t multiple = kernel->precision->row_multiple;
     DO(s, storage_align, cache, INT(0), INT(-2), INT(multiple), INT(multiple / 2));
@@ -126,13 +126,14 @@ void matmul_on_wmma(Schedule *s, const RuleRun *run, const Contraction *c)
     const Value shared_a = share_operand(s, &kernel, 0), shared_b = share_operand(s, &kernel, 1);
     inline_producers(s, shared_a);
     inline_producers(s, shared_b);
-    const Value a = cache_operand(s, &kernel, 0, "wmma.matrix_a", kernel.step);
-    const Value b = cache_operand(s, &kernel, 1, "wmma.matrix_b", kernel.step);
+    const Value a = cache_operand(s, &kernel, 0, SCOPE_WMMA_A, kernel.step);
+    const Value b = cache_operand(s, &kernel, 1, SCOPE_WMMA_B, kernel.step);
 
-    const Value output = DO(s, cache_write, kernel.fragment_product, INT(0), STR("shared.dyn"));
+    const Value output =
+        DO(s, cache_write, kernel.fragment_product, INT(0), SCOPE(SCOPE_SHARED_DYNAMIC));
     DO(s, storage_align, output, INT(0), INT(-2), INT(SIDE), INT(COPY_LANES));
     const Value store =
-        DO(s, cache_write, kernel.fragment_product, INT(0), STR("wmma.accumulator"));
+        DO(s, cache_write, kernel.fragment_product, INT(0), SCOPE(SCOPE_WMMA_ACCUMULATOR));
     DO(s, reverse_compute_at, store, kernel.warp);
     DO(s, reverse_compute_at, output, kernel.warp);
     const Value stored_row = tile_for_matrix_unit(s, store, SIDE)[2];
@@ -149,7 +150,7 @@ void matmul_on_wmma(Schedule *s, const RuleRun *run, const Contraction *c)
     absorb_consumers(s, output);
     const Value *parts =
         SPLIT(s, fuse_loops(s, loops_from(s, output, -2)), NONE, INT(WARP), INT(COPY_LANES));
-    bind_loop(s, parts[1], "threadIdx.x");
+    bind_loop(s, parts[1], THREAD_X);
     DO(s, vectorize, parts[2]);
 }
 

@@ -84,7 +84,7 @@ static void follow_memory_order(Schedule *s, Sum *sum)
 
 static void keep_in_registers(Schedule *s, Value partial, Value terms)
 {
-    move_to_scope(s, partial, "local");
+    move_to_scope(s, partial, SCOPE_LOCAL);
     DO(s, decompose_reduction, partial, terms);
 }
 
@@ -124,7 +124,7 @@ static bool place_epilogue(Schedule *s, MainStage stage, Value thread_block)
 {
     consume_at(s, stage.epilogue, thread_block);
     const bool broadcasts = epilogue_broadcasts(s, stage.main, stage.epilogue);
-    move_to_scope(s, stage.main, broadcasts ? "shared" : "local");
+    move_to_scope(s, stage.main, broadcasts ? SCOPE_SHARED : SCOPE_LOCAL);
     return broadcasts;
 }
 
@@ -146,18 +146,17 @@ static void sum_along_threads(Schedule *s, const Sum *sum)
     const Value *loops = loops_exactly(s, partial, 4);
     const Value thread_block = loops[0], own_terms = loops[1], thread = loops[2];
     REORDER(s, thread, own_terms);
-    bind_loop(s, thread_block, "blockIdx.x");
-    bind_loop(s, thread, "threadIdx.x");
+    bind_loop(s, thread_block, BLOCK_X);
+    bind_loop(s, thread, THREAD_X);
     unroll_within(s, thread, INT(UNROLL_STEPS));
     keep_in_registers(s, partial, own_terms);
 
     const WriteBack back = place_write_back(s, sum, thread_block);
     REORDER(s, back.outputs, back.threads, back.pack);
-    bind_loop(s, back.threads, "threadIdx.x");
+    bind_loop(s, back.threads, THREAD_X);
 
     if (is_present(sum->stage.epilogue) && place_epilogue(s, sum->stage, thread_block))
-        bind_loop(s, SPLIT(s, epilogue_elements(s, sum->stage), NONE, INT(threads))[1],
-                  "threadIdx.x");
+        bind_loop(s, SPLIT(s, epilogue_elements(s, sum->stage), NONE, INT(threads))[1], THREAD_X);
 }
 
 /* The outputs of a thread block: a divisor of the innermost axis, so that they form a box. */
@@ -186,25 +185,25 @@ static void sum_across_threads(Schedule *s, const Sum *sum)
     const Value *loops = loops_exactly(s, partial, 5);
     const Value thread_block = loops[0], column = loops[1], own_terms = loops[2], share = loops[3];
     REORDER(s, share, own_terms);
-    bind_loop(s, column, "threadIdx.x");
-    bind_loop(s, share, "threadIdx.y");
-    bind_loop(s, thread_block, "blockIdx.x");
+    bind_loop(s, column, THREAD_X);
+    bind_loop(s, share, THREAD_Y);
+    bind_loop(s, thread_block, BLOCK_X);
     keep_in_registers(s, partial, own_terms);
 
     const WriteBack back = place_write_back(s, sum, thread_block);
     REORDER(s, back.outputs, back.pack, back.threads);
-    bind_loop(s, back.outputs, "threadIdx.x");
-    bind_loop(s, back.threads, "threadIdx.y");
+    bind_loop(s, back.outputs, THREAD_X);
+    bind_loop(s, back.threads, THREAD_Y);
 
     if (!is_present(sum->stage.epilogue))
         return;
     if (place_epilogue(s, sum->stage, thread_block)) {
         const Value *parts =
             SPLIT(s, epilogue_elements(s, sum->stage), NONE, columns, INT(COLUMN_THREADS));
-        bind_loop(s, parts[1], "threadIdx.x");
-        bind_loop(s, parts[2], "threadIdx.y");
+        bind_loop(s, parts[1], THREAD_X);
+        bind_loop(s, parts[2], THREAD_Y);
     } else {
-        bind_loop(s, SPLIT(s, epilogue_elements(s, sum->stage), columns, NONE)[0], "threadIdx.x");
+        bind_loop(s, SPLIT(s, epilogue_elements(s, sum->stage), columns, NONE)[0], THREAD_X);
     }
 }
 

@@ -47,8 +47,8 @@ static const Value *find_stages(Schedule *s)
     if (!has_rsqrt)
         refuse(s, NO_NODES, "no block computes only an rsqrt");
 
-    DO(s, cache_read, given.items[0], INT(0), STR("local"));
-    DO(s, cache_write, LAST(given), INT(0), STR("local"));
+    DO(s, cache_read, given.items[0], INT(0), SCOPE(SCOPE_LOCAL));
+    DO(s, cache_write, LAST(given), INT(0), SCOPE(SCOPE_LOCAL));
     EACH (i, given)
         if (only_converts(block_of(s, given.items[i])))
             DO(s, compute_inline, given.items[i]);
@@ -66,7 +66,7 @@ static const Value *divide_row(Schedule *s, Value block)
     const struct RowThreads *row = GPU_ROW(s, row_threads);
     const Value *parts =
         SPLIT(s, loops_exactly(s, block, 2)[1], INT(row->threads), NONE, INT(LANES));
-    bind_loop(s, parts[0], "threadIdx.x");
+    bind_loop(s, parts[0], THREAD_X);
     return parts;
 }
 
@@ -83,7 +83,7 @@ void rule_gpu_rms_norm(Schedule *s, const RuleRun *run)
     }
 
     const Value row = loop_at(s, stage[LOAD], 0);
-    bind_loop(s, row, "blockIdx.x");
+    bind_loop(s, row, BLOCK_X);
     const Value *load = divide_row(s, stage[LOAD]);
     DO(s, vectorize, load[2]);
     DO(s, reverse_compute_at, stage[SQUARE], load[0]);
@@ -94,5 +94,5 @@ void rule_gpu_rms_norm(Schedule *s, const RuleRun *run)
     vectorize_innermost(s, stage[STORE]);
 
     for (int i = SQUARE; i <= SCALE; i++)
-        move_to_scope(s, stage[i], i == RSQRT ? "shared" : "local");
+        move_to_scope(s, stage[i], i == RSQRT ? SCOPE_SHARED : SCOPE_LOCAL);
 }

@@ -5,8 +5,8 @@
 void spread_over_grid(Schedule *s, Value loop, Value threads)
 {
     const Value *parts = SPLIT(s, loop, NONE, threads);
-    bind_loop(s, parts[0], "blockIdx.x");
-    bind_loop(s, parts[1], "threadIdx.x");
+    bind_loop(s, parts[0], BLOCK_X);
+    bind_loop(s, parts[1], THREAD_X);
 }
 
 static bool is_launch(const Stmt *stmt)

@@ -68,20 +68,20 @@ void rule_gpu_transpose(Schedule *s, const RuleRun *run)
     const Value *rows = SPLIT(s, packs[0], NONE, INT(tile->rows));
     const Value *columns = SPLIT(s, loops[1], NONE, INT(tile->columns));
     REORDER(s, rows[0], columns[0], rows[1], columns[1], packs[1]);
-    bind_loop(s, rows[0], "blockIdx.y");
-    bind_loop(s, columns[0], "blockIdx.x");
-    bind_loop(s, rows[1], "threadIdx.y");
-    bind_loop(s, columns[1], "threadIdx.x");
+    bind_loop(s, rows[0], BLOCK_Y);
+    bind_loop(s, columns[0], BLOCK_X);
+    bind_loop(s, rows[1], THREAD_Y);
+    bind_loop(s, columns[1], THREAD_X);
     const Value lanes = SPLIT(s, packs[1], NONE, INT(pack < MOST_LANES ? pack : MOST_LANES))[1];
     if (pack > 1)
         DO(s, vectorize, lanes);
 
-    const Value cache = DO(s, cache_read, block, INT(0), STR("shared"));
+    const Value cache = DO(s, cache_read, block, INT(0), SCOPE(SCOPE_SHARED));
     DO(s, compute_at, cache, columns[0]);
     const Value *fill = SPLIT(s, fuse_loops(s, loops_from(s, cache, 2)), NONE, INT(tile->rows),
                               INT(tile->columns), INT(pack));
-    bind_loop(s, fill[1], "threadIdx.y");
-    bind_loop(s, fill[2], "threadIdx.x");
+    bind_loop(s, fill[1], THREAD_Y);
+    bind_loop(s, fill[2], THREAD_X);
     DO(s, unroll, fill[3]);
     /* One element of padding puts the cells of a column in different banks. */
     DO(s, storage_align, cache, INT(0), INT(0), INT(SHARED_BANKS), INT(1));
