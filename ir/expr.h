@@ -216,6 +216,10 @@ const Expr *expr_load(Arena *arena, const Buffer *buffer, Exprs indices);
 const Expr *expr_data(Arena *arena, const Buffer *buffer);
 const Expr *expr_call(Arena *arena, DType dtype, Builtin builtin, Exprs args);
 
+static inline bool op_is_comparison(Op op)
+{
+    return op >= OP_EQ && op <= OP_GE;
+}
 static inline bool expr_is_int(const Expr *e, int64_t value)
 {
     return e->kind == EXPR_INT && e->value == value;

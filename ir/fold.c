@@ -15,51 +15,13 @@ static int64_t wrapped(DType type, uint64_t bits)
     return (int64_t)(type.code == TYPE_UINT ? low : (low ^ sign) - sign);
 }
 
-/* Whether `a op b`, given how `a` stands to `b`. */
-static bool comparison_holds(Op op, bool less, bool equal, bool greater)
+bool comparison_holds(Op op, Order order)
 {
-    switch (op) {
-    case OP_EQ:
-        return equal;
-    case OP_NE:
-        return !equal;
-    case OP_LT:
-        return less;
-    case OP_LE:
-        return less || equal;
-    case OP_GT:
-        return greater;
-    default:
-        return greater || equal;
-    }
-}
-
-static bool is_comparison(Op op)
-{
-    return op >= OP_EQ && op <= OP_GE;
-}
-
-bool int_apply(Op op, int64_t a, int64_t b, int64_t *result)
-{
-    if (op == OP_ADD)
-        *result = a + b;
-    else if (op == OP_SUB)
-        *result = a - b;
-    else if (op == OP_MUL)
-        *result = a * b;
-    else if (op == OP_FLOORDIV && b)
-        *result = floor_div(a, b);
-    else if (op == OP_FLOORMOD && b)
-        *result = floor_mod(a, b);
-    else if (op == OP_MIN)
-        *result = a < b ? a : b;
-    else if (op == OP_MAX)
-        *result = a > b ? a : b;
-    else if (is_comparison(op))
-        *result = comparison_holds(op, (a < b), a == b, (a > b));
-    else
-        return false;
-    return true;
+    static const unsigned accepted[] = {
+        [OP_EQ] = ORDER_EQUAL,   [OP_NE] = ~(unsigned)ORDER_EQUAL,
+        [OP_LT] = ORDER_LESS,    [OP_LE] = ORDER_LESS | ORDER_EQUAL,
+        [OP_GT] = ORDER_GREATER, [OP_GE] = ORDER_GREATER | ORDER_EQUAL};
+    return accepted[op] & order;
 }
 
 static bool divide_ints(Op op, DType type, int64_t a, int64_t b, uint64_t *result)
@@ -79,9 +41,9 @@ static bool divide_ints(Op op, DType type, int64_t a, int64_t b, uint64_t *resul
 static const Expr *fold_ints(Arena *arena, Op op, DType type, int64_t a, int64_t b)
 {
     const uint64_t x = (uint64_t)a, y = (uint64_t)b;
-    const bool less = type.code == TYPE_UINT ? x < y : a < b;
-    if (is_comparison(op))
-        return expr_bool(arena, comparison_holds(op, less, a == b, !less && a != b));
+    const Order order = type.code == TYPE_UINT ? ORDER_OF(x, y) : ORDER_OF(a, b);
+    if (op_is_comparison(op))
+        return expr_bool(arena, comparison_holds(op, order));
     if ((op == OP_SHL || op == OP_SHR) && y >= type.bits)
         return NULL;
     uint64_t result = 0;
@@ -96,10 +58,10 @@ static const Expr *fold_ints(Arena *arena, Op op, DType type, int64_t a, int64_t
         result = x * y;
         break;
     case OP_MIN:
-        result = less ? x : y;
+        result = order == ORDER_LESS ? x : y;
         break;
     case OP_MAX:
-        result = less ? y : x;
+        result = order == ORDER_LESS ? y : x;
         break;
     case OP_SHL:
         result = x << y;
@@ -127,8 +89,8 @@ static const Expr *fold_ints(Arena *arena, Op op, DType type, int64_t a, int64_t
 
 static const Expr *fold_floats(Arena *arena, Op op, DType type, double a, double b)
 {
-    if (is_comparison(op))
-        return expr_bool(arena, comparison_holds(op, a<b, a == b, a> b));
+    if (op_is_comparison(op))
+        return expr_bool(arena, comparison_holds(op, ORDER_OF(a, b)));
     if (op == OP_MIN || op == OP_MAX)
         return expr_float(arena, type, (op == OP_MIN ? b < a : a < b) ? b : a);
     if (type.bits < 32 || op > OP_DIV || (op == OP_DIV && b == 0))

@@ -56,9 +56,11 @@ static inline int64_t floor_mod(int64_t a, int64_t b)
     return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-/* `a op b` for sums, products, floor divisions, extrema and comparisons, on operands too small to
- * overflow. False for any other operator, and for a division by zero. */
-bool int_apply(Op op, int64_t a, int64_t b, int64_t *result);
+/* How two numbers compare; a NaN is unordered. */
+typedef enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4, UNORDERED = 8 } Order;
+#define ORDER_OF(a, b)                                                                             \
+    ((a) < (b) ? ORDER_LESS : (a) == (b) ? ORDER_EQUAL : (a) > (b) ? ORDER_GREATER : UNORDERED)
+bool comparison_holds(Op op, Order order);
 
 int64_t int_gcd(int64_t a, int64_t b); /* not negative; int_gcd(0, 0) is 0 */
 

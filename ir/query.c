@@ -159,26 +159,69 @@ bool expr_has(const Expr *e, ExprTest test)
 typedef struct {
     Visitor base;
     Arena *arena;
-    int kind; /* an ExprKind or a StmtKind */
-    bool enter_matches;
+    NodeQuery query;
+    bool skips_repeats;
     Exprs exprs;
     Stmts stmts;
 } Collector;
 
+static inline bool may_match(const NodeQuery *query, unsigned holds, Mentions mentions)
+{
+    return (!query->holds || holds & query->holds) &&
+           (!query->mentions || mentions & query->mentions);
+}
+
 static void collect_expr(Visitor *v, const Expr *e)
 {
     Collector *c = (Collector *)v;
-    if (!e->mentions || (c->kind == EXPR_LOAD && !(e->holds & HAS_LOAD)))
+    if (!may_match(&c->query, e->holds, e->mentions))
         return;
-    if (e->kind == c->kind && exprs_find(c->exprs, e) < 0)
+    const bool matches = c->query.kinds & KIND(e->kind);
+    if (matches && !(c->skips_repeats && exprs_find(c->exprs, e) >= 0))
         PUSH(c->arena, c->exprs, e);
-    expr_walk(v, e);
+    if (!(matches && c->query.outermost))
+        expr_walk(v, e);
 }
 
-static void collect_exprs(Arena *arena, const Expr *e, ExprKind kind, Exprs *found)
+static void collect_stmt(Visitor *v, const Stmt *s)
 {
-    Collector c = {
-        .base = {.expr = collect_expr}, .arena = arena, .kind = (int)kind, .exprs = *found};
+    Collector *c = (Collector *)v;
+    if (!may_match(&c->query, s->holds, s->mentions))
+        return;
+    const bool matches = !v->expr && c->query.kinds & KIND(s->kind);
+    if (matches)
+        PUSH(c->arena, c->stmts, s);
+    if (!(matches && c->query.outermost))
+        stmt_walk(v, s);
+}
+
+Stmts find_stmts(Arena *arena, const Stmt *s, NodeQuery query)
+{
+    Collector c = {{.stmt = collect_stmt}, arena, .query = query};
+    visit_stmt(&c.base, s);
+    return c.stmts;
+}
+
+Exprs find_exprs(Arena *arena, const Stmt *s, NodeQuery query)
+{
+    Collector c = {{collect_stmt, collect_expr}, arena, .query = query};
+    visit_stmt(&c.base, s);
+    return c.exprs;
+}
+
+Exprs find_subexprs(Arena *arena, const Expr *e, NodeQuery query)
+{
+    Collector c = {{.expr = collect_expr}, arena, .query = query};
+    collect_expr(&c.base, e);
+    return c.exprs;
+}
+
+static const NodeQuery vars_query = {KIND(EXPR_VAR), .mentions = ~(Mentions)0};
+static const NodeQuery loads_query = {KIND(EXPR_LOAD), .holds = HAS_LOAD};
+
+static void collect_distinct(Arena *arena, const Expr *e, NodeQuery query, Exprs *found)
+{
+    Collector c = {{.expr = collect_expr}, arena, query, true, .exprs = *found};
     collect_expr(&c.base, e);
     *found = c.exprs;
 }
@@ -186,55 +229,62 @@ static void collect_exprs(Arena *arena, const Expr *e, ExprKind kind, Exprs *fou
 void expr_collect_vars(Arena *arena, const Expr *e, Exprs *vars)
 {
     if (e->mentions)
-        collect_exprs(arena, e, EXPR_VAR, vars);
+        collect_distinct(arena, e, vars_query, vars);
 }
 
 void expr_collect_loads(Arena *arena, const Expr *e, Exprs *loads)
 {
-    collect_exprs(arena, e, EXPR_LOAD, loads);
+    collect_distinct(arena, e, loads_query, loads);
 }
 
 Exprs stmt_loads(Arena *arena, const Stmt *s)
 {
-    Collector c = {.base = {.expr = collect_expr}, .arena = arena, .kind = EXPR_LOAD};
+    Collector c = {{.expr = collect_expr}, arena, loads_query, .skips_repeats = true};
     visit_stmt(&c.base, s);
     return c.exprs;
 }
 
-static void collect_stmt(Visitor *v, const Stmt *s)
-{
-    Collector *c = (Collector *)v;
-    if (c->kind == STMT_BLOCK && !(s->holds & HAS_BLOCK))
-        return;
-    if (s->kind == c->kind)
-        PUSH(c->arena, c->stmts, s);
-    if (s->kind != c->kind || c->enter_matches)
-        stmt_walk(v, s);
-}
-
-static Stmts collect_stmts(Arena *arena, const Stmt *s, StmtKind kind, bool enter_matches)
-{
-    Collector c = {.base = {.stmt = collect_stmt},
-                   .arena = arena,
-                   .kind = (int)kind,
-                   .enter_matches = enter_matches};
-    visit_stmt(&c.base, s);
-    return c.stmts;
-}
-
 Stmts stmt_stores(Arena *arena, const Stmt *s)
 {
-    return collect_stmts(arena, s, STMT_STORE, false);
+    return find_stmts(arena, s, (NodeQuery){KIND(STMT_STORE), .outermost = true});
+}
+
+Exprs stmt_defined_vars(Arena *arena, const Stmt *s)
+{
+    const unsigned kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH) | KIND(STMT_BIND) | KIND(STMT_BLOCK);
+    const Stmts definers = find_stmts(arena, s, (NodeQuery){.kinds = kinds});
+    Exprs vars = {0};
+    EACH (i, definers) {
+        const Stmt *node = definers.items[i];
+        if (node->kind != STMT_BLOCK)
+            PUSH(arena, vars, node->kind == STMT_BIND ? node->bind.var : node->loop.var);
+        else
+            EACH (j, node->block->axes)
+                PUSH(arena, vars, node->block->axes.items[j].var);
+    }
+    return vars;
+}
+
+Strings func_callees(Arena *arena, const Func *func)
+{
+    const Exprs calls =
+        find_exprs(arena, func->body, (NodeQuery){KIND(EXPR_CALL), .holds = HAS_CALL});
+    Strings names = {0};
+    EACH (i, calls)
+        if (calls.items[i]->builtin == BUILTIN_FUNCTION)
+            PUSH(arena, names, arena_strdup(arena, calls.items[i]->callee));
+    return names;
 }
 
 Stmts stmt_blocks(Arena *arena, const Stmt *s)
 {
-    return collect_stmts(arena, s, STMT_BLOCK, true);
+    return find_stmts(arena, s, (NodeQuery){KIND(STMT_BLOCK), .holds = HAS_BLOCK});
 }
 
 Stmts stmt_outer_blocks(Arena *arena, const Stmt *s)
 {
-    return collect_stmts(arena, s, STMT_BLOCK, false);
+    return find_stmts(arena, s,
+                      (NodeQuery){KIND(STMT_BLOCK), .outermost = true, .holds = HAS_BLOCK});
 }
 
 Stmts stmt_child_blocks(Arena *arena, const Stmt *loop_or_block)

@@ -1,4 +1,4 @@
-/* Simple questions about what a tree holds. Lists come in source order, without repeats. */
+/* Questions about what a tree holds. Lists come in source order. */
 #ifndef IR_QUERY_H
 #define IR_QUERY_H
 
@@ -19,10 +19,29 @@ typedef bool (*ExprTest)(const Expr *);
 bool stmt_has(const Stmt *s, StmtTest stmt_test, ExprTest expr_test);
 bool expr_has(const Expr *e, ExprTest test);
 
+/* A search for the nodes of some kinds. The last two fields only spare work: a subtree that cannot
+ * have one of `holds`, or mention one of `mentions`, is not entered. 0 enters everything. */
+typedef struct {
+    unsigned kinds; /* KIND(...) bits, of a StmtKind or an ExprKind as the search goes */
+    bool outermost; /* a match is not entered */
+    unsigned holds;
+    Mentions mentions;
+} NodeQuery;
+#define KIND(kind) (1U << (kind))
+#define ANY_KIND (~0U)
+
+/* The root counts too. Outer nodes come first, and an expression is listed each time it occurs. */
+Stmts find_stmts(Arena *arena, const Stmt *s, NodeQuery query);
+Exprs find_exprs(Arena *arena, const Stmt *s, NodeQuery query);
+Exprs find_subexprs(Arena *arena, const Expr *e, NodeQuery query);
+
+/* These three list no expression twice. */
 void expr_collect_vars(Arena *arena, const Expr *e, Exprs *vars);
 void expr_collect_loads(Arena *arena, const Expr *e, Exprs *loads);
 Exprs stmt_loads(Arena *arena, const Stmt *s);
 Stmts stmt_stores(Arena *arena, const Stmt *s);
+Exprs stmt_defined_vars(Arena *arena, const Stmt *s); /* of its loops, axes and T.let bindings */
+Strings func_callees(Arena *arena, const Func *func); /* a copy of the name for each call */
 
 Stmts stmt_blocks(Arena *arena, const Stmt *s);       /* at any depth, `s` included; outer first */
 Stmts stmt_outer_blocks(Arena *arena, const Stmt *s); /* those inside no other; `s`, if a block */

@@ -1,101 +1,54 @@
 #include "ir/analysis/enumerate.h"
 
+#include "ir/evaluate.h"
 #include "ir/query.h"
 
 enum { MAX_ITERATIONS = 20000 };
-#define LARGEST_VALUE ((int64_t)1 << 31) /* so that no product overflows */
 
 typedef struct {
+    IntEvaluator base;
     Arena *arena;
     const Access *access;
     Exprs conditions;
     Exprs vars; /* those of the domain, then the symbols */
     int64_t *values;
     int iterations;
-    bool gave_up;
     Points points;
 } Sweep;
 
-static int64_t value_of(Sweep *s, const Expr *e);
-
-static int64_t give_up(Sweep *s)
+static int64_t var_value(IntEvaluator *evaluator, const Expr *var)
 {
-    s->gave_up = true;
-    return 0;
-}
-
-static int64_t binary_value(Sweep *s, const Expr *e)
-{
-    const int64_t a = value_of(s, e->a);
-    if ((e->op == OP_AND && !a) || (e->op == OP_OR && a))
-        return a;
-    const int64_t b = value_of(s, e->b);
-    if (e->op == OP_AND || e->op == OP_OR)
-        return b;
-    if (b && (e->op == OP_DIV || e->op == OP_MOD))
-        return e->op == OP_DIV ? a / b : a % b;
-    int64_t value;
-    return int_apply(e->op, a, b, &value) ? value : give_up(s);
-}
-
-static int64_t unchecked_value(Sweep *s, const Expr *e)
-{
-    switch (e->kind) {
-    case EXPR_INT:
-        return e->value;
-    case EXPR_VAR:
-        return s->values[exprs_find(s->vars, e)];
-    case EXPR_BINARY:
-        return binary_value(s, e);
-    case EXPR_NOT:
-        return !value_of(s, e->a);
-    case EXPR_CAST:
-        return value_of(s, e->a);
-    case EXPR_SELECT:
-        return value_of(s, value_of(s, e->a) ? e->b : e->c);
-    default:
-        if (expr_is_call(e, BUILTIN_IF_THEN_ELSE))
-            return value_of(s, e->args.items[value_of(s, e->args.items[0]) ? 1 : 2]);
-        return expr_is_call(e, BUILTIN_LIKELY) ? value_of(s, e->args.items[0]) : give_up(s);
-    }
-}
-
-static int64_t value_of(Sweep *s, const Expr *e)
-{
-    if (dtype_is_float(e->dtype) || e->dtype.lanes != 1)
-        return give_up(s);
-    const int64_t value = unchecked_value(s, e);
-    const bool fits = value > -LARGEST_VALUE && value < LARGEST_VALUE &&
-                      (dtype_equal(e->dtype, DT_INT32) || dtype_holds(e->dtype, value));
-    return fits ? value : give_up(s);
+    const Sweep *s = (const Sweep *)evaluator;
+    return s->values[exprs_find(s->vars, var)];
 }
 
 static void add_point(Sweep *s)
 {
     const Access *access = s->access;
     EACH (i, s->conditions)
-        if (!value_of(s, s->conditions.items[i]))
+        if (!int_evaluate(&s->base, s->conditions.items[i]))
             return;
     int64_t *point = NEW_ARRAY(s->arena, int64_t, access->domain.count + access->indices.count);
     EACH (i, access->domain)
         point[i] = s->values[i];
     EACH (i, access->indices)
-        point[access->domain.count + i] = value_of(s, access->indices.items[i]);
+        point[access->domain.count + i] = int_evaluate(&s->base, access->indices.items[i]);
     PUSH(s->arena, s->points, point);
 }
 
 static void sweep(Sweep *s, int depth)
 {
     if (depth == s->access->domain.count) {
-        s->gave_up |= ++s->iterations > MAX_ITERATIONS;
+        s->base.failed |= ++s->iterations > MAX_ITERATIONS;
         add_point(s);
         return;
     }
     const Range range = s->access->domain.items[depth].range;
-    const int64_t start = value_of(s, range.min), end = start + value_of(s, range.extent);
-    s->gave_up |=
+    const int64_t start = int_evaluate(&s->base, range.min),
+                  end = start + int_evaluate(&s->base, range.extent);
+    s->base.failed |=
         end - start > MAX_ITERATIONS || (end <= start && ++s->iterations > MAX_ITERATIONS);
-    for (s->values[depth] = start; s->values[depth] < end && !s->gave_up; s->values[depth]++)
+    for (s->values[depth] = start; s->values[depth] < end && !s->base.failed; s->values[depth]++)
         sweep(s, depth + 1);
 }
 
@@ -129,7 +82,10 @@ bool access_points(Arena *arena, const Access *access, Exprs symbols, const int6
 {
     if (access->is_opaque || is_surely_large(access->domain))
         return false;
-    Sweep s = {arena, access, access_conditions(arena, access),
+    Sweep s = {{var_value, .fuel = INT64_MAX},
+               arena,
+               access,
+               access_conditions(arena, access),
                .values = NEW_ARRAY(arena, int64_t, access->domain.count + symbols.count)};
     EACH (i, access->domain)
         PUSH(arena, s.vars, access->domain.items[i].var);
@@ -139,5 +95,5 @@ bool access_points(Arena *arena, const Access *access, Exprs symbols, const int6
     }
     sweep(&s, 0);
     *points = s.points;
-    return !s.gave_up;
+    return !s.base.failed;
 }

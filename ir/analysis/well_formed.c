@@ -143,24 +143,20 @@ static const Expr *outside(Arena *arena, const Access *access, Regions regions)
     return in_none;
 }
 
-typedef struct {
-    Visitor base;
-    const Buffer *buffer;
-    bool found;
-} DeclarationSearch;
-
-static void find_declaration(Visitor *v, const Stmt *s)
+static bool declares(Arena *arena, const Stmt *tree, const Buffer *buffer)
 {
-    DeclarationSearch *search = (DeclarationSearch *)v;
-    if (s->kind == STMT_ALLOC || s->kind == STMT_DECL)
-        search->found |= s->buffer == search->buffer;
-    if (s->kind == STMT_BLOCK) {
-        search->found |= buffers_find(s->block->allocs, search->buffer) >= 0;
-        EACH (i, s->block->matches)
-            search->found |= s->block->matches.items[i].buffer == search->buffer;
+    const unsigned kinds = KIND(STMT_ALLOC) | KIND(STMT_DECL) | KIND(STMT_BLOCK);
+    const Stmts nodes = find_stmts(arena, tree, (NodeQuery){kinds, .mentions = buffer->mention});
+    EACH (i, nodes) {
+        const Stmt *s = nodes.items[i];
+        if (s->kind == STMT_BLOCK ? buffers_find(s->block->allocs, buffer) >= 0
+                                  : s->buffer == buffer)
+            return true;
+        for (int j = 0; s->kind == STMT_BLOCK && j < s->block->matches.count; j++)
+            if (s->block->matches.items[j].buffer == buffer)
+                return true;
     }
-    if (!search->found && s->mentions & search->buffer->mention)
-        stmt_walk(v, s);
+    return false;
 }
 
 static bool is_undeclared(Arena *arena, const Stmt *node, Access access)
@@ -169,11 +165,7 @@ static bool is_undeclared(Arena *arena, const Stmt *node, Access access)
     const Expr *escapes = outside(arena, &access, access.is_write ? block->writes : block->reads);
     if (!access.is_write && (block->init || (access.block && access.block->block->init)))
         escapes = expr_and(arena, escapes, outside(arena, &access, block->writes));
-    if (access.is_opaque || expr_is_int(escapes, 0))
-        return false;
-    DeclarationSearch search = {{.stmt = find_declaration}, access.buffer, false};
-    find_declaration(&search.base, node);
-    if (search.found)
+    if (access.is_opaque || expr_is_int(escapes, 0) || declares(arena, node, access.buffer))
         return false;
 
     EACH (i, block->axes)

@@ -3,7 +3,6 @@
 #include "ir/query.h"
 
 #include "ir/base/text.h"
-#include "ir/visit.h"
 
 static void compile_guarded(Compiler *c, const Stmt *s)
 {
@@ -200,18 +199,9 @@ void compile_stmt(Compiler *c, const Stmt *s)
     c->place = outer;
 }
 
-typedef struct {
-    Visitor base;
-    bool has_threads, exits_early;
-} Survey;
-
-static void survey_stmt(Visitor *v, const Stmt *s)
+static bool is_hardware_thread_loop(const Stmt *s)
 {
-    Survey *survey = (Survey *)v;
-    survey->has_threads |= thread_axis(s) >= 0;
-    survey->exits_early |=
-        s->kind == STMT_RETURN || s->kind == STMT_BREAK || s->kind == STMT_CONTINUE;
-    stmt_walk(v, s);
+    return thread_axis(s) >= 0;
 }
 
 static void add_param(Compiler *c, const Buffer *buffer)
@@ -227,13 +217,12 @@ static void add_param(Compiler *c, const Buffer *buffer)
 
 Program *program_compile(Arena *arena, const Func *func, const Cell *symbols, RunMode mode)
 {
-    Survey survey = {.base = {.stmt = survey_stmt}};
-    visit_stmt(&survey.base, func->body);
     Compiler c = {.arena = arena,
                   .program = NEW(arena, Program),
                   .mode = mode,
-                  .has_threads = survey.has_threads};
-    c.place = (Place){.stmt = func->body, .trips = !survey.exits_early, .most_trips = 1};
+                  .has_threads = stmt_has(func->body, is_hardware_thread_loop, NULL)};
+    c.place =
+        (Place){.stmt = func->body, .trips = !(func->body->holds & HAS_JUMP), .most_trips = 1};
     open_level(&c);
     in_register(&c, CONSTANT(0)); /* what an unused operand names */
     const Exprs vars = func_symbols(arena, func);

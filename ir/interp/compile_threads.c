@@ -110,22 +110,17 @@ static void count_in_stmt(Visitor *v, const Stmt *s)
     n->touches_shared = outer.touches_shared;
 }
 
-typedef struct {
-    Visitor base;
-    const Compiler *c;
-    int blocks;
-    bool reduces;
-} BlockCount;
-
-static void count_blocks(Visitor *v, const Stmt *s)
+static bool holds_reduction_and_more(const Compiler *c, const Stmt *s)
 {
-    BlockCount *n = (BlockCount *)v;
-    if (s->kind == STMT_STORE || (s->kind == STMT_BLOCK && !(s->block->body->holds & HAS_BLOCK))) {
-        n->blocks++;
-        n->reduces |= s->kind == STMT_BLOCK && reduced_axes(n->c, s->block);
-    } else {
-        stmt_walk(v, s);
-    }
+    const Stmts blocks = stmt_blocks(c->arena, s);
+    int leaves = stmt_stores(c->arena, s).count;
+    bool reduces = false;
+    EACH (i, blocks)
+        if (!(blocks.items[i]->block->body->holds & HAS_BLOCK)) {
+            leaves += 1 - stmt_stores(c->arena, blocks.items[i]).count;
+            reduces |= reduced_axes(c, blocks.items[i]->block) != 0;
+        }
+    return reduces && leaves > 1;
 }
 
 /* Whatever stands beside a reduction across threads may read its result. */
@@ -135,9 +130,7 @@ int count_exchanges(const Compiler *c, const Stmt *s)
     visit_stmt(&n.base, s);
     if (n.count != 1)
         return n.count > 1 ? 2 : 0;
-    BlockCount leaves = {.base = {.stmt = count_blocks}, .c = c};
-    visit_stmt(&leaves.base, s);
-    return leaves.reduces && leaves.blocks > 1 ? 2 : 1;
+    return holds_reduction_and_more(c, s) ? 2 : 1;
 }
 
 static unsigned axes_named(const Compiler *c, Exprs vars)

@@ -1,6 +1,6 @@
 /* Scopes and names. A name is taken until its scope closes; a second wish for it gets NAME_1. */
 #include "ir/print/printer.h"
-#include "ir/visit.h"
+#include "ir/query.h"
 
 #include <stdlib.h>
 
@@ -166,43 +166,24 @@ void put_name(Printer *p, const Name *name)
     text_add_bytes(p->out, name->text, name->length);
 }
 
-typedef struct {
-    Visitor base;
-    const Expr *var;
-    Mentions mention;
-    int count;
-} UseCounter;
-
-static void count_in_expr(Visitor *v, const Expr *e)
+static int count_uses(Arena *arena, const Stmt *s, const Expr *var)
 {
-    UseCounter *counter = (UseCounter *)v;
-    if (e == counter->var)
-        counter->count++;
-    else if (e->mentions & counter->mention)
-        expr_walk(v, e);
-}
-
-static void count_in_stmt(Visitor *v, const Stmt *s)
-{
-    UseCounter *counter = (UseCounter *)v;
-    counter->count += s->kind == STMT_LAUNCH && s->loop.var == counter->var;
-    if (s->kind == STMT_LAUNCH || s->kind == STMT_SEQ || (s->mentions & counter->mention))
-        stmt_walk(v, s);
-}
-
-static int count_uses(const Stmt *s, const Expr *var)
-{
-    UseCounter counter = {{count_in_stmt, count_in_expr}, var, var->mentions, 0};
-    visit_stmt(&counter.base, s);
-    return counter.count;
+    const Exprs vars = find_exprs(arena, s, (NodeQuery){KIND(EXPR_VAR), .mentions = var->mentions});
+    const Stmts launches = find_stmts(arena, s, (NodeQuery){.kinds = KIND(STMT_LAUNCH)});
+    int count = 0;
+    EACH (i, vars)
+        count += vars.items[i] == var;
+    EACH (i, launches)
+        count += launches.items[i]->loop.var == var;
+    return count;
 }
 
 /* The innermost open scope that holds every use of `var`. */
 static Scope *home_of(Printer *p, const Expr *var)
 {
     Scope *scope = p->scope;
-    const int total = scope->contents ? count_uses(p->func->body, var) : 0;
-    while (scope->contents && count_uses(scope->contents, var) < total)
+    const int total = scope->contents ? count_uses(p->arena, p->func->body, var) : 0;
+    while (scope->contents && count_uses(p->arena, scope->contents, var) < total)
         scope = scope->outer;
     return scope;
 }

@@ -1,7 +1,6 @@
 /* Statements, but for loops and blocks; and the comments that stand at them. */
 #include "ir/print/printer.h"
 #include "ir/query.h"
-#include "ir/visit.h"
 
 void print_comments(Printer *p, Strings comments)
 {
@@ -52,25 +51,16 @@ static void print_branch(Printer *p, const Stmt *s)
     }
 }
 
-typedef struct {
-    Visitor base;
-    Printer *printer;
-} LaunchFinder;
-
-static void note_launches(Visitor *v, const Stmt *s)
-{
-    Printer *p = ((LaunchFinder *)v)->printer;
-    if (s->kind == STMT_LAUNCH) {
-        const Expr *var = s->loop.var;
-        map_put(p->arena, &p->launches, var, map_get(&p->launches, var) ? (const void *)var : s);
-    }
-    stmt_walk(v, s);
-}
-
 static bool is_launched_again(Printer *p, const Expr *var)
 {
     if (p->func && !p->launches_known) {
-        visit_stmt(&(LaunchFinder){{note_launches, NULL}, p}.base, p->func->body);
+        const Stmts launches =
+            find_stmts(p->arena, p->func->body, (NodeQuery){.kinds = KIND(STMT_LAUNCH)});
+        EACH (i, launches) {
+            const void *thread = launches.items[i]->loop.var;
+            map_put(p->arena, &p->launches, thread,
+                    map_get(&p->launches, thread) ? thread : launches.items[i]);
+        }
         p->launches_known = true;
     }
     return map_get(&p->launches, var) == var;

@@ -2,7 +2,7 @@
 #include "parser/module/print.h"
 
 #include "ir/base/tasks.h"
-#include "ir/visit.h"
+#include "ir/query.h"
 
 enum { INDENT = 4 };
 
@@ -47,30 +47,14 @@ ModuleText module_text_new(Arena *arena, const Module *module, LayoutKind layout
     return text;
 }
 
-typedef struct {
-    Visitor base;
-    Arena *arena;
-    Strings names;
-} CalleeFinder;
-
-static void find_callees(Visitor *v, const Expr *e)
-{
-    CalleeFinder *finder = (CalleeFinder *)v;
-    if (expr_is_call(e, BUILTIN_FUNCTION))
-        PUSH(finder->arena, finder->names, e->callee);
-    if (e->holds & HAS_CALL)
-        expr_walk(v, e);
-}
-
 void module_text_print(ModuleText *text, int item, Arena *arena, const Func *func)
 {
     Text out = {.arena = arena};
     text_reserve(&out, text->module->items.items[item].span.length);
     const Strings type_vars = print_func(&out, func, text->styles[item]);
-    CalleeFinder callees = {{NULL, find_callees}, arena, {0}};
-    if (text->layout == LAYOUT_ONLY_PRINTED)
-        visit_stmt(&callees.base, func->body);
-    text->printed[item] = (Printed){out.data, out.length, type_vars, callees.names};
+    const Strings callees =
+        text->layout == LAYOUT_ONLY_PRINTED ? func_callees(arena, func) : (Strings){0};
+    text->printed[item] = (Printed){out.data, out.length, type_vars, callees};
 }
 
 static void move_strings(Arena *arena, Strings *strings)

@@ -103,14 +103,6 @@ static double real_result(PyOp op, double a, double b)
     }
 }
 
-static bool compare(PyOp op, bool less, bool equal, bool greater)
-{
-    return op == PY_NE ? !equal
-                       : (less && (op == PY_LT || op == PY_LE)) ||
-                             (greater && (op == PY_GT || op == PY_GE)) ||
-                             (equal && (op == PY_EQ || op == PY_LE || op == PY_GE));
-}
-
 static Object python_binary(Reader *r, const Node *node, PyOp op, Object a, Object b)
 {
     const bool is_real = a.kind == OBJECT_FLOAT || b.kind == OBJECT_FLOAT;
@@ -118,13 +110,9 @@ static Object python_binary(Reader *r, const Node *node, PyOp op, Object a, Obje
     if (op == PY_AND || op == PY_OR)
         return (x != 0) == (op == PY_AND) ? b : a;
     if (op >= PY_EQ)
-        return (Object){
-            OBJECT_BOOL, .node = node,
-            .integer =
-                is_real
-                    ? compare(op, x<y, x == y, x> y)
-                    : compare(op,
-                              a.integer<b.integer, a.integer == b.integer, a.integer> b.integer)};
+        return (Object){OBJECT_BOOL, .node = node,
+                        .integer = comparison_holds(
+                            ir_ops[op], is_real ? ORDER_OF(x, y) : ORDER_OF(a.integer, b.integer))};
     if (op >= PY_DIV && op <= PY_MOD && y == 0)
         read_fail(r, node, "division by zero");
     if (is_real && op >= PY_SHL)

@@ -1,7 +1,6 @@
 #include "passes/directives/availability.h"
 
 #include "ir/query.h"
-#include "ir/visit.h"
 #include "passes/rewrite/sliding_window.h"
 
 Accesses reads_of_block(Schedule *s, const Stmt *block)
@@ -83,38 +82,20 @@ void require_room_to_grow(Schedule *s, const Stmt *block, bool has_new_instances
     require_no_new_divisor(s, block, block_vars(s->arena, block->block));
 }
 
-typedef struct {
-    Visitor base;
-    Schedule *s;
-    const Stmt *block;
-    Exprs varying;
-} Divisors;
-
-static void check_divisor(Visitor *v, const Expr *e)
-{
-    const Divisors *divisors = (const Divisors *)v;
-    Schedule *s = divisors->s;
-    if (expr_is_division(e) && dtype_is_integer(e->dtype) &&
-        expr_uses_any(e->b, divisors->varying) &&
-        !can_prove(sch_analyzer_at(s, divisors->block), expr_op_int(s->arena, OP_GT, e->b, 0)))
-        refuse_unsafe(s, NODES(divisors->block),
-                      "{0} would compute more, and the divisor %s could then be 0",
-                      expr_text(s->arena, e->b));
-    expr_walk(v, e);
-}
-
-static void follow_locals(Visitor *v, const Stmt *stmt)
-{
-    Divisors *divisors = (Divisors *)v;
-    if (stmt->kind == STMT_BIND && expr_uses_any(stmt->bind.value, divisors->varying))
-        PUSH(divisors->s->arena, divisors->varying, stmt->bind.var);
-    stmt_walk(v, stmt);
-}
-
 void require_no_new_divisor(Schedule *s, const Stmt *block, Exprs vars)
 {
-    Divisors divisors = {{follow_locals, check_divisor}, s, block, vars};
-    if (block->block->init)
-        visit_stmt(&divisors.base, block->block->init);
-    visit_stmt(&divisors.base, block->block->body);
+    const Stmt *work = stmt_seq(s->arena, STMTS(block->block->init, block->block->body));
+    const Stmts lets = find_stmts(s->arena, work, (NodeQuery){.kinds = KIND(STMT_BIND)});
+    EACH (i, lets)
+        if (expr_uses_any(lets.items[i]->bind.value, vars))
+            PUSH(s->arena, vars, lets.items[i]->bind.var);
+    const Exprs operations = find_exprs(s->arena, work, (NodeQuery){.kinds = KIND(EXPR_BINARY)});
+    EACH (i, operations) {
+        const Expr *e = operations.items[i];
+        if (expr_is_division(e) && dtype_is_integer(e->dtype) && expr_uses_any(e->b, vars) &&
+            !can_prove(sch_analyzer_at(s, block), expr_op_int(s->arena, OP_GT, e->b, 0)))
+            refuse_unsafe(s, NODES(block),
+                          "{0} would compute more, and the divisor %s could then be 0",
+                          expr_text(s->arena, e->b));
+    }
 }

@@ -2,38 +2,9 @@
  *
  * What a hook does to one function cannot depend on another, so the order shows only in the trace
  * and the messages, and is worked out after the jobs have run. */
-#include "ir/visit.h"
 #include "passes/pipeline/job.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    Visitor base;
-    Arena *arena;
-    Strings callees;
-} CallFinder;
-
-static void find_in_expr(Visitor *v, const Expr *e)
-{
-    CallFinder *finder = (CallFinder *)v;
-    if (expr_is_call(e, BUILTIN_FUNCTION))
-        PUSH(finder->arena, finder->callees, arena_strdup(finder->arena, e->callee));
-    if (e->holds & HAS_CALL)
-        expr_walk(v, e);
-}
-
-static void find_in_stmt(Visitor *v, const Stmt *s)
-{
-    if (s->holds & HAS_CALL)
-        stmt_walk(v, s);
-}
-
-Strings func_callees(Arena *arena, const Func *func)
-{
-    CallFinder finder = {.base = {find_in_stmt, find_in_expr}, .arena = arena};
-    visit_stmt(&finder.base, func->body);
-    return finder.callees;
-}
 
 static int compare_names(const void *a, const void *b)
 {

@@ -2,6 +2,7 @@
  * and keep only what the module's trace and messages need. */
 #include "passes/pipeline/job.h"
 
+#include "ir/query.h"
 #include "passes/directives/tvm_workarounds.h"
 #include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"

@@ -52,7 +52,6 @@ void job_run(const Run *run, Job *job, Worker *worker);
 void timings_add(Arena *arena, Timings *timings, Timing timing);
 
 /* hooks.c */
-Strings func_callees(Arena *arena, const Func *func);
 /* The jobs that a hook claimed: hook by hook, each in the order of the walk over calls. */
 typedef LIST_OF(const Job *) JobOrder;
 JobOrder hooks_order(Arena *arena, const Run *run);

@@ -18,17 +18,6 @@ typedef struct {
     LIST_OF(Candidate) found;
 } Survey;
 
-typedef struct {
-    Visitor base;
-    int size;
-} Sizer;
-
-static void count_node(Visitor *v, const Expr *e)
-{
-    ((Sizer *)v)->size++;
-    expr_walk(v, e);
-}
-
 /* A table is filled for every value of its axes, also those that a condition would have kept from a
  * division. */
 static bool may_trap(const Expr *e)
@@ -59,9 +48,8 @@ static void find_candidates(Visitor *v, const Expr *e)
             survey->found.items[i].uses += survey->weight;
             return;
         }
-    Sizer sizer = {.base = {.expr = count_node}};
-    count_node(&sizer.base, e);
-    PUSH(survey->arena, survey->found, (Candidate){e, survey->weight, sizer.size});
+    const int size = find_subexprs(survey->arena, e, (NodeQuery){.kinds = ANY_KIND}).count;
+    PUSH(survey->arena, survey->found, (Candidate){e, survey->weight, size});
     Candidate *items = survey->found.items;
     for (int i = survey->found.count - 1; i > 0 && items[i - 1].size < items[i].size; i--) {
         const Candidate smaller = items[i - 1];

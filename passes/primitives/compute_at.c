@@ -160,9 +160,9 @@ Value prim_reverse_compute_at(Schedule *s, Value *arg)
     return locate(s, arg, true);
 }
 
-static bool is_spatial_loop(const Stmt *loop)
+static bool is_spatial_loop(Schedule *s, const Stmt *loop)
 {
-    return (loop_axis_kinds(loop) & ~(1U << AXIS_SPATIAL)) == 0;
+    return (loop_axis_kinds(s->arena, loop) & ~(1U << AXIS_SPATIAL)) == 0;
 }
 
 ComputeLocations compute_locations(Schedule *s, const Stmt *block)
@@ -182,13 +182,13 @@ ComputeLocations compute_locations(Schedule *s, const Stmt *block)
     EACH (i, consumers)
         while (loops.count && !sch_encloses(s, LAST(loops), consumers.items[i]))
             loops.count--;
-    while (loops.count && !is_spatial_loop(LAST(loops)))
+    while (loops.count && !is_spatial_loop(s, LAST(loops)))
         loops.count--;
     bool past_spatial = false;
     EACH (i, loops) {
         if (expr_is_int(loops.items[i]->loop.extent, 1))
             continue;
-        const bool is_spatial = is_spatial_loop(loops.items[i]);
+        const bool is_spatial = is_spatial_loop(s, loops.items[i]);
         if (is_spatial && past_spatial)
             break;
         past_spatial = !is_spatial;

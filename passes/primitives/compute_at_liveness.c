@@ -2,32 +2,19 @@
 #include "passes/primitives/compute_at_liveness.h"
 
 #include "ir/query.h"
-#include "ir/visit.h"
 #include "passes/rewrite/insertion.h"
 #include "passes/schedule/scope.h"
 
 enum { MAX_STAGES_FOLLOWED = 4 };
 
-typedef struct {
-    Visitor base;
-    const Buffer *operand;
-    bool found;
-} IntegerSearch;
-
-static void find_integer(Visitor *v, const Expr *e)
+bool tolerates_garbage(Arena *arena, const Stmt *block, const Buffer *operand)
 {
-    IntegerSearch *search = (IntegerSearch *)v;
-    if (!expr_uses_buffer(e, search->operand))
-        return;
-    search->found |= dtype_is_integer(e->dtype);
-    expr_walk(v, e);
-}
-
-bool bears_any_value(const Stmt *block, const Buffer *operand)
-{
-    IntegerSearch search = {{.expr = find_integer}, operand, block->holds & HAS_EFFECT};
-    visit_stmt(&search.base, block);
-    return !search.found;
+    const Exprs users =
+        find_exprs(arena, block, (NodeQuery){ANY_KIND, .mentions = operand->mention});
+    EACH (i, users)
+        if (dtype_is_integer(users.items[i]->dtype) && expr_uses_buffer(users.items[i], operand))
+            return false;
+    return !(block->holds & HAS_EFFECT);
 }
 
 /* One store over its axes alone, with or without an init. */
@@ -91,7 +78,8 @@ static bool cells_needed(Schedule *s, const Stmt *block, int stages_left, Interv
         const User user = users.items[i];
         if (user.stmt == block)
             continue;
-        if (user.writes || !is_plain_stage(s, user.stmt) || !bears_any_value(user.stmt, buffer))
+        if (user.writes || !is_plain_stage(s, user.stmt) ||
+            !tolerates_garbage(s->arena, user.stmt, buffer))
             return false;
         add_cells_read(s, user.stmt, buffer, stages_left - 1, *cells);
     }

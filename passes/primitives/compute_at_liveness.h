@@ -8,7 +8,7 @@
 
 /* The block may run on cells of `operand` that hold no value: nothing that it computes from them is
  * an integer, which could be an index or a divisor. */
-bool bears_any_value(const Stmt *block, const Buffer *operand);
+bool tolerates_garbage(Arena *arena, const Stmt *block, const Buffer *operand);
 
 /* For each axis, an interval outside which no instance is needed; it may be unbounded. */
 Intervals needed_axes(Schedule *s, const Stmt *block);

@@ -187,7 +187,7 @@ static bool may_compute_more(const Move *move, const MoveCheck *check)
 {
     EACH (i, check->accesses)
         if (!check->accesses.items[i].is_write &&
-            !bears_any_value(move->block, check->accesses.items[i].buffer))
+            !tolerates_garbage(move->s->arena, move->block, check->accesses.items[i].buffer))
             return false;
     return !is_output_block(move->s, move->block) &&
            keeps_to_own_cells(move->s->arena, move->block, check->accesses);
@@ -299,7 +299,7 @@ static void require_final_operand(const Move *move, const Stmt *moved, const Axi
         if (!is_serial)
             too_late = expr_or(arena, too_late, lexically_before(arena, then, now));
         else if (!reduces_outside(moved->block, loops) && move->scope->block->axes.count == 0 &&
-                 (bears_any_value(moved, read->buffer) ||
+                 (tolerates_garbage(s->arena, moved, read->buffer) ||
                   read_uncovered(arena, read, writes, outer).answer < ANSWER_DATA))
             too_late = expr_and(arena, too_late,
                                 expr_not(arena, runs_again(arena, m, moved->block, spans)));

@@ -1,6 +1,5 @@
 /* parallel, vectorize, bind and unroll. */
 #include "ir/query.h"
-#include "ir/visit.h"
 #include "passes/legality/legality.h"
 #include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
@@ -35,25 +34,16 @@ static Value make_concurrent(Schedule *s, Value handle, LoopKind kind, ThreadAxi
     return NONE;
 }
 
-typedef struct {
-    Visitor base;
-    const Stmt *found;
-} ParallelSearch;
-
-static void find_parallel(Visitor *v, const Stmt *node)
-{
-    if (node->kind == STMT_FOR && node->loop.kind == LOOP_PARALLEL)
-        ((ParallelSearch *)v)->found = node;
-    else
-        stmt_walk(v, node);
-}
-
 /* TVM's CPU back end cannot launch threads from a thread. */
 static void warn_of_nested_parallel(Schedule *s, const Stmt *loop)
 {
-    ParallelSearch inside = {.base.stmt = find_parallel};
-    stmt_walk(&inside.base, loop);
-    const Stmt *other = inside.found;
+    const Stmt *other = NULL;
+    const Stmts inside =
+        find_stmts(s->arena, loop->loop.body, (NodeQuery){.kinds = KIND(STMT_FOR)});
+    EACH (i, inside)
+        if (inside.items[i]->loop.kind == LOOP_PARALLEL &&
+            !(other && sch_encloses(s, other, inside.items[i])))
+            other = inside.items[i];
     for (const Stmt *p = sch_parent(s, loop); p && !other; p = sch_parent(s, p))
         if (p->kind == STMT_FOR && p->loop.kind == LOOP_PARALLEL)
             other = p;

@@ -5,7 +5,6 @@
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "ir/visit.h"
 #include "passes/rewrite/copy_nest.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/nest.h"
@@ -90,44 +89,43 @@ static void require_declared(Schedule *s, const Padding *padding, Regions region
     }
 }
 
-/* A search for operations that zeros in the loads along `axis` send to a pole. */
-typedef struct {
-    Visitor base;
-    const Expr *axis;
-    bool divides_integer, may_be_infinite;
-} Poles;
+static const NodeQuery loading_operations = {KIND(EXPR_BINARY) | KIND(EXPR_CALL),
+                                             .holds = HAS_LOAD};
 
-static void find_poles(Visitor *v, const Expr *e)
+/* Zeros in the loads along `axis` may make its divisor 0. */
+static bool divides_by_padding(const Expr *e, const Expr *axis)
 {
-    Poles *poles = (Poles *)v;
-    if (!(e->holds & HAS_LOAD) || !expr_uses(e, poles->axis))
-        return;
-    if (expr_is_division(e) && e->b->holds & HAS_LOAD && expr_uses(e->b, poles->axis)) {
-        poles->may_be_infinite = true;
-        poles->divides_integer |= dtype_is_integer(e->dtype);
-    }
-    poles->may_be_infinite |= e->kind == EXPR_CALL && dtype_is_float(e->dtype) &&
-                              e->builtin != BUILTIN_IF_THEN_ELSE && e->builtin != BUILTIN_EXP &&
-                              e->builtin != BUILTIN_REINTERPRET && e->builtin != BUILTIN_FABS;
-    expr_walk(v, e);
+    return expr_is_division(e) && e->b->holds & HAS_LOAD && expr_uses(e->b, axis);
 }
 
-static bool stays_finite(const Expr *e, const Expr *axis)
+static bool may_have_pole(const Expr *e)
 {
-    Poles poles = {.base = {.expr = find_poles}, .axis = axis};
-    find_poles(&poles.base, e);
-    return !poles.may_be_infinite;
+    return e->kind == EXPR_CALL && dtype_is_float(e->dtype) && e->builtin != BUILTIN_IF_THEN_ELSE &&
+           e->builtin != BUILTIN_EXP && e->builtin != BUILTIN_REINTERPRET &&
+           e->builtin != BUILTIN_FABS;
 }
 
-static bool stmt_divides_by(const Stmt *stmt, const Expr *axis)
+static bool stays_finite(Arena *arena, const Expr *e, const Expr *axis)
 {
-    Poles poles = {.base = {.expr = find_poles}, .axis = axis};
-    visit_stmt(&poles.base, stmt);
-    return poles.divides_integer;
+    const Exprs parts = find_subexprs(arena, e, loading_operations);
+    EACH (i, parts)
+        if (divides_by_padding(parts.items[i], axis) ||
+            (may_have_pole(parts.items[i]) && expr_uses(parts.items[i], axis)))
+            return false;
+    return true;
+}
+
+static bool stmt_divides_by(Arena *arena, const Stmt *stmt, const Expr *axis)
+{
+    const Exprs parts = find_exprs(arena, stmt, loading_operations);
+    EACH (i, parts)
+        if (divides_by_padding(parts.items[i], axis) && dtype_is_integer(parts.items[i]->dtype))
+            return true;
+    return false;
 }
 
 /* Whether `e` is zero wherever the loads that `axis` indexes are. */
-static bool vanishes(const Expr *e, const Expr *axis)
+static bool vanishes(Schedule *s, const Expr *e, const Expr *axis)
 {
     switch (e->kind) {
     case EXPR_INT:
@@ -137,24 +135,24 @@ static bool vanishes(const Expr *e, const Expr *axis)
     case EXPR_LOAD:
         return exprs_find(e->args, axis) >= 0;
     case EXPR_CAST:
-        return vanishes(e->a, axis);
+        return vanishes(s, e->a, axis);
     case EXPR_SELECT:
-        return vanishes(e->b, axis) && vanishes(e->c, axis);
+        return vanishes(s, e->b, axis) && vanishes(s, e->c, axis);
     case EXPR_CALL:
         if (e->builtin == BUILTIN_IF_THEN_ELSE)
-            return vanishes(e->args.items[1], axis) && vanishes(e->args.items[2], axis);
+            return vanishes(s, e->args.items[1], axis) && vanishes(s, e->args.items[2], axis);
         return (e->builtin == BUILTIN_FABS || e->builtin == BUILTIN_SQRT) &&
-               vanishes(e->args.items[0], axis);
+               vanishes(s, e->args.items[0], axis);
     case EXPR_BINARY:
         break;
     default:
         return false;
     }
-    const bool left = vanishes(e->a, axis), right = vanishes(e->b, axis);
+    const bool left = vanishes(s, e->a, axis), right = vanishes(s, e->b, axis);
     if (e->op == OP_MUL || e->op == OP_BIT_AND) {
         /* 0 * x is no zero if the padding makes x infinite, as in log(0) or 1 / 0. */
         const Expr *other = left ? e->b : e->a;
-        return (left && right) || ((left || right) && stays_finite(other, axis));
+        return (left && right) || ((left || right) && stays_finite(s->arena, other, axis));
     }
     if (expr_is_division(e))
         return left && !expr_uses(e->b, axis);
@@ -172,7 +170,7 @@ static void require_neutral(Schedule *s, const Padding *padding, const Expr *axi
         (op != OP_ADD && op != OP_BIT_OR && op != OP_BIT_XOR && op != OP_OR))
         refuse_unsafe(s, NODES(block),
                       "{0} is not a sum, so zeros along its axis %s would change it", axis->name);
-    if (!vanishes(term, axis))
+    if (!vanishes(s, term, axis))
         refuse_unsafe(s, NODES(block), "the term %s of {0} would not be zero in the padding of %s",
                       expr_text(s->arena, term), axis->name);
 }
@@ -194,7 +192,7 @@ static void require_extensible(Schedule *s, const Padding *padding, int index, c
         if (i != index && expr_uses(block->block->axes.items[i].value, loop->loop.var))
             refuse_unsafe(s, NODES(block, loop),
                           "{1} drives several axes of {0}, so it cannot be made longer");
-    if (stmt_divides_by(block, axis.var))
+    if (stmt_divides_by(s->arena, block, axis.var))
         refuse_unsafe(s, NODES(block), "{0} would divide an integer by the zeros that pad %s",
                       axis.var->name);
     EACH (i, stores)

@@ -11,13 +11,6 @@ bool is_temporary(const Stmt *scope, const Buffer *buffer)
     return buffers_find(scope->block->allocs, buffer) >= 0;
 }
 
-typedef struct {
-    Visitor base;
-    Schedule *s;
-    const Stmt *block;
-    bool may_fault;
-} FaultSearch;
-
 static bool needs_its_place(Schedule *s, const Stmt *block, const Expr *load)
 {
     if (stmt_really_writes(top_nest(s, block), load->buffer))
@@ -29,26 +22,29 @@ static bool needs_its_place(Schedule *s, const Stmt *block, const Expr *load)
            access_out_of_bounds(s->arena, &lookup).answer != ANSWER_NEVER;
 }
 
-static void find_fault(Visitor *v, const Expr *e)
+/* Evaluated outside the block's guards, it could read outside a buffer or divide by 0. */
+static bool may_fault(Schedule *s, const Stmt *block, const Expr *end)
 {
-    FaultSearch *search = (FaultSearch *)v;
-    Schedule *s = search->s;
-    if (!e || search->may_fault || e->depth == 1)
-        return;
-    if (e->kind == EXPR_LOAD)
-        search->may_fault = needs_its_place(s, search->block, e);
-    else if (expr_is_division(e) && e->b->depth > 1 && !(e->b->holds & HAS_CALL))
-        search->may_fault = !can_prove(nest_analyzer(s, &(Nest){.block = search->block}),
-                                       expr_op_int(s->arena, OP_GT, e->b, 0));
-    expr_walk(v, e);
+    if (!end)
+        return false;
+    const Exprs parts =
+        find_subexprs(s->arena, end, (NodeQuery){.kinds = KIND(EXPR_LOAD) | KIND(EXPR_BINARY)});
+    EACH (i, parts) {
+        const Expr *e = parts.items[i];
+        if (e->kind == EXPR_LOAD && e->depth > 1 && needs_its_place(s, block, e))
+            return true;
+        if (expr_is_division(e) && e->b->depth > 1 && !(e->b->holds & HAS_CALL) &&
+            !can_prove(nest_analyzer(s, &(Nest){.block = block}),
+                       expr_op_int(s->arena, OP_GT, e->b, 0)))
+            return true;
+    }
+    return false;
 }
 
 Interval outside_guards(Schedule *s, const Stmt *block, Interval span)
 {
-    FaultSearch search = {{.expr = find_fault}, s, block, false};
-    find_fault(&search.base, span.min);
-    find_fault(&search.base, span.max);
-    return search.may_fault ? INTERVAL_EVERYTHING : span;
+    return may_fault(s, block, span.min) || may_fault(s, block, span.max) ? INTERVAL_EVERYTHING
+                                                                          : span;
 }
 
 Domain threads_sharing(Schedule *s, const Stmt *loop, StorageScope scope)
@@ -393,50 +389,16 @@ static const Stmt *edit_stmt(Rewriter *r, const Stmt *stmt)
     return seq_replace(r->arena, grown, stmt, edit_inside(editor, stmt));
 }
 
-typedef struct {
-    Visitor base;
-    Arena *arena;
-    Exprs vars;
-} Definitions;
-
-static void collect_definitions(Visitor *v, const Stmt *stmt)
-{
-    Definitions *found = (Definitions *)v;
-    if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH)
-        PUSH(found->arena, found->vars, stmt->loop.var);
-    else if (stmt->kind == STMT_BIND)
-        PUSH(found->arena, found->vars, stmt->bind.var);
-    else if (stmt->kind == STMT_BLOCK)
-        EACH (i, stmt->block->axes)
-            PUSH(found->arena, found->vars, stmt->block->axes.items[i].var);
-    stmt_walk(v, stmt);
-}
-
-Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt)
-{
-    Definitions found = {.base = {.stmt = collect_definitions}, .arena = arena};
-    collect_definitions(&found.base, stmt);
-    return found.vars;
-}
-
-static void collect_uses(Visitor *v, const Expr *e)
-{
-    Definitions *found = (Definitions *)v;
-    expr_collect_vars(found->arena, e, &found->vars);
-}
-
 /* Covers the variables that the statement uses but does not define, sizes aside. */
 static Mentions free_mentions(Schedule *s, const Stmt *stmt)
 {
     Arena *arena = s->arena;
-    Definitions used = {.base = {.expr = collect_uses}, .arena = arena};
-    visit_stmt(&used.base, stmt);
+    const Exprs used = find_exprs(arena, stmt, (NodeQuery){.kinds = KIND(EXPR_VAR)});
     const Exprs defined = stmt_defined_vars(arena, stmt);
     Mentions mentions = 0;
-    EACH (i, used.vars)
-        if (exprs_find(defined, used.vars.items[i]) < 0 &&
-            exprs_find(sch_sizes(s), used.vars.items[i]) < 0)
-            mentions |= used.vars.items[i]->mentions;
+    EACH (i, used)
+        if (exprs_find(defined, used.items[i]) < 0 && exprs_find(sch_sizes(s), used.items[i]) < 0)
+            mentions |= used.items[i]->mentions;
     return mentions;
 }
 

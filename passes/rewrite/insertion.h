@@ -9,8 +9,6 @@ bool is_temporary(const Stmt *scope, const Buffer *buffer);
 /* Cells of its output that the block skips hold no value that anything may use. Partial results
  * that a guard skips are no such cells: they are set after the last step. */
 bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *output);
-/* The variables of the loops, axes and T.let bindings in `stmt`. */
-Exprs stmt_defined_vars(Arena *arena, const Stmt *stmt);
 
 /* A span over the loops around `block`, for use outside it: everything, if an end has a lookup
  * or a division that is right only where the block runs. */

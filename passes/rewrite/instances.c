@@ -254,7 +254,7 @@ void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char 
     if (keeps_to_own_cells(arena, block, accesses))
         for (const Stmts loops = sch_loops(s, block);
              old.count &&
-             !(loop_axis_kinds(loops.items[loops.count - old.count]) & 1U << AXIS_REDUCE);
+             !(loop_axis_kinds(s->arena, loops.items[loops.count - old.count]) & 1U << AXIS_REDUCE);
              shared++)
             old = SLICE(Exprs, old, 1, old.count);
     EACH (i, accesses)

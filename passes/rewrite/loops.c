@@ -25,33 +25,23 @@ void require_plain_loop(Schedule *s, const Stmt *loop)
         refuse(s, NODES(loop), "{0} starts at %s, not at 0", expr_text(s->arena, loop->loop.min));
 }
 
-typedef struct {
-    Visitor base;
-    int depth;
-    const Stmt *jump;
-} JumpSearch;
-
-static void find_jump(Visitor *v, const Stmt *node)
-{
-    JumpSearch *search = (JumpSearch *)v;
-    if (!(node->holds & HAS_JUMP))
-        return;
-    const bool is_loop = node->kind == STMT_FOR || node->kind == STMT_WHILE;
-    if (node->kind == STMT_RETURN ||
-        (!search->depth && (node->kind == STMT_BREAK || node->kind == STMT_CONTINUE)))
-        search->jump = node;
-    search->depth += is_loop;
-    stmt_walk(v, node);
-    search->depth -= is_loop;
-}
-
 void require_no_jump(Schedule *s, const Stmt *loop)
 {
-    JumpSearch search = {.base.stmt = find_jump};
-    stmt_walk(&search.base, loop);
-    if (search.jump)
-        refuse_unsafe(s, NODES(loop, search.jump),
-                      "an iteration of {0} can end early, by break, continue or return");
+    /* Only a `return` reaches past an inner loop. */
+    const unsigned kinds = KIND(STMT_BREAK) | KIND(STMT_CONTINUE) | KIND(STMT_RETURN) |
+                           KIND(STMT_FOR) | KIND(STMT_WHILE);
+    const Stmts outermost = find_stmts(s->arena, loop->loop.body,
+                                       (NodeQuery){kinds, .outermost = true, .holds = HAS_JUMP});
+    for (int i = outermost.count - 1; i >= 0; i--) {
+        const Stmt *node = outermost.items[i];
+        const Stmts jumps =
+            node->kind == STMT_FOR || node->kind == STMT_WHILE
+                ? find_stmts(s->arena, node, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP})
+                : SLICE(Stmts, outermost, i, i + 1);
+        if (jumps.count)
+            refuse_unsafe(s, NODES(loop, LAST(jumps)),
+                          "an iteration of {0} can end early, by break, continue or return");
+    }
 }
 
 Exprs loop_factors(Schedule *s, const Stmt *loop, Values factors, int *missing)

@@ -1,21 +1,19 @@
 /* The policies by which rules inline blocks; see stages.h. */
 #include "passes/rules/stages.h"
 
-#include "ir/visit.h"
+#include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-typedef struct {
-    Visitor base;
-    Regions of;
-    int64_t count;
-} Loads;
-
-static void count_loads(Visitor *v, const Expr *e)
+static int64_t count_loads(Arena *arena, Stmts blocks, Regions of)
 {
-    Loads *loads = (Loads *)v;
-    loads->count += e->kind == EXPR_LOAD && regions_find(loads->of, e->buffer) >= 0;
-    if (e->holds & HAS_LOAD)
-        expr_walk(v, e);
+    int64_t count = 0;
+    EACH (i, blocks) {
+        const Exprs loads = find_exprs(arena, blocks.items[i]->block->body,
+                                       (NodeQuery){KIND(EXPR_LOAD), .holds = HAS_LOAD});
+        EACH (j, loads)
+            count += regions_find(of, loads.items[j]->buffer) >= 0;
+    }
+    return count;
 }
 
 static int count_reductions(Stmts blocks)
@@ -33,11 +31,9 @@ static bool copies_too_much(Schedule *s, const Stmt *producer, Stmts consumers)
 {
     enum { MOST_COPIED_NODES = 20000, MOST_COPIED_REDUCTIONS = 8 };
     const int64_t size = producer->block->body->size;
-    Loads loads = {.base.expr = count_loads, .of = producer->block->writes};
-    EACH (i, consumers)
-        visit_stmt(&loads.base, consumers.items[i]->block->body);
-    return (loads.count - 1) * size > MOST_COPIED_NODES ||
-           (loads.count > 1 && producer->block->reads.count > MOST_COPIED_REDUCTIONS &&
+    const int64_t loads = count_loads(s->arena, consumers, producer->block->writes);
+    return (loads - 1) * size > MOST_COPIED_NODES ||
+           (loads > 1 && producer->block->reads.count > MOST_COPIED_REDUCTIONS &&
             count_reductions(sch_producers(s, producer)) > MOST_COPIED_REDUCTIONS);
 }
 

@@ -83,6 +83,6 @@ const Stmt *require_stage_pipeline(Schedule *s, const Stmt *node);
 
 /* The kinds of axis that a loop's variable is bound to in the blocks under it: bits 1 << AxisKind.
  */
-unsigned loop_axis_kinds(const Stmt *loop);
+unsigned loop_axis_kinds(Arena *arena, const Stmt *loop);
 
 #endif

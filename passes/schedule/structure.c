@@ -3,7 +3,6 @@
 
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
-#include "ir/visit.h"
 #include "passes/schedule/internal.h"
 
 static bool has_only_axes(const Block *block, unsigned kinds)
@@ -197,26 +196,17 @@ void require_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
                "the bindings of {0} are not independent splits and fusions of its loops");
 }
 
-typedef struct {
-    Visitor base;
-    const Expr *var;
-    unsigned kinds;
-} AxisUses;
-
-static void note_axis_uses(Visitor *v, const Stmt *node)
+unsigned loop_axis_kinds(Arena *arena, const Stmt *loop)
 {
-    AxisUses *uses = (AxisUses *)v;
-    if (!(node->mentions & uses->var->mentions))
-        return;
-    for (int i = 0; node->kind == STMT_BLOCK && i < node->block->axes.count; i++)
-        if (expr_uses(node->block->axes.items[i].value, uses->var))
-            uses->kinds |= 1U << node->block->axes.items[i].kind;
-    stmt_walk(v, node);
-}
-
-unsigned loop_axis_kinds(const Stmt *loop)
-{
-    AxisUses uses = {{.stmt = note_axis_uses}, loop->loop.var, 0};
-    visit_stmt(&uses.base, loop);
-    return uses.kinds;
+    const Expr *var = loop->loop.var;
+    const Stmts blocks =
+        find_stmts(arena, loop, (NodeQuery){KIND(STMT_BLOCK), .mentions = var->mentions});
+    unsigned kinds = 0;
+    EACH (i, blocks) {
+        const Axes axes = blocks.items[i]->block->axes;
+        EACH (j, axes)
+            if (expr_uses(axes.items[j].value, var))
+                kinds |= 1U << axes.items[j].kind;
+    }
+    return kinds;
 }

@@ -2,7 +2,6 @@
 
 #include "ir/fold.h"
 #include "ir/query.h"
-#include "ir/visit.h"
 
 int64_t ceil_quotient(int64_t size, int64_t part)
 {
@@ -214,15 +213,13 @@ bool is_library_call(const Block *block)
 }
 
 typedef struct {
-    Visitor base;
-    bool found;
     const Expr *axis;
     Arena *arena;
     int64_t size;
     Ints cuts;
-} BranchSearch;
+} AxisCuts;
 
-static void add_cut(BranchSearch *b, int64_t cut)
+static void add_cut(AxisCuts *b, int64_t cut)
 {
     int at = 0;
     while (at < b->cuts.count && b->cuts.items[at] < cut)
@@ -235,7 +232,7 @@ static void add_cut(BranchSearch *b, int64_t cut)
     b->cuts.items[at] = cut;
 }
 
-static void collect_cuts(BranchSearch *b, const Expr *test)
+static void collect_cuts(AxisCuts *b, const Expr *test)
 {
     if (expr_is_op(test, OP_AND) || expr_is_op(test, OP_OR)) {
         collect_cuts(b, test->a);
@@ -250,21 +247,18 @@ static void collect_cuts(BranchSearch *b, const Expr *test)
     }
 }
 
-static void find_branch(Visitor *v, const Expr *e)
-{
-    BranchSearch *b = (BranchSearch *)v;
-    if (expr_is_call(e, BUILTIN_IF_THEN_ELSE) && expr_uses(e->args.items[0], b->axis)) {
-        b->found = true;
-        collect_cuts(b, e->args.items[0]);
-    }
-    expr_walk(v, e);
-}
-
 bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts)
 {
-    BranchSearch b = {{.expr = find_branch},  false, block->axes.items[axis].var, arena,
-                      axis_size(block, axis), {0}};
-    visit_stmt(&b.base, block->body);
+    AxisCuts b = {block->axes.items[axis].var, arena, axis_size(block, axis), {0}};
+    const Exprs calls =
+        find_exprs(arena, block->body, (NodeQuery){KIND(EXPR_CALL), .holds = HAS_CALL});
+    bool branches = false;
+    EACH (i, calls)
+        if (calls.items[i]->builtin == BUILTIN_IF_THEN_ELSE &&
+            expr_uses(calls.items[i]->args.items[0], b.axis)) {
+            branches = true;
+            collect_cuts(&b, calls.items[i]->args.items[0]);
+        }
     *cuts = b.cuts;
-    return b.found;
+    return branches;
 }

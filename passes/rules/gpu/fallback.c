@@ -61,7 +61,7 @@ static bool map_what_is_parallel(Schedule *s, Mapping m)
     const Values loops = loops_of(s, m.block);
     m.parallel = m.serial = (Values){0};
     EACH (i, loops) {
-        if (loop_axis_kinds(sch_stmt(s, loops.items[i])) == 1U << AXIS_SPATIAL &&
+        if (loop_axis_kinds(s->arena, sch_stmt(s, loops.items[i])) == 1U << AXIS_SPATIAL &&
             WOULD(s, bind, loops.items[i], THREAD(BLOCK_X)))
             PUSH(s->arena, m.parallel, loops.items[i]);
         else
@@ -98,7 +98,7 @@ static int64_t most_threads(Schedule *s, Value block)
     int64_t known_factor = 1;
     EACH (i, loops) {
         const int64_t size = static_size(loops.items[i]->loop.extent);
-        if (size != SYMBOLIC && loop_axis_kinds(loops.items[i]) == 1U << AXIS_SPATIAL)
+        if (size != SYMBOLIC && loop_axis_kinds(s->arena, loops.items[i]) == 1U << AXIS_SPATIAL)
             known_factor = size_product(known_factor, size);
     }
     const int64_t even = power_of_two_dividing(known_factor, limit);
@@ -138,7 +138,7 @@ static void map_around_reduce_loops(Schedule *s, void *context)
     const Values loops = loops_of(s, m->block);
     Values outer = {0}, inner = {0};
     EACH (i, loops) {
-        if (!(loop_axis_kinds(sch_stmt(s, loops.items[i])) & 1U << AXIS_REDUCE)) {
+        if (!(loop_axis_kinds(s->arena, sch_stmt(s, loops.items[i])) & 1U << AXIS_REDUCE)) {
             PUSH(s->arena, outer, loops.items[i]);
             continue;
         }
