@@ -120,13 +120,13 @@ static bool is_used_below(const IterNode *node)
 
 /* A guard that no index is built on removes no index tuple, if it passes with the digits in use at
  * their highest and the others at 0. */
-static bool is_harmless(const IterReader *r, const IterGuard *guard)
+static bool is_harmless(const IterReader *r, const IterConstraint *constraint)
 {
     Arena *arena = r->arena;
-    const Expr *highest = expr_int(arena, guard->offset->dtype, 0);
+    const Expr *highest = expr_int(arena, constraint->offset->dtype, 0);
     bool shares_digits = false;
-    EACH (i, guard->digits) {
-        const IterSplit digit = guard->digits.items[i];
+    EACH (i, constraint->terms) {
+        const IterSplit digit = constraint->terms.items[i];
         if (!is_used_below(node_of(digit.source)))
             continue;
         shares_digits = true;
@@ -135,25 +135,25 @@ static bool is_harmless(const IterReader *r, const IterGuard *guard)
                      expr_mul(arena, expr_op_int(arena, OP_SUB, digit.extent, 1), digit.scale));
     }
     if (!shares_digits)
-        return const_bounds(r->an, guard->node->count).max > 0;
-    return expr_is_int(guard->offset, 0) &&
-           can_prove(r->an, expr_lt(arena, highest, guard->node->count));
+        return const_bounds(r->an, constraint->node->count).max > 0;
+    return expr_is_int(constraint->offset, 0) &&
+           can_prove(r->an, expr_lt(arena, highest, constraint->node->count));
 }
 
 static bool is_superseded(const IterReader *r, int position)
 {
-    const IterSplit *own = r->guards.items[position].node->iter.sum.splits.items;
-    for (int later = position + 1; later < r->guards.count; later++)
-        if (r->guards.items[later].node->iter.sum.splits.items == own)
+    const IterSplit *own = r->constraints.items[position].node->iter.sum.splits.items;
+    for (int later = position + 1; later < r->constraints.count; later++)
+        if (r->constraints.items[later].node->iter.sum.splits.items == own)
             return true;
     return false;
 }
 
-static bool guards_are_exact(const IterReader *r)
+static bool constraints_are_exact(const IterReader *r)
 {
-    EACH (i, r->guards)
-        if (!r->guards.items[i].node->uses.count && !is_superseded(r, i) &&
-            !is_harmless(r, &r->guards.items[i]))
+    EACH (i, r->constraints)
+        if (!r->constraints.items[i].node->uses.count && !is_superseded(r, i) &&
+            !is_harmless(r, &r->constraints.items[i]))
             return false;
     return true;
 }
@@ -169,8 +169,7 @@ static bool uses_every_variable(const IterReader *r)
 
 static bool detect(IterReader r, Exprs indices, const Expr *predicate, IterMap *map)
 {
-    if (!is_rectangular(r.domain, r.mentions) ||
-        (predicate && !iter_read_predicate(&r, predicate)) ||
+    if (!is_rectangular(r.domain, r.mentions) || (predicate && !iter_constrain(&r, predicate)) ||
         !read_indices(&r, indices, &map->indices))
         return false;
     /* Now that the largest shift of each iterator is known, the indices can agree on it. */
@@ -194,7 +193,7 @@ static bool detect(IterReader r, Exprs indices, const Expr *predicate, IterMap *
             return false;
         map->injective = map->injective && !node->overlaps;
     }
-    map->exact = guards_are_exact(&r);
+    map->exact = constraints_are_exact(&r);
     return r.level != ITER_MAP_BIJECTIVE || (map->exact && uses_every_variable(&r));
 }
 

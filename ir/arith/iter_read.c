@@ -21,6 +21,34 @@ IterReader iter_reader(Analyzer *an, Domain domain, IterMapLevel level, bool dro
     return r;
 }
 
+IterNode *iter_node_new(IterReader *r, Iter iter)
+{
+    IterNode *node = NEW(r->arena, IterNode);
+    node->iter = iter;
+    node->count = iter.extent;
+    PUSH(r->arena, r->nodes, node);
+    return node;
+}
+
+static bool same_sum(Analyzer *an, IterSum a, IterSum b)
+{
+    if (a.splits.count != b.splits.count)
+        return false;
+    EACH (i, a.splits)
+        if (!iter_same_digits(an, a.splits.items[i], b.splits.items[i]) ||
+            !iter_equal(an, a.splits.items[i].scale, b.splits.items[i].scale))
+            return false;
+    return iter_equal(an, a.base, b.base);
+}
+
+IterNode *iter_node_of_sum(IterReader *r, IterSum sum, const Expr *extent)
+{
+    EACH (i, r->nodes)
+        if (!r->nodes.items[i]->is_constrained && same_sum(r->an, r->nodes.items[i]->iter.sum, sum))
+            return r->nodes.items[i];
+    return iter_node_new(r, (Iter){NULL, sum, extent});
+}
+
 static IterSum invariant(const Expr *e)
 {
     return (IterSum){.base = e};

@@ -18,7 +18,7 @@ struct IterNode {
     bool ragged;           /* some cut left an incomplete tile */
     const Expr *end;       /* its extent before padding; NULL if it has no padding */
     bool overlaps;         /* a fusion in which several iterations give one value */
-    bool guarded;          /* the predicate narrows it */
+    bool is_constrained;   /* the predicate narrows it */
     IterSplits uses;
 };
 typedef LIST_OF(IterNode *) IterNodes;
@@ -28,12 +28,19 @@ static inline IterNode *node_of(const Iter *iter)
     return (IterNode *)iter;
 }
 
-/* A comparison of the predicate has narrowed the sum of `digits` to `node` + `offset`. */
+/* By the predicate, the sum of `terms` is `node` + `offset`. */
 typedef struct {
-    IterSplits digits; /* lowest first */
+    IterSplits terms; /* the least significant first */
     IterNode *node;
     const Expr *offset;
-} IterGuard;
+} IterConstraint;
+
+/* Some terms add up to unit * value + offset. */
+typedef struct {
+    Iter value; /* its digits, the most significant first */
+    const Expr *unit, *offset;
+    bool is_redundant; /* several iterations give one value */
+} Numeral;
 
 typedef struct {
     Analyzer *an;
@@ -49,7 +56,7 @@ typedef struct {
     bool shifts_differ; /* one iterator was moved by two amounts */
     IterNode **leaves;  /* for each variable of the domain, once it is met */
     IterNodes nodes;    /* each after those that it is made of */
-    LIST_OF(IterGuard) guards;
+    LIST_OF(IterConstraint) constraints;
 } IterReader;
 
 /* iter_sum.c */
@@ -70,11 +77,15 @@ const Expr *iter_expr(Analyzer *an, const Iter *iter);
 /* iter_read.c. What cannot be read sets `failed`, and goes into the base. */
 IterReader iter_reader(Analyzer *an, Domain domain, IterMapLevel level, bool drop_unit_iters);
 IterSum iter_read(IterReader *r, const Expr *e);
-
-/* iter_fuse.c */
 IterNode *iter_node_new(IterReader *r, Iter iter);
 IterNode *iter_node_of_sum(IterReader *r, IterSum sum, const Expr *extent); /* one for equal sums */
-bool iter_fuse(IterReader *r, IterSum *sum); /* leaves at most one split */
-bool iter_read_predicate(IterReader *r, const Expr *predicate);
+
+/* iter_fuse.c */
+int iter_least_significant(IterSplits digits);
+bool iter_numeral(IterReader *r, IterSplits terms, Numeral *numeral); /* false if they leave gaps */
+bool iter_fuse(IterReader *r, IterSum *sum);                          /* leaves at most one split */
+
+/* iter_constrain.c. False if the predicate is not understood, or never holds. */
+bool iter_constrain(IterReader *r, const Expr *predicate);
 
 #endif
