@@ -12,6 +12,8 @@ CFLAGS ?= $(FLAGS_$(VARIANT))
 # Loading shared libraries would take longer than scheduling a kernel. STATIC= links dynamically.
 STATIC ?= $(if $(filter release,$(VARIANT)),-static)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+# Every build but the release one verifies the IR after each step.
+CPPFLAGS += $(if $(filter release,$(VARIANT)),,-DTIRSCHED_VERIFY_IR)
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -DTIRSCHED_VERSION='"$(VERSION)"' -I. -I$(BUILD)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) -no-pie $(LDFLAGS) -pthread

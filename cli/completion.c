@@ -1,3 +1,4 @@
+/* The scripts for bash, zsh and fish. They come from the tables, so they never fall behind them. */
 #include "cli/completion.h"
 
 #include "cli/options.h"

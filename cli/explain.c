@@ -1,3 +1,4 @@
+/* Shows each step that changed the IR: as a diff for --explain, as a file for --dump-steps. */
 #include "cli/explain.h"
 
 #include "cli/line_diff.h"

@@ -51,6 +51,8 @@ Status status_of_diags(Cli *cli)
         Diag *diag = &cli->diags.list.items[i];
         if (diag->kind == DIAG_WARNING && GIVEN(cli, WERROR))
             diag->kind = DIAG_REFUSED;
+        if (diag->kind == DIAG_BUG)
+            return STATUS_BUG;
         if (diag->kind == DIAG_BAD_INPUT)
             status = STATUS_BAD_INPUT;
         else if (diag->kind == DIAG_REFUSED && status == STATUS_OK)

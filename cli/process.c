@@ -1,3 +1,4 @@
+/* Gives the run a stack deep enough for any accepted input, and turns a crash into exit 70. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "cli/process.h"
 

@@ -10,10 +10,9 @@ enum { CONTEXT_BEFORE = 70, CONTEXT_AFTER = 70 };
 static const struct {
     const char *word, *color;
 } severities[] = {
-    [DIAG_NOTE] = {"note", COLOR_NOTE},
-    [DIAG_WARNING] = {"warning", COLOR_WARNING},
-    [DIAG_BAD_INPUT] = {"error", COLOR_ERROR},
-    [DIAG_REFUSED] = {"error", COLOR_ERROR},
+    [DIAG_NOTE] = {"note", COLOR_NOTE},        [DIAG_WARNING] = {"warning", COLOR_WARNING},
+    [DIAG_BAD_INPUT] = {"error", COLOR_ERROR}, [DIAG_REFUSED] = {"error", COLOR_ERROR},
+    [DIAG_BUG] = {"error", COLOR_ERROR},
 };
 
 typedef struct {

@@ -1,3 +1,4 @@
+/* Loads what the options name: intrinsics, the target, rules, and the scripts of a plan. */
 #include "cli/settings.h"
 
 #include "targets/intrinsics/intrinsics.h"

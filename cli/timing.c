@@ -1,3 +1,4 @@
+/* A stopwatch over the phases of a run, and the table that it adds to the remarks. */
 #include "cli/timing.h"
 
 #include <time.h>

@@ -1,4 +1,4 @@
-/* --time */
+/* --time: where a run's time went, by phase and by rule. */
 #ifndef CLI_TIMING_H
 #define CLI_TIMING_H
 

@@ -1,3 +1,4 @@
+/* Lays out --help from the tables of commands and options. */
 #include "cli/usage.h"
 
 #include "passes/rules/rule.h"

@@ -1,3 +1,4 @@
+/* Attribute values and their lists. A list is never edited in place, since nodes share it. */
 #include "ir/attr.h"
 
 #include "ir/base/text.h"

@@ -1,3 +1,4 @@
+/* Expands builtins.def into its table. */
 #include "ir/builtin.h"
 
 #include <stdbool.h>

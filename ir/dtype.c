@@ -1,3 +1,4 @@
+/* The names of element types, their ranges, and the promotion of two to a common one. */
 #include "ir/dtype.h"
 
 #include "ir/base/text.h"

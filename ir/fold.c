@@ -1,3 +1,5 @@
+/* Constant folding. Integers wrap to their type, and a result that C cannot give exactly is left
+ * unfolded. */
 #include "ir/fold.h"
 
 #include <float.h>

@@ -2,7 +2,7 @@
  *
  * Only what the scratch arena gave since the mark is copied, so the cost is that of the new nodes.
  * Each statement is copied once, which keeps sharing; the original is then no longer valid.
- * Expressions and buffers need no rescue. */
+ * Expressions and buffers are never in scratch memory. */
 #ifndef IR_PROMOTE_H
 #define IR_PROMOTE_H
 
@@ -13,25 +13,25 @@ typedef struct {
     const Arena *scratch;
     ArenaMark mark;
     uintptr_t start, size; /* of a stretch that covers all that it gave */
-} Rescue;
+} Promotion;
 
-Rescue rescue_begin(Arena *to, const Arena *scratch, ArenaMark mark);
+Promotion promotion_begin(Arena *to, const Arena *scratch, ArenaMark mark);
 
-static inline bool rescue_is_needed(const Rescue *r, const void *address)
+static inline bool needs_promotion(const Promotion *r, const void *address)
 {
     return (uintptr_t)address - r->start < r->size &&
            arena_gave_since(r->scratch, &r->mark, address);
 }
 
 /* Each gives its argument back if that is safe already, or NULL. */
-const char *rescue_text(const Rescue *r, const char *text);
-const Stmt *rescue_stmt(const Rescue *r, const Stmt *s);
-const Func *rescue_func(const Rescue *r, const Func *func);
+const char *promote_text(const Promotion *r, const char *text);
+const Stmt *promote_stmt(const Promotion *r, const Stmt *s);
+const Func *promote_func(const Promotion *r, const Func *func);
 
 /* The storage of a list, but not what its items point to. */
-void *rescue_items(const Rescue *r, void *items, int count, int *capacity, size_t item_size);
-#define RESCUE_LIST(r, list)                                                                       \
+void *promote_items(const Promotion *r, void *items, int count, int *capacity, size_t item_size);
+#define PROMOTE_LIST(r, list)                                                                      \
     ((list).items =                                                                                \
-         rescue_items(r, (list).items, (list).count, &(list).capacity, sizeof *(list).items))
+         promote_items(r, (list).items, (list).count, &(list).capacity, sizeof *(list).items))
 
 #endif

@@ -1,3 +1,4 @@
+/* Searches of a tree. Each passes over the subtrees whose summary rules a match out. */
 #include "ir/query.h"
 
 #include "ir/base/text.h"

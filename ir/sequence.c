@@ -1,3 +1,4 @@
+/* Building and editing sequences, with or without runs. */
 #include "ir/sequence.h"
 
 /* A longer run would fill its Bloom filter. */

@@ -1,3 +1,5 @@
+/* Constructors of statements and functions. Each node gets a summary of its subtree, by which
+ * searches skip it. */
 #include "ir/stmt.h"
 
 #include "ir/fold.h"

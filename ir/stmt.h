@@ -151,8 +151,8 @@ typedef struct {
 #define SCHEDULED_MARK "tirx.is_scheduled"
 
 /* Annotations of a block that let its instances race. */
-#define NOTE_ATOMIC "halide.atomic"
-#define NOTE_RACES "halide.allow_race_conditions"
+#define ANNOTATION_ATOMIC "halide.atomic"
+#define ANNOTATION_RACES "halide.allow_race_conditions"
 
 /* Lists are copied by stmt_seq and stmt_store; all other lists must already live in the arena. */
 const Stmt *stmt_new(Arena *arena, Stmt fields);

@@ -1,3 +1,4 @@
+/* The children of each kind of node, for walks. rewrite.c has the same for maps. */
 #include "ir/visit.h"
 
 static void visit_expr(Visitor *v, const Expr *e)

@@ -1,3 +1,5 @@
+/* Finds the ends of logical lines by scanning bytes, which is far quicker than lexing a module
+ * whose functions are only copied. */
 #include "parser/lines.h"
 
 #include "parser/parse.h"

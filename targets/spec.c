@@ -1,3 +1,4 @@
+/* Reads a target's text, as JSON or in the older `kind -key=value` form. */
 #include "targets/spec.h"
 
 #include "targets/words.h"

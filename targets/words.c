@@ -1,3 +1,4 @@
+/* Splitting and searching the word lists of the tables. */
 #include "targets/words.h"
 
 Strings words_split(Arena *arena, const char *text, const char *separators)

@@ -1,4 +1,5 @@
-/* tirsched apply */
+/* tirsched apply: runs the pipeline on a module, verifies the result if asked, and gathers the IR,
+ * the trace and the reports as outputs. */
 #include "cli/commands/verify.h"
 #include "cli/explain.h"
 #include "cli/line_diff.h"

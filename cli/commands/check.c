@@ -1,4 +1,4 @@
-/* tirsched check */
+/* tirsched check: the legality analyses and the target's limits, on each function as it stands. */
 #include "passes/legality/check.h"
 #include "cli/settings.h"
 #include "targets/limits.h"

@@ -1,4 +1,4 @@
-/* tirsched convert */
+/* tirsched convert: rewrites a recipe or a trace in another form, without any IR. */
 #include "cli/settings.h"
 
 static int form_of_path(const char *path)

@@ -1,4 +1,5 @@
-/* tirsched fmt */
+/* tirsched fmt: reads and prints each PrimFunc, to standard output, in place, or only to compare.
+ */
 #include "cli/line_diff.h"
 #include "cli/settings.h"
 #include "parser/module/print.h"

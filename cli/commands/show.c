@@ -1,4 +1,4 @@
-/* tirsched show */
+/* tirsched show: the outline of each function, in the form that cli/outline/ is asked for. */
 #include "cli/cli.h"
 #include "cli/outline/outline.h"
 

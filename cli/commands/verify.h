@@ -1,4 +1,4 @@
-/* apply --verify */
+/* What `apply --verify` borrows from the command `verify`. */
 #ifndef CLI_COMMANDS_VERIFY_H
 #define CLI_COMMANDS_VERIFY_H
 

@@ -1,3 +1,4 @@
+/* Questions about one access, and its description in messages. footprint.c finds the accesses. */
 #include "ir/analysis/access.h"
 
 #include "ir/print/print.h"

@@ -20,7 +20,7 @@ typedef struct {
     const Expr *source, *lower, *upper;
 } Digit;
 
-struct Meeting {
+struct Dependence {
     Arena *arena;
     const Access *side[2];
     Analyzer *analyzer[2];
@@ -34,7 +34,7 @@ struct Meeting {
     Subst in_b;
 };
 
-static Analyzer *analyzer_of(Meeting *m, int side)
+static Analyzer *analyzer_of(Dependence *m, int side)
 {
     if (!m->analyzer[side])
         m->analyzer[side] = side && m->side[0] == m->side[1]
@@ -44,7 +44,7 @@ static Analyzer *analyzer_of(Meeting *m, int side)
 }
 
 /* A size, a shared loop's variable, or one with a single value. */
-static bool var_agrees(const Meeting *m, const Expr *var)
+static bool var_agrees(const Dependence *m, const Expr *var)
 {
     for (int side = 0; side < 2; side++) {
         const Domain domain = m->side[side]->domain;
@@ -56,7 +56,7 @@ static bool var_agrees(const Meeting *m, const Expr *var)
     return true;
 }
 
-bool meeting_agrees(Meeting *m, const Expr *e)
+bool dependence_agrees(Dependence *m, const Expr *e)
 {
     if (!e || (!e->mentions && !(e->holds & HAS_EFFECT)) || exprs_find(m->agreed, e) >= 0)
         return true;
@@ -65,22 +65,23 @@ bool meeting_agrees(Meeting *m, const Expr *e)
     if (e->holds & HAS_EFFECT)
         return false;
     if (e->kind < EXPR_LOAD)
-        return meeting_agrees(m, e->a) && meeting_agrees(m, e->b) && meeting_agrees(m, e->c);
+        return dependence_agrees(m, e->a) && dependence_agrees(m, e->b) &&
+               dependence_agrees(m, e->c);
     EACH (i, e->args)
-        if (!meeting_agrees(m, e->args.items[i]))
+        if (!dependence_agrees(m, e->args.items[i]))
             return false;
     return true;
 }
 
-static void add_equation(Meeting *m, const Expr *a, const Expr *b)
+static void add_equation(Dependence *m, const Expr *a, const Expr *b)
 {
     PUSH(m->arena, m->equations.a, a);
     PUSH(m->arena, m->equations.b, b);
 }
 
-static void learn(Meeting *m, const Expr *e)
+static void learn(Dependence *m, const Expr *e)
 {
-    if (meeting_agrees(m, e))
+    if (dependence_agrees(m, e))
         return;
     PUSH(m->arena, m->agreed, e);
     if (e->kind == EXPR_CAST && dtype_is_index(e->a->dtype) && dtype_is_index(e->dtype) &&
@@ -90,14 +91,14 @@ static void learn(Meeting *m, const Expr *e)
         return;
     if (e->op <= OP_MUL)
         add_equation(m, e, e);
-    if ((e->op != OP_FLOORDIV && e->op != OP_FLOORMOD) || !meeting_agrees(m, e->b))
+    if ((e->op != OP_FLOORDIV && e->op != OP_FLOORMOD) || !dependence_agrees(m, e->b))
         return;
 
     const Expr *inner = e->a;
     const bool divides = e->op == OP_FLOORDIV;
     PUSH(m->arena, m->digits, divides ? (Digit){inner, e->b, NULL} : (Digit){inner, NULL, e->b});
     if (!(expr_is_op(inner, OP_FLOORDIV) || expr_is_op(inner, OP_FLOORMOD)) ||
-        !meeting_agrees(m, inner->b))
+        !dependence_agrees(m, inner->b))
         return;
     if (inner->op == OP_FLOORDIV) {
         const Expr *product = expr_mul(m->arena, inner->b, e->b);
@@ -109,14 +110,14 @@ static void learn(Meeting *m, const Expr *e)
     }
 }
 
-static bool lies_below(Meeting *m, int side, const Expr *e, const Expr *end)
+static bool lies_below(Dependence *m, int side, const Expr *e, const Expr *end)
 {
     Analyzer *an = analyzer_of(m, side);
     return can_prove(an, expr_lt(m->arena, e, end)) &&
            can_prove(an, expr_op_int(m->arena, OP_GE, e, 0));
 }
 
-static bool is_multiple(Meeting *m, const Expr *e, const Expr *of)
+static bool is_multiple(Dependence *m, const Expr *e, const Expr *of)
 {
     if (!of || e == of)
         return true;
@@ -126,7 +127,7 @@ static bool is_multiple(Meeting *m, const Expr *e, const Expr *of)
 }
 
 /* Do the agreed digits of `source`, from the lowest up, make all of it? */
-static bool digits_complete(Meeting *m, const Expr *source)
+static bool digits_complete(Dependence *m, const Expr *source)
 {
     const Expr *known = NULL; /* source % known agrees */
     for (int round = 0; round <= m->digits.count; round++) {
@@ -176,7 +177,7 @@ typedef struct {
 } Spread;
 
 /* Widens the values that a's side minus b's side can take by one term of one side. */
-static void widen(Meeting *m, int side, Term term, Spread *spread)
+static void widen(Dependence *m, int side, Term term, Spread *spread)
 {
     Bounds bounds = {1, 1};
     if (term.atom) {
@@ -204,14 +205,14 @@ static const Expr *sum_of(Arena *arena, Terms terms, int64_t divisor)
 }
 
 /* high * size + low, with 0 <= low < size on both sides: then `high` agrees. */
-static void split_at_size(Meeting *m, Terms common, const Terms rest[2])
+static void split_at_size(Dependence *m, Terms common, const Terms rest[2])
 {
     EACH (i, common) {
         const Expr *product = common.items[i].atom;
         if (!expr_is_op(product, OP_MUL) ||
-            meeting_agrees(m, product->a) == meeting_agrees(m, product->b))
+            dependence_agrees(m, product->a) == dependence_agrees(m, product->b))
             continue;
-        const bool size_is_last = meeting_agrees(m, product->b);
+        const bool size_is_last = dependence_agrees(m, product->b);
         const Expr *size = expr_op_int(m->arena, OP_MUL, size_is_last ? product->b : product->a,
                                        llabs(common.items[i].scale));
         bool separate = true;
@@ -229,7 +230,7 @@ static void split_at_size(Meeting *m, Terms common, const Terms rest[2])
 
 /* Of the terms on both sides, largest first, the first few agree as a sum if all the others cannot
  * make up for a change in it. */
-static void split_at_scale(Meeting *m, Terms common, const Terms rest[2])
+static void split_at_scale(Dependence *m, Terms common, const Terms rest[2])
 {
     Spread spread = {0, 0};
     for (int side = 0; side < 2; side++)
@@ -247,7 +248,7 @@ static void split_at_scale(Meeting *m, Terms common, const Terms rest[2])
     }
 }
 
-static void use_equation(Meeting *m, const Expr *a, const Expr *b)
+static void use_equation(Dependence *m, const Expr *a, const Expr *b)
 {
     Terms sides[2] = {{0}, {0}}, common = {0}, rest[2] = {{0}, {0}};
     if (!dtype_is_index(a->dtype) || a->dtype.bits < 32 || !dtype_is_index(b->dtype) ||
@@ -265,7 +266,7 @@ static void use_equation(Meeting *m, const Expr *a, const Expr *b)
             continue;
         }
         sides[1].items[twin].scale = 0;
-        if (!term.scale || meeting_agrees(m, term.atom))
+        if (!term.scale || dependence_agrees(m, term.atom))
             continue;
         PUSH(m->arena, common, term);
         for (int j = common.count - 1;
@@ -283,7 +284,7 @@ static void use_equation(Meeting *m, const Expr *a, const Expr *b)
     }
 }
 
-static void settle(Meeting *m)
+static void settle(Dependence *m)
 {
     for (int known = -1; known != m->agreed.count;) {
         known = m->agreed.count;
@@ -291,16 +292,16 @@ static void settle(Meeting *m)
             use_equation(m, m->equations.a.items[i], m->equations.b.items[i]);
         EACH (i, m->digits) {
             const Expr *source = m->digits.items[i].source;
-            if (!meeting_agrees(m, source) && digits_complete(m, source))
+            if (!dependence_agrees(m, source) && digits_complete(m, source))
                 learn(m, source);
         }
     }
 }
 
-Meeting *meeting_new(Arena *arena, const Access *a, const Access *b, int shared)
+Dependence *dependence_new(Arena *arena, const Access *a, const Access *b, int shared)
 {
-    Meeting *m = NEW(arena, Meeting);
-    *m = (Meeting){.arena = arena, .side = {a, b}, .shared = shared};
+    Dependence *m = NEW(arena, Dependence);
+    *m = (Dependence){.arena = arena, .side = {a, b}, .shared = shared};
     EACH (i, a->indices)
         if (a->indices.items[i] == b->indices.items[i])
             learn(m, a->indices.items[i]);
@@ -316,35 +317,36 @@ Meeting *meeting_new(Arena *arena, const Access *a, const Access *b, int shared)
     return m;
 }
 
-const Access *meeting_side(const Meeting *m, int side)
+const Access *dependence_side(const Dependence *m, int side)
 {
     return m->side[side];
 }
 
-const Expr *meeting_in_b(Meeting *m, const Expr *e)
+const Expr *dependence_in_b(Dependence *m, const Expr *e)
 {
     const Domain domain = m->side[1]->domain;
     for (int i = m->shared; !m->renamed && i < domain.count; i++) {
         const Expr *var = domain.items[i].var;
-        if (domain_find(m->side[0]->domain, var) >= 0 && !meeting_agrees(m, var))
+        if (domain_find(m->side[0]->domain, var) >= 0 && !dependence_agrees(m, var))
             subst_add(m->arena, &m->in_b, var, expr_var_with_suffix(m->arena, var, ""));
     }
     m->renamed = true;
     return expr_subst(m->arena, e, &m->in_b);
 }
 
-const Expr *meeting_differs(Meeting *m, Exprs list)
+const Expr *dependence_differs(Dependence *m, Exprs list)
 {
     const Expr *differs = expr_bool(m->arena, false);
     EACH (i, list) {
         const Expr *e = list.items[i];
-        if (!meeting_agrees(m, e))
-            differs = expr_or(m->arena, differs, expr_op(m->arena, OP_NE, e, meeting_in_b(m, e)));
+        if (!dependence_agrees(m, e))
+            differs =
+                expr_or(m->arena, differs, expr_op(m->arena, OP_NE, e, dependence_in_b(m, e)));
     }
     return differs;
 }
 
-Solution meeting_solve(Meeting *m, const Expr *condition)
+Solution dependence_solve(Dependence *m, const Expr *condition)
 {
     Arena *arena = m->arena;
     const Access *a = m->side[0], *b = m->side[1];
@@ -354,15 +356,15 @@ Solution meeting_solve(Meeting *m, const Expr *condition)
     for (int i = m->shared; i < b->domain.count; i++) {
         const VarRange *v = &b->domain.items[i];
         PUSH(arena, domain,
-             (VarRange){meeting_in_b(m, v->var),
-                        {meeting_in_b(m, v->range.min), meeting_in_b(m, v->range.extent)}});
+             (VarRange){dependence_in_b(m, v->var),
+                        {dependence_in_b(m, v->range.min), dependence_in_b(m, v->range.extent)}});
     }
     Exprs conditions = access_conditions(arena, a);
     const Exprs of_b = access_conditions(arena, b);
     EACH (i, of_b)
-        PUSH(arena, conditions, meeting_in_b(m, of_b.items[i]));
+        PUSH(arena, conditions, dependence_in_b(m, of_b.items[i]));
     EACH (i, a->indices) {
-        const Expr *other = meeting_in_b(m, b->indices.items[i]);
+        const Expr *other = dependence_in_b(m, b->indices.items[i]);
         if (other != a->indices.items[i])
             PUSH(arena, conditions, expr_eq(arena, a->indices.items[i], other));
     }
@@ -371,13 +373,13 @@ Solution meeting_solve(Meeting *m, const Expr *condition)
     return solve(arena, domain, conditions);
 }
 
-const char *meeting_text(Meeting *m, const Solution *solution)
+const char *dependence_text(Dependence *m, const Solution *solution)
 {
     Arena *arena = m->arena;
     const Access *a = m->side[0], *b = m->side[1];
     Exprs b_vars = access_loop_vars(arena, b);
     EACH (i, b_vars)
-        b_vars.items[i] = meeting_in_b(m, b_vars.items[i]);
+        b_vars.items[i] = dependence_in_b(m, b_vars.items[i]);
     Access second = *b;
     second.block = a->block == b->block ? NULL : b->block;
     const bool certain = solution->answer == ANSWER_EXAMPLE && !a->is_opaque && !b->is_opaque;

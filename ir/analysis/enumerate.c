@@ -1,3 +1,4 @@
+/* Runs the loops of one access on constants, and gives up early where they are long. */
 #include "ir/analysis/enumerate.h"
 
 #include "ir/evaluate.h"

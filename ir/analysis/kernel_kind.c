@@ -1,3 +1,5 @@
+/* Classifies each innermost block by its axes and its update; the most demanding one names the
+ * function. */
 #include "ir/analysis/kernel_kind.h"
 
 #include "ir/query.h"

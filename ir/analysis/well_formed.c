@@ -1,3 +1,4 @@
+/* Checks that names are used only where they are defined, and that blocks keep to their regions. */
 #include "ir/analysis/well_formed.h"
 
 #include "ir/base/map.h"
@@ -85,6 +86,16 @@ static void enter_block(Names *names, const Block *block)
         use(names, regions.items[i].buffer, regions.items[i].buffer->name);
 }
 
+static void use_attr(Names *names, const Attr *attr)
+{
+    if (attr->kind == ATTR_EXPR)
+        use_expr(&names->base, attr->expr);
+    for (int i = 0; attr->kind == ATTR_ARRAY && i < attr->array.count; i++)
+        use_attr(names, attr->array.items[i]);
+    for (int i = 0; attr->kind == ATTR_MAP && i < attr->map.count; i++)
+        use_attr(names, attr->map.items[i].value);
+}
+
 static void use_stmt(Visitor *v, const Stmt *s)
 {
     Names *names = (Names *)v;
@@ -99,6 +110,8 @@ static void use_stmt(Visitor *v, const Stmt *s)
     } else if (s->kind == STMT_STORE) {
         use(names, s->store.buffer, s->store.buffer->name);
     }
+    EACH (i, s->annotations)
+        use_attr(names, s->annotations.items[i].value);
     stmt_walk(v, s);
     end_scope(names, mark);
     if (s->kind == STMT_BIND)

@@ -1,3 +1,4 @@
+/* A rewriter that tells an analyzer of each loop, axis and condition as it enters them. */
 #include "ir/arith/access_simplifier.h"
 
 #include "ir/arith/iter_map.h"

@@ -96,11 +96,11 @@ Sum sum_of_term(Analyzer *an, Term term);
 Sum sum_of_atom(Analyzer *an, const Expr *atom);
 void sum_add_term(Analyzer *an, Sum *sum, Term term);          /* `sum` must own its terms */
 void sum_add(Analyzer *an, Sum *sum, Sum more, int64_t scale); /* likewise */
-Sum sum_plus(Analyzer *an, Sum a, Sum b, int64_t scale);       /* a + b * scale, settled */
-void sum_settle(Analyzer *an, Sum *sum);  /* joins adjacent digits, drops zeros and sorts */
-Sum sum_slice(Sum sum, int from, int to); /* without the constant */
+Sum sum_plus(Analyzer *an, Sum a, Sum b, int64_t scale);       /* a + b * scale, normalized */
+void sum_normalize(Analyzer *an, Sum *sum); /* joins adjacent digits, drops zeros and sorts */
+Sum sum_slice(Sum sum, int from, int to);   /* without the constant */
 const Expr *term_expr(Analyzer *an, Term term);
-const Expr *sum_expr(Analyzer *an, Sum sum); /* of a settled sum */
+const Expr *sum_expr(Analyzer *an, Sum sum); /* of a normalized sum */
 
 /* 1 or -1 if the terms of `a` are those of `b` times that; otherwise 0. */
 int sum_alignment(Sum a, Sum b);
@@ -134,7 +134,7 @@ static inline bool expr_is_op_by_int(const Expr *e, Op op)
 }
 
 /* simplify.c: one pass over an expression. */
-Sum sum_of(Analyzer *an, const Expr *e); /* settled */
+Sum sum_of(Analyzer *an, const Expr *e); /* normalized */
 const Expr *simplify_pass(Analyzer *an, const Expr *e);
 
 /* The rest take operands that this pass has simplified. */

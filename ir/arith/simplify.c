@@ -181,7 +181,7 @@ static Sum linear_sum(Analyzer *an, const Expr *e)
 {
     Sum sum = {.dtype = e->dtype};
     accumulate(an, &sum, e, 1);
-    sum_settle(an, &sum);
+    sum_normalize(an, &sum);
     return an->pass == PASS_REWRITE && sum_length(sum) > 1 ? sum_regroup(an, sum) : sum;
 }
 

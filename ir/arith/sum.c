@@ -42,7 +42,7 @@ static bool same_digit(Term a, Term b)
     return a.index == b.index && a.lower == b.lower && a.upper == b.upper;
 }
 
-/* A term that cancels keeps its place until the sum is settled, since it may come back. */
+/* A term that cancels keeps its place until the sum is normalized, since it may come back. */
 void sum_add_term(Analyzer *an, Sum *sum, Term term)
 {
     EACH (i, sum->terms) {
@@ -70,7 +70,7 @@ Sum sum_plus(Analyzer *an, Sum a, Sum b, int64_t scale)
     Sum sum = {.dtype = a.dtype};
     sum_add(an, &sum, a, 1);
     sum_add(an, &sum, b, scale);
-    sum_settle(an, &sum);
+    sum_normalize(an, &sum);
     return sum;
 }
 
@@ -129,7 +129,7 @@ static bool join_digits(Analyzer *an, Terms terms)
     return false;
 }
 
-void sum_settle(Analyzer *an, Sum *sum)
+void sum_normalize(Analyzer *an, Sum *sum)
 {
     do
         sort_terms(&sum->terms);

@@ -1,3 +1,5 @@
+/* Bump allocation from a chain of chunks, which go back to the system only together or by a mark.
+ */
 #include "ir/base/arena.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Collects diagnostics in an arena of their own, so that they outlive the work that raised them. */
 #include "ir/base/diag.h"
 
 int span_line(Span span)

@@ -25,6 +25,7 @@ typedef enum {
     DIAG_WARNING,
     DIAG_BAD_INPUT, /* exit 2 */
     DIAG_REFUSED,   /* exit 3 */
+    DIAG_BUG,       /* exit 70 */
 } DiagKind;
 
 typedef struct {

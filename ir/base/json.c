@@ -1,3 +1,4 @@
+/* Escapes text for JSON, so that any name of the user's stays one string. */
 #include "ir/base/json.h"
 
 #include "ir/base/utf8.h"

@@ -1,3 +1,4 @@
+/* The slow paths of list.h: moving a list to larger storage, and dropping its tail. */
 #include "ir/base/list.h"
 
 void *list_move(Arena *arena, const void *items, int count, int capacity, size_t item_size)

@@ -21,8 +21,8 @@ typedef LIST_OF(Arena *) Arenas;
 
 /* What precedes storage with a capacity. */
 typedef struct {
-    int used;    /* by whichever copy is longest */
-    int rescued; /* the items that rescue.c has seen to */
+    int used;     /* by whichever copy is longest */
+    int promoted; /* the items that promote.c has seen to */
 } ListHeader;
 static inline ListHeader *list_header(void *items)
 {

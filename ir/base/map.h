@@ -18,4 +18,10 @@ void map_put(Arena *arena, Map *map, const void *key, const void *value);
 void *map_get_text(const Map *map, const char *key);
 void map_put_text(Arena *arena, Map *map, const char *key, const void *value);
 
+/* A nonzero number, as an address to key a map by. */
+static inline const void *id_key(uint32_t id)
+{
+    return (const void *)(uintptr_t)id; // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

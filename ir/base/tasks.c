@@ -1,3 +1,4 @@
+/* A pool of threads that take tasks in order from one counter. */
 #include "ir/base/tasks.h"
 
 #include <pthread.h>
@@ -55,18 +56,19 @@ static void *work(void *context)
 void tasks_run(Arena *arena, const Tasks *tasks, int threads, Arenas *keepers)
 {
     Queue queue = {.tasks = tasks};
-    Thread *team = NEW_ARRAY(arena, Thread, threads);
+    Thread *workers = NEW_ARRAY(arena, Thread, threads);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     for (int i = 1; i < threads; i++) {
-        team[i] = (Thread){.queue = &queue, .number = i, .keeper = arena_new()};
-        PUSH(arena, *keepers, team[i].keeper);
-        team[i].is_started = pthread_create(&team[i].thread, &attributes, work, &team[i]) == 0;
+        workers[i] = (Thread){.queue = &queue, .number = i, .keeper = arena_new()};
+        PUSH(arena, *keepers, workers[i].keeper);
+        workers[i].is_started =
+            pthread_create(&workers[i].thread, &attributes, work, &workers[i]) == 0;
     }
     pthread_attr_destroy(&attributes);
     work(&(Thread){.queue = &queue, .keeper = arena});
     for (int i = 1; i < threads; i++)
-        if (team[i].is_started)
-            pthread_join(team[i].thread, NULL);
+        if (workers[i].is_started)
+            pthread_join(workers[i].thread, NULL);
 }

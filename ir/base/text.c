@@ -1,3 +1,4 @@
+/* Appending to text, and the edit distance behind "did you mean". */
 #include "ir/base/text.h"
 
 enum { LONGEST_SUGGESTION = 96 };

@@ -1,3 +1,4 @@
+/* Decodes and encodes single characters, for escapes and for counting columns. */
 #include "ir/base/utf8.h"
 
 #include <stdbool.h>

@@ -184,7 +184,8 @@ static void compile_kind(Compiler *c, const Stmt *s)
     }
 }
 
-/* Threads meet before an exchange and after it, and before a condition that reads shared memory. */
+/* Threads synchronise before an exchange and after it, and before a condition that reads shared
+ * memory. */
 void compile_stmt(Compiler *c, const Stmt *s)
 {
     const Place outer = c->place;

@@ -39,7 +39,7 @@ typedef struct {
     Garbage garbage;
     uint64_t garbage_count, clock, kernel_count;
     Thread *spare_threads;
-    struct Shelf *shelf;
+    struct SpillTable *spills;
 } Machine;
 
 Cell memory_garbage(Machine *m, const Thread *thread, const Site *site, FaultKind kind,

@@ -2,7 +2,7 @@
  *
  * TensorIR declares a local buffer once, at its full logical size, though every thread has its own.
  * One copy serves all: a cell holds the last thread's value, and when another thread of the same
- * block overwrites it, the old value moves to a shelf, where its owner can still find it. */
+ * block overwrites it, the old value moves to a spill table, where its owner can still find it. */
 #include "ir/interp/machine.h"
 
 #include "ir/base/text.h"
@@ -15,14 +15,14 @@ typedef struct {
     const Cell *cell;
     uint64_t thread, stamp, generation;
     Cell value;
-} Shelved;
+} Spill;
 
 /* A hash table for the threads of one block; entries of an older generation count as empty. */
-typedef struct Shelf {
-    Shelved *slots;
+typedef struct SpillTable {
+    Spill *slots;
     size_t count, capacity;
     uint64_t generation, block, kernel;
-} Shelf;
+} SpillTable;
 
 static int axis_shift(int axis)
 {
@@ -76,51 +76,52 @@ static Owner widened(Owner owner, unsigned axes)
     return owner;
 }
 
-static Shelved *shelf_slot(const Shelf *shelf, const Cell *cell, uint64_t thread)
+static Spill *spill_slot(const SpillTable *spills, const Cell *cell, uint64_t thread)
 {
     const uint64_t mix = UINT64_C(0x9e3779b97f4a7c15);
     size_t at = (size_t)(((uintptr_t)cell + thread * mix) * mix >> 32);
     for (;; at++) {
-        Shelved *slot = &shelf->slots[at & (shelf->capacity - 1)];
-        if (slot->generation != shelf->generation || (slot->cell == cell && slot->thread == thread))
+        Spill *slot = &spills->slots[at & (spills->capacity - 1)];
+        if (slot->generation != spills->generation ||
+            (slot->cell == cell && slot->thread == thread))
             return slot;
     }
 }
 
-static void shelf_grow(Arena *arena, Shelf *shelf)
+static void spills_grow(Arena *arena, SpillTable *spills)
 {
-    const Shelf old = *shelf;
-    shelf->capacity = old.capacity ? old.capacity * 2 : 256;
-    shelf->slots = NEW_ARRAY(arena, Shelved, shelf->capacity);
+    const SpillTable old = *spills;
+    spills->capacity = old.capacity ? old.capacity * 2 : 256;
+    spills->slots = NEW_ARRAY(arena, Spill, spills->capacity);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].generation == old.generation)
-            *shelf_slot(shelf, old.slots[i].cell, old.slots[i].thread) = old.slots[i];
+            *spill_slot(spills, old.slots[i].cell, old.slots[i].thread) = old.slots[i];
 }
 
-static void shelve(Machine *m, const Storage *storage, int64_t offset)
+static void spill(Machine *m, const Storage *storage, int64_t offset)
 {
     const Owner owner = storage->owners[offset];
-    Shelf *shelf = m->shelf ? m->shelf : (m->shelf = NEW(m->arena, Shelf));
-    if (!shelf->generation || shelf->block != owner.block || shelf->kernel != kernel_of(owner))
-        *shelf = (Shelf){shelf->slots,          0,           shelf->capacity,
-                         shelf->generation + 1, owner.block, kernel_of(owner)};
-    if (shelf->count * 2 >= shelf->capacity)
-        shelf_grow(m->arena, shelf);
+    SpillTable *spills = m->spills ? m->spills : (m->spills = NEW(m->arena, SpillTable));
+    if (!spills->generation || spills->block != owner.block || spills->kernel != kernel_of(owner))
+        *spills = (SpillTable){spills->slots,          0,           spills->capacity,
+                               spills->generation + 1, owner.block, kernel_of(owner)};
+    if (spills->count * 2 >= spills->capacity)
+        spills_grow(m->arena, spills);
     const Cell *cell = &storage->cells[offset];
-    Shelved *slot = shelf_slot(shelf, cell, owner.thread);
-    shelf->count += slot->generation != shelf->generation;
-    *slot = (Shelved){cell, owner.thread, storage->stamps[offset], shelf->generation, *cell};
+    Spill *slot = spill_slot(spills, cell, owner.thread);
+    spills->count += slot->generation != spills->generation;
+    *slot = (Spill){cell, owner.thread, storage->stamps[offset], spills->generation, *cell};
 }
 
-/* The latest shelved value that `reader` wrote, alone or together with other threads; or NULL. */
-static const Shelved *unshelve(const Shelf *shelf, const Cell *cell, Owner reader)
+/* The latest spilled value that `reader` wrote, alone or together with other threads; or NULL. */
+static const Spill *unshelve(const SpillTable *spills, const Cell *cell, Owner reader)
 {
-    const Shelved *latest = NULL;
-    if (!shelf || !includes((Owner){.block = shelf->block}, (Owner){.block = reader.block}))
+    const Spill *latest = NULL;
+    if (!spills || !includes((Owner){.block = spills->block}, (Owner){.block = reader.block}))
         return NULL;
     for (unsigned axes = 0; axes < 1U << AXIS_COUNT; axes += 1U << FIRST_THREAD_AXIS) {
-        const Shelved *slot = shelf_slot(shelf, cell, widened(reader, axes).thread);
-        if (slot->generation == shelf->generation && (!latest || slot->stamp > latest->stamp))
+        const Spill *slot = spill_slot(spills, cell, widened(reader, axes).thread);
+        if (slot->generation == spills->generation && (!latest || slot->stamp > latest->stamp))
             latest = slot;
     }
     return latest;
@@ -142,13 +143,12 @@ static const char *operands_text(Arena *arena, Operands list, const Cell *regist
 }
 
 static Fault access_fault(Machine *m, const Thread *thread, const Site *site, FaultKind kind,
-                          const char *complaint)
+                          const char *diag)
 {
     Fault fault = site->fault;
     fault.kind = kind;
-    fault.message =
-        arena_printf(m->arena, "%s[%s] %s", site->buffer->name,
-                     operands_text(m->arena, site->indices, thread->registers), complaint);
+    fault.message = arena_printf(m->arena, "%s[%s] %s", site->buffer->name,
+                                 operands_text(m->arena, site->indices, thread->registers), diag);
     return fault;
 }
 
@@ -201,7 +201,7 @@ Cell memory_load(Machine *m, const Thread *thread, const Site *site, int64_t off
         return memory_garbage(m, thread, site, FAULT_UNWRITTEN, NULL);
     uint64_t stamp = storage->stamps[offset];
     if (storage->owners && !includes(storage->owners[offset], thread->owner)) {
-        const Shelved *own = unshelve(m->shelf, &storage->cells[offset], thread->owner);
+        const Spill *own = unshelve(m->spills, &storage->cells[offset], thread->owner);
         if (!own)
             return memory_garbage(m, thread, site, FAULT_FOREIGN, NULL);
         value = own->value;
@@ -222,7 +222,7 @@ void memory_store(Machine *m, const Thread *thread, const Site *site, int64_t of
         const Owner old = storage->owners[offset];
         if (old.thread != owner.thread && old.block == owner.block &&
             kernel_of(old) == kernel_of(owner) && storage->cells[offset].u != UNWRITTEN)
-            shelve(m, storage, offset);
+            spill(m, storage, offset);
         storage->owners[offset] = owner;
     }
     storage->cells[offset] = value;

@@ -1,3 +1,4 @@
+/* Rounding to each floating-point format and wrapping to each integer type, in software. */
 #include "ir/interp/number.h"
 
 #include <float.h>

@@ -1,3 +1,5 @@
+/* Runs a function on one set of inputs, and again in other orders, to expose races and unwritten
+ * reads. */
 #include "ir/interp/trial.h"
 
 Run run_once(const Func *func, const Inputs *inputs, RunMode mode, Garbage garbage)

@@ -158,3 +158,14 @@ bool module_text_reprint_callees(ReprintContext cx, ModuleText *text)
     }
     return true;
 }
+
+const char *func_module_text(Arena *arena, const Func *func)
+{
+    Text body = {.arena = arena}, out = {.arena = arena};
+    const Strings type_vars =
+        print_func(&body, func, (PrintStyle){.dialect = DIALECT_0_27, .indent = INDENT});
+    EACH (i, type_vars)
+        text_printf(&out, "%s = TypeVar(\"%s\")\n", type_vars.items[i], type_vars.items[i]);
+    text_printf(&out, "@I.ir_module\nclass Module:\n%s", text_string(&body));
+    return text_string(&out);
+}

@@ -50,4 +50,7 @@ bool module_text_reprint_callees(ReprintContext cx, ModuleText *text);
 
 Text module_text_join(Arena *arena, const ModuleText *text);
 
+/* A module of that one function, in the newest dialect, which read_func reads. */
+const char *func_module_text(Arena *arena, const Func *func);
+
 #endif

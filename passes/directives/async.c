@@ -70,8 +70,8 @@ static void require_stages_apart(Schedule *s, const Stmt *loop, Accesses early, 
             if (is_temporary(scope, a->buffer) &&
                 sch_encloses(s, loop, compute_level(scope, scope_users(s, scope, a->buffer))))
                 continue;
-            Meeting *m = meeting_new(s->arena, a, b, loops_down_to(s, loop) - 1);
-            if (meeting_solve(m, expr_lt(s->arena, meeting_in_b(m, var), var)).answer !=
+            Dependence *m = dependence_new(s->arena, a, b, loops_down_to(s, loop) - 1);
+            if (dependence_solve(m, expr_lt(s->arena, dependence_in_b(m, var), var)).answer !=
                 ANSWER_NEVER)
                 refuse_unsafe(s, NODES(a->stmt, b->stmt),
                               "run ahead, %s may overwrite a cell before %s",
@@ -85,13 +85,13 @@ Value prim_async(Schedule *s, Value *arg)
     const Stmt *block = sch_stmt(s, arg[0]), *loop = async_loop(s, block);
     require_positive(s, "depth", arg[1].integer);
     if (!loop) {
-        set_note(s, arg[0], "halide.async", INT(1));
+        set_annotation(s, arg[0], "halide.async", INT(1));
         return NONE;
     }
     require_pipelinable(s, loop);
     fitting_int(s, "depth", arg[1].integer, loop->loop.var);
     const Stmts parts = stmt_parts(arena, loop->loop.body);
-    const int early = site_after(s, loop, block).at;
+    const int early = point_after(s, loop, block).at;
     if (early == parts.count)
         refuse(s, NODES(block, loop),
                "no statement of {1} follows that of {0}, so it has nothing to run ahead of");
@@ -109,7 +109,7 @@ Value prim_async(Schedule *s, Value *arg)
             PUSH(arena, stages, INT(i < early ? 0 : arg[1].integer));
         }
     const Value handle = traced_loop(s, arg[0], loop);
-    set_note(s, handle, STAGE_KEY, LIST_FROM(stages));
-    set_note(s, handle, ORDER_KEY, LIST_FROM(order));
+    set_annotation(s, handle, STAGE_KEY, LIST_FROM(stages));
+    set_annotation(s, handle, ORDER_KEY, LIST_FROM(order));
     return NONE;
 }

@@ -1,4 +1,4 @@
-/* The notes that let a dependent loop run concurrently: atomic and allow_race_conditions. */
+/* The annotations that let a dependent loop run concurrently: atomic and allow_race_conditions. */
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
@@ -14,18 +14,18 @@ Value prim_atomic(Schedule *s, Value *arg)
     if (!overridden && !block->block->init)
         refuse(s, NODES(block), "{0} has no T.init(), so it is not a reduction that rfactor knows");
 
-    set_note(s, arg[0], NOTE_ATOMIC, INT(1));
-    set_note(s, arg[0], "halide.override_associativity_test", overridden ? INT(1) : NONE);
+    set_annotation(s, arg[0], ANNOTATION_ATOMIC, INT(1));
+    set_annotation(s, arg[0], "halide.override_associativity_test", overridden ? INT(1) : NONE);
     return NONE;
 }
 
 Value prim_allow_race_conditions(Schedule *s, Value *arg)
 {
-    set_note(s, arg[0], NOTE_RACES, INT(1));
+    set_annotation(s, arg[0], ANNOTATION_RACES, INT(1));
     return NONE;
 }
 
-/* Some races are certain, and no note excuses those. */
+/* Some races are certain, and no annotation allows those. */
 static void require_may_race(Schedule *s, const Stmt *block, const Stmt *loop)
 {
     require_unpinned(s, block);
@@ -52,7 +52,7 @@ Value prim_force_loop(Schedule *s, Value *arg)
     const Stmts blocks = stmt_blocks(arena, loop);
     EACH (i, blocks) {
         const Stmt *block = blocks.items[i];
-        if (!attrs_find(block->annotations, NOTE_RACES))
+        if (!attrs_find(block->annotations, ANNOTATION_RACES))
             continue;
         require_may_race(s, block, loop);
         sch_warn(s, "race-allowed", NODES(block, loop),

@@ -1,3 +1,5 @@
+/* Proves that reads see written cells, and that new instances of a block stay in bounds and divide
+ * by no 0. */
 #include "passes/directives/availability.h"
 
 #include "ir/query.h"

@@ -5,7 +5,7 @@
 #include "passes/directives/common.h"
 #include "passes/rewrite/instances.h"
 
-/* An axis whose value is `start` plus the variable of a loop that serves nothing else. */
+/* An axis whose value is `start` plus the variable of a loop that no other axis uses. */
 typedef struct {
     const Stmt *block, *loop;
     const Buffer *buffer;

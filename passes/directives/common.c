@@ -1,3 +1,5 @@
+/* Argument checks and look-ups for the directives, which act through traced instructions where they
+ * can. */
 #include "passes/directives/common.h"
 
 #include "ir/query.h"
@@ -142,7 +144,7 @@ Value traced_loop(Schedule *s, Value block, const Stmt *loop)
     return with_id(DO(s, get_loops, block).list, loop);
 }
 
-void set_note(Schedule *s, Value node, const char *key, Value value)
+void set_annotation(Schedule *s, Value node, const char *key, Value value)
 {
     const Attr *old = attrs_find(sch_stmt(s, node)->annotations, key);
     if (old && value.kind != V_NONE &&

@@ -1,4 +1,4 @@
-/* What the directives share: checks on arguments, traced handles and notes. */
+/* What the directives share: checks on arguments, traced handles and annotations. */
 #ifndef PASSES_DIRECTIVES_COMMON_H
 #define PASSES_DIRECTIVES_COMMON_H
 
@@ -28,6 +28,6 @@ Value traced_block(Schedule *s, const Stmt *block);
 Value traced_loop(Schedule *s, Value block, const Stmt *loop);
 
 /* Sets an annotation through `unannotate` and `annotate`; None removes it. */
-void set_note(Schedule *s, Value node, const char *key, Value value);
+void set_annotation(Schedule *s, Value node, const char *key, Value value);
 
 #endif

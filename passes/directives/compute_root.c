@@ -112,11 +112,11 @@ Value prim_compute_root(Schedule *s, Value *arg)
     const Access before = instance_access(arena, s->state.func, block, marks);
 
     const Stmt *moved = full_nest(s, block);
-    const int at = site_before(s, scope, block).at;
+    const int at = point_before(s, scope, block).at;
     sch_remove_leaf(s, block);
     scope = sch_current(s, scope);
     ScopeEdit edit = {0};
-    edit_insert(s, &edit, (Site){scope, scope->block->body, at}, moved);
+    edit_insert(s, &edit, (InsertionPoint){scope, scope->block->body, at}, moved);
     edit_apply(s, scope, &edit);
 
     block = sch_current(s, block);

@@ -1,3 +1,4 @@
+/* The case of compute_with that TVM's own `merge` covers, for the dispatcher. */
 #ifndef PASSES_DIRECTIVES_COMPUTE_WITH_H
 #define PASSES_DIRECTIVES_COMPUTE_WITH_H
 

@@ -1,3 +1,5 @@
+/* Chooses the instruction for a step of Halide's, from its arguments and the block's annotations.
+ */
 #include "passes/directives/dispatch.h"
 
 #include "ir/query.h"
@@ -34,13 +36,13 @@ static Value make_concurrent(Schedule *s, InstrId id, Values args)
     EACH (i, children)
         require_unpinned(s, children.items[i]);
     EACH (i, children)
-        if (id != I_bind && attrs_find(children.items[i]->annotations, NOTE_ATOMIC) &&
+        if (id != I_bind && attrs_find(children.items[i]->annotations, ANNOTATION_ATOMIC) &&
             binds_axis_kind(children.items[i]->block, loop->loop.var, AXIS_REDUCE))
             return on_partial_results(s, id, handle, children.items[i]);
     bool allows_races = false, has_init = false;
     const Stmts blocks = stmt_blocks(s->arena, loop);
     EACH (i, blocks)
-        if (attrs_find(blocks.items[i]->annotations, NOTE_RACES)) {
+        if (attrs_find(blocks.items[i]->annotations, ANNOTATION_RACES)) {
             allows_races = true;
             has_init |= blocks.items[i]->block->init != NULL;
         }

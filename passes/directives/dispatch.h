@@ -4,8 +4,9 @@
 
 #include "passes/schedule/schedule.h"
 
-/* As sch_do, but a level may be the word "root" or "inline", and notes redirect parallel, vectorize
- * and bind. `tail` is the strategy of a split, or NULL. Messages name the step that was asked for.
+/* As sch_do, but a level may be the word "root" or "inline", and annotations redirect parallel,
+ * vectorize and bind. `tail` is the strategy of a split, or NULL. Messages name the step that was
+ * asked for.
  */
 Value directive_do(Schedule *s, InstrId id, Values args, const char *tail);
 

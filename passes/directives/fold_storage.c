@@ -175,11 +175,11 @@ void require_no_ring_used(Schedule *s, const Stmt *block)
 typedef struct {
     Ring ring;
     Range whole;
-} Opening;
+} Checkpoint;
 
 static Ranges open_ranges(Ranges ranges, const void *context)
 {
-    const Opening *opening = context;
+    const Checkpoint *opening = context;
     Range *range = &ranges.items[opening->ring.dim];
     if (!expr_is_int(range->extent, 1))
         *range = opening->whole;
@@ -198,7 +198,7 @@ static void open_buffer(Schedule *s, void *context)
         const Ring ring = rings->items[i];
         const Stmt *block = sch_current(s, writer);
         const Buffer *buffer = stored_output(s, block);
-        const Opening opening = {
+        const Checkpoint opening = {
             ring, range_from_zero(s->arena, expr_int(s->arena, ring.size->dtype, OPEN_EXTENT))};
         const Stmt *scope = window_of(s, block, buffer, true).scope;
         resize_axis(s, stmt_map_accesses(s->arena, scope, buffer, open_ranges, &opening), buffer,

@@ -135,7 +135,8 @@ static const Access *sharer_of_extra_cells(Schedule *s, const Access *write, con
         if (other.block && other.block->id == write->block->id)
             PUSH(s->arena, other.guards, expr_not(s->arena, is_extra));
         if (other.is_write == is_write &&
-            meeting_solve(meeting_new(s->arena, write, &other, 0), is_extra).answer != ANSWER_NEVER)
+            dependence_solve(dependence_new(s->arena, write, &other, 0), is_extra).answer !=
+                ANSWER_NEVER)
             return &others.items[i];
     }
     return NULL;

@@ -1,3 +1,4 @@
+/* `split` with one of Halide's tail strategies, for the dispatcher. */
 #ifndef PASSES_DIRECTIVES_SPLIT_TAIL_H
 #define PASSES_DIRECTIVES_SPLIT_TAIL_H
 

@@ -1,4 +1,4 @@
-/* The directives that are stock steps or notes on one block: reorder_storage, align_storage,
+/* The directives that are stock steps or annotations on one block: reorder_storage, align_storage,
  * store_in, set_estimate and memoize. */
 #include "passes/directives/common.h"
 #include "targets/target.h"
@@ -81,7 +81,7 @@ Value prim_store_in(Schedule *s, Value *arg)
 
     if (memory == AUTO)
         return NONE;
-    set_note(s, arg[0], "halide.memory_type", memory >= GPU_TEXTURE ? arg[1] : NONE);
+    set_annotation(s, arg[0], "halide.memory_type", memory >= GPU_TEXTURE ? arg[1] : NONE);
     if (memory < GPU_TEXTURE && !scope_is(buffer->scope, scopes[memory]))
         DO(s, set_scope, arg[0], INT(0), SCOPE(scopes[memory]));
     return NONE;
@@ -92,7 +92,8 @@ Value prim_set_estimate(Schedule *s, Value *arg)
     const int axis = buffer_axis(s, only_output(s, sch_stmt(s, arg[0])), arg[1].integer);
     require_positive(s, "extent", arg[3].integer);
 
-    set_note(s, arg[0], text_numbered(s->arena, "halide.estimate.", axis), LIST(arg[2], arg[3]));
+    set_annotation(s, arg[0], text_numbered(s->arena, "halide.estimate.", axis),
+                   LIST(arg[2], arg[3]));
     return NONE;
 }
 
@@ -117,8 +118,8 @@ Value prim_memoize(Schedule *s, Value *arg)
         refuse(s, NO_NODES,
                "the eviction key must be an integer or the name of a scalar parameter or size");
 
-    set_note(s, arg[0], "halide.memoize", INT(1));
-    set_note(s, arg[0], "halide.eviction_key", key);
+    set_annotation(s, arg[0], "halide.memoize", INT(1));
+    set_annotation(s, arg[0], "halide.eviction_key", key);
     sch_warn(s, "note-only", NODES(block), "nothing is cached: memoize only annotates {0}");
     return NONE;
 }

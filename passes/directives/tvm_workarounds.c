@@ -41,13 +41,13 @@ static bool consumes(const Access *write, Accesses inputs, int depth)
 
 static bool repeats_a_cell(Arena *arena, const Access *write, int depth)
 {
-    Meeting *m = meeting_new(arena, write, write, depth);
+    Dependence *m = dependence_new(arena, write, write, depth);
     Exprs first = {0}, second = {0};
     for (int i = depth; i < write->loops.count; i++) {
         PUSH(arena, first, write->domain.items[i].var);
-        PUSH(arena, second, meeting_in_b(m, write->domain.items[i].var));
+        PUSH(arena, second, dependence_in_b(m, write->domain.items[i].var));
     }
-    return meeting_solve(m, lexically_before(arena, first, second)).answer != ANSWER_NEVER;
+    return dependence_solve(m, lexically_before(arena, first, second)).answer != ANSWER_NEVER;
 }
 
 static bool is_at_risk(Schedule *s, const Access *write, Accesses all)

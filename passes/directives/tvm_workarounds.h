@@ -1,3 +1,4 @@
+/* Keeps the output of directives clear of faults in TVM's lowering. */
 #ifndef PASSES_DIRECTIVES_TVM_WORKAROUNDS_H
 #define PASSES_DIRECTIVES_TVM_WORKAROUNDS_H
 

@@ -123,7 +123,7 @@ Value prim_clone_in(Schedule *s, Value *arg)
     renamed.name = clone_name(s, scope, block->block->name);
     ScopeEdit edit = {0};
     PUSH(arena, edit.allocs, twin);
-    edit_insert(s, &edit, site_after(s, scope, block),
+    edit_insert(s, &edit, point_after(s, scope, block),
                 stmt_replace(arena, copy, cloned, stmt_with_block(arena, cloned, renamed)));
     EACH (i, consumers)
         edit_replace(s, &edit, consumers.items[i],

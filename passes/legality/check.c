@@ -1,3 +1,4 @@
+/* `check`: puts each analysis to every loop, access and buffer, and goes on after a finding. */
 #include "passes/legality/check.h"
 
 #include "ir/analysis/well_formed.h"
@@ -28,22 +29,21 @@ static Span span_of(const Func *func, Stmts culprits)
     return (Span){func->span.source, culprits.items[0]->offset, 1};
 }
 
-static void report(Checker *c, Complaint complaint, const char *code)
+static void report(Checker *c, StepDiag diag, const char *code)
 {
-    complaint.span = span_of(complaint.func, complaint.culprits);
-    complaint.code = code;
-    if (complaint.culprits.count == 1)
-        complaint = (Complaint){
-            complaint.kind, code,    complaint_text(c->s->arena, &complaint), NULL, complaint.span,
-            complaint.func, NO_NODES};
-    sch_report(c->s, &complaint, c->dialect, c->diags);
+    diag.span = span_of(diag.func, diag.culprits);
+    diag.code = code;
+    if (diag.culprits.count == 1)
+        diag = (StepDiag){diag.kind, code,    step_diag_text(c->s->arena, &diag), NULL, diag.span,
+                          diag.func, NO_NODES};
+    sch_report(c->s, &diag, c->dialect, c->diags);
 }
 
 static bool passes(Checker *c, const char *code, void (*check)(Schedule *, void *))
 {
     if (sch_try(c->s, check, c))
         return true;
-    const char *fault = complaint_text(c->s->arena, &c->s->refusal);
+    const char *fault = step_diag_text(c->s->arena, &c->s->refusal);
     if (!c->last_fault || !same_text(c->last_fault, fault))
         report(c, c->s->refusal, code);
     c->last_fault = fault;
@@ -115,7 +115,7 @@ static void check_bounds(Schedule *s, void *context)
     sch_warn(s, "assumes-arguments", NODES(access.stmt), "for some arguments, %s", text);
 }
 
-static bool has_note(Schedule *s, const Access *access, const char *key)
+static bool has_annotation(Schedule *s, const Access *access, const char *key)
 {
     for (const Stmt *node = access->block; node; node = sch_parent(s, node))
         if (attrs_find(node->annotations, key))
@@ -147,17 +147,19 @@ static bool starts_a_reduction(Schedule *s, const Access *write)
  * ends the search, which is quadratic, and slow where it cannot decide. */
 static bool judge_race(Schedule *s, const Race *race)
 {
-    const Access *a = meeting_side(race->meeting, 0), *b = meeting_side(race->meeting, 1);
-    const char *text = meeting_text(race->meeting, &race->solution);
-    if ((has_note(s, a, "auto_copy") || has_note(s, b, "auto_copy")) &&
+    const Access *a = dependence_side(race->dependence, 0),
+                 *b = dependence_side(race->dependence, 1);
+    const char *text = dependence_text(race->dependence, &race->solution);
+    if ((has_annotation(s, a, "auto_copy") || has_annotation(s, b, "auto_copy")) &&
         (a == b || scope_is_shared(a->buffer->scope)))
         return true; /* TVM shares such a copy out among the threads, behind a barrier */
-    if (has_note(s, a, NOTE_RACES) || has_note(s, b, NOTE_RACES))
-        sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text, NOTE_RACES);
-    else if (a->block == b->block && has_note(s, a, NOTE_ATOMIC))
+    if (has_annotation(s, a, ANNOTATION_RACES) || has_annotation(s, b, ANNOTATION_RACES))
+        sch_warn(s, "race-allowed", NODES(a->stmt), "%s, as the note %s allows", text,
+                 ANNOTATION_RACES);
+    else if (a->block == b->block && has_annotation(s, a, ANNOTATION_ATOMIC))
         sch_warn(s, "race-allowed", NODES(a->stmt),
                  "%s; the note %s asks for atomic updates, but TVM emits none for it", text,
-                 NOTE_ATOMIC);
+                 ANNOTATION_ATOMIC);
     else if (a == b && a->value && !expr_uses(a->value, race->loop->loop.var) &&
              race->loop->loop.kind == LOOP_THREAD && !starts_a_reduction(s, a))
         sch_warn(s, "assumes-same-value", NODES(a->stmt),
@@ -167,7 +169,7 @@ static bool judge_race(Schedule *s, const Race *race)
         sch_warn(s, "assumes-independent", NODES(a->stmt),
                  "assuming that the data keep them apart, though %s", text);
     else
-        judge_meeting(s, race->meeting, race->solution, race->problem);
+        judge_dependence(s, race->dependence, race->solution, race->problem);
     return false;
 }
 
@@ -190,13 +192,13 @@ static void check_kernels(Schedule *s, void *context)
 }
 
 /* It waits for all the threads around it, and so sees what the later ones write. */
-static bool is_team_copy(Schedule *s, const Access *read)
+static bool is_cooperative_copy(Schedule *s, const Access *read)
 {
     EACH (i, read->loops) {
         const Stmt *loop = read->loops.items[i];
         if (loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
             (i >= read->lifetime || is_thread_axis(loop->loop.axis)))
-            return has_note(s, read, "auto_copy");
+            return has_annotation(s, read, "auto_copy");
     }
     return false;
 }
@@ -205,7 +207,7 @@ static void check_written(Schedule *s, void *context)
 {
     const Checker *c = context;
     const UnwrittenRead found = find_unwritten_operand(s, c->whole.list, c->access->order);
-    if (found.example.answer == ANSWER_EXAMPLE && !is_team_copy(s, &found.read))
+    if (found.example.answer == ANSWER_EXAMPLE && !is_cooperative_copy(s, &found.read))
         sch_warn(s, "unwritten", NODES(found.read.stmt),
                  "%s%s sees a cell that nothing has written", access_text(s->arena, &found.read),
                  iteration_text(s->arena, access_loop_vars(s->arena, &found.read), &found.example));
@@ -318,7 +320,7 @@ void check_func(Arena *arena, const Func *func, Dialect dialect, Diags *diags)
     const int located = c.s->state.warnings.count;
     warn_of_narrow_regions(c.s, func);
     EACH (i, c.s->state.warnings) {
-        const Complaint *warning = &c.s->state.warnings.items[i];
+        const StepDiag *warning = &c.s->state.warnings.items[i];
         if (i < located)
             report(&c, *warning, warning->code);
         else

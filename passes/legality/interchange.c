@@ -14,28 +14,28 @@ static Exprs vars_of(Arena *arena, Stmts loops)
 }
 
 /* The variables that may differ between the two executions. */
-static Exprs differing(Arena *arena, Meeting *m, Exprs vars)
+static Exprs differing(Arena *arena, Dependence *m, Exprs vars)
 {
     Exprs list = {0};
     EACH (i, vars)
-        if (!meeting_agrees(m, vars.items[i]))
+        if (!dependence_agrees(m, vars.items[i]))
             PUSH(arena, list, vars.items[i]);
     return list;
 }
 
-static const Expr *runs_first(Arena *arena, Meeting *m, Exprs vars, bool a_first)
+static const Expr *runs_first(Arena *arena, Dependence *m, Exprs vars, bool a_first)
 {
     Exprs in_b = {0};
     EACH (i, vars)
-        PUSH(arena, in_b, meeting_in_b(m, vars.items[i]));
+        PUSH(arena, in_b, dependence_in_b(m, vars.items[i]));
     return a_first ? lexically_before(arena, vars, in_b) : lexically_before(arena, in_b, vars);
 }
 
 /* Updates commute, but not with the init that starts another reduction into the same cell: one at
  * other spatial axes, or in another round of a loop that no axis uses. */
-static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
+static const Expr *in_different_reductions(Arena *arena, Dependence *m, Exprs vars)
 {
-    const Access *access = meeting_side(m, 0);
+    const Access *access = dependence_side(m, 0);
     const Block *block = access->block->block;
     Exprs identity = {0};
     for (int i = 0; block->init && i < block->axes.count; i++)
@@ -44,7 +44,7 @@ static const Expr *in_different_reductions(Arena *arena, Meeting *m, Exprs vars)
     for (int i = 0; block->init && i < vars.count; i++)
         if (!access_reduces_over(access, vars.items[i]))
             PUSH(arena, identity, vars.items[i]);
-    return meeting_differs(m, identity);
+    return dependence_differs(m, identity);
 }
 
 static bool is_remainder(const Expr *e)
@@ -62,19 +62,19 @@ static bool starts_again(Arena *arena, const Access *init)
         return false;
     Access start = *init;
     start.guards = access_conditions(arena, init);
-    Meeting *m = meeting_new(arena, &start, &start, 0);
+    Dependence *m = dependence_new(arena, &start, &start, 0);
     const Expr *others_agree = expr_bool(arena, true), *differs = expr_bool(arena, false);
     EACH (i, init->domain) {
         const Expr *var = init->domain.items[i].var;
-        if (meeting_agrees(m, var))
+        if (dependence_agrees(m, var))
             continue;
-        const Expr *same = expr_eq(arena, var, meeting_in_b(m, var));
+        const Expr *same = expr_eq(arena, var, dependence_in_b(m, var));
         if (access_reduces_over(init, var))
             differs = expr_or(arena, differs, expr_not(arena, same));
         else
             others_agree = expr_and(arena, others_agree, same);
     }
-    return meeting_solve(m, expr_and(arena, others_agree, differs)).answer >= ANSWER_DATA;
+    return dependence_solve(m, expr_and(arena, others_agree, differs)).answer >= ANSWER_DATA;
 }
 
 /* Its loops serve reduce axes alone, which start where they do: so it comes first in any order. */
@@ -98,9 +98,9 @@ static bool init_always_leads(Arena *arena, const Access *init)
 }
 
 /* The condition under which the two executions change places and that matters. */
-static const Expr *swap_condition(Arena *arena, Meeting *m, Exprs old_order, Exprs new_order)
+static const Expr *swap_condition(Arena *arena, Dependence *m, Exprs old_order, Exprs new_order)
 {
-    const Access *a = meeting_side(m, 0), *b = meeting_side(m, 1);
+    const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1);
     const Exprs before = differing(arena, m, old_order), after = differing(arena, m, new_order);
     if (exprs_equal(before, after))
         return expr_bool(arena, false);
@@ -135,8 +135,8 @@ static bool keeps_every_order(const Carried *carried, Exprs old_order, Exprs new
             const Access *a = &uses.items[i], *b = &uses.items[j];
             if (!a->is_write && !b->is_write)
                 continue;
-            Meeting *m = meeting_new(arena, a, b, carried->outer);
-            if (meeting_solve(m, swap_condition(arena, m, old_order, new_order)).answer !=
+            Dependence *m = dependence_new(arena, a, b, carried->outer);
+            if (dependence_solve(m, swap_condition(arena, m, old_order, new_order)).answer !=
                 ANSWER_NEVER)
                 return false;
         }
@@ -154,9 +154,10 @@ static void require_order_kept(const Carried *carried, Exprs old_order, Exprs ne
             const Access *a = &uses.items[i], *b = &uses.items[j];
             if (!a->is_write && !b->is_write)
                 continue;
-            Meeting *m = meeting_new(arena, a, b, carried->outer);
-            require_no_meeting(carried->s, m, swap_condition(arena, m, old_order, new_order),
-                               "the new order would swap two iterations that depend on each other");
+            Dependence *m = dependence_new(arena, a, b, carried->outer);
+            require_no_dependence(
+                carried->s, m, swap_condition(arena, m, old_order, new_order),
+                "the new order would swap two iterations that depend on each other");
         }
 }
 
@@ -227,11 +228,11 @@ static void require_same_order(Schedule *s, const Merged *first, const Merged *s
             const Expr *second_is_earlier = lexically_before(arena, vars_of(arena, second->loops),
                                                              vars_of(arena, first->loops));
             const int outer = domain_find(x->domain, first->loops.items[0]->loop.var);
-            require_no_meeting(s, meeting_new(arena, x, y, outer),
-                               first->position < second->position
-                                   ? second_is_earlier
-                                   : expr_not(arena, second_is_earlier),
-                               "merging would swap two accesses that depend on each other");
+            require_no_dependence(s, dependence_new(arena, x, y, outer),
+                                  first->position < second->position
+                                      ? second_is_earlier
+                                      : expr_not(arena, second_is_earlier),
+                                  "merging would swap two accesses that depend on each other");
         }
 }
 

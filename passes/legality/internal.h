@@ -4,7 +4,8 @@
 
 #include "passes/legality/legality.h"
 
-/* The accesses to one buffer under a loop, with the facts that excuse two iterations meeting there.
+/* The accesses to one buffer under a loop, with the facts that make a dependence between two
+ * iterations harmless.
  */
 typedef struct {
     Schedule *s;
@@ -29,13 +30,13 @@ bool are_commuting_updates(Arena *arena, const Access *a, const Access *b);
 /* Warns of what the analysis cannot see: opaque calls, and indices read from changing buffers. */
 void warn_of_blind_spots(Schedule *s, const Footprint *footprint);
 
-/* require_no_meeting, given what the solver found. */
-void judge_meeting(Schedule *s, Meeting *m, Solution solution, const char *problem);
+/* require_no_dependence, given what the solver found. */
+void judge_dependence(Schedule *s, Dependence *m, Solution solution, const char *problem);
 
 /* Two executions in different iterations of a concurrent loop that are not shown to stay apart. */
 typedef struct {
     const Stmt *loop;
-    Meeting *meeting;
+    Dependence *dependence;
     Solution solution;
     const char *problem;
 } Race;

@@ -23,11 +23,11 @@ Exprs asserted_facts(Schedule *s);
 bool cells_decide_values(Arena *arena, Accesses accesses);
 /* However often a cell is computed within one iteration of the first `outer` loops, it ends up with
  * the same value. Unlike the above, this follows the operands. */
-bool holds_steady_values(Schedule *s, const Buffer *buffer, int outer);
+bool recomputes_same_values(Schedule *s, const Buffer *buffer, int outer);
 
-/* The three outcomes for two accesses that must not meet while `condition` (or NULL) holds.
- * `problem` opens the refusal: "loop i cannot run in parallel". */
-void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const char *problem);
+/* The three outcomes for two accesses that must not touch one cell while `condition` (or NULL)
+ * holds. `problem` opens the refusal: "loop i cannot run in parallel". */
+void require_no_dependence(Schedule *s, Dependence *m, const Expr *condition, const char *problem);
 
 /* The two may change places, within one iteration of their first `shared` loops. */
 void require_independent(Schedule *s, Footprint a, Footprint b, int shared, const char *problem);

@@ -1,5 +1,5 @@
 /* GPU memories have owners: a local buffer is one thread's, a shared one is one thread block's, and
- * neither outlives its kernel. A side that is not bound yet may still be bound either way. */
+ * neither outlives its kernel. A side that is not bound yet may still be bound either motion. */
 #include "passes/legality/check.h"
 #include "passes/legality/internal.h"
 
@@ -106,11 +106,11 @@ static bool crosses_threads(Arena *arena, const Access *write, const Access *rea
     if (writer == reader || (at >= shared && reader_at >= shared)) {
         const Access renamed =
             writer == reader ? *write : in_thread_of(arena, write, at, reader, true);
-        if (meeting_agrees(meeting_new(arena, &renamed, read, outer), reader))
+        if (dependence_agrees(dependence_new(arena, &renamed, read, outer), reader))
             return false;
     }
-    Meeting *m = meeting_new(arena, write, read, outer);
-    return meeting_solve(m, expr_op(arena, OP_NE, writer, meeting_in_b(m, reader))).answer !=
+    Dependence *m = dependence_new(arena, write, read, outer);
+    return dependence_solve(m, expr_op(arena, OP_NE, writer, dependence_in_b(m, reader))).answer !=
            ANSWER_NEVER;
 }
 
@@ -243,13 +243,13 @@ static bool reduces_across_threads(const Access *access)
 static bool meets_an_earlier_launch(Arena *arena, const Access *read, Accesses writes, int depth)
 {
     EACH (i, writes) {
-        Meeting *m = meeting_new(arena, read, &writes.items[i], read->lifetime);
+        Dependence *m = dependence_new(arena, read, &writes.items[i], read->lifetime);
         Exprs now = {0}, then = {0};
         for (int d = read->lifetime; d < depth; d++) {
             PUSH(arena, now, read->domain.items[d].var);
-            PUSH(arena, then, meeting_in_b(m, LAST(now)));
+            PUSH(arena, then, dependence_in_b(m, LAST(now)));
         }
-        if (meeting_solve(m, lexically_before(arena, then, now)).answer >= ANSWER_DATA)
+        if (dependence_solve(m, lexically_before(arena, then, now)).answer >= ANSWER_DATA)
             return true;
     }
     return false;

@@ -66,11 +66,11 @@ static bool has_one_value_a_cell(const Carried *carried, const Buffer *buffer, i
         if (!write->is_write)
             continue;
         if (!write->value || depth > LONGEST_CHAIN ||
-            !meeting_agrees(meeting_new(arena, write, write, carried->outer), write->value))
+            !dependence_agrees(dependence_new(arena, write, write, carried->outer), write->value))
             return false;
         for (int j = 0; j < i; j++)
             if (uses.items[j].is_write &&
-                meeting_solve(meeting_new(arena, &uses.items[j], write, carried->outer), NULL)
+                dependence_solve(dependence_new(arena, &uses.items[j], write, carried->outer), NULL)
                         .answer != ANSWER_NEVER)
                 return false;
         Exprs loads = {0};

@@ -24,7 +24,7 @@ static bool var_always_agrees(Arena *arena, Accesses uses, int outer, const Expr
         for (int j = i; j < uses.count; j++) {
             const Access *a = &uses.items[i], *b = &uses.items[j];
             if ((a->is_write || b->is_write) &&
-                !meeting_agrees(meeting_new(arena, a, b, outer), var))
+                !dependence_agrees(dependence_new(arena, a, b, outer), var))
                 return false;
         }
     return true;
@@ -42,15 +42,15 @@ static bool synchronises(const Stmt *loop)
 
 /* TVM puts a barrier wherever threads pass values through shared memory, except within one
  * execution of one statement. */
-static const Expr *between_barriers(Arena *arena, Meeting *m, int outer)
+static const Expr *between_barriers(Arena *arena, Dependence *m, int outer)
 {
-    const Access *access = meeting_side(m, 0);
-    const Expr *together = expr_bool(arena, access->stmt == meeting_side(m, 1)->stmt);
+    const Access *access = dependence_side(m, 0);
+    const Expr *together = expr_bool(arena, access->stmt == dependence_side(m, 1)->stmt);
     for (int i = outer + 1; i < access->loops.count; i++) {
         const Stmt *loop = access->loops.items[i];
         const Expr *var = access->domain.items[i].var;
         if (loop->kind == STMT_WHILE || !loop_is_concurrent(&loop->loop))
-            together = expr_and(arena, together, expr_eq(arena, var, meeting_in_b(m, var)));
+            together = expr_and(arena, together, expr_eq(arena, var, dependence_in_b(m, var)));
     }
     return together;
 }
@@ -73,7 +73,7 @@ static const char *race_problem(Arena *arena, const Stmt *loop, const Access *a,
 
 static bool require_no_race(Schedule *s, const Race *race)
 {
-    judge_meeting(s, race->meeting, race->solution, race->problem);
+    judge_dependence(s, race->dependence, race->solution, race->problem);
     return true;
 }
 
@@ -96,33 +96,37 @@ void find_races(Schedule *s, RaceSearch search)
     const Expr *var = loop->loop.var;
     const int outer = uses.count ? domain_find(uses.items[0].domain, var) : -1;
     /* Threads have one copy of shared memory, even if it is allocated inside their loop. */
-    const bool is_team = is_thread_axis(loop->loop.axis);
-    const bool one_for_all = is_team && scope_is_shared(search.buffer->scope);
+    const bool is_thread_loop = is_thread_axis(loop->loop.axis);
+    const bool one_for_all = is_thread_loop && scope_is_shared(search.buffer->scope);
     if (outer < 0 || (uses.items[0].lifetime > outer && !one_for_all) ||
         var_always_agrees(arena, uses, outer, var))
         return;
 
     const Carried carried = {s, search.footprint, loop, outer, outer + 1, uses};
-    const bool has_barriers = search.has_barriers && is_team && (one_for_all || synchronises(loop));
-    const bool is_team_global = is_team && scope_is_global(search.buffer->scope);
-    const bool stays_shared = is_team_global && threads_cooperate(search.footprint->list, var);
+    const bool has_barriers =
+        search.has_barriers && is_thread_loop && (one_for_all || synchronises(loop));
+    const bool is_global_under_threads = is_thread_loop && scope_is_global(search.buffer->scope);
+    const bool stays_shared =
+        is_global_under_threads && threads_cooperate(search.footprint->list, var);
     bool asked = false;
     EACH (i, uses)
         for (int j = i; j < uses.count; j++) {
             const Access *a = &uses.items[i], *b = &uses.items[j];
             if ((!a->is_write && !b->is_write) || is_cross_thread_reduction(arena, loop, a, b))
                 continue;
-            Meeting *m = meeting_new(arena, a, b, outer);
-            if (meeting_agrees(m, var))
+            Dependence *m = dependence_new(arena, a, b, outer);
+            if (dependence_agrees(m, var))
                 continue;
-            const Expr *differ = expr_op(arena, a == b ? OP_LT : OP_NE, var, meeting_in_b(m, var));
+            const Expr *differ =
+                expr_op(arena, a == b ? OP_LT : OP_NE, var, dependence_in_b(m, var));
             if (has_barriers)
                 differ = expr_and(arena, differ, between_barriers(arena, m, outer));
-            const Solution solution = meeting_solve(m, differ);
+            const Solution solution = dependence_solve(m, differ);
             if (solution.answer == ANSWER_NEVER)
                 continue;
             if (!asked && carried_is_recomputed(&carried, !one_for_all && !stays_shared)) {
-                s->state.needs_audit |= is_team_global && !carried_is_recomputed(&carried, false);
+                s->state.needs_audit |=
+                    is_global_under_threads && !carried_is_recomputed(&carried, false);
                 return;
             }
             asked = true;

@@ -7,46 +7,47 @@
 
 /* Both executions are one instance, reduce axes aside, and agree in any loop that the value uses
  * without going through an axis. */
-static bool axes_agree(Meeting *m)
+static bool axes_agree(Dependence *m)
 {
-    const Access *write = meeting_side(m, 0);
+    const Access *write = dependence_side(m, 0);
     EACH (i, write->domain) {
         const Expr *var = write->domain.items[i].var;
         bool is_bound = false;
         EACH (j, write->axes)
             is_bound |= expr_uses(write->axes.items[j], var);
-        if (!is_bound && expr_uses(write->value, var) && !meeting_agrees(m, var))
+        if (!is_bound && expr_uses(write->value, var) && !dependence_agrees(m, var))
             return false;
     }
     EACH (i, write->axes)
         if (write->block->block->axes.items[i].kind != AXIS_REDUCE &&
-            !meeting_agrees(m, write->axes.items[i]))
+            !dependence_agrees(m, write->axes.items[i]))
             return false;
     return true;
 }
 
-static bool cell_decides_value(Meeting *m)
+static bool cell_decides_value(Dependence *m)
 {
-    const Access *write = meeting_side(m, 0);
-    return (!access_accumulates(write) && meeting_agrees(m, write->value)) || axes_agree(m);
+    const Access *write = dependence_side(m, 0);
+    return (!access_accumulates(write) && dependence_agrees(m, write->value)) || axes_agree(m);
 }
 
 bool cells_decide_values(Arena *arena, Accesses accesses)
 {
     EACH (i, accesses) {
         const Access *write = &accesses.items[i];
-        if (write->value && !cell_decides_value(meeting_new(arena, write, write, write->lifetime)))
+        if (write->value &&
+            !cell_decides_value(dependence_new(arena, write, write, write->lifetime)))
             return false;
     }
     return true;
 }
 
 /* The outermost loop, from `outer` on, of which several iterations may store to one cell. */
-static const Stmt *repeating_loop(Meeting *m, int outer)
+static const Stmt *repeating_loop(Dependence *m, int outer)
 {
-    const Access *write = meeting_side(m, 0);
+    const Access *write = dependence_side(m, 0);
     for (int i = outer; i < write->loops.count; i++)
-        if (!meeting_agrees(m, write->domain.items[i].var) &&
+        if (!dependence_agrees(m, write->domain.items[i].var) &&
             !access_reduces_over(write, write->domain.items[i].var))
             return write->loops.items[i];
     return NULL;
@@ -59,11 +60,11 @@ static bool take_turns(Arena *arena, const Access *a, const Access *b, int outer
     const int shared = access_shared_loops(a, b);
     if (shared <= outer || access_accumulates(a) || access_accumulates(b))
         return false;
-    Meeting *m = meeting_new(arena, a, b, outer);
+    Dependence *m = dependence_new(arena, a, b, outer);
     Exprs vars = {0};
     for (int i = outer; i < shared; i++)
         PUSH(arena, vars, a->domain.items[i].var);
-    return meeting_solve(m, meeting_differs(m, vars)).answer != ANSWER_NEVER;
+    return dependence_solve(m, dependence_differs(m, vars)).answer != ANSWER_NEVER;
 }
 
 /* The store's block may read cells of an operand before `loop` replaces what they held. */
@@ -87,7 +88,7 @@ static bool sees_old_contents(Schedule *s, const Access *write, const Buffer *op
     return false;
 }
 
-static bool is_steady(Schedule *s, const Buffer *buffer, int outer, Buffers *seen)
+static bool is_recomputable(Schedule *s, const Buffer *buffer, int outer, Buffers *seen)
 {
     Arena *arena = s->arena;
     if (buffers_find(*seen, buffer) >= 0)
@@ -101,7 +102,7 @@ static bool is_steady(Schedule *s, const Buffer *buffer, int outer, Buffers *see
         for (int j = 0; j < i; j++)
             if (uses.items[j].value && take_turns(arena, &uses.items[j], write, outer))
                 return false;
-        Meeting *m = meeting_new(arena, write, write, outer);
+        Dependence *m = dependence_new(arena, write, write, outer);
         if (!cell_decides_value(m))
             return false;
         const Stmt *loop = repeating_loop(m, outer);
@@ -111,13 +112,13 @@ static bool is_steady(Schedule *s, const Buffer *buffer, int outer, Buffers *see
         EACH (j, loads)
             if (stmt_really_writes(loop, loads.items[j]->buffer) &&
                 (sees_old_contents(s, write, loads.items[j]->buffer, loop) ||
-                 !is_steady(s, loads.items[j]->buffer, outer, seen)))
+                 !is_recomputable(s, loads.items[j]->buffer, outer, seen)))
                 return false;
     }
     return true;
 }
 
-bool holds_steady_values(Schedule *s, const Buffer *buffer, int outer)
+bool recomputes_same_values(Schedule *s, const Buffer *buffer, int outer)
 {
-    return is_steady(s, buffer, outer, &(Buffers){0});
+    return is_recomputable(s, buffer, outer, &(Buffers){0});
 }

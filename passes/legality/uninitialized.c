@@ -38,10 +38,10 @@ static Accesses operands_of(const Search *search, int store)
 /* No later execution replaces what an earlier one stored; the terms of a reduction all count. */
 static bool stores_once(Arena *arena, const Access *write)
 {
-    Meeting *m = meeting_new(arena, write, write, write->lifetime);
+    Dependence *m = dependence_new(arena, write, write, write->lifetime);
     for (int i = write->lifetime; i < write->domain.count; i++) {
         const Expr *var = write->domain.items[i].var;
-        if (!meeting_agrees(m, var) &&
+        if (!dependence_agrees(m, var) &&
             !(access_accumulates(write) && access_reduces_over(write, var)))
             return false;
     }

@@ -69,16 +69,17 @@ static bool read_memory(Exprs list)
     return false;
 }
 
-void judge_meeting(Schedule *s, Meeting *m, Solution solution, const char *problem)
+void judge_dependence(Schedule *s, Dependence *m, Solution solution, const char *problem)
 {
     if (solution.answer == ANSWER_NEVER)
         return;
-    const Access *a = meeting_side(m, 0), *b = meeting_side(m, 1), *write = a->is_write ? a : b;
+    const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1),
+                 *write = a->is_write ? a : b;
     const Stmts culprits = a->stmt == b->stmt ? NODES(a->stmt) : NODES(a->stmt, b->stmt);
     const bool opaque = a->is_opaque || b->is_opaque, both_write = a->is_write && b->is_write;
     if (!opaque &&
         (solution.answer == ANSWER_EXAMPLE || (solution.answer == ANSWER_DATA && !both_write)))
-        refuse_unsafe(s, culprits, "%s: %s", problem, meeting_text(m, &solution));
+        refuse_unsafe(s, culprits, "%s: %s", problem, dependence_text(m, &solution));
 
     const char *what = access_text(s->arena, write);
     if (opaque)
@@ -101,9 +102,9 @@ void judge_meeting(Schedule *s, Meeting *m, Solution solution, const char *probl
             what, a == b ? "its other executions" : access_text(s->arena, write == a ? b : a));
 }
 
-void require_no_meeting(Schedule *s, Meeting *m, const Expr *condition, const char *problem)
+void require_no_dependence(Schedule *s, Dependence *m, const Expr *condition, const char *problem)
 {
-    judge_meeting(s, m, meeting_solve(m, condition), problem);
+    judge_dependence(s, m, dependence_solve(m, condition), problem);
 }
 
 /* The buffer of a load in `e` that `written` lists, or NULL. */
@@ -150,6 +151,6 @@ void require_independent(Schedule *s, Footprint a, Footprint b, int shared, cons
         EACH (j, b.list) {
             const Access *x = &a.list.items[i], *y = &b.list.items[j];
             if (x->buffer == y->buffer && (x->is_write || y->is_write))
-                require_no_meeting(s, meeting_new(s->arena, x, y, shared), NULL, problem);
+                require_no_dependence(s, dependence_new(s->arena, x, y, shared), NULL, problem);
         }
 }

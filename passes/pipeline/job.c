@@ -99,9 +99,9 @@ static void list_changes(Work *w, Scheduled *scheduled)
     }
 }
 
-static void report(Work *w, const Complaint *complaint, const Hook *hook)
+static void report(Work *w, const StepDiag *diag, const Hook *hook)
 {
-    sch_report(w->s, complaint, w->pipeline->module->dialect, &w->diags);
+    sch_report(w->s, diag, w->pipeline->module->dialect, &w->diags);
     if (hook)
         LAST(w->diags.list).message =
             arena_printf(w->arena, "hook '%s': %s", hook->kind, LAST(w->diags.list).message);
@@ -282,6 +282,9 @@ static void schedule_and_hand_over(Work *w, const Func *func)
                              .arena = w->arena,
                              .before = func};
     scheduled->has_failed = !schedule(w);
+    if (s->broken_ir)
+        diag_add(&w->diags, DIAG_BUG, "internal", func->span, "a bug in tirsched: %s",
+                 s->broken_ir);
     scheduled->after = s->state.func;
     scheduled->target = s->target;
     if (pipeline->keep_changes)

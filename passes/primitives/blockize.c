@@ -226,7 +226,7 @@ static Value blockize_loop(Schedule *s, const Stmt *loop, bool preserve_unit_ite
     if (old->block->init && has_reduce_axis(old->block)) {
         Analyzer *inside = nest_analyzer(s, &nest);
         require_init_can_move_out(s, inside, &nest, &division);
-        require_init_can_lead(s, inside, &nest);
+        require_init_can_hoist(s, inside, &nest);
         EACH (i, nest.loops)
             if (!binds_axis_kind(inner->block, nest.loops.items[i]->loop.var, AXIS_SPATIAL) &&
                 binds_axis_kind(old->block, nest.loops.items[i]->loop.var, AXIS_SPATIAL) &&

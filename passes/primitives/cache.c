@@ -162,33 +162,33 @@ Value prim_cache_read(Schedule *s, Value *arg)
         waiting.items[0] =
             first_dependent(s, scope, users.items[version.from - 1], readers.items[0], (Stmts){0});
     }
-    const Site site = site_for_version(s, scope, users, version, waiting);
+    const InsertionPoint point = point_for_version(s, scope, users, version, waiting);
     const Stmt *writer = version.from ? users.items[version.from - 1].stmt : NULL;
     const int written = writer && writer->kind == STMT_BLOCK
                             ? regions_find(writer->block->writes, declared.buffer)
                             : -1;
     const Region box = written >= 0 ? region_under(s, writer, writer->block->writes.items[written],
-                                                   true, site.holder)
+                                                   true, point.holder)
                                     : input_box(s, scope, block, declared, readers);
 
-    const Cache cache = cache_new(s, box, storage, site.holder == scope);
+    const Cache cache = cache_new(s, box, storage, point.holder == scope);
     const Stmt *copy =
-        copy_nest(s, &cache, true, (CopyNest){0}, site.holder, written >= 0 ? writer : block);
+        copy_nest(s, &cache, true, (CopyNest){0}, point.holder, written >= 0 ? writer : block);
     ScopeEdit edit = {0};
     PUSH(s->arena, edit.allocs, cache.buffer);
-    edit_insert(s, &edit, site, copy);
+    edit_insert(s, &edit, point, copy);
     EACH (i, readers)
         edit_replace(s, &edit, readers.items[i].stmt, use_cache(s, &cache, readers.items[i].stmt));
 
     /* If the copy takes all that the writer makes, a reader misses only what had no value. */
     const bool mirrors = written >= 0 && is_temporary(scope, box.buffer);
-    if (written >= 0 && (mirrors || site.holder != scope))
-        require_within(s, site.holder, writer, box, true);
-    if (site.holder == scope)
+    if (written >= 0 && (mirrors || point.holder != scope))
+        require_within(s, point.holder, writer, box, true);
+    if (point.holder == scope)
         EACH (i, readers)
             require_within(s, scope, readers.items[i].stmt, box, false);
     scope = edit_apply(s, scope, &edit);
-    if (site.holder->kind == STMT_FOR && !(mirrors && readers.count + 1 == users.count))
+    if (point.holder->kind == STMT_FOR && !(mirrors && readers.count + 1 == users.count))
         require_filled(s, scope, cache.buffer);
     require_visible(s, cache.buffer);
     if (cache.compact && scope_is_shared(cache.buffer->scope))
@@ -206,21 +206,21 @@ Value prim_cache_write(Schedule *s, Value *arg)
     const Users users = scope_users(s, scope, declared.buffer);
     const int writer = user_position(s, users, block);
     only_writer(s, users, declared.buffer);
-    const Site site = site_for_copy_back(s, scope, users, writer, consumers);
-    const Region box = region_under(s, block, declared, true, site.holder);
-    require_within(s, site.holder, block, box, true);
+    const InsertionPoint point = point_for_copy_back(s, scope, users, writer, consumers);
+    const Region box = region_under(s, block, declared, true, point.holder);
+    require_within(s, point.holder, block, box, true);
 
-    const Cache cache = cache_new(s, box, storage, site.holder == scope);
-    const Stmt *copy = copy_nest(s, &cache, false, (CopyNest){0}, site.holder, block);
+    const Cache cache = cache_new(s, box, storage, point.holder == scope);
+    const Stmt *copy = copy_nest(s, &cache, false, (CopyNest){0}, point.holder, block);
     ScopeEdit edit = {0};
     PUSH(s->arena, edit.allocs, cache.buffer);
-    edit_insert(s, &edit, site, copy);
+    edit_insert(s, &edit, point, copy);
     edit_replace(s, &edit, block, use_cache(s, &cache, block));
     for (int i = writer + 1; i < users.count; i++)
         if (stmts_find(consumers, users.items[i].stmt) >= 0)
             edit_replace(s, &edit, users.items[i].stmt, use_cache(s, &cache, users.items[i].stmt));
 
-    const bool holds_no_value = site.holder == scope && is_temporary(scope, box.buffer);
+    const bool holds_no_value = point.holder == scope && is_temporary(scope, box.buffer);
     if (cache.compact)
         EACH (i, edit.old)
             require_within(s, scope, edit.old.items[i], box, false);

@@ -212,7 +212,7 @@ Value prim_cache_index(Schedule *s, Value *arg)
         PUSH(arena, lookups.lookups, lookup);
         PUSH(arena, edit.allocs, lookup->buffer);
         PUSH(arena, handles, copy_handle(fill));
-        edit_insert(s, &edit, site_before(s, scope, block), fill);
+        edit_insert(s, &edit, point_before(s, scope, block), fill);
     }
     if (!handles.count)
         return LIST_FROM(handles);

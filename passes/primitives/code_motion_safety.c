@@ -163,10 +163,10 @@ static bool writes_final_values(Schedule *s, const Stmt *scope, const Stmt *writ
         if (!reduces && regions_find(other->block->reads, buffer) >= 0)
             return false;
     }
-    return holds_steady_values(s, buffer, loops_down_to(s, scope));
+    return recomputes_same_values(s, buffer, loops_down_to(s, scope));
 }
 
-void require_value_can_wait(Schedule *s, const Stmt *producer)
+void require_producer_can_sink(Schedule *s, const Stmt *producer)
 {
     Arena *arena = s->arena;
     const Stmt *scope = sch_scope(s, producer), *store = producer->block->body;
@@ -228,14 +228,14 @@ static void require_any_order(Schedule *s, const Stmt *consumer)
     if (names_each_axis)
         return;
     const Accesses own = sch_footprint(s, consumer).list;
-    Meeting *m = meeting_new(s->arena, &LAST(own), &LAST(own), LAST(own).lifetime);
-    const Solution clash = meeting_solve(m, meeting_differs(m, LAST(own).axes));
+    Dependence *m = dependence_new(s->arena, &LAST(own), &LAST(own), LAST(own).lifetime);
+    const Solution clash = dependence_solve(m, dependence_differs(m, LAST(own).axes));
     if (clash.answer == ANSWER_EXAMPLE)
         refuse_unsafe(s, NODES(consumer), "{0} would run in its producer's order, but %s",
-                      meeting_text(m, &clash));
+                      dependence_text(m, &clash));
 }
 
-void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *producer)
+void require_consumer_can_hoist(Schedule *s, const Stmt *consumer, const Stmt *producer)
 {
     Arena *arena = s->arena;
     const Stmt *scope = sch_scope(s, consumer);
@@ -246,7 +246,7 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
     require_any_order(s, consumer);
     const Stmt *around = sch_common_ancestor(s, STMTS(producer, consumer));
     const Buffer *between = producer->block->writes.items[0].buffer;
-    if (around->kind == STMT_FOR && !holds_steady_values(s, between, loops_down_to(s, scope)))
+    if (around->kind == STMT_FOR && !recomputes_same_values(s, between, loops_down_to(s, scope)))
         refuse_unsafe(s, NODES(consumer, around),
                       "{0} reads %s, whose cells take other values as {1} advances", between->name);
     PUSH(arena, watched, output);
@@ -271,7 +271,7 @@ void require_consumer_can_lead(Schedule *s, const Stmt *consumer, const Stmt *pr
                           "{0} would move ahead of {1}, which reads the old contents of %s",
                           output->name);
         } else if (use.buffer == output &&
-                   !holds_steady_values(s, output, loops_down_to(s, scope))) {
+                   !recomputes_same_values(s, output, loops_down_to(s, scope))) {
             refuse_unsafe(s, NODES(consumer, use.block),
                           "{0} would overwrite cells of %s before {1} has read them", output->name);
         }
@@ -340,7 +340,7 @@ static bool may_skip_init(Schedule *s, const Stmt *block)
     return false;
 }
 
-/* A loop that serves both kinds of axis is copied whole, and repeats the init of each cell. */
+/* A loop that feeds both kinds of axis is copied whole, and repeats the init of each cell. */
 static void require_repeatable_init(Schedule *s, const Nest *nest)
 {
     const Block *block = nest->block->block;
@@ -377,7 +377,7 @@ static void require_no_reduction_across_threads(Schedule *s, const Stmt *block)
                           "no init");
 }
 
-void require_init_can_lead(Schedule *s, Analyzer *an, const Nest *nest)
+void require_init_can_hoist(Schedule *s, Analyzer *an, const Nest *nest)
 {
     Arena *arena = s->arena;
     const Stmt *block = nest->block, *loop = nest->loops.items[0], *init = block->block->init;
@@ -418,7 +418,7 @@ void require_init_can_lead(Schedule *s, Analyzer *an, const Nest *nest)
     }
 }
 
-void require_inputs_settled(Schedule *s, const Nest *nest)
+void require_invariant_inputs(Schedule *s, const Nest *nest)
 {
     const Stmt *block = nest->block;
     const Uses passed = uses_in(s->arena, sch_scope(s, block), STMTS(nest->loops.items[0]),

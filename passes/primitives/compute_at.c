@@ -37,7 +37,7 @@ static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_
     PUSH(s->arena, around, loop);
     EACH (i, around) {
         analyzer_bind(move.an, around.items[i]->loop.var, loop_range(around.items[i]));
-        analyzer_bind(move.wary, around.items[i]->loop.var, loop_range(around.items[i]));
+        analyzer_bind(move.for_text, around.items[i]->loop.var, loop_range(around.items[i]));
     }
     return move;
 }
@@ -87,7 +87,7 @@ static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_
                     Domain *loops)
 {
     Arena *arena = move->s->arena;
-    Analyzer *an = move->wary;
+    Analyzer *an = move->for_text;
     Block block = *move->block->block;
     block.predicate = expr_bool(arena, true);
     UNSHARE(arena, block.axes);

@@ -21,9 +21,9 @@ ComputeLocations compute_locations(Schedule *s, const Stmt *block);
 
 typedef struct {
     Schedule *s;
-    Analyzer *an; /* knows the ranges of `loop` and of those around it */
-    Analyzer
-        *wary; /* likewise, but not the signs of symbolic sizes; it settles the text, as in TVM */
+    Analyzer *an;       /* knows the ranges of `loop` and of those around it */
+    Analyzer *for_text; /* likewise, but not the signs of symbolic sizes; it decides the text, as in
+                           TVM */
     const Stmt *scope, *block, *loop;
     bool is_reverse;
     Stmts partners; /* the consumers; in reverse, the producers */
@@ -41,10 +41,10 @@ AxisSpan *move_solve_axes(const Move *move);
 
 /* What the checks need to remember of the block's old place. */
 typedef struct {
-    bool ran_everywhere; /* shown to run every instance in its axes' domains */
-    bool is_plain;       /* and to write the cells that its axes name */
-    Buffers contested;   /* its inputs that are overwritten under the loop */
-    int tied_loops;      /* each instance must stay in its iteration of so many outer loops */
+    bool ran_everywhere;        /* shown to run every instance in its axes' domains */
+    bool is_plain;              /* and to write the cells that its axes name */
+    Buffers overwritten_inputs; /* its inputs that are overwritten under the loop */
+    int tied_loops; /* each instance must stay in its iteration of so many outer loops */
     const Func *before;
     Accesses accesses; /* the block's, in `before` */
 } MoveCheck;

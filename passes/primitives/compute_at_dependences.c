@@ -54,7 +54,7 @@ static Stmts path_up_to(Schedule *s, const Stmt *node, const Stmt *top)
     return search.path;
 }
 
-/* Where the ways to the block and to the loop part. */
+/* The lowest common ancestor of the block and the loop, and the paths from it to each. */
 typedef struct {
     const Stmt *parent;   /* the innermost loop or block around both */
     Stmts parts;          /* of the sequence in it that holds both, from the one to the other */
@@ -258,7 +258,7 @@ bool stage_is_repeatable(Schedule *s, const Stmt *stage)
     const Buffers outputs = accesses_written(s->arena, accesses);
     EACH (i, outputs)
         if (buffers_find(stage->block->allocs, outputs.items[i]) < 0 &&
-            !holds_steady_values(s, outputs.items[i], loops_down_to(s, sch_scope(s, stage))))
+            !recomputes_same_values(s, outputs.items[i], loops_down_to(s, sch_scope(s, stage))))
             return false;
     return true;
 }
@@ -289,15 +289,16 @@ static bool is_under(const Access *access, const Stmt *loop)
     return domain_find(access->domain, loop->loop.var) >= 0;
 }
 
-/* The condition that the meeting's side `first` may run before the other, from loop `outer` on. */
-static const Expr *may_run_first(Arena *arena, Meeting *m, int first, int outer)
+/* The condition that the dependence's side `first` may run before the other, from loop `outer` on.
+ */
+static const Expr *may_run_first(Arena *arena, Dependence *m, int first, int outer)
 {
-    const Access *a = meeting_side(m, 0), *b = meeting_side(m, 1);
+    const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1);
     Exprs times[2] = {{0}};
     const Expr *at_once = expr_bool(arena, false);
     for (int d = outer; d < access_shared_loops(a, b); d++) {
         PUSH(arena, times[0], a->domain.items[d].var);
-        PUSH(arena, times[1], meeting_in_b(m, LAST(times[0])));
+        PUSH(arena, times[1], dependence_in_b(m, LAST(times[0])));
         if (loop_is_concurrent(&a->loops.items[d]->loop))
             at_once =
                 expr_or(arena, at_once, expr_op(arena, OP_NE, LAST(times[0]), LAST(times[1])));
@@ -317,8 +318,8 @@ static void require_written_first(const Move *move, Accesses nest, const Access 
         if (read->is_write || read->buffer != write->buffer ||
             !stage_is_among(STMTS(move->block), move_stage_of(move, read)))
             continue;
-        Meeting *m = meeting_new(s->arena, read, write, outer);
-        require_no_meeting(s, m, may_run_first(s->arena, m, 0, outer), move_problem(move));
+        Dependence *m = dependence_new(s->arena, read, write, outer);
+        require_no_dependence(s, m, may_run_first(s->arena, m, 0, outer), move_problem(move));
     }
 }
 
@@ -332,8 +333,8 @@ static bool may_conflict(const Stmt *part, const Buffer *buffer, bool is_written
 
 /* Keeps the order between `mine`, an access of the block, and `other`, one of `others` in that part
  * of the route. True if that depends on the new loops. */
-static bool is_contested(const Move *move, const Route *route, int part, const Access *mine,
-                         const Access *other, Accesses others)
+static bool depends_on_new_loops(const Move *move, const Route *route, int part, const Access *mine,
+                                 const Access *other, Accesses others)
 {
     Schedule *s = move->s;
     const Stmt *stage = move_stage_of(move, other);
@@ -351,17 +352,18 @@ static bool is_contested(const Move *move, const Route *route, int part, const A
     if (reads_later && part == route->from)
         require_written_first(move, others, other, loops_down_to(s, route->parent));
     else
-        require_no_meeting(s, meeting_new(s->arena, mine, other, outer), NULL, move_problem(move));
+        require_no_dependence(s, dependence_new(s->arena, mine, other, outer), NULL,
+                              move_problem(move));
     return false;
 }
 
 /* Returns the inputs of a producer that are overwritten under the loop, where it depends on the new
  * loops whether a cell is read in time. */
-static Buffers require_clear_way(const Move *move, const Route *route, Accesses own)
+static Buffers require_dependences_kept(const Move *move, const Route *route, Accesses own)
 {
     Schedule *s = move->s;
     const Buffers written = accesses_written(s->arena, own);
-    Buffers seen = {0}, contested = {0};
+    Buffers seen = {0}, overwritten_inputs = {0};
     EACH (k, own) {
         const Buffer *buffer = own.items[k].buffer;
         if (buffers_find(seen, buffer) >= 0)
@@ -378,13 +380,13 @@ static Buffers require_clear_way(const Move *move, const Route *route, Accesses 
             EACH (j, others)
                 EACH (i, mine)
                     if (mine.items[i].is_write || others.items[j].is_write)
-                        is_open |= is_contested(move, route, part, &mine.items[i], &others.items[j],
-                                                others);
+                        is_open |= depends_on_new_loops(move, route, part, &mine.items[i],
+                                                        &others.items[j], others);
         }
         if (is_open)
-            PUSH(s->arena, contested, buffer);
+            PUSH(s->arena, overwritten_inputs, buffer);
     }
-    return contested;
+    return overwritten_inputs;
 }
 
 void require_read_in_time(const Move *move, const Stmt *moved, const Buffer *buffer)
@@ -399,8 +401,8 @@ void require_read_in_time(const Move *move, const Stmt *moved, const Buffer *buf
             if (read->is_write || !stage_is_among(STMTS(moved), move_stage_of(move, read)) ||
                 !write->is_write || !is_under(write, move->loop))
                 continue;
-            Meeting *m = meeting_new(arena, read, write, outer);
-            require_no_meeting(s, m, may_run_first(arena, m, 1, outer), move_problem(move));
+            Dependence *m = dependence_new(arena, read, write, outer);
+            require_no_dependence(s, m, may_run_first(arena, m, 1, outer), move_problem(move));
         }
 }
 
@@ -451,11 +453,12 @@ static int require_operands_at_hand(const Move *move, const Route *route, Access
         if (buffers_find(seen, operand) >= 0)
             continue;
         PUSH(s->arena, seen, operand);
-        if (!stmt_really_writes(loops.items[0], operand) || holds_steady_values(s, operand, outer))
+        if (!stmt_really_writes(loops.items[0], operand) ||
+            recomputes_same_values(s, operand, outer))
             continue;
         is_tied = true;
         if (kept - outer < loops.count && stmt_really_writes(loops.items[kept - outer], operand) &&
-            !holds_steady_values(s, operand, kept))
+            !recomputes_same_values(s, operand, kept))
             refuse_unsafe(s, NODES(move->block, loops.items[kept - outer]),
                           "%s: {0} reads %s, whose cells take other values as {1} advances",
                           move_problem(move), operand->name);
@@ -463,7 +466,7 @@ static int require_operands_at_hand(const Move *move, const Route *route, Access
     return is_tied ? kept : 0;
 }
 
-Way require_open_way(const Move *move, Accesses own)
+CodeMotion require_legal_motion(const Move *move, Accesses own)
 {
     const Route route = find_route(move);
     require_self_contained(move, &route);
@@ -471,7 +474,7 @@ Way require_open_way(const Move *move, Accesses own)
         refuse_unsafe(move->s, NODES(move->block, move->loop),
                       "{0} and {1} do not run under the same condition");
     require_pure(move, own);
-    const Buffers contested = require_clear_way(move, &route, own);
-    return (Way){is_conditional(route.leaving), contested,
-                 require_operands_at_hand(move, &route, own)};
+    const Buffers overwritten_inputs = require_dependences_kept(move, &route, own);
+    return (CodeMotion){is_conditional(route.leaving), overwritten_inputs,
+                        require_operands_at_hand(move, &route, own)};
 }

@@ -275,6 +275,6 @@ AxisSpan *move_solve_axes(const Move *move)
         }
     }
     EACH (a, block->axes)
-        spans[a] = settle(move->wary, plain, spans[a], block->axes.items[a].domain);
+        spans[a] = settle(move->for_text, plain, spans[a], block->axes.items[a].domain);
     return spans;
 }

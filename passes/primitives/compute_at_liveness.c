@@ -34,14 +34,14 @@ static bool is_plain_stage(Schedule *s, const Stmt *stage)
                      !(init->store.value->holds & HAS_LOAD));
 }
 
-static Intervals axes_needed(Schedule *s, const Stmt *block, int stages_left);
+static Intervals axes_live_within(Schedule *s, const Stmt *block, int stages_left);
 
 /* Widens `cells` by what the needed instances of `reader` load from the buffer. */
 static void add_cells_read(Schedule *s, const Stmt *reader, const Buffer *buffer, int stages_left,
                            Intervals cells)
 {
     Analyzer *an = sch_analyzer(s);
-    const Intervals needed = axes_needed(s, reader, stages_left);
+    const Intervals needed = axes_live_within(s, reader, stages_left);
     VarIntervals axes = {0};
     EACH (i, needed) {
         const Axis axis = reader->block->axes.items[i];
@@ -60,7 +60,7 @@ static void add_cells_read(Schedule *s, const Stmt *reader, const Buffer *buffer
 }
 
 /* False if any cell that `block` stores may be needed. */
-static bool cells_needed(Schedule *s, const Stmt *block, int stages_left, Intervals *cells)
+static bool live_cells(Schedule *s, const Stmt *block, int stages_left, Intervals *cells)
 {
     const Stmt *scope = sch_scope(s, block), *store = block->block->body;
     if (!stages_left || !is_plain_stage(s, block) || !is_temporary(scope, store->store.buffer))
@@ -86,10 +86,10 @@ static bool cells_needed(Schedule *s, const Stmt *block, int stages_left, Interv
     return true;
 }
 
-static Intervals axes_needed(Schedule *s, const Stmt *block, int stages_left)
+static Intervals axes_live_within(Schedule *s, const Stmt *block, int stages_left)
 {
     Intervals cells = {0}, needed = {0};
-    const bool is_known = cells_needed(s, block, stages_left, &cells);
+    const bool is_known = live_cells(s, block, stages_left, &cells);
     EACH (i, block->block->axes) {
         const Expr *axis = block->block->axes.items[i].var;
         const int dim = is_known ? exprs_find(block->block->body->store.indices, axis) : -1;
@@ -99,7 +99,7 @@ static Intervals axes_needed(Schedule *s, const Stmt *block, int stages_left)
     return needed;
 }
 
-Intervals needed_axes(Schedule *s, const Stmt *block)
+Intervals live_axes(Schedule *s, const Stmt *block)
 {
-    return axes_needed(s, block, MAX_STAGES_FOLLOWED);
+    return axes_live_within(s, block, MAX_STAGES_FOLLOWED);
 }

@@ -11,6 +11,6 @@
 bool tolerates_garbage(Arena *arena, const Stmt *block, const Buffer *operand);
 
 /* For each axis, an interval outside which no instance is needed; it may be unbounded. */
-Intervals needed_axes(Schedule *s, const Stmt *block);
+Intervals live_axes(Schedule *s, const Stmt *block);
 
 #endif

@@ -48,14 +48,14 @@ MoveCheck move_check_before(const Move *move)
     Schedule *s = move->s;
     const Block *block = move->block->block;
     const Accesses own = sch_footprint(s, move->block).list;
-    const Way way = require_open_way(move, own);
+    const CodeMotion motion = require_legal_motion(move, own);
 
     MoveCheck check = {.before = s->state.func,
                        .accesses = own,
-                       .contested = way.contested,
-                       .tied_loops = way.tied_loops,
+                       .overwritten_inputs = motion.overwritten_inputs,
+                       .tied_loops = motion.tied_loops,
                        .ran_everywhere =
-                           !way.is_conditional && runs_every_instance(s, move->block, ALL_AXES)};
+                           !motion.is_conditional && runs_every_instance(s, move->block, ALL_AXES)};
     if (block->init) {
         if (!check.ran_everywhere)
             require_whole_reductions(move);
@@ -137,27 +137,28 @@ static void require_harmless_instances(const Move *move, const MoveCheck *check,
         require_no_new_instances(move, check, moved);
 }
 
-static bool is_served(Schedule *s, const Access *read, Accesses uses)
+static bool reads_only_written_cells(Schedule *s, const Access *read, Accesses uses)
 {
     const Access sized = with_positive_sizes(s, *read);
     return read_uncovered(s->arena, &sized, uses, read->lifetime).answer < ANSWER_DATA;
 }
 
 /* Whether the same read saw only written cells before the move. */
-static bool was_served(const Move *move, const MoveCheck *check, const Access *read)
+static bool read_only_written_cells_before(const Move *move, const MoveCheck *check,
+                                           const Access *read)
 {
     const Accesses uses =
         footprint_of(move->s->arena, (Stmts){0}, check->before->body, read->buffer).list;
     EACH (i, uses)
         if (uses.items[i].stmt == read->stmt && uses.items[i].spelled == read->spelled &&
-            !uses.items[i].is_write && !is_served(move->s, &uses.items[i], uses))
+            !uses.items[i].is_write && !reads_only_written_cells(move->s, &uses.items[i], uses))
             return false;
     return true;
 }
 
 /* A producer now computes only what its declared consumers need, which must be enough for the
  * others; and for those too, where the new loops were solved from more than plain cells. */
-static void require_readers_served(const Move *move, const MoveCheck *check, const Stmt *moved)
+static void require_reads_covered(const Move *move, const MoveCheck *check, const Stmt *moved)
 {
     Schedule *s = move->s;
     EACH (i, moved->block->writes) {
@@ -173,8 +174,9 @@ static void require_readers_served(const Move *move, const MoveCheck *check, con
                         s, NODES(moved),
                         "%s: %s is not declared, and needs cells that {0} would not compute",
                         move_problem(move), access_text(s->arena, read));
-            } else if (!check->is_plain && !read->is_opaque && !is_served(s, read, uses) &&
-                       was_served(move, check, read)) {
+            } else if (!check->is_plain && !read->is_opaque &&
+                       !reads_only_written_cells(s, read, uses) &&
+                       read_only_written_cells_before(move, check, read)) {
                 refuse_unsafe(s, NODES(moved), "%s: %s needs cells that {0} would not compute",
                               move_problem(move), access_text(s->arena, read));
             }
@@ -211,9 +213,9 @@ static Access valid_instances(Arena *arena, Access instances, Accesses accesses)
     return instances;
 }
 
-static Access needed_instances(Schedule *s, const Stmt *moved, Access instances)
+static Access live_instances(Schedule *s, const Stmt *moved, Access instances)
 {
-    const Intervals needed = needed_axes(s, moved);
+    const Intervals needed = live_axes(s, moved);
     EACH (i, needed) {
         const Expr *value =
             expr_add(s->arena, instances.indices.items[i], moved->block->axes.items[i].domain.min);
@@ -236,7 +238,7 @@ static void require_same_instances(const Move *move, const MoveCheck *check, con
         return;
     const Instances runs = instances_of(move, check, moved, loops_down_to(move->s, move->scope));
     const Access ran = valid_instances(arena, runs.before, check->accesses);
-    require_among(move, needed_instances(move->s, moved, ran), runs.after,
+    require_among(move, live_instances(move->s, moved, ran), runs.after,
                   "under {1}, some instances of {0} would never run");
 }
 
@@ -252,14 +254,16 @@ static bool reduces_outside(const Block *block, Stmts loops)
 }
 
 /* The instance that made `read` runs again in the iteration of b, the later write. */
-static const Expr *runs_again(Arena *arena, Meeting *m, const Block *moved, const AxisSpan *spans)
+static const Expr *runs_again(Arena *arena, Dependence *m, const Block *moved,
+                              const AxisSpan *spans)
 {
     const Expr *again = expr_bool(arena, true);
     EACH (i, moved->axes) {
         const Expr *value = moved->axes.items[i].value;
-        again = expr_and(arena, again,
-                         expr_and(arena, expr_le(arena, meeting_in_b(m, spans[i].span.min), value),
-                                  expr_le(arena, value, meeting_in_b(m, spans[i].span.max))));
+        again =
+            expr_and(arena, again,
+                     expr_and(arena, expr_le(arena, dependence_in_b(m, spans[i].span.min), value),
+                              expr_le(arena, value, dependence_in_b(m, spans[i].span.max))));
     }
     return again;
 }
@@ -278,13 +282,13 @@ static void require_final_operand(const Move *move, const Stmt *moved, const Axi
             continue;
         const Stmt *producer = move_stage_of(move, write);
         const Stmts loops = SLICE(Stmts, read->loops, outer, access_shared_loops(read, write));
-        Meeting *m = meeting_new(arena, read, write, outer);
+        Dependence *m = dependence_new(arena, read, write, outer);
         Exprs now = {0}, then = {0};
         bool is_serial = true, may_differ = false;
         EACH (j, loops) {
             PUSH(arena, now, loops.items[j]->loop.var);
-            PUSH(arena, then, meeting_in_b(m, LAST(now)));
-            const bool differs = !meeting_agrees(m, LAST(now));
+            PUSH(arena, then, dependence_in_b(m, LAST(now)));
+            const bool differs = !dependence_agrees(m, LAST(now));
             may_differ = may_differ || differs;
             is_serial = is_serial && (!differs || loops.items[j]->loop.kind == LOOP_SERIAL ||
                                       loops.items[j]->loop.kind == LOOP_UNROLLED);
@@ -303,7 +307,7 @@ static void require_final_operand(const Move *move, const Stmt *moved, const Axi
                   read_uncovered(arena, read, writes, outer).answer < ANSWER_DATA))
             too_late = expr_and(arena, too_late,
                                 expr_not(arena, runs_again(arena, m, moved->block, spans)));
-        require_no_meeting(s, m, too_late, move_problem(move));
+        require_no_dependence(s, m, too_late, move_problem(move));
     }
 }
 
@@ -338,14 +342,14 @@ void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *
 {
     Schedule *s = move->s;
     const Stmt *moved = sch_current(s, move->block);
-    EACH (i, check->contested)
-        require_read_in_time(move, moved, check->contested.items[i]);
+    EACH (i, check->overwritten_inputs)
+        require_read_in_time(move, moved, check->overwritten_inputs.items[i]);
     if (check->tied_loops)
         require_same_rounds(move, check, moved);
     if (!check->is_plain)
         require_fit_for_new_loops(move, moved);
     if (!move->is_reverse) {
-        require_readers_served(move, check, moved);
+        require_reads_covered(move, check, moved);
         if (!check->ran_everywhere)
             require_harmless_instances(move, check, moved);
         EACH (i, moved->block->writes)

@@ -96,7 +96,7 @@ Value prim_compute_inline(Schedule *s, Value *arg)
     Definition definition = {{s->arena, .stmt = inline_stmt, .expr = inline_expr},
                              .buffer = buffer};
     define(s, block, &definition);
-    require_value_can_wait(s, block);
+    require_producer_can_sink(s, block);
 
     sch_remove_leaf(s, block);
     scope = sch_current(s, scope);

@@ -36,7 +36,7 @@ Value prim_decompose_reduction(Schedule *s, Value *arg)
     const Nest nest = nest_of(s, loop, block);
     Analyzer *an = nest_analyzer(s, &nest);
     require_init_runs_first(s, an, &nest);
-    require_init_can_lead(s, an, &nest);
+    require_init_can_hoist(s, an, &nest);
 
     /* A temporary holds nothing of use in the cells that no init reaches. */
     const InitStyle style = {"", "_init", block->annotations,

@@ -366,7 +366,7 @@ Value prim_pad_einsum(Schedule *s, Value *arg)
         if (!is_input &&
             !(is_temporary(scope, region.buffer) && is_sole_writer(s, block, region.buffer)))
             PUSH(arena, outputs, padded);
-        edit_insert(s, &edit, (is_input ? site_before : site_after)(s, scope, block),
+        edit_insert(s, &edit, (is_input ? point_before : point_after)(s, scope, block),
                     pad_copy(s, &padding, region, padded, is_input));
         padded_nest = stmt_replace_buffer(arena, padded_nest, region.buffer, padded);
     }

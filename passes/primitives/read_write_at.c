@@ -16,7 +16,7 @@ typedef struct {
     const Buffer *buffer;
     bool is_write;
     PartRange reads, writes;
-    Intervals spans; /* of the uses that the copy serves */
+    Intervals spans; /* of the uses that go through the copy */
     Domain threads;  /* the loops around `loop` whose threads share the cache */
 } Tile;
 
@@ -161,7 +161,8 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
     const Stmt *copy = tile_copy(s, &tile, region, cache, loop->loop.body);
     ScopeEdit edit = {0};
     PUSH(arena, edit.allocs, cache);
-    edit_insert(s, &edit, (Site){loop, loop->loop.body, is_write ? served.last + 1 : served.first},
+    edit_insert(s, &edit,
+                (InsertionPoint){loop, loop->loop.body, is_write ? served.last + 1 : served.first},
                 copy);
     for (int p = served.first; p <= served.last; p++) {
         const Stmt *part = parts.items[p];

@@ -162,7 +162,7 @@ Value prim_reindex(Schedule *s, Value *arg)
 
     ScopeEdit edit = {0};
     PUSH(arena, edit.allocs, cached->buffer);
-    edit_insert(s, &edit, (choice.is_write ? site_after : site_before)(s, scope, block), copy);
+    edit_insert(s, &edit, (choice.is_write ? point_after : point_before)(s, scope, block), copy);
     edit_replace(s, &edit, block, stmt_redirect_to_cell(arena, block, buffer, cached));
     const bool holds_no_value = is_temporary(scope, buffer) && is_sole_writer(s, block, buffer);
     scope = edit_apply(s, scope, &edit);
@@ -258,15 +258,15 @@ static bool stays_in_bounds(Schedule *s, const CopyNest *nest, const Expr *cell,
     return expr_is_int(copy_bounds_guard(s, nest, cell, holder, NULL), 1);
 }
 
-/* The parts of the site's sequence from the site to the block, or the other way. */
-static const Stmt *stretch_to_site(Schedule *s, const Stmt *block, Site site)
+/* The parts of the point's sequence from the point to the block, or the other motion. */
+static const Stmt *stretch_to_site(Schedule *s, const Stmt *block, InsertionPoint point)
 {
-    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    const Stmts parts = stmt_parts(s->arena, point.sequence);
     int own = 0;
     while (!stmt_find_id(parts.items[own], block->id))
         own++;
-    return stmt_seq(s->arena, own < site.at ? SLICE(Stmts, parts, own, site.at)
-                                            : SLICE(Stmts, parts, site.at, own + 1));
+    return stmt_seq(s->arena, own < point.at ? SLICE(Stmts, parts, own, point.at)
+                                             : SLICE(Stmts, parts, point.at, own + 1));
 }
 
 static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
@@ -289,35 +289,35 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     const Axes axes = axes_used(arena, block->block, cell);
     require_own_cells(s, block, axes, cached);
 
-    Site site;
+    InsertionPoint point;
     if (is_write) {
         require_own_cells(s, block, axes, cell);
-        site = site_for_copy_back(s, scope, users, at, (Stmts){0});
+        point = point_for_copy_back(s, scope, users, at, (Stmts){0});
     } else {
         require_read_only(s, block, buffer);
         const Version version = version_seen_by(s, users, block);
-        site = site_for_version(s, scope, users, version, SLICE(Users, users, at, at + 1));
+        point = point_for_version(s, scope, users, version, SLICE(Users, users, at, at + 1));
     }
-    require_movable_cell(s, block, cell, stretch_to_site(s, block, site));
+    require_movable_cell(s, block, cell, stretch_to_site(s, block, point));
 
     Subst renamed = {0};
-    CopyNest nest = mirror_nest(s, block, axes, site.holder, &renamed);
+    CopyNest nest = mirror_nest(s, block, axes, point.holder, &renamed);
     const Expr *outside = expr_subst(arena, cell, &renamed);
     const Expr *inside = expr_subst(arena, cached, &renamed);
     const CopyNest unguarded = {nest.loops, nest.axes, NULL};
-    if (!is_write && stays_in_bounds(s, &unguarded, outside, site.holder) &&
-        stays_in_bounds(s, &unguarded, inside, site.holder))
+    if (!is_write && stays_in_bounds(s, &unguarded, outside, point.holder) &&
+        stays_in_bounds(s, &unguarded, inside, point.holder))
         nest = unguarded;
-    copy_keep_in_bounds(s, &nest, outside, site.holder, block);
-    copy_keep_in_bounds(s, &nest, inside, site.holder, NULL);
+    copy_keep_in_bounds(s, &nest, outside, point.holder, block);
+    copy_keep_in_bounds(s, &nest, inside, point.holder, NULL);
     const Stmt *copy = copy_store(arena, &nest, cached->buffer->name, is_write ? outside : inside,
                                   is_write ? inside : outside);
 
     ScopeEdit edit = {0};
     PUSH(arena, edit.allocs, cached->buffer);
-    edit_insert(s, &edit, site, copy);
+    edit_insert(s, &edit, point, copy);
     edit_replace(s, &edit, block, stmt_redirect_to_cell(arena, block, buffer, cached));
-    const bool holds_no_value = site.holder == scope && is_temporary(scope, buffer);
+    const bool holds_no_value = point.holder == scope && is_temporary(scope, buffer);
     edit_apply(s, scope, &edit);
     if (is_write && !holds_no_value)
         require_filled(s, sch_current(s, scope), cached->buffer);

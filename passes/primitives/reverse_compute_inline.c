@@ -105,7 +105,7 @@ Value prim_reverse_compute_inline(Schedule *s, Value *arg)
     const MovedConsumer moved = consumer_move(s, consumer, producer, store);
 
     const Stmt *merged_store = store_with_cell(arena, moved, store->store.value);
-    require_consumer_can_lead(s, block, producer);
+    require_consumer_can_hoist(s, block, producer);
     Block merged = *producer->block;
     const Expr *guard = moved.guard;
     if (!expr_is_int(guard, 1) && merged.body->kind == STMT_IF &&
@@ -180,7 +180,7 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
     merged.init = stmt_store(arena, output, indices, bias);
     merged.body = stmt_store(arena, output, indices,
                              expr_binary(arena, op, expr_load(arena, output, indices), term));
-    require_consumer_can_lead(s, epilogue, reduction);
+    require_consumer_can_hoist(s, epilogue, reduction);
 
     merge_blocks(s, reduction, merged, consumer);
     /* TVM leaves the unused allocation in place. */

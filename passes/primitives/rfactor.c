@@ -147,7 +147,7 @@ static void require_sound_parts(Factoring *f)
             !can_prove(f->an, expr_subst(f->arena, guards.items[i], &first)))
             refuse_unsafe(f->s, NODES(block), "the guard %s may skip the init of {0}",
                           expr_text(f->arena, guards.items[i]));
-    require_inputs_settled(f->s, &f->nest);
+    require_invariant_inputs(f->s, &f->nest);
 }
 
 static Exprs with_item(Arena *arena, Exprs list, int position, const Expr *item)

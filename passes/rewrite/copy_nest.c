@@ -1,3 +1,4 @@
+/* Builds the loop nests that fill and drain caches, with the guards that keep them in bounds. */
 #include "passes/rewrite/copy_nest.h"
 
 #include "ir/analysis/regions.h"

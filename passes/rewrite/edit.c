@@ -1,3 +1,5 @@
+/* Small edits of a schedule's tree: annotations, removing a leaf, replacing a buffer, tidying
+ * bindings. */
 #include "passes/rewrite/edit.h"
 
 #include "ir/arith/iter_map.h"

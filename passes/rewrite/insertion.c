@@ -1,3 +1,5 @@
+/* Lists the users of a buffer in program order, and finds the point between them where a copy
+ * belongs. */
 #include "passes/rewrite/insertion.h"
 
 #include "ir/analysis/access.h"
@@ -185,67 +187,68 @@ static bool share_a_loop(User a, User b)
     return false;
 }
 
-/* Sites */
+/* Insertion points */
 
-Site site_at_start(const Stmt *holder)
+InsertionPoint point_at_start(const Stmt *holder)
 {
-    Site site = {holder, stmt_body(holder), 0};
-    while (site.sequence->kind == STMT_SEQ && site.at < site.sequence->seq.count &&
-           site.sequence->seq.items[site.at]->kind == STMT_ASSERT)
-        site.at++;
-    return site;
+    InsertionPoint point = {holder, stmt_body(holder), 0};
+    while (point.sequence->kind == STMT_SEQ && point.at < point.sequence->seq.count &&
+           point.sequence->seq.items[point.at]->kind == STMT_ASSERT)
+        point.at++;
+    return point;
 }
 
-Site site_at_end(Schedule *s, const Stmt *holder)
+InsertionPoint point_at_end(Schedule *s, const Stmt *holder)
 {
-    return (Site){holder, stmt_body(holder), stmt_parts(s->arena, stmt_body(holder)).count};
+    return (InsertionPoint){holder, stmt_body(holder),
+                            stmt_parts(s->arena, stmt_body(holder)).count};
 }
 
-Site site_before(Schedule *s, const Stmt *holder, const Stmt *node)
+InsertionPoint point_before(Schedule *s, const Stmt *holder, const Stmt *node)
 {
-    Site site = site_at_start(holder);
-    const Stmts parts = stmt_parts(s->arena, site.sequence);
+    InsertionPoint point = point_at_start(holder);
+    const Stmts parts = stmt_parts(s->arena, point.sequence);
     const Stmt *child = node;
     while (sch_parent(s, child) && sch_parent(s, child)->id != holder->id)
         child = sch_parent(s, child);
-    while (site.at < parts.count &&
-           (parts.items[site.at]->id ? parts.items[site.at]->id != child->id
-                                     : !stmt_find_id(parts.items[site.at], child->id)))
-        site.at++;
-    if (site.at == parts.count)
+    while (point.at < parts.count &&
+           (parts.items[point.at]->id ? parts.items[point.at]->id != child->id
+                                      : !stmt_find_id(parts.items[point.at], child->id)))
+        point.at++;
+    if (point.at == parts.count)
         refuse(s, NODES(node, holder), "{0} is in the init of {1}, where no copy can be placed");
-    return site;
+    return point;
 }
 
-Site site_after(Schedule *s, const Stmt *holder, const Stmt *node)
+InsertionPoint point_after(Schedule *s, const Stmt *holder, const Stmt *node)
 {
-    Site site = site_before(s, holder, node);
-    site.at++;
-    return site;
+    InsertionPoint point = point_before(s, holder, node);
+    point.at++;
+    return point;
 }
 
 const Stmt *top_nest(Schedule *s, const Stmt *node)
 {
-    const Site site = site_before(s, sch_scope(s, node), node);
-    return stmt_parts(s->arena, site.sequence).items[site.at];
+    const InsertionPoint point = point_before(s, sch_scope(s, node), node);
+    return stmt_parts(s->arena, point.sequence).items[point.at];
 }
 
-Site site_between(Schedule *s, const Stmt *scope, User earlier, User later)
+InsertionPoint point_between(Schedule *s, const Stmt *scope, User earlier, User later)
 {
-    Site site = {.holder = scope};
+    InsertionPoint point = {.holder = scope};
     int depth = 0;
     for (; depth < earlier.path.count && depth < later.path.count &&
            earlier.path.items[depth] == later.path.items[depth];
          depth++) {
-        site.sequence = later.path.items[depth];
-        if (site.sequence->kind == STMT_FOR)
-            site.holder = site.sequence;
+        point.sequence = later.path.items[depth];
+        if (point.sequence->kind == STMT_FOR)
+            point.holder = point.sequence;
     }
-    if (!site.sequence || site.sequence->kind != STMT_SEQ)
+    if (!point.sequence || point.sequence->kind != STMT_SEQ)
         refuse(s, NODES(earlier.stmt, later.stmt),
                "{0} and {1} do not follow one another, so no copy fits between them");
-    site.at = stmts_find(stmt_parts(s->arena, site.sequence), later.path.items[depth]);
-    return site;
+    point.at = stmts_find(stmt_parts(s->arena, point.sequence), later.path.items[depth]);
+    return point;
 }
 
 int user_position(Schedule *s, Users users, const Stmt *block)
@@ -293,20 +296,22 @@ User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, St
     return first;
 }
 
-Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version version, Users readers)
+InsertionPoint point_for_version(Schedule *s, const Stmt *scope, Users users, Version version,
+                                 Users readers)
 {
     if (!readers.count)
-        return version.from ? site_at_end(s, scope) : site_at_start(scope);
-    const Site site = version.from
-                          ? site_between(s, scope, users.items[version.from - 1], readers.items[0])
-                          : site_at_start(scope);
+        return version.from ? point_at_end(s, scope) : point_at_start(scope);
+    const InsertionPoint point =
+        version.from ? point_between(s, scope, users.items[version.from - 1], readers.items[0])
+                     : point_at_start(scope);
     if (version.to < users.count && share_a_loop(LAST(readers), users.items[version.to]))
         refuse_unsafe(s, NODES(LAST(readers).stmt, users.items[version.to].stmt),
                       "{0} would read a copy that misses what {1} wrote in earlier iterations");
-    return site;
+    return point;
 }
 
-Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer, Stmts cached)
+InsertionPoint point_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer,
+                                   Stmts cached)
 {
     const User source = users.items[writer];
     for (int i = writer + 1, overwriter = -1; i < users.count; i++) {
@@ -320,24 +325,24 @@ Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer,
         next++;
     const User waiting = first_dependent(
         s, scope, source, next < users.count ? users.items[next] : (User){0}, cached);
-    const Site site =
-        waiting.stmt ? site_between(s, scope, source, waiting) : site_at_end(s, scope);
+    const InsertionPoint point =
+        waiting.stmt ? point_between(s, scope, source, waiting) : point_at_end(s, scope);
     for (int i = 0; i < writer; i++) {
         const User earlier = users.items[i];
         if (share_a_loop(earlier, source) &&
-            !sch_encloses(s, site_between(s, scope, earlier, source).holder, site.holder))
+            !sch_encloses(s, point_between(s, scope, earlier, source).holder, point.holder))
             refuse_unsafe(s, NODES(earlier.stmt, source.stmt),
                           "{0} would miss what {1} wrote in earlier iterations, which is copied "
                           "back only after their loop");
     }
-    return site;
+    return point;
 }
 
 /* Edits */
 
-void edit_insert(Schedule *s, ScopeEdit *edit, Site site, const Stmt *stmt)
+void edit_insert(Schedule *s, ScopeEdit *edit, InsertionPoint point, const Stmt *stmt)
 {
-    PUSH(s->arena, edit->sites, site);
+    PUSH(s->arena, edit->points, point);
     PUSH(s->arena, edit->inserted, stmt);
 }
 
@@ -359,8 +364,8 @@ static const Stmt *edit_inside(Editor *editor, const Stmt *stmt)
     if (replaced >= 0)
         return edit->replacements.items[replaced];
     bool affected = false;
-    EACH (i, edit->sites)
-        affected |= stmt_may_hold(stmt, edit->sites.items[i].sequence);
+    EACH (i, edit->points)
+        affected |= stmt_may_hold(stmt, edit->points.items[i].sequence);
     EACH (i, edit->old)
         affected |= stmt_may_hold(stmt, edit->old.items[i]);
     return affected && stmt->kind != STMT_BLOCK ? stmt_map(&editor->base, stmt) : stmt;
@@ -372,14 +377,14 @@ static const Stmt *edit_stmt(Rewriter *r, const Stmt *stmt)
     const ScopeEdit *edit = editor->edit;
     const Stmt *grown = stmt;
     Ints gaps = {0};
-    EACH (i, edit->sites) {
-        const Site site = edit->sites.items[i];
-        if (site.sequence != stmt)
+    EACH (i, edit->points) {
+        const InsertionPoint point = edit->points.items[i];
+        if (point.sequence != stmt)
             continue;
-        int at = site.at;
+        int at = point.at;
         EACH (j, gaps)
-            at += gaps.items[j] <= site.at;
-        PUSH(r->arena, gaps, site.at);
+            at += gaps.items[j] <= point.at;
+        PUSH(r->arena, gaps, point.at);
         grown = seq_insert(r->arena, grown, at, edit->inserted.items[i]);
     }
     if (grown == stmt)
@@ -402,13 +407,13 @@ static Mentions free_mentions(Schedule *s, const Stmt *stmt)
     return mentions;
 }
 
-static void require_bound_vars(Schedule *s, Site site, const Stmt *inserted)
+static void require_bound_vars(Schedule *s, InsertionPoint point, const Stmt *inserted)
 {
     const Mentions needed = free_mentions(s, inserted);
-    const Stmts parts = needed ? stmt_parts(s->arena, site.sequence) : (Stmts){0};
+    const Stmts parts = needed ? stmt_parts(s->arena, point.sequence) : (Stmts){0};
     EACH (i, parts) {
         if (!(parts.items[i]->mentions & needed) ||
-            (i < site.at && parts.items[i]->kind == STMT_BIND))
+            (i < point.at && parts.items[i]->kind == STMT_BIND))
             continue;
         const Exprs vars = stmt_defined_vars(s->arena, parts.items[i]);
         EACH (v, vars)
@@ -420,8 +425,8 @@ static void require_bound_vars(Schedule *s, Site site, const Stmt *inserted)
 
 const Stmt *edit_apply(Schedule *s, const Stmt *scope, const ScopeEdit *edit)
 {
-    EACH (i, edit->sites)
-        require_bound_vars(s, edit->sites.items[i], edit->inserted.items[i]);
+    EACH (i, edit->points)
+        require_bound_vars(s, edit->points.items[i], edit->inserted.items[i]);
     Editor editor = {{.arena = s->arena, .stmt = edit_stmt}, edit};
     Block block = *scope->block;
     block.body = edit_stmt(&editor.base, block.body);

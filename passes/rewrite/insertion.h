@@ -43,15 +43,15 @@ typedef struct {
     const Stmt *holder; /* the innermost loop around the gap, or else the scope */
     const Stmt *sequence;
     int at;
-} Site;
+} InsertionPoint;
 
-Site site_at_start(const Stmt *holder);
-Site site_at_end(Schedule *s, const Stmt *holder);
+InsertionPoint point_at_start(const Stmt *holder);
+InsertionPoint point_at_end(Schedule *s, const Stmt *holder);
 /* In the body of `holder`, around the part that holds `node`. */
-Site site_before(Schedule *s, const Stmt *holder, const Stmt *node);
-Site site_after(Schedule *s, const Stmt *holder, const Stmt *node);
+InsertionPoint point_before(Schedule *s, const Stmt *holder, const Stmt *node);
+InsertionPoint point_after(Schedule *s, const Stmt *holder, const Stmt *node);
 /* Just before `later`, in the innermost sequence that also holds `earlier`. */
-Site site_between(Schedule *s, const Stmt *scope, User earlier, User later);
+InsertionPoint point_between(Schedule *s, const Stmt *scope, User earlier, User later);
 
 /* The users [from, to) see the same contents: the one before them, if any, wrote them. A writer
  * counts as seeing its own results. */
@@ -63,19 +63,21 @@ Version version_seen_by(Schedule *s, Users users, const Stmt *block);
  * A user without a statement stands for none. */
 User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, Stmts ignored);
 /* Where to copy a version for `readers`, which are among its users. */
-Site site_for_version(Schedule *s, const Stmt *scope, Users users, Version version, Users readers);
+InsertionPoint point_for_version(Schedule *s, const Stmt *scope, Users users, Version version,
+                                 Users readers);
 /* Where to copy back the results of a writer: before the next user that is not in `cached`. */
-Site site_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer, Stmts cached);
+InsertionPoint point_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer,
+                                   Stmts cached);
 
 /* A rewrite of one scope. */
 typedef struct {
     Buffers allocs;
-    LIST_OF(Site) sites;
-    Stmts inserted; /* one for each site */
+    LIST_OF(InsertionPoint) points;
+    Stmts inserted; /* one for each point */
     Stmts old, replacements;
 } ScopeEdit;
 
-void edit_insert(Schedule *s, ScopeEdit *edit, Site site, const Stmt *stmt);
+void edit_insert(Schedule *s, ScopeEdit *edit, InsertionPoint point, const Stmt *stmt);
 void edit_replace(Schedule *s, ScopeEdit *edit, const Stmt *old, const Stmt *replacement);
 /* Applies the edit to the schedule; the result is the new scope. Refuses to insert a statement
  * before a variable that it uses is bound. */

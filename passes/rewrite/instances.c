@@ -1,3 +1,4 @@
+/* Compares the instances of a block before and after a step, as writes to a buffer of marks. */
 #include "passes/rewrite/instances.h"
 
 #include "ir/analysis/reducer.h"
@@ -217,11 +218,11 @@ static bool starts_together(Schedule *s, const Stmt *block, Exprs order)
     return true;
 }
 
-static Exprs as_seen_by_b(Arena *arena, Meeting *m, Exprs list)
+static Exprs as_seen_by_b(Arena *arena, Dependence *m, Exprs list)
 {
     Exprs seen = {0};
     EACH (i, list)
-        PUSH(arena, seen, meeting_in_b(m, list.items[i]));
+        PUSH(arena, seen, dependence_in_b(m, list.items[i]));
     return seen;
 }
 
@@ -265,8 +266,8 @@ void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char 
                 (!a->in_init && !b->in_init && a->spelled == b->spelled && a->block == b->block &&
                  a->block && a->block->block->init && commutes(arena, a->block)))
                 continue;
-            Meeting *m = meeting_new(arena, a, b, shared);
-            require_no_meeting(
+            Dependence *m = dependence_new(arena, a, b, shared);
+            require_no_dependence(
                 s, m,
                 expr_and(arena, lexically_before(arena, old, as_seen_by_b(arena, m, old)),
                          lexically_before(arena, as_seen_by_b(arena, m, instance.indices),
@@ -281,10 +282,10 @@ static bool reruns_within(Schedule *s, const Stmt *block, Stmts loops)
     Arena *arena = s->arena;
     const Access instance =
         instance_access(arena, s->state.func, block, instance_marks(arena, block->block));
-    Meeting *m = meeting_new(arena, &instance, &instance, instance.loops.count - loops.count);
+    Dependence *m = dependence_new(arena, &instance, &instance, instance.loops.count - loops.count);
     const Exprs vars = loop_vars(arena, loops);
-    return meeting_solve(m, lexically_before(arena, vars, as_seen_by_b(arena, m, vars))).answer >=
-           ANSWER_DATA;
+    return dependence_solve(m, lexically_before(arena, vars, as_seen_by_b(arena, m, vars)))
+               .answer >= ANSWER_DATA;
 }
 
 void require_terms_once(Schedule *s, const Stmt *block, const char *problem)

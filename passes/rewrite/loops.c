@@ -1,3 +1,4 @@
+/* Conditions on a loop that is to be cut up, its factors, and guards for its tail. */
 #include "passes/rewrite/loops.h"
 
 #include "ir/query.h"

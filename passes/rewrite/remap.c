@@ -1,3 +1,5 @@
+/* One rewriter for the loads, stores and declared regions of a buffer, so that they stay in step.
+ */
 #include "passes/rewrite/remap.h"
 
 #include "ir/visit.h"

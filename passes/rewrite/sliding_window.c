@@ -1,3 +1,4 @@
+/* The conditions under which a window may skip what the last one computed, and fit in a ring. */
 #include "passes/rewrite/sliding_window.h"
 
 #include "ir/query.h"
@@ -146,8 +147,8 @@ static void require_stable(Schedule *s, const Stmt *block, const Stmt *level, co
     if (block->block->body->kind != STMT_STORE)
         EACH (i, stores)
             is_pure = is_pure && (has_opaque_axis(block->block) ||
-                                  holds_steady_values(s, stores.items[i]->store.buffer,
-                                                      loops_down_to(s, outer) - 1));
+                                  recomputes_same_values(s, stores.items[i]->store.buffer,
+                                                         loops_down_to(s, outer) - 1));
     if (!is_pure)
         refuse_unsafe(s, NODES(block, outer),
                       "{0} may overwrite a cell with another value as {1} advances");
@@ -360,19 +361,19 @@ static Answer laps(Arena *arena, Access first, Access second, int shared, int di
     UNSHARE(arena, first.indices);
     UNSHARE(arena, second.indices);
     first.indices.items[dim] = second.indices.items[dim] = expr_int(arena, first_index->dtype, 0);
-    Meeting *m = meeting_new(arena, &first, &second, shared);
+    Dependence *m = dependence_new(arena, &first, &second, shared);
     Exprs first_time = {0}, second_time = {0};
     for (int i = shared; i < access_shared_loops(&first, &second); i++) {
         PUSH(arena, first_time, first.domain.items[i].var);
-        PUSH(arena, second_time, meeting_in_b(m, second.domain.items[i].var));
+        PUSH(arena, second_time, dependence_in_b(m, second.domain.items[i].var));
     }
     PUSH(arena, first_time, expr_int(arena, DT_INT32, first.order));
     PUSH(arena, second_time, expr_int(arena, DT_INT32, second.order));
-    second_index = meeting_in_b(m, second_index);
+    second_index = dependence_in_b(m, second_index);
     const Expr *distance = ahead ? expr_sub(arena, first_index, second_index)
                                  : expr_sub(arena, second_index, first_index);
-    return meeting_solve(m, expr_and(arena, lexically_before(arena, first_time, second_time),
-                                     expr_ge(arena, distance, size)))
+    return dependence_solve(m, expr_and(arena, lexically_before(arena, first_time, second_time),
+                                        expr_ge(arena, distance, size)))
         .answer;
 }
 

@@ -1,3 +1,4 @@
+/* Sorts a contraction's axes into roles, and reindexes it into a plain batched matmul. */
 #include "passes/rules/contraction.h"
 
 #include "ir/fold.h"

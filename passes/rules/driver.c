@@ -17,9 +17,9 @@ static void apply_and_mark(Schedule *s, void *context)
         s, func_with_attr(s->arena, s->state.func, SCHEDULED_MARK, attr_bool(s->arena, true)));
 }
 
-bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, Prepared *prepared)
+bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *prefix)
 {
-    Attempt attempt = {call->rule, {call->args, tuning, prepared}};
+    Attempt attempt = {call->rule, {call->args, tuning, prefix}};
     return sch_try(s, apply_and_mark, &attempt);
 }
 
@@ -50,22 +50,22 @@ RuleOutcome rules_apply(Schedule *s, RuleList rules)
     RuleOutcome outcome = {.was_scheduled = func_is_scheduled(s->state.func)};
     if (outcome.was_scheduled)
         return outcome;
-    Prepared prepared = {0};
+    SharedPrefix prefix = {0};
     const RuleList calls = expand_default(s, rules);
     EACH (i, calls) {
         const RuleCall *call = &calls.items[i];
-        if (rule_attempt(s, call, false, &prepared)) {
+        if (rule_attempt(s, call, false, &prefix)) {
             outcome.call = *call;
             outcome.taken_by = call->rule->name;
             break;
         }
         PUSH(s->arena, outcome.declined, (RuleDecline){call->rule->name, s->refusal});
-        prepared.needs_rescue |= failed_rather_than_declined(s, call->rule);
+        prefix.earlier_rule_failed |= failed_rather_than_declined(s, call->rule);
     }
     return outcome;
 }
 
-static const char *reason_text(Schedule *s, const Complaint *why)
+static const char *reason_text(Schedule *s, const StepDiag *why)
 {
     Diags rendered = {.arena = s->arena};
     sch_report(s, why, DIALECT_0_27, &rendered);

@@ -1,3 +1,5 @@
+/* Tells the matrix from the vectors by the axes that each uses, and orders the loops as the matrix
+ * lies. */
 #include "passes/rules/matvec.h"
 
 #include "ir/query.h"

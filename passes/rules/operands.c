@@ -1,3 +1,4 @@
+/* Reads a block's declared regions as sets of axes, and as digits of an address. */
 #include "passes/rules/operands.h"
 
 #include "ir/arith/iter_map.h"

@@ -20,7 +20,7 @@ bool rules_parse(Arena *arena, const char *text, Span span, RuleList *list, Diag
 
 typedef struct {
     const char *rule;
-    Complaint why;
+    StepDiag why;
 } RuleDecline;
 
 typedef struct {

@@ -1,3 +1,4 @@
+/* Thin wrappers around instructions; each declines where the block lacks what is asked for. */
 #include "passes/rules/shorthands.h"
 
 Values loops_of(Schedule *s, Value block)

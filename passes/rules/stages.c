@@ -1,3 +1,4 @@
+/* Brings a function's leaf blocks to normal form, once for all the rules that start with it. */
 #include "passes/rules/stages.h"
 
 #include "ir/query.h"
@@ -80,7 +81,7 @@ Values normalize_stages(Schedule *s)
     return leaves;
 }
 
-static bool resume(Schedule *s, const Opening *opening)
+static bool resume(Schedule *s, const Checkpoint *opening)
 {
     if (opening->from != s->state.func)
         return false;
@@ -90,22 +91,22 @@ static bool resume(Schedule *s, const Opening *opening)
 
 Values open_normalized(Schedule *s, const RuleRun *run)
 {
-    Opening *opening = &run->prepared->normal;
+    Checkpoint *opening = &run->prefix->normal;
     if (!resume(s, opening)) {
         const Func *from = s->state.func;
         const Values stages = normalize_stages(s);
-        *opening = (Opening){from, s->state, stages};
+        *opening = (Checkpoint){from, s->state, stages};
     }
     return opening->stages;
 }
 
 Values open_inlined(Schedule *s, const RuleRun *run)
 {
-    Opening *opening = &run->prepared->inlined;
+    Checkpoint *opening = &run->prefix->inlined;
     if (!resume(s, opening)) {
         const Func *from = s->state.func;
         const Values stages = inline_spatial_runs(s, open_normalized(s, run));
-        *opening = (Opening){from, s->state, stages};
+        *opening = (Checkpoint){from, s->state, stages};
     }
     return opening->stages;
 }

@@ -13,11 +13,12 @@ typedef struct {
     const Func *from; /* NULL until it is filled */
     ScheduleState state;
     Values stages;
-} Opening;
-typedef struct Prepared {
-    Opening normal, inlined;
-    bool needs_rescue; /* an earlier rule failed where TVM would have stopped with an error */
-} Prepared;
+} Checkpoint;
+typedef struct SharedPrefix {
+    Checkpoint normal, inlined;
+    bool
+        earlier_rule_failed; /* an earlier rule failed where TVM would have stopped with an error */
+} SharedPrefix;
 
 Value root_block(Schedule *s);
 Values top_blocks(Schedule *s); /* the root's children, as they are; declines if there are none */

@@ -1,3 +1,4 @@
+/* Expands rules.def into its table, and describes its rows for `list` and `help`. */
 #include "passes/rules/table.h"
 
 #include <inttypes.h>

@@ -9,8 +9,8 @@
 
 typedef struct {
     const int64_t *args;
-    bool tuning;               /* it is asked for a point of its space, not for its default */
-    struct Prepared *prepared; /* work that the rules for one function share; see stages.h */
+    bool tuning;                 /* it is asked for a point of its space, not for its default */
+    struct SharedPrefix *prefix; /* work that the rules for one function share; see stages.h */
 } RuleRun;
 
 #define RULE(id, ...) void rule_##id(Schedule *s, const RuleRun *run);
@@ -53,7 +53,7 @@ bool audience_includes(Audience audience, const Target *target);
 const char *audience_name(Audience audience); /* "a GPU target" */
 
 /* Runs one rule and marks the function. False, with the reason in s->refusal, if it declines. */
-bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, struct Prepared *prepared);
+bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, struct SharedPrefix *prefix);
 
 /* A rule's choice: `untuned`, or while tuning a traced draw from `candidates`. Hand the value to
  * split or annotate as it is, so that the trace names the draw. */

@@ -1,3 +1,4 @@
+/* Expands instrs.def into its table, and looks up instructions and parameters by name. */
 #include "passes/schedule/instr.h"
 
 #include "ir/base/text.h"

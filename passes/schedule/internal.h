@@ -18,14 +18,14 @@ struct Facts {
 /* The first version of the loop or block that the schedule saw. */
 const Stmt *sch_first_version(Schedule *s, const Stmt *node);
 
-/* scratch.c. While a step runs, s->arena is a scratch arena. Leaving it rescues the function, the
+/* scratch.c. While a step runs, s->arena is a scratch arena. Leaving it promotes the function, the
  * warnings, the arguments and the result; abandoning it, once the state is restored, the refusal.
  */
-void workspace_enter(Schedule *s);
-void workspace_leave(Schedule *s, Values args, Value *result);
-void workspace_abandon(Schedule *s);
-bool workspace_holds(const Schedule *s, const void *address);
+void scratch_enter(Schedule *s);
+void scratch_leave(Schedule *s, Values args, Value *result);
+void scratch_abandon(Schedule *s);
+bool scratch_holds(const Schedule *s, const void *address);
 
-void places_rescue(Schedule *s, const Rescue *rescue);
+void node_table_promote(Schedule *s, const Promotion *promotion);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef LIST_OF(uint32_t) Ids;
 
-struct Places {
+struct NodeTable {
     LIST_OF(Place) by_id;
     Map by_name; /* Ids of the blocks that have ever had the name */
     Ids fresh;
@@ -30,22 +30,22 @@ struct Places {
 
 static __attribute__((noinline)) void add_places(Schedule *s, uint32_t last)
 {
-    while ((uint32_t)s->places->by_id.count <= last)
-        PUSH(s->lasting, s->places->by_id, (Place){0});
+    while ((uint32_t)s->nodes->by_id.count <= last)
+        PUSH(s->lasting, s->nodes->by_id, (Place){0});
 }
 
 static Place *place_of(Schedule *s, uint32_t id)
 {
-    if ((uint32_t)s->places->by_id.count <= id)
+    if ((uint32_t)s->nodes->by_id.count <= id)
         add_places(s, id);
-    return &s->places->by_id.items[id];
+    return &s->nodes->by_id.items[id];
 }
 
 static void note_name(Schedule *s, const Stmt *block)
 {
-    Ids *ids = map_get_text(&s->places->by_name, block->block->name);
+    Ids *ids = map_get_text(&s->nodes->by_name, block->block->name);
     if (!ids)
-        map_put_text(s->lasting, &s->places->by_name, arena_strdup(s->lasting, block->block->name),
+        map_put_text(s->lasting, &s->nodes->by_name, arena_strdup(s->lasting, block->block->name),
                      ids = NEW(s->lasting, Ids));
     EACH (i, *ids)
         if (ids->items[i] == block->id)
@@ -57,20 +57,20 @@ static void set_node(Schedule *s, Place *place, const Stmt *node)
 {
     if (s->arena != s->lasting && place->node != node && !place->is_fresh) {
         place->is_fresh = true;
-        PUSH(s->lasting, s->places->fresh, node->id);
+        PUSH(s->lasting, s->nodes->fresh, node->id);
     }
     place->node = node;
 }
 
-void places_rescue(Schedule *s, const Rescue *rescue)
+void node_table_promote(Schedule *s, const Promotion *promotion)
 {
-    EACH (i, s->places->fresh) {
-        Place *place = place_of(s, s->places->fresh.items[i]);
-        place->node = rescue_stmt(rescue, place->node);
-        place->first = rescue_stmt(rescue, place->first);
+    EACH (i, s->nodes->fresh) {
+        Place *place = place_of(s, s->nodes->fresh.items[i]);
+        place->node = promote_stmt(promotion, place->node);
+        place->first = promote_stmt(promotion, place->first);
         place->is_fresh = false;
     }
-    TRUNCATE(s->places->fresh, 0);
+    TRUNCATE(s->nodes->fresh, 0);
 }
 
 typedef struct {
@@ -82,14 +82,14 @@ typedef struct {
 static Place *note_place(Schedule *s, const Stmt *node, uint32_t parent)
 {
     Place *place = place_of(s, node->id);
-    assert(place->seen != s->places->update && "an id stands twice in the function");
+    assert(place->seen != s->nodes->update && "an id stands twice in the function");
     if (node->kind == STMT_BLOCK && (!place->node || place->node->block->name != node->block->name))
         note_name(s, node);
     place->shared = place->alive && place->node == node;
     set_node(s, place, node);
     place->first = place->first ? place->first : node;
     place->parent = parent;
-    place->seen = s->places->update;
+    place->seen = s->nodes->update;
     place->alive = true;
     return place;
 }
@@ -107,7 +107,7 @@ static void leave(Visitor *v, const Stmt *node)
 {
     Schedule *s = ((Update *)v)->s;
     Place *place = place_of(s, node->id);
-    if (node->id && place->seen != s->places->update) {
+    if (node->id && place->seen != s->nodes->update) {
         place->alive = false;
         place->removed_by = s->running;
         place->removed_at = s->span;
@@ -138,7 +138,7 @@ static void drop_common_ends(Stmts *a, Stmts *b)
 
 static void update_places(Schedule *s, const Stmt *old, const Stmt *replacement, uint32_t parent)
 {
-    s->places->update++;
+    s->nodes->update++;
     Stmts gone = STMTS(old), come = STMTS(replacement);
     if (is_edit_of_sequence(old, replacement)) {
         note_place(s, replacement, parent);
@@ -158,8 +158,8 @@ static void update_places(Schedule *s, const Stmt *old, const Stmt *replacement,
 
 void sch_set_func(Schedule *s, const Func *func)
 {
-    if (!s->places)
-        s->places = NEW(s->lasting, struct Places);
+    if (!s->nodes)
+        s->nodes = NEW(s->lasting, struct NodeTable);
     const Stmt *old = s->state.func ? s->state.func->body : NULL;
     if (func->body != old)
         update_places(s, old, func->body, 0);
@@ -215,7 +215,7 @@ void sch_replace(Schedule *s, const Stmt *old, const Stmt *replacement)
 
 static const Stmt *alive_node(Schedule *s, uint32_t id)
 {
-    const Place *place = id < (uint32_t)s->places->by_id.count ? &s->places->by_id.items[id] : NULL;
+    const Place *place = id < (uint32_t)s->nodes->by_id.count ? &s->nodes->by_id.items[id] : NULL;
     return place && place->alive ? place->node : NULL;
 }
 
@@ -244,7 +244,7 @@ const Stmt *sch_root(Schedule *s)
 
 Stmts sch_blocks_named(Schedule *s, const char *name)
 {
-    const Ids *ids = map_get_text(&s->places->by_name, name);
+    const Ids *ids = map_get_text(&s->nodes->by_name, name);
     Stmts found = {0};
     for (int i = 0; ids && i < ids->count; i++) {
         const Stmt *block = alive_node(s, ids->items[i]);

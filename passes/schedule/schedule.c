@@ -1,5 +1,6 @@
 /* Running instructions: checking their arguments, tracing them, and undoing what was refused. */
 #include "passes/schedule/internal.h"
+#include "passes/schedule/verifier.h"
 
 Schedule *sch_new(Arena *arena, const Func *func)
 {
@@ -38,7 +39,7 @@ bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context)
         s->hidden = hidden;
         sch_restore(s, before);
         if (s->arena != arena)
-            workspace_abandon(s);
+            scratch_abandon(s);
         return false;
     }
     body(s, context);
@@ -123,6 +124,14 @@ static void require_within_limits(Schedule *s, const Stmt *before, const Stmt *a
                MAX_SCHEDULED_DEPTH);
 }
 
+/* A fault that the function had already is the input's. */
+static void verify_step(Schedule *s, const Instr *instr, const Func *before)
+{
+    const char *fault = s->broken_ir ? NULL : ir_fault(s->lasting, s->state.func);
+    if (fault && !ir_fault(s->lasting, before))
+        s->broken_ir = arena_printf(s->lasting, "after %s, %s", instr->name, fault);
+}
+
 Value sch_do(Schedule *s, InstrId id, Values args)
 {
     const Instr *instr = &instrs[id], *outer = s->running;
@@ -138,16 +147,18 @@ Value sch_do(Schedule *s, InstrId id, Values args)
     const Func *before = s->state.func;
     const bool expands = instr->flags & INSTR_EXPANDS, is_step = !expands && !s->hidden;
     if (is_step)
-        workspace_enter(s);
+        scratch_enter(s);
     s->hidden += !expands;
     Value result = instr->run(s, arg);
     s->hidden -= !expands;
     if (is_step)
-        workspace_leave(s, (Values){arg, count, 0}, &result);
+        scratch_leave(s, (Values){arg, count, 0}, &result);
     else
         result = value_copy(s->arena, result);
     require_within_limits(s, before->body, s->state.func->body);
     s->running = outer;
+    if (VERIFIES_EACH_STEP && is_step && s->state.func != before)
+        verify_step(s, instr, before);
 
     if (is_step && !(instr->flags & INSTR_OWN && s->state.func == before)) {
         number_result(s, &result);

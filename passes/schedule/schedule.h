@@ -27,14 +27,14 @@ typedef struct {
     Span span;
     const Func *func; /* the version that holds the culprits */
     Stmts culprits;
-} Complaint;
+} StepDiag;
 
 /* All that a refusal puts back. */
 typedef struct {
     const Func *func;
     Steps trace;
     int traced_values;
-    LIST_OF(Complaint) warnings;
+    LIST_OF(StepDiag) warnings;
     bool needs_audit;       /* a verdict rests on what later steps may change */
     bool has_guarded_parts; /* an rfactor made partial results that a guard may leave unset */
     uint64_t random;        /* the state of the generator that sampling draws from */
@@ -47,7 +47,8 @@ struct Schedule {
     Arena *arena;
     Arena *lasting;
     ScheduleState state;
-    Complaint refusal; /* why the last sch_try failed */
+    StepDiag refusal;      /* why the last sch_try failed */
+    const char *broken_ir; /* the first finding of verifier.h, which no undo takes back; or NULL */
 
     /* Set by whoever drives the schedule. */
     Span span;                           /* of the user's step that is running */
@@ -64,7 +65,7 @@ struct Schedule {
     int hidden; /* the number of running instructions whose own steps are not traced */
     ArenaMark step_start;
     int warnings_before_step;
-    struct Places *places;
+    struct NodeTable *nodes;
     struct Facts *facts;
 };
 
@@ -107,8 +108,8 @@ _Noreturn void sch_rethrow(Schedule *s); /* passes s->refusal on to the next sch
 void sch_warn(Schedule *s, const char *code, Stmts culprits, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
-const char *complaint_text(Arena *arena, const Complaint *complaint); /* with its culprits named */
-void sch_report(Schedule *s, const Complaint *complaint, Dialect dialect, Diags *diags);
+const char *step_diag_text(Arena *arena, const StepDiag *diag); /* with its culprits named */
+void sch_report(Schedule *s, const StepDiag *diag, Dialect dialect, Diags *diags);
 
 /* Handles. The two special ids are what sample_compute_location can answer instead of a loop. */
 #define LOOP_ID_ROOT UINT32_MAX
@@ -119,7 +120,7 @@ bool sch_is_alive(Schedule *s, Value handle);
 const Stmt *sch_stmt(Schedule *s, Value handle); /* refuses a dead one, naming the step at fault */
 Stmts sch_stmts(Schedule *s, Value list);
 
-/* Places. Loops and blocks are found by id, so an older version of a node will do as an argument.
+/* The tree. Loops and blocks are found by id, so an older version of a node will do as an argument.
  */
 const Stmt *sch_root(Schedule *s); /* the root block; refuses a function that has none */
 const Stmt *sch_current(Schedule *s, const Stmt *node); /* its present version, or NULL */

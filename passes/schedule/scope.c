@@ -77,7 +77,7 @@ Exprs sch_sizes(Schedule *s)
     const Params params = s->state.func->params;
     struct Facts *facts = s->facts;
     if (facts->symbols_of.items != params.items) {
-        facts->symbols_of = workspace_holds(s, params.items) ? (Params){0} : params;
+        facts->symbols_of = scratch_holds(s, params.items) ? (Params){0} : params;
         facts->symbols = (Exprs){0};
         EACH (i, params)
             for (int j = 0; params.items[i].buffer && j < params.items[i].buffer->shape.count; j++)
@@ -238,7 +238,7 @@ bool sch_has_annotation(Schedule *s, const Stmt *node, const char *key)
 {
     enum { LONG_LIST = 64 };
     const Attrs attrs = node->annotations;
-    if (attrs.count < LONG_LIST || workspace_holds(s, attrs.items))
+    if (attrs.count < LONG_LIST || scratch_holds(s, attrs.items))
         return attrs_find(attrs, key) != NULL;
     KeyIndex *index = map_get(&s->facts->keys, attrs.items);
     if (!index)

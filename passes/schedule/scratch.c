@@ -4,76 +4,76 @@
 
 enum { USUAL_STEP = 64 << 10 };
 
-void workspace_enter(Schedule *s)
+void scratch_enter(Schedule *s)
 {
     s->arena = arena_scratch(s->lasting);
     s->step_start = arena_mark(s->arena, USUAL_STEP);
     s->warnings_before_step = s->state.warnings.count;
 }
 
-bool workspace_holds(const Schedule *s, const void *address)
+bool scratch_holds(const Schedule *s, const void *address)
 {
     return s->arena != s->lasting && arena_gave_since(s->arena, &s->step_start, address);
 }
 
-static const IndexMap *rescue_index_map(const Rescue *r, const IndexMap *old)
+static const IndexMap *promote_index_map(const Promotion *r, const IndexMap *old)
 {
-    if (!rescue_is_needed(r, old))
+    if (!needs_promotion(r, old))
         return old;
     IndexMap *map = arena_copy(r->to, old, sizeof *old);
-    RESCUE_LIST(r, map->params);
-    RESCUE_LIST(r, map->results);
-    map->inverse = rescue_index_map(r, map->inverse);
+    PROMOTE_LIST(r, map->params);
+    PROMOTE_LIST(r, map->results);
+    map->inverse = promote_index_map(r, map->inverse);
     return map;
 }
 
 /* Lists are always copied, since they may stand on the stack. */
-static Value rescue_value(const Rescue *r, Value value)
+static Value promote_value(const Promotion *r, Value value)
 {
     if (value.kind == V_STRING) {
-        value.string = rescue_text(r, value.string);
+        value.string = promote_text(r, value.string);
     } else if (value.kind == V_INDEX_MAP) {
-        value.index_map = rescue_index_map(r, value.index_map);
+        value.index_map = promote_index_map(r, value.index_map);
     } else if (value.kind == V_LIST || value.kind == V_MAP) {
         UNSHARE(r->to, value.list);
         EACH (i, value.list)
-            value.list.items[i] = rescue_value(r, value.list.items[i]);
+            value.list.items[i] = promote_value(r, value.list.items[i]);
     }
     return value;
 }
 
-static void rescue_complaint(const Rescue *r, Complaint *complaint)
+static void promote_diag(const Promotion *r, StepDiag *diag)
 {
-    complaint->message = rescue_text(r, complaint->message);
-    complaint->func = rescue_func(r, complaint->func);
-    RESCUE_LIST(r, complaint->culprits);
-    EACH (i, complaint->culprits)
-        complaint->culprits.items[i] = rescue_stmt(r, complaint->culprits.items[i]);
+    diag->message = promote_text(r, diag->message);
+    diag->func = promote_func(r, diag->func);
+    PROMOTE_LIST(r, diag->culprits);
+    EACH (i, diag->culprits)
+        diag->culprits.items[i] = promote_stmt(r, diag->culprits.items[i]);
 }
 
-static void release(Schedule *s, const Rescue *rescue)
+static void release(Schedule *s, const Promotion *promotion)
 {
-    places_rescue(s, rescue);
+    node_table_promote(s, promotion);
     arena_release(s->arena, &s->step_start);
     s->arena = s->lasting;
 }
 
-void workspace_leave(Schedule *s, Values args, Value *result)
+void scratch_leave(Schedule *s, Values args, Value *result)
 {
-    const Rescue rescue = rescue_begin(s->lasting, s->arena, s->step_start);
-    *result = rescue_value(&rescue, *result);
+    const Promotion promotion = promotion_begin(s->lasting, s->arena, s->step_start);
+    *result = promote_value(&promotion, *result);
     EACH (i, args)
-        args.items[i] = rescue_value(&rescue, args.items[i]);
-    s->state.func = rescue_func(&rescue, s->state.func);
-    RESCUE_LIST(&rescue, s->state.warnings);
+        args.items[i] = promote_value(&promotion, args.items[i]);
+    s->state.func = promote_func(&promotion, s->state.func);
+    PROMOTE_LIST(&promotion, s->state.warnings);
     for (int i = s->warnings_before_step; i < s->state.warnings.count; i++)
-        rescue_complaint(&rescue, &s->state.warnings.items[i]);
-    release(s, &rescue);
+        promote_diag(&promotion, &s->state.warnings.items[i]);
+    release(s, &promotion);
 }
 
-void workspace_abandon(Schedule *s)
+void scratch_abandon(Schedule *s)
 {
-    const Rescue rescue = rescue_begin(s->lasting, s->arena, s->step_start);
-    rescue_complaint(&rescue, &s->refusal);
-    release(s, &rescue);
+    const Promotion promotion = promotion_begin(s->lasting, s->arena, s->step_start);
+    promote_diag(&promotion, &s->refusal);
+    release(s, &promotion);
 }

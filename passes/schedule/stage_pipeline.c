@@ -184,7 +184,7 @@ const Stmt *require_stage_pipeline(Schedule *s, const Stmt *node)
     if (!known) {
         stmt_walk(&survey.base, first);
         known = &survey.verdict;
-        if (!workspace_holds(s, first))
+        if (!scratch_holds(s, first))
             map_put(s->lasting, &s->facts->pipelines, first,
                     arena_copy(s->lasting, known, sizeof *known));
     }

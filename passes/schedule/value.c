@@ -1,3 +1,4 @@
+/* Copies values out of scratch memory, names their kinds, and turns them into annotations. */
 #include "passes/schedule/value.h"
 
 #include "ir/base/text.h"

@@ -1,3 +1,4 @@
+/* The built-in functions that traces use, with a limit on the items that they may make. */
 #include "passes/script/python.h"
 
 #include <stdlib.h>

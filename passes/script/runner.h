@@ -49,12 +49,6 @@ void runner_warn_of_stages(Runner *r);
 
 /* The rest is for passes/script/ itself and for conditions; all of it runs within sch_try. */
 
-/* Maps are keyed by addresses, and an id is a number. */
-static inline const void *id_key(uint32_t id)
-{
-    return (const void *)(uintptr_t)id; // NOLINT(performance-no-int-to-ptr)
-}
-
 typedef struct {
     Runner *runner;
     const Action *action;
@@ -62,7 +56,7 @@ typedef struct {
 
 /* statement.c */
 /* If the action that has just failed is optional, makes its refusal a warning. */
-bool runner_excuse(Runner *r, const Action *action);
+bool runner_forgive(Runner *r, const Action *action);
 const Binding *runner_binding(const Runner *r, const char *name); /* or NULL */
 void runner_assign(Runner *r, const Node *target, Value value);
 

@@ -116,9 +116,9 @@ static void forget_since(Runner *r, int trail_length)
     r->block_handles = (Map){0};
 }
 
-bool runner_excuse(Runner *r, const Action *action)
+bool runner_forgive(Runner *r, const Action *action)
 {
-    Complaint skipped = r->s->refusal;
+    StepDiag skipped = r->s->refusal;
     if (!action->is_optional || skipped.kind != DIAG_REFUSED)
         return false;
     skipped.kind = DIAG_WARNING;
@@ -134,7 +134,7 @@ static bool try_action(Runner *r, const Action *action)
     if (sch_try(r->s, run_action, &(ActionRun){r, action}))
         return true;
     forget_since(r, trail_length);
-    return runner_excuse(r, action);
+    return runner_forgive(r, action);
 }
 
 static void prepare_recipe(Schedule *s, void *context)
@@ -149,7 +149,7 @@ static void prepare_recipe(Schedule *s, void *context)
 /* A definition's steps serve many uses, so their own line does not tell which one failed. */
 static void name_failed_use(Runner *r, const Action *action)
 {
-    Complaint *refusal = &r->s->refusal;
+    StepDiag *refusal = &r->s->refusal;
     if (action->group_name)
         refusal->message =
             arena_printf(r->arena, "%s (in the use of '%s' at %s:%d)", refusal->message,

@@ -200,7 +200,7 @@ void read_levels(Runner *r, const Action *action)
 {
     const char *step = action->statement ? call_step_name(action->statement->a) : NULL;
     if (step && (same_text(step, "set_level") || same_text(step, "lock_level")) &&
-        !sch_try(r->s, read_level_action, &(ActionRun){r, action}) && !runner_excuse(r, action))
+        !sch_try(r->s, read_level_action, &(ActionRun){r, action}) && !runner_forgive(r, action))
         sch_rethrow(r->s);
     EACH (i, action->group)
         read_levels(r, &action->group.items[i]);

@@ -1,3 +1,4 @@
+/* Describes steps from their rows, for `list primitives`, `help` and the manual. */
 #include "passes/script/step_help.h"
 
 enum { WIDTH = 96, NAME_WIDTH = 27 };

@@ -52,7 +52,7 @@ Space rules_space(Schedule *s, RuleList rules, int count, uint64_t seed)
     for (uint64_t draw = 0; space.candidates.count < count && misses < PATIENCE; draw++) {
         sch_restore(s, start);
         s->state.random = random_state(seed, draw);
-        const bool found = rule_attempt(s, call, true, &(Prepared){0}) &&
+        const bool found = rule_attempt(s, call, true, &(SharedPrefix){0}) &&
                            device_use_fits(device_use(s->arena, s->state.func), s->target) &&
                            add_if_new(s, &space, &seen);
         misses = found ? 0 : misses + 1;

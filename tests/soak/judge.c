@@ -1,7 +1,7 @@
 /* Runs one case: tries its steps on one schedule, keeps those that are accepted without an
  * assumption, and has the interpreter compare the kernel with what the printed result reads as. */
 #include "ir/interp/verify.h"
-#include "parser/module/module.h"
+#include "parser/module/print.h"
 #include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "passes/script/recipe/recipe.h"
@@ -80,10 +80,7 @@ static bool reload(Judge *j)
 {
     if (!sch_try(j->s, finish, j) || rests_on_assumption(j->s))
         return false;
-    Text text = {.arena = j->arena};
-    text_add(&text, "n = TypeVar(\"n\")\nm = TypeVar(\"m\")\n@I.ir_module\nclass Module:\n");
-    print_func(&text, j->s->state.func, (PrintStyle){.dialect = DIALECT_0_27, .indent = 4});
-    return start_schedule(j, text_string(&text), "unreadable");
+    return start_schedule(j, func_module_text(j->arena, j->s->state.func), "unreadable");
 }
 
 static bool apply_rules(Judge *j, const char *target)
@@ -120,6 +117,8 @@ static bool try_step(Judge *j, RandomStep step, StepCounts *counts)
                          : starts_with(step.text, rules)
                              ? apply_rules(j, step.text + strlen(rules))
                              : apply_line(j, line) && s->state.func != before.func;
+    if (s->broken_ir)
+        note(j->report, "broken-ir", s->broken_ir);
     counts->warned += is_done && rests_on_assumption(s);
     if (!is_done || rests_on_assumption(s) || !keeps_signature(before.func, s->state.func)) {
         sch_restore(s, before);

@@ -93,10 +93,11 @@ static void finds_meetings(Arena *arena, const Pair *pair)
                 crosses |= a[CELL] == b[CELL] && a[loop] != b[loop] && (!loop || a[0] == b[0]);
             }
         const Expr *var = pair->write.domain.items[loop].var;
-        Meeting *m = meeting_new(arena, &pair->write, &pair->read, loop);
-        ck_assert(!(crosses && meeting_agrees(m, var)));
-        ck_assert_int_eq(meeting_solve(m, expr_op(arena, OP_NE, var, meeting_in_b(m, var))).answer,
-                         crosses ? ANSWER_EXAMPLE : ANSWER_NEVER);
+        Dependence *m = dependence_new(arena, &pair->write, &pair->read, loop);
+        ck_assert(!(crosses && dependence_agrees(m, var)));
+        ck_assert_int_eq(
+            dependence_solve(m, expr_op(arena, OP_NE, var, dependence_in_b(m, var))).answer,
+            crosses ? ANSWER_EXAMPLE : ANSWER_NEVER);
     }
 }
 

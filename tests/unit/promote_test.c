@@ -1,4 +1,4 @@
-/* A function that was built in scratch memory must outlive it once rescued. */
+/* A function that was built in scratch memory must outlive it once promoted. */
 #include "ir/print/print.h"
 #include "ir/promote.h"
 #include "parser/module/module.h"
@@ -54,8 +54,8 @@ START_TEST(keeps_every_field)
     ck_assert_ptr_nonnull(func);
     const char *before = text_of(home, func);
 
-    const Rescue rescue = rescue_begin(home, scratch, mark);
-    func = rescue_func(&rescue, func);
+    const Promotion promotion = promotion_begin(home, scratch, mark);
+    func = promote_func(&promotion, func);
     release_and_overwrite(scratch, &mark);
     ck_assert_str_eq(text_of(home, func), before);
     arena_free(home);
@@ -71,8 +71,8 @@ START_TEST(copies_only_new_nodes_and_each_once)
     arena_alloc_raw(scratch, (size_t)8 * ROOM); /* so that the scratch memory is in two pieces */
     const Stmt *seq = stmt_seq(scratch, STMTS(old, fresh, fresh));
 
-    const Rescue rescue = rescue_begin(home, scratch, mark);
-    seq = rescue_stmt(&rescue, seq);
+    const Promotion promotion = promotion_begin(home, scratch, mark);
+    seq = promote_stmt(&promotion, seq);
     release_and_overwrite(scratch, &mark);
     ck_assert_ptr_eq(seq->seq.items[0], old);
     ck_assert_ptr_eq(seq->seq.items[1], seq->seq.items[2]);
@@ -92,8 +92,8 @@ START_TEST(mends_what_was_pushed_into_an_older_list)
         const ArenaMark mark = arena_mark(scratch, ROOM);
         attrs = attrs_with(scratch, attrs, text_numbered(scratch, "key", i), attr_int(scratch, i));
         const Stmt *annotated = stmt_with_annotations(scratch, loop, attrs);
-        const Rescue rescue = rescue_begin(home, scratch, mark);
-        attrs = rescue_stmt(&rescue, annotated)->annotations;
+        const Promotion promotion = promotion_begin(home, scratch, mark);
+        attrs = promote_stmt(&promotion, annotated)->annotations;
         release_and_overwrite(scratch, &mark);
         arena_release(scratch, &mark);
     }
@@ -104,7 +104,7 @@ START_TEST(mends_what_was_pushed_into_an_older_list)
 }
 END_TEST
 
-void add_rescue_tests(TCase *tests)
+void add_promote_tests(TCase *tests)
 {
     tcase_add_test(tests, keeps_every_field);
     tcase_add_test(tests, copies_only_new_nodes_and_each_once);

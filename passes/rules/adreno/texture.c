@@ -1,3 +1,4 @@
+/* Recognises the maps and paddings of the Adreno rules, and gives each output vector a thread. */
 #include "passes/rules/adreno/texture.h"
 
 #include "ir/query.h"

@@ -1,3 +1,5 @@
+/* Strides, contiguous runs and branches of a block along each axis, which decide what vectorises.
+ */
 #include "passes/rules/cpu/access_patterns.h"
 
 #include "ir/fold.h"

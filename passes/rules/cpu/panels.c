@@ -1,3 +1,4 @@
+/* Pads a product to whole tiles, and packs its operands so that a tile reads them contiguously. */
 #include "passes/rules/cpu/panels.h"
 
 #include "ir/fold.h"

@@ -264,7 +264,7 @@ void rule_gpu_fallback(Schedule *s, const RuleRun *run)
         sch_do(s, I_add_root_block, (Values){0});
     RuleRun context = *run;
     if (!sch_try(s, map_normal_form, &context)) {
-        if (!run->prepared->needs_rescue)
+        if (!run->prefix->earlier_rule_failed)
             require_unfinished(s, NULL);
         if (body->kind == STMT_BLOCK)
             map_any_form(s, run);

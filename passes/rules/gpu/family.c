@@ -1,3 +1,4 @@
+/* Maps a target to its family, and a family to its row of a rule's table. */
 #include "passes/rules/gpu/family.h"
 
 enum { THREADS_OF_ANY_GPU = 256 };

@@ -1,9 +1,9 @@
-/* gpu.GEMV: teams of threads share the rows of a matrix-vector product; see gemv_reduction.h. How
+/* gpu.GEMV: groups of threads share the rows of a matrix-vector product; see gemv_reduction.h. How
  * the terms are dealt out depends on which way the matrix lies in memory. */
 #include "passes/rules/gpu/gemv_reduction.h"
 
 typedef struct {
-    int64_t teams, members;
+    int64_t groups, members;
 } Shape;
 
 /* For a matrix whose rows are contiguous. */
@@ -34,10 +34,10 @@ static const struct AlongColumns {
     {GPU_PHONE, {64, 4}, 8},
     {GPU_METAL, {128, 4}, 4},
 };
-enum { COLUMN_UNROLL = 8, MOST_ROWS_FOR_TEAMS = 96000 };
+enum { COLUMN_UNROLL = 8, MOST_ROWS_FOR_GROUPS = 96000 };
 static const Shape symbolic_columns = {256, 1};
 
-/* Without teams: a thread for each few rows. */
+/* Without groups: a thread for each few rows. */
 enum { ROW_THREADS = 128, MANY_ROWS = 4096, TERMS_AT_ONCE = 4, COPY_LANES = 8 };
 
 static int64_t smaller(int64_t a, int64_t b)
@@ -52,23 +52,23 @@ static int64_t run_length(Schedule *s, const Matvec *p, int64_t members)
     return pack > 1 ? pack : lanes_dividing(loop_size(s, p->terms), members);
 }
 
-static Teams choose_row_teams(Schedule *s, const RuleRun *run, const Matvec *p,
-                              const struct AlongRows *row)
+static GroupReduction choose_row_groups(Schedule *s, const RuleRun *run, const Matvec *p,
+                                        const struct AlongRows *row)
 {
     const int64_t rows = size_product(loop_size(s, p->batch), loop_size(s, p->rows));
     const int64_t terms = size_product(loop_size(s, p->terms), loop_size(s, p->pack));
     Shape shape = rows == SYMBOLIC                    ? row->symbolic
                   : terms != SYMBOLIC && rows > terms ? row->tall
                                                       : row->wide;
-    teams_fit(s, &shape.teams, &shape.members);
-    Teams t = {
-        .members_along_y = row->members_along_y, .rows_per_team = 1, .team_sum = p->stage.main};
-    t.teams = CHOOSE(s, run, shape.teams, 1, 2, 4, 8, 16, 32);
+    groups_fit(s, &shape.groups, &shape.members);
+    GroupReduction t = {
+        .members_along_y = row->members_along_y, .rows_per_group = 1, .group_sum = p->stage.main};
+    t.groups = CHOOSE(s, run, shape.groups, 1, 2, 4, 8, 16, 32);
     t.members = CHOOSE(s, run, shape.members, 8, 16, 32, 64, 128, 256);
     return t;
 }
 
-static void load_matrix_in_vectors(Schedule *s, const Teams *t, Value round, int64_t bytes)
+static void load_matrix_in_vectors(Schedule *s, const GroupReduction *t, Value round, int64_t bytes)
 {
     const Value cache = DO(s, cache_read, t->lane_sum, INT(1), SCOPE(SCOPE_LOCAL));
     const Buffer *matrix = block_of(s, cache)->reads.items[0].buffer;
@@ -79,28 +79,29 @@ static void load_matrix_in_vectors(Schedule *s, const Teams *t, Value round, int
     DO(s, vectorize, SPLIT(s, elements, NONE, INT(lanes > 1 ? lanes : 1))[1]);
 }
 
-static bool vector_fits_shared(Schedule *s, const Matvec *p, const Teams *t, bool has_shuffle)
+static bool vector_fits_shared(Schedule *s, const Matvec *p, const GroupReduction *t,
+                               bool has_shuffle)
 {
     const int64_t bytes =
-        vectors_bytes(p->vectors, has_shuffle ? 0 : t->teams.integer * t->members.integer);
+        vectors_bytes(p->vectors, has_shuffle ? 0 : t->groups.integer * t->members.integer);
     return bytes != SYMBOLIC && bytes <= target_max_shared_bytes(s->target);
 }
 
-static void place_epilogue(Schedule *s, const Matvec *p, const Teams *t, Value broadcast_threads,
-                           ThreadAxis axis)
+static void place_epilogue(Schedule *s, const Matvec *p, const GroupReduction *t,
+                           Value broadcast_threads, ThreadAxis axis)
 {
     if (!is_present(p->stage.epilogue))
         return;
     if (epilogue_broadcasts(s, p->stage.main, p->stage.epilogue))
-        teams_broadcast(s, t, p->stage.epilogue, broadcast_threads, axis);
+        groups_broadcast(s, t, p->stage.epilogue, broadcast_threads, axis);
     else
-        teams_finish_rows(s, t, p->stage.epilogue);
+        groups_finish_rows(s, t, p->stage.epilogue);
 }
 
 static void schedule_along_rows(Schedule *s, const RuleRun *run, const Matvec *p)
 {
     const struct AlongRows *row = GPU_ROW(s, along_rows);
-    Teams t = choose_row_teams(s, run, p, row);
+    GroupReduction t = choose_row_groups(s, run, p, row);
     const Value unroll = CHOOSE(s, run, row->unroll, 8, 64, 256);
     const int64_t length = run_length(s, p, t.members.integer);
     const int64_t lanes =
@@ -112,25 +113,25 @@ static void schedule_along_rows(Schedule *s, const RuleRun *run, const Matvec *p
                p->vectors.count);
 
     const Value rows = FUSE(s, p->batch, p->rows), terms = FUSE(s, p->terms, p->pack);
-    const RowLoops loops = teams_sum_along_rows(s, &t, rows, terms, length, lanes);
+    const RowLoops loops = groups_sum_along_rows(s, &t, rows, terms, length, lanes);
     load_matrix_in_vectors(s, &t, loops.rounds, row->load_bytes);
     if (shares)
-        teams_share_vector(s, &t, loops.member, row->shared_lanes, unroll);
+        groups_share_vector(s, &t, loops.member, row->shared_lanes, unroll);
 
-    const Values inside = teams_combine(s, &t);
-    teams_use_registers(s, &t, loops.rounds, LAST(inside));
+    const Values inside = groups_combine(s, &t);
+    groups_use_registers(s, &t, loops.rounds, LAST(inside));
     unroll_within(s, loops.rounds, unroll);
     unroll_within(s, inside.items[0], unroll);
     place_epilogue(s, p, &t, t.members, THREAD_X);
 }
 
-static void share_vector_by_rounds(Schedule *s, const Teams *t, Value round, int64_t lanes)
+static void share_vector_by_rounds(Schedule *s, const GroupReduction *t, Value round, int64_t lanes)
 {
     const Value cache = cache_read_at(s, t->lane_sum, 0, SCOPE_SHARED, round);
     const Value *parts =
-        SPLIT(s, loop_at(s, cache, -1), NONE, INT(1), t->teams, t->members, INT(lanes));
+        SPLIT(s, loop_at(s, cache, -1), NONE, INT(1), t->groups, t->members, INT(lanes));
     bind_loop(s, parts[3], member_axis(t));
-    bind_loop(s, parts[2], team_axis(t));
+    bind_loop(s, parts[2], group_axis(t));
     DO(s, vectorize, parts[4]);
 }
 
@@ -139,20 +140,20 @@ static void schedule_along_columns(Schedule *s, const RuleRun *run, const Matvec
 {
     const bool is_symbolic = loop_size(s, p->rows) == SYMBOLIC;
     const Shape shape = is_symbolic ? symbolic_columns : row->shape;
-    Teams t = {.members_along_y = true, .team_sum = p->stage.main};
-    t.teams = CHOOSE(s, run, shape.teams, 16, 32, 64, 128, 256);
+    GroupReduction t = {.members_along_y = true, .group_sum = p->stage.main};
+    t.groups = CHOOSE(s, run, shape.groups, 16, 32, 64, 128, 256);
     t.members = CHOOSE(s, run, shape.members, 1, 2, 4, 8);
     const int64_t copy_lanes = smaller(lanes_dividing(run_length(s, p, t.members.integer), 1), 4);
 
     const Value rows = FUSE(s, p->batch, p->rows), terms = FUSE(s, p->terms, p->pack);
-    DO(s, split, rows, LIST(NONE, t.teams));
+    DO(s, split, rows, LIST(NONE, t.groups));
     const Value *parts =
         SPLIT(s, terms, NONE, INT(1), t.members, INT(SCALE_WORDS), INT(WORD_TERMS));
     REORDER(s, parts[3], parts[2]);
-    enum { THREAD_BLOCK, TEAM, ROUND, SCALE, WORD, MEMBER, LANE };
-    const Value *l = teams_factor(s, &t, parts[2], parts[4]).items;
+    enum { THREAD_BLOCK, GROUP, ROUND, SCALE, WORD, MEMBER, LANE };
+    const Value *l = groups_factor(s, &t, parts[2], parts[4]).items;
     REORDER(s, l[MEMBER], l[ROUND], l[SCALE], l[WORD]);
-    teams_bind(s, &t, l[THREAD_BLOCK], l[TEAM], l[MEMBER]);
+    groups_bind(s, &t, l[THREAD_BLOCK], l[GROUP], l[MEMBER]);
     vectorize_up_to(s, l[LANE], CHOOSE(s, run, row->lanes, 2, 4, 8).integer);
 
     if (block_of(s, t.lane_sum)->reads.count >= 3)
@@ -161,13 +162,13 @@ static void schedule_along_columns(Schedule *s, const RuleRun *run, const Matvec
     if (is_symbolic)
         share_vector_by_rounds(s, &t, l[ROUND], copy_lanes);
 
-    const Value lane = teams_combine(s, &t).items[0];
-    teams_use_registers(s, &t, l[MEMBER], lane);
+    const Value lane = groups_combine(s, &t).items[0];
+    groups_use_registers(s, &t, l[MEMBER], lane);
     unroll_within(s, lane, INT(COLUMN_UNROLL));
-    place_epilogue(s, p, &t, t.teams, team_axis(&t));
+    place_epilogue(s, p, &t, t.groups, group_axis(&t));
 }
 
-static void schedule_without_teams(Schedule *s, const RuleRun *run, const Matvec *p)
+static void schedule_without_groups(Schedule *s, const RuleRun *run, const Matvec *p)
 {
     const Value block = p->stage.main;
     const int64_t size = loop_size(s, p->rows);
@@ -211,12 +212,12 @@ void rule_gpu_gemv(Schedule *s, const RuleRun *run)
                "the reduce axis of {0} is not innermost in its matrix, which suits only Metal, and "
                "OpenCL on Adreno");
     const int64_t round = row->shape.members * SCALE_WORDS * WORD_TERMS;
-    if (loop_size(s, p.terms) >= round && loop_size(s, p.rows) <= MOST_ROWS_FOR_TEAMS)
+    if (loop_size(s, p.terms) >= round && loop_size(s, p.rows) <= MOST_ROWS_FOR_GROUPS)
         schedule_along_columns(s, run, &p, row);
     else if (gpu_family(s->target) & GPU_PHONE)
-        schedule_without_teams(s, run, &p);
+        schedule_without_groups(s, run, &p);
     else
         refuse(s, NODES(sch_stmt(s, p.stage.main)),
                "{0} needs a static reduce axis of %d or more, and at most %d rows", (int)round,
-               MOST_ROWS_FOR_TEAMS);
+               MOST_ROWS_FOR_GROUPS);
 }

@@ -5,7 +5,7 @@
 #include "passes/schedule/scope.h"
 
 typedef struct {
-    int64_t teams, members;
+    int64_t groups, members;
     bool members_along_y;
 } Shape;
 
@@ -27,13 +27,13 @@ static const struct AlongRows {
 /* For one whose columns are: in practice quantised weights. */
 static const struct AlongColumns {
     unsigned families;
-    int64_t teams, members, lanes;
+    int64_t groups, members, lanes;
     bool shares_vectors;
 } along_columns[] = {
     {GPU_METAL, 64, 4, 4, true},
     {GPU_ANY, 32, 4, 1, false},
 };
-enum { ROWS_PER_TEAM = 2, MOST_BUCKET_ALONG_COLUMNS = 4 };
+enum { ROWS_PER_GROUP = 2, MOST_BUCKET_ALONG_COLUMNS = 4 };
 
 typedef struct {
     Matvec product;
@@ -149,15 +149,15 @@ static void decode_at(Schedule *s, Value decoder, Value loop)
 }
 
 /* The block that drops the padding has absorbed any epilogue. */
-static void place_epilogue(Schedule *s, const Teams *t)
+static void place_epilogue(Schedule *s, const GroupReduction *t)
 {
-    const Values consumers = DO(s, get_consumers, t->team_sum).list;
+    const Values consumers = DO(s, get_consumers, t->group_sum).list;
     if (consumers.count == 0)
         return;
-    if (epilogue_broadcasts(s, t->team_sum, consumers.items[0]))
-        teams_broadcast(s, t, consumers.items[0], t->teams, team_axis(t));
+    if (epilogue_broadcasts(s, t->group_sum, consumers.items[0]))
+        groups_broadcast(s, t, consumers.items[0], t->groups, group_axis(t));
     else
-        teams_finish_rows(s, t, consumers.items[0]);
+        groups_finish_rows(s, t, consumers.items[0]);
 }
 
 static void schedule_along_rows(Schedule *s, const Batched *b)
@@ -165,16 +165,16 @@ static void schedule_along_rows(Schedule *s, const Batched *b)
     const Matvec *p = &b->product;
     const struct AlongRows *row = GPU_ROW(s, along_rows);
     Shape shape = loop_size(s, p->rows) > loop_size(s, p->terms) ? row->tall : row->wide;
-    teams_fit(s, &shape.teams, &shape.members);
-    Teams t = {INT(shape.teams), INT(shape.members), shape.members_along_y,
-               ROWS_PER_TEAM,    .batched = true,    .team_sum = p->stage.main};
+    groups_fit(s, &shape.groups, &shape.members);
+    GroupReduction t = {INT(shape.groups), INT(shape.members), shape.members_along_y,
+                        ROWS_PER_GROUP,    .batched = true,    .group_sum = p->stage.main};
 
     const int64_t run = lanes_dividing(loop_size(s, p->terms), shape.members);
     const RowLoops loops =
-        teams_sum_along_rows(s, &t, p->rows, p->terms, run, run < row->lanes ? run : row->lanes);
+        groups_sum_along_rows(s, &t, p->rows, p->terms, run, run < row->lanes ? run : row->lanes);
     const Value *batch = SPLIT(s, loops.batch, NONE, b->bucket);
     bind_loop(s, batch[0], BLOCK_Y);
-    REORDER(s, t.thread_block, loops.team, loops.member, loops.rounds, batch[1]);
+    REORDER(s, t.thread_block, loops.group, loops.member, loops.rounds, batch[1]);
 
     if (is_present(b->decoder)) {
         decode_at(s, b->decoder, loops.rounds);
@@ -185,15 +185,15 @@ static void schedule_along_rows(Schedule *s, const Batched *b)
     }
     inline_padding(s, b->padded);
 
-    const Values inside = teams_combine(s, &t);
-    teams_use_registers(s, &t, loops.rounds, LAST(inside));
+    const Values inside = groups_combine(s, &t);
+    groups_use_registers(s, &t, loops.rounds, LAST(inside));
     unroll_within(s, loops.rounds, INT(row->unroll));
     unroll_within(s, inside.items[0], INT(row->unroll));
     place_epilogue(s, &t);
 }
 
 /* The loops of the first level, once they are in their final order. */
-enum { BUCKET, THREAD_BLOCK, TEAM, MEMBER, ROUND, WORD, VECTOR, LANE, LOOP_COUNT };
+enum { BUCKET, THREAD_BLOCK, GROUP, MEMBER, ROUND, WORD, VECTOR, LANE, LOOP_COUNT };
 
 static Value elements_under(Schedule *s, Value block, int loop)
 {
@@ -210,14 +210,15 @@ static void decode_by_words(Schedule *s, Value decoder, const Value *loops, int6
     }
 }
 
-static void share_vectors(Schedule *s, const Teams *t, Value padded, Value round, int64_t lanes)
+static void share_vectors(Schedule *s, const GroupReduction *t, Value padded, Value round,
+                          int64_t lanes)
 {
     move_to_scope(s, padded, SCOPE_SHARED);
     produce_at(s, padded, round);
     DO(s, storage_align, padded, INT(0), INT(-2), INT(8), INT(1));
-    const Value *parts = SPLIT(s, elements_under(s, padded, ROUND), t->members, t->teams, NONE);
+    const Value *parts = SPLIT(s, elements_under(s, padded, ROUND), t->members, t->groups, NONE);
     bind_loop(s, parts[0], member_axis(t));
-    bind_loop(s, parts[1], team_axis(t));
+    bind_loop(s, parts[1], group_axis(t));
     vectorize_up_to(s, parts[2], lanes);
 }
 
@@ -225,19 +226,19 @@ static void schedule_along_columns(Schedule *s, const Batched *b)
 {
     const Matvec *p = &b->product;
     const struct AlongColumns *row = GPU_ROW(s, along_columns);
-    Teams t = {INT(row->teams), INT(row->members), true, .batched = true,
-               .team_sum = p->stage.main};
+    GroupReduction t = {INT(row->groups), INT(row->members), true, .batched = true,
+                        .group_sum = p->stage.main};
 
     const Value *batch = SPLIT(s, p->batch, NONE, b->bucket);
-    const Value *rows = SPLIT(s, p->rows, NONE, t.teams);
+    const Value *rows = SPLIT(s, p->rows, NONE, t.groups);
     const Value *terms = SPLIT(s, p->terms, NONE, t.members, INT(SCALE_WORDS), INT(WORD_TERMS));
     REORDER(s, rows[0], rows[1], terms[0], batch[1], terms[2], terms[1]);
-    const Value *f = teams_factor(s, &t, terms[1], terms[3]).items;
+    const Value *f = groups_factor(s, &t, terms[1], terms[3]).items;
     Value loops[LOOP_COUNT] = {
         f[0], f[1], f[2], [MEMBER] = f[6], [ROUND] = f[3], [WORD] = f[5], [VECTOR] = f[4], f[7]};
     reorder_loops(s, (Values){loops, LOOP_COUNT, 0});
     bind_loop(s, loops[BUCKET], BLOCK_Y);
-    teams_bind(s, &t, loops[THREAD_BLOCK], loops[TEAM], loops[MEMBER]);
+    groups_bind(s, &t, loops[THREAD_BLOCK], loops[GROUP], loops[MEMBER]);
     vectorize_up_to(s, loops[LANE], row->lanes);
 
     if (is_present(b->decoder))
@@ -247,7 +248,7 @@ static void schedule_along_columns(Schedule *s, const Batched *b)
     else
         inline_padding(s, b->padded);
 
-    teams_use_registers(s, &t, loops[ROUND], teams_combine(s, &t).items[0]);
+    groups_use_registers(s, &t, loops[ROUND], groups_combine(s, &t).items[0]);
     place_epilogue(s, &t);
 }
 

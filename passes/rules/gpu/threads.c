@@ -1,3 +1,4 @@
+/* Spreads a loop over a grid, and finds the nests that no thread axis reaches. */
 #include "passes/rules/gpu/threads.h"
 
 #include "ir/query.h"

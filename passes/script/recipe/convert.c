@@ -143,9 +143,9 @@ static bool is_wanted(Strings globs, const char *function)
     return !globs.count;
 }
 
-static void report(Schedule *s, const Complaint *complaint, Diags *diags)
+static void report(Schedule *s, const StepDiag *diag, Diags *diags)
 {
-    sch_report(s, complaint, DIALECT_0_27, diags);
+    sch_report(s, diag, DIALECT_0_27, diags);
     LAST(diags->list).function = NULL;
 }
 

@@ -1,3 +1,4 @@
+/* Writes and reads the nodes of an index map in TVM's serialised form, children before parents. */
 #include "passes/script/trace/object_graph.h"
 
 #include "ir/base/json.h"

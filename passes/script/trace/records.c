@@ -1,3 +1,4 @@
+/* Finds the chosen or the fastest record of a tuning log. */
 #include "passes/script/trace/records.h"
 
 #include "ir/base/text.h"
