@@ -5,11 +5,6 @@
 
 enum { CONTEXT = 3 };
 
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 static size_t indent_of(Line line)
 {
     return strspn(line.text, " \t");
@@ -85,11 +80,11 @@ static void add_hunk(const Hunker *h, int first, int end)
     const Edit *edits = diff->edits.items, head = edits[first], tail = edits[end - 1];
     int context = CONTEXT;
     if (first > 0)
-        context = least(context, (head.old_start - edits[first - 1].old_end) / 2);
+        context = (int)int_min(context, (head.old_start - edits[first - 1].old_end) / 2);
     if (end < diff->edits.count)
-        context = least(context, (edits[end].old_start - tail.old_end) / 2);
-    const int before = least(context, head.old_start);
-    const int after = least(context, diff->old.count - tail.old_end);
+        context = (int)int_min(context, (edits[end].old_start - tail.old_end) / 2);
+    const int before = (int)int_min(context, head.old_start);
+    const int after = (int)int_min(context, diff->old.count - tail.old_end);
 
     text_add(h->out, "@@");
     add_range(h->out, '-', head.old_start - before, tail.old_end + after);

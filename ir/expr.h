@@ -236,6 +236,12 @@ static inline bool expr_is_call(const Expr *e, Builtin builtin)
 {
     return e->kind == EXPR_CALL && e->builtin == builtin;
 }
+static inline const Expr *without_casts(const Expr *e)
+{
+    while (e->kind == EXPR_CAST)
+        e = e->a;
+    return e;
+}
 
 bool exprs_equal(Exprs a, Exprs b);
 int exprs_find(Exprs list, const Expr *e);       /* -1 if absent */

@@ -2,8 +2,6 @@
  * node's lists are always looked at, and mended where they stand. */
 #include "ir/promote.h"
 
-#include "ir/base/text.h"
-
 enum { LONG_LIST = 16 };
 
 /* Writes only a change: the place may be read-only, or shared with another thread. */

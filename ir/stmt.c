@@ -281,6 +281,14 @@ bool has_reduce_axis(const Block *block)
     return false;
 }
 
+Exprs loop_vars(Arena *arena, Stmts loops)
+{
+    Exprs vars = {0};
+    EACH (i, loops)
+        PUSH(arena, vars, loops.items[i]->loop.var);
+    return vars;
+}
+
 Exprs block_vars(Arena *arena, const Block *block)
 {
     Exprs vars = {0};

@@ -191,6 +191,7 @@ static inline ThreadAxis stmt_thread_axis(const Stmt *s)
 }
 Range loop_range(const Stmt *loop);
 bool has_reduce_axis(const Block *block);
+Exprs loop_vars(Arena *arena, Stmts loops);
 Exprs block_vars(Arena *arena, const Block *block);
 Exprs block_values(Arena *arena, const Block *block);
 

@@ -21,17 +21,6 @@ const char *target_string(const Target *target, const char *name)
     return value ? value : "";
 }
 
-bool target_lists(const Target *target, const char *name, const char *item)
-{
-    const Attr *list = attrs_find(target->attrs, name);
-    if (!list || list->kind != ATTR_ARRAY)
-        return false;
-    EACH (i, list->array)
-        if (same_text(attr_as_string(list->array.items[i]), item))
-            return true;
-    return false;
-}
-
 int64_t target_max_threads(const Target *target)
 {
     return target_int(target, "max_threads_per_block", target_int(target, "max_num_threads", 0));

@@ -40,7 +40,6 @@ bool target_of_func(Arena *arena, const Func *func, const Target **target, Diags
 bool target_has_key(const Target *target, const char *key);
 int64_t target_int(const Target *target, const char *name, int64_t fallback); /* booleans too */
 const char *target_string(const Target *target, const char *name);            /* "" if absent */
-bool target_lists(const Target *target, const char *name, const char *item);  /* "mattr", "+avx2" */
 
 /* The limits of one thread block; 0 where the target has none. */
 int64_t target_max_threads(const Target *target);

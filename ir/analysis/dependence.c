@@ -3,8 +3,6 @@
  * extents, where the solver can only try sizes. */
 #include "ir/analysis/dependence.h"
 
-#include "ir/base/text.h"
-#include "ir/query.h"
 #include "ir/subst.h"
 
 #include <stdlib.h>

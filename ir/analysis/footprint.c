@@ -1,7 +1,6 @@
 /* The walk that finds accesses, carrying the loops, guards and definitions in force. */
 #include "ir/analysis/access.h"
 
-#include "ir/base/text.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"

@@ -6,13 +6,6 @@
 
 typedef enum { KIND_MATMUL, KIND_REDUCTION, KIND_INJECTIVE, KIND_OTHER } Kind;
 
-static const Expr *without_casts(const Expr *e)
-{
-    while (e->kind == EXPR_CAST)
-        e = e->a;
-    return e;
-}
-
 static int axes_in(const Block *block, const Expr *index)
 {
     int count = 0;

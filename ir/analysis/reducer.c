@@ -6,7 +6,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
-const Expr *reducer_identity(Arena *arena, Op op, DType dtype)
+/* The x for which `x op y` is y for every finite y; NULL if `op` is none of the above. */
+static const Expr *reducer_identity(Arena *arena, Op op, DType dtype)
 {
     switch (op) {
     case OP_ADD:

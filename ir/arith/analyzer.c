@@ -68,7 +68,7 @@ bool analyzer_range(const Analyzer *an, const Expr *var, Range *range)
     return fact != NULL;
 }
 
-void analyzer_bind_value(Analyzer *an, const Expr *var, const Expr *value)
+static void analyzer_bind_value(Analyzer *an, const Expr *var, const Expr *value)
 {
     const Expr *simple = simplify(an, expr_convert(an->arena, var->dtype, value));
     if (expr_uses(simple, var) || simple->holds & HAS_EFFECT)

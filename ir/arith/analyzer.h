@@ -12,7 +12,6 @@ Arena *analyzer_arena(const Analyzer *an);
 
 /* A later binding hides an earlier one. As in TVM, a range of extent 1 binds the value. */
 void analyzer_bind(Analyzer *an, const Expr *var, Range range);
-void analyzer_bind_value(Analyzer *an, const Expr *var, const Expr *value);
 void analyzer_assume(Analyzer *an, const Expr *condition);
 bool analyzer_range(const Analyzer *an, const Expr *var, Range *range); /* as bound, if it is */
 

@@ -6,32 +6,22 @@ static bool is_infinite(int64_t value)
     return value == BOUND_INFINITY || value <= -BOUND_INFINITY;
 }
 
-static int64_t lesser(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t greater(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* An end that saturated on the wrong side is still a bound, just short of the infinity. */
 static Bounds between(int64_t min, int64_t max)
 {
-    return (Bounds){lesser(greater(min, -BOUND_INFINITY), BOUND_INFINITY - 1),
-                    greater(max, 1 - BOUND_INFINITY)};
+    return (Bounds){int_min(int_max(min, -BOUND_INFINITY), BOUND_INFINITY - 1),
+                    int_max(max, 1 - BOUND_INFINITY)};
 }
 
 static Bounds intersect(Bounds a, Bounds b)
 {
-    const Bounds both = {greater(a.min, b.min), lesser(a.max, b.max)};
+    const Bounds both = {int_max(a.min, b.min), int_min(a.max, b.max)};
     return both.min <= both.max ? both : a; /* facts that contradict each other: dead code */
 }
 
 static Bounds hull(Bounds a, Bounds b)
 {
-    return (Bounds){lesser(a.min, b.min), greater(a.max, b.max)};
+    return (Bounds){int_min(a.min, b.min), int_max(a.max, b.max)};
 }
 
 static Bounds negate(Bounds a)
@@ -66,7 +56,7 @@ static Bounds corners(Bounds a, Bounds b, int64_t (*apply)(int64_t, int64_t))
 {
     const int64_t p = apply(a.min, b.min), q = apply(a.min, b.max);
     const int64_t r = apply(a.max, b.min), s = apply(a.max, b.max);
-    return between(lesser(lesser(p, q), lesser(r, s)), greater(greater(p, q), greater(r, s)));
+    return between(int_min(int_min(p, q), int_min(r, s)), int_max(int_max(p, q), int_max(r, s)));
 }
 
 Bounds bounds_multiply(Bounds a, Bounds b)
@@ -88,15 +78,15 @@ static int64_t truncdiv_ends(int64_t a, int64_t positive)
 static Bounds divide(Bounds a, Bounds b, int64_t (*apply)(int64_t, int64_t))
 {
     if (b.min >= 0)
-        return b.max > 0 ? corners(a, (Bounds){greater(b.min, 1), b.max}, apply) : UNBOUNDED;
-    const Bounds negative = divide(negate(a), (Bounds){greater(-b.max, 1), -b.min}, apply);
+        return b.max > 0 ? corners(a, (Bounds){int_max(b.min, 1), b.max}, apply) : UNBOUNDED;
+    const Bounds negative = divide(negate(a), (Bounds){int_max(-b.max, 1), -b.min}, apply);
     return b.max > 0 ? hull(negative, divide(a, (Bounds){1, b.max}, apply)) : negative;
 }
 
 static Bounds floormod(Bounds a, Bounds b)
 {
     if (b.min < 0)
-        return (Bounds){add_ends(b.min, 1), greater(add_ends(b.max, -1), 0)};
+        return (Bounds){add_ends(b.min, 1), int_max(add_ends(b.max, -1), 0)};
     if (b.max == 0)
         return UNBOUNDED;
     if (a.min >= 0 && a.max < b.min)
@@ -105,7 +95,7 @@ static Bounds floormod(Bounds a, Bounds b)
         floor_div(a.min, b.min) == floor_div(a.max, b.min))
         return (Bounds){floor_mod(a.min, b.min), floor_mod(a.max, b.min)};
     const int64_t top = add_ends(b.max, -1);
-    return (Bounds){0, a.min >= 0 ? lesser(a.max, top) : top};
+    return (Bounds){0, a.min >= 0 ? int_min(a.max, top) : top};
 }
 
 /* Only the remainders that the congruence of `a` allows: (x * 4 + 1) % 8 lies in [1, 5]. */
@@ -122,8 +112,8 @@ static Bounds remainder_bounds(Analyzer *an, const Expr *a, Bounds divisor)
 
 static Bounds truncmod(Bounds a, Bounds b)
 {
-    const int64_t top = greater(add_ends(greater(b.max, -b.min), -1), 0);
-    return (Bounds){a.min >= 0 ? 0 : greater(a.min, -top), a.max <= 0 ? 0 : lesser(a.max, top)};
+    const int64_t top = int_max(add_ends(int_max(b.max, -b.min), -1), 0);
+    return (Bounds){a.min >= 0 ? 0 : int_max(a.min, -top), a.max <= 0 ? 0 : int_min(a.max, top)};
 }
 
 static Bounds powers_of_two(Bounds exponent)
@@ -151,9 +141,9 @@ static Bounds binary_bounds(Analyzer *an, const Expr *e)
     case OP_FLOORMOD:
         return remainder_bounds(an, e->a, b);
     case OP_MIN:
-        return (Bounds){lesser(a.min, b.min), lesser(a.max, b.max)};
+        return (Bounds){int_min(a.min, b.min), int_min(a.max, b.max)};
     case OP_MAX:
-        return (Bounds){greater(a.min, b.min), greater(a.max, b.max)};
+        return (Bounds){int_max(a.min, b.min), int_max(a.max, b.max)};
     case OP_SHL: {
         const Bounds shifted = shifts_within ? bounds_multiply(a, powers_of_two(b)) : UNBOUNDED;
         return bounds_fit(shifted, e->dtype) ? shifted : UNBOUNDED;
@@ -163,7 +153,7 @@ static Bounds binary_bounds(Analyzer *an, const Expr *e)
     case OP_BIT_AND:
         if (a.min < 0 && b.min < 0)
             return UNBOUNDED;
-        return (Bounds){0, a.min < 0 ? b.max : b.min < 0 ? a.max : lesser(a.max, b.max)};
+        return (Bounds){0, a.min < 0 ? b.max : b.min < 0 ? a.max : int_min(a.max, b.max)};
     case OP_BIT_OR:
     case OP_BIT_XOR:
         return a.min >= 0 && b.min >= 0 ? (Bounds){0, add_ends(a.max, b.max)} : UNBOUNDED;

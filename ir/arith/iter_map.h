@@ -61,7 +61,6 @@ Exprs iter_map_simplify(Analyzer *an, Exprs indices, Domain domain, const Expr *
 IterSum iter_sum_normalize(Analyzer *an, const Expr *index, Domain domain);
 
 const Expr *iter_sum_expr(Analyzer *an, IterSum sum);
-const Expr *iter_split_expr(Analyzer *an, IterSplit split);
 
 /* index = outer * inner_extent + inner. A side without variables is 0, of extent 1; the index's
  * constant offset is on the inner side. */

@@ -72,7 +72,6 @@ IterSum iter_sum_of(Arena *arena, IterSplit split, const Expr *base);
 IterSum iter_sum_add(Analyzer *an, Op add_or_sub, IterSum a, IterSum b);
 IterSum iter_sum_scale(Arena *arena, IterSum sum, const Expr *factor);
 IterSum iter_sum_join_digits(Analyzer *an, IterSum sum);
-const Expr *iter_expr(Analyzer *an, const Iter *iter);
 
 /* iter_read.c. What cannot be read sets `failed`, and goes into the base. */
 IterReader iter_reader(Analyzer *an, Domain domain, IterMapLevel level, bool drop_unit_iters);

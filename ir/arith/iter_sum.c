@@ -207,7 +207,7 @@ IterSum iter_sum_join_digits(Analyzer *an, IterSum sum)
     return sum;
 }
 
-const Expr *iter_expr(Analyzer *an, const Iter *iter)
+static const Expr *iter_expr(Analyzer *an, const Iter *iter)
 {
     Arena *arena = analyzer_arena(an);
     if (iter->var)
@@ -215,7 +215,7 @@ const Expr *iter_expr(Analyzer *an, const Iter *iter)
     return iter_sum_expr(an, iter->sum);
 }
 
-const Expr *iter_split_expr(Analyzer *an, IterSplit split)
+static const Expr *iter_split_expr(Analyzer *an, IterSplit split)
 {
     Arena *arena = analyzer_arena(an);
     const Iter *source = split.source;

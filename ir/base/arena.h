@@ -10,6 +10,15 @@
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
+static inline int64_t int_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+static inline int64_t int_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 typedef struct Arena {
     char *next, *end;
     struct ArenaChunk *chunks;

@@ -65,11 +65,6 @@ const char *text_numbered(Arena *arena, const char *prefix, int number)
     return text_concat(arena, prefix, text_string(&text));
 }
 
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 static bool same_letter(char a, char b)
 {
     return a == b || ((a | 32) == (b | 32) && (a | 32) >= 'a' && (a | 32) <= 'z');
@@ -87,10 +82,10 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
                 row[j] = i + j;
                 continue;
             }
-            row[j] = least(least(above[j], row[j - 1]) + 1,
-                           above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            row[j] = (int)int_min((int)int_min(above[j], row[j - 1]) + 1,
+                                  above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = least(row[j], two_above[j - 2] + 1);
+                row[j] = (int)int_min(row[j], two_above[j - 2] + 1);
         }
     }
     return rows[a_length % 3][b_length];
@@ -108,7 +103,7 @@ const char *text_suggestion(Arena *arena, const char *word, Strings candidates)
         const bool may_be_near = other > length - far && other < length + far;
         int cost = 2 * (may_be_near ? edit_distance(word, length, candidate, other) : far);
         if (length > 2 && strstr(candidate, word)) /* "Matmul" for "gpu.Matmul" */
-            cost = least(cost, 2 * far - 1);
+            cost = (int)int_min(cost, 2 * far - 1);
         if (cost < best_cost && !same_text(candidate, word)) {
             best = candidate;
             best_cost = cost;

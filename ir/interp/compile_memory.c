@@ -2,13 +2,12 @@
  * that it is matched to. */
 #include "ir/interp/compiler.h"
 
-#include "ir/base/text.h"
 #include "ir/interp/machine.h"
 
 #include <math.h>
 
 /* Matrix fragments belong to a warp, for which the thread block stands in. */
-Reach reach_of_scope(StorageScope scope)
+static Reach reach_of_scope(StorageScope scope)
 {
     if (scope_is_global(scope) || scope.kind == SCOPE_TEXTURE)
         return REACH_GLOBAL;

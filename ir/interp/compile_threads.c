@@ -5,7 +5,6 @@
  * at one go. Between two, all must catch up, as they do at the barriers that TVM inserts. */
 #include "ir/interp/compiler.h"
 
-#include "ir/base/text.h"
 #include "ir/query.h"
 #include "ir/visit.h"
 

@@ -114,7 +114,6 @@ void bind_variable(Compiler *c, const Expr *var, Operands lanes);
 void bind_scalar(Compiler *c, const Expr *var, Operand value);
 
 /* compile_memory.c */
-Reach reach_of_scope(StorageScope scope);
 const View *declare_param(Compiler *c, const Buffer *buffer);
 void declare_buffer(Compiler *c, const Buffer *buffer);
 void declare_match(Compiler *c, Match match);

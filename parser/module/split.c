@@ -1,6 +1,5 @@
 /* An item is a line at the margin of the file or of a module's class, with its decorators and with
  * all the lines that are indented under it. */
-#include "ir/base/text.h"
 #include "parser/lines.h"
 #include "parser/module/module.h"
 #include "parser/syntax.h"

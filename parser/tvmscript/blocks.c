@@ -1,7 +1,6 @@
 /* Blocks. The calls of a block's header may stand anywhere in it, and collect in its OpenBlock;
  * what the header leaves out is inferred once the body is known. */
 #include "ir/analysis/regions.h"
-#include "ir/base/text.h"
 #include "parser/tvmscript/form.h"
 
 /* Which regions to infer though they were declared: 1 for reads, 2 for writes. */

@@ -1,6 +1,5 @@
 /* Statements. Those of all open bodies stand on one stack, `parts`; closing a body or a frame
  * replaces its stretch of the stack with one statement. */
-#include "ir/base/text.h"
 #include "parser/tvmscript/reader.h"
 
 static void push_part(Reader *r, const Stmt *s)

@@ -1,5 +1,4 @@
 /* The forms that are statements, or that open a scope: loops, threads, attributes. */
-#include "ir/base/text.h"
 #include "parser/tvmscript/form.h"
 
 void require_function(Reader *r, const Call *call)

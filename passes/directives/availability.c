@@ -26,7 +26,7 @@ Accesses reads_of_block(Schedule *s, const Stmt *block)
     return reads;
 }
 
-bool is_filled(Schedule *s, Access read)
+static bool is_filled(Schedule *s, Access read)
 {
     if (func_has_param(s->state.func, read.buffer))
         return true;

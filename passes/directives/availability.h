@@ -10,7 +10,6 @@ Accesses reads_of_block(Schedule *s, const Stmt *block);
 
 /* For a read from sch_accesses_to: whether each cell that it sees is a parameter's, or was written
  * since TVM would have allocated the buffer. The second asks too that it stay inside the buffer. */
-bool is_filled(Schedule *s, Access read);
 bool is_available(Schedule *s, Access read);
 /* The first read of the buffer that is not shown to be filled, or NULL. */
 const Access *unfilled_read(Schedule *s, const Buffer *buffer);

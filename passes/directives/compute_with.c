@@ -4,7 +4,6 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/common.h"
-#include "passes/rewrite/edit.h"
 #include "passes/rewrite/loops.h"
 
 /* The loops to share, outermost first, without those that the nests already have in common. */

@@ -4,7 +4,6 @@
 #include "ir/analysis/well_formed.h"
 #include "ir/query.h"
 #include "passes/legality/internal.h"
-#include "passes/schedule/scope.h"
 
 typedef struct {
     Schedule *s;

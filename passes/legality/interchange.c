@@ -5,14 +5,6 @@
 #include "ir/subst.h"
 #include "passes/schedule/scope.h"
 
-static Exprs vars_of(Arena *arena, Stmts loops)
-{
-    Exprs vars = {0};
-    EACH (i, loops)
-        PUSH(arena, vars, loops.items[i]->loop.var);
-    return vars;
-}
-
 /* The variables that may differ between the two executions. */
 static Exprs differing(Arena *arena, Dependence *m, Exprs vars)
 {
@@ -164,7 +156,7 @@ static void require_order_kept(const Carried *carried, Exprs old_order, Exprs ne
 void require_reorderable(Schedule *s, Stmts nest, Stmts reordered)
 {
     const Footprint footprint = sch_footprint(s, nest.items[0]);
-    const Exprs old_order = vars_of(s->arena, nest), new_order = vars_of(s->arena, reordered);
+    const Exprs old_order = loop_vars(s->arena, nest), new_order = loop_vars(s->arena, reordered);
     const Buffers written = accesses_written(s->arena, footprint.list);
     EACH (i, written) {
         const Accesses uses = accesses_to(s->arena, footprint.list, written.items[i]);
@@ -225,8 +217,8 @@ static void require_same_order(Schedule *s, const Merged *first, const Merged *s
                          *y = &second->footprint.list.items[j];
             if (x->buffer != y->buffer || !(x->is_write || y->is_write))
                 continue;
-            const Expr *second_is_earlier = lexically_before(arena, vars_of(arena, second->loops),
-                                                             vars_of(arena, first->loops));
+            const Expr *second_is_earlier = lexically_before(arena, loop_vars(arena, second->loops),
+                                                             loop_vars(arena, first->loops));
             const int outer = domain_find(x->domain, first->loops.items[0]->loop.var);
             require_no_dependence(s, dependence_new(arena, x, y, outer),
                                   first->position < second->position

@@ -3,7 +3,6 @@
 
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
-#include "passes/schedule/scope.h"
 
 static bool is_cross_thread_reduction(Arena *arena, const Stmt *loop, const Access *a,
                                       const Access *b)

@@ -3,7 +3,6 @@
 #include "passes/legality/legality.h"
 
 #include "ir/query.h"
-#include "ir/subst.h"
 
 /* Both executions are one instance, reduce axes aside, and agree in any loop that the value uses
  * without going through an axis. */

@@ -44,7 +44,7 @@ static bool divide_by_iterators(Schedule *s, Analyzer *an, const Nest *nest,
     Subspaces parts;
     if (!iter_map_divide(an, block_values(arena, block),
                          sch_loop_domain(s, nest->block, sch_scope(s, nest->block)),
-                         nest_vars(arena, nest), block->predicate, ITER_MAP_SURJECTIVE,
+                         loop_vars(arena, nest->loops), block->predicate, ITER_MAP_SURJECTIVE,
                          !preserve_unit_iters, &parts))
         return false;
     const Domain inner_loops = nest_domain(arena, nest);
@@ -71,7 +71,7 @@ static bool divide_by_sides(Schedule *s, const Nest *nest, Division *division)
 {
     Arena *arena = s->arena;
     const Block *block = nest->block->block;
-    const Exprs inner = nest_vars(arena, nest);
+    const Exprs inner = loop_vars(arena, nest->loops);
     const Domain outer = sch_loop_domain(s, nest->loops.count ? nest->loops.items[0] : nest->block,
                                          sch_scope(s, nest->block));
     EACH (i, block->axes) {

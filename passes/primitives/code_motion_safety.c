@@ -4,7 +4,6 @@
 
 #include "ir/query.h"
 #include "ir/sequence.h"
-#include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/rewrite/instances.h"
 
@@ -282,7 +281,7 @@ void require_cells_apart(Schedule *s, Analyzer *an, const Nest *nest, const Stmt
 {
     Arena *arena = s->arena;
     const Block *block = nest->block->block;
-    const Exprs loops = nest_vars(arena, nest), indices = store->store.indices;
+    const Exprs loops = loop_vars(arena, nest->loops), indices = store->store.indices;
     Domain varying = {0};
     bool are_indices = true, is_scatter = false;
     EACH (i, block->axes) {

@@ -4,7 +4,6 @@
 #include "passes/primitives/compute_at.h"
 
 #include "ir/query.h"
-#include "ir/subst.h"
 #include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
 

@@ -6,7 +6,6 @@
 #include "ir/sequence.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/rewrite/copy_nest.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/instances.h"
 #include "passes/schedule/scope.h"

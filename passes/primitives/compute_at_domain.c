@@ -3,7 +3,6 @@
  * The partners' regions, widened over their loops below that loop, give a box in each shared
  * buffer. The block's own region is then solved for the axes at which it meets the box. A solution
  * may be too large, never too small. */
-#include "ir/arith/index_map.h"
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"

@@ -1,7 +1,5 @@
 /* compute_inline: each load of a block's buffer becomes the expression that the block stored. */
-#include "ir/analysis/regions.h"
 #include "ir/arith/iter_map.h"
-#include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/primitives/code_motion_safety.h"

@@ -1,7 +1,6 @@
 /* merge: sibling nests come to share their outer loops. The merged nest stands where the last one
  * listed stood, and runs the bodies in the order listed. */
 #include "ir/base/map.h"
-#include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/legality/legality.h"
 #include "passes/rewrite/edit.h"

@@ -6,7 +6,6 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/rewrite/copy_nest.h"
-#include "passes/rewrite/edit.h"
 #include "passes/rewrite/nest.h"
 
 typedef struct {

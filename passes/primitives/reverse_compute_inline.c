@@ -1,7 +1,6 @@
 /* reverse_compute_inline and fuse_reduction_epilogue: the producer takes over its consumer's store,
  * and the buffer between them goes. */
 #include "ir/analysis/reducer.h"
-#include "ir/analysis/regions.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/primitives/code_motion_safety.h"

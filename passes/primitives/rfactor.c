@@ -31,7 +31,7 @@ typedef struct {
 static void classify_loops(Factoring *f)
 {
     const Stmt *block = f->nest.block, *first_reduce = NULL;
-    const Exprs vars = nest_vars(f->arena, &f->nest);
+    const Exprs vars = loop_vars(f->arena, f->nest.loops);
     if (!binds_axis_kind(f->block, f->loop->loop.var, AXIS_REDUCE) &&
         binds_axis_kind(f->block, f->loop->loop.var, AXIS_SPATIAL))
         refuse(f->s, NODES(f->loop, block), "{0} is bound to a spatial axis of {1}");
@@ -242,7 +242,7 @@ static Regions partial_regions(const Factoring *f, Exprs cells)
 static Axes first_stage_axes(const Factoring *f, Subst *old_axes)
 {
     Arena *arena = f->arena;
-    const Exprs loop_vars = nest_vars(arena, &f->nest);
+    const Exprs nest_vars = loop_vars(arena, f->nest.loops);
     Axes axes = {0};
     Subst loop_axes = {0};
     PUSH(arena, axes, axis_for_loop(arena, f->loop, AXIS_SPATIAL));
@@ -256,7 +256,7 @@ static Axes first_stage_axes(const Factoring *f, Subst *old_axes)
         Exprs used = {0};
         expr_collect_vars(arena, axis->value, &used);
         EACH (j, used) {
-            const int loop = exprs_find(loop_vars, used.items[j]);
+            const int loop = exprs_find(nest_vars, used.items[j]);
             if (loop < 0 || subst_find(&loop_axes, used.items[j]))
                 continue;
             PUSH(arena, axes, axis_for_loop(arena, f->nest.loops.items[loop], AXIS_REDUCE));

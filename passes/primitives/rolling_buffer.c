@@ -4,7 +4,6 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/rewrite/edit.h"
 #include "passes/rewrite/remap.h"
 #include "passes/rewrite/sliding_window.h"
 

@@ -3,7 +3,6 @@
  * Draws use integer arithmetic on a generator of our own, so a seed gives the same on every
  * machine. A tiling that was recorded for another extent is fitted to this one, as TVM does, so
  * that a tuned trace serves neighbouring shapes. */
-#include "ir/fold.h"
 #include "passes/primitives/compute_at.h"
 
 #include <math.h>
@@ -22,11 +21,6 @@ static uint64_t draw_bits(Schedule *s)
 static int draw_below(Schedule *s, int count)
 {
     return (int)(draw_bits(s) % (uint64_t)count);
-}
-
-static double weight_of(Value probability)
-{
-    return probability.kind == V_FLOAT ? probability.real : (double)probability.integer;
 }
 
 static int draw_weighted(Schedule *s, Values weights)
@@ -53,7 +47,7 @@ Value prim_sample_categorical(Schedule *s, Value *arg)
         refuse(s, NO_NODES, "it needs one probability for each candidate, but has %d for %d",
                weights.count, candidates.count);
     EACH (i, weights) {
-        weights.items[i] = (Value){.kind = V_FLOAT, .real = weight_of(weights.items[i])};
+        weights.items[i] = (Value){.kind = V_FLOAT, .real = value_real(weights.items[i])};
         if (!(weights.items[i].real >= 0))
             refuse(s, NO_NODES, "a probability cannot be %g", weights.items[i].real);
         candidates.items[i].traced = 0;

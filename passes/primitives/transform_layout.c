@@ -4,7 +4,6 @@
 #include "ir/analysis/regions.h"
 #include "ir/arith/access_simplifier.h"
 #include "ir/query.h"
-#include "ir/subst.h"
 #include "passes/schedule/scope.h"
 
 typedef struct {

@@ -38,7 +38,7 @@ void require_single_store(Schedule *s, const Stmt *block)
     if (b->body->kind != STMT_STORE || b->matches.count || b->allocs.count)
         refuse(s, NODES(block), "the body of {0} is not a single store");
     const Nest nest = nest_of(s, sch_scope(s, block), block);
-    Exprs outer = nest_vars(s->arena, &nest);
+    Exprs outer = loop_vars(s->arena, nest.loops);
     PUSH_ALL(s->arena, outer, nest.locals);
     EACH (i, outer)
         if (stmt_uses(b->body, outer.items[i]))

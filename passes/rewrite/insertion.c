@@ -189,7 +189,7 @@ static bool share_a_loop(User a, User b)
 
 /* Insertion points */
 
-InsertionPoint point_at_start(const Stmt *holder)
+static InsertionPoint point_at_start(const Stmt *holder)
 {
     InsertionPoint point = {holder, stmt_body(holder), 0};
     while (point.sequence->kind == STMT_SEQ && point.at < point.sequence->seq.count &&
@@ -198,7 +198,7 @@ InsertionPoint point_at_start(const Stmt *holder)
     return point;
 }
 
-InsertionPoint point_at_end(Schedule *s, const Stmt *holder)
+static InsertionPoint point_at_end(Schedule *s, const Stmt *holder)
 {
     return (InsertionPoint){holder, stmt_body(holder),
                             stmt_parts(s->arena, stmt_body(holder)).count};
@@ -233,7 +233,8 @@ const Stmt *top_nest(Schedule *s, const Stmt *node)
     return stmt_parts(s->arena, point.sequence).items[point.at];
 }
 
-InsertionPoint point_between(Schedule *s, const Stmt *scope, User earlier, User later)
+/* Just before `later`, in the innermost sequence that also holds `earlier`. */
+static InsertionPoint point_between(Schedule *s, const Stmt *scope, User earlier, User later)
 {
     InsertionPoint point = {.holder = scope};
     int depth = 0;

@@ -45,13 +45,9 @@ typedef struct {
     int at;
 } InsertionPoint;
 
-InsertionPoint point_at_start(const Stmt *holder);
-InsertionPoint point_at_end(Schedule *s, const Stmt *holder);
 /* In the body of `holder`, around the part that holds `node`. */
 InsertionPoint point_before(Schedule *s, const Stmt *holder, const Stmt *node);
 InsertionPoint point_after(Schedule *s, const Stmt *holder, const Stmt *node);
-/* Just before `later`, in the innermost sequence that also holds `earlier`. */
-InsertionPoint point_between(Schedule *s, const Stmt *scope, User earlier, User later);
 
 /* The users [from, to) see the same contents: the one before them, if any, wrote them. A writer
  * counts as seeing its own results. */

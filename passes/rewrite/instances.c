@@ -6,7 +6,6 @@
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/rewrite/copy_nest.h"
 #include "passes/rewrite/nest.h"
 
 const Buffer *instance_marks(Arena *arena, const Block *block)
@@ -224,14 +223,6 @@ static Exprs as_seen_by_b(Arena *arena, Dependence *m, Exprs list)
     EACH (i, list)
         PUSH(arena, seen, dependence_in_b(m, list.items[i]));
     return seen;
-}
-
-static Exprs loop_vars(Arena *arena, Stmts loops)
-{
-    Exprs vars = {0};
-    EACH (i, loops)
-        PUSH(arena, vars, loops.items[i]->loop.var);
-    return vars;
 }
 
 void require_order_free(Schedule *s, const Stmt *block, Exprs order, const char *problem)

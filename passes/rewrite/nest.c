@@ -78,14 +78,6 @@ Domain axis_domain(Arena *arena, const Block *block)
     return domain;
 }
 
-Exprs nest_vars(Arena *arena, const Nest *nest)
-{
-    Exprs vars = {0};
-    EACH (i, nest->loops)
-        PUSH(arena, vars, nest->loops.items[i]->loop.var);
-    return vars;
-}
-
 Domain nest_domain(Arena *arena, const Nest *nest)
 {
     Domain domain = {0};

@@ -20,7 +20,6 @@ typedef struct {
 
 /* From `top`, a loop around the block or the block of its scope, down to the block. */
 Nest nest_of(Schedule *s, const Stmt *top, const Stmt *block);
-Exprs nest_vars(Arena *arena, const Nest *nest);
 Domain nest_domain(Arena *arena, const Nest *nest);
 /* The conjuncts of the branches and of the block's predicate. */
 Exprs nest_guards(Arena *arena, const Nest *nest);

@@ -54,7 +54,7 @@ void require_sole_writer(Schedule *s, const Window *window)
     }
 }
 
-bool has_opaque_axis(const Block *block)
+static bool has_opaque_axis(const Block *block)
 {
     EACH (i, block->axes)
         if (block->axes.items[i].kind == AXIS_OPAQUE)

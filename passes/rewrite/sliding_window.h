@@ -20,8 +20,6 @@ void require_sole_writer(Schedule *s, const Window *window);
 /* The innermost loop around all the users, or else the scope. */
 const Stmt *compute_level(const Stmt *scope, Users users);
 
-bool has_opaque_axis(const Block *block);
-
 /* Refuses unless `outer` and the loops between it and the window's level run in order. */
 void require_serial_down_to_level(Schedule *s, const Window *window, const Stmt *outer);
 /* Refuses unless the block gives a cell the same value whenever `outer` computes it. Its reductions

@@ -1,8 +1,6 @@
 /* Sorts a contraction's axes into roles, and reindexes it into a plain batched matmul. */
 #include "passes/rules/contraction.h"
 
-#include "ir/fold.h"
-
 enum { IN_A = 1, IN_B = 2, IN_C = 4, MOST_AXES = 64 };
 
 /* The operands that use an axis of each role. */
@@ -32,7 +30,7 @@ static Role role_of(Schedule *s, const Stmt *node, const Axis *axis, unsigned us
            axis->var->name);
 }
 
-Contraction contraction_of(Schedule *s, Value block)
+static Contraction contraction_of(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);
     const Block *b = node->block;

@@ -17,7 +17,6 @@ typedef struct {
 } Contraction;
 
 /* The roles of one block's axes; `blocks` stays empty. Declines a block that is no contraction. */
-Contraction contraction_of(Schedule *s, Value block);
 /* The function's one reduction, among blocks that are all spatial; or declines. */
 Contraction find_contraction(Schedule *s);
 

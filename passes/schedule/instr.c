@@ -3,45 +3,17 @@
 
 #include "ir/base/text.h"
 
-#define ARG(key, kinds)                                                                            \
-    {                                                                                              \
-        .name = (key), .types = (kinds)                                                            \
-    }
-#define ARG_LIST(key, kinds)                                                                       \
-    {                                                                                              \
-        .name = (key), .types = (kinds), .flags = P_LIST                                           \
-    }
-#define ARGS(key, kinds)                                                                           \
-    {                                                                                              \
-        .name = (key), .types = (kinds), .flags = P_LIST | P_VARIADIC                              \
-    }
-#define OPT(key, kinds)                                                                            \
-    {                                                                                              \
-        .name = (key), .types = (kinds) | V_NONE, .fallback = {.kind = V_NONE }                    \
-    }
-#define OPT_LIST(key, kinds)                                                                       \
-    {                                                                                              \
-        .name = (key), .types = (kinds), .flags = P_LIST, .fallback = {.kind = V_NONE }            \
-    }
-#define OPT_INT(key, n)                                                                            \
-    {                                                                                              \
-        .name = (key), .types = V_INT, .fallback = {.kind = V_INT, .integer = (n) }                \
-    }
-#define OPT_BOOL(key, b)                                                                           \
-    {                                                                                              \
-        .name = (key), .types = V_BOOL, .fallback = {.kind = V_BOOL, .integer = (b) }              \
-    }
-#define OPT_WORD(key, other_kinds, word)                                                           \
-    {                                                                                              \
-        .name = (key), .types = V_STRING | (other_kinds), .fallback = {                            \
-            .kind = V_STRING,                                                                      \
-            .string = (word)                                                                       \
-        }                                                                                          \
-    }
-#define NO_ARGS                                                                                    \
-    {                                                                                              \
-        .name = NULL                                                                               \
-    }
+/* clang-format off */
+#define ARG(key, kinds) {.name = (key), .types = (kinds)}
+#define ARG_LIST(key, kinds) {.name = (key), .types = (kinds), .flags = P_LIST}
+#define ARGS(key, kinds) {.name = (key), .types = (kinds), .flags = P_LIST | P_VARIADIC}
+#define OPT(key, kinds) {.name = (key), .types = (kinds) | V_NONE, .fallback.kind = V_NONE}
+#define OPT_LIST(key, kinds) {.name = (key), .types = (kinds), .flags = P_LIST, .fallback.kind = V_NONE}
+#define OPT_INT(key, n) {.name = (key), .types = V_INT, .fallback = {V_INT, .integer = (n)}}
+#define OPT_BOOL(key, b) {.name = (key), .types = V_BOOL, .fallback = {V_BOOL, .integer = (b)}}
+#define OPT_WORD(key, kinds, word) {.name = (key), .types = V_STRING | (kinds), .fallback = {V_STRING, .string = (word)}}
+#define NO_ARGS {.name = NULL}
+/* clang-format on */
 
 const Instr instrs[INSTR_COUNT] = {
 #define INSTR(name, family, result, flags, summary, refused_when, ...)                             \

@@ -50,6 +50,11 @@ struct Value {
 #define LIST_FROM(values) ((Value){.kind = V_LIST, .list = (values)})
 #define LIST(...) LIST_FROM(VALUES(__VA_ARGS__))
 
+static inline double value_real(Value number)
+{
+    return number.kind == V_FLOAT ? number.real : (double)number.integer;
+}
+
 Value value_copy(Arena *arena, Value value);                /* with its lists, at any depth */
 const char *value_kind_name(ValueKind kind);                /* "a loop" */
 const char *value_kinds_text(Arena *arena, unsigned kinds); /* "a block or a loop" */

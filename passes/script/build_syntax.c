@@ -1,5 +1,4 @@
 /* Syntax trees for scripts that were not written in Python. */
-#include "ir/base/text.h"
 #include "passes/script/script.h"
 
 Node *node_make(Arena *arena, NodeKind kind, Span span)

@@ -203,15 +203,10 @@ static Value compare(PyOp op, int order)
                             : op == PY_EQ || op == PY_LE || op == PY_GE);
 }
 
-static double real_of(Value number)
-{
-    return number.kind == V_FLOAT ? number.real : (double)number.integer;
-}
-
 /* Of the kind 0 if there is no such operation. */
 static Value number_operation(Runner *r, PyOp op, Value a, Value b)
 {
-    const double x = real_of(a), y = real_of(b);
+    const double x = value_real(a), y = value_real(b);
     const bool are_integers = !((a.kind | b.kind) & V_FLOAT);
     if (op >= PY_EQ)
         return compare(op, are_integers ? (a.integer > b.integer) - (a.integer < b.integer)

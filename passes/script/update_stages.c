@@ -1,6 +1,5 @@
 /* The stages of a buffer are its writers in program order, an init counting as one of its own. */
 #include "ir/query.h"
-#include "passes/schedule/scope.h"
 #include "passes/script/runner.h"
 
 typedef struct {

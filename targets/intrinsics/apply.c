@@ -1,6 +1,5 @@
 /* An intrinsic's function as the body of a block, and the way back from such a block. */
 #include "ir/base/map.h"
-#include "ir/base/text.h"
 #include "ir/equal.h"
 #include "ir/fold.h"
 #include "ir/visit.h"

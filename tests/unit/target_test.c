@@ -1,3 +1,4 @@
+#include "ir/print/print.h"
 #include "targets/target.h"
 #include "tests/unit/suite.h"
 
@@ -93,8 +94,8 @@ START_TEST(keeps_lists_and_the_host)
     const Target *target = target_parse(
         arena, "{\"kind\": \"cuda\", \"host\": \"llvm -mattr=+avx2,+fma -num-cores=6\"}", (Span){0},
         &(Diags){.arena = arena});
-    ck_assert(target_lists(target->host, "mattr", "+fma"));
-    ck_assert(!target_lists(target->host, "mattr", "+avx"));
+    const AttrArray features = attrs_find(target->host->attrs, "mattr")->array;
+    ck_assert_str_eq(attr_text(arena, LAST(features)), "\"+fma\"");
     ck_assert_int_eq(target_int(target->host, "num-cores", 1), 6);
     ck_assert_str_eq(target_string(target, "arch"), "sm_50");
     arena_free(arena);

@@ -148,13 +148,6 @@ bool has_sliding_window(const Block *block)
     return false;
 }
 
-static const Expr *without_casts(const Expr *e)
-{
-    while (e->kind == EXPR_CAST)
-        e = e->a;
-    return e;
-}
-
 const Expr *product_term(const Block *block)
 {
     if (!block->init || block->body->kind != STMT_STORE || block->reads.count < 2 ||

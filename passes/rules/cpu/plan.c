@@ -67,7 +67,7 @@ Plan plan_open(Schedule *s, const RuleRun *run)
     return p;
 }
 
-bool plan_is_pending(const Plan *p, Value block)
+static bool plan_is_pending(const Plan *p, Value block)
 {
     return values_include(p->pending, block) && sch_is_alive(p->s, block);
 }

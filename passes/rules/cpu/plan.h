@@ -48,7 +48,6 @@ struct Plan {
 
 /* plan.c */
 Plan plan_open(Schedule *s, const RuleRun *run); /* declines a function without blocks */
-bool plan_is_pending(const Plan *p, Value block);
 void plan_mark_done(Plan *p, Value block);
 /* Takes a step only if it is shown safe, and so needs no warning. */
 bool try_surely(Schedule *s, InstrId id, Value handle);

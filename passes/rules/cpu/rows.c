@@ -5,7 +5,6 @@
 #include "passes/rules/cpu/plan.h"
 
 #include "ir/query.h"
-#include "passes/schedule/scope.h"
 
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8 };
 

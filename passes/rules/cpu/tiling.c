@@ -3,6 +3,8 @@
 
 #include "ir/query.h"
 
+#include <math.h>
+
 enum {
     FEWEST_ROWS = 4,      /* with fewer, packing costs as much as the product */
     MOST_ROWS = 14,       /* each needs an address, too */
@@ -98,16 +100,11 @@ static bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors)
     return rows <= MOST_ROWS && rows * vectors + vectors + 1 <= cpu->registers;
 }
 
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 /* Cycles for one term of one tile. The vectors come from the L2 cache. */
 static double step_cycles(int64_t rows, int64_t vectors)
 {
     const double loads = (double)(rows + vectors) / 1.5, multiplies = (double)(rows * vectors) / 2;
-    return larger(larger(multiplies, loads), MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
+    return fmax(fmax(multiplies, loads), MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
 }
 
 /* Whether the rows of a tile evict each other from the L1 cache. */

@@ -40,11 +40,6 @@ static const Shape symbolic_columns = {256, 1};
 /* Without groups: a thread for each few rows. */
 enum { ROW_THREADS = 128, MANY_ROWS = 4096, TERMS_AT_ONCE = 4, COPY_LANES = 8 };
 
-static int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The terms that a member takes at a time: one packed element, or as many as divide evenly. */
 static int64_t run_length(Schedule *s, const Matvec *p, int64_t members)
 {
@@ -105,7 +100,7 @@ static void schedule_along_rows(Schedule *s, const RuleRun *run, const Matvec *p
     const Value unroll = CHOOSE(s, run, row->unroll, 8, 64, 256);
     const int64_t length = run_length(s, p, t.members.integer);
     const int64_t lanes =
-        smaller(lanes_dividing(length, 1), CHOOSE(s, run, row->lanes, 1, 2, 4).integer);
+        int_min(lanes_dividing(length, 1), CHOOSE(s, run, row->lanes, 1, 2, 4).integer);
     const bool shares = row->shared_lanes && vector_fits_shared(s, p, &t, row->has_shuffle) &&
                         CHOOSE(s, run, 1, 0, 1).integer;
     if (shares && p->vectors.count != 1)
@@ -143,7 +138,7 @@ static void schedule_along_columns(Schedule *s, const RuleRun *run, const Matvec
     GroupReduction t = {.members_along_y = true, .group_sum = p->stage.main};
     t.groups = CHOOSE(s, run, shape.groups, 16, 32, 64, 128, 256);
     t.members = CHOOSE(s, run, shape.members, 1, 2, 4, 8);
-    const int64_t copy_lanes = smaller(lanes_dividing(run_length(s, p, t.members.integer), 1), 4);
+    const int64_t copy_lanes = int_min(lanes_dividing(run_length(s, p, t.members.integer), 1), 4);
 
     const Value rows = FUSE(s, p->batch, p->rows), terms = FUSE(s, p->terms, p->pack);
     DO(s, split, rows, LIST(NONE, t.groups));

@@ -1,7 +1,6 @@
 /* Finds the chosen or the fastest record of a tuning log. */
 #include "passes/script/trace/records.h"
 
-#include "ir/base/text.h"
 #include "parser/syntax.h"
 
 #include <math.h>

@@ -9,6 +9,5 @@ void trace_add_variable(Text *out, Value value, int first);
 
 /* In Python, as the parameter of `instr` takes it. */
 void trace_add_index_map(Text *out, const IndexMap *map, const Instr *instr, Dialect dialect);
-const char *trace_nonfinite_text(double value);
 
 #endif

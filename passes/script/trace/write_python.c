@@ -96,7 +96,7 @@ void trace_add_index_map(Text *out, const IndexMap *map, const Instr *instr, Dia
     }
 }
 
-const char *trace_nonfinite_text(double value)
+static const char *trace_nonfinite_text(double value)
 {
     return isnan(value) ? "float(\"nan\")" : value < 0 ? "float(\"-inf\")" : "float(\"inf\")";
 }
