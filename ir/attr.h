@@ -23,6 +23,7 @@ struct Attr {
         ATTR_ARRAY,
         ATTR_MAP,
         ATTR_TARGET,   /* T.target(...), in `map` */
+        ATTR_BUFFER,   /* the name of one, in `string`; it is left out once no buffer has it */
         ATTR_VERBATIM, /* text that we only print again, such as metadata[...], in `string` */
     } kind;
     union {

@@ -170,6 +170,7 @@ static bool same_attr(Pairing *p, const Attr *a, const Attr *b)
     case ATTR_FLOAT:
         return same_real(a->real, b->real);
     case ATTR_STRING:
+    case ATTR_BUFFER:
     case ATTR_VERBATIM:
         return same_text(a->string, b->string);
     case ATTR_EXPR:

@@ -62,6 +62,7 @@ static void summarize(Expr *e)
         absorb(e, e->a);
         absorb(e, e->b);
         absorb(e, e->c);
+        e->holds |= expr_may_divide_by_zero(e) ? HAS_DIVISION : 0;
     } else {
         if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA) {
             e->hash = mix(e->hash, e->buffer->serial);

@@ -71,7 +71,8 @@ enum {
     HAS_DATA = 8,
     HAS_BLOCK = 16,
     HAS_JUMP = 32,
-    HAS_OPAQUE_AXIS = 64
+    HAS_OPAQUE_AXIS = 64,
+    HAS_DIVISION = 128 /* see expr_may_divide_by_zero */
 };
 
 /* A Bloom filter of variables and buffers: two nodes whose filters do not meet share none. A
@@ -232,9 +233,17 @@ static inline bool expr_is_division(const Expr *e)
 {
     return e->kind == EXPR_BINARY && e->op >= OP_DIV && e->op <= OP_FLOORMOD;
 }
+static inline bool expr_may_divide_by_zero(const Expr *e)
+{
+    return expr_is_division(e) && dtype_is_integer(e->dtype) && e->b->mentions;
+}
 static inline bool expr_is_call(const Expr *e, Builtin builtin)
 {
     return e->kind == EXPR_CALL && e->builtin == builtin;
+}
+static inline bool expr_reads_memory(const Expr *e) /* or has an effect */
+{
+    return e->holds & (HAS_LOAD | HAS_EFFECT);
 }
 static inline const Expr *without_casts(const Expr *e)
 {

@@ -77,6 +77,7 @@ static const Attr *promote_attr(const Promotion *r, const Attr *old)
     case ATTR_EXPR:
         break;
     case ATTR_STRING:
+    case ATTR_BUFFER:
     case ATTR_VERBATIM:
         MEND(r, attr->string, promote_text);
         break;

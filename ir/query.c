@@ -67,6 +67,14 @@ bool expr_uses_any(const Expr *e, Exprs vars)
     return e->mentions && finds(NULL, e, vars, NULL);
 }
 
+bool exprs_use(Exprs list, const Expr *var)
+{
+    EACH (i, list)
+        if (expr_uses(list.items[i], var))
+            return true;
+    return false;
+}
+
 bool stmt_uses(const Stmt *s, const Expr *var)
 {
     return finds(s, NULL, EXPRS(var), NULL);

@@ -6,6 +6,7 @@
 
 bool expr_uses(const Expr *e, const Expr *var);
 bool expr_uses_any(const Expr *e, Exprs vars);
+bool exprs_use(Exprs list, const Expr *var);
 bool stmt_uses(const Stmt *s, const Expr *var);
 bool expr_is_prefetch(const Expr *e); /* a hint that takes an address and touches nothing */
 bool expr_uses_buffer(const Expr *e, const Buffer *buffer);

@@ -244,7 +244,7 @@ typedef struct {
 static const Expr *swap_expr(Rewriter *r, const Expr *e)
 {
     const ExprSwap *swap = (const ExprSwap *)r;
-    const int at = e->mentions ? exprs_find(swap->from, e) : -1;
+    const int at = e->mentions || e->kind == EXPR_CALL ? exprs_find(swap->from, e) : -1;
     return at < 0 ? expr_map(r, e) : swap->to.items[at];
 }
 

@@ -1,13 +1,14 @@
-/* Threads are counted from the loops that are bound to them. A shared buffer is declared at its
- * full shape, but TVM allocates it at the innermost loop around all of its uses, with room only for
- * what one iteration touches; so we sink each buffer the same way, and measure its first tile. */
+/* Threads are counted from the loops that are bound to them. A shared buffer lives where lifetime.h
+ * says, with room only for what one iteration touches; we measure its first tile. */
 #include "targets/limits.h"
 
 #include "ir/arith/analyzer.h"
 #include "ir/query.h"
 #include "ir/visit.h"
 
+#include "ir/analysis/lifetime.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* Far beyond any device, and small enough that sums and products of two never overflow. */
 #define PLENTY ((int64_t)1 << 31)
@@ -28,35 +29,54 @@ static int64_t least_size(const Expr *extent)
     return extent->kind == EXPR_INT ? clamped(extent->value, 0, MOST_BYTES) : 1;
 }
 
+/* The most that any one kernel of the function takes; symbolic amounts count as their least. */
+typedef struct {
+    int64_t threads; /* in a thread block */
+    int64_t extents[THREAD_Z + 1];
+    int64_t shared_bytes;
+    bool is_dynamic; /* all of those */
+} DeviceUse;
+
 typedef struct {
     Visitor base;
     int depth;
-    int64_t extents[3], most;
-    bool has_shared;
+    int64_t extents[3];
+    DeviceUse use;
+    bool has_shared, has_static;
 } ThreadCount;
+
+static void note_scope(ThreadCount *count, StorageScope scope)
+{
+    count->has_shared |= scope_is_shared(scope);
+    count->has_static |= scope.kind == SCOPE_SHARED;
+}
 
 static void count_threads(Visitor *v, const Stmt *stmt)
 {
     ThreadCount *count = (ThreadCount *)v;
     if (stmt->kind == STMT_BLOCK)
         EACH (i, stmt->block->allocs)
-            count->has_shared |= scope_is_shared(stmt->block->allocs.items[i]->scope);
-    count->has_shared |= stmt->kind == STMT_ALLOC && scope_is_shared(stmt->buffer->scope);
+            note_scope(count, stmt->block->allocs.items[i]->scope);
+    if (stmt->kind == STMT_ALLOC)
+        note_scope(count, stmt->buffer->scope);
     if (!stmt_thread_axis(stmt)) {
         stmt_walk(v, stmt);
         return;
     }
     if (count->depth++ == 0)
         count->extents[0] = count->extents[1] = count->extents[2] = 1;
+    if (stmt->loop.axis <= THREAD_Z)
+        count->use.extents[stmt->loop.axis] =
+            clamped(least_size(stmt->loop.extent), count->use.extents[stmt->loop.axis], MOST_BYTES);
     if (is_thread_axis(stmt->loop.axis)) {
         int64_t *extent = &count->extents[stmt->loop.axis - THREAD_X];
         *extent = clamped(least_size(stmt->loop.extent), *extent, MOST_BYTES);
     }
     stmt_walk(v, stmt);
     if (--count->depth == 0)
-        count->most =
+        count->use.threads =
             clamped(product(product(count->extents[0], count->extents[1]), count->extents[2]),
-                    count->most, MOST_BYTES);
+                    count->use.threads, MOST_BYTES);
 }
 
 static void bind_bounds(Analyzer *an, const Expr *var, Bounds bounds)
@@ -169,109 +189,142 @@ static int64_t total(int64_t a, int64_t b)
     return clamped(a + b, 0, MOST_BYTES);
 }
 
-static int64_t peak_bytes(Analyzer *an, const Stmt *stmt, Buffers sinking);
+typedef struct {
+    Analyzer *an;
+    Map places;
+    Buffers shared; /* of the blocks so far */
+} Peak;
 
-/* A buffer lives from the first part that uses it to the last; it sinks if that is the same one. */
-static int64_t peak_of_sequence(Analyzer *an, const Stmt *stmt, Buffers sinking)
+static int64_t peak_bytes(Peak *p, const Stmt *stmt);
+
+/* Each of `own` lives from the first statement of `body` that uses it to the last. */
+static int64_t peak_of_body(Peak *p, const Stmt *body, Buffers own)
 {
-    Arena *arena = analyzer_arena(an);
-    const Stmts parts = stmt_parts(arena, stmt);
+    Arena *arena = analyzer_arena(p->an);
+    const Stmts parts = stmt_parts(arena, body);
     int64_t *live = NEW_ARRAY(arena, int64_t, parts.count);
-    Buffers *inside = NEW_ARRAY(arena, Buffers, parts.count);
-    EACH (i, sinking) {
+    EACH (i, own) {
         int first = 0, last = parts.count - 1;
-        while (first < last && !stmt_uses_buffer(parts.items[first], sinking.items[i]))
+        while (first <= last && !stmt_uses_buffer(parts.items[first], own.items[i]))
             first++;
-        while (last > first && !stmt_uses_buffer(parts.items[last], sinking.items[i]))
+        while (last > first && !stmt_uses_buffer(parts.items[last], own.items[i]))
             last--;
-        if (first == last) {
-            PUSH(arena, inside[first], sinking.items[i]);
-            continue;
-        }
-        const int64_t bytes = footprint(an, stmt, sinking.items[i]);
+        const int64_t bytes = footprint(p->an, body, own.items[i]);
         for (int k = first; k <= last; k++)
             live[k] = total(live[k], bytes);
     }
     int64_t peak = 0, allocated = 0;
     EACH (i, parts) {
         if (parts.items[i]->kind == STMT_ALLOC && scope_is_shared(parts.items[i]->buffer->scope))
-            allocated = total(allocated, footprint(an, parts.items[i], parts.items[i]->buffer));
-        peak = clamped(total(total(allocated, live[i]), peak_bytes(an, parts.items[i], inside[i])),
-                       peak, MOST_BYTES);
+            allocated = total(allocated, footprint(p->an, parts.items[i], parts.items[i]->buffer));
+        peak = clamped(total(total(allocated, live[i]), peak_bytes(p, parts.items[i])), peak,
+                       MOST_BYTES);
     }
     return peak;
 }
 
-static int64_t peak_bytes(Analyzer *an, const Stmt *stmt, Buffers sinking)
+static int64_t peak_bytes(Peak *p, const Stmt *stmt)
 {
-    if (stmt->kind == STMT_SEQ)
-        return peak_of_sequence(an, stmt, sinking);
+    Arena *arena = analyzer_arena(p->an);
+    const int mark = analyzer_mark(p->an);
+    enter(p->an, stmt, stmt_thread_axis(stmt) && !is_block_axis(stmt->loop.axis));
+    Buffers own = {0};
     int64_t bytes = 0;
-    const bool is_loop = stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH;
-    if (!is_loop) {
-        EACH (i, sinking)
-            if (stmt_uses_buffer(stmt, sinking.items[i]))
-                bytes = total(bytes, footprint(an, stmt, sinking.items[i]));
-        sinking = (Buffers){0};
-    }
-    const int mark = analyzer_mark(an);
-    enter(an, stmt, stmt_thread_axis(stmt) && !is_block_axis(stmt->loop.axis));
-    if (is_loop) {
-        bytes = peak_bytes(an, stmt->loop.body, sinking);
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH) {
+        EACH (i, p->shared)
+            if (map_get(&p->places, p->shared.items[i]) == stmt)
+                PUSH(arena, own, p->shared.items[i]);
+        bytes = peak_of_body(p, stmt->loop.body, own);
     } else if (stmt->kind == STMT_BLOCK) {
-        EACH (i, stmt->block->allocs)
-            if (scope_is_shared(stmt->block->allocs.items[i]->scope))
-                PUSH(analyzer_arena(an), sinking, stmt->block->allocs.items[i]);
-        bytes = total(bytes, peak_bytes(an, stmt->block->body, sinking));
+        EACH (i, stmt->block->allocs) {
+            const Buffer *buffer = stmt->block->allocs.items[i];
+            const Stmt *place = map_get(&p->places, buffer);
+            Buffers *list = place && place->size < stmt->size ? &p->shared : &own;
+            if (scope_is_shared(buffer->scope))
+                PUSH(arena, *list, buffer);
+        }
+        bytes = peak_of_body(p, stmt->block->body, own);
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_WHILE) {
-        const int64_t otherwise =
-            stmt->branch.otherwise ? peak_bytes(an, stmt->branch.otherwise, sinking) : 0;
-        bytes = total(bytes,
-                      clamped(peak_bytes(an, stmt->branch.then, sinking), otherwise, MOST_BYTES));
+        bytes = int_max(peak_of_body(p, stmt->branch.then, own),
+                        stmt->branch.otherwise ? peak_of_body(p, stmt->branch.otherwise, own) : 0);
     } else if (stmt->kind == STMT_ATTR) {
-        bytes = total(bytes, peak_bytes(an, stmt->attr.body, sinking));
+        bytes = peak_of_body(p, stmt->attr.body, own);
     }
-    analyzer_restore(an, mark);
+    analyzer_restore(p->an, mark);
     return bytes;
 }
 
-DeviceUse device_use(Arena *arena, const Func *func)
+static DeviceUse device_use(Arena *arena, const Func *func)
 {
     ThreadCount count = {.base = {count_threads, NULL}};
     visit_stmt(&count.base, func->body);
-    return (DeviceUse){count.most, count.has_shared
-                                       ? peak_bytes(analyzer_new(arena), func->body, (Buffers){0})
-                                       : 0};
+    if (count.has_shared)
+        count.use.shared_bytes =
+            peak_of_body(&(Peak){analyzer_new(arena), place_buffers(arena, func->body), {0}},
+                         func->body, (Buffers){0});
+    count.use.is_dynamic = !count.has_static;
+    return count.use;
 }
 
-static bool exceeds(int64_t amount, int64_t limit)
+/* 0 where there is none but that of the whole block. */
+static int64_t axis_limit(const Target *target, ThreadAxis axis)
 {
-    return limit > 0 && amount > limit;
+    static const struct {
+        TargetKind kind;
+        int64_t extents[THREAD_Z + 1];
+    } limits[] = {
+        {TARGET_CUDA, {[BLOCK_X] = INT32_MAX, 65535, 65535, 1024, 1024, 64}},
+        {TARGET_WEBGPU, {[BLOCK_Y] = 65535, 1, 256, 256, 64}}, /* TVM folds blockIdx.x into z */
+    };
+    static const char *const attributes[] = {"max_block_size_x", "max_block_size_y",
+                                             "max_block_size_z"};
+    for (int i = 0; i < COUNT_OF(limits); i++)
+        if (limits[i].kind == target->kind)
+            return limits[i].extents[axis];
+    return is_thread_axis(axis) ? target_int(target, attributes[axis - THREAD_X], 0) : 0;
 }
 
-bool device_use_fits(DeviceUse use, const Target *target)
+/* From sm_70 on, a kernel may ask for more dynamic shared memory than the 48 KiB of any other. */
+static int64_t shared_limit(const Target *target, bool is_dynamic)
 {
-    return !exceeds(use.threads, target_max_threads(target)) &&
-           !exceeds(use.shared_bytes, target_max_shared_bytes(target));
+    static const struct {
+        int arch, kibibytes;
+    } limits[] = {{120, 99}, {90, 227}, {89, 99}, {87, 163},
+                  {86, 99},  {80, 163}, {75, 64}, {70, 96}};
+    const int64_t stated = target_max_shared_bytes(target);
+    const char *arch = target_string(target, "arch");
+    for (int i = 0;
+         is_dynamic && stated == 48 * 1024 && starts_with(arch, "sm_") && i < COUNT_OF(limits); i++)
+        if (strtol(arch + strlen("sm_"), NULL, 10) >= limits[i].arch)
+            return (int64_t)limits[i].kibibytes * 1024;
+    return stated;
 }
 
-static void warn_if_over(Diags *diags, const Func *func, const char *code, const char *what,
-                         int64_t amount, int64_t limit)
+static void add_if_over(Arena *arena, Misfits *misfits, const char *code, const char *what,
+                        int64_t amount, int64_t limit)
 {
-    if (exceeds(amount, limit))
-        diag_add(diags, DIAG_WARNING, code, func->span,
-                 "'%s' asks for %" PRId64 " %s in a thread block, but its target has %" PRId64,
-                 func->name, amount, what, limit)
-            ->function = arena_strdup(diags->arena, func->name);
+    if (limit > 0 && amount > limit)
+        PUSH(arena, *misfits,
+             (Misfit){code,
+                      arena_printf(arena, "asks for %" PRId64 " %s, but its target has %" PRId64,
+                                   amount, what, limit)});
 }
 
-void warn_of_device_limits(Arena *arena, const Func *func, const Target *target, Diags *diags)
+Misfits exceeded_limits(Arena *arena, const Func *func, const Target *target)
 {
-    if (!target || !target_max_threads(target))
-        return;
+    Misfits misfits = {0};
+    if (!target_max_threads(target))
+        return misfits;
     const DeviceUse use = device_use(arena, func);
-    warn_if_over(diags, func, "too-many-threads", "threads", use.threads,
-                 target_max_threads(target));
-    warn_if_over(diags, func, "too-much-shared-memory", "bytes of shared memory", use.shared_bytes,
-                 target_max_shared_bytes(target));
+    add_if_over(arena, &misfits, "too-many-threads", "threads in a thread block", use.threads,
+                target_max_threads(target));
+    for (ThreadAxis axis = BLOCK_X; axis <= THREAD_Z && !misfits.count; axis++)
+        if (use.extents[axis] > 1)
+            add_if_over(arena, &misfits, "too-many-threads",
+                        text_concat(arena, "iterations along ", thread_axis_name(axis)),
+                        use.extents[axis], axis_limit(target, axis));
+    add_if_over(arena, &misfits, "too-much-shared-memory",
+                "bytes of shared memory in a thread block", use.shared_bytes,
+                shared_limit(target, use.is_dynamic));
+    return misfits;
 }

@@ -1,25 +1,25 @@
-/* What a function's kernels ask of a GPU, against what its target has. */
+/* What a finished function asks of its target, against what that has and can build. */
 #ifndef TARGETS_LIMITS_H
 #define TARGETS_LIMITS_H
 
 #include "targets/target.h"
 
-/* The most that any one kernel of the function takes; symbolic amounts count as their least. */
 typedef struct {
-    int64_t threads;      /* in a thread block */
-    int64_t shared_bytes; /* as TVM allocates them: only the part of a buffer that a block uses */
-} DeviceUse;
+    const char *code;    /* of its warning */
+    const char *message; /* to follow the function's name */
+} Misfit;
+typedef LIST_OF(Misfit) Misfits;
 
 static inline int64_t element_bytes(DType type)
 {
     return (type.bits * (type.lanes > 0 ? type.lanes : 1) + 7) / 8;
 }
 
-DeviceUse device_use(Arena *arena, const Func *func);
-bool device_use_fits(DeviceUse use, const Target *target);
+/* limits.c: threads and shared memory. */
+Misfits exceeded_limits(Arena *arena, const Func *func, const Target *target);
 
-/* Adds a warning, with the function and both numbers, for each limit that `func` exceeds. Call it
- * once on the final form of a function; `target` may be NULL. */
-void warn_of_device_limits(Arena *arena, const Func *func, const Target *target, Diags *diags);
+/* buildable.c. Adds a warning for each limit that `func` exceeds, and for each kind of loop that
+ * cannot be built. Call it once on the final form of a function; `target` may be NULL. */
+void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Diags *diags);
 
 #endif

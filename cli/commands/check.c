@@ -1,6 +1,6 @@
-/* tirsched check: the legality analyses and the target's limits, on each function as it stands. */
-#include "passes/legality/check.h"
+/* tirsched check: the validator's proofs and the target's limits, on each function as it stands. */
 #include "cli/settings.h"
+#include "passes/validate/validate.h"
 #include "targets/limits.h"
 
 static void check_item(Cli *cli, const Module *module, const ModuleItem *item, const Target *target)
@@ -9,8 +9,10 @@ static void check_item(Cli *cli, const Module *module, const ModuleItem *item, c
     const int first = cli->diags.list.count;
     const Func *func = module_read_func(arena, module, item, &cli->diags);
     if (func && target_of_func(arena, func, &target, &cli->diags)) {
-        check_func(arena, func, module->dialect, &cli->diags);
-        warn_of_device_limits(arena, func, target, &cli->diags);
+        const Findings findings = validate_alone(arena, func);
+        EACH (i, findings)
+            finding_report(&findings.items[i], func, module->dialect, &cli->diags);
+        warn_of_misfits(arena, func, target, &cli->diags);
     }
     /* What stops any other command from reading a function is a finding here. */
     for (int i = first; i < cli->diags.list.count; i++)

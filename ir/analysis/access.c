@@ -5,6 +5,15 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
+Subst access_bindings(Arena *arena, const Access *access)
+{
+    Subst bindings = {0};
+    EACH (i, access->scope_axes)
+        subst_add(arena, &bindings, access->scope_axes.items[i].var,
+                  access->scope_axes.items[i].value);
+    return bindings;
+}
+
 Accesses accesses_to(Arena *arena, Accesses list, const Buffer *buffer)
 {
     Accesses found = {0};
@@ -55,7 +64,7 @@ bool access_depends_on_data(const Access *access)
     EACH (i, access->domain)
         holds |=
             access->domain.items[i].range.min->holds | access->domain.items[i].range.extent->holds;
-    return holds & HAS_LOAD;
+    return holds & (HAS_LOAD | HAS_EFFECT);
 }
 
 Analyzer *access_analyzer(Arena *arena, const Access *access)

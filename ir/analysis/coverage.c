@@ -1,412 +1,221 @@
-/* Whether each execution of a read follows a write of its cell.
- *
- * That asks "for all, there is", which the solver cannot. So each write is turned into a condition
- * on the read's own variables under which it surely came first. If the read can escape all those
- * conditions, single executions of it are put to the exact test: all of them in small loops. */
-#include "ir/analysis/dependence.h"
+/* The inner loops of a write either sweep a box of cells, as an iterator map shows; or its indices
+ * are inverted, which names the iteration that should store the cell. */
+#include "ir/analysis/coverage.h"
 
-#include "ir/analysis/enumerate.h"
+#include "ir/analysis/premises.h"
 #include "ir/arith/iter_map.h"
-#include "ir/base/map.h"
-#include "ir/base/text.h"
 #include "ir/query.h"
-#include "ir/subst.h"
+#include "ir/visit.h"
 
-enum { SAMPLES = 12, FAIR_SIZE = 32 };
-
-static Exprs substituted(Arena *arena, Exprs list, const Subst *subst)
+/* A term of the sum `e` that has the coefficient 1 and uses the loops; the last such, or NULL. */
+static const Expr *unit_term(const Expr *e, Domain loops)
 {
-    Exprs parts = {0};
-    EACH (i, list)
-        expr_conjuncts(arena, expr_subst(arena, list.items[i], subst), &parts);
-    return parts;
-}
-
-static bool any_uses(Exprs list, const Expr *var)
-{
-    EACH (i, list)
-        if (expr_uses(list.items[i], var))
-            return true;
-    return false;
-}
-
-/* The body of a reduction reads what its init wrote, if the whole reduction is inside the loops. */
-static bool follows_own_init(Arena *arena, const Access *read, const Access *write, int shared)
-{
-    if (!write->in_init || read->in_init || write->block != read->block ||
-        !exprs_equal(read->indices, write->indices) || write->guards.count > read->guards.count)
-        return false;
-    const Axes axes = write->block->block->axes;
-    EACH (i, axes)
-        if (axes.items[i].kind == AXIS_REDUCE && expr_uses(write->spelled, axes.items[i].var))
-            return false;
-    Subst starts = {0};
-    for (int i = shared; i < write->loops.count; i++)
-        subst_add(arena, &starts, write->domain.items[i].var, write->domain.items[i].range.min);
-    Analyzer *an = access_analyzer(arena, read);
-    EACH (i, write->first)
-        if (!can_prove(an, expr_subst(arena, write->first.items[i], &starts)))
-            return false;
-    Subst first_round = {0};
-    Exprs mixed = {0}; /* loops that serve both kinds of axis */
-    EACH (i, starts.vars) {
-        if (!any_uses(write->first, starts.vars.items[i]))
-            continue;
-        const bool is_mixed = any_uses(write->indices, starts.vars.items[i]);
-        if (is_mixed && !expr_is_int(starts.values.items[i], 0))
-            return false; /* it has left out the first round of some cells */
-        if (is_mixed)
-            PUSH(arena, mixed, starts.vars.items[i]);
-        else
-            subst_add(arena, &first_round, starts.vars.items[i], starts.values.items[i]);
+    if (expr_is_op(e, OP_ADD)) {
+        const Expr *term = unit_term(e->b, loops);
+        return term ? term : unit_term(e->a, loops);
     }
-    EACH (i, write->guards) {
-        const Expr *guard = write->guards.items[i], *then = expr_subst(arena, guard, &first_round);
-        if (exprs_find(read->guards, guard) < 0 || expr_uses_any(guard, mixed) ||
-            (then != guard && !can_prove(an, then) &&
-             access_solve(arena, read, expr_not(arena, then)).answer != ANSWER_NEVER))
+    if (expr_is_op(e, OP_SUB))
+        return unit_term(e->a, loops);
+    return !expr_is_op(e, OP_MUL) && expr_uses_domain(e, loops) ? e : NULL;
+}
+
+const Expr *expr_in_terms_of(Arena *arena, const Expr *e, Exprs values, Exprs names, Domain loops)
+{
+    if (!expr_uses_domain(e, loops))
+        return e;
+    const Expr *result = expr_replace(arena, e, values, names);
+    if (!expr_uses_domain(result, loops))
+        return result;
+    /* name = term + rest, so term = name - rest; and the rest may cancel. */
+    Analyzer *an = analyzer_new(arena);
+    result = e;
+    EACH (i, values) {
+        const Expr *term = unit_term(values.items[i], loops);
+        if (!term)
+            continue;
+        const Expr *rest = expr_replace(arena, values.items[i], EXPRS(term),
+                                        EXPRS(expr_int(arena, term->dtype, 0)));
+        if (can_prove_equal(an, expr_add(arena, term, rest), values.items[i]))
+            result = expr_replace(arena, result, EXPRS(term),
+                                  EXPRS(expr_sub(arena, names.items[i], rest)));
+    }
+    result = simplify(an, result);
+    return expr_uses_domain(result, loops) ? e : result;
+}
+
+typedef struct {
+    Arena *arena;
+    const Access *write;
+    Exprs cell;
+    Domain outer, inner; /* the second has only the loops that move the cell */
+    Exprs predicate;     /* the guards that are no conditions on the cell */
+    Exprs conditions;
+} Cover;
+
+static void require(Cover *c, const Expr *condition)
+{
+    expr_conjuncts(c->arena, condition, &c->conditions);
+}
+
+static void require_within(Cover *c, const Expr *value, const Expr *min, const Expr *extent)
+{
+    require(c, expr_ge(c->arena, value, min));
+    require(c, expr_lt(c->arena, value, expr_add(c->arena, min, extent)));
+}
+
+static void require_iterations(Cover *c, Range range)
+{
+    require(c, expr_op_int(c->arena, OP_GT, range.extent, 0));
+}
+
+/* The conditions that the iteration `witness` runs and stores the cell. They hold for any guess. */
+static void require_execution(Cover *c, const Subst *witness)
+{
+    Arena *arena = c->arena;
+    EACH (i, c->inner) {
+        const Range range = range_subst(arena, c->inner.items[i].range, witness);
+        require_within(c, subst_find(witness, c->inner.items[i].var), range.min, range.extent);
+    }
+    EACH (i, c->predicate)
+        require(c, expr_subst(arena, c->predicate.items[i], witness));
+    EACH (i, c->cell) {
+        const Expr *index = expr_subst(arena, c->write->indices.items[i], witness);
+        if (index != c->cell.items[i])
+            require(c, expr_eq(arena, index, c->cell.items[i]));
+    }
+}
+
+static bool cover_plain_indices(Cover *c)
+{
+    Subst witness = {0};
+    EACH (i, c->inner) {
+        const int at = exprs_find(c->write->indices, c->inner.items[i].var);
+        if (at < 0)
             return false;
+        subst_add_retyped(c->arena, &witness, c->inner.items[i].var, c->cell.items[at]);
+    }
+    require_execution(c, &witness);
+    return true;
+}
+
+static bool cover_box(Cover *c, Analyzer *an)
+{
+    Arena *arena = c->arena;
+    const Expr *predicate = expr_bool(arena, true);
+    EACH (i, c->predicate)
+        predicate = expr_and(arena, predicate, c->predicate.items[i]);
+    IterMap map;
+    /* The span of overlapping windows says nothing of there being any window at all. */
+    if (!iter_map_detect(an, c->write->indices, c->inner, predicate, ITER_MAP_SURJECTIVE, false,
+                         &map) ||
+        !map.exact || (!map.injective && c->predicate.count))
+        return false;
+    for (int i = 0; !map.injective && i < c->inner.count; i++)
+        require_iterations(c, c->inner.items[i].range);
+    EACH (i, map.indices) {
+        const IterSum span = map.indices.items[i];
+        const Expr *offset = expr_sub(arena, c->cell.items[i], span.base);
+        if (!span.splits.count) {
+            require(c, expr_eq(arena, c->cell.items[i], span.base));
+            continue;
+        }
+        const IterSplit split = span.splits.items[0];
+        require(c, expr_op_int(arena, OP_EQ, expr_floormod(arena, offset, split.scale), 0));
+        require_within(c, expr_floordiv(arena, offset, split.scale),
+                       expr_int(arena, offset->dtype, 0), split.extent);
     }
     return true;
 }
 
-/* A guard of the write that depends on its inner loops only through the cell, as a condition on the
- * cell that is read; else NULL. */
-static const Expr *guard_on_cell(Analyzer *an, const Expr *guard, const Access *write, Domain inner,
-                                 Exprs cell)
+/* Adds to `witness` the values of `loops` at which `indices` are the cell. */
+static bool invert(Cover *c, Analyzer *an, Exprs indices, Domain loops, Subst *witness)
 {
-    Arena *arena = analyzer_arena(an);
-    const Expr *swapped = expr_replace(arena, guard, write->indices, cell);
-    if (!expr_uses_domain(swapped, inner))
-        return swapped;
-    if (guard->kind != EXPR_BINARY || guard->op < OP_EQ || guard->op > OP_GE ||
-        !dtype_is_index(guard->a->dtype))
-        return NULL;
-    for (int i = 0; i < 2 * cell.count; i++) {
-        const Op op = i % 2 ? OP_ADD : OP_SUB;
-        const Expr *rest = simplify(an, expr_op(arena, op, expr_sub(arena, guard->a, guard->b),
-                                                write->indices.items[i / 2]));
-        if (!expr_uses_domain(rest, inner))
-            return expr_op_int(arena, guard->op,
-                               expr_op(arena, i % 2 ? OP_SUB : OP_ADD, rest, cell.items[i / 2]), 0);
-    }
-    return NULL;
-}
-
-static void require_in_span(Analyzer *an, IterSum span, const Expr *index, Exprs *conditions)
-{
-    Arena *arena = analyzer_arena(an);
-    const Expr *offset = expr_sub(arena, index, span.base);
-    if (!span.splits.count) {
-        if (index != span.base)
-            PUSH(arena, *conditions, expr_op_int(arena, OP_EQ, offset, 0));
-        return;
-    }
-    const IterSplit split = span.splits.items[0];
-    expr_conjuncts(arena, expr_op_int(arena, OP_EQ, expr_floormod(arena, offset, split.scale), 0),
-                   conditions);
-    offset = expr_floordiv(arena, offset, split.scale);
-    PUSH(arena, *conditions, expr_op_int(arena, OP_GE, offset, 0));
-    PUSH(arena, *conditions, expr_lt(arena, offset, split.extent));
-}
-
-/* For guards of any form: the inverse of the write's indices names the iteration that should store
- * the cell, and the conditions say that it runs and does. */
-static bool cover_by_inverse(Analyzer *an, const Access *read, const Access *write, Domain inner,
-                             const Expr *predicate, Exprs *conditions)
-{
-    Arena *arena = analyzer_arena(an);
     IterMap map;
-    if (!iter_map_detect(an, write->indices, inner, NULL, ITER_MAP_UNCHECKED, false, &map))
+    if (!iter_map_detect(an, indices, loops, NULL, ITER_MAP_UNCHECKED, false, &map))
         return false;
     const Expr *padding;
-    const Exprs inverse = iter_map_invert(an, map.indices, inner, read->indices, &padding);
-    Subst witness = {0};
-    EACH (i, inner) {
-        const Range range = inner.items[i].range;
-        const Expr *value = inverse.items[i] ? inverse.items[i] : range.min;
-        subst_add_retyped(arena, &witness, inner.items[i].var, value);
-        PUSH(arena, *conditions, expr_ge(arena, value, range.min));
-        PUSH(arena, *conditions, expr_lt(arena, value, expr_add(arena, range.min, range.extent)));
-    }
-    expr_conjuncts(arena, expr_subst(arena, predicate, &witness), conditions);
-    EACH (i, write->indices)
-        PUSH(arena, *conditions,
-             expr_eq(arena, expr_subst(arena, write->indices.items[i], &witness),
-                     read->indices.items[i]));
+    const Exprs inverse = iter_map_invert(an, map.indices, loops, c->cell, &padding);
+    EACH (i, loops)
+        subst_add_retyped(c->arena, witness, loops.items[i].var,
+                          inverse.items[i] ? inverse.items[i] : loops.items[i].range.min);
     return true;
 }
 
-/* Symbolic sizes are taken to be positive. */
-static bool may_be_empty(Arena *arena, Range range, Domain loops)
+typedef struct {
+    Rewriter base;
+    Domain loops;
+    Exprs starts;
+} Unshifter;
+
+static const Expr *unshift(Rewriter *r, const Expr *e)
 {
-    const Expr *extent = range.extent;
-    if (extent->depth == 1 && !expr_uses_domain(extent, loops))
-        return extent->kind == EXPR_INT && extent->value <= 0;
-    if (extent->holds & HAS_LOAD || expr_uses_domain(extent, loops))
-        return true;
-    Analyzer *an = analyzer_new(arena);
-    Exprs sizes = {0};
-    expr_collect_vars(arena, extent, &sizes);
-    EACH (i, sizes)
-        analyzer_assume(an, expr_op_int(arena, OP_GE, sizes.items[i], 1));
-    return !can_prove(an, expr_op_int(arena, OP_GT, extent, 0));
+    Unshifter *u = (Unshifter *)r;
+    if (!expr_is_op(e, OP_MIN) ||
+        expr_uses_domain(e->a, u->loops) == expr_uses_domain(e->b, u->loops))
+        return e->depth > 1 ? expr_map(r, e) : e;
+    PUSH(r->arena, u->starts, e);
+    return unshift(r, expr_uses_domain(e->a, u->loops) ? e->a : e->b);
 }
 
-/* Conditions under which `write`, in the same iteration of the loops around both, stores the cell.
- * Its inner loops must sweep a box; those that do not move the cell are taken at their start. */
-static bool cover_conditions(Arena *arena, const Access *read, const Access *write, int shared,
-                             Exprs *conditions)
+/* A last tile that is shifted inwards, `min(o * 8, n - 8) + i`, holds the cells that it would hold
+ * without the shift. */
+static bool cover_by_inverse(Cover *c, Analyzer *an)
 {
-    const int level = access_shared_loops(read, write);
-    Analyzer *an = analyzer_new(arena);
-    analyzer_bind_domain(an, SLICE(Domain, write->domain, 0, level));
-    Domain inner = {0};
-    Exprs guards = access_conditions(arena, write);
-    Subst starts = {0};
-    for (int i = shared; i < level; i++) /* an init ran in the first round of its reduce loops */
-        if (any_uses(write->first, write->domain.items[i].var) &&
-            !any_uses(write->indices, write->domain.items[i].var))
-            subst_add(arena, &starts, write->domain.items[i].var,
-                      range_subst(arena, write->domain.items[i].range, &starts).min);
-    for (int i = level; i < write->domain.count; i++) {
-        const VarRange v = {write->domain.items[i].var,
-                            range_subst(arena, write->domain.items[i].range, &starts)};
-        if (any_uses(write->indices, v.var)) {
-            PUSH(arena, inner, v);
-            continue;
-        }
-        subst_add(arena, &starts, v.var, v.range.min);
-        if (may_be_empty(arena, v.range, write->domain))
-            PUSH(arena, guards, expr_op_int(arena, OP_GT, v.range.extent, 0));
-    }
-
-    guards = substituted(arena, guards, &starts);
-    const Expr *predicate = expr_bool(arena, true);
-    EACH (i, guards) {
-        const Expr *guard = guards.items[i];
-        const Expr *on_cell = expr_uses_domain(guard, inner)
-                                  ? guard_on_cell(an, guard, write, inner, read->indices)
-                                  : guard;
-        if (!on_cell)
-            predicate = expr_and(arena, predicate, guard);
-        else if (exprs_find(read->guards, on_cell) < 0)
-            PUSH(arena, *conditions, on_cell);
-    }
-    if (!inner.count && exprs_equal(read->indices, write->indices))
-        return true;
-
-    IterMap map;
-    if (!iter_map_detect(an, write->indices, inner, predicate, ITER_MAP_SURJECTIVE, false, &map) ||
-        !map.exact)
-        return cover_by_inverse(an, read, write, inner, predicate, conditions);
-    /* The span of overlapping windows says nothing of there being any window at all. */
-    if (!map.injective && !expr_is_int(predicate, 1))
-        return cover_by_inverse(an, read, write, inner, predicate, conditions);
-    for (int i = 0; !map.injective && i < inner.count; i++)
-        if (may_be_empty(arena, inner.items[i].range, write->domain))
-            PUSH(arena, *conditions, expr_op_int(arena, OP_GT, inner.items[i].range.extent, 0));
-    EACH (i, map.indices)
-        require_in_span(an, map.indices.items[i], read->indices.items[i], conditions);
-    return true;
-}
-
-/* Can any write precede the execution of `read` whose variables have the values in `point`? */
-static bool may_be_preceded(Arena *arena, const Access *read, Accesses writes, int shared,
-                            const Subst *point)
-{
-    EACH (i, writes) {
-        const Access *write = &writes.items[i];
-        if (!write->is_write || write->buffer != read->buffer)
-            continue;
-        const int level = access_shared_loops(read, write), fixed = level < shared ? level : shared;
-        Subst outer = {0};
-        EACH (j, point->vars)
-            if (domain_find(write->domain, point->vars.items[j]) < fixed)
-                subst_add(arena, &outer, point->vars.items[j], point->values.items[j]);
-        Domain domain = {0};
-        for (int j = fixed; j < write->domain.count; j++)
-            PUSH(arena, domain,
-                 (VarRange){write->domain.items[j].var,
-                            range_subst(arena, write->domain.items[j].range, &outer)});
-
-        Exprs conditions = substituted(arena, access_conditions(arena, write), &outer), then = {0},
-              now = {0};
-        EACH (j, write->indices)
-            PUSH(arena, conditions,
-                 expr_eq(arena, expr_subst(arena, write->indices.items[j], &outer),
-                         expr_subst(arena, read->indices.items[j], point)));
-        for (int j = fixed; j < level; j++) {
-            PUSH(arena, then, write->domain.items[j].var);
-            PUSH(arena, now, expr_subst(arena, read->domain.items[j].var, point));
-        }
-        PUSH(arena, then, expr_int(arena, DT_INT32, write->order));
-        PUSH(arena, now, expr_int(arena, DT_INT32, read->order));
-        PUSH(arena, conditions, lexically_before(arena, then, now));
-        if (solve(arena, domain, conditions).answer != ANSWER_NEVER)
-            return true;
-    }
-    return false;
-}
-
-static Subst point_of(Arena *arena, const Solution *solution)
-{
-    Subst point = {0};
-    EACH (i, solution->vars)
-        subst_add(arena, &point, solution->vars.items[i],
-                  expr_int(arena, DT_INT64, solution->values.items[i]));
-    return point;
-}
-
-/* Pushes some of the variables towards the ends of their ranges, and the sizes up, where the
- * solver, which prefers small values, would not look. */
-static const Expr *bias(Arena *arena, const Access *read, int sample)
-{
-    const Expr *condition = expr_bool(arena, true);
-    Exprs sizes = {0};
-    if (sample % 2)
-        access_collect_symbols(arena, read, &sizes);
-    EACH (i, sizes)
-        if (dtype_is_index(sizes.items[i]->dtype) && sizes.items[i]->dtype.bits >= 32)
-            condition =
-                expr_and(arena, condition, expr_op_int(arena, OP_GE, sizes.items[i], FAIR_SIZE));
-    uint32_t bits = sample == 1 ? UINT32_MAX : (uint32_t)sample * 2654435761U;
-    EACH (i, read->domain) {
-        const VarRange *v = &read->domain.items[i];
-        const Expr *last = expr_op_int(arena, OP_SUB, v->range.extent, 1);
-        if (bits >> (31 - i % 32) & 1)
-            condition = expr_and(
-                arena, condition,
-                expr_ge(arena, expr_sub(arena, v->var, v->range.min),
-                        sample % 2 ? last : expr_op_int(arena, OP_FLOORDIV, v->range.extent, 2)));
-    }
-    return condition;
-}
-
-/* The cell of an execution, within one iteration of its first `fixed` loops. */
-static const char *cell_key(Arena *arena, const Access *access, Point point, int fixed)
-{
-    Text key = {.arena = arena};
-    for (int i = 0; i < fixed + access->indices.count; i++) {
-        text_add_int(&key, point[i < fixed ? i : i - fixed + access->domain.count]);
-        text_add_char(&key, ' ');
-    }
-    return text_string(&key);
-}
-
-/* Drops the executions in `*reads` that one of `write` precedes. */
-static bool drop_covered(Arena *scratch, const Access *read, const Access *write, int shared,
-                         const Solution *sizes, Points *reads)
-{
-    const int level = access_shared_loops(read, write), fixed = level < shared ? level : shared;
-    Points writes;
-    if (!access_points(scratch, write, sizes->vars, sizes->values.items, &writes))
+    Unshifter u = {{c->arena, .expr = unshift}, c->inner, {0}};
+    Subst plain = {0}, witness = {0};
+    if (!invert(c, an, exprs_map(&u.base, c->write->indices), c->inner, &plain))
         return false;
-    Map earliest = {0};
-    for (int i = writes.count - 1; i >= 0; i--)
-        map_put_text(scratch, &earliest, cell_key(scratch, write, writes.items[i], fixed),
-                     writes.items[i]);
-    int kept = 0;
-    EACH (i, *reads) {
-        const Point now = reads->items[i];
-        const Point then = map_get_text(&earliest, cell_key(scratch, read, now, fixed));
-        int at = fixed;
-        while (then && at < level && then[at] == now[at])
-            at++;
-        if (!then || (at < level ? then[at] > now[at] : write->order >= read->order))
-            reads->items[kept++] = now;
-    }
-    reads->count = kept;
+    Domain within = {0};
+    EACH (i, c->inner)
+        if (!u.starts.count || exprs_use(u.starts, c->inner.items[i].var))
+            subst_add(c->arena, &witness, c->inner.items[i].var, plain.values.items[i]);
+        else
+            PUSH(c->arena, within, c->inner.items[i]);
+    if (within.count &&
+        !invert(c, an, exprs_subst(c->arena, c->write->indices, &witness), within, &witness))
+        return false;
+    require_execution(c, &witness);
     return true;
 }
 
-/* The exact answer at the sizes in `*example`, to which it adds the execution that it finds. */
-static Answer test_every_execution(Arena *arena, const Access *read, Accesses writes, int shared,
-                                   Solution *example)
+bool cover_conditions(Arena *arena, const Access *write, int level, Exprs cell, Exprs *conditions)
 {
-    Arena *scratch = arena_new();
-    Points reads;
-    bool is_known = access_points(scratch, read, example->vars, example->values.items, &reads);
-    for (int i = 0; i < writes.count && is_known && reads.count; i++)
-        is_known = drop_covered(scratch, read, &writes.items[i], shared, example, &reads);
-    for (int i = 0; is_known && reads.count && i < read->domain.count; i++) {
-        PUSH(arena, example->vars, read->domain.items[i].var);
-        PUSH(arena, example->values, reads.items[0][i]);
-    }
-    arena_free(scratch);
-    return !is_known ? ANSWER_UNDECIDED : reads.count ? ANSWER_EXAMPLE : ANSWER_NEVER;
-}
-
-static Solution search_small_loops(Arena *arena, Access read, Accesses all, int shared)
-{
-    static const int64_t trials[][3] = {{1, 1, 1}, {2, 3, 2}, {4, 1, 3}, {7, 5, 4}, {13, 13, 13}};
-    const Exprs inside = access_in_bounds(arena, &read);
-    PUSH_ALL(arena, read.guards, inside);
-    Exprs symbols = {0};
-    Accesses writes = {0};
-    access_collect_symbols(arena, &read, &symbols);
-    EACH (i, all)
-        if (all.items[i].is_write && all.items[i].buffer == read.buffer) {
-            PUSH(arena, writes, all.items[i]);
-            access_collect_symbols(arena, &all.items[i], &symbols);
+    Cover c = {arena, write, cell, SLICE(Domain, write->domain, 0, level),
+               .conditions = *conditions};
+    Subst starts = {0}; /* a loop that does not move the cell is taken at its start */
+    for (int i = level; i < write->domain.count; i++) {
+        const VarRange loop = {write->domain.items[i].var,
+                               range_subst(arena, write->domain.items[i].range, &starts)};
+        if (exprs_use(write->indices, loop.var)) {
+            PUSH(arena, c.inner, loop);
+        } else {
+            subst_add(arena, &starts, loop.var, loop.range.min);
+            expr_conjuncts(arena, expr_op_int(arena, OP_GT, loop.range.extent, 0), &c.predicate);
         }
-    for (int t = 0; t < COUNT_OF(trials); t++) {
-        Solution found = {.vars = symbols};
-        EACH (i, symbols)
-            PUSH(arena, found.values, trials[t][i % COUNT_OF(trials[t])]);
-        found.answer = test_every_execution(arena, &read, writes, shared, &found);
-        if (found.answer != ANSWER_NEVER || !symbols.count)
-            return found;
     }
-    return (Solution){.answer = ANSWER_UNDECIDED};
-}
-
-static Solution find_uncovered(Arena *arena, const Access *read, Accesses writes, int shared,
-                               const Expr *escapes)
-{
-    for (int sample = 0; sample < SAMPLES; sample++) {
-        const Solution found =
-            access_solve(arena, read, expr_and(arena, escapes, bias(arena, read, sample)));
-        const Subst point = point_of(arena, &found);
-        if (found.answer >= ANSWER_DATA ? !may_be_preceded(arena, read, writes, shared, &point)
-                                        : !sample && found.answer == ANSWER_NEVER)
-            return found;
-        if (sample)
-            continue;
-        const Solution exact = search_small_loops(arena, *read, writes, shared);
-        if (exact.answer != ANSWER_UNDECIDED || found.answer == ANSWER_UNDECIDED)
-            return exact;
+    Exprs guards = c.predicate, sizes = {0};
+    c.predicate = (Exprs){0};
+    const Exprs stated = access_conditions(arena, write);
+    EACH (i, stated)
+        expr_conjuncts(arena, expr_subst(arena, stated.items[i], &starts), &guards);
+    EACH (i, guards) {
+        const Expr *guard =
+            expr_in_terms_of(arena, guards.items[i], write->indices, cell, write->domain);
+        if (guard == guards.items[i] && expr_uses_domain(guard, c.inner))
+            guard = expr_in_terms_of(arena, guard, write->indices, cell, c.inner);
+        if (guard == guards.items[i] && expr_uses_domain(guard, c.inner))
+            PUSH(arena, c.predicate, guard);
+        else
+            require(&c, guard);
+        if (!expr_uses_domain(guards.items[i], write->domain))
+            PUSH(arena, sizes, guard);
     }
-    return (Solution){.answer = ANSWER_UNDECIDED};
-}
 
-Solution read_uncovered(Arena *arena, const Access *read, Accesses writes, int shared)
-{
-    const Solution never = {.answer = ANSWER_NEVER};
-    EACH (i, writes)
-        if (writes.items[i].is_write && writes.items[i].buffer == read->buffer &&
-            follows_own_init(arena, read, &writes.items[i], shared))
-            return never;
-
-    Analyzer *an = access_analyzer(arena, read);
-    const Exprs inside = access_in_bounds(arena, read);
-    const Expr *escapes = expr_bool(arena, true);
-    EACH (i, writes) {
-        const Access *write = &writes.items[i];
-        Exprs conditions = {0};
-        if (!write->is_write || write->buffer != read->buffer || write->order >= read->order ||
-            access_shared_loops(read, write) < shared ||
-            !cover_conditions(arena, read, write, shared, &conditions))
-            continue;
-        const Expr *covers = expr_bool(arena, true);
-        EACH (j, conditions)
-            if (exprs_find(inside, conditions.items[j]) < 0 && !can_prove(an, conditions.items[j]))
-                covers = expr_and(arena, covers, conditions.items[j]);
-        if (expr_is_int(covers, 1))
-            return never;
-        escapes = expr_and(arena, escapes, expr_not(arena, covers));
+    bool is_found = cover_plain_indices(&c);
+    if (!is_found) {
+        Analyzer *an = premises_new(arena, c.outer, sizes).an;
+        is_found = cover_box(&c, an) || cover_by_inverse(&c, an);
     }
-    EACH (i, inside)
-        escapes = expr_and(arena, escapes, inside.items[i]);
-    return find_uncovered(arena, read, writes, shared, escapes);
+    *conditions = c.conditions;
+    return is_found;
 }

@@ -344,7 +344,7 @@ const Expr *dependence_differs(Dependence *m, Exprs list)
     return differs;
 }
 
-Solution dependence_solve(Dependence *m, const Expr *condition)
+static Solution ask(Dependence *m, const Expr *condition, bool wants_example)
 {
     Arena *arena = m->arena;
     const Access *a = m->side[0], *b = m->side[1];
@@ -368,7 +368,35 @@ Solution dependence_solve(Dependence *m, const Expr *condition)
     }
     if (condition)
         PUSH(arena, conditions, condition);
-    return solve(arena, domain, conditions);
+    if (wants_example)
+        return solve(arena, domain, conditions);
+    return (Solution){.answer = is_impossible(arena, domain, conditions) ? ANSWER_NEVER
+                                                                         : ANSWER_UNDECIDED};
+}
+
+Solution dependence_solve(Dependence *m, const Expr *condition)
+{
+    return ask(m, condition, true);
+}
+
+bool dependence_is_impossible(Dependence *m, const Expr *condition)
+{
+    return ask(m, condition, false).answer == ANSWER_NEVER;
+}
+
+const Expr *dependence_runs_first(Dependence *m, int side, int depth)
+{
+    const Access *a = m->side[0], *b = m->side[1];
+    Exprs times[2] = {{0}};
+    for (int i = m->shared; i < depth; i++) {
+        PUSH(m->arena, times[0], a->domain.items[i].var);
+        PUSH(m->arena, times[1], dependence_in_b(m, LAST(times[0])));
+    }
+    if (depth == access_shared_loops(a, b)) {
+        PUSH(m->arena, times[0], expr_int(m->arena, DT_INT32, a->order));
+        PUSH(m->arena, times[1], expr_int(m->arena, DT_INT32, b->order));
+    }
+    return lexically_before(m->arena, times[side], times[!side]);
 }
 
 const char *dependence_text(Dependence *m, const Solution *solution)

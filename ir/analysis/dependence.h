@@ -22,6 +22,11 @@ const Expr *dependence_differs(Dependence *m, Exprs list);
 
 /* Can they touch one cell while `condition` holds? It may be NULL. */
 Solution dependence_solve(Dependence *m, const Expr *condition);
+bool dependence_is_impossible(Dependence *m, const Expr *condition); /* seeks no example */
+
+/* The condition that one side comes first if all loops run in order, going by the first `depth`
+ * loops; and by the text too, if those are all that the two share. */
+const Expr *dependence_runs_first(Dependence *m, int side, int depth);
 
 /* `the write to B[vi] in block "B" at i = 0 and the read of B[vi - 1] at i = 1 touch the same cell`
  */
@@ -29,10 +34,5 @@ const char *dependence_text(Dependence *m, const Solution *solution);
 
 /* The condition that the first list comes before the second in lexicographic order. */
 const Expr *lexically_before(Arena *arena, Exprs a, Exprs b);
-
-/* Can `read` see a cell that none of `writes` (other accesses among them are ignored) stored
- * earlier in the same iteration of its first `shared` loops? Cells outside the buffer do not count.
- */
-Solution read_uncovered(Arena *arena, const Access *read, Accesses writes, int shared);
 
 #endif

@@ -1,8 +1,9 @@
 /* The walk that finds accesses, carrying the loops, guards and definitions in force. */
 #include "ir/analysis/access.h"
 
+#include "ir/analysis/views.h"
+#include "ir/base/map.h"
 #include "ir/query.h"
-#include "ir/subst.h"
 #include "ir/visit.h"
 
 typedef struct {
@@ -10,23 +11,34 @@ typedef struct {
     int lifetime;
 } Allocation;
 
+/* What names stand for. A scalar that is assigned once is as good as a T.let. */
+typedef struct {
+    Subst vars;
+    Exprs scalars, scalar_values;
+} Values;
+
 /* All that holds at one point of the program; a copy restores it. */
 typedef struct {
-    Access around;                /* the fields that do not depend on the access itself */
-    Subst values;                 /* of axes and T.let variables */
-    Mentions unit_loops;          /* their variables have values too */
-    Exprs scalars, scalar_values; /* loads of the scalars that are assigned only once */
-    Matches views; /* with their sources in terms of loops; no ranges for a T.decl_buffer */
+    Access around; /* the fields that do not depend on the access itself */
+    Values over_axes, over_loops;
+    Mentions unit_loops;
+    Views views[2]; /* with their sources over axes, and over loops */
     LIST_OF(Allocation) allocations;
-    Mentions wanted; /* the buffer asked for and its views */
+    Buffers pointers; /* the first buffer on each data pointer that is a variable */
+    Mentions wanted;  /* the buffer asked for and its views */
+    bool in_vector;
 } Context;
+enum { OVER_AXES, OVER_LOOPS };
 
 typedef struct {
     Visitor base;
     Arena *arena;
     Context at;
     Stmts path; /* what is left of it, with the tree last; empty inside the tree */
+    const Stmt *tree;
     const Buffer *only;
+    Map written; /* the buffers whose loads are unknowns, in a second walk */
+    Map unknowns;
     Footprint found;
 } Walk;
 
@@ -37,23 +49,75 @@ static const Expr *fold_again(Rewriter *r, const Expr *e)
     return e->depth == 1 ? e : expr_map(r, e);
 }
 
-static const Expr *resolved(const Walk *w, const Expr *e)
+typedef struct {
+    Rewriter base;
+    Walk *w;
+    int form;
+} LoadResolver;
+
+/* One for each load of a statement, with a cell for each iteration of the loops around it. */
+static const Expr *unknown_for(Walk *w, const Expr *load)
 {
+    const Access *around = &w->at.around;
+    Map *own = map_get(&w->unknowns, around->stmt);
+    if (!own)
+        map_put(w->arena, &w->unknowns, around->stmt, own = NEW(w->arena, Map));
+    if (!map_get(own, load)) {
+        const Exprs vars = access_loop_vars(w->arena, around);
+        const Buffer *buffer =
+            buffer_new(w->arena, (Buffer){load->buffer->name, load->dtype, .shape = vars});
+        map_put(w->arena, own, load, expr_load(w->arena, buffer, vars));
+    }
+    return map_get(own, load);
+}
+
+static const Expr *resolve_loads(Rewriter *r, const Expr *e)
+{
+    const LoadResolver *resolver = (const LoadResolver *)r;
+    Walk *w = resolver->w;
+    if (!(e->holds & HAS_LOAD))
+        return e;
+    const Values *values = resolver->form == OVER_AXES ? &w->at.over_axes : &w->at.over_loops;
+    const int scalar = exprs_find(values->scalars, e);
+    if (scalar >= 0)
+        return values->scalar_values.items[scalar];
+    e = expr_map(r, e);
+    if (e->kind != EXPR_LOAD)
+        return e;
+    const Buffer *buffer = e->buffer;
+    Exprs indices = e->args;
+    const bool is_exact = views_resolve(r->arena, w->at.views[resolver->form], &buffer, &indices);
+    if (resolver->form == OVER_LOOPS && map_get(&w->written, buffer))
+        return unknown_for(w, e);
+    return is_exact && buffer != e->buffer ? expr_load(r->arena, buffer, indices) : e;
+}
+
+/* The values of names are resolved already, so they go in last. */
+static const Expr *resolved(Walk *w, const Expr *e, int form)
+{
+    const Values *values = form == OVER_AXES ? &w->at.over_axes : &w->at.over_loops;
     const bool has_unit_loop = e->mentions & w->at.unit_loops;
-    e = expr_subst(w->arena, e, &w->at.values);
-    if (has_unit_loop && !dtype_is_float(e->dtype))
+    if (e->holds & HAS_LOAD &&
+        (values->scalars.count || w->at.views[form].count || w->written.count))
+        e = resolve_loads(&(LoadResolver){{.arena = w->arena, .expr = resolve_loads}, w, form}.base,
+                          e);
+    e = expr_subst(w->arena, e, &values->vars);
+    if (has_unit_loop && form == OVER_LOOPS && !dtype_is_float(e->dtype))
         e = fold_again(&(Rewriter){.arena = w->arena, .expr = fold_again}, e);
-    if (w->at.scalars.count && e->holds & HAS_LOAD)
-        e = expr_replace(w->arena, e, w->at.scalars, w->at.scalar_values);
     return e;
 }
 
-static const Match *view_of(const Walk *w, const Buffer *buffer)
+static Range resolved_range(Walk *w, Range range, int form)
 {
-    EACH (i, w->at.views)
-        if (w->at.views.items[i].buffer == buffer)
-            return &w->at.views.items[i];
-    return NULL;
+    return (Range){resolved(w, range.min, form), resolved(w, range.extent, form)};
+}
+
+static void define(Walk *w, const Expr *var, const Expr *value)
+{
+    const Expr *over_axes = resolved(w, value, OVER_AXES),
+               *over_loops = resolved(w, value, OVER_LOOPS);
+    subst_add(w->arena, &w->at.over_axes.vars, var, over_axes);
+    subst_add(w->arena, &w->at.over_loops.vars, var, over_loops);
 }
 
 static const Expr *any_of(const Walk *w, Access *access, Range range)
@@ -65,13 +129,14 @@ static const Expr *any_of(const Walk *w, Access *access, Range range)
     return expr_add(w->arena, range.min, offset);
 }
 
-static Exprs any_cell(const Walk *w, Access *access, Region region)
+static void set_any_cell(Walk *w, Access *access, Region region)
 {
-    Exprs indices = {0};
+    access->is_opaque = true;
+    access->indices = (Exprs){0};
     EACH (i, region.ranges)
-        PUSH(w->arena, indices,
-             any_of(w, access, range_subst(w->arena, region.ranges.items[i], &w->at.values)));
-    return indices;
+        PUSH(w->arena, access->indices,
+             any_of(w, access, resolved_range(w, region.ranges.items[i], OVER_LOOPS)));
+    access->cell = access->indices;
 }
 
 typedef struct {
@@ -86,44 +151,34 @@ static const Expr *one_lane(Rewriter *r, const Expr *e)
     return e->kind == EXPR_BROADCAST ? e->a : e->dtype.lanes == 1 ? e : expr_map(r, e);
 }
 
-static Exprs scalar_indices(const Walk *w, Access *access, Exprs indices)
+static void set_cell(Walk *w, Access *access, Exprs indices)
 {
-    UNSHARE(w->arena, indices);
-    EACH (i, indices)
-        indices.items[i] = resolved(w, indices.items[i]);
+    access->indices = access->cell = indices;
+    UNSHARE(w->arena, access->indices);
+    UNSHARE(w->arena, access->cell);
+    EACH (i, indices) {
+        access->indices.items[i] = resolved(w, indices.items[i], OVER_LOOPS);
+        access->cell.items[i] = resolved(w, indices.items[i], OVER_AXES);
+    }
     const int lanes = indices.count ? LAST(indices)->dtype.lanes : 1;
     if (lanes == 1)
-        return indices;
+        return;
     const Expr *count =
         lanes > 0 ? expr_int(w->arena, DT_INT32, lanes) : expr_var(w->arena, "lanes", DT_INT32);
     Lane lane = {{.arena = w->arena, .expr = one_lane},
                  any_of(w, access, range_from_zero(w->arena, count))};
-    return exprs_map(&lane.base, indices);
-}
-
-static void follow_views(const Walk *w, Access *access)
-{
-    for (const Match *view; (view = view_of(w, access->buffer));
-         access->buffer = view->source.buffer) {
-        const Ranges source = view->source.ranges;
-        const int skipped = source.count - access->indices.count;
-        Exprs indices = {0};
-        if (!source.count || skipped < 0) {
-            access->is_opaque = true;
-            indices = any_cell(w, access, region_whole(w->arena, view->source.buffer));
-        }
-        for (int i = 0; skipped >= 0 && i < source.count; i++)
-            PUSH(w->arena, indices,
-                 i < skipped
-                     ? source.items[i].min
-                     : expr_add(w->arena, source.items[i].min, access->indices.items[i - skipped]));
-        access->indices = indices;
-    }
+    access->indices = exprs_map(&lane.base, access->indices);
 }
 
 static void record(Walk *w, Access access)
 {
-    follow_views(w, &access);
+    const Buffer *spelled = access.buffer;
+    if (!views_resolve(w->arena, w->at.views[OVER_LOOPS], &access.buffer, &access.indices))
+        set_any_cell(w, &access, region_whole(w->arena, access.buffer));
+    else if (!access.is_opaque)
+        views_resolve(w->arena, w->at.views[OVER_AXES], &spelled, &access.cell);
+    else
+        access.cell = access.indices;
     if (w->path.count || (w->only && access.buffer != w->only))
         return;
     EACH (i, w->at.allocations)
@@ -131,18 +186,24 @@ static void record(Walk *w, Access access)
             access.lifetime = w->at.allocations.items[i].lifetime;
     access.order = w->found.list.count;
     PUSH(w->arena, w->found.list, access);
+    if (!access.is_write)
+        PUSH(w->arena, w->at.around.operands, access.order);
 }
 
 static void record_cell(Walk *w, const Expr *cell, const Expr *stored)
 {
-    if (!mentions_meet(cell->buffer->mention, w->at.wanted))
+    if (!mentions_meet(cell->buffer->mention, w->at.wanted) ||
+        exprs_find(w->at.over_axes.scalars, cell) >= 0)
         return;
     Access access = w->at.around;
     access.buffer = cell->buffer;
     access.spelled = cell;
     access.is_write = stored != NULL;
-    access.value = stored ? resolved(w, stored) : NULL;
-    access.indices = scalar_indices(w, &access, cell->args);
+    if (stored) {
+        access.stored = resolved(w, stored, OVER_AXES);
+        access.value = resolved(w, stored, OVER_LOOPS);
+    }
+    set_cell(w, &access, cell->args);
     record(w, access);
 }
 
@@ -151,8 +212,9 @@ static void record_address(Walk *w, const Expr *address, bool may_read, bool may
 {
     const Buffer *buffer = address->buffer, *declared = buffer;
     const Block *block = w->at.around.block ? w->at.around.block->block : NULL;
-    if (view_of(w, buffer) && view_of(w, buffer)->source.ranges.count)
-        declared = view_of(w, buffer)->source.buffer;
+    const View *view = views_find(w->at.views[OVER_AXES], buffer);
+    if (view && view->source.ranges.count)
+        declared = view->source.buffer;
     const bool is_declared = block && (regions_find(block->reads, declared) >= 0 ||
                                        regions_find(block->writes, declared) >= 0);
     for (int is_write = !may_read; is_write <= (int)may_write; is_write++) {
@@ -166,17 +228,55 @@ static void record_address(Walk *w, const Expr *address, bool may_read, bool may
         access.buffer = buffer;
         access.spelled = address;
         access.is_write = is_write;
-        access.is_opaque = true;
-        access.indices = any_cell(w, &access,
-                                  at >= 0 && declared == buffer ? regions.items[at]
-                                                                : region_whole(w->arena, buffer));
+        set_any_cell(w, &access,
+                     at >= 0 && declared == buffer ? regions.items[at]
+                                                   : region_whole(w->arena, buffer));
         record(w, access);
     }
 }
 
+static void record_effect(Walk *w, const Expr *e, bool writes)
+{
+    if (!w->found.world)
+        return;
+    Access access = w->at.around;
+    access.buffer = w->found.world;
+    access.spelled = e;
+    access.stored = resolved(w, e, OVER_AXES);
+    access.is_write = writes;
+    access.is_opaque = true;
+    record(w, access);
+}
+
+static void record_division(Walk *w, const Expr *e)
+{
+    Access access = w->at.around;
+    access.spelled = e;
+    set_cell(w, &access, EXPRS(e->b));
+    PUSH(w->arena, w->found.divisions, access);
+}
+
+static bool may_matter(const Walk *w, const Expr *e)
+{
+    return e->holds & (HAS_LOAD | HAS_DATA | HAS_EFFECT) ||
+           (w->found.world && e->holds & HAS_DIVISION);
+}
+
+static void note_irregular(Walk *w, const Stmt *subtree)
+{
+    if (stmts_find(w->found.irregular, subtree) < 0)
+        PUSH(w->arena, w->found.irregular, subtree);
+}
+
 static void add_guard(Walk *w, const Expr *condition)
 {
-    expr_conjuncts(w->arena, resolved(w, condition), &w->at.around.guards);
+    Access *around = &w->at.around;
+    expr_conjuncts(w->arena, resolved(w, condition, OVER_LOOPS), &around->guards);
+    Exprs parts = {0};
+    expr_conjuncts(w->arena, resolved(w, condition, OVER_AXES), &parts);
+    EACH (i, parts)
+        if (expr_reads_memory(parts.items[i]))
+            PUSH(w->arena, around->tests, parts.items[i]);
 }
 
 /* Code outside the function; the intrinsics of a device touch only what they are given. */
@@ -193,25 +293,47 @@ static void walk_expr(Visitor *v, const Expr *e);
 
 static void walk_guarded(Walk *w, const Expr *condition, const Expr *e)
 {
-    const Exprs guards = w->at.around.guards;
+    if (!may_matter(w, e))
+        return;
+    const Exprs guards = w->at.around.guards, tests = w->at.around.tests;
     if (condition->dtype.lanes == 1)
         add_guard(w, condition);
     walk_expr(&w->base, e);
     w->at.around.guards = guards;
+    w->at.around.tests = tests;
+}
+
+static void walk_choice(Walk *w, const Expr *condition, const Expr *yes, const Expr *no)
+{
+    walk_expr(&w->base, condition);
+    walk_guarded(w, condition, yes);
+    walk_guarded(w, expr_not(w->arena, condition), no);
+}
+
+static const Stmt *kernel_around(const Walk *w)
+{
+    const Stmts loops = w->at.around.loops;
+    EACH (i, loops)
+        if (stmt_thread_axis(loops.items[i]))
+            return loops.items[i];
+    return w->at.around.stmt;
 }
 
 static void walk_call(Walk *w, const Expr *e)
 {
     const Expr *const *arg = e->args.items;
+    if (e->builtin == BUILTIN_ASSUME || expr_is_prefetch(e))
+        return;
     if (calls_unknown_code(e) && !w->path.count &&
         stmts_find(w->found.opaque_calls, w->at.around.stmt) < 0)
         PUSH(w->arena, w->found.opaque_calls, w->at.around.stmt);
+    if (e->builtin == BUILTIN_STORAGE_SYNC || e->builtin == BUILTIN_THREAD_ALLREDUCE)
+        note_irregular(w, kernel_around(w));
     if (e->builtin == BUILTIN_IF_THEN_ELSE) {
-        walk_expr(&w->base, arg[0]);
-        walk_guarded(w, arg[0], arg[1]);
-        walk_guarded(w, expr_not(w->arena, arg[0]), arg[2]);
+        walk_choice(w, arg[0], arg[1], arg[2]);
     } else if (e->builtin == BUILTIN_ACCESS_PTR && e->args.count == 5 &&
                arg[1]->kind == EXPR_DATA && arg[4]->kind == EXPR_INT) {
+        walk_expr(&w->base, arg[2]);
         record_address(w, arg[1], arg[4]->value & 1, arg[4]->value & 2);
     } else if (e->builtin == BUILTIN_ADDRESS_OF && e->args.count && arg[0]->kind == EXPR_LOAD) {
         expr_walk(&w->base, arg[0]);
@@ -224,27 +346,31 @@ static void walk_call(Walk *w, const Expr *e)
                 record_cell(w, arg[i], e);
             else
                 walk_expr(&w->base, arg[i]);
-    } else if (e->builtin != BUILTIN_ASSUME && !expr_is_prefetch(e)) {
+    } else {
         expr_walk(&w->base, e);
     }
+    if (builtins[e->builtin].effect == EFFECT_OPAQUE)
+        record_effect(w, e, calls_unknown_code(e));
 }
 
 static void walk_expr(Visitor *v, const Expr *e)
 {
     Walk *w = (Walk *)v;
-    if (!(e->holds & (HAS_LOAD | HAS_DATA | HAS_EFFECT)) ||
-        (w->only && !mentions_meet(e->mentions, w->at.wanted)))
+    if (!may_matter(w, e) || (w->only && !mentions_meet(e->mentions, w->at.wanted)))
         return;
     if (e->kind == EXPR_CALL) {
         walk_call(w, e);
     } else if (e->kind == EXPR_DATA) {
         record_address(w, e, true, true);
+    } else if (e->kind == EXPR_SELECT && !w->at.in_vector) {
+        walk_choice(w, e->a, e->b, e->c); /* only a vector Select evaluates both arms */
     } else if (e->kind == EXPR_LET) {
-        const Subst values = w->at.values;
+        const Values over_axes = w->at.over_axes, over_loops = w->at.over_loops;
         walk_expr(v, e->b);
-        subst_add(w->arena, &w->at.values, e->a, resolved(w, e->b));
+        define(w, e->a, e->b);
         walk_expr(v, e->c);
-        w->at.values = values;
+        w->at.over_axes = over_axes;
+        w->at.over_loops = over_loops;
     } else if (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)) {
         walk_expr(v, e->a);
         walk_guarded(w, e->op == OP_AND ? e->a : expr_not(w->arena, e->a), e->b);
@@ -252,38 +378,79 @@ static void walk_expr(Visitor *v, const Expr *e)
         expr_walk(v, e);
         if (e->kind == EXPR_LOAD)
             record_cell(w, e, NULL);
+        else if (w->found.world && expr_may_divide_by_zero(e))
+            record_division(w, e);
     }
 }
 
 static void add_view(Walk *w, const Buffer *buffer, Region source)
 {
-    PUSH(w->arena, w->at.views, (Match){buffer, region_subst(w->arena, source, &w->at.values)});
+    for (int form = OVER_AXES; form <= OVER_LOOPS; form++) {
+        View view = {buffer, {.buffer = source.buffer}};
+        EACH (i, source.ranges)
+            PUSH(w->arena, view.source.ranges, resolved_range(w, source.ranges.items[i], form));
+        PUSH(w->arena, w->at.views[form], view);
+    }
     if (source.buffer->mention & w->at.wanted)
         w->at.wanted |= buffer->mention;
 }
 
+/* False if the buffer has storage of its own, as far as is known. */
+static bool add_alias(Walk *w, const Buffer *buffer)
+{
+    if (!buffer->data)
+        return false;
+    const Buffer *source = buffer->data->kind == EXPR_DATA ? buffer->data->buffer : NULL;
+    EACH (i, w->at.pointers)
+        if (w->at.pointers.items[i]->data == buffer->data)
+            source = w->at.pointers.items[i];
+    if (source && source != buffer)
+        add_view(w, buffer, (Region){.buffer = source});
+    else
+        PUSH(w->arena, w->at.pointers, buffer);
+    return source != NULL;
+}
+
 static void add_allocation(Walk *w, const Buffer *buffer)
 {
-    if (buffer->data && buffer->data->kind == EXPR_DATA)
-        add_view(w, buffer, (Region){.buffer = buffer->data->buffer});
+    if (add_alias(w, buffer))
+        return;
+    if (buffer->data)
+        note_irregular(w, w->tree);
     else if (w->at.around.loops.count)
         PUSH(w->arena, w->at.allocations, (Allocation){buffer, w->at.around.loops.count});
+}
+
+/* An axis that is bound to data is no coordinate of the block's instances, but a value. */
+static void bind_axes(Walk *w, const Block *block)
+{
+    Access *around = &w->at.around;
+    around->axes = (Exprs){0};
+    EACH (i, block->axes) {
+        Axis axis = block->axes.items[i];
+        walk_expr(&w->base, axis.value);
+        PUSH(w->arena, around->axes, resolved(w, axis.value, OVER_LOOPS));
+        if (expr_reads_memory(LAST(around->axes)) || LAST(around->axes)->kind == EXPR_INT) {
+            define(w, axis.var, axis.value);
+            continue;
+        }
+        axis.value = LAST(around->axes);
+        axis.domain = resolved_range(w, axis.domain, OVER_AXES);
+        subst_add(w->arena, &w->at.over_loops.vars, axis.var, axis.value);
+        PUSH(w->arena, around->scope_axes, axis);
+    }
 }
 
 static void walk_block(Walk *w, const Stmt *s)
 {
     const Block *block = s->block;
     Access *around = &w->at.around;
+    around->block = s;
     walk_expr(&w->base, block->predicate);
     add_guard(w, block->predicate);
-    around->axes = (Exprs){0};
-    around->block = s;
-    EACH (i, block->axes) {
-        walk_expr(&w->base, block->axes.items[i].value);
-        PUSH(w->arena, around->axes, resolved(w, block->axes.items[i].value));
-        subst_add(w->arena, &w->at.values, block->axes.items[i].var, LAST(around->axes));
-    }
-    for (int i = 0; around->loops.count && i < block->allocs.count; i++)
+    bind_axes(w, block);
+    PUSH(w->arena, around->blocks, s);
+    EACH (i, block->allocs)
         add_allocation(w, block->allocs.items[i]);
     EACH (i, block->matches) {
         const Match match = block->matches.items[i];
@@ -293,15 +460,15 @@ static void walk_block(Walk *w, const Stmt *s)
     }
 
     if (block->init) {
-        const Access in_body = *around;
+        const Context in_body = w->at;
         around->in_init = true;
         EACH (i, block->axes)
             if (block->axes.items[i].kind == AXIS_REDUCE)
                 PUSH(w->arena, around->first,
                      expr_eq(w->arena, around->axes.items[i],
-                             resolved(w, block->axes.items[i].domain.min)));
+                             resolved(w, block->axes.items[i].domain.min, OVER_LOOPS)));
         visit_stmt(&w->base, block->init);
-        *around = in_body;
+        w->at = in_body;
     }
     visit_stmt(&w->base, block->body);
 }
@@ -312,11 +479,26 @@ static void walk_loop(Walk *w, const Stmt *s)
     const Loop *loop = &s->loop;
     walk_expr(&w->base, loop->min);
     walk_expr(&w->base, loop->extent);
+    if (loop->step)
+        walk_expr(&w->base, loop->step);
+    const Range range = resolved_range(w, loop_range(s), OVER_LOOPS);
+    EACH (i, w->at.around.loops) { /* a second launch of one axis gives the thread another name */
+        const Stmt *outer = w->at.around.loops.items[i];
+        if (s->kind == STMT_LAUNCH && outer->kind == STMT_LAUNCH &&
+            outer->loop.axis == loop->axis && !is_virtual_axis(loop->axis))
+            PUSH(arena, w->at.around.guards, expr_eq(arena, loop->var, outer->loop.var));
+    }
     PUSH(arena, w->at.around.loops, s);
-    PUSH(arena, w->at.around.domain,
-         (VarRange){loop->var, range_subst(arena, loop_range(s), &w->at.values)});
+    PUSH(arena, w->at.around.domain, (VarRange){loop->var, range});
+    if (expr_reads_memory(range.min) || expr_reads_memory(range.extent)) {
+        const Range stated = resolved_range(w, loop_range(s), OVER_AXES);
+        PUSH(arena, w->at.around.tests, expr_binary(arena, OP_LE, stated.min, loop->var));
+        PUSH(arena, w->at.around.tests,
+             expr_lt(arena, loop->var, expr_add(arena, stated.min, stated.extent)));
+    }
+    w->at.in_vector |= loop->kind == LOOP_VECTORIZED && loop_is_concurrent(loop);
     if (expr_is_int(loop->extent, 1) && loop->min->kind == EXPR_INT) {
-        subst_add(arena, &w->at.values, loop->var, loop->min);
+        define(w, loop->var, loop->min);
         w->at.unit_loops |= loop->var->mentions;
     }
     if (loop->step)
@@ -332,45 +514,66 @@ static void walk_branch(Walk *w, const Stmt *s)
     Arena *arena = w->arena;
     if (s->kind == STMT_WHILE) {
         const Range rounds = range_from_zero(arena, expr_var(arena, "rounds", DT_INT64));
+        note_irregular(w, s);
         PUSH(arena, w->at.around.loops, s);
         PUSH(arena, w->at.around.domain, (VarRange){expr_var(arena, "round", DT_INT64), rounds});
     }
     walk_expr(&w->base, s->branch.condition);
-    const Exprs guards = w->at.around.guards;
+    const Context outside = w->at;
     add_guard(w, s->branch.condition);
     visit_stmt(&w->base, s->branch.then);
-    w->at.around.guards = guards;
+    w->at = outside;
     if (s->branch.otherwise) {
         add_guard(w, expr_not(arena, s->branch.condition));
         visit_stmt(&w->base, s->branch.otherwise);
     }
 }
 
-/* `x: T.int32 = e` that nothing assigns again is as good as a T.let. */
+/* `x: T.int32 = e`, where `part` is the store, and nothing else in the sequence can assign it. */
+static bool is_single_assignment(Walk *w, const Stmt *seq, const Stmt *before, const Stmt *part,
+                                 Map *stores)
+{
+    if (before->kind != STMT_ALLOC || !before->buffer->is_scalar || part->kind != STMT_STORE ||
+        part->store.buffer != before->buffer || seq->holds & (HAS_EFFECT | HAS_DATA) ||
+        expr_uses_buffer(part->store.value, before->buffer))
+        return false;
+    const Stmts all = stores->count ? (Stmts){0} : stmt_stores(w->arena, seq);
+    EACH (i, all)
+        map_put(w->arena, stores, all.items[i]->store.buffer, all.items[i]);
+    return map_get(stores, before->buffer) == part;
+}
+
+static void define_scalar(Walk *w, const Stmt *store)
+{
+    w->at.around.stmt = store;
+    walk_expr(&w->base, store->store.value);
+    const Expr *scalar = expr_load(w->arena, store->store.buffer, store->store.indices);
+    const Expr *values[] = {resolved(w, store->store.value, OVER_AXES),
+                            resolved(w, store->store.value, OVER_LOOPS)};
+    Values *const forms[] = {&w->at.over_axes, &w->at.over_loops};
+    for (int form = OVER_AXES; form <= OVER_LOOPS; form++) {
+        PUSH(w->arena, forms[form]->scalars, scalar);
+        PUSH(w->arena, forms[form]->scalar_values, values[form]);
+    }
+}
+
 static void walk_seq(Walk *w, const Stmt *seq)
 {
     const Stmt *next = w->path.count ? w->path.items[0] : NULL;
+    Map last_stores = {0};
     EACH (i, seq->seq) {
         const Stmt *part = seq->seq.items[i];
         const bool is_run = part->kind == STMT_SEQ;
         if (next ? (part->id && part != next) || (is_run && !stmt_may_hold(part, next))
                  : (part->id || is_run) && w->only && !mentions_meet(part->mentions, w->at.wanted))
             continue;
-        const Stmt *before = i ? seq->seq.items[i - 1] : part;
-        visit_stmt(&w->base, part);
+        if (i && part != next &&
+            is_single_assignment(w, seq, seq->seq.items[i - 1], part, &last_stores))
+            define_scalar(w, part);
+        else
+            visit_stmt(&w->base, part);
         if (part == next)
             break;
-        if (before->kind != STMT_ALLOC || !before->buffer->is_scalar || part->kind != STMT_STORE ||
-            part->store.buffer != before->buffer || !dtype_is_integer(before->buffer->dtype))
-            continue;
-        const Stmts stores = stmt_stores(w->arena, seq);
-        int assignments = 0;
-        EACH (j, stores)
-            assignments += stores.items[j]->store.buffer == before->buffer;
-        if (assignments == 1 && !(seq->holds & HAS_EFFECT)) {
-            PUSH(w->arena, w->at.scalar_values, resolved(w, part->store.value));
-            PUSH(w->arena, w->at.scalars, expr_load(w->arena, before->buffer, part->store.indices));
-        }
     }
 }
 
@@ -387,20 +590,28 @@ static void walk_compound(Walk *w, const Stmt *s)
         walk_seq(w, s);
     else
         stmt_walk(&w->base, s);
+    if (s->kind == STMT_ASSERT)
+        record_effect(w, s->assertion.condition, false);
     w->at = outside;
 }
 
 static void walk_node(Walk *w, const Stmt *s)
 {
-    w->at.around.stmt = s;
+    Access *around = &w->at.around;
+    around->stmt = s;
+    if (s->kind >= STMT_RETURN)
+        note_irregular(w, s->kind != STMT_RETURN && around->loops.count ? LAST(around->loops)
+                                                                        : w->tree);
     if (s->kind == STMT_BIND) {
         walk_expr(&w->base, s->bind.value);
-        subst_add(w->arena, &w->at.values, s->bind.var, resolved(w, s->bind.value));
+        define(w, s->bind.var, s->bind.value);
     } else if (s->kind == STMT_ALLOC || s->kind == STMT_DECL) {
         add_allocation(w, s->buffer);
     } else if (s->kind == STMT_STORE) {
+        const Ints operands = around->operands;
         stmt_walk(&w->base, s);
         record_cell(w, expr_load(w->arena, s->store.buffer, s->store.indices), s->store.value);
+        around->operands = operands;
     } else if (!w->only || w->path.count || mentions_meet(s->mentions, w->at.wanted)) {
         walk_compound(w, s);
     }
@@ -423,8 +634,34 @@ static void walk_stmt(Visitor *v, const Stmt *s)
 Footprint footprint_of(Arena *arena, Stmts path, const Stmt *tree, const Buffer *buffer)
 {
     PUSH(arena, path, tree);
-    Walk w = {.base = {walk_stmt, walk_expr}, .arena = arena, .path = path, .only = buffer};
+    Walk w = {
+        .base = {walk_stmt, walk_expr}, .arena = arena, .path = path, .tree = tree, .only = buffer};
     w.at.wanted = buffer ? buffer->mention : ~(Mentions)0;
     walk_stmt(&w.base, path.items[0]);
     return w.found;
+}
+
+static Footprint walk_func(Walk w, const Func *func)
+{
+    EACH (i, func->params)
+        if (func->params.items[i].buffer)
+            add_alias(&w, func->params.items[i].buffer);
+    walk_node(&w, func->body);
+    return w.found;
+}
+
+Footprint func_footprint(Arena *arena, const Func *func, Exprs facts)
+{
+    Walk w = {.base = {walk_stmt, walk_expr}, .arena = arena, .tree = func->body};
+    w.at.wanted = ~(Mentions)0;
+    w.at.around.guards = facts;
+    w.found.world = buffer_new(arena, (Buffer){.name = "the outside world", .dtype = DT_INT32});
+    const Footprint plain = walk_func(w, func);
+    bool depends_on_data = false;
+    EACH (i, plain.list)
+        depends_on_data |= access_depends_on_data(&plain.list.items[i]);
+    for (int i = 0; depends_on_data && i < plain.list.count; i++)
+        if (plain.list.items[i].is_write)
+            map_put(arena, &w.written, plain.list.items[i].buffer, func);
+    return depends_on_data ? walk_func(w, func) : plain;
 }

@@ -6,8 +6,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 
-/* The x for which `x op y` is y for every finite y; NULL if `op` is none of the above. */
-static const Expr *reducer_identity(Arena *arena, Op op, DType dtype)
+const Expr *reducer_identity(Arena *arena, Op op, DType dtype)
 {
     switch (op) {
     case OP_ADD:
@@ -55,7 +54,7 @@ bool reducer_split(Arena *arena, const Expr *value, const Expr *cell, Op *op, co
         return false;
     *op = value->op == OP_SUB ? OP_ADD : value->op;
     *term = without_operand(arena, value, *op, cell);
-    return *term && !expr_uses_buffer(*term, cell->buffer) &&
+    return *term && (cell->kind != EXPR_LOAD || !expr_uses_buffer(*term, cell->buffer)) &&
            reducer_identity(arena, *op, value->dtype);
 }
 

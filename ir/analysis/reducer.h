@@ -30,6 +30,9 @@ bool reducer_split_store(Arena *arena, const Stmt *store, Op *op, const Expr **t
 /* The same for any expression that loads `cell`. */
 bool reducer_split(Arena *arena, const Expr *value, const Expr *cell, Op *op, const Expr **term);
 
+/* The x for which `x op y` is y for every finite y; NULL if `op` is none of the above. */
+const Expr *reducer_identity(Arena *arena, Op op, DType dtype);
+
 /* The new values of the accumulators, from other cells and terms. */
 Exprs reducer_combine(Arena *arena, const Reducer *reducer, Exprs cells, Exprs terms);
 

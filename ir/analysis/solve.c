@@ -2,12 +2,12 @@
  * gets an unknown of its own, with rows that define it where that is possible. */
 #include "ir/analysis/solve.h"
 
-#include "ir/analysis/linear.h"
+#include "ir/analysis/monomials.h"
 #include "ir/base/map.h"
 #include "ir/query.h"
 
 enum { BUDGET = 60000 }; /* rows made, for one attempt: a few milliseconds */
-enum { MOST_CASES = 64 };
+enum { MOST_CASES = 64, MOST_FACTORS = 8 };
 
 typedef struct Formula {
     enum { FORMULA_ROW, FORMULA_AND, FORMULA_OR } kind;
@@ -18,13 +18,16 @@ typedef LIST_OF(const Formula *) Formulas;
 
 typedef struct {
     Arena *arena, *scratch;
-    Map columns; /* an expression -> its place in `unknowns` */
+    Map places; /* an expression -> its place in `unknowns` */
     const Expr *unknowns[MAX_WIDTH];
-    int width;
+    Columns columns;
     Formulas facts;
     Exprs pinned; /* sizes that this attempt takes for constants */
     const int64_t *pinned_values;
-    Exprs tangled; /* the products and quotients that are not linear */
+    Exprs tangled;   /* the products and quotients that are not linear */
+    bool multiplies; /* products are expanded, for a proof only */
+    Exprs factors;   /* of those */
+    Domain loops;
     bool uses_data, inexact, too_large;
     int64_t x[MAX_WIDTH], budget;
 } Problem;
@@ -85,7 +88,7 @@ static bool is_constant(Problem *p, const Expr *e, int64_t *value)
     int64_t *cell = new_cells(p);
     add_expr(p, cell, e, 1);
     *value = cell[0];
-    for (int j = 1; j < p->width; j++)
+    for (int j = 1; j < p->columns.width; j++)
         if (cell[j])
             return false;
     return true;
@@ -121,6 +124,13 @@ static void define_unknowable(Problem *p, const Expr *e)
     }
 }
 
+static const Formula *is_remainder(Problem *p, const Expr *e)
+{
+    const Formula *inside =
+        join(p, true, compare(p, e, NULL, 0, false), compare(p, e->b, e, -1, false));
+    return join(p, false, inside, compare(p, NULL, e->b, 0, false));
+}
+
 static void define(Problem *p, const Expr *e)
 {
     int64_t divisor;
@@ -141,26 +151,35 @@ static void define(Problem *p, const Expr *e)
         const Expr *rest = expr_binary(p->arena, OP_FLOORMOD, e->a, e->b);
         add_fact(p, compare(p, rest, NULL, divisor > 0 ? 0 : -(divisor + 1), false));
         add_fact(p, compare(p, NULL, rest, divisor > 0 ? divisor - 1 : 0, false));
+    } else if (expr_is_op(e, OP_FLOORDIV) && p->multiplies) {
+        const Expr *rest = expr_binary(p->arena, OP_FLOORMOD, e->a, e->b);
+        add_fact(p, is_remainder(p, rest));
+        const Formula *below = join(p, true, compare(p, NULL, e->a, -1, false),
+                                    compare(p, NULL, e, -1, false)),
+                      *above = join(p, true, compare(p, e->a, e->b, 0, false),
+                                    compare(p, e, NULL, -1, false));
+        add_fact(
+            p, join(p, false,
+                    join(p, false, compare(p, e, NULL, 0, true), compare(p, NULL, e->b, 0, false)),
+                    join(p, false, below, above)));
     } else {
-        if (expr_is_op(e, OP_FLOORMOD)) {
-            const Formula *inside =
-                join(p, true, compare(p, e, NULL, 0, false), compare(p, e->b, e, -1, false));
-            add_fact(p, join(p, false, inside, compare(p, NULL, e->b, 0, false)));
-        }
+        if (expr_is_op(e, OP_FLOORMOD))
+            add_fact(p, is_remainder(p, e));
         define_unknowable(p, e);
     }
 }
 
 static int column_of(Problem *p, const Expr *e)
 {
-    const Expr **slot = map_get(&p->columns, e);
-    if (!slot && p->width == MAX_WIDTH) {
+    const Expr **slot = map_get(&p->places, e);
+    if (!slot && p->columns.width == MAX_WIDTH) {
         p->too_large = true;
         return 0;
     }
     if (!slot) {
-        *(slot = &p->unknowns[p->width++]) = e;
-        map_put(p->scratch, &p->columns, e, slot);
+        p->columns.varies[p->columns.width] = p->multiplies && expr_uses_domain(e, p->loops);
+        *(slot = &p->unknowns[p->columns.width++]) = e;
+        map_put(p->scratch, &p->places, e, slot);
         define(p, e);
     }
     return (int)(slot - p->unknowns);
@@ -181,6 +200,19 @@ static const Expr *in_plain_terms(Arena *arena, const Expr *e)
                            expr_negate(arena, expr_op(arena, op, expr_negate(arena, e->a), e->b)));
     }
     return e;
+}
+
+static void add_expanded(Problem *p, int64_t *row, const Expr *a, const Expr *b, int64_t scale)
+{
+    const Expr *const factors[] = {a, b};
+    int64_t *cells[] = {new_cells(p), new_cells(p)};
+    for (int i = 0; i < 2; i++) {
+        add_expr(p, cells[i], factors[i], i ? 1 : scale);
+        if (exprs_find(p->factors, factors[i]) < 0)
+            PUSH(p->scratch, p->factors, factors[i]);
+    }
+    p->too_large |= !add_row_product(&p->columns, cells[0], cells[1], true, row);
+    p->inexact = true;
 }
 
 static bool add_linear_op(Problem *p, int64_t *row, const Expr *e, int64_t scale)
@@ -206,6 +238,12 @@ static bool add_linear_op(Problem *p, int64_t *row, const Expr *e, int64_t scale
         add_product(p, &product, scale, -c);
         add_expr(p, row, e->a, scale);
         add_expr(p, row, expr_binary(p->arena, OP_FLOORDIV, e->a, e->b), product);
+    } else if (e->op == OP_MUL && p->multiplies) {
+        add_expanded(p, row, e->a, e->b, scale);
+    } else if (e->op == OP_FLOORMOD && p->multiplies) {
+        add_product(p, &product, scale, -1);
+        add_expr(p, row, e->a, scale);
+        add_expanded(p, row, expr_binary(p->arena, OP_FLOORDIV, e->a, e->b), e->b, product);
     } else if (in_plain_terms(p->arena, e) != e) {
         add_expr(p, row, in_plain_terms(p->arena, e), scale);
     } else {
@@ -261,7 +299,7 @@ static bool is_satisfied(const Problem *p, const Formula *f)
         return f->kind == FORMULA_AND ? is_satisfied(p, f->a) && is_satisfied(p, f->b)
                                       : is_satisfied(p, f->a) || is_satisfied(p, f->b);
     int64_t value = f->row.cell[0], term;
-    for (int j = 1; j < p->width; j++)
+    for (int j = 1; j < p->columns.width; j++)
         if (__builtin_mul_overflow(f->row.cell[j], p->x[j], &term) ||
             __builtin_add_overflow(value, term, &value))
             return false;
@@ -283,7 +321,7 @@ static void spread(Problem *p, const Formula *f, Rows *rows, Formulas *choices)
 /* Solves the rows alone, and branches only on a choice that the solution breaks. */
 static LinearResult search(Problem *p, Rows rows, Formulas choices)
 {
-    LinearResult result = linear_solve(p->scratch, rows, p->width, p->x, &p->budget);
+    LinearResult result = linear_solve(p->scratch, rows, p->columns.width, p->x, &p->budget);
     int broken = choices.count - 1;
     while (result == LINEAR_FOUND && broken >= 0 && is_satisfied(p, choices.items[broken]))
         broken--;
@@ -309,7 +347,54 @@ typedef struct {
     Arena *arena;
     Domain domain;
     Exprs conditions;
+    bool multiplies;
 } Question;
+
+/* Each row, and with it its multiple, if that has no new product in it. */
+static const Formula *with_multiples(Problem *p, const Formula *f, const int64_t *factor)
+{
+    if (f->kind != FORMULA_ROW)
+        return join(p, f->kind == FORMULA_AND, with_multiples(p, f->a, factor),
+                    with_multiples(p, f->b, factor));
+    const Row row = {.cell = new_cells(p), .is_equation = f->row.is_equation};
+    bool varies = false;
+    for (int j = 1; j < p->columns.width; j++)
+        varies |= f->row.cell[j] && p->columns.varies[j];
+    return varies && add_row_product(&p->columns, f->row.cell, factor, false, row.cell)
+               ? join(p, true, f, formula_new(p, (Formula){.row = row}))
+               : f;
+}
+
+static LinearResult search_facts(Problem *p, const Formula *further, bool branches)
+{
+    Rows rows = {0};
+    Formulas choices = {0};
+    EACH (i, p->facts)
+        spread(p, p->facts.items[i], &rows, &choices);
+    if (further)
+        spread(p, further, &rows, &choices);
+    return p->too_large ? LINEAR_GAVE_UP : search(p, rows, branches ? choices : (Formulas){0});
+}
+
+/* What is known of products: i < n gives i * m + m <= n * m, for a size m that is not negative. */
+static void multiply_by_sizes(Problem *p)
+{
+    for (int i = 0, taken = 0; i < p->factors.count && taken < MOST_FACTORS; i++) {
+        const Expr *factor = p->factors.items[i];
+        if (expr_uses_domain(factor, p->loops) ||
+            search_facts(p, compare(p, NULL, factor, -1, false), false) != LINEAR_NONE)
+            continue;
+        int64_t *cells = new_cells(p), common = 0;
+        add_expr(p, cells, factor, 1);
+        for (int j = 0; j < p->columns.width; j++)
+            common = int_gcd(common, cells[j]);
+        for (int j = 0; common > 1 && j < p->columns.width; j++)
+            cells[j] /= common;
+        EACH (k, p->facts)
+            p->facts.items[k] = with_multiples(p, p->facts.items[k], cells);
+        taken++;
+    }
+}
 
 /* With `values` for the `pinned` variables. Leaves in `*tangled` what kept it from being exact. */
 static Solution attempt(Question q, Exprs pinned, const int64_t *values, Exprs *tangled)
@@ -319,7 +404,9 @@ static Solution attempt(Question q, Exprs pinned, const int64_t *values, Exprs *
     const Exprs conditions = q.conditions;
     Problem p = {.arena = arena,
                  .scratch = arena_new(),
-                 .width = 1,
+                 .columns.width = 1,
+                 .multiplies = q.multiplies,
+                 .loops = domain,
                  .pinned = pinned,
                  .pinned_values = values,
                  .budget = BUDGET};
@@ -332,19 +419,16 @@ static Solution attempt(Question q, Exprs pinned, const int64_t *values, Exprs *
     }
     EACH (i, conditions)
         add_fact(&p, formula_of(&p, conditions.items[i], true));
-    Rows rows = {0};
-    Formulas choices = {0};
-    EACH (i, p.facts)
-        spread(&p, p.facts.items[i], &rows, &choices);
-    const LinearResult result = p.too_large ? LINEAR_GAVE_UP : search(&p, rows, choices);
+    multiply_by_sizes(&p);
+    const LinearResult result = search_facts(&p, NULL, true);
 
     Solution solution = {.answer = result == LINEAR_NONE ? ANSWER_NEVER : ANSWER_UNDECIDED};
-    if (result == LINEAR_FOUND && (p.uses_data || !p.inexact)) {
+    if (result == LINEAR_FOUND && !p.multiplies && (p.uses_data || !p.inexact)) {
         solution.answer = p.uses_data ? ANSWER_DATA : ANSWER_EXAMPLE;
         solution.vars = pinned;
         EACH (i, pinned)
             PUSH(arena, solution.values, values[i]);
-        for (int j = 1; j < p.width; j++)
+        for (int j = 1; j < p.columns.width; j++)
             if (p.unknowns[j]->kind == EXPR_VAR) {
                 PUSH(arena, solution.vars, p.unknowns[j]);
                 PUSH(arena, solution.values, p.x[j]);
@@ -426,11 +510,43 @@ static Solution attempt_by_cases(Question q, Exprs pinned, Ints values, Exprs ta
     return (Solution){.answer = is_exact && loops.count ? ANSWER_NEVER : ANSWER_UNDECIDED};
 }
 
+static bool is_impossible_with_products(Question q)
+{
+    Exprs tangled;
+    Analyzer *an = analyzer_new(q.arena);
+    EACH (i, q.conditions)
+        if (!expr_uses_domain(q.conditions.items[i], q.domain))
+            analyzer_assume(an, q.conditions.items[i]);
+    analyzer_bind_domain(an, q.domain);
+    q.multiplies = true;
+    if (attempt(q, (Exprs){0}, NULL, &tangled).answer == ANSWER_NEVER)
+        return true;
+    const Exprs stated = q.conditions;
+    UNSHARE(q.arena, q.conditions);
+    EACH (i, stated)
+        q.conditions.items[i] = cancel_sizes(an, stated.items[i]);
+    return !exprs_equal(stated, q.conditions) &&
+           attempt(q, (Exprs){0}, NULL, &tangled).answer == ANSWER_NEVER;
+}
+
+bool is_impossible(Arena *arena, Domain domain, Exprs conditions)
+{
+    const Question q = {arena, domain, conditions, false};
+    Exprs tangled;
+    const Answer answer = attempt(q, (Exprs){0}, NULL, &tangled).answer;
+    if (answer == ANSWER_NEVER || !tangled.count)
+        return answer == ANSWER_NEVER;
+    return vars_of(q, tangled, false).count
+               ? is_impossible_with_products(q)
+               : answer == ANSWER_UNDECIDED &&
+                     attempt_by_cases(q, (Exprs){0}, (Ints){0}, tangled).answer == ANSWER_NEVER;
+}
+
 Solution solve(Arena *arena, Domain domain, Exprs conditions)
 {
     static const int64_t trials[][3] = {{2, 3, 5}, {3, 2, 2}, {1, 1, 1},    {4, 6, 3},
                                         {5, 4, 7}, {7, 5, 9}, {37, 11, 64}, {2053, 1031, 1033}};
-    const Question q = {arena, domain, conditions};
+    const Question q = {arena, domain, conditions, false};
     Exprs tangled;
     const Solution general = attempt(q, (Exprs){0}, NULL, &tangled);
     if (general.answer == ANSWER_NEVER)
@@ -440,6 +556,8 @@ Solution solve(Arena *arena, Domain domain, Exprs conditions)
         return general.answer == ANSWER_UNDECIDED ? attempt_by_cases(q, sizes, (Ints){0}, tangled)
                                                   : general;
 
+    if (is_impossible_with_products(q))
+        return (Solution){.answer = ANSWER_NEVER};
     for (int t = 0; t < COUNT_OF(trials); t++) {
         Ints values = {0};
         EACH (i, sizes)

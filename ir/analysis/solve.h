@@ -1,8 +1,9 @@
 /* Whether conditions on integers can hold together, and for which values.
  *
  * Exact for sums, constant factors and divisors, min, max, selects and logic. A load or a call is
- * an unknown of its own. Products and quotients of variables are tried at several symbolic sizes,
- * and at the first values of the loops in them. */
+ * an unknown of its own. Of products and quotients of variables, it knows what follows from
+ * multiplying the conditions by sizes; for an example it tries several sizes, and the first values
+ * of loops. */
 #ifndef IR_ANALYSIS_SOLVE_H
 #define IR_ANALYSIS_SOLVE_H
 
@@ -24,6 +25,8 @@ typedef struct {
 
 /* The variables of `domain` lie in their ranges; all others are symbolic sizes or scalars. */
 Solution solve(Arena *arena, Domain domain, Exprs conditions);
+
+bool is_impossible(Arena *arena, Domain domain, Exprs conditions); /* seeks no example */
 
 int64_t solution_value(const Solution *solution, const Expr *var); /* 0 if it plays no part */
 

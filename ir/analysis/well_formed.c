@@ -34,7 +34,14 @@ static void use(Names *names, const void *entity, const char *name)
     if (map_get(&names->in_force, entity) || map_get(&names->reported, entity))
         return;
     map_put(names->arena, &names->reported, entity, entity);
-    PUSH(names->arena, names->found, (UndefinedName){name, names->user});
+    PUSH(names->arena, names->found, (UndefinedName){name, names->user, false});
+}
+
+static void use_indices(Names *names, const Buffer *buffer, Exprs indices)
+{
+    for (int i = 0; i < indices.count - 1; i++)
+        if (indices.items[i]->dtype.lanes != 1)
+            PUSH(names->arena, names->found, (UndefinedName){buffer->name, names->user, true});
 }
 
 static void use_expr(Visitor *v, const Expr *e)
@@ -45,6 +52,8 @@ static void use_expr(Visitor *v, const Expr *e)
         use(names, e, e->name);
     if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA)
         use(names, e->buffer, e->buffer->name);
+    if (e->kind == EXPR_LOAD)
+        use_indices(names, e->buffer, e->args);
     if (e->kind == EXPR_LET)
         define(names, e->a);
     if (e->mentions && e->kind != EXPR_REDUCER)
@@ -109,6 +118,7 @@ static void use_stmt(Visitor *v, const Stmt *s)
         define(names, s->loop.var);
     } else if (s->kind == STMT_STORE) {
         use(names, s->store.buffer, s->store.buffer->name);
+        use_indices(names, s->store.buffer, s->store.indices);
     }
     EACH (i, s->annotations)
         use_attr(names, s->annotations.items[i].value);

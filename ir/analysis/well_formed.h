@@ -6,7 +6,8 @@
 
 typedef struct {
     const char *name;
-    const Stmt *user; /* the first statement that uses it */
+    const Stmt *user;          /* the first statement that uses it */
+    bool has_misplaced_vector; /* it is defined, but an index before its last has several lanes */
 } UndefinedName;
 typedef LIST_OF(UndefinedName) UndefinedNames;
 

@@ -23,6 +23,9 @@ void analyzer_restore(Analyzer *an, int mark);
  * where can_prove is stronger. */
 const Expr *simplify(Analyzer *an, const Expr *e);
 
+/* The same value, for proofs only, with its divisions by products of sizes in a normal form. */
+const Expr *cancel_sizes(Analyzer *an, const Expr *e);
+
 bool can_prove(Analyzer *an, const Expr *condition);
 bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);
 bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor);

@@ -58,7 +58,7 @@ static void narrow(Analyzer *an, VarIntervals vars, const Expr *e, bool truth)
     } else if (expr_is_op(e, truth ? OP_AND : OP_OR)) {
         narrow(an, vars, e->a, truth);
         narrow(an, vars, e->b, truth);
-    } else if (e->kind != EXPR_BINARY || e->holds || !dtype_is_index(e->a->dtype)) {
+    } else if (e->kind != EXPR_BINARY || e->holds & ~HAS_DIVISION || !dtype_is_index(e->a->dtype)) {
         return;
     } else if (e->op == (truth ? OP_EQ : OP_NE)) {
         require_slack(an, vars, expr_sub(arena, e->a, e->b));

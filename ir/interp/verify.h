@@ -18,8 +18,10 @@ typedef struct {
     uint64_t seed;
     bool has_rtol; /* if not, the tolerance fits the types and the length of the sums */
     double rtol;
-    int64_t budget;     /* loop iterations in one run of one function */
-    SizeBindings sizes; /* the others take several values in turn */
+    int64_t budget;         /* loop iterations in one run of one function */
+    SizeBindings sizes;     /* the others take several values in turn */
+    bool as_written;        /* temporaries live as they are declared, and pipelines run in order */
+    bool distinct_scatters; /* a table of the cells to store to has no repeats */
 } VerifyOptions;
 
 typedef enum {

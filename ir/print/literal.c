@@ -1,6 +1,7 @@
 /* Strings, numbers, types and the values of annotations. */
 #include "ir/print/printer.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -86,6 +87,17 @@ void put_constant(Printer *p, const Expr *e)
         text_add_int(p->out, e->value);
         return;
     }
+    /* TVM reads the operand of T.float64 as a float32 first. */
+    if (e->kind == EXPR_FLOAT && isfinite(e->real) && fabs(e->real) > FLT_MAX) {
+        put(p, fabs(e->real) < DBL_MAX ? "T.FloatImm("
+               : e->real < 0           ? "T.min_value("
+                                       : "T.max_value(");
+        put_quoted(p, DTYPE_NAME(e->dtype));
+        if (fabs(e->real) < DBL_MAX)
+            text_printf(p->out, ", %.17g", e->real);
+        PUT(p, ")");
+        return;
+    }
     if (dtype_equal(e->dtype, DT_INT64)) {
         PUT(p, "T.int64(");
     } else {
@@ -120,6 +132,12 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(((const AttrEntry *)a)->key, ((const AttrEntry *)b)->key);
 }
 
+/* It names a buffer that a step has removed. */
+static bool is_dangling(const Printer *p, const Attr *attr)
+{
+    return attr->kind == ATTR_BUFFER && p->func && !name_for_wish(p, attr->string);
+}
+
 void put_attrs(Printer *p, Attrs attrs)
 {
     if (attrs.count > 1) {
@@ -127,8 +145,10 @@ void put_attrs(Printer *p, Attrs attrs)
         qsort(attrs.items, (size_t)attrs.count, sizeof *attrs.items, compare_keys);
     }
     PUT(p, "{");
-    EACH (i, attrs) {
-        put_comma(p, i);
+    for (int i = 0, shown = 0; i < attrs.count; i++) {
+        if (is_dangling(p, attrs.items[i].value))
+            continue;
+        put_comma(p, shown++);
         put_key(p, attrs.items[i].key);
         PUT(p, ": ");
         put_attr(p, attrs.items[i].value);
@@ -178,10 +198,11 @@ void put_attr(Printer *p, const Attr *attr)
         break;
     case ATTR_ARRAY:
         PUT(p, "[");
-        EACH (i, attr->array) {
-            put_comma(p, i);
-            put_attr(p, attr->array.items[i]);
-        }
+        for (int i = 0, shown = 0; i < attr->array.count; i++)
+            if (!is_dangling(p, attr->array.items[i])) {
+                put_comma(p, shown++);
+                put_attr(p, attr->array.items[i]);
+            }
         PUT(p, "]");
         break;
     case ATTR_MAP:
@@ -189,6 +210,10 @@ void put_attr(Printer *p, const Attr *attr)
         break;
     case ATTR_TARGET:
         put_target(p, attr->map);
+        break;
+    case ATTR_BUFFER:
+        put(p,
+            name_for_wish(p, attr->string) ? name_for_wish(p, attr->string)->text : attr->string);
         break;
     case ATTR_VERBATIM:
         put(p, attr->string);

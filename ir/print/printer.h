@@ -72,8 +72,9 @@ static inline bool is_classic(const Printer *p)
 void scope_open(Printer *p, Scope *scope, const Stmt *contents);
 void scope_close(Printer *p);
 void put_indent(Printer *p, int columns);
-void begin_line(Printer *p);                           /* of a statement */
-Name *name_find(const Printer *p, const void *object); /* NULL unless it is in scope */
+void begin_line(Printer *p);                                   /* of a statement */
+Name *name_find(const Printer *p, const void *object);         /* NULL unless it is in scope */
+const Name *name_for_wish(const Printer *p, const char *wish); /* likewise */
 Name *name_define(Printer *p, const void *object, const char *wish);
 void name_define_free(Printer *p, const Expr *var); /* one that must be declared */
 void name_alias(Printer *p, const Expr *var, const char *text);

@@ -115,6 +115,19 @@ static Word *take_word(Printer *p, const char *wish)
     return word;
 }
 
+const Name *name_for_wish(const Printer *p, const char *wish)
+{
+    const Name *renamed = NULL;
+    for (const Scope *scope = p->scope; scope; scope = scope->outer)
+        for (const Name *name = scope->names; name; name = name->earlier) {
+            if (name->word && same_text(name->text, wish))
+                return name;
+            if (name->word && name->word->stem && same_text(name->word->stem->text, wish))
+                renamed = name;
+        }
+    return renamed;
+}
+
 static Name *add_name(Printer *p, Scope *scope, const void *object, const char *text)
 {
     Name *name = arena_alloc_raw(p->arena, sizeof *name);

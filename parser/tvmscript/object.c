@@ -251,7 +251,7 @@ const Attr *as_attr(Reader *r, Object object)
     case OBJECT_ATTR:
         return object.attr;
     case OBJECT_BUFFER:
-        return attr_new(r->arena, (Attr){ATTR_VERBATIM, .string = object.buffer->name});
+        return attr_new(r->arena, (Attr){ATTR_BUFFER, .string = object.buffer->name});
     case OBJECT_DICT:
         return attr_new(r->arena, (Attr){ATTR_MAP, .map = as_attrs(r, object, (Attrs){0})});
     case OBJECT_LIST: {

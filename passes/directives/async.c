@@ -1,6 +1,7 @@
 /* async: TVM's software pipeline runs a producer some iterations ahead of its consumers. */
 #include "passes/directives/async.h"
 
+#include "ir/analysis/pipeline.h"
 #include "ir/query.h"
 #include "passes/directives/common.h"
 #include "passes/directives/fold_storage.h"
@@ -8,16 +9,15 @@
 #define STAGE_KEY "software_pipeline_stage"
 #define ORDER_KEY "software_pipeline_order"
 
-/* How many entries TVM expects for a statement of a pipelined loop. By then an inner pipeline is a
- * prologue, a body and an epilogue, and a block without a predicate is its own statements. */
 static int entries_of(Schedule *s, const Stmt *part)
 {
-    if (part->kind == STMT_FOR && attrs_find(part->annotations, STAGE_KEY))
-        return 3;
-    if (part->kind != STMT_BLOCK ||
-        !can_prove(sch_analyzer_at(s, sch_parent(s, part)), part->block->predicate))
-        return 1;
-    return stmt_parts(s->arena, part->block->body).count + (part->block->init != NULL);
+    if (part->kind == STMT_BLOCK &&
+        can_prove(sch_analyzer_at(s, sch_parent(s, part)), part->block->predicate)) {
+        Block open = *part->block;
+        open.predicate = expr_bool(s->arena, true);
+        part = stmt_with_block(s->arena, part, open);
+    }
+    return pipeline_slot_count(s->arena, part);
 }
 
 const Stmt *async_loop(Schedule *s, const Stmt *block)
@@ -54,31 +54,6 @@ static void require_pipelinable(Schedule *s, const Stmt *loop)
                    "{0} holds {1}, which is pinned or folded, so it cannot be pipelined");
 }
 
-/* TVM keeps several versions only of a buffer that lives within one iteration. */
-static void require_stages_apart(Schedule *s, const Stmt *loop, Accesses early, Accesses late)
-{
-    const Stmt *scope = sch_scope(s, loop);
-    const Expr *var = loop->loop.var;
-    EACH (i, early)
-        EACH (j, late) {
-            const Access *a = &early.items[i], *b = &late.items[j];
-            if (a->buffer != b->buffer || (!a->is_write && !b->is_write))
-                continue;
-            if (b->is_write)
-                refuse_unsafe(s, NODES(a->stmt, b->stmt), "%s cannot run ahead of %s",
-                              access_text(s->arena, a), access_text(s->arena, b));
-            if (is_temporary(scope, a->buffer) &&
-                sch_encloses(s, loop, compute_level(scope, scope_users(s, scope, a->buffer))))
-                continue;
-            Dependence *m = dependence_new(s->arena, a, b, loops_down_to(s, loop) - 1);
-            if (dependence_solve(m, expr_lt(s->arena, dependence_in_b(m, var), var)).answer !=
-                ANSWER_NEVER)
-                refuse_unsafe(s, NODES(a->stmt, b->stmt),
-                              "run ahead, %s may overwrite a cell before %s",
-                              access_text(s->arena, a), access_text(s->arena, b));
-        }
-}
-
 Value prim_async(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
@@ -95,12 +70,6 @@ Value prim_async(Schedule *s, Value *arg)
     if (early == parts.count)
         refuse(s, NODES(block, loop),
                "no statement of {1} follows that of {0}, so it has nothing to run ahead of");
-    Accesses stage_accesses[2] = {{0}, {0}};
-    EACH (i, parts) {
-        const Accesses accesses = sch_footprint_in(s, loop, parts.items[i]).list;
-        PUSH_ALL(arena, stage_accesses[i >= early], accesses);
-    }
-    require_stages_apart(s, loop, stage_accesses[0], stage_accesses[1]);
 
     Values stages = {0}, order = {0};
     EACH (i, parts)

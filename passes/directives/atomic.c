@@ -3,6 +3,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/common.h"
+#include "passes/rewrite/accesses.h"
 
 Value prim_atomic(Schedule *s, Value *arg)
 {
@@ -29,7 +30,7 @@ Value prim_allow_race_conditions(Schedule *s, Value *arg)
 static void require_may_race(Schedule *s, const Stmt *block, const Stmt *loop)
 {
     require_unpinned(s, block);
-    const Accesses accesses = sch_footprint(s, block).list;
+    const Accesses accesses = sch_accesses_of(s, block);
     EACH (i, accesses) {
         const Access *access = &accesses.items[i];
         if (access->in_init)

@@ -1,9 +1,8 @@
 /* bound, align_bounds and align_extent: another interval for the loop of one axis. */
+#include "ir/analysis/premises.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/directives/availability.h"
 #include "passes/directives/common.h"
-#include "passes/rewrite/instances.h"
 
 /* An axis whose value is `start` plus the variable of a loop that no other axis uses. */
 typedef struct {
@@ -69,7 +68,7 @@ static BoundedAxis bounded_axis(Schedule *s, const Stmt *block, const Buffer *bu
 
 static bool can_fail(Schedule *s, Domain domain, const Expr *given, const Expr *condition)
 {
-    Exprs conditions = asserted_facts(s);
+    Exprs conditions = func_facts(s->arena, s->state.func);
     PUSH(s->arena, conditions, given);
     PUSH(s->arena, conditions, expr_not(s->arena, condition));
     return solve(s->arena, domain, conditions).answer != ANSWER_NEVER;
@@ -138,56 +137,25 @@ static void replace_loop(Schedule *s, const BoundedAxis *axis, Range interval)
     sch_replace(s, axis->loop, stmt_with_loop(arena, axis->loop, loop));
 }
 
-/* Whether the new loop runs the block at a point where the old one did not, or the reverse. */
-static bool moves_a_point(Schedule *s, const BoundedAxis *axis, Range interval, bool gains)
-{
-    Arena *arena = s->arena;
-    const Axis declared = axis->block->block->axes.items[axis->index];
-    const Expr *point = declared.value;
-    Domain loops = loops_around(s, axis, loop_range(axis->loop));
-    if (!gains)
-        return can_fail(s, loops, axis->block->block->predicate,
-                        expr_and(arena, range_holds(arena, interval, point),
-                                 range_holds(arena, declared.domain, point)));
-    point = expr_var_with_suffix(arena, declared.var, "");
-    loops.items[domain_find(loops, axis->loop->loop.var)] = (VarRange){point, interval};
-    return can_fail(s, loops, range_holds(arena, declared.domain, point),
-                    range_holds(arena, axis->computed, point));
-}
-
 static void compute_interval(Schedule *s, const BoundedAxis *axis, Range interval)
 {
-    Arena *arena = s->arena;
     Analyzer *an = sch_analyzer(s);
     interval = (Range){simplify(an, interval.min), simplify(an, interval.extent)};
     if (can_prove_equal(an, interval.min, axis->computed.min) &&
         can_prove_equal(an, interval.extent, axis->computed.extent))
         return;
-    const bool grows = moves_a_point(s, axis, interval, true),
-               shrinks = moves_a_point(s, axis, interval, false);
-    if (grows || shrinks) {
-        const Window window = window_of(s, axis->block, axis->buffer, true);
-        require_sole_writer(s, &window);
-        require_repeatable(s, axis->block, window.level, top_nest(s, axis->block));
-    }
-    const Buffer *marks = instance_marks(arena, axis->block->block);
-    const Access before = instance_access(arena, s->state.func, axis->block, marks);
-
     replace_loop(s, axis, interval);
-
     const Stmt *block = sch_current(s, axis->block);
-    const Access after = instance_access(arena, s->state.func, block, marks);
-    const Access *read = shrinks ? unfilled_read(s, axis->buffer) : NULL;
-    if (read)
-        refuse_unsafe(s, NODES(block, read->stmt), "{0} would leave out an element that %s needs",
-                      access_text(arena, read));
-    if (grows) {
-        require_room_to_grow(s, block,
-                             instance_missing(arena, after, before).answer != ANSWER_NEVER);
-        require_concurrent_around(s, block, axis->buffer);
-        if (block->block->init)
-            require_terms_once(s, sch_current(s, block), "the intervals would overlap");
-    }
+    const Expr *is_new =
+        expr_not(s->arena, range_holds(s->arena, axis->computed,
+                                       block->block->axes.items[axis->index].value));
+    const Exprs loads = invalid_loads(s, block, is_new);
+    EACH (i, loads)
+        if (!stmt_really_writes(block, loads.items[i]->buffer))
+            refuse_unsafe(
+                s, NODES(block),
+                "{0} would compute more, and %s could then go outside the valid data of %s",
+                expr_text(s->arena, loads.items[i]), loads.items[i]->buffer->name);
 }
 
 static void assert_size(Schedule *s, const Expr *size, const Expr *value)
@@ -195,7 +163,7 @@ static void assert_size(Schedule *s, const Expr *size, const Expr *value)
     Arena *arena = s->arena;
     Stmt check = {.kind = STMT_ASSERT,
                   .assertion = {expr_eq(arena, size, value), "RuntimeError", {0}}};
-    const Exprs facts = asserted_facts(s);
+    const Exprs facts = func_facts(s->arena, s->state.func);
     if (exprs_find(facts, check.assertion.condition) >= 0)
         return;
     EACH (i, facts)

@@ -2,7 +2,9 @@
  * can. */
 #include "passes/directives/common.h"
 
+#include "ir/analysis/uncovered.h"
 #include "ir/query.h"
+#include "passes/rewrite/accesses.h"
 #include "passes/rewrite/edit.h"
 
 int word_index(Schedule *s, const char *key, const char *word, Strings known)
@@ -37,7 +39,7 @@ const Expr *fitting_int(Schedule *s, const char *key, int64_t value, const Expr 
 
 void require_writes_declared(Schedule *s, const Stmt *block)
 {
-    const Accesses accesses = sch_footprint(s, block).list;
+    const Accesses accesses = sch_accesses_of(s, block);
     EACH (i, accesses) {
         const Access *write = &accesses.items[i];
         if (write->value && regions_find(block->block->writes, write->buffer) < 0 &&
@@ -154,4 +156,30 @@ void set_annotation(Schedule *s, Value node, const char *key, Value value)
         DO(s, unannotate, node, STR(key));
     if (value.kind != V_NONE)
         DO(s, annotate, node, STR(key), value);
+}
+
+static bool has_valid_data(Schedule *s, Access read, Accesses all)
+{
+    read = with_known_sizes(s, read);
+    return access_out_of_bounds(s->arena, &read).answer == ANSWER_NEVER &&
+           (func_has_param(s->state.func, read.buffer) ||
+            read_uncovered(s->arena, &read, all, allocation_depth(&read, all)).answer ==
+                ANSWER_NEVER);
+}
+
+Exprs invalid_loads(Schedule *s, const Stmt *block, const Expr *condition)
+{
+    Exprs invalid = {0};
+    const Exprs loads = stmt_loads(s->arena, block);
+    EACH (i, loads) {
+        const Accesses all = sch_accesses_to(s, loads.items[i]->buffer);
+        EACH (k, all) {
+            Access read = all.items[k];
+            PUSH(s->arena, read.guards, condition);
+            if (!read.is_write && read.spelled == loads.items[i] && read.block &&
+                read.block->id == block->id && !has_valid_data(s, read, all))
+                PUSH(s->arena, invalid, read.spelled);
+        }
+    }
+    return invalid;
 }

@@ -23,6 +23,9 @@ void require_unpinned(Schedule *s, const Stmt *block);
 /* A parameter or an allocated buffer; else the output of the block with that name. */
 const Buffer *buffer_named(Schedule *s, const char *name);
 
+/* The loads of the block that may go outside valid data where `condition` holds. */
+Exprs invalid_loads(Schedule *s, const Stmt *block, const Expr *condition);
+
 /* Handles that the trace can name, through the look-ups that it then shows. */
 Value traced_block(Schedule *s, const Stmt *block);
 Value traced_loop(Schedule *s, Value block, const Stmt *loop);

@@ -4,6 +4,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/common.h"
+#include "passes/rewrite/accesses.h"
 #include "passes/rewrite/loops.h"
 
 /* The loops to share, outermost first, without those that the nests already have in common. */
@@ -36,48 +37,27 @@ static void require_shareable(Schedule *s, Stmts loops)
         if (loop->loop.kind != LOOP_SERIAL)
             refuse(s, NODES(loop), "{0} is not serial, so it cannot be shared");
         require_unit_steps(s, loop);
-        require_no_jump(s, loop);
         if (i + 1 < loops.count && loop->loop.body != loops.items[i + 1])
             refuse(s, NODES(loop, loops.items[i + 1]),
                    "{0} holds more than {1}, so the two cannot both be shared");
     }
 }
 
-/* Refuses if either statement writes a buffer that the other touches. */
-static void require_no_common_buffer(Schedule *s, const Stmt *parent, const Stmt *a, const Stmt *b,
-                                     const char *problem)
-{
-    const Footprint first = sch_footprint_in(s, parent, a), second = sch_footprint_in(s, parent, b);
-    if (first.opaque_calls.count || second.opaque_calls.count)
-        refuse_unsafe(s, first.opaque_calls.count ? first.opaque_calls : second.opaque_calls,
-                      "%s: the effects of a call are not known", problem);
-    EACH (i, first.list)
-        EACH (j, second.list) {
-            const Access *x = &first.list.items[i], *y = &second.list.items[j];
-            if (x->buffer == y->buffer && (x->is_write || y->is_write))
-                refuse_unsafe(s, NODES(x->stmt, y->stmt), "%s: %s conflicts with %s", problem,
-                              access_text(s->arena, x), access_text(s->arena, y));
-        }
-}
-
+/* Halide's own condition: neither stage uses what the other makes. */
 static void require_independent_nests(Schedule *s, const Stmt *own, const Stmt *sibling)
 {
-    const Stmt *parent = sch_parent(s, own);
-    const Stmts parts = stmt_parts(s->arena, stmt_body(parent));
-    const int to = stmts_find(parts, own), from = stmts_find(parts, sibling);
-    if (to < 0 || from < 0)
+    const Stmts parts = stmt_parts(s->arena, stmt_body(sch_parent(s, own)));
+    if (stmts_find(parts, own) < 0 || stmts_find(parts, sibling) < 0)
         refuse(s, NODES(own, sibling), "{0} and {1} are not statements of one sequence");
-    require_no_common_buffer(s, parent, own, sibling, "the nests cannot share loops");
-    for (int i = (from < to ? from : to) + 1; i < (from < to ? to : from); i++) {
-        const Stmt *crossed = parts.items[i];
-        if (crossed->kind == STMT_ASSERT ||
-            (crossed->kind == STMT_BIND && stmt_uses(sibling, crossed->bind.var)) ||
-            ((crossed->kind == STMT_ALLOC || crossed->kind == STMT_DECL) &&
-             stmt_uses_buffer(sibling, crossed->buffer)))
-            refuse(s, NODES(sibling, crossed), "{0} cannot move past {1}, on which it depends");
-        require_no_common_buffer(s, parent, sibling, crossed,
-                                 "the sibling nest cannot move past a statement");
-    }
+    const Accesses first = sch_accesses_of(s, own), second = sch_accesses_of(s, sibling);
+    EACH (i, first)
+        EACH (j, second) {
+            const Access *x = &first.items[i], *y = &second.items[j];
+            if (x->buffer == y->buffer && (x->is_write || y->is_write))
+                refuse_unsafe(s, NODES(x->stmt, y->stmt),
+                              "the nests cannot share loops: %s conflicts with %s",
+                              access_text(s->arena, x), access_text(s->arena, y));
+        }
 }
 
 static Pairing pair_loops(Schedule *s, const Stmt *block, const Stmt *loop, Value align)
@@ -133,6 +113,7 @@ static const Stmt *rebased_body(Schedule *s, Stmts loops, Domain shared, const b
                              ends_together[i] ? expr_le(arena, slack, var)
                                               : expr_lt(arena, var, extent));
     }
+    sch_claim_all(s, &shifted);
     const Stmt *body = stmt_subst(arena, LAST(loops)->loop.body, &shifted);
     return expr_is_int(guard, 1) ? body : guard_body(arena, body, guard);
 }

@@ -3,7 +3,6 @@
 
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/directives/availability.h"
 #include "passes/directives/common.h"
 #include "passes/rewrite/remap.h"
 
@@ -77,9 +76,9 @@ static void require_direction(Schedule *s, const Window *window, int dim, bool f
 static void resize_axis(Schedule *s, const Stmt *mapped, const Buffer *buffer, int dim,
                         const Expr *extent)
 {
-    sch_replace(s, sch_current(s, mapped),
-                stmt_replace_buffer(s->arena, mapped, buffer,
-                                    buffer_with_extent(s->arena, buffer, dim, extent)));
+    const Buffer *resized = buffer_with_extent(s->arena, buffer, dim, extent);
+    sch_claim(s, buffer, resized);
+    sch_replace(s, sch_current(s, mapped), stmt_replace_buffer(s->arena, mapped, buffer, resized));
 }
 
 static void fold_axis(Schedule *s, Ring ring, bool forward)
@@ -90,9 +89,8 @@ static void fold_axis(Schedule *s, Ring ring, bool forward)
     const Fold fold = {sch_analyzer(s), ring.dim, ring.size,
                        forward ? NULL
                                : expr_op_int(arena, OP_SUB, buffer->shape.items[ring.dim], 1)};
-    const Window window = window_of(s, block, buffer, true);
+    const Window window = window_of(s, block, buffer);
     require_direction(s, &window, ring.dim, forward);
-    require_ring_fits(s, &window, ring.dim, ring.size, forward);
 
     ScopeEdit edit = {0};
     EACH (i, window.users) {
@@ -188,33 +186,24 @@ static Ranges open_ranges(Ranges ranges, const void *context)
     return ranges;
 }
 
-/* The rings of one buffer. Open, they hold the same values if each read finds a cell that was
- * written under the same index, and closing them again is legal. */
+/* The rings of one buffer. */
 static void open_buffer(Schedule *s, void *context)
 {
     const Rings *rings = context;
     const Stmt *writer = rings->items[0].writer;
+    const ScheduleState before = s->state;
     EACH (i, *rings) {
         const Ring ring = rings->items[i];
         const Stmt *block = sch_current(s, writer);
         const Buffer *buffer = stored_output(s, block);
         const Checkpoint opening = {
             ring, range_from_zero(s->arena, expr_int(s->arena, ring.size->dtype, OPEN_EXTENT))};
-        const Stmt *scope = window_of(s, block, buffer, true).scope;
+        const Stmt *scope = window_of(s, block, buffer).scope;
         resize_axis(s, stmt_map_accesses(s->arena, scope, buffer, open_ranges, &opening), buffer,
                     ring.dim, opening.whole.extent);
     }
-    const Buffer *buffer = stored_output(s, sch_current(s, writer));
-    const Accesses accesses = sch_accesses_to(s, buffer);
-    bool wraps_around = unfilled_read(s, buffer);
-    EACH (i, accesses)
-        EACH (k, *rings)
-            wraps_around |= may_be_negative(s->arena, &accesses.items[i], rings->items[k].dim);
-    if (wraps_around)
-        refuse(s, NO_NODES, "the readers of %s count on its ring wrapping around", buffer->name);
-    const ScheduleState open = s->state;
-    rings_close(s, *rings);
-    sch_restore(s, open);
+    if (!sch_is_proved_since(s, &before))
+        refuse(s, NODES(writer), "the readers of {0} count on its ring wrapping around");
 }
 
 Rings rings_open(Schedule *s, Stmts blocks)
@@ -243,20 +232,6 @@ static Ring *ring_along(Rings rings, int dim)
     return NULL;
 }
 
-/* Threads that each have a window of their own would all use the one ring. */
-static void require_one_window_for_threads(Schedule *s, const Window *window, int dim)
-{
-    const Buffer *buffer = window->cell.buffer;
-    for (const Stmt *loop = window->level; loop; loop = sch_parent(s, loop))
-        if (loop->kind == STMT_FOR && loop->loop.kind == LOOP_THREAD &&
-            is_thread_axis(loop->loop.axis) && scope_is_global(buffer->scope) &&
-            expr_uses(window->region.ranges.items[dim].min, loop->loop.var))
-            refuse_unsafe(s, NODES(window->block, loop),
-                          "the window of {0} moves with {1}, whose threads would share the ring; "
-                          "put %s in local memory first",
-                          buffer->name);
-}
-
 Value prim_fold_storage(Schedule *s, Value *arg)
 {
     const Stmt *block = sch_stmt(s, arg[0]);
@@ -268,8 +243,6 @@ Value prim_fold_storage(Schedule *s, Value *arg)
     const Ring *old = ring_along(rings_written(s, block), dim);
     if (old && old->size == ring.size)
         return NONE;
-    const Window window = window_of(s, block, buffer, true);
-    require_one_window_for_threads(s, &window, dim);
 
     const Rings rings = old ? rings_open(s, STMTS(block)) : (Rings){0};
     if (rings.count)
@@ -277,7 +250,5 @@ Value prim_fold_storage(Schedule *s, Value *arg)
     else
         fold_axis(s, ring, arg[3].integer);
     rings_close(s, rings);
-    block = sch_current(s, block);
-    require_concurrent_around(s, block, stored_output(s, block));
     return NONE;
 }

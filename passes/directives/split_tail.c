@@ -4,11 +4,11 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/directives/availability.h"
 #include "passes/directives/common.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/loops.h"
 #include "passes/rewrite/nest.h"
+#include "passes/rewrite/sliding_window.h"
 
 typedef enum { ROUND_UP, PREDICATE_LOADS, SHIFT_INWARDS, AUTO } Tail;
 #define OWN_TAILS "round_up", "predicate_loads", "shift_inwards"
@@ -27,28 +27,11 @@ static TailSplit tail_split(Schedule *s, Value loop, Value factors, const char *
                tail);
     require_positive(s, "factors", list.items[1].integer);
     require_plain_loop(s, split.loop);
-    require_no_jump(s, split.loop);
     split.block = only_block_under(s, split.loop);
     split.factor = fitting_int(s, "factors", list.items[1].integer, split.loop->loop.var);
     split.tiles =
         simplify(sch_analyzer(s), expr_ceildiv(s->arena, split.loop->loop.extent, split.factor));
     return split;
-}
-
-static const Stmt *drop_prefetches(Rewriter *r, const Stmt *stmt)
-{
-    if (stmt->kind == STMT_EVALUATE && expr_is_prefetch(stmt->value))
-        return stmt_evaluate(r->arena, expr_int(r->arena, DT_INT32, 0));
-    return stmt->holds & HAS_EFFECT ? stmt_map(r, stmt) : stmt;
-}
-
-static void require_only_the_block(Schedule *s, const TailSplit *split)
-{
-    Rewriter dropping = {.arena = s->arena, .stmt = drop_prefetches};
-    if (drop_prefetches(&dropping, split->loop)->holds & HAS_EFFECT ||
-        stmt_stores(s->arena, split->loop).count != stmt_stores(s->arena, split->block).count)
-        refuse_unsafe(s, NODES(split->loop, split->block),
-                      "{0} does more than the stores of {1}, so it cannot run extra iterations");
 }
 
 static Value shift_inwards(Schedule *s, const TailSplit *split)
@@ -59,13 +42,13 @@ static Value shift_inwards(Schedule *s, const TailSplit *split)
                    expr_ge(arena, loop->extent, split->factor)))
         refuse(s, NODES(split->loop), "the extent %s of {0} may be below the factor %lld",
                expr_text(arena, loop->extent), (long long)split->factor->value);
-    const Accesses accesses = sch_footprint(s, split->loop).list;
-    const Buffers written = accesses_written(arena, accesses);
-    EACH (i, accesses)
-        if (!accesses.items[i].is_write && buffers_find(written, accesses.items[i].buffer) >= 0)
+
+    const Exprs loads = stmt_loads(arena, split->block);
+    EACH (i, loads)
+        if (stmt_really_writes(split->block, loads.items[i]->buffer))
             refuse_unsafe(s, NODES(split->block),
                           "{0} reads %s, which it writes, so it cannot run twice for an element",
-                          accesses.items[i].buffer->name);
+                          loads.items[i]->buffer->name);
 
     const Expr *outer = expr_var_with_suffix(arena, loop->var, "_0"),
                *inner = expr_var_with_suffix(arena, loop->var, "_1");
@@ -73,6 +56,7 @@ static Value shift_inwards(Schedule *s, const TailSplit *split)
         expr_min(arena, expr_mul(arena, outer, split->factor),
                  simplify(sch_analyzer(s), expr_sub(arena, loop->extent, split->factor)));
     const Subst shifted = subst_of(arena, EXPRS(loop->var), EXPRS(expr_add(arena, start, inner)));
+    sch_claim_all(s, &shifted);
     const Stmt *tile =
         stmt_for(arena, inner, split->factor, stmt_subst(arena, loop->body, &shifted));
     const Stmt *tiles = stmt_for(arena, outer, split->tiles, tile);
@@ -125,101 +109,46 @@ static void grow_output(Schedule *s, const Stmt *block, const Stmt *store, const
         sch_replace_buffer(s, block, buffer, grown);
 }
 
-/* An access of the given kind, other than the extra iterations' own, to a cell that they write. */
-static const Access *sharer_of_extra_cells(Schedule *s, const Access *write, const Expr *is_extra,
-                                           bool is_write)
-{
-    const Accesses others = sch_accesses_to(s, write->buffer);
-    EACH (i, others) {
-        Access other = others.items[i];
-        if (other.block && other.block->id == write->block->id)
-            PUSH(s->arena, other.guards, expr_not(s->arena, is_extra));
-        if (other.is_write == is_write &&
-            dependence_solve(dependence_new(s->arena, write, &other, 0), is_extra).answer !=
-                ANSWER_NEVER)
-            return &others.items[i];
-    }
-    return NULL;
-}
-
-static void require_extra_cells_unused(Schedule *s, const Stmt *block, const Expr *is_extra)
-{
-    const Accesses accesses = sch_footprint(s, block).list;
-    EACH (i, accesses) {
-        const Access *write = &accesses.items[i];
-        if (!write->is_write)
-            continue;
-        const Access *writer = sharer_of_extra_cells(s, write, is_extra, true);
-        if (writer && sharer_of_extra_cells(s, write, is_extra, false))
-            refuse_unsafe(s, NODES(block),
-                          "the extra iterations of {0} could overwrite what %s stores",
-                          access_text(s->arena, writer));
-    }
-}
-
 typedef struct {
     Rewriter base;
-    Schedule *s;
-    const Stmt *block;
+    Exprs loads;
     const Expr *inside;
-    Exprs loads;   /* those to guard */
-    Exprs tainted; /* the T.let variables that hold a guarded value */
 } LoadGuards;
-
-static bool is_guarded(const LoadGuards *guards, const Expr *e)
-{
-    Exprs loads = {0};
-    expr_collect_loads(guards->base.arena, e, &loads);
-    EACH (i, loads)
-        if (exprs_find(guards->loads, loads.items[i]) >= 0)
-            return true;
-    return expr_uses_any(e, guards->tainted);
-}
-
-static void require_unguarded(const LoadGuards *guards, const Expr *e, const char *role)
-{
-    if (is_guarded(guards, e))
-        refuse_unsafe(guards->s, NODES(guards->block),
-                      "%s is %s in {0}, and would be made of a guarded load's zero",
-                      expr_text(guards->base.arena, e), role);
-}
 
 static const Expr *guard_load(Rewriter *r, const Expr *e)
 {
     const LoadGuards *guards = (const LoadGuards *)r;
-    if (expr_is_division(e))
-        require_unguarded(guards, e->b, "a divisor");
-    if (e->kind == EXPR_LOAD)
-        EACH (i, e->args)
-            require_unguarded(guards, e->args.items[i], "an index");
-    if (exprs_find(guards->loads, e) < 0)
-        return expr_map(r, e);
-    return expr_if_then_else(r->arena, guards->inside, e, expr_constant(r->arena, e->dtype, 0));
+    return exprs_find(guards->loads, e) < 0
+               ? expr_map(r, e)
+               : expr_if_then_else(r->arena, guards->inside, e,
+                                   expr_constant(r->arena, e->dtype, 0));
 }
 
-static const Stmt *guard_loads(Rewriter *r, const Stmt *stmt)
+/* A guarded load gives 0, which will not do as a divisor or an index. */
+static void require_plain_uses(Schedule *s, const Stmt *block, Exprs guarded)
 {
-    LoadGuards *guards = (LoadGuards *)r;
-    if (stmt->kind == STMT_BIND && is_guarded(guards, stmt->bind.value))
-        PUSH(r->arena, guards->tainted, stmt->bind.var);
-    if (stmt->kind == STMT_STORE)
-        EACH (i, stmt->store.indices)
-            require_unguarded(guards, stmt->store.indices.items[i], "an index");
-    return stmt_map(r, stmt);
-}
-
-/* The loads that the extra iterations would take outside valid data. */
-static Exprs invalid_loads(Schedule *s, const Stmt *block, const Expr *is_extra)
-{
-    Exprs loads = {0};
-    const Accesses reads = reads_of_block(s, block);
-    EACH (i, reads) {
-        Access read = reads.items[i];
-        PUSH(s->arena, read.guards, is_extra);
-        if (!is_available(s, read))
-            PUSH(s->arena, loads, read.spelled);
+    const Accesses accesses = sch_accesses_of(s, block);
+    EACH (i, accesses) {
+        const Access *access = &accesses.items[i];
+        Exprs parts = access->cell;
+        const Exprs operations = access->stored
+                                     ? find_exprs(s->arena, stmt_evaluate(s->arena, access->stored),
+                                                  (NodeQuery){.kinds = KIND(EXPR_BINARY)})
+                                     : (Exprs){0};
+        EACH (k, operations)
+            if (expr_is_division(operations.items[k]))
+                PUSH(s->arena, parts, operations.items[k]->b);
+        EACH (k, parts) {
+            Exprs loads = {0};
+            expr_collect_loads(s->arena, parts.items[k], &loads);
+            EACH (j, loads)
+                if (exprs_find(guarded, loads.items[j]) >= 0)
+                    refuse_unsafe(s, NODES(block),
+                                  "%s is %s in {0}, and would be made of a guarded load's zero",
+                                  expr_text(s->arena, parts.items[k]),
+                                  k < access->cell.count ? "an index" : "a divisor");
+        }
     }
-    return loads;
 }
 
 static Value round_up(Schedule *s, const TailSplit *split, bool may_guard)
@@ -247,26 +176,19 @@ static Value round_up(Schedule *s, const TailSplit *split, bool may_guard)
                     rounded);
 
     block = sch_current(s, block);
-    require_writes_in_bounds(s, block);
-    require_extra_cells_unused(s, block, is_extra);
-    LoadGuards guards = {.base = {arena, guard_loads, guard_load, NULL},
-                         .s = s,
-                         .block = block,
-                         .inside = expr_lt(arena, axis.var, axis.domain.extent),
-                         .loads = invalid_loads(s, block, is_extra)};
+    LoadGuards guards = {{arena, .expr = guard_load},
+                         invalid_loads(s, block, is_extra),
+                         expr_lt(arena, axis.var, axis.domain.extent)};
     if (guards.loads.count && !may_guard)
         refuse_unsafe(s, NODES(block),
                       "rounded up, {0} would read %s outside valid data; the tail "
                       "'predicate_loads' guards such reads",
                       expr_text(arena, guards.loads.items[0]));
+    require_plain_uses(s, block, guards.loads);
     Block guarded = *block->block;
-    guarded.init = guarded.init ? guard_loads(&guards.base, guarded.init) : NULL;
-    guarded.body = guard_loads(&guards.base, guarded.body);
+    guarded.init = guarded.init ? rewrite_stmt(&guards.base, guarded.init) : NULL;
+    guarded.body = rewrite_stmt(&guards.base, guarded.body);
     sch_replace(s, block, stmt_with_block(arena, block, guarded));
-    require_no_new_divisor(s, sch_current(s, block), EXPRS(axis.var));
-    if (invalid_loads(s, sch_current(s, block), is_extra).count)
-        refuse_unsafe(s, NODES(block),
-                      "the bindings or the predicate of {0} would read outside valid data");
     return DO(s, split, sch_handle(split->loop), LIST(EXPR(split->tiles), EXPR(split->factor)),
               BOOL(true), BOOL(true));
 }
@@ -282,7 +204,6 @@ Value prim_split_tail(Schedule *s, Value *arg)
     const TailSplit split = tail_split(s, arg[0], arg[1], arg[2].string);
     if (leaves_no_tail(s, &split))
         return DO(s, split, arg[0], arg[1]);
-    require_only_the_block(s, &split);
     return tail == SHIFT_INWARDS ? shift_inwards(s, &split)
                                  : round_up(s, &split, tail == PREDICATE_LOADS);
 }
@@ -309,9 +230,13 @@ Value split_with_tail(Schedule *s, Values args, const char *tail)
     if (word > AUTO || args.count < 2 || args.items[0].kind != V_LOOP)
         return sch_do(s, I_split, args);
     OwnSplit own = {args, word == AUTO ? "shift_inwards" : tail, NONE};
-    if (word != AUTO)
+    if (word != AUTO) {
         run_own_split(s, &own);
-    else if (!sch_try(s, run_own_split, &own))
-        return sch_do(s, I_split, args);
-    return own.result;
+        return own.result;
+    }
+    const ScheduleState before = s->state;
+    if (sch_try(s, run_own_split, &own) && sch_is_proved_since(s, &before))
+        return own.result;
+    sch_restore(s, before);
+    return sch_do(s, I_split, args);
 }

@@ -2,6 +2,7 @@
  *
  * TVM allocates a buffer inside every loop that it can, but outside any that an opaque axis uses.
  * So the store level is an opaque axis that the block does not use, the pin. */
+#include "ir/analysis/pipeline.h"
 #include "ir/query.h"
 #include "passes/directives/common.h"
 #include "passes/directives/fold_storage.h"
@@ -39,17 +40,26 @@ static const Expr *sliding_condition(Schedule *s, const Window *window)
                                    : expr_op_int(arena, OP_LT, offset, -step->value));
 }
 
-typedef struct {
-    const Stmt *block;
-    const Stmt *level; /* a loop, or NULL for root */
-} StoreLevel;
-
-static void pin_and_slide(Schedule *s, void *context)
+/* An input may be made inside the store level, by one block before its readers. */
+static void require_steady_inputs(Schedule *s, const Window *window, const Stmt *outermost)
 {
-    const StoreLevel *store = context;
-    const Stmt *block = sch_current(s, store->block),
-               *level = store->level ? sch_current(s, store->level) : NULL;
-    const Window window = window_of(s, block, stored_output(s, block), true);
+    const Exprs loads = stmt_loads(s->arena, window->block);
+    EACH (i, loads) {
+        const Buffer *input = loads.items[i]->buffer;
+        if (!stmt_really_writes(outermost, input) || stmt_really_writes(window->block, input))
+            continue;
+        const Users users = scope_users(s, window->scope, input);
+        EACH (u, users)
+            if (func_has_param(s->state.func, input) || users.items[u].writes != (u == 0))
+                refuse_unsafe(s, NODES(window->block, outermost),
+                              "%s, an input of {0}, is overwritten inside {1}", input->name);
+    }
+}
+
+static void pin_and_slide(Schedule *s, const Stmt *block, const Stmt *level)
+{
+    const ScheduleState before = s->state;
+    const Window window = window_of(s, block, stored_output(s, block));
     require_sole_writer(s, &window);
     Stmts loops = window.level->kind == STMT_FOR ? sch_loops(s, window.level) : (Stmts){0};
     if (window.level->kind == STMT_FOR)
@@ -59,41 +69,43 @@ static void pin_and_slide(Schedule *s, void *context)
         refuse(s, NODES(level, block, window.level),
                "{0} is not at or around the compute level of {1}, which is %s",
                loops.count ? "{2}" : "root");
-    if (first == loops.count)
-        return;
-    require_serial_down_to_level(s, &window, loops.items[first]);
-    require_repeatable(s, block, window.level, loops.items[first]);
+    for (int i = first; i < loops.count; i++)
+        if (loop_is_concurrent(&loops.items[i]->loop) || is_software_pipeline(loops.items[i]))
+            refuse_unsafe(s, NODES(loops.items[i]), "{0} is %s, so its iterations cannot share %s",
+                          loops.items[i]->loop.kind == LOOP_SERIAL ? "pipelined" : "not serial",
+                          window.cell.buffer->name);
     while (first < loops.count && expr_is_int(loops.items[first]->loop.extent, 1))
         first++;
     if (first == loops.count ||
         binds_axis_kind(block->block, loops.items[first]->loop.var, AXIS_OPAQUE))
         return;
 
+    require_steady_inputs(s, &window, loops.items[first]);
     Block pinned = *block->block;
     const Stmt *anchor = loops.items[first];
     PUSH(s->arena, pinned.axes,
          (Axis){expr_var(s->arena, "pin", anchor->loop.var->dtype), AXIS_OPAQUE, loop_range(anchor),
                 anchor->loop.var});
     const Expr *is_new = is_pinned(block) ? NULL : sliding_condition(s, &window);
-    if (is_new &&
-        skips_a_new_cell(s, &window, window.level, expr_not(s->arena, is_new)) == ANSWER_NEVER)
-        pinned.predicate = expr_and(s->arena, pinned.predicate, is_new);
-    else if (is_new)
+    if (is_new) {
+        Block sliding = pinned;
+        sliding.predicate = expr_and(s->arena, pinned.predicate, is_new);
+        sch_replace(s, block, stmt_with_block(s->arena, block, sliding));
+        if (sch_is_proved_since(s, &before))
+            return;
+        sch_restore(s, before);
         sch_warn(s, "no-slide", NODES(block),
                  "the window of {0} does not slide, since an iteration may leave holes in it");
-
+    }
     sch_replace(s, block, stmt_with_block(s->arena, block, pinned));
 }
 
-/* A ring that was folded earlier hides which cell is which, so it is opened for a second try. */
+/* A ring that was folded earlier hides which cell is which, so it is opened meanwhile. */
 static Value store_at_level(Schedule *s, const Stmt *block, const Stmt *level)
 {
-    StoreLevel store = {block, level};
-    if (!sch_try(s, pin_and_slide, &store)) {
-        const Rings rings = rings_open(s, stmt_outer_blocks(s->arena, top_nest(s, block)));
-        pin_and_slide(s, &store);
-        rings_close(s, rings);
-    }
+    const Rings rings = rings_open(s, STMTS(block));
+    pin_and_slide(s, sch_current(s, block), level ? sch_current(s, level) : NULL);
+    rings_close(s, rings);
     return NONE;
 }
 

@@ -102,16 +102,11 @@ Value prim_clone_in(Schedule *s, Value *arg)
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]);
     const Buffer *buffer = stored_output(s, block);
-    const Window window = window_of(s, block, buffer, true);
+    const Window window = window_of(s, block, buffer);
     require_sole_writer(s, &window);
     const Stmt *scope = window.scope, *nest = top_nest(s, block);
     if (scope->id != sch_root(s)->id || stmt_outer_blocks(arena, nest).count > 1)
         refuse(s, NODES(block), "{0} must be at root, in a nest of its own");
-    const Footprint footprint = sch_footprint_in(s, scope, nest);
-    if (footprint.opaque_calls.count || accesses_written(arena, footprint.list).count > 1)
-        refuse_unsafe(s, NODES(block),
-                      "the nest of {0} does more than write %s, so it cannot run twice",
-                      buffer->name);
     const Stmts consumers = chosen_consumers(s, arg[1], readers_of(s, scope, buffer), buffer);
 
     Buffer fields = *buffer;

@@ -4,7 +4,6 @@
 
 #include "ir/query.h"
 #include "passes/directives/tvm_workarounds.h"
-#include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "targets/limits.h"
 
@@ -126,16 +125,24 @@ static void mark_scheduled(Schedule *s)
 
 static void finish_steps(Schedule *s, void *context)
 {
-    const Func *const *before_steps = context;
+    (void)context;
     finish_partial_results(s);
-    if (*before_steps)
-        audit_steps(s, *before_steps);
+    sch_validate(s, true);
 }
 
-/* `before_steps` is NULL if only rules have changed the function. */
-static bool finish(Schedule *s, const Func *before_steps)
+static void validate_so_far(Schedule *s, void *context)
 {
-    return sch_try(s, finish_steps, (void *)&before_steps);
+    (void)context;
+    sch_validate(s, false);
+}
+
+/* A step before the refused one may have changed the result, and then that is the news. */
+static bool conclude_refused(Work *w, const Hook *hook)
+{
+    const StepDiag refusal = w->s->refusal;
+    if (refusal.kind != DIAG_REFUSED || sch_try(w->s, validate_so_far, NULL))
+        w->s->refusal = refusal;
+    return conclude(w, false, hook);
 }
 
 static void choose_target(Work *w, const Hook *hook)
@@ -168,17 +175,16 @@ static bool run_rules(Work *w, RuleList rules, Span span)
 static bool run_hook(Work *w, const Hook *hook)
 {
     Schedule *s = w->s;
-    const Func *original = s->state.func;
     choose_target(w, hook);
     s->keep_signature = true;
     Runner runner = runner_new(s);
-    if (!conclude(w, runner_run(&runner, &hook->steps), hook))
-        return false;
+    if (!runner_run(&runner, &hook->steps))
+        return conclude_refused(w, hook);
     runner_warn_of_stages(&runner);
     lap(w, "hooks", NULL);
     if (hook->rules.count && !run_rules(w, hook->rules, hook->span))
         return false;
-    if (!conclude(w, finish(s, hook->steps.actions.count ? original : NULL), hook))
+    if (!conclude(w, sch_try(s, finish_steps, NULL), hook))
         return false;
     s->keep_signature = false;
     mark_scheduled(s);
@@ -195,7 +201,7 @@ static bool run_sections(Work *w)
         if (section->when && !condition_holds(w->s, section->when))
             continue;
         if (!runner_run(&runner, section))
-            return conclude(w, false, NULL);
+            return conclude_refused(w, NULL);
         earns_mark |= section->marks && w->s->state.func != before;
     }
     runner_warn_of_stages(&runner);
@@ -240,18 +246,20 @@ static bool schedule(Work *w)
     choose_target(w, NULL);
     if (job->sections.count && !run_sections(w))
         return false;
-    const bool has_steps = s->state.func->body != hooked->body;
     if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
-    if (s->state.func->body != original->body)
-        warn_of_narrow_regions(s, original);
-    if (!conclude(w, s->state.func == hooked || finish(s, has_steps ? hooked : NULL), NULL))
+    if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, NULL), NULL))
         return false;
+    const Findings narrow =
+        s->state.func->body == original->body ? (Findings){0} : find_undeclared(w->arena, original);
+    EACH (i, narrow)
+        finding_report(&narrow.items[i], original, w->pipeline->module->dialect, &w->diags);
+    lap(w, "validate", NULL);
     protect_from_lowering(s);
     job->trace = trace_part(w, hook_steps, false);
     choose_target(w, job->hook);
     if (s->state.func != original)
-        warn_of_device_limits(w->arena, s->state.func, s->target, &w->diags);
+        warn_of_misfits(w->arena, s->state.func, s->target, &w->diags);
     if (w->pipeline->require_scheduled && !func_is_scheduled(s->state.func))
         diag_add(&w->diags, DIAG_REFUSED, "unscheduled", original->span,
                  "'%s' is left unscheduled; --report says why each rule declined", original->name);

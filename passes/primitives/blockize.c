@@ -7,8 +7,8 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/code_motion_safety.h"
 #include "passes/rewrite/edit.h"
+#include "passes/rewrite/nest.h"
 
 /* The two halves of an axis; the inner one is absent if it has but one value. */
 typedef struct {
@@ -138,7 +138,7 @@ static const Expr *rename_axes(Rewriter *r, const Expr *e)
 }
 
 /* The old block on the inner halves of its axes. */
-static const Stmt *inner_block(Analyzer *an, const Stmt *old, const Division *division,
+static const Stmt *inner_block(Schedule *s, Analyzer *an, const Stmt *old, const Division *division,
                                bool preserve_unit_iters)
 {
     Arena *arena = analyzer_arena(an);
@@ -164,6 +164,7 @@ static const Stmt *inner_block(Analyzer *an, const Stmt *old, const Division *di
         }
         subst_add(arena, &renaming.axes, old->block->axes.items[i].var, value);
     }
+    sch_claim_all(s, &renaming.axes);
     return stmt_map(&renaming.base, stmt_with_block(arena, old, block));
 }
 
@@ -180,27 +181,6 @@ static void add_relaxed(Analyzer *an, const Block *block, Regions regions, Regio
                                 range_from_zero(arena, region.buffer->shape.items[j])));
         PUSH(arena, *result, region);
     }
-}
-
-/* The new block's init runs where its own reduce axes start, so all loops must start there. */
-static void require_init_can_move_out(Schedule *s, Analyzer *an, const Nest *nest,
-                                      const Division *division)
-{
-    const Subst first = first_iteration(s->arena, nest->loops);
-    EACH (i, division->axes) {
-        const Axis *axis = &nest->block->block->axes.items[i];
-        const DividedAxis *halves = &division->axes.items[i];
-        const Expr *start = expr_add(
-            s->arena, expr_mul(s->arena, halves->outer.domain.min, halves->inner.domain.extent),
-            expr_subst(s->arena, halves->inner.value, &first));
-        if (axis->kind == AXIS_REDUCE && !can_prove_equal(an, start, axis->domain.min))
-            refuse_unsafe(
-                s, NODES(nest->block),
-                "the init of {0} runs where %s is %s, which is not in the first iteration "
-                "of its loops",
-                axis->var->name, expr_text(s->arena, axis->domain.min));
-    }
-    require_distinct_instances(s, an, nest);
 }
 
 static Value blockize_loop(Schedule *s, const Stmt *loop, bool preserve_unit_iters)
@@ -220,20 +200,11 @@ static Value blockize_loop(Schedule *s, const Stmt *loop, bool preserve_unit_ite
                    .predicate = division.outer_predicate};
     EACH (i, division.axes)
         PUSH(arena, outer.axes, division.axes.items[i].outer);
-    const Stmt *inner = inner_block(an, old, &division, preserve_unit_iters);
+    const Stmt *inner = inner_block(s, an, old, &division, preserve_unit_iters);
     add_relaxed(an, inner->block, inner->block->reads, &outer.reads);
     add_relaxed(an, inner->block, inner->block->writes, &outer.writes);
     if (old->block->init && has_reduce_axis(old->block)) {
         Analyzer *inside = nest_analyzer(s, &nest);
-        require_init_can_move_out(s, inside, &nest, &division);
-        require_init_can_hoist(s, inside, &nest);
-        EACH (i, nest.loops)
-            if (!binds_axis_kind(inner->block, nest.loops.items[i]->loop.var, AXIS_SPATIAL) &&
-                binds_axis_kind(old->block, nest.loops.items[i]->loop.var, AXIS_SPATIAL) &&
-                !expr_is_int(nest.loops.items[i]->loop.extent, 1))
-                refuse_unsafe(
-                    s, NODES(old, nest.loops.items[i]),
-                    "the guard of {0} passes one iteration of {1}, which its init would lose");
         nest.block = inner;
         const Stmt *init_block;
         outer.init = nest_extract_init(
@@ -314,19 +285,6 @@ static Regions merged_regions(Analyzer *an, Regions regions)
     return merged;
 }
 
-static void require_init_can_stay(Schedule *s, const Stmt *block, const Division *division)
-{
-    EACH (i, division->axes) {
-        const Axis *outer = &division->axes.items[i].outer, *inner = &division->axes.items[i].inner;
-        if (block->block->init && outer->kind == AXIS_REDUCE &&
-            (!expr_is_int(outer->domain.extent, 1) ||
-             inner->domain.min != block->block->axes.items[i].domain.min))
-            refuse_unsafe(s, NODES(block),
-                          "{0} reduces over a loop outside the new block, and its init would run "
-                          "again in each iteration; decompose the reduction first");
-    }
-}
-
 static Value blockize_blocks(Schedule *s, Stmts blocks, bool preserve_unit_iters)
 {
     Arena *arena = s->arena;
@@ -352,14 +310,10 @@ static Value blockize_blocks(Schedule *s, Stmts blocks, bool preserve_unit_iters
         const Nest nest =
             nests.items[i] == old ? (Nest){.block = old} : nest_of(s, nests.items[i], old);
         Division division = divide(s, an, &nest, preserve_unit_iters);
-        require_init_can_stay(s, old, &division);
-        if (i > 0 && division.outer_predicate != outer.predicate)
-            refuse_unsafe(s, NODES(blocks.items[0], old),
-                          "{0} and {1} run in different iterations of the loops around them");
         outer.predicate = division.outer_predicate;
         outer.name = arena_printf(arena, "%s%s_", outer.name, old->block->name);
         share_outer_axes(arena, &outer, &division);
-        const Stmt *inner = inner_block(an, old, &division, preserve_unit_iters);
+        const Stmt *inner = inner_block(s, an, old, &division, preserve_unit_iters);
         add_relaxed(an, inner->block, inner->block->reads, &outer.reads);
         add_relaxed(an, inner->block, inner->block->writes, &outer.writes);
         PUSH(arena, body, stmt_replace(arena, nests.items[i], old, inner));

@@ -1,7 +1,6 @@
 /* Steps that change how a buffer is stored, or what a block declares about it. */
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/legality/legality.h"
 #include "passes/rewrite/edit.h"
 #include "passes/schedule/scope.h"
 
@@ -22,12 +21,7 @@ Value prim_set_scope(Schedule *s, Value *arg)
     const StorageScope storage = require_storage_scope(s, arg[2].string);
     const Buffer *buffer = allocated_output(s, block, &arg[1]);
 
-    const Buffer *moved = buffer_in_scope(s->arena, buffer, storage);
-
-    sch_replace_buffer(s, block, buffer, moved);
-    require_visible(s, moved);
-    if (scope_is_shared(moved->scope))
-        require_concurrent_around(s, block, moved);
+    sch_replace_buffer(s, block, buffer, buffer_in_scope(s->arena, buffer, storage));
     return NONE;
 }
 
@@ -149,6 +143,7 @@ Value prim_unsafe_set_dtype(Schedule *s, Value *arg)
     Retyper retyper = {.base = {s->arena, cast_store, cast_load, retyped_buffer}};
     retype(&retyper, buffer, dtype);
 
+    s->state.is_step_trusted = true;
     sch_replace(s, owner, cast_store(&retyper.base, owner));
     return NONE;
 }

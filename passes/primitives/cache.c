@@ -179,20 +179,7 @@ Value prim_cache_read(Schedule *s, Value *arg)
     edit_insert(s, &edit, point, copy);
     EACH (i, readers)
         edit_replace(s, &edit, readers.items[i].stmt, use_cache(s, &cache, readers.items[i].stmt));
-
-    /* If the copy takes all that the writer makes, a reader misses only what had no value. */
-    const bool mirrors = written >= 0 && is_temporary(scope, box.buffer);
-    if (written >= 0 && (mirrors || point.holder != scope))
-        require_within(s, point.holder, writer, box, true);
-    if (point.holder == scope)
-        EACH (i, readers)
-            require_within(s, scope, readers.items[i].stmt, box, false);
-    scope = edit_apply(s, scope, &edit);
-    if (point.holder->kind == STMT_FOR && !(mirrors && readers.count + 1 == users.count))
-        require_filled(s, scope, cache.buffer);
-    require_visible(s, cache.buffer);
-    if (cache.compact && scope_is_shared(cache.buffer->scope))
-        require_concurrent_around(s, block, cache.buffer);
+    edit_apply(s, scope, &edit);
     return copy_handle(copy);
 }
 
@@ -208,7 +195,6 @@ Value prim_cache_write(Schedule *s, Value *arg)
     only_writer(s, users, declared.buffer);
     const InsertionPoint point = point_for_copy_back(s, scope, users, writer, consumers);
     const Region box = region_under(s, block, declared, true, point.holder);
-    require_within(s, point.holder, block, box, true);
 
     const Cache cache = cache_new(s, box, storage, point.holder == scope);
     const Stmt *copy = copy_nest(s, &cache, false, (CopyNest){0}, point.holder, block);
@@ -219,17 +205,7 @@ Value prim_cache_write(Schedule *s, Value *arg)
     for (int i = writer + 1; i < users.count; i++)
         if (stmts_find(consumers, users.items[i].stmt) >= 0)
             edit_replace(s, &edit, users.items[i].stmt, use_cache(s, &cache, users.items[i].stmt));
-
-    const bool holds_no_value = point.holder == scope && is_temporary(scope, box.buffer);
-    if (cache.compact)
-        EACH (i, edit.old)
-            require_within(s, scope, edit.old.items[i], box, false);
-    scope = edit_apply(s, scope, &edit);
-    if (!holds_no_value)
-        require_filled(s, scope, cache.buffer);
-    require_visible(s, cache.buffer);
-    if (scope_is_shared(cache.buffer->scope))
-        require_concurrent_around(s, block, cache.buffer);
+    edit_apply(s, scope, &edit);
     return copy_handle(copy);
 }
 
@@ -247,7 +223,6 @@ Value prim_cache_inplace(Schedule *s, Value *arg)
     const Subst bindings = subst_bindings(arena, block->block);
     const Region read = region_subst(arena, declared, &bindings);
     const Region write = region_subst(arena, block->block->writes.items[written], &bindings);
-    require_within(s, parent, block, write, true);
 
     const CopyNest guarded = {.predicate = block->block->predicate};
     Cache cache = cache_new(s, read, storage, false);
@@ -260,6 +235,5 @@ Value prim_cache_inplace(Schedule *s, Value *arg)
                  stmt_seq(arena, STMTS(copy_in, use_cache(s, &cache, block), copy_back)));
 
     edit_apply(s, scope, &edit);
-    require_filled(s, sch_current(s, parent), cache.buffer);
     return value_copy(arena, LIST(copy_handle(copy_in), copy_handle(copy_back)));
 }

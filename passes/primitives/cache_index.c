@@ -220,7 +220,5 @@ Value prim_cache_index(Schedule *s, Value *arg)
                  stmt_with_body(arena, block, rewrite_stmt(&lookups.base, block->block->body)));
 
     edit_apply(s, scope, &edit);
-    EACH (i, edit.allocs)
-        require_visible(s, edit.allocs.items[i]);
     return LIST_FROM(handles);
 }

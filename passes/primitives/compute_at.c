@@ -3,8 +3,11 @@
  * (makes possible). */
 #include "passes/primitives/compute_at.h"
 
+#include "ir/analysis/coverage.h"
+#include "ir/analysis/premises.h"
 #include "ir/query.h"
 #include "passes/rewrite/edit.h"
+#include "passes/rewrite/nest.h"
 #include "passes/schedule/scope.h"
 
 static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_reverse)
@@ -118,25 +121,72 @@ static Block rebind(const Move *move, const AxisSpan *spans, bool preserve_unit_
     return block;
 }
 
+/* What the block's guards and loops say of its axes, beyond their domains. */
+static const Expr *guard_on_axes(const Move *move)
+{
+    Schedule *s = move->s;
+    Arena *arena = s->arena;
+    const Block *block = move->block->block;
+    const Nest nest = nest_of(s, move->scope, move->block);
+    const Domain loops = nest_domain(arena, &nest);
+    Exprs conditions = nest_guards(arena, &nest);
+    EACH (i, block->axes) {
+        const Axis axis = block->axes.items[i];
+        const int at = domain_find(loops, axis.value);
+        const Range range = at < 0 ? axis.domain : loops.items[at].range;
+        if (range.min != axis.domain.min || range.extent != axis.domain.extent)
+            expr_conjuncts(
+                arena,
+                expr_and(arena, expr_le(arena, range.min, axis.value),
+                         expr_lt(arena, axis.value, expr_add(arena, range.min, range.extent))),
+                &conditions);
+    }
+    const Expr *guard = expr_bool(arena, true);
+    if (!conditions.count)
+        return guard;
+    const Premises inside =
+        premises_new(arena, axis_domain(arena, block), func_facts(arena, s->state.func));
+    EACH (i, conditions) {
+        const Expr *lifted =
+            expr_in_terms_of(arena, conditions.items[i], block_values(arena, block),
+                             block_vars(arena, block), loops);
+        if (!expr_uses_domain(lifted, loops) && !expr_uses_any(lifted, nest.locals) &&
+            !premises_imply(inside, lifted))
+            guard = expr_and(arena, guard, lifted);
+    }
+    return guard;
+}
+
+static void place_block(const Move *move, int position, Domain loops, Block moved)
+{
+    Schedule *s = move->s;
+    const Stmts parts = stmt_parts(s->arena, move->loop->loop.body);
+    Stmts body = SLICE(Stmts, parts, 0, position);
+    PUSH(s->arena, body,
+         nest_loops(s->arena, loops, stmt_with_block(s->arena, move->block, moved)));
+    PUSH_ALL(s->arena, body, SLICE(Stmts, parts, position, parts.count));
+    sch_remove_leaf(s, move->block);
+    sch_replace(s, move->loop, stmt_with_body(s->arena, move->loop, stmt_seq(s->arena, body)));
+}
+
+/* TVM drops the block's guard, and so do we where that is proved harmless. */
 static void move_block(Schedule *s, const Value *arg, bool is_reverse)
 {
     Arena *arena = s->arena;
-    const Stmt *block = sch_stmt(s, arg[0]), *loop = sch_stmt(s, arg[1]);
-    const Move move = plan_move(s, block, loop, is_reverse);
-    const Stmts parts = stmt_parts(arena, loop->loop.body);
-    const int position = insertion_point(&move, parts, arg[3].integer);
-    const MoveCheck check = move_check_before(&move);
-
-    const AxisSpan *spans = move_solve_axes(&move);
+    const ScheduleState before = s->state;
+    const Move move = plan_move(s, sch_stmt(s, arg[0]), sch_stmt(s, arg[1]), is_reverse);
+    const int position =
+        insertion_point(&move, stmt_parts(arena, move.loop->loop.body), arg[3].integer);
+    const Expr *guard = guard_on_axes(&move);
     Domain loops = {0};
-    const Block moved = rebind(&move, spans, arg[2].integer, &loops);
-    Stmts body = SLICE(Stmts, parts, 0, position);
-    PUSH(arena, body, nest_loops(arena, loops, stmt_with_block(arena, block, moved)));
-    PUSH_ALL(arena, body, SLICE(Stmts, parts, position, parts.count));
-
-    sch_remove_leaf(s, block);
-    sch_replace(s, loop, stmt_with_body(arena, loop, stmt_seq(arena, body)));
-    move_check_after(&move, &check, spans);
+    Block moved = rebind(&move, move_solve_axes(&move), arg[2].integer, &loops);
+    place_block(&move, position, loops, moved);
+    if (expr_is_int(guard, 1) || sch_is_proved_since(s, &before))
+        return;
+    const Subst bindings = subst_bindings(arena, &moved);
+    moved.predicate = expr_and(arena, moved.predicate, expr_subst(arena, guard, &bindings));
+    const Stmt *placed = sch_current(s, move.block);
+    sch_replace(s, placed, stmt_with_block(arena, placed, moved));
 }
 
 /* The loop may be one of the two stand-ins that sample_compute_location answers. */

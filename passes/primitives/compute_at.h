@@ -2,7 +2,6 @@
 #ifndef PASSES_PRIMITIVES_COMPUTE_AT_H
 #define PASSES_PRIMITIVES_COMPUTE_AT_H
 
-#include "ir/analysis/access.h"
 #include "ir/arith/interval.h"
 #include "passes/schedule/schedule.h"
 
@@ -38,19 +37,5 @@ typedef struct {
 /* For each axis, the values whose regions meet those of the partners in one iteration of the loop.
  */
 AxisSpan *move_solve_axes(const Move *move);
-
-/* What the checks need to remember of the block's old place. */
-typedef struct {
-    bool ran_everywhere;        /* shown to run every instance in its axes' domains */
-    bool is_plain;              /* and to write the cells that its axes name */
-    Buffers overwritten_inputs; /* its inputs that are overwritten under the loop */
-    int tied_loops; /* each instance must stay in its iteration of so many outer loops */
-    const Func *before;
-    Accesses accesses; /* the block's, in `before` */
-} MoveCheck;
-
-/* Between them they refuse a move that would change the result. */
-MoveCheck move_check_before(const Move *move);
-void move_check_after(const Move *move, const MoveCheck *check, const AxisSpan *spans);
 
 #endif

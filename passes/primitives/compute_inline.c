@@ -2,7 +2,6 @@
 #include "ir/arith/iter_map.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/primitives/code_motion_safety.h"
 #include "passes/rewrite/consumer_fusion.h"
 #include "passes/rewrite/edit.h"
 
@@ -94,7 +93,6 @@ Value prim_compute_inline(Schedule *s, Value *arg)
     Definition definition = {{s->arena, .stmt = inline_stmt, .expr = inline_expr},
                              .buffer = buffer};
     define(s, block, &definition);
-    require_producer_can_sink(s, block);
 
     sch_remove_leaf(s, block);
     scope = sch_current(s, scope);

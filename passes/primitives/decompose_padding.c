@@ -91,31 +91,6 @@ static PadPattern match_padding(Schedule *s, const Stmt *block)
                         find_box(s, block, args.items[0])};
 }
 
-static void require_early_fill_safe(Schedule *s, const Nest *nest, const Stmt *store)
-{
-    const Stmt *block = nest->block, *scope = sch_scope(s, block);
-    const Buffer *buffer = store->store.buffer;
-    if (expr_uses_buffer(store->store.value, buffer))
-        refuse_unsafe(s, NODES(block), "{0} reads %s, which the fill would overwrite",
-                      buffer->name);
-    if (injectivity_of(sch_analyzer(s), store->store.indices,
-                       axis_domain(s->arena, block->block)) != MAP_INJECTIVE)
-        refuse_unsafe(s, NODES(block), "several instances of {0} may write one cell of %s",
-                      buffer->name);
-    if (block->block->predicate->holds & HAS_LOAD)
-        refuse_unsafe(s, NODES(block), "the predicate of {0} depends on data");
-    const Users users = scope_users(s, scope, buffer);
-    EACH (i, users) {
-        const User user = users.items[i];
-        if (user.stmt != block && stmts_find(user.path, nest->loops.items[0]) >= 0 &&
-            (user.writes || !is_temporary(scope, buffer)))
-            refuse_unsafe(
-                s, NODES(block, user.stmt),
-                "{1} uses %s under the same loop as {0}, and would meet the fill too early",
-                buffer->name);
-    }
-}
-
 static Exprs simplify_each(Analyzer *an, Exprs list)
 {
     UNSHARE(analyzer_arena(an), list);
@@ -245,13 +220,11 @@ Value prim_decompose_padding(Schedule *s, Value *arg)
             refuse(s, NODES(nest.loops.items[i]),
                    "{0} moves in steps, which decompose_padding does not support");
     const PadPattern pad = match_padding(s, block);
-    require_early_fill_safe(s, &nest, pad.store);
 
     const Stmt *fill = fill_nest(s, &nest, &pad);
     shrink_to_box(s, &nest, &pad);
 
     loop = sch_current(s, loop);
     sch_replace(s, loop, stmt_seq(s->arena, STMTS(fill, loop)));
-    require_visible(s, pad.store->store.buffer);
     return copy_handle(fill);
 }

@@ -1,6 +1,5 @@
 /* decompose_reduction: the init becomes a block of its own, in front of a loop. */
 #include "ir/subst.h"
-#include "passes/primitives/code_motion_safety.h"
 #include "passes/rewrite/nest.h"
 
 static void require_above_reduce_loops(Schedule *s, const Stmt *block, const Stmt *loop)
@@ -35,8 +34,6 @@ Value prim_decompose_reduction(Schedule *s, Value *arg)
     require_above_reduce_loops(s, block, loop);
     const Nest nest = nest_of(s, loop, block);
     Analyzer *an = nest_analyzer(s, &nest);
-    require_init_runs_first(s, an, &nest);
-    require_init_can_hoist(s, an, &nest);
 
     /* A temporary holds nothing of use in the cells that no init reaches. */
     const InitStyle style = {"", "_init", block->annotations,

@@ -1,6 +1,5 @@
 /* parallel, vectorize, bind and unroll. */
 #include "ir/query.h"
-#include "passes/legality/legality.h"
 #include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
 
@@ -28,9 +27,7 @@ static Value make_concurrent(Schedule *s, Value handle, LoopKind kind, ThreadAxi
     const Stmt *loop = sch_stmt(s, handle);
     require_spatial(s, loop, is_thread_axis(axis));
     require_compact_dataflow(s, loop);
-    require_no_jump(s, loop);
     sch_set_loop_kind(s, loop, kind, axis);
-    require_concurrent(s, loop);
     return NONE;
 }
 

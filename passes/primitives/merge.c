@@ -2,7 +2,6 @@
  * listed stood, and runs the bodies in the order listed. */
 #include "ir/base/map.h"
 #include "ir/subst.h"
-#include "passes/legality/legality.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
@@ -35,30 +34,21 @@ static void require_same_shape(Schedule *s, Stmts a, Stmts b)
                    expr_text(s->arena, b.items[i]->loop.extent));
 }
 
-/* Each nest passes the statements between its place and the merged one's, but for those merged too.
- * Gives the parent's body, with `nest` in that place and without the others. */
-static const Stmt *gather(Schedule *s, const Stmt *parent, const Stmts *nests, int count,
+/* The parent's body, with `nest` in the place of the last one and without the others. */
+static const Stmt *gather(Arena *arena, const Stmt *parent, const Stmts *nests, int count,
                           const Stmt *nest)
 {
-    const Stmts siblings = stmt_parts(s->arena, stmt_body(parent));
-    const int to = stmts_find(siblings, nests[count - 1].items[0]);
+    const Stmts siblings = stmt_parts(arena, stmt_body(parent));
     Stmts parts = siblings;
-    UNSHARE(s->arena, parts);
-    Ints places = {0};
-    for (int i = 0; i < count; i++) {
-        PUSH(s->arena, places, stmts_find(siblings, nests[i].items[0]));
-        parts.items[LAST(places)] = NULL;
-    }
-    EACH (i, places)
-        for (int64_t at = places.items[i]; at != to; at += at < to ? 1 : -1)
-            if (parts.items[at])
-                require_passable(s, parent, nests[i].items[0], parts.items[at]);
-    parts.items[to] = nest;
-    return stmt_seq(s->arena, parts);
+    UNSHARE(arena, parts);
+    for (int i = 0; i < count; i++)
+        parts.items[stmts_find(siblings, nests[i].items[0])] = i == count - 1 ? nest : NULL;
+    return stmt_seq(arena, parts);
 }
 
-static const Stmt *merged_body(Arena *arena, const Stmts *nests, int count, Domain loops)
+static const Stmt *merged_body(Schedule *s, const Stmts *nests, int count, Domain loops)
 {
+    Arena *arena = s->arena;
     Stmts bodies = {0};
     for (int i = 0; i < count; i++) {
         Subst subst = {0};
@@ -66,6 +56,7 @@ static const Stmt *merged_body(Arena *arena, const Stmts *nests, int count, Doma
             subst_add_retyped(
                 arena, &subst, nests[i].items[j]->loop.var,
                 expr_convert(arena, nests[i].items[j]->loop.var->dtype, loops.items[j].var));
+        sch_claim_all(s, &subst);
         PUSH(arena, bodies, stmt_subst(arena, LAST(nests[i])->loop.body, &subst));
     }
     return stmt_seq(arena, bodies);
@@ -113,9 +104,8 @@ Value prim_merge(Schedule *s, Value *arg)
         PUSH(arena, merged,
              (VarRange){expr_var_with_suffix(arena, nests[0].items[i]->loop.var, "_m"),
                         loop_range(nests[0].items[i])});
-    const Stmt *nest = nest_loops(arena, merged, merged_body(arena, nests, loops.count, merged));
-    const Stmt *body = gather(s, parent, nests, loops.count, nest);
-    require_mergeable(s, nests, loops.count);
+    const Stmt *nest = nest_loops(arena, merged, merged_body(s, nests, loops.count, merged));
+    const Stmt *body = gather(arena, parent, nests, loops.count, nest);
     sch_replace(s, parent, stmt_with_body(arena, parent, body));
     for (int depth = 1; depth < merged.count; depth++)
         nest = nest->loop.body;

@@ -2,7 +2,6 @@
  *
  * The extra points of a spatial axis land in cells that are not copied back. Those of a reduce axis
  * join real results, so their terms must be zeros in a sum. */
-#include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/rewrite/copy_nest.h"
@@ -75,156 +74,6 @@ static void require_einsum(Schedule *s, const Stmt *block, Regions regions)
     }
 }
 
-/* Refuses an access that the declared regions do not describe. */
-static void require_declared(Schedule *s, const Padding *padding, Regions regions, const Expr *cell)
-{
-    const int at = regions_find(regions, cell->buffer);
-    EACH (d, cell->args) {
-        const Expr *index = cell->args.items[d];
-        if (at >= 0 ? index != regions.items[at].ranges.items[d].min
-                    : expr_uses_any(index, padding->vars))
-            refuse_unsafe(s, NODES(padding->block), "{0} does not declare its access to %s",
-                          expr_text(s->arena, cell));
-    }
-}
-
-static const NodeQuery loading_operations = {KIND(EXPR_BINARY) | KIND(EXPR_CALL),
-                                             .holds = HAS_LOAD};
-
-/* Zeros in the loads along `axis` may make its divisor 0. */
-static bool divides_by_padding(const Expr *e, const Expr *axis)
-{
-    return expr_is_division(e) && e->b->holds & HAS_LOAD && expr_uses(e->b, axis);
-}
-
-static bool may_have_pole(const Expr *e)
-{
-    return e->kind == EXPR_CALL && dtype_is_float(e->dtype) && e->builtin != BUILTIN_IF_THEN_ELSE &&
-           e->builtin != BUILTIN_EXP && e->builtin != BUILTIN_REINTERPRET &&
-           e->builtin != BUILTIN_FABS;
-}
-
-static bool stays_finite(Arena *arena, const Expr *e, const Expr *axis)
-{
-    const Exprs parts = find_subexprs(arena, e, loading_operations);
-    EACH (i, parts)
-        if (divides_by_padding(parts.items[i], axis) ||
-            (may_have_pole(parts.items[i]) && expr_uses(parts.items[i], axis)))
-            return false;
-    return true;
-}
-
-static bool stmt_divides_by(Arena *arena, const Stmt *stmt, const Expr *axis)
-{
-    const Exprs parts = find_exprs(arena, stmt, loading_operations);
-    EACH (i, parts)
-        if (divides_by_padding(parts.items[i], axis) && dtype_is_integer(parts.items[i]->dtype))
-            return true;
-    return false;
-}
-
-/* Whether `e` is zero wherever the loads that `axis` indexes are. */
-static bool vanishes(Schedule *s, const Expr *e, const Expr *axis)
-{
-    switch (e->kind) {
-    case EXPR_INT:
-        return e->value == 0;
-    case EXPR_FLOAT:
-        return e->real == 0;
-    case EXPR_LOAD:
-        return exprs_find(e->args, axis) >= 0;
-    case EXPR_CAST:
-        return vanishes(s, e->a, axis);
-    case EXPR_SELECT:
-        return vanishes(s, e->b, axis) && vanishes(s, e->c, axis);
-    case EXPR_CALL:
-        if (e->builtin == BUILTIN_IF_THEN_ELSE)
-            return vanishes(s, e->args.items[1], axis) && vanishes(s, e->args.items[2], axis);
-        return (e->builtin == BUILTIN_FABS || e->builtin == BUILTIN_SQRT) &&
-               vanishes(s, e->args.items[0], axis);
-    case EXPR_BINARY:
-        break;
-    default:
-        return false;
-    }
-    const bool left = vanishes(s, e->a, axis), right = vanishes(s, e->b, axis);
-    if (e->op == OP_MUL || e->op == OP_BIT_AND) {
-        /* 0 * x is no zero if the padding makes x infinite, as in log(0) or 1 / 0. */
-        const Expr *other = left ? e->b : e->a;
-        return (left && right) || ((left || right) && stays_finite(s->arena, other, axis));
-    }
-    if (expr_is_division(e))
-        return left && !expr_uses(e->b, axis);
-    if (e->op == OP_SHL || e->op == OP_SHR)
-        return left;
-    return e->op < OP_EQ && left && right;
-}
-
-static void require_neutral(Schedule *s, const Padding *padding, const Expr *axis)
-{
-    const Stmt *block = padding->block, *update = block->block->body;
-    Op op;
-    const Expr *term;
-    if (update->kind != STMT_STORE || !reducer_split_store(s->arena, update, &op, &term) ||
-        (op != OP_ADD && op != OP_BIT_OR && op != OP_BIT_XOR && op != OP_OR))
-        refuse_unsafe(s, NODES(block),
-                      "{0} is not a sum, so zeros along its axis %s would change it", axis->name);
-    if (!vanishes(s, term, axis))
-        refuse_unsafe(s, NODES(block), "the term %s of {0} would not be zero in the padding of %s",
-                      expr_text(s->arena, term), axis->name);
-}
-
-static void require_extensible(Schedule *s, const Padding *padding, int index, const Stmt *loop)
-{
-    const Stmt *block = padding->block;
-    const Axis axis = block->block->axes.items[index];
-    const Stmts stores = stmt_stores(s->arena, block);
-    if (!expr_is_int(axis.domain.min, 0) || !expr_is_int(loop->loop.min, 0) || loop->loop.step ||
-        !can_prove_equal(sch_analyzer(s), loop->loop.extent, axis.domain.extent))
-        refuse_unsafe(s, NODES(block, loop), "{1} must run over all of the axis %s of {0}, from 0",
-                      axis.var->name);
-    if (stmt_outer_blocks(s->arena, loop).count > 1 ||
-        stmt_stores(s->arena, loop).count > stores.count)
-        refuse_unsafe(s, NODES(block, loop),
-                      "{1} holds more than {0}, so it cannot be made longer");
-    EACH (i, padding->vars)
-        if (i != index && expr_uses(block->block->axes.items[i].value, loop->loop.var))
-            refuse_unsafe(s, NODES(block, loop),
-                          "{1} drives several axes of {0}, so it cannot be made longer");
-    if (stmt_divides_by(s->arena, block, axis.var))
-        refuse_unsafe(s, NODES(block), "{0} would divide an integer by the zeros that pad %s",
-                      axis.var->name);
-    EACH (i, stores)
-        if (exprs_find(stores.items[i]->store.indices, axis.var) < 0) {
-            if (axis.kind == AXIS_SPATIAL)
-                refuse_unsafe(s, NODES(block),
-                              "the spatial axis %s of {0} does not index its output",
-                              axis.var->name);
-            require_neutral(s, padding, axis.var);
-        }
-}
-
-static void require_harmless(Schedule *s, const Padding *padding, Regions regions)
-{
-    Arena *arena = s->arena;
-    const Stmt *block = padding->block;
-    const Exprs loads = stmt_loads(arena, block);
-    const Stmts stores = stmt_stores(arena, block);
-    if (block->holds & (HAS_EFFECT | HAS_DATA) || block->block->matches.count)
-        refuse_unsafe(s, NODES(block), "{0} must consist of plain loads and stores to be padded");
-    EACH (i, padding->vars) {
-        const Stmt *loop = padding->extents.items[i] ? loop_of_axis(s, block, i) : NULL;
-        if (loop)
-            require_extensible(s, padding, i, loop);
-    }
-    EACH (i, loads)
-        require_declared(s, padding, regions, loads.items[i]);
-    EACH (i, stores)
-        require_declared(
-            s, padding, regions,
-            expr_load(arena, stores.items[i]->store.buffer, stores.items[i]->store.indices));
-}
-
 /* The padded twin of the region's buffer; NULL if it needs none. */
 static const Buffer *padded_buffer(Arena *arena, const Padding *padding, Region region)
 {
@@ -258,32 +107,6 @@ static const Expr *real_extent(Schedule *s, const Padding *padding, Region regio
     return can_prove(an, expr_ge(s->arena, end, size))   ? size
            : can_prove(an, expr_le(s->arena, end, size)) ? end
                                                          : expr_min(s->arena, end, size);
-}
-
-/* The other blocks of the nest use the twin as well. */
-static void require_shareable(Schedule *s, const Padding *padding, Region region, bool is_input)
-{
-    const Stmt *block = padding->block, *scope = sch_scope(s, block), *nest = top_nest(s, block);
-    const Users users = scope_users(s, scope, region.buffer);
-    bool is_private = is_temporary(scope, region.buffer), is_whole = true;
-    EACH (i, users)
-        is_private &= stmts_find(users.items[i].path, nest) >= 0;
-    EACH (d, region.ranges)
-        is_whole &= real_extent(s, padding, region, d) == region.buffer->shape.items[d];
-    EACH (i, users) {
-        const User other = users.items[i];
-        if (other.stmt == block || stmts_find(other.path, nest) < 0)
-            continue;
-        if (!is_whole || stmt_takes_address(other.stmt, region.buffer))
-            refuse_unsafe(s, NODES(block, other.stmt),
-                          "{1} shares loops with {0}, but cannot use its padded copy of %s",
-                          region.buffer->name);
-        if (is_input && other.writes && !is_private)
-            refuse_unsafe(
-                s, NODES(block, other.stmt),
-                "{1} writes %s among the loops of {0}, and would write only the padded copy",
-                region.buffer->name);
-    }
 }
 
 static const Stmt *pad_copy(Schedule *s, const Padding *padding, Region region,
@@ -346,10 +169,8 @@ Value prim_pad_einsum(Schedule *s, Value *arg)
         pads |= padding.extents.items[i] != NULL;
     if (!pads)
         return NONE;
-    require_harmless(s, &padding, regions);
 
     ScopeEdit edit = {0};
-    Buffers outputs = {0};
     const Stmt *nest = top_nest(s, block), *padded_nest = nest;
     EACH (i, regions) {
         const Region region = regions.items[i];
@@ -357,25 +178,14 @@ Value prim_pad_einsum(Schedule *s, Value *arg)
         const bool is_input = i < block->block->reads.count;
         if (!padded)
             continue;
-        if (is_input && stmt_really_writes(block, region.buffer))
-            refuse_unsafe(s, NODES(block), "{0} writes %s but declares only a read",
-                          region.buffer->name);
-        require_shareable(s, &padding, region, is_input);
         PUSH(arena, edit.allocs, padded);
-        if (!is_input &&
-            !(is_temporary(scope, region.buffer) && is_sole_writer(s, block, region.buffer)))
-            PUSH(arena, outputs, padded);
         edit_insert(s, &edit, (is_input ? point_before : point_after)(s, scope, block),
                     pad_copy(s, &padding, region, padded, is_input));
         padded_nest = stmt_replace_buffer(arena, padded_nest, region.buffer, padded);
     }
     edit_replace(s, &edit, nest, padded_nest);
 
-    scope = edit_apply(s, scope, &edit);
-    EACH (i, outputs)
-        require_filled(s, scope, outputs.items[i]);
+    edit_apply(s, scope, &edit);
     lengthen_axes(s, &padding);
-    EACH (i, edit.allocs)
-        require_visible(s, edit.allocs.items[i]);
     return NONE;
 }

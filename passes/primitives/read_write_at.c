@@ -166,21 +166,10 @@ static Value cache_at(Schedule *s, Value *arg, bool is_write)
                 copy);
     for (int p = served.first; p <= served.last; p++) {
         const Stmt *part = parts.items[p];
-        require_within(s, loop, part, region, is_write);
         edit_replace(s, &edit, part, stmt_replace_buffer(arena, part, buffer, cache));
     }
 
     edit_apply(s, scope, &edit);
-    if (is_write) {
-        /* The tile is filled by all the threads that share it. */
-        const Stmt *filler = loop;
-        for (const Stmt *outer = loop; outer; outer = sch_parent(s, outer))
-            if (outer->kind == STMT_FOR && domain_find(tile.threads, outer->loop.var) >= 0)
-                filler = sch_parent(s, outer);
-        require_filled_together(s, sch_current(s, filler), cache, copy);
-    }
-    require_visible(s, buffer);
-    require_visible(s, cache);
     return sch_handle(copy);
 }
 

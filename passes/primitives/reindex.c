@@ -36,29 +36,12 @@ static const Expr *only_cell(Schedule *s, const Stmt *block, const Buffer *buffe
     return cell;
 }
 
-/* The copy is made outside the block's nest, so its indices must mean the same there. `passed` is
- * all that runs from the one to the other. */
-static void require_movable_cell(Schedule *s, const Stmt *block, const Expr *cell,
-                                 const Stmt *passed)
+/* The copy is made outside the block. */
+static void require_movable_cell(Schedule *s, const Stmt *block, const Expr *cell)
 {
-    const Exprs defined = stmt_defined_vars(s->arena, block->block->body);
-    if (expr_uses_any(cell, defined))
+    if (expr_uses_any(cell, stmt_defined_vars(s->arena, block->block->body)))
         refuse(s, NODES(block), "%s depends on a variable that is defined inside {0}",
                expr_text(s->arena, cell));
-    Exprs loads = {0};
-    EACH (i, cell->args)
-        expr_collect_loads(s->arena, cell->args.items[i], &loads);
-    EACH (i, loads)
-        if (stmt_really_writes(passed, loads.items[i]->buffer))
-            refuse_unsafe(s, NODES(block), "the index %s of {0} may have changed when it is copied",
-                          expr_text(s->arena, loads.items[i]));
-}
-
-static void require_read_only(Schedule *s, const Stmt *block, const Buffer *buffer)
-{
-    if (stmt_really_writes(block, buffer))
-        refuse_unsafe(s, NODES(block), "{0} also writes %s, which a copy made before it would miss",
-                      buffer->name);
 }
 
 static Axes axes_used(Arena *arena, const Block *block, const Expr *cell)
@@ -68,21 +51,6 @@ static Axes axes_used(Arena *arena, const Block *block, const Expr *cell)
         if (expr_uses(cell, block->axes.items[i].var))
             PUSH(arena, used, block->axes.items[i]);
     return used;
-}
-
-/* Refuses unless each point of the axes has a cell of its own. */
-static void require_own_cells(Schedule *s, const Stmt *block, Axes axes, const Expr *cell)
-{
-    IndexMap map = {.results = cell->args};
-    Ranges ranges = {0};
-    EACH (i, axes) {
-        PUSH(s->arena, map.params, axes.items[i].var);
-        PUSH(s->arena, ranges, axes.items[i].domain);
-    }
-    Exprs first, second;
-    if (index_map_injectivity(sch_analyzer(s), &map, ranges, &first, &second) != MAP_INJECTIVE)
-        refuse_unsafe(s, NODES(block), "several instances of {0} may share the cell %s",
-                      expr_text(s->arena, cell));
 }
 
 /* Simplified indices; but one that would become a constant stays, to keep its unit axes. */
@@ -99,25 +67,13 @@ static const Expr *simplify_cell(Schedule *s, const Block *block, const Expr *ce
     return expr_load(s->arena, cell->buffer, indices);
 }
 
-/* Refuses if the nest that holds `block` directly in its scope also holds a conflicting user. */
-static void require_alone_in_nest(Schedule *s, const Stmt *block, const Buffer *buffer,
-                                  bool is_write)
+static void require_perfect_nest(Schedule *s, const Stmt *block)
 {
     const Stmts loops = sch_loops(s, block);
     for (int i = 1; i < loops.count; i++)
         if (loops.items[i - 1]->loop.body != loops.items[i])
             refuse(s, NODES(block, loops.items[i - 1]),
                    "the loops around {0} must be directly nested, but {1} holds more");
-    const Users users = scope_users(s, sch_scope(s, block), buffer);
-    const Stmt *nest = top_nest(s, block);
-    EACH (i, users) {
-        const User other = users.items[i];
-        if (other.stmt != block && (is_write || other.writes) && stmts_find(other.path, nest) >= 0)
-            refuse_unsafe(
-                s, NODES(block, other.stmt),
-                "{1} %s %s among the loops of {0}, and a copy outside them would come too %s",
-                other.writes ? "writes" : "reads", buffer->name, is_write ? "late" : "early");
-    }
 }
 
 Value prim_reindex(Schedule *s, Value *arg)
@@ -128,12 +84,8 @@ Value prim_reindex(Schedule *s, Value *arg)
     const Buffer *buffer = choice.buffer;
     const Expr *cell = simplify_cell(s, block->block, only_cell(s, block, buffer));
     const Axes axes = axes_used(arena, block->block, cell);
-    require_alone_in_nest(s, block, buffer, choice.is_write);
-    require_movable_cell(s, block, cell, top_nest(s, block));
-    if (choice.is_write)
-        require_own_cells(s, block, axes, cell);
-    else
-        require_read_only(s, block, buffer);
+    require_perfect_nest(s, block);
+    require_movable_cell(s, block, cell);
 
     Buffer fields = *buffer;
     fields.name = text_concat(arena, buffer->name, "_reindex");
@@ -164,11 +116,7 @@ Value prim_reindex(Schedule *s, Value *arg)
     PUSH(arena, edit.allocs, cached->buffer);
     edit_insert(s, &edit, (choice.is_write ? point_after : point_before)(s, scope, block), copy);
     edit_replace(s, &edit, block, stmt_redirect_to_cell(arena, block, buffer, cached));
-    const bool holds_no_value = is_temporary(scope, buffer) && is_sole_writer(s, block, buffer);
-    scope = edit_apply(s, scope, &edit);
-    if (choice.is_write && !holds_no_value)
-        require_filled(s, scope, cached->buffer);
-    require_visible(s, cached->buffer);
+    edit_apply(s, scope, &edit);
     return copy_handle(copy);
 }
 
@@ -203,9 +151,6 @@ static const Expr *mapped_cell(Schedule *s, const Stmt *block, const Expr *cell,
             refuse(s, NODES(block),
                    "%s and the cache's %s must use the same axes of {0}, but only one uses %s",
                    expr_text(arena, cell), expr_text(arena, cached), var->name);
-        if (expr_uses(cell, var) &&
-            !can_prove(an, expr_op_int(arena, OP_GE, axes.items[i].domain.min, 0)))
-            refuse_unsafe(s, NODES(block), "the axis %s of {0} may be negative", var->name);
     }
     return cached;
 }
@@ -258,17 +203,6 @@ static bool stays_in_bounds(Schedule *s, const CopyNest *nest, const Expr *cell,
     return expr_is_int(copy_bounds_guard(s, nest, cell, holder, NULL), 1);
 }
 
-/* The parts of the point's sequence from the point to the block, or the other motion. */
-static const Stmt *stretch_to_site(Schedule *s, const Stmt *block, InsertionPoint point)
-{
-    const Stmts parts = stmt_parts(s->arena, point.sequence);
-    int own = 0;
-    while (!stmt_find_id(parts.items[own], block->id))
-        own++;
-    return stmt_seq(s->arena, own < point.at ? SLICE(Stmts, parts, own, point.at)
-                                             : SLICE(Stmts, parts, point.at, own + 1));
-}
-
 static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
 {
     Arena *arena = s->arena;
@@ -287,18 +221,11 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     const Expr *cell = only_cell(s, block, buffer);
     const Expr *cached = mapped_cell(s, block, cell, storage, &arg[3]);
     const Axes axes = axes_used(arena, block->block, cell);
-    require_own_cells(s, block, axes, cached);
-
-    InsertionPoint point;
-    if (is_write) {
-        require_own_cells(s, block, axes, cell);
-        point = point_for_copy_back(s, scope, users, at, (Stmts){0});
-    } else {
-        require_read_only(s, block, buffer);
-        const Version version = version_seen_by(s, users, block);
-        point = point_for_version(s, scope, users, version, SLICE(Users, users, at, at + 1));
-    }
-    require_movable_cell(s, block, cell, stretch_to_site(s, block, point));
+    require_movable_cell(s, block, cell);
+    const InsertionPoint point =
+        is_write ? point_for_copy_back(s, scope, users, at, (Stmts){0})
+                 : point_for_version(s, scope, users, version_seen_by(s, users, block),
+                                     SLICE(Users, users, at, at + 1));
 
     Subst renamed = {0};
     CopyNest nest = mirror_nest(s, block, axes, point.holder, &renamed);
@@ -317,18 +244,7 @@ static Value reindex_cache(Schedule *s, Value *arg, bool is_write)
     PUSH(arena, edit.allocs, cached->buffer);
     edit_insert(s, &edit, point, copy);
     edit_replace(s, &edit, block, stmt_redirect_to_cell(arena, block, buffer, cached));
-    const bool holds_no_value = point.holder == scope && is_temporary(scope, buffer);
     edit_apply(s, scope, &edit);
-    if (is_write && !holds_no_value)
-        require_filled(s, sch_current(s, scope), cached->buffer);
-    const Stmt *copier = sch_stmt(s, copy_handle(copy));
-    if (!expr_is_int(block->block->predicate, 1) &&
-        !cells_decide_values(arena, sch_footprint(s, copier).list))
-        refuse_unsafe(s, NODES(block),
-                      "without the guard of {0}, the copy would put several values in one cell");
-    require_visible(s, cached->buffer);
-    if (scope_is_shared(cached->buffer->scope))
-        require_concurrent_around(s, is_write ? block : copier, cached->buffer);
     return copy_handle(copy);
 }
 

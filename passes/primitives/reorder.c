@@ -1,7 +1,5 @@
 /* Other orders for the loops of a nest, and for the axes of a block. */
 #include "ir/query.h"
-#include "passes/legality/legality.h"
-#include "passes/rewrite/loops.h"
 #include "passes/schedule/scope.h"
 
 /* The perfect nest from the outermost of `loops` to the innermost. */
@@ -53,18 +51,6 @@ static bool bounds_use(const Loop *loop, const Expr *var)
            (loop->step && expr_uses(loop->step, var));
 }
 
-/* A concurrent loop that moved outwards has taken over the dependences of the loops it passed. */
-static void require_still_concurrent(Schedule *s, Stmts nest, Stmts order)
-{
-    EACH (i, order) {
-        bool moved_out = false;
-        for (int j = i + 1; j < order.count; j++)
-            moved_out |= stmts_find(nest, order.items[j]) < stmts_find(nest, order.items[i]);
-        if (moved_out && loop_is_concurrent(&order.items[i]->loop))
-            require_concurrent(s, order.items[i]);
-    }
-}
-
 Value prim_reorder(Schedule *s, Value *arg)
 {
     const Stmts loops = sch_stmts(s, arg[0]);
@@ -84,14 +70,11 @@ Value prim_reorder(Schedule *s, Value *arg)
                        "the range of {0} depends on {1}, which would be inside it");
     if (!memcmp(order.items, nest.items, sizeof *nest.items * (size_t)nest.count))
         return NONE;
-    require_no_jump(s, LAST(nest));
-    require_reorderable(s, nest, order);
 
     const Stmt *body = LAST(nest)->loop.body;
     for (int i = order.count - 1; i >= 0; i--)
         body = stmt_with_body(s->arena, order.items[i], body);
     sch_replace(s, nest.items[0], body);
-    require_still_concurrent(s, nest, order);
     return NONE;
 }
 

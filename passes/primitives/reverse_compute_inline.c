@@ -3,7 +3,6 @@
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/primitives/code_motion_safety.h"
 #include "passes/rewrite/consumer_fusion.h"
 #include "passes/rewrite/edit.h"
 
@@ -104,7 +103,6 @@ Value prim_reverse_compute_inline(Schedule *s, Value *arg)
     const MovedConsumer moved = consumer_move(s, consumer, producer, store);
 
     const Stmt *merged_store = store_with_cell(arena, moved, store->store.value);
-    require_consumer_can_hoist(s, block, producer);
     Block merged = *producer->block;
     const Expr *guard = moved.guard;
     if (!expr_is_int(guard, 1) && merged.body->kind == STMT_IF &&
@@ -158,18 +156,15 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
                       "{0} does more than combine %s with one more term of {1}, so it gives other "
                       "values when it is applied before the end",
                       expr_text(arena, consumer.load));
-    const Nest nest = nest_of(s, scope, epilogue);
-    require_cells_apart(s, sch_analyzer(s), &nest, last);
     const MovedConsumer moved = consumer_move(s, consumer, reduction, update);
 
     const Stmt *init = store_with_cell(arena, moved, reducer.cells.items[0]);
     const Buffer *output = init->store.buffer;
     const Exprs indices = init->store.indices;
-    if ((!only_copies &&
-         !reducer_split(arena, init->store.value, reducer.cells.items[0], &op, &bias)) ||
-        expr_uses_buffer(term, output) || expr_uses_buffer(start.items[0], output))
-        refuse_unsafe(s, NODES(reduction, epilogue), "{0} reads %s, which {1} writes",
-                      output->name);
+    if (!only_copies &&
+        !reducer_split(arena, init->store.value, reducer.cells.items[0], &op, &bias))
+        refuse_unsafe(s, NODES(reduction, epilogue),
+                      "{1} uses the result of {0} in its indices or its other term");
     if (only_copies)
         bias = start.items[0];
     else if (start.items[0] != reducer.identities.items[0])
@@ -179,7 +174,6 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
     merged.init = stmt_store(arena, output, indices, bias);
     merged.body = stmt_store(arena, output, indices,
                              expr_binary(arena, op, expr_load(arena, output, indices), term));
-    require_consumer_can_hoist(s, epilogue, reduction);
 
     merge_blocks(s, reduction, merged, consumer);
     /* TVM leaves the unused allocation in place. */

@@ -5,8 +5,6 @@
 #include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "ir/subst.h"
-#include "passes/legality/legality.h"
-#include "passes/primitives/code_motion_safety.h"
 #include "passes/rewrite/copy_nest.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/nest.h"
@@ -16,7 +14,6 @@
 typedef struct {
     Schedule *s;
     Arena *arena;
-    Analyzer *an;
     const Block *block;
     const Stmt *loop;
     Nest nest;
@@ -105,49 +102,11 @@ static void recognise_reducer(Factoring *f)
         refuse(f->s, NODES(block), "{0} has buffers of its own, which the two stages cannot share");
 }
 
-/* The partial results must be the runs of a partition of the terms, each with a first term. */
-static void require_sound_parts(Factoring *f)
+static void require_countable_parts(Factoring *f)
 {
-    const Stmt *block = f->nest.block;
     require_plain_nest(f->s, &f->nest);
     if (!expr_is_int(f->loop->loop.min, 0))
         refuse_unsafe(f->s, NODES(f->loop), "{0} does not start at 0");
-    if (!binds_axis_kind(f->block, f->loop->loop.var, AXIS_REDUCE) &&
-        !expr_is_int(f->loop->loop.extent, 1))
-        refuse_unsafe(f->s, NODES(f->loop, block), "{0} is bound to no reduce axis of {1}");
-    EACH (i, f->block->axes)
-        if (f->block->axes.items[i].kind == AXIS_REDUCE &&
-            expr_uses(f->reducer.cells.items[0], f->block->axes.items[i].var))
-            refuse_unsafe(f->s, NODES(block), "{0} indexes its output by a reduce axis");
-    Stmts reduce_loops = f->summed;
-    PUSH(f->arena, reduce_loops, f->loop);
-    const Stmt *top = f->summed.count && sch_encloses(f->s, f->summed.items[0], f->loop)
-                          ? f->summed.items[0]
-                          : f->loop;
-    const Nest reducing = nest_of(f->s, top, block);
-    require_init_runs_first(f->s, f->an, &reducing);
-    require_cells_apart(f->s, f->an, &f->nest, f->reducer.stores.items[0]);
-
-    EACH (i, f->summed) {
-        const Stmt *loop = f->summed.items[i];
-        if (!can_prove(f->an, expr_op_int(f->arena, OP_GT, loop->loop.extent, 0)))
-            refuse_unsafe(f->s, NODES(loop), "{0} may be empty, and leave a partial result unset");
-        if (f->reducer.order_matters && sch_encloses(f->s, loop, f->loop) &&
-            !expr_is_int(loop->loop.extent, 1) && !expr_is_int(f->loop->loop.extent, 1))
-            refuse_unsafe(
-                f->s, NODES(block, f->loop, loop),
-                "which of equal values {0} keeps depends on their order, and the parts of "
-                "{1} interleave; factor the outer {2}, or compare the indices too");
-    }
-    const Subst first = first_iteration(f->arena, reduce_loops);
-    const Exprs summed_vars = first_iteration(f->arena, f->summed).vars;
-    const Exprs guards = nest_guards(f->arena, &f->nest);
-    EACH (i, guards)
-        if (expr_uses_any(guards.items[i], summed_vars) &&
-            !can_prove(f->an, expr_subst(f->arena, guards.items[i], &first)))
-            refuse_unsafe(f->s, NODES(block), "the guard %s may skip the init of {0}",
-                          expr_text(f->arena, guards.items[i]));
-    require_invariant_inputs(f->s, &f->nest);
 }
 
 static Exprs with_item(Arena *arena, Exprs list, int position, const Expr *item)
@@ -291,6 +250,7 @@ static const Stmt *first_stage(const Factoring *f, const Stmt **stage_block)
         const Expr *var = f->nest.loops.items[i]->loop.var;
         subst_add(arena, &loop_names, var, expr_var_with_suffix(arena, var, ""));
     }
+    sch_claim_all(f->s, &old_axes);
     const Stmt *result =
         stmt_with_annotations(arena, stmt_block(arena, stage), f->nest.block->annotations);
     *stage_block = result = stmt_subst(arena, result, &loop_names);
@@ -345,7 +305,6 @@ Value prim_rfactor(Schedule *s, Value *arg)
         refuse(s, NODES(f.loop), "{0} is not a serial loop");
     f.block = block->block;
     f.nest = nest_of(s, sch_loops(s, block).items[0], block);
-    f.an = nest_analyzer(s, &f.nest);
     classify_loops(&f);
     recognise_reducer(&f);
     const int rank = f.reducer.cells.items[0]->args.count;
@@ -353,7 +312,7 @@ Value prim_rfactor(Schedule *s, Value *arg)
         refuse(s, NODES(block), "factor_axis must lie between %d and %d for the output of {0}",
                -rank - 1, rank);
     f.position = (int)(arg[1].integer < 0 ? arg[1].integer + rank + 1 : arg[1].integer);
-    require_sound_parts(&f);
+    require_countable_parts(&f);
     const Nest whole = nest_of(s, scope, block);
     EACH (i, whole.locals)
         if (expr_uses(f.loop->loop.extent, whole.locals.items[i]))
@@ -391,23 +350,6 @@ static const Stmt *loop_with_unset_parts(Schedule *s, const Stmt *block)
     return NULL;
 }
 
-static void require_parts_set(Schedule *s, const Stmt *stage)
-{
-    if (expr_is_int(stage->block->predicate, 1))
-        return;
-    EACH (i, stage->block->writes) {
-        const Accesses uses = sch_accesses_to(s, stage->block->writes.items[i].buffer);
-        EACH (j, uses) {
-            const Access read = with_positive_sizes(s, uses.items[j]);
-            if (!read.is_write && !read.is_opaque &&
-                read_uncovered(s->arena, &read, uses, read.lifetime).answer == ANSWER_EXAMPLE)
-                refuse_unsafe(s, NODES(stage),
-                              "the guard of {0} leaves partial results unset that %s needs",
-                              access_text(s->arena, &read));
-        }
-    }
-}
-
 /* The step is an rfactor, or clones the result of one. */
 static bool makes_partial_results(Steps trace, int at)
 {
@@ -428,10 +370,8 @@ void finish_partial_results(Schedule *s)
             continue;
         const Stmt *block = sch_stmt(s, stage);
         const Stmt *loop = block->block->init ? loop_with_unset_parts(s, block) : NULL;
-        if (!loop) {
-            require_parts_set(s, block);
+        if (!loop)
             continue;
-        }
         const int depth = stmts_find(sch_loops(s, block), loop);
         DO(s, decompose_reduction, stage, DO(s, get_loops, stage).list.items[depth]);
     }

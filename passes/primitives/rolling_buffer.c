@@ -49,17 +49,8 @@ static const Expr *is_new(Schedule *s, const Window *window, int dim, Motion mot
         refuse(s, NODES(motion.loop), "{0} moves in steps, which rolling_buffer does not support");
     const Expr *offset = expr_subst_var(arena, window->cell.ranges.items[dim].min, loop->var,
                                         expr_int(arena, loop->var->dtype, 0));
-    const Expr *condition =
-        expr_or(arena, expr_lt(arena, loop->var, expr_op_int(arena, OP_ADD, loop->min, 1)),
-                simplify(an, expr_op_int(arena, OP_GE, offset, motion.overlap)));
-    const Answer answer = skips_a_new_cell(s, window, motion.loop, expr_not(arena, condition));
-    if (answer == ANSWER_UNDECIDED)
-        sch_warn(s, "assumes-written", NODES(window->block),
-                 "assuming that {0} fills each of its tiles");
-    else if (answer != ANSWER_NEVER)
-        refuse_unsafe(s, NODES(window->block, motion.loop),
-                      "{0} would skip cells that the previous iteration of {1} did not make");
-    return condition;
+    return expr_or(arena, expr_lt(arena, loop->var, expr_op_int(arena, OP_ADD, loop->min, 1)),
+                   simplify(an, expr_op_int(arena, OP_GE, offset, motion.overlap)));
 }
 
 typedef struct {
@@ -139,7 +130,7 @@ Value prim_rolling_buffer(Schedule *s, Value *arg)
     const Buffer *buffer =
         block->block->writes.items[sch_region_index(s, block, true, arg[1])].buffer;
     require_not_output_block(s, block);
-    Window window = window_of(s, block, buffer, false);
+    Window window = window_of(s, block, buffer);
     require_sole_writer(s, &window);
     if (window.level->kind != STMT_FOR)
         refuse(s, NODES(block), "{0} shares no loop with the readers of %s; use compute_at first",
@@ -164,8 +155,6 @@ Value prim_rolling_buffer(Schedule *s, Value *arg)
     if (!rolling)
         refuse(s, NODES(block), "the tiles %s of {0} do not overlap, so nothing can roll",
                region_text(arena, window.region));
-    require_serial_down_to_level(s, &window, rolling);
-    require_repeatable(s, block, window.level, rolling);
 
     ScopeEdit edit = {0};
     const Stmts stages = stmt_child_blocks(arena, window.scope);
@@ -177,10 +166,9 @@ Value prim_rolling_buffer(Schedule *s, Value *arg)
                          buffer, ring.dim));
     }
     const Stmt *scope = edit_apply(s, window.scope, &edit);
-    window = window_of(s, sch_current(s, block), buffer, false);
-    require_ring_fits(s, &window, ring.dim, ring.size, true);
 
     const Buffer *folded = buffer_with_extent(arena, buffer, ring.dim, ring.size);
+    sch_claim(s, buffer, folded);
     const Stmt *wrapped = stmt_replace_buffer(
         arena, stmt_map_accesses(arena, scope, buffer, wrap_around, &ring), buffer, folded);
     sch_replace(

@@ -1,4 +1,5 @@
-/* split and fuse. Both keep the order of the iterations, so only their arithmetic can go wrong. */
+/* split and fuse, and the steps that add a loop or a root block. */
+#include "ir/analysis/premises.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/rewrite/edit.h"
@@ -33,6 +34,12 @@ static const Expr *derived_var(Arena *arena, const char *stem, const char *suffi
         stem = word > LONGEST_DERIVED_NAME ? "i" : arena_strndup(arena, stem, word);
     }
     return expr_var(arena, text_concat(arena, stem, suffix), type);
+}
+
+/* The new loops count from 0. */
+static const Expr *from_start(Arena *arena, const Stmt *loop, const Expr *count)
+{
+    return expr_is_int(loop->loop.min, 0) ? count : expr_add(arena, count, loop->loop.min);
 }
 
 /* Keeps what the user wrote at the loop with the nest that replaces it. */
@@ -73,13 +80,12 @@ static Exprs complete_factors(Schedule *s, Analyzer *an, const Stmt *loop, Value
     return factors;
 }
 
-static void excuse_guard(Schedule *s, const Stmt *loop, const Expr *product)
+/* Whether constants divide is for the validator to see. */
+static void omit_guard(Schedule *s, const Stmt *loop, const Expr *product)
 {
     if (loop->loop.extent->kind == EXPR_INT && product->kind == EXPR_INT)
-        refuse_unsafe(s, NODES(loop),
-                      "the factors do not multiply to the %lld iterations of {0}, so without its "
-                      "guard the last tile runs past the end",
-                      (long long)loop->loop.extent->value);
+        return;
+    s->state.is_step_trusted = true;
     sch_warn(s, "assumes-divisible", NODES(loop),
              "assuming that the factors divide %s, the extent of {0}; the last tile has no guard",
              expr_text(s->arena, loop->loop.extent));
@@ -89,7 +95,7 @@ Value prim_split(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
     const Stmt *loop = sch_stmt(s, arg[0]);
-    require_plain_loop(s, loop);
+    require_unit_steps(s, loop);
     Analyzer *an = sch_analyzer(s);
     const Exprs factors = complete_factors(s, an, loop, arg[1].list);
 
@@ -100,7 +106,8 @@ Value prim_split(Schedule *s, Value *arg)
         value = expr_add(arena, expr_mul(arena, value, factors.items[i]), var);
         PUSH(arena, parts, (VarRange){var, range_from_zero(arena, factors.items[i])});
     }
-    const Subst subst = subst_of(arena, EXPRS(old), EXPRS(value));
+    const Subst subst = subst_of(arena, EXPRS(old), EXPRS(from_start(arena, loop, value)));
+    sch_claim_all(s, &subst);
     const Stmt *body = stmt_subst(arena, loop->loop.body, &subst);
 
     const Expr *guard = expr_lt(arena, value, loop->loop.extent);
@@ -111,7 +118,7 @@ Value prim_split(Schedule *s, Value *arg)
         const bool needed = !can_prove(an, guard);
         analyzer_restore(an, mark);
         if (needed && arg[3].integer)
-            excuse_guard(s, loop, product);
+            omit_guard(s, loop, product);
         else if (needed)
             body = guard_body(arena, body, guard);
     }
@@ -128,18 +135,43 @@ static void require_fusable(Schedule *s, Stmts loops)
 {
     EACH (i, loops) {
         const Stmt *loop = loops.items[i], *outer = i ? loops.items[i - 1] : NULL;
-        require_plain_loop(s, loop);
+        require_unit_steps(s, loop);
         if (outer && sch_parent(s, loop) != outer)
             refuse(s, NODES(outer, loop), "{1} is not directly inside {0}");
         if (outer && outer->loop.body != loop)
             refuse(s, NODES(outer, loop), "{1} is not all that {0} holds");
         for (int j = 0; j < i; j++)
-            if (expr_uses(loop->loop.extent, loops.items[j]->loop.var))
+            if (expr_uses(loop->loop.extent, loops.items[j]->loop.var) ||
+                expr_uses(loop->loop.min, loops.items[j]->loop.var))
                 refuse(s, NODES(loops.items[j], loop), "the extent of {1} depends on {0}");
         if (outer && loop->loop.extent->kind == EXPR_INT && loop->loop.extent->value <= 0)
             refuse_unsafe(s, NODES(loop),
                           "{0} has no iterations, so the fused index would divide by zero");
     }
+}
+
+/* Two loops that never run may have negative extents, whose product would be positive. */
+static Exprs fusable_extents(Schedule *s, Stmts loops)
+{
+    Exprs extents = {0}, doubtful = {0};
+    EACH (i, loops) {
+        PUSH(s->arena, extents, loops.items[i]->loop.extent);
+        if (LAST(extents)->kind != EXPR_INT && exprs_find(sch_sizes(s), LAST(extents)) < 0)
+            PUSH(s->arena, doubtful, LAST(extents));
+    }
+    if (doubtful.count < 2)
+        return extents;
+    const Premises known = premises_new(s->arena, sch_loop_domain(s, loops.items[0], NULL),
+                                        func_facts(s->arena, s->state.func));
+    bool has_negative = false;
+    EACH (i, extents) {
+        if (premises_imply(known, expr_op_int(s->arena, OP_GE, extents.items[i], 0)))
+            continue;
+        if (has_negative)
+            extents.items[i] = expr_op_int(s->arena, OP_MAX, extents.items[i], 0);
+        has_negative = true;
+    }
+    return extents;
 }
 
 Value prim_fuse(Schedule *s, Value *arg)
@@ -152,13 +184,12 @@ Value prim_fuse(Schedule *s, Value *arg)
 
     Text name = {.arena = arena};
     DType type = loops.items[0]->loop.var->dtype;
-    Exprs extents = {0};
+    const Exprs extents = fusable_extents(s, loops);
     EACH (i, loops) {
         if (i)
             text_add_char(&name, '_');
         text_add(&name, loops.items[i]->loop.var->name);
         type = dtype_common(type, loops.items[i]->loop.var->dtype);
-        PUSH(arena, extents, loops.items[i]->loop.extent);
     }
     const Expr *fused = derived_var(arena, text_string(&name), "_fused", type);
     Analyzer *an = analyzer_new(arena);
@@ -171,9 +202,11 @@ Value prim_fuse(Schedule *s, Value *arg)
         const Expr *value =
             expr_floordiv(arena, span ? expr_floormod(arena, fused, span) : fused, inner);
         subst_add(arena, &subst, loops.items[i]->loop.var,
-                  expr_is_int(extents.items[i], 1) ? expr_int(arena, type, 0) : value);
+                  from_start(arena, loops.items[i],
+                             expr_is_int(extents.items[i], 1) ? expr_int(arena, type, 0) : value));
         inner = span;
     }
+    sch_claim_all(s, &subst);
     const Stmt *loop =
         stmt_for(arena, fused, extent, stmt_subst(arena, LAST(loops)->loop.body, &subst));
     replace_loop(s, loops.items[0], loop, an, arg[1].integer);

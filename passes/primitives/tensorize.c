@@ -304,6 +304,14 @@ static void require_contiguous_rows(const Comparison *c, const Func *impl)
         }
 }
 
+/* The validator takes an intrinsic for its description, which these do not keep to. */
+static bool names_saturating_instruction(const Expr *e)
+{
+    return e->kind == EXPR_STRING &&
+           (strstr(e->string, "pmaddubs") || strstr(e->string, "vpdpbusds") ||
+            strstr(e->string, "vpdpwssds"));
+}
+
 Value prim_tensorize(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
@@ -328,7 +336,14 @@ Value prim_tensorize(Schedule *s, Value *arg)
                    c.parameters.items[i]->name);
     require_separate_outputs(&c, intrinsic.desc);
     require_contiguous_rows(&c, intrinsic.impl);
+    if (stmt_has(intrinsic.impl->body, NULL, names_saturating_instruction))
+        sch_warn(s, "assumes-no-saturation", NODES(block),
+                 "assuming that the partial sums of {0} are small: the instruction of %s saturates "
+                 "where its description does not",
+                 c.name);
 
+    if (strings_find(s->state.intrinsics, c.name) < 0)
+        PUSH(s->lasting, s->state.intrinsics, arena_strdup(s->lasting, c.name));
     sch_replace(s, block, intrinsic_apply(arena, intrinsic.impl, c.operands, block));
     return NONE;
 }

@@ -5,7 +5,6 @@
 #include "ir/subst.h"
 #include "passes/primitives/transform_layout.h"
 #include "passes/rewrite/edit.h"
-#include "passes/rewrite/instances.h"
 #include "passes/schedule/scope.h"
 
 DType lambda_index_type(const Block *block)
@@ -52,17 +51,8 @@ static Stmts bound_loops(Schedule *s, const Stmt *block, Stmts loops)
         if (position == loops.count)
             refuse(s, NODES(block), "axis %s of {0} is bound to %s, which is not one of its loops",
                    axis.var->name, expr_text(s->arena, axis.value));
-        if (stmts_find(bound, loops.items[position]) >= 0 && !expr_is_int(axis.domain.extent, 1))
-            refuse_unsafe(
-                s, NODES(block, loops.items[position]),
-                "two axes of {0} are bound to {1}, and new loops would run all their pairs");
         PUSH(s->arena, bound, loops.items[position]);
     }
-    EACH (i, loops)
-        if (stmts_find(bound, loops.items[i]) < 0 && !expr_is_int(loops.items[i]->loop.extent, 1) &&
-            (!is_complete_block(s, block) || stmt_uses(block, loops.items[i]->loop.var)))
-            refuse_unsafe(s, NODES(block, loops.items[i]),
-                          "{1} is bound to no axis of {0}, so its repetitions would be lost");
     return bound;
 }
 
@@ -114,10 +104,6 @@ static const Expr *instances_run(Schedule *s, Analyzer *an, const Stmt *block, S
                    block->block->axes.items[i].var->name);
         if (loop.extent == domain.extent || can_prove_equal(an, loop.extent, domain.extent))
             continue;
-        if (can_prove(an, expr_lt(s->arena, domain.extent, loop.extent)) &&
-            expr_is_int(predicate, 1))
-            refuse_unsafe(s, NODES(block, bound.items[i]),
-                          "{1} runs past the end of its axis of {0}");
         predicate = expr_and(s->arena, predicate, expr_lt(s->arena, loop.var, loop.extent));
     }
     return predicate;
@@ -152,10 +138,6 @@ Value prim_transform_block_layout(Schedule *s, Value *arg)
         refuse(s, NODES(block),
                "the index map does not send the axes of {0} one-to-one onto a whole box");
 
-    const Subst old_axes = subst_of(arena, map->params, block_vars(arena, old));
-    require_order_free(s, block, exprs_subst(arena, map->results, &old_axes),
-                       "the block cannot run in the new order");
-
     Block fields = *old;
     fields.axes = axes;
     const Exprs old_values = index_map_apply(an, inverse, block_vars(arena, &fields));
@@ -167,6 +149,7 @@ Value prim_transform_block_layout(Schedule *s, Value *arg)
         subst_add(arena, &to_new, loops.items[i]->loop.var,
                   axis < 0 ? loops.items[i]->loop.min : old_values.items[axis]);
     }
+    sch_claim_all(s, &to_new);
     const Subst bindings = subst_bindings(arena, &fields);
     fields.predicate = expr_subst(arena, expr_subst(arena, predicate, &to_new), &bindings);
     const Stmt *rewritten =

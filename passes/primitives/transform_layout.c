@@ -244,36 +244,13 @@ static bool moves_cells(Analyzer *an, const Relayout *change)
     return moves;
 }
 
-static bool is_layout_free(const Func *func, const Buffer *buffer)
-{
-    const Attr *list = attrs_find(func->attrs, "layout_free_buffers");
-    int64_t at;
-    for (int i = 0; list && list->kind == ATTR_ARRAY && i < list->array.count; i++)
-        if (attr_as_int(list->array.items[i], &at) && at >= 0 && at < func->params.count &&
-            func->params.items[at].buffer == buffer)
-            return true;
-    return false;
-}
-
-/* A new shape stops a caller that does not know of the change; the old shape would not. */
-static void require_noticeable(Schedule *s, const Stmt *block, const Buffer *param)
-{
-    if (!is_layout_free(s->state.func, param))
-        refuse_unsafe(
-            s, NODES(block),
-            "the parameter %s would keep its shape, so callers could not tell that its "
-            "cells have moved; if they know, list it in the attribute layout_free_buffers",
-            param->name);
-    sch_warn(s, "assumes-caller-layout", NODES(block),
-             "assuming that callers know the new layout of the parameter %s, whose shape does not "
-             "show it",
-             param->name);
-}
-
 static void replace_parameter(Schedule *s, Analyzer *an, const Stmt *block, const Relayout *change)
 {
-    if (exprs_equal(change->old->shape, change->buffer->shape) && moves_cells(an, change))
-        require_noticeable(s, block, change->old);
+    s->state.is_step_trusted = true;
+    if (!exprs_equal(change->old->shape, change->buffer->shape) || moves_cells(an, change))
+        sch_warn(s, "assumes-caller-layout", NODES(block),
+                 "assuming that callers know the new layout of the parameter %s",
+                 change->old->name);
     Func func = *s->state.func;
     UNSHARE(s->arena, func.params);
     EACH (i, func.params)
@@ -320,6 +297,7 @@ Value prim_transform_layout(Schedule *s, Value *arg)
                    &change,
                    analyzer_new(arena)};
 
+    sch_claim(s, old, change.buffer);
     sch_replace(s, scope, rewrite_stmt(&mover.scoped.base, filled));
     if (!owner)
         replace_parameter(s, an, block, &change);

@@ -168,8 +168,8 @@ static const Stmt *widen(Rewriter *r, const Stmt *s)
     const Filler *f = w->filler;
     if (s->kind == STMT_BLOCK)
         return widen_block(w, s);
-    if (s->kind == STMT_SEQ ||
-        (s->kind == STMT_FOR && !s->loop.extent->holds && !expr_uses_any(s->loop.extent, w->cell)))
+    if (s->kind == STMT_SEQ || (s->kind == STMT_FOR && !(s->loop.extent->holds & ~HAS_DIVISION) &&
+                                !expr_uses_any(s->loop.extent, w->cell)))
         return stmt_map(r, s);
     if (s->kind != STMT_STORE || s->store.buffer != f->change->old ||
         !exprs_equal(s->store.indices, w->cell)) {

@@ -8,7 +8,6 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
-#include "passes/rewrite/instances.h"
 
 typedef struct {
     Rewriter base;
@@ -44,9 +43,6 @@ void require_single_store(Schedule *s, const Stmt *block)
         if (stmt_uses(b->body, outer.items[i]))
             refuse(s, NODES(block), "the store of {0} uses %s, which is not one of its axes",
                    outer.items[i]->name);
-    if (b->body->holds & HAS_EFFECT)
-        sch_warn(s, "assumes-opaque", NODES(block),
-                 "assuming that it does not matter when and how often the call in {0} runs");
 }
 
 Consumer consumer_of(Schedule *s, const Stmt *block, const Buffer *buffer)
@@ -127,11 +123,16 @@ static bool stays_in_bounds(Analyzer *an, const Buffer *buffer, Exprs indices)
 /* Whether the block could run on all of its declared domain, and no one could tell. */
 static bool may_run_everywhere(Schedule *s, Consumer consumer)
 {
-    if (is_output_block(s, consumer.block) ||
-        !keeps_to_own_cells(s->arena, consumer.block, sch_footprint(s, consumer.block).list))
+    if (is_output_block(s, consumer.block))
         return false;
     Analyzer *an = sch_analyzer_at(s, consumer.block);
     const Stmt *store = consumer.block->block->body;
+    IterMap cells;
+    if (!iter_map_detect(sch_analyzer(s), store->store.indices,
+                         axis_domain(s->arena, consumer.block->block), NULL, ITER_MAP_UNCHECKED,
+                         false, &cells) ||
+        !cells.injective)
+        return false;
     const Exprs loads = stmt_loads(s->arena, store);
     EACH (i, loads)
         if (loads.items[i] != consumer.load &&
@@ -150,74 +151,15 @@ static bool same_box(Domain a, Domain b)
     return true;
 }
 
+/* TVM runs the whole of the declared domain. */
 static Domain consumer_instances(Schedule *s, Analyzer *an, Consumer consumer)
 {
     const Domain declared = axis_domain(s->arena, consumer.block->block);
     Domain box;
-    const bool is_box = executed_box(s, an, consumer.block, &box);
-    if ((is_box && same_box(box, declared)) || may_run_everywhere(s, consumer))
-        return declared;
-    if (!is_box)
-        refuse_unsafe(s, NODES(consumer.block),
-                      "the steps or guards around {0} skip some of its instances, and it would run "
-                      "for all of them");
-    EACH (i, box)
-        if (!can_prove(nest_analyzer(s, &(Nest){.block = consumer.block}),
-                       expr_op_int(s->arena, OP_GE, box.items[i].range.extent, 0)) ||
-            expr_is_int(box.items[i].range.extent, 0))
-            refuse_unsafe(s, NODES(consumer.block), "a loop around {0} may be empty");
-    return box;
-}
-
-/* Whether `load` is evaluated, and its value used, whenever `e` is. */
-static bool always_needs(const Expr *e, const Expr *load)
-{
-    if (e == load)
-        return true;
-    if (!mentions_meet(e->mentions, load->buffer->mention))
-        return false;
-    switch (e->kind) {
-    case EXPR_BINARY:
-        return always_needs(e->a, load) || (e->op < OP_AND && always_needs(e->b, load));
-    case EXPR_CAST:
-    case EXPR_NOT:
-    case EXPR_BIT_NOT:
-    case EXPR_SELECT:
-        return always_needs(e->a, load);
-    case EXPR_CALL:
-    case EXPR_LOAD:
-        EACH (i, e->args)
-            if (always_needs(e->args.items[i], load))
-                return i == 0 || !expr_is_call(e, BUILTIN_IF_THEN_ELSE);
-        return false;
-    default:
-        return false;
-    }
-}
-
-/* An instance that can do without the cell may well name one that is never stored. */
-static void require_every_instance_served(Schedule *s, Analyzer *an, Consumer consumer, Domain box,
-                                          const Stmt *producer, const Stmt *store)
-{
-    if (always_needs(consumer.block->block->body->store.value, consumer.load))
-        return;
-    Arena *arena = s->arena;
-    Domain produced;
-    IterMap stored;
-    bool served = executed_box(s, an, producer, &produced) &&
-                  (producer->block->body == store || producer->block->init) &&
-                  iter_map_detect(an, store->store.indices, produced, NULL, ITER_MAP_SURJECTIVE,
-                                  false, &stored);
-    for (int i = 0; served && i < stored.indices.count; i++) {
-        Range range;
-        served = dense_range(an, stored.indices.items[i], &range) &&
-                 interval_contains(an, interval_of_range(arena, range),
-                                   interval_of_expr(an, consumer.load->args.items[i], box));
-    }
-    if (!served)
-        refuse_unsafe(s, NODES(consumer.block, producer),
-                      "{0} may run where {1} does not store %s, and those instances would be lost",
-                      expr_text(arena, consumer.load));
+    return !executed_box(s, an, consumer.block, &box) || same_box(box, declared) ||
+                   may_run_everywhere(s, consumer)
+               ? declared
+               : box;
 }
 
 /* The consumer's axes, from the cell that it reads. */
@@ -231,24 +173,6 @@ static Subst inverse_of(Analyzer *an, const IterMap *map, Domain box, Exprs cell
         subst_add_retyped(arena, &inverse, box.items[i].var,
                           values.items[i] ? values.items[i] : box.items[i].range.min);
     return inverse;
-}
-
-static void require_one_reader_per_cell(Schedule *s, Analyzer *an, Consumer consumer,
-                                        const IterMap *map, Domain box)
-{
-    if (iter_map_holds(an, consumer.load->args, box, NULL, ITER_MAP_BIJECTIVE))
-        return;
-    const int mark = analyzer_mark(an);
-    analyzer_bind_domain(an, box);
-    const Expr *padding;
-    const Subst round_trip = inverse_of(an, map, box, consumer.load->args, &padding);
-    EACH (i, box)
-        if (!can_prove_equal(an, round_trip.values.items[i], box.items[i].var))
-            refuse_unsafe(s, NODES(consumer.block),
-                          "instances of {0} that differ in %s read the same cell %s, and only one "
-                          "of them would be left",
-                          box.items[i].var->name, expr_text(s->arena, consumer.load));
-    analyzer_restore(an, mark);
 }
 
 /* Where `cell` is what an instance in the box reads. `axes` are the producer's. */
@@ -322,8 +246,6 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
         refuse(s, NODES(consumer.block),
                "the indices of %s in {0} are not independent splits and fusions of its axes",
                expr_text(arena, consumer.load));
-    require_one_reader_per_cell(s, an, consumer, &map, box);
-    require_every_instance_served(s, an, consumer, box, producer, store);
 
     const Expr *padding;
     const Subst inverse = inverse_of(an, &map, box, store->store.indices, &padding);

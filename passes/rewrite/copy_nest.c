@@ -93,7 +93,7 @@ static Access store_of_probe(Schedule *s, const Stmt *holder, const Stmt *probe)
 static bool can_leave_buffer(Schedule *s, Accesses accesses, int dim, bool is_one_cell)
 {
     EACH (i, accesses) {
-        const Access access = with_positive_sizes(s, accesses.items[i]);
+        const Access access = with_known_sizes(s, accesses.items[i]);
         const Expr *index = access.indices.items[dim];
         const Expr *outside = expr_or(s->arena, expr_op_int(s->arena, OP_LT, index, 0),
                                       expr_ge(s->arena, index, access.buffer->shape.items[dim]));
@@ -135,7 +135,7 @@ const Expr *copy_bounds_guard(Schedule *s, const CopyNest *nest, const Expr *cel
     if (!doubts.count)
         return guard;
     const Stmt *probe = copy_store(arena, nest, "", cell, cell);
-    const Access access = with_positive_sizes(s, store_of_probe(s, holder, probe));
+    const Access access = with_known_sizes(s, store_of_probe(s, holder, probe));
     EACH (i, doubts) {
         const Expr *outside = expr_not(arena, in_loop_terms(s, holder, doubts.items[i]));
         if (access_solve(arena, &access, outside).answer != ANSWER_NEVER)
@@ -220,8 +220,6 @@ bool region_is_whole(Analyzer *an, Region region)
     return true;
 }
 
-/* Checks */
-
 const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e)
 {
     for (; node; node = sch_parent(s, node))
@@ -246,101 +244,4 @@ int allocation_depth(const Access *read, Accesses accesses)
                     depth = d;
     }
     return depth > read->lifetime ? depth : read->lifetime;
-}
-
-/* `is_doubtful`: where there is no proof, gaps are likely. */
-static void require_written(Schedule *s, const Access *read, Accesses accesses, int shared,
-                            bool is_doubtful)
-{
-    Accesses stores = {0};
-    const Access *call = NULL;
-    EACH (i, accesses) {
-        const Access *write = &accesses.items[i];
-        if (write->is_write && write->is_opaque) {
-            call = write;
-        } else if (write->is_write) {
-            PUSH(s->arena, stores, *write);
-            is_doubtful |= access_depends_on_data(write);
-            EACH (j, write->guards)
-                is_doubtful |= expr_is_op(write->guards.items[j], OP_NE) ||
-                               expr_is_op(write->guards.items[j], OP_EQ);
-        }
-    }
-    const Answer answer = read_uncovered(s->arena, read, stores, shared).answer;
-    if (answer == ANSWER_NEVER)
-        return;
-    if (call)
-        sch_warn(s, "assumes-opaque", NODES(call->stmt),
-                 "assuming that the call writes all of %s that is read later", read->buffer->name);
-    else if (answer == ANSWER_UNDECIDED && !is_doubtful && !access_depends_on_data(read))
-        sch_warn(s, "assumes-written", NODES(read->stmt),
-                 "assuming that %s sees only cells that were written", access_text(s->arena, read));
-    else
-        refuse_unsafe(s, NODES(read->stmt), "%s %s see cells of the new buffer that nothing wrote",
-                      access_text(s->arena, read), answer == ANSWER_EXAMPLE ? "would" : "may");
-}
-
-void require_filled(Schedule *s, const Stmt *holder, const Buffer *cache)
-{
-    const Accesses accesses = accesses_in(s, holder, stmt_body(holder), cache);
-    EACH (i, accesses)
-        if (!accesses.items[i].is_write && !accesses.items[i].is_opaque) {
-            const Access read = with_positive_sizes(s, accesses.items[i]);
-            require_written(s, &read, accesses, loops_down_to(s, holder), false);
-        }
-}
-
-void require_filled_together(Schedule *s, const Stmt *holder, const Buffer *cache,
-                             const Stmt *copy_back)
-{
-    const Accesses accesses = sch_accesses_to(s, cache);
-    EACH (i, accesses) {
-        if (accesses.items[i].is_write || accesses.items[i].is_opaque)
-            continue;
-        Access read = with_positive_sizes(s, accesses.items[i]);
-        const bool copies_back = read.block && read.block->id == copy_back->id;
-        const int shared =
-            copies_back ? loops_down_to(s, holder) : allocation_depth(&read, accesses);
-        if (copies_back)
-            detach_loops(s->arena, &read, shared);
-        require_written(s, &read, accesses, shared, copies_back);
-    }
-}
-
-void require_within(Schedule *s, const Stmt *holder, const Stmt *stmt, Region region, bool is_write)
-{
-    Arena *arena = s->arena;
-    if (region_is_whole(sch_analyzer(s), region))
-        return;
-    const Accesses accesses = accesses_in(s, holder, stmt, region.buffer);
-    EACH (i, accesses) {
-        const Access *access = &accesses.items[i];
-        if (access->is_write != is_write || access->is_opaque)
-            continue;
-        const Expr *in_buffer = expr_bool(arena, true), *outside = expr_bool(arena, false);
-        EACH (d, region.ranges) {
-            const Expr *index = access->indices.items[d];
-            const Range range = region.ranges.items[d];
-            in_buffer = expr_and(arena, in_buffer,
-                                 expr_and(arena, expr_op_int(arena, OP_GE, index, 0),
-                                          expr_lt(arena, index, region.buffer->shape.items[d])));
-            outside =
-                expr_or(arena, outside,
-                        expr_or(arena, expr_lt(arena, index, range.min),
-                                expr_ge(arena, index, expr_add(arena, range.min, range.extent))));
-        }
-        const Answer answer =
-            access_solve(arena, access,
-                         in_loop_terms(s, holder, expr_and(arena, in_buffer, outside)))
-                .answer;
-        if (answer >= ANSWER_DATA)
-            refuse_unsafe(
-                s, NODES(access->stmt), "%s %s beyond %s, which is all that this step would keep",
-                access_text(arena, access), answer == ANSWER_DATA ? "may reach" : "reaches",
-                region_text(arena, region));
-        if (answer != ANSWER_NEVER)
-            sch_warn(s, "assumes-in-region", NODES(access->stmt),
-                     "assuming that %s stays within %s", access_text(arena, access),
-                     region_text(arena, region));
-    }
 }

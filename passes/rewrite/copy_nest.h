@@ -1,9 +1,8 @@
-/* The nests that copy a buffer to or from its cache, and the checks that they move the right cells.
- */
+/* The nests that copy a buffer to or from its cache. */
 #ifndef PASSES_REWRITE_COPY_NEST_H
 #define PASSES_REWRITE_COPY_NEST_H
 
-#include "passes/legality/legality.h"
+#include "passes/rewrite/accesses.h"
 #include "passes/rewrite/insertion.h"
 
 /* int32 for a constant range that fits it, else the type of the extent. */
@@ -49,15 +48,5 @@ const Expr *in_loop_terms(Schedule *s, const Stmt *node, const Expr *e);
 /* How many loops are around the buffer once TVM has lowered it: those that all its accesses share,
  * but none that drives a writer's reduce or opaque axis. */
 int allocation_depth(const Access *read, Accesses accesses);
-
-/* Refuses unless each run of the body of `holder` writes a cell of `cache` before it reads it. */
-void require_filled(Schedule *s, const Stmt *holder, const Buffer *cache);
-/* The same, where `copy_back` waits for all the threads below `holder`. */
-void require_filled_together(Schedule *s, const Stmt *holder, const Buffer *cache,
-                             const Stmt *copy_back);
-/* Refuses unless what `stmt`, a part of `holder`, really reads or writes of the region's buffer
- * lies in the region. */
-void require_within(Schedule *s, const Stmt *holder, const Stmt *stmt, Region region,
-                    bool is_write);
 
 #endif

@@ -72,6 +72,7 @@ void sch_replace_buffer(Schedule *s, const Stmt *node, const Buffer *old, const 
                owner                                ? "a match-buffer"
                : func_has_param(s->state.func, old) ? "a parameter"
                                                     : "declared by a statement");
+    sch_claim(s, old, replacement);
     sch_replace(s, owner, stmt_replace_buffer(s->arena, owner, old, replacement));
 }
 

@@ -165,28 +165,6 @@ int only_writer(Schedule *s, Users users, const Buffer *buffer)
     return found;
 }
 
-bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer)
-{
-    const Users users = scope_users(s, sch_scope(s, block), buffer);
-    EACH (i, users)
-        if (users.items[i].writes && users.items[i].stmt != block)
-            return false;
-    return true;
-}
-
-bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *output)
-{
-    return !(s->state.has_guarded_parts && block->block->init) && is_sole_writer(s, block, output);
-}
-
-static bool share_a_loop(User a, User b)
-{
-    for (int i = 0; i < a.path.count && i < b.path.count && a.path.items[i] == b.path.items[i]; i++)
-        if (a.path.items[i]->kind == STMT_FOR && !expr_is_int(a.path.items[i]->loop.extent, 1))
-            return true;
-    return false;
-}
-
 /* Insertion points */
 
 static InsertionPoint point_at_start(const Stmt *holder)
@@ -302,41 +280,20 @@ InsertionPoint point_for_version(Schedule *s, const Stmt *scope, Users users, Ve
 {
     if (!readers.count)
         return version.from ? point_at_end(s, scope) : point_at_start(scope);
-    const InsertionPoint point =
-        version.from ? point_between(s, scope, users.items[version.from - 1], readers.items[0])
-                     : point_at_start(scope);
-    if (version.to < users.count && share_a_loop(LAST(readers), users.items[version.to]))
-        refuse_unsafe(s, NODES(LAST(readers).stmt, users.items[version.to].stmt),
-                      "{0} would read a copy that misses what {1} wrote in earlier iterations");
-    return point;
+    return version.from ? point_between(s, scope, users.items[version.from - 1], readers.items[0])
+                        : point_at_start(scope);
 }
 
 InsertionPoint point_for_copy_back(Schedule *s, const Stmt *scope, Users users, int writer,
                                    Stmts cached)
 {
     const User source = users.items[writer];
-    for (int i = writer + 1, overwriter = -1; i < users.count; i++) {
-        if (overwriter >= 0 && stmts_find(cached, users.items[i].stmt) >= 0)
-            refuse_unsafe(s, NODES(users.items[i].stmt, users.items[overwriter].stmt),
-                          "{0} would read a copy that misses what {1} writes");
-        overwriter = users.items[i].writes ? i : overwriter;
-    }
     int next = writer + 1;
     while (next < users.count && stmts_find(cached, users.items[next].stmt) >= 0)
         next++;
     const User waiting = first_dependent(
         s, scope, source, next < users.count ? users.items[next] : (User){0}, cached);
-    const InsertionPoint point =
-        waiting.stmt ? point_between(s, scope, source, waiting) : point_at_end(s, scope);
-    for (int i = 0; i < writer; i++) {
-        const User earlier = users.items[i];
-        if (share_a_loop(earlier, source) &&
-            !sch_encloses(s, point_between(s, scope, earlier, source).holder, point.holder))
-            refuse_unsafe(s, NODES(earlier.stmt, source.stmt),
-                          "{0} would miss what {1} wrote in earlier iterations, which is copied "
-                          "back only after their loop");
-    }
-    return point;
+    return waiting.stmt ? point_between(s, scope, source, waiting) : point_at_end(s, scope);
 }
 
 /* Edits */

@@ -4,11 +4,8 @@
 
 #include "passes/schedule/scope.h"
 
-/* The scope allocates the buffer, so what its only writer skips holds no value. */
+/* The scope allocates the buffer. */
 bool is_temporary(const Stmt *scope, const Buffer *buffer);
-/* Cells of its output that the block skips hold no value that anything may use. Partial results
- * that a guard skips are no such cells: they are set after the last step. */
-bool skips_only_unused_cells(Schedule *s, const Stmt *block, const Buffer *output);
 
 /* A span over the loops around `block`, for use outside it: everything, if an end has a lookup
  * or a division that is right only where the block runs. */
@@ -33,7 +30,6 @@ int users_find(Users users, const Stmt *stmt);                  /* -1 if absent 
 int user_position(Schedule *s, Users users, const Stmt *block); /* refuses one that is absent */
 /* The position of the block that writes the buffer, or -1; refuses several. */
 int only_writer(Schedule *s, Users users, const Buffer *buffer);
-bool is_sole_writer(Schedule *s, const Stmt *block, const Buffer *buffer); /* in its scope */
 
 /* The statement of its scope's body that holds `node`. */
 const Stmt *top_nest(Schedule *s, const Stmt *node);

@@ -15,7 +15,6 @@ void require_unit_steps(Schedule *s, const Stmt *loop)
     if (loop->loop.step && !expr_is_int(loop->loop.step, 1))
         refuse(s, NODES(loop), "{0} moves in steps of %s, not of 1",
                expr_text(s->arena, loop->loop.step));
-    require_no_jump(s, loop);
 }
 
 void require_plain_loop(Schedule *s, const Stmt *loop)
@@ -24,25 +23,6 @@ void require_plain_loop(Schedule *s, const Stmt *loop)
     if (!expr_is_int(loop->loop.min, 0) &&
         !can_prove(analyzer_new(s->arena), expr_op_int(s->arena, OP_EQ, loop->loop.min, 0)))
         refuse(s, NODES(loop), "{0} starts at %s, not at 0", expr_text(s->arena, loop->loop.min));
-}
-
-void require_no_jump(Schedule *s, const Stmt *loop)
-{
-    /* Only a `return` reaches past an inner loop. */
-    const unsigned kinds = KIND(STMT_BREAK) | KIND(STMT_CONTINUE) | KIND(STMT_RETURN) |
-                           KIND(STMT_FOR) | KIND(STMT_WHILE);
-    const Stmts outermost = find_stmts(s->arena, loop->loop.body,
-                                       (NodeQuery){kinds, .outermost = true, .holds = HAS_JUMP});
-    for (int i = outermost.count - 1; i >= 0; i--) {
-        const Stmt *node = outermost.items[i];
-        const Stmts jumps =
-            node->kind == STMT_FOR || node->kind == STMT_WHILE
-                ? find_stmts(s->arena, node, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP})
-                : SLICE(Stmts, outermost, i, i + 1);
-        if (jumps.count)
-            refuse_unsafe(s, NODES(loop, LAST(jumps)),
-                          "an iteration of {0} can end early, by break, continue or return");
-    }
 }
 
 Exprs loop_factors(Schedule *s, const Stmt *loop, Values factors, int *missing)

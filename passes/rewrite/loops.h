@@ -9,9 +9,6 @@
 void require_unit_steps(Schedule *s, const Stmt *loop);
 void require_plain_loop(Schedule *s, const Stmt *loop);
 
-/* Refuses a loop that `break`, `continue` or `return` can leave early. */
-void require_no_jump(Schedule *s, const Stmt *loop);
-
 /* The factors of split and loop_partition, in the loop's type. At most one may be None; it is NULL
  * in the result, and `*missing` is its position, or -1. */
 Exprs loop_factors(Schedule *s, const Stmt *loop, Values factors, int *missing);

@@ -1,8 +1,6 @@
-/* Walks from a loop down to a block, and reasons about the first iteration of its reduce loops. */
+/* Walks from a loop down to a block, and makes a block of its init. */
 #include "passes/rewrite/nest.h"
 
-#include "ir/analysis/solve.h"
-#include "ir/arith/iter_map.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 
@@ -130,72 +128,6 @@ Subst first_iteration(Arena *arena, Stmts dropped)
     return first;
 }
 
-Injectivity injectivity_of(Analyzer *an, Exprs indices, Domain domain)
-{
-    Arena *arena = analyzer_arena(an);
-    IndexMap map = {.results = indices};
-    Ranges ranges = {0};
-    Exprs first, second;
-    EACH (i, domain) {
-        PUSH(arena, map.params, domain.items[i].var);
-        PUSH(arena, ranges, domain.items[i].range);
-    }
-    return index_map_injectivity(an, &map, ranges, &first, &second);
-}
-
-static bool instances_are_distinct(Schedule *s, Analyzer *an, const Nest *nest)
-{
-    Arena *arena = s->arena;
-    const Block *block = nest->block->block;
-    const Exprs values = block_values(arena, block);
-    Domain domain = nest_domain(arena, nest);
-    if (iter_map_holds(an, values, domain, NULL, ITER_MAP_BIJECTIVE))
-        return true;
-
-    const Exprs guards = nest_guards(arena, nest);
-    const Expr *inner_guard = expr_bool(arena, true);
-    EACH (i, guards)
-        if (expr_uses_domain(guards.items[i], domain))
-            inner_guard = expr_and(arena, inner_guard, guards.items[i]);
-    if (iter_map_holds(an, values, domain, inner_guard, ITER_MAP_BIJECTIVE))
-        return true;
-
-    /* A fused loop that was split again is an iterator only together with its outer part. */
-    const Domain all = sch_loop_domain(s, nest->block, sch_scope(s, nest->block));
-    Exprs used = {0};
-    EACH (i, values)
-        expr_collect_vars(arena, values.items[i], &used);
-    EACH (i, all)
-        if (exprs_find(used, all.items[i].var) >= 0 && domain_find(domain, all.items[i].var) < 0)
-            PUSH(arena, domain, all.items[i]);
-    return iter_map_holds(an, values, domain, block->predicate, ITER_MAP_BIJECTIVE) ||
-           injectivity_of(an, values, nest_domain(arena, nest)) == MAP_INJECTIVE;
-}
-
-void require_distinct_instances(Schedule *s, Analyzer *an, const Nest *nest)
-{
-    if (!instances_are_distinct(s, an, nest))
-        refuse_unsafe(
-            s, NODES(nest->block, nest->loops.items[0]),
-            "within {1}, {0} may run twice with the same axes, and start afresh each time");
-}
-
-void require_init_runs_first(Schedule *s, Analyzer *an, const Nest *nest)
-{
-    const Block *block = nest->block->block;
-    const Subst first = first_iteration(s->arena, nest->loops);
-    EACH (i, block->axes) {
-        const Axis *axis = &block->axes.items[i];
-        if (axis->kind == AXIS_REDUCE &&
-            !can_prove_equal(an, expr_subst(s->arena, axis->value, &first), axis->domain.min))
-            refuse_unsafe(s, NODES(nest->block),
-                          "the init of {0} runs where %s is %s, which is not in the first "
-                          "iteration of its loops",
-                          axis->var->name, expr_text(s->arena, axis->domain.min));
-    }
-    require_distinct_instances(s, an, nest);
-}
-
 const Stmt *loop_copy(Arena *arena, const Stmt *loop, const Subst *names, const Stmt *body)
 {
     Stmt copy = *loop;
@@ -240,28 +172,6 @@ static StartGuards start_guards(Arena *arena, Analyzer *an, const Nest *nest, St
     return result;
 }
 
-/* In a loop that no axis uses, the init runs in whichever iteration a guard lets through. */
-static void require_first_round_runs(Schedule *s, Analyzer *an, const Nest *nest, Stmts dropped)
-{
-    const Subst first = first_iteration(s->arena, dropped);
-    const Exprs guards = nest_guards(s->arena, nest);
-    EACH (i, dropped) {
-        const Loop *loop = &dropped.items[i]->loop;
-        if (expr_is_int(loop->extent, 1) ||
-            binds_axis_kind(nest->block->block, loop->var, AXIS_REDUCE))
-            continue;
-        EACH (j, guards) {
-            const Expr *guard = guards.items[j], *at_start = expr_subst(s->arena, guard, &first);
-            const Expr *only_later = expr_and(s->arena, guard, expr_not(s->arena, at_start));
-            if (expr_uses(guard, loop->var) && !can_prove(an, at_start) &&
-                solve(s->arena, sch_loop_domain(s, nest->block, NULL), EXPRS(only_later)).answer !=
-                    ANSWER_NEVER)
-                refuse_unsafe(s, NODES(nest->block, dropped.items[i]),
-                              "a guard keeps {0} from starting in the first iteration of {1}");
-        }
-    }
-}
-
 /* Whether the spatial axes stay in their domains without the guards that `start` derived, and no
  * loop that the axes ignore has a say in those. */
 static bool can_drop_derived(Schedule *s, Analyzer *an, const Nest *nest, const StartGuards *start)
@@ -304,13 +214,6 @@ static void require_init_stands_alone(Schedule *s, const Nest *nest)
         if (stmt_uses_buffer(block->init, own.items[i]))
             refuse(s, NODES(nest->block),
                    "the init of {0} uses %s, which exists only in that block", own.items[i]->name);
-    EACH (i, block->axes) {
-        const Axis axis = block->axes.items[i];
-        if (axis.kind != AXIS_SPATIAL && axis.kind != AXIS_REDUCE &&
-            !expr_is_int(axis.domain.extent, 1) && stmt_uses(block->init, axis.var))
-            refuse_unsafe(s, NODES(nest->block),
-                          "the init of {0} uses %s, which is not a spatial axis", axis.var->name);
-    }
     EACH (i, nest->locals)
         if (stmt_uses(nest->block, nest->locals.items[i]))
             refuse(s, NODES(nest->block), "{0} uses %s, which is bound inside the loop",
@@ -365,7 +268,6 @@ const Stmt *nest_extract_init(Schedule *s, Analyzer *an, const Nest *nest, InitS
         subst_add(arena, &loop_names, var, value);
     }
 
-    require_first_round_runs(s, an, nest, dropped);
     StartGuards start = start_guards(arena, an, nest, dropped);
     if (start.derived.count && !(style.may_exceed && can_drop_derived(s, an, nest, &start)))
         PUSH_ALL(arena, start.kept, start.derived);

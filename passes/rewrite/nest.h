@@ -1,9 +1,4 @@
-/* The instances of a block: the loops that run it and the conditions that let it run.
- *
- * An init runs in the instances whose reduce axes are all at their start. The steps that move an
- * init, or that regroup the terms, need that to be the first instance for each output, and no
- * other.
- */
+/* The instances of a block: the loops that run it and the conditions that let it run. */
 #ifndef PASSES_REWRITE_NEST_H
 #define PASSES_REWRITE_NEST_H
 
@@ -36,12 +31,6 @@ Analyzer *nest_analyzer(Schedule *s, const Nest *nest);
 
 /* Each loop that `dropped` lists, at its first iteration. */
 Subst first_iteration(Arena *arena, Stmts dropped);
-
-Injectivity injectivity_of(Analyzer *an, Exprs indices, Domain domain);
-/* Refuses unless each iteration of the nest gives the axes values of its own. */
-void require_distinct_instances(Schedule *s, Analyzer *an, const Nest *nest);
-/* Refuses unless the init runs before all updates of its cells within the nest, and only then. */
-void require_init_runs_first(Schedule *s, Analyzer *an, const Nest *nest);
 
 /* The init of the nest's block as a block of its own, with its spatial axes, under
  * copies of the loops that those use. It runs wherever the init did. */

@@ -1,26 +1,49 @@
 /* The driver: the first rule that can finish takes the function. */
+#include "passes/primitives/rfactor.h"
 #include "passes/rules/stages.h"
+#include "targets/limits.h"
 
 typedef struct {
     const Rule *rule;
     RuleRun run;
+    bool is_proved;
 } Attempt;
 
 static void apply_and_mark(Schedule *s, void *context)
 {
-    const Attempt *attempt = context;
+    Attempt *attempt = context;
+    const ScheduleState before = s->state;
     const Audience needs = attempt->rule->needs;
     if (!audience_includes(needs, s->target))
         refuse(s, NO_NODES, "it needs %s, not %s", audience_name(needs), s->target->kind_name);
     attempt->rule->apply(s, &attempt->run);
+    finish_partial_results(s);
+    const Misfits misfits = exceeded_limits(s->arena, s->state.func, s->target);
+    if (misfits.count && !exceeded_limits(s->arena, before.func, s->target).count)
+        refuse(s, NO_NODES, "its kernel %s", misfits.items[0].message);
+    if (s->tries_each_step)
+        sch_require_harmless_since(s, &before);
+    else
+        attempt->is_proved = sch_accept_if_proved(s, &before);
     sch_set_func(
         s, func_with_attr(s->arena, s->state.func, SCHEDULED_MARK, attr_bool(s->arena, true)));
 }
 
+/* Nearly every result is proved as a whole. For the others, the rule runs again, and learns of each
+ * step at once whether it is refused. */
 bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *prefix)
 {
-    Attempt attempt = {call->rule, {call->args, tuning, prefix}};
-    return sch_try(s, apply_and_mark, &attempt);
+    const ScheduleState before = s->state;
+    Attempt attempt = {call->rule, {call->args, tuning, prefix}, false};
+    const bool is_taken = sch_try(s, apply_and_mark, &attempt);
+    if (!is_taken || attempt.is_proved)
+        return is_taken;
+    sch_restore(s, before);
+    attempt.run.prefix = &(SharedPrefix){.earlier_rule_failed = prefix->earlier_rule_failed};
+    s->tries_each_step = true;
+    const bool is_taken_again = sch_try(s, apply_and_mark, &attempt);
+    s->tries_each_step = false;
+    return is_taken_again;
 }
 
 static RuleList expand_default(Schedule *s, RuleList list)

@@ -28,4 +28,7 @@ bool scratch_holds(const Schedule *s, const void *address);
 
 void node_table_promote(Schedule *s, const Promotion *promotion);
 
+void record_revision(Schedule *s);               /* after a step that changed the function */
+void add_warning(Schedule *s, StepDiag warning); /* unless it has been given already */
+
 #endif

@@ -1,5 +1,5 @@
 /* Refusals and warnings: raising them, and turning them into diagnostics. */
-#include "passes/schedule/schedule.h"
+#include "passes/schedule/internal.h"
 
 #include <assert.h>
 
@@ -50,17 +50,21 @@ void reject(Schedule *s, const char *code, const char *format, ...)
     sch_rethrow(s);
 }
 
-/* The same warning is given once for a function. */
-void sch_warn(Schedule *s, const char *code, Stmts culprits, const char *format, ...)
+void add_warning(Schedule *s, StepDiag warning)
 {
-    StepDiag warning;
-    FORMAT_DIAG(warning, DIAG_WARNING, code, culprits);
     EACH (i, s->state.warnings) {
         const StepDiag *earlier = &s->state.warnings.items[i];
         if (same_text(step_diag_text(s->arena, earlier), step_diag_text(s->arena, &warning)))
             return;
     }
     PUSH(s->arena, s->state.warnings, warning);
+}
+
+void sch_warn(Schedule *s, const char *code, Stmts culprits, const char *format, ...)
+{
+    StepDiag warning;
+    FORMAT_DIAG(warning, DIAG_WARNING, code, culprits);
+    add_warning(s, warning);
 }
 
 const char *step_diag_text(Arena *arena, const StepDiag *diag)

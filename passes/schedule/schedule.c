@@ -8,6 +8,7 @@ Schedule *sch_new(Arena *arena, const Func *func)
     s->arena = s->lasting = arena;
     s->facts = NEW(arena, struct Facts);
     sch_set_func(s, func);
+    s->state.validated = func;
     return s;
 }
 
@@ -144,7 +145,8 @@ Value sch_do(Schedule *s, InstrId id, Values args)
     for (int i = 0; i < count; i++)
         arg[i] = sch_checked_arg(s, &instr->params[i], i < args.count ? args.items[i] : (Value){0});
 
-    const Func *before = s->state.func;
+    const ScheduleState start = s->state;
+    const Func *before = start.func;
     const bool expands = instr->flags & INSTR_EXPANDS, is_step = !expands && !s->hidden;
     if (is_step)
         scratch_enter(s);
@@ -156,6 +158,11 @@ Value sch_do(Schedule *s, InstrId id, Values args)
     else
         result = value_copy(s->arena, result);
     require_within_limits(s, before->body, s->state.func->body);
+    if (is_step && s->state.func != before) {
+        record_revision(s);
+        if (s->tries_each_step)
+            sch_require_harmless_since(s, &start);
+    }
     s->running = outer;
     if (VERIFIES_EACH_STEP && is_step && s->state.func != before)
         verify_step(s, instr, before);

@@ -6,7 +6,9 @@
 #define PASSES_SCHEDULE_SCHEDULE_H
 
 #include "ir/print/print.h"
+#include "ir/subst.h"
 #include "passes/schedule/instr.h"
+#include "passes/validate/validate.h"
 
 #include <setjmp.h>
 
@@ -29,13 +31,26 @@ typedef struct {
     Stmts culprits;
 } StepDiag;
 
+/* A version of the function that the validator has yet to see, and the step that made it. */
+typedef struct {
+    FuncVersion version;
+    const Instr *instr;
+    Span span;
+    const char *use; /* as in Schedule */
+} Revision;
+
 /* All that a refusal puts back. */
 typedef struct {
     const Func *func;
     Steps trace;
     int traced_values;
     LIST_OF(StepDiag) warnings;
-    bool needs_audit;       /* a verdict rests on what later steps may change */
+    const Func *validated; /* the version before the revisions */
+    LIST_OF(Revision) revisions;
+    Claims claims;
+    Strings intrinsics;     /* those that steps have used */
+    int doubts;             /* the number of trials that ended without a proof */
+    bool is_step_trusted;   /* the running step was asked to change the result */
     bool has_guarded_parts; /* an rfactor made partial results that a guard may leave unset */
     uint64_t random;        /* the state of the generator that sampling draws from */
 } ScheduleState;
@@ -51,7 +66,9 @@ struct Schedule {
     const char *broken_ir; /* the first finding of verifier.h, which no undo takes back; or NULL */
 
     /* Set by whoever drives the schedule. */
-    Span span;                           /* of the user's step that is running */
+    Span span;            /* of the user's step that is running */
+    const char *use;      /* the use of a recipe's definition that this step is part of, or NULL */
+    bool tries_each_step; /* refuse a step at once if it changes the result */
     const struct Target *target;         /* or NULL */
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */
@@ -110,6 +127,21 @@ void sch_warn(Schedule *s, const char *code, Stmts culprits, const char *format,
 
 const char *step_diag_text(Arena *arena, const StepDiag *diag); /* with its culprits named */
 void sch_report(Schedule *s, const StepDiag *diag, Dialect dialect, Diags *diags);
+
+/* validation.c. Steps only rewrite; the validator judges them all at once, afterwards. */
+
+/* Warns of what is not proved, and refuses the first step that is shown to change the result. */
+void sch_validate(Schedule *s, bool is_final);
+/* Trials, for whoever catches a refusal: these give no warning, and sch_validate sees the steps
+ * again. */
+void sch_require_harmless_since(Schedule *s, const ScheduleState *before);
+bool sch_is_proved_since(Schedule *s, const ScheduleState *before);
+/* A trial that also stands for sch_validate, if it ends in a proof and no earlier step is waiting.
+ */
+bool sch_accept_if_proved(Schedule *s, const ScheduleState *before);
+/* Tells the validator what has taken the place of a variable or a buffer. */
+void sch_claim(Schedule *s, const void *old, const void *new);
+void sch_claim_all(Schedule *s, const Subst *values);
 
 /* Handles. The two special ids are what sample_compute_location can answer instead of a loop. */
 #define LOOP_ID_ROOT UINT32_MAX

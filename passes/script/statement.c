@@ -97,12 +97,15 @@ static void run_action(Schedule *s, void *context)
 {
     const ActionRun *run = context;
     const Action *action = run->action;
+    const ScheduleState before = s->state;
     run->runner->source = action->span.source;
     if (action->statement)
         run_statement(run->runner, action->statement);
     EACH (i, action->group)
         if (!try_action(run->runner, &action->group.items[i]))
             sch_rethrow(s);
+    if (action->is_optional)
+        sch_require_harmless_since(s, &before);
 }
 
 static void forget_since(Runner *r, int trail_length)
@@ -147,13 +150,12 @@ static void prepare_recipe(Schedule *s, void *context)
 }
 
 /* A definition's steps serve many uses, so their own line does not tell which one failed. */
-static void name_failed_use(Runner *r, const Action *action)
+static const char *use_note(Runner *r, const Action *action)
 {
-    StepDiag *refusal = &r->s->refusal;
-    if (action->group_name)
-        refusal->message =
-            arena_printf(r->arena, "%s (in the use of '%s' at %s:%d)", refusal->message,
-                         action->group_name, action->span.source->name, span_line(action->span));
+    return action->group_name
+               ? arena_printf(r->arena, " (in the use of '%s' at %s:%d)", action->group_name,
+                              action->span.source->name, span_line(action->span))
+               : NULL;
 }
 
 bool runner_run(Runner *r, const Section *section)
@@ -163,10 +165,13 @@ bool runner_run(Runner *r, const Section *section)
     if (r->in_recipe && !sch_try(r->s, prepare_recipe, &(ActionRun){r, &whole}))
         return false;
     EACH (i, section->actions) {
-        if (!try_action(r, &section->actions.items[i])) {
-            name_failed_use(r, &section->actions.items[i]);
+        const char *use = r->s->use = use_note(r, &section->actions.items[i]);
+        const bool is_done = try_action(r, &section->actions.items[i]);
+        r->s->use = NULL;
+        if (!is_done && use)
+            r->s->refusal.message = text_concat(r->arena, r->s->refusal.message, use);
+        if (!is_done)
             return false;
-        }
     }
     return true;
 }

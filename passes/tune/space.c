@@ -3,7 +3,6 @@
 
 #include "ir/base/map.h"
 #include "passes/rules/stages.h"
-#include "targets/limits.h"
 
 /* So many draws in a row without a new candidate mean that the space is all but used up. */
 enum { PATIENCE = 200 };
@@ -53,7 +52,7 @@ Space rules_space(Schedule *s, RuleList rules, int count, uint64_t seed)
         sch_restore(s, start);
         s->state.random = random_state(seed, draw);
         const bool found = rule_attempt(s, call, true, &(SharedPrefix){0}) &&
-                           device_use_fits(device_use(s->arena, s->state.func), s->target) &&
+
                            add_if_new(s, &space, &seen);
         misses = found ? 0 : misses + 1;
     }

@@ -193,8 +193,8 @@ static const Stmt *describe(Rewriter *r, const Stmt *s)
         return s;
     if (s->kind != STMT_BLOCK || !s->block->matches.count)
         return stmt_map(r, s);
-    if (!d->names.count) {
-        d->names = intrinsic_names(r->arena, d->own);
+    if (!d->known.count) {
+        d->names = d->names.count ? d->names : intrinsic_names(r->arena, d->own);
         EACH (i, d->names) {
             PUSH(r->arena, d->known, (Intrinsic){0});
             intrinsic_find(r->arena, d->own, d->names.items[i], &LAST(d->known));
@@ -219,4 +219,11 @@ const Func *intrinsics_describe(Arena *arena, const Intrinsics *own, const Func 
 {
     Describing d = {{arena, .stmt = describe}, own, .names = {0}};
     return func_with_body(arena, func, rewrite_stmt(&d.base, func->body));
+}
+
+const Func *intrinsics_describe_named(Arena *arena, const Intrinsics *own, Strings names,
+                                      const Func *func)
+{
+    Describing d = {{arena, .stmt = describe}, own, .names = names};
+    return names.count ? func_with_body(arena, func, rewrite_stmt(&d.base, func->body)) : func;
 }

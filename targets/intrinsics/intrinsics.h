@@ -34,4 +34,7 @@ const Stmt *intrinsic_apply(Arena *arena, const Func *func, Regions operands, co
 /* `func` with each block that holds a known implementation running its meaning instead. */
 const Func *intrinsics_describe(Arena *arena, const Intrinsics *own, const Func *func);
 
+const Func *intrinsics_describe_named(Arena *arena, const Intrinsics *own, Strings names,
+                                      const Func *func);
+
 #endif

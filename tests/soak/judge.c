@@ -2,7 +2,6 @@
  * assumption, and has the interpreter compare the kernel with what the printed result reads as. */
 #include "ir/interp/verify.h"
 #include "parser/module/print.h"
-#include "passes/legality/check.h"
 #include "passes/primitives/rfactor.h"
 #include "passes/script/recipe/recipe.h"
 #include "tests/soak/soak.h"
@@ -71,8 +70,9 @@ static bool keeps_signature(const Func *before, const Func *after)
 
 static void finish(Schedule *s, void *context)
 {
+    (void)context;
     finish_partial_results(s);
-    audit_steps(s, ((const Judge *)context)->loaded);
+    sch_validate(s, true);
 }
 
 /* Ends the schedule as `apply` does, and starts another on the printed result. */

@@ -1,6 +1,7 @@
 /* The solver, meetings and covers on random nests, against listing every execution. */
 #include "ir/analysis/dependence.h"
 #include "ir/analysis/enumerate.h"
+#include "ir/analysis/uncovered.h"
 #include "ir/base/text.h"
 #include "parser/module/module.h"
 #include "tests/unit/suite.h"

@@ -58,7 +58,8 @@ static void assert_same_state(const Schedule *s, ScheduleState before)
     ck_assert_uint_eq(s->state.random, before.random);
 }
 
-/* set_scope rewrites the function first, and only then finds the threads that miss each other. */
+/* set_scope rewrites the function first, and only then does the validator find the threads that
+ * miss each other. */
 START_TEST(a_late_refusal_changes_nothing)
 {
     Schedule *s = new_schedule();
@@ -67,6 +68,7 @@ START_TEST(a_late_refusal_changes_nothing)
     const ScheduleState before = s->state;
     const char *text = func_text(s->arena, before.func);
 
+    s->tries_each_step = true;
     ck_assert(!TRY(s, set_scope, STR("B"), INT(0), STR("local")));
     ck_assert_ptr_ne(s->refusal.func, before.func);
     assert_same_state(s, before);

@@ -85,7 +85,7 @@ void plan_mark_done(Plan *p, Value block)
 bool try_surely(Schedule *s, InstrId id, Value handle)
 {
     const ScheduleState before = s->state;
-    if (sch_try_do(s, id, VALUES(handle), NULL) && s->state.warnings.count == before.warnings.count)
+    if (sch_try_do(s, id, VALUES(handle), NULL) && s->state.doubts == before.doubts)
         return true;
     sch_restore(s, before);
     return false;
@@ -100,9 +100,9 @@ typedef struct {
 static void run_attempt(Schedule *s, void *context)
 {
     Attempt *attempt = context;
-    const int warnings = s->state.warnings.count;
+    const int doubts = s->state.doubts + s->state.warnings.count;
     attempt->how(&attempt->plan, attempt->block);
-    if (s->state.warnings.count > warnings)
+    if (s->state.doubts + s->state.warnings.count > doubts)
         refuse(s, NO_NODES, "a step rests on an assumption");
     plan_mark_done(&attempt->plan, attempt->block);
 }

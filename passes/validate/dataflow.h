@@ -1,0 +1,105 @@
+/* What each read sees, as a function of the inputs alone.
+
+Most stores give a cell a value that does not depend on when they run: a map `B[x] = f(x)`, or a
+ * fold of terms into `B[x]`. Such a store is a definition, and gets a name of its own. A read is
+ * resolved to the definitions that reach it, so loop order, tiling and recomputation drop out.
+ *
+ * What cannot be put so is an unknown value. The caller may then declare the buffer stateful: its
+ * reads are left as they are, and reordering.c compares its accesses one by one. */
+#ifndef PASSES_VALIDATE_DATAFLOW_H
+#define PASSES_VALIDATE_DATAFLOW_H
+
+#include "passes/validate/program.h"
+
+/* A fold runs `state = values(state)` from `starts`, for each point of `terms` at which the
+ * `filters` hold. Its state has several parts where accumulators read each other, as in an argmax.
+ */
+typedef struct {
+    Exprs starts;
+    Domain terms; /* the slowest first */
+    Exprs filters;
+    int part;      /* of the state, that this definition is */
+    bool commutes; /* the terms may come in any order */
+    Op op;         /* with `term`, if the one value is `state op term` */
+    const Expr *term;
+    Subst axes;     /* the store's own variables, by the parameters */
+    int first_loop; /* it is complete within one iteration of so many loops */
+} Fold;
+
+typedef struct {
+    const Access *store; /* for an unknown value, any access of the buffer at fault */
+    const Buffer *name;  /* a load of this, with an index for each parameter, is its value */
+    Exprs params;        /* the indices of the cell, then a variable for each of `context` */
+    Exprs context;       /* over loops: what else the value depends on */
+    Exprs values;        /* none if it is unknown */
+    Fold *fold;          /* NULL for a map */
+    Fold *update;        /* of a map that is also a reduction with one term */
+    AccessRefs inits;    /* the stores whose values it updates */
+    Ints init_depths;    /* each init starts it anew in each iteration of so many loops */
+    bool is_stable;      /* no part of it depends on when it runs */
+    const char *why;     /* for an unknown value */
+} Definition;
+
+static inline const Fold *as_fold(const Definition *d)
+{
+    return !d ? NULL : d->fold ? d->fold : d->update;
+}
+
+/* The names by which the reads of a stateful buffer go, in both versions. */
+typedef struct {
+    const Buffer *current, *final;
+} StateNames;
+
+typedef struct {
+    const Expr *value; /* over the cell's variables and the read's axes */
+    int depth;         /* it sees only what was stored in the same iteration of so many loops */
+    bool is_stable;    /* and the same values, whichever iteration it is */
+    AccessRefs writes;
+    Ints depths;
+} Resolution;
+
+typedef struct {
+    Program *program;
+    Arena *arena;
+    const Map *stateful; /* a buffer's StateNames */
+    bool keeps_time; /* no read of a stateful buffer is taken for one of its first or last contents
+                      */
+    bool is_proved;  /* so no unknown value reaches a parameter */
+    Access *unwrapped; /* the accesses, with the `% size` taken off the indices of rings */
+    Definition **definitions;
+    Resolution **resolutions;
+    Map by_name;
+} Dataflow;
+
+Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time);
+
+/* reaching.c */
+const Resolution *resolve_read(Dataflow *f, const Access *read);
+/* The same for an accumulator, before the stores that fold into it. */
+Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates);
+Resolution resolve_output(Dataflow *f, const Usage *param); /* when the function returns */
+/* An example of a store that comes around a ring to a cell before it is read; or NULL. */
+const char *describe_lap(Dataflow *f, const Usage *usage);
+bool resolution_includes(const Resolution *seen, const Access *write);
+bool reads_current_state(Dataflow *f, const Access *read);
+
+/* definition.c */
+const Definition *definition_of(Dataflow *f, const Access *store);
+const Definition *definition_loaded(const Dataflow *f, const Expr *e); /* or NULL */
+const Expr *unknown_value(Dataflow *f, const Access *access, const char *why);
+/* `e`, a part of `access` over its axes, with each load replaced by what it sees. */
+const Expr *resolve_loads(Dataflow *f, const Access *access, const Expr *e);
+/* The value of a map at the indices of `load`; and `e` with all maps so replaced, or NULL if that
+ * is large. */
+const Expr *unfold(const Dataflow *f, const Expr *load);
+const Expr *unfold_all(const Dataflow *f, const Expr *e);
+/* Whichever iteration of the loops from `depth` on stores a cell, it stores the same value. */
+bool stores_one_value(Dataflow *f, const Access *store, int depth);
+const Expr *state_part(Arena *arena, DType dtype, int part);
+
+/* fold.c. The stores that fold together with `store`, itself included; none if it is a map. */
+AccessRefs fold_updates(Dataflow *f, const Access *store);
+/* Fills in d->fold and d->values, over axes; returns what is wrong, or NULL. */
+const char *fold_define(Dataflow *f, Definition *d, AccessRefs updates);
+
+#endif

@@ -1,0 +1,53 @@
+/* Findings about what a function defines, and what its blocks declare. */
+#include "ir/analysis/well_formed.h"
+#include "ir/print/print.h"
+#include "ir/query.h"
+#include "passes/validate/validate.h"
+
+Findings find_undefined(Arena *arena, const Func *func)
+{
+    Findings findings = {0};
+    const UndefinedNames undefined = find_undefined_names(arena, func);
+    EACH (i, undefined) {
+        PUSH(arena, findings,
+             finding_new(arena, FINDING_FAULT, "undefined-name", NULL, NULL,
+                         undefined.items[i].has_misplaced_vector
+                             ? "only the last index of %s may be a vector"
+                             : "%s is used, but nothing defines it",
+                         undefined.items[i].name));
+        PUSH(arena, LAST(findings).culprits, undefined.items[i].user);
+    }
+    return findings;
+}
+
+/* As loop_partition makes them. */
+static bool is_wrapper(const Block *block)
+{
+    return !block->axes.count && !block->reads.count && !block->writes.count &&
+           block->body->holds & HAS_BLOCK;
+}
+
+Findings find_undeclared(Arena *arena, const Func *func)
+{
+    Findings findings = {0};
+    const Stmts blocks = stmt_blocks(arena, func->body);
+    for (int i = func->body->kind == STMT_BLOCK; i < blocks.count; i++) {
+        const Stmt *block = blocks.items[i];
+        const Accesses missed =
+            is_wrapper(block->block) ? (Accesses){0} : find_undeclared_accesses(arena, block);
+        if (!missed.count)
+            continue;
+        Text others = {.arena = arena};
+        for (int k = 1; k < missed.count; k++)
+            text_printf(&others, "%s%s", k == 1 ? "; nor does it declare all its uses of " : ", ",
+                        missed.items[k].buffer->name);
+        const char *verb = missed.items[0].is_write ? "writes" : "reads";
+        PUSH(arena, findings,
+             finding_new(arena, FINDING_ASSUMPTION, "narrow-region", NULL, NULL,
+                         "%s %s %s, which its T.%s does not cover%s", stmt_label(arena, block),
+                         verb, expr_text(arena, missed.items[0].spelled), verb,
+                         text_string(&others)));
+        PUSH(arena, LAST(findings).culprits, block);
+    }
+    return findings;
+}

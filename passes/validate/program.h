@@ -1,0 +1,49 @@
+/* One version of a function as the proofs see it: its accesses, by buffer. */
+#ifndef PASSES_VALIDATE_PROGRAM_H
+#define PASSES_VALIDATE_PROGRAM_H
+
+#include "ir/analysis/premises.h"
+#include "ir/base/map.h"
+#include "passes/validate/finding.h"
+
+typedef LIST_OF(const Access *) AccessRefs;
+
+typedef struct {
+    const Buffer *buffer;
+    AccessRefs all, writes; /* in source order */
+    bool is_param;
+    bool is_irregular; /* a call, a vector or irregular control flow has a part in its contents */
+    int depth;         /* the number of loops around it in built code; see lifetime.h */
+    Exprs cell;        /* a variable for each index */
+} Usage;
+
+typedef struct {
+    Arena *arena;
+    const Func *func;
+    Exprs facts; /* of the sizes */
+    Footprint footprint;
+    LIST_OF(Usage *) usages; /* in the order of their first accesses */
+    Map by_buffer;
+    Map premises;
+} Program;
+
+Program *program_new(Arena *arena, const Func *func, Exprs facts);
+Usage *usage_of(const Program *p, const Buffer *buffer); /* NULL if nothing touches it */
+
+/* What holds whenever the access happens. */
+Premises premises_at(Program *p, const Access *access);
+
+/* `e`, over axes or loops, has the same value whenever it is evaluated. */
+bool is_invariant(const Program *p, const Expr *e);
+
+/* `e`, over the loops of `access`, in terms of its axes where that is possible. */
+const Expr *lift_to_axes(Program *p, const Access *access, const Expr *e);
+
+bool is_concurrent_at(const Access *access, int depth);     /* its loop at that depth */
+bool has_annotation(const Access *access, const char *key); /* on a block around it */
+AccessRefs distinct_accesses(Arena *arena, AccessRefs all); /* `x * x` reads x once */
+
+/* Both belong to the update of one reduction, whose terms may come in any order. */
+bool are_commuting_updates(Arena *arena, const Access *a, const Access *b);
+
+#endif

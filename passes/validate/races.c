@@ -1,0 +1,210 @@
+/* Loops whose iterations run at once: no two may touch a cell that one of them writes. */
+#include "passes/validate/built.h"
+
+#include "ir/analysis/lifetime.h"
+#include "ir/analysis/reducer.h"
+#include "ir/query.h"
+
+/* TVM adds up the threads' values only for a block with an init, and whichever cell each is at. */
+bool is_cross_thread_update(const Access *access, int depth)
+{
+    const Expr *var = access->domain.items[depth].var;
+    return is_thread_axis(stmt_thread_axis(access->loops.items[depth])) && access->block &&
+           access->block->block->init && access_reduces_over(access, var) &&
+           !exprs_use(access->indices, var);
+}
+
+static bool is_cross_thread_reduction(Arena *arena, const Access *a, const Access *b, int depth)
+{
+    Reducer reducer;
+    if (a->block != b->block || !exprs_equal(a->indices, b->indices) ||
+        !is_cross_thread_update(a, depth))
+        return false;
+    const Axes axes = a->block->block->axes;
+    EACH (i, axes)
+        if (axes.items[i].kind != AXIS_REDUCE &&
+            expr_uses(a->axes.items[i], a->domain.items[depth].var))
+            return false;
+    return reducer_recognise(arena, a->block->block->body, &reducer) && !reducer.order_matters;
+}
+
+/* Tiles overlap, or each thread fetches what all need: every iteration stores the same value, and
+ * reads only what it has stored itself. */
+static bool is_recomputation(Dataflow *f, const Access *a, const Access *b, int depth)
+{
+    const Access *write = a->is_write ? a : b, *other = a->is_write ? b : a;
+    if ((other->is_write && other != write) || !stores_one_value(f, write, depth))
+        return false;
+    const Resolution *seen = other->is_write ? NULL : resolve_read(f, other);
+    return !seen || (seen->is_stable && seen->depth > depth && resolution_includes(seen, write));
+}
+
+static bool is_barrier(const Stmt *node)
+{
+    return node->kind == STMT_EVALUATE && expr_is_call(node->value, BUILTIN_STORAGE_SYNC);
+}
+
+/* TVM puts a barrier wherever threads pass values through shared memory, except within one
+ * execution of one statement. */
+static const Expr *between_barriers(Arena *arena, Dependence *m, int depth)
+{
+    const Access *access = dependence_side(m, 0);
+    const Stmt *loop = access->loops.items[depth];
+    if (!is_thread_axis(stmt_thread_axis(loop)) ||
+        !(scope_is_shared(access->buffer->scope) ||
+          (loop->holds & HAS_EFFECT && stmt_has(loop, is_barrier, NULL))))
+        return expr_bool(arena, true);
+    const Expr *together = expr_bool(arena, access->stmt == dependence_side(m, 1)->stmt);
+    for (int i = depth + 1; i < access->loops.count; i++) {
+        const Expr *var = access->domain.items[i].var;
+        if (!is_concurrent_at(access, i))
+            together = expr_and(arena, together, expr_eq(arena, var, dependence_in_b(m, var)));
+    }
+    return together;
+}
+
+static const char *race_problem(Arena *arena, const Stmt *loop, const Access *a, const Access *b)
+{
+    const char *name = loop->loop.var->name;
+    Reducer reducer;
+    if (a->block && a->block == b->block && access_reduces_over(a, loop->loop.var) &&
+        reducer_recognise(arena, a->block->block->body, &reducer) && reducer.order_matters)
+        return arena_printf(arena,
+                            "which of equal values %s keeps depends on the order of loop %s; "
+                            "compare the indices too",
+                            stmt_label(arena, a->block), name);
+    if (loop->loop.kind == LOOP_THREAD)
+        return arena_printf(arena, "the threads of loop %s (%s) would race", name,
+                            loop->loop.thread);
+    return arena_printf(arena, "the iterations of loop %s cannot run at once", name);
+}
+
+/* A kernel that was written for threads is taken at its word where data may keep them apart. */
+static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int depth,
+                          bool has_barriers)
+{
+    Arena *arena = f->arena;
+    const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1);
+    const Stmt *loop = a->loops.items[depth];
+    const char *text = dependence_text(m, &solution);
+    if (has_annotation(a, ANNOTATION_RACES) || has_annotation(b, ANNOTATION_RACES))
+        return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
+                           "%s, as the note %s allows", text, ANNOTATION_RACES);
+    if (a->block == b->block && has_annotation(a, ANNOTATION_ATOMIC))
+        return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
+                           "%s; the note %s asks for atomic updates, but TVM emits none for it",
+                           text, ANNOTATION_ATOMIC);
+    if (has_barriers && a == b && a->value && !access_accumulates(a) && !a->in_init &&
+        loop->loop.kind == LOOP_THREAD && !expr_uses(a->value, loop->loop.var))
+        return finding_new(arena, FINDING_ASSUMPTION, "assumes-same-value", a, NULL,
+                           "assuming that all threads store the same value, since %s", text);
+    if (has_barriers && solution.answer == ANSWER_DATA && a->is_write != b->is_write &&
+        (a->stmt != b->stmt || !exprs_equal(a->indices, b->indices) || a->tests.count))
+        return finding_new(arena, FINDING_ASSUMPTION, "assumes-independent", a, NULL,
+                           "assuming that the data keep them apart, though %s", text);
+    Finding finding =
+        finding_of_dependence(arena, m, solution, "race", race_problem(arena, loop, a, b));
+    finding.loop = loop->id;
+    return finding;
+}
+
+/* TVM shares such a copy out among the threads, behind a barrier. So all must see its source, and
+ * none may still be adding to it. */
+static bool is_automatic_copy(const Dataflow *f, const Access *a, const Access *b, int depth)
+{
+    const Access *copy = has_annotation(a, "auto_copy") ? a : b;
+    if (!stmt_thread_axis(a->loops.items[depth]) || !has_annotation(copy, "auto_copy") ||
+        is_cross_thread_update(a, depth) || is_cross_thread_update(b, depth))
+        return false;
+    EACH (i, copy->operands) {
+        const StorageScope scope =
+            f->program->footprint.list.items[copy->operands.items[i]].buffer->scope;
+        if (!scope_is_shared(scope) && !scope_is_global(scope))
+            return false;
+    }
+    return a == b || scope_is_shared(a->buffer->scope);
+}
+
+/* False once there is a finding. */
+static bool check_pair(Dataflow *f, const Usage *usage, const Access *a, const Access *b,
+                       bool has_barriers, Findings *findings)
+{
+    Arena *arena = f->arena;
+    Dependence *outermost = NULL;
+    for (int d = 0, shared = access_shared_loops(a, b); d < shared; d++) {
+        const Expr *var = a->domain.items[d].var;
+        if (!is_concurrent_at(a, d) ||
+            (d < usage->depth && !iterations_share(a->loops.items[d], a->buffer)))
+            continue;
+        const bool is_first = !outermost;
+        outermost = is_first ? dependence_new(arena, a, b, d) : outermost;
+        if (dependence_agrees(outermost, var) || is_cross_thread_reduction(arena, a, b, d) ||
+            is_recomputation(f, a, b, d) || is_automatic_copy(f, a, b, d))
+            continue;
+        Dependence *m = is_first ? outermost : dependence_new(arena, a, b, d);
+        const Expr *differ = expr_op(arena, a == b ? OP_LT : OP_NE, var, dependence_in_b(m, var));
+        if (dependence_agrees(m, var))
+            continue;
+        const Solution solution = dependence_solve(
+            m, has_barriers ? expr_and(arena, differ, between_barriers(arena, m, d)) : differ);
+        if (solution.answer == ANSWER_NEVER)
+            continue;
+        const Finding finding = judge_race(f, m, solution, d, has_barriers);
+        findings_add(arena, findings, finding);
+        if (finding.kind == FINDING_FAULT || has_barriers)
+            return false;
+    }
+    return true;
+}
+
+static bool is_ever_concurrent(const Access *access)
+{
+    EACH (d, access->loops)
+        if (is_concurrent_at(access, d))
+            return true;
+    return false;
+}
+
+void find_races(Dataflow *f, const Usage *usage, bool has_barriers, Findings *findings)
+{
+    const AccessRefs all =
+        usage->writes.count ? distinct_accesses(f->arena, usage->all) : (AccessRefs){0};
+    EACH (i, all) {
+        const Access *a = all.items[i];
+        for (int j = i;
+             j < all.count && is_ever_concurrent(a) && access_shared_loops(a, all.items[j]); j++)
+            if ((a->is_write || all.items[j]->is_write) &&
+                !check_pair(f, usage, a, all.items[j], has_barriers, findings))
+                return;
+    }
+}
+
+/* Only a `return` reaches past an inner loop. */
+void find_jumps(Program *program, Findings *findings)
+{
+    Arena *arena = program->arena;
+    const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE),
+                   jumps = KIND(STMT_BREAK) | KIND(STMT_RETURN);
+    const Stmts around =
+        find_stmts(arena, program->func->body, (NodeQuery){KIND(STMT_FOR), .holds = HAS_JUMP});
+    EACH (i, around) {
+        const Stmt *loop = around.items[i];
+        const Stmts outermost =
+            find_stmts(arena, loop->loop.body,
+                       (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
+        bool ends_early =
+            find_stmts(arena, loop, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count &&
+            !stmt_thread_axis(loop);
+        EACH (k, outermost)
+            ends_early |= outermost.items[k]->kind == STMT_BREAK;
+        if (!ends_early || !loop_is_concurrent(&loop->loop))
+            continue;
+        Finding finding = finding_new(arena, FINDING_FAULT, "race", NULL, NULL,
+                                      "the iterations of %s cannot run at once: one of them may "
+                                      "end the loop, by break or return",
+                                      stmt_label(arena, loop));
+        finding.loop = loop->id;
+        PUSH(arena, finding.culprits, loop);
+        PUSH(arena, *findings, finding);
+    }
+}

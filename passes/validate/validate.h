@@ -1,0 +1,42 @@
+/* The validator: the one judge of whether steps keep a function's result.
+
+Silence means proved, for all sizes and inputs. A fault has a counterexample. All else is a doubt or
+ * an assumption, and so is any construct that the proofs do not model. */
+#ifndef PASSES_VALIDATE_VALIDATE_H
+#define PASSES_VALIDATE_VALIDATE_H
+
+#include "passes/validate/finding.h"
+#include "targets/intrinsics/intrinsics.h"
+
+/* What a step says of its rewrite: an old loop variable or axis as an expression of new ones, or an
+ * old buffer's successor. Claims only guide the proofs; a false one proves nothing. */
+typedef struct {
+    const void *old, *new;
+} Claim;
+typedef LIST_OF(Claim) Claims;
+
+typedef struct {
+    const Func *func;
+    bool is_trusted; /* its step was asked to change the result, as unsafe_set_dtype is */
+} FuncVersion;
+
+typedef struct {
+    LIST_OF(FuncVersion) versions; /* the first is taken to be right */
+    Claims claims;
+    Strings intrinsics; /* those that the steps used */
+    const Intrinsics *own_intrinsics;
+    bool is_final;         /* no step follows, so what is half done is a finding */
+    bool wants_proof_only; /* so no step is blamed, and no counterexample sought */
+} History;
+
+/* Of the last version, but for the findings that the first has too. They live in `arena`. */
+Findings validate(Arena *arena, const History *history);
+
+/* All the findings about a function as it stands. */
+Findings validate_alone(Arena *arena, const Func *func);
+
+/* declarations.c: names that nothing defines; and blocks that touch more than they declare. */
+Findings find_undefined(Arena *arena, const Func *func);
+Findings find_undeclared(Arena *arena, const Func *func);
+
+#endif

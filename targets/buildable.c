@@ -1,0 +1,94 @@
+/* The loops that a target cannot build, and the work that no thread of a GPU would do. */
+#include "ir/print/print.h"
+#include "ir/query.h"
+#include "ir/visit.h"
+#include "targets/limits.h"
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    const Target *target;
+    const Func *func;
+    const Stmt *parallel; /* the innermost such loop around this point */
+    bool in_kernel;
+    Misfit loop, host; /* the first of each kind */
+} Survey;
+
+static bool has_scalable_vectors(const Target *target)
+{
+    const Attr *features = attrs_find(target->attrs, "mattr");
+    for (int i = 0; features && features->kind == ATTR_ARRAY && i < features->array.count; i++) {
+        const char *name = attr_as_string(features->array.items[i]);
+        if (name &&
+            (starts_with(name, "+sve") || starts_with(name, "+sme") || same_text(name, "+v")))
+            return true;
+    }
+    return false;
+}
+
+/* Why the loop cannot be built, or NULL. */
+static const char *obstacle(const Survey *s, const Stmt *stmt)
+{
+    const Loop *loop = &stmt->loop;
+    const bool is_gpu = target_has_key(s->target, "gpu"),
+               is_launch = is_block_axis(loop->axis) || is_thread_axis(loop->axis);
+    if (is_launch && !is_gpu)
+        return arena_printf(s->arena, "which is bound to %s, and %s has no such threads",
+                            loop->thread, s->target->kind_name);
+    if (is_launch && s->parallel && !s->in_kernel)
+        return arena_printf(s->arena, "which launches a kernel inside the parallel %s",
+                            stmt_label(s->arena, s->parallel));
+    if (stmt->kind != STMT_FOR || (loop->kind != LOOP_VECTORIZED && loop->kind != LOOP_UNROLLED))
+        return NULL;
+    if (loop->kind == LOOP_VECTORIZED && !expr_is_int(loop->min, 0))
+        return "which is vectorized but does not start at 0";
+    if (loop->extent->kind == EXPR_INT ||
+        (loop->kind == LOOP_VECTORIZED && has_scalable_vectors(s->target)))
+        return NULL;
+    return arena_printf(s->arena, "which is %s but has the extent %s",
+                        loop->kind == LOOP_UNROLLED ? "unrolled" : "vectorized",
+                        expr_brief(s->arena, loop->extent));
+}
+
+static void survey(Visitor *v, const Stmt *stmt)
+{
+    Survey *s = (Survey *)v;
+    const Stmt *parallel = s->parallel;
+    const bool in_kernel = s->in_kernel;
+    if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH) {
+        const char *why = s->loop.code ? NULL : obstacle(s, stmt);
+        if (why)
+            s->loop =
+                (Misfit){"unbuildable-loop", arena_printf(s->arena, "cannot be built with %s, %s",
+                                                          stmt_label(s->arena, stmt), why)};
+        s->parallel = stmt->loop.kind == LOOP_PARALLEL ? stmt : parallel;
+        s->in_kernel |= is_block_axis(stmt->loop.axis) || is_thread_axis(stmt->loop.axis);
+    } else if (stmt->kind == STMT_STORE && !in_kernel && !s->host.code &&
+               target_has_key(s->target, "gpu") && func_has_param(s->func, stmt->store.buffer)) {
+        s->host = (Misfit){
+            "no-threads",
+            arena_printf(
+                s->arena,
+                "stores to %s outside all threads, where a GPU runs nothing; bind a loop around it",
+                stmt->store.buffer->name)};
+    }
+    stmt_walk(v, stmt);
+    s->parallel = parallel;
+    s->in_kernel = in_kernel;
+}
+
+void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Diags *diags)
+{
+    if (!target)
+        return;
+    Survey s = {{survey, NULL}, arena, target, func, .in_kernel = false};
+    visit_stmt(&s.base, func->body);
+    Misfits misfits = exceeded_limits(arena, func, target);
+    PUSH(arena, misfits, s.loop);
+    PUSH(arena, misfits, s.host);
+    EACH (i, misfits)
+        if (misfits.items[i].code)
+            diag_add(diags, DIAG_WARNING, misfits.items[i].code, func->span, "'%s' %s", func->name,
+                     misfits.items[i].message)
+                ->function = arena_strdup(diags->arena, func->name);
+}
