@@ -36,14 +36,20 @@ static void add_pair(Text *text, int kind, const char *dtype)
     }
 }
 
+const char *soak_intrinsics_text(Arena *arena)
+{
+    static const char *const dtypes[] = {"int32", "float32", "int8", "int64", "float16", "float64"};
+    Text text = {.arena = arena};
+    for (int kind = 0; kind < COUNT_OF(kinds); kind++)
+        for (int i = 0; i < COUNT_OF(dtypes); i++)
+            add_pair(&text, kind, dtypes[i]);
+    return text_string(&text);
+}
+
 const Intrinsics *soak_intrinsics(Arena *arena)
 {
-    Text text = {.arena = arena};
-    for (int kind = 0; kind < COUNT_OF(kinds); kind++) {
-        add_pair(&text, kind, "int32");
-        add_pair(&text, kind, "float32");
-    }
-    const Source source = {"intrinsics.py", text_string(&text), text.length};
+    const char *text = soak_intrinsics_text(arena);
+    const Source source = {"intrinsics.py", text, strlen(text)};
     return intrinsics_read(arena, arena_copy(arena, &source, sizeof source), NULL,
                            &(Diags){.arena = arena});
 }

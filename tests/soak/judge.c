@@ -1,86 +1,63 @@
-/* Runs one case: tries its steps on one schedule, keeps those that are accepted without an
- * assumption, and has the interpreter compare the kernel with what the printed result reads as. */
-#include "ir/interp/verify.h"
+/* Runs one case: tries its steps on one schedule, ends it as `apply` does, and has the interpreter
+ * compare the kernel with what the printed result reads as. */
+#include "tests/soak/judge.h"
+
 #include "parser/module/print.h"
-#include "passes/primitives/rfactor.h"
 #include "passes/script/recipe/recipe.h"
-#include "tests/soak/soak.h"
 
 #include <stdio.h>
 
-enum { MAX_ACCEPTED = 8, MAX_KERNEL_NODES = 2500, ITERATION_BUDGET = 2000000 };
-
-typedef struct {
-    Arena *arena;
-    const Intrinsics *intrinsics;
-    Report *report;
-    Schedule *s;
-    const Func *loaded; /* what it started from */
-    const char *steps;  /* those accepted so far, as a recipe */
-    LIST_OF(int) kinds;
-} Judge;
-
-static void note(Report *report, const char *fault, const char *message)
-{
-    snprintf(report->fault, sizeof report->fault, "%s", fault);
-    snprintf(report->message, sizeof report->message, "%s", message);
-}
+enum { MAX_KEPT = 8, MAX_KERNEL_NODES = 2500 };
 
 static const Target *target_named(Arena *arena, const char *name)
 {
     return target_parse(arena, name, (Span){0}, &(Diags){.arena = arena});
 }
 
-/* False after noting `fault`, if the text does not read. */
-static bool start_schedule(Judge *j, const char *kernel, const char *fault)
+/* NULL after noting a finding of that code. */
+static const Func *read_text(Judge *j, const char *text, const char *code)
 {
     Diags diags = {.arena = j->arena};
-    const Func *func = read_func(j->arena, kernel, &diags);
-    if (!func) {
-        note(j->report, fault, diags.list.items[0].message);
-        return false;
-    }
-    j->s = sch_new(j->arena, j->loaded = func);
+    j->report->phase = "reader";
+    const Func *func = read_func(j->arena, text, &diags);
+    if (!func)
+        note_finding(j, code, diags.list.items[0].message);
+    return func;
+}
+
+static const Func *read_back(Judge *j, const Func *func)
+{
+    j->report->phase = "printer";
+    return read_text(j, func_module_text(j->arena, func), "unreadable");
+}
+
+static void start_schedule(Judge *j, const Func *func)
+{
+    j->s = sch_new(j->arena, func);
     j->s->target = target_named(j->arena, "llvm");
-    j->s->intrinsics = j->intrinsics;
-    return true;
+    j->s->intrinsics = j->settings->intrinsics;
 }
 
-/* These warnings name what the interpreter would find false. Any other excuses no change, not even
- * one that only says that a proof is missing. */
-static bool rests_on_assumption(const Schedule *s)
+static void collect_warnings(Judge *j)
 {
-    const Strings codes =
-        LIST_LITERAL(Strings, const char *, "assumes-distinct-indices", "assumes-single-writer",
-                     "assumes-later-binding", "race-allowed");
-    EACH (i, s->state.warnings)
-        if (strings_find(codes, s->state.warnings.items[i].code) >= 0)
-            return true;
-    return false;
+    EACH (i, j->s->state.warnings)
+        if (warning_excuses(&j->s->state.warnings.items[i]))
+            PUSH(j->arena, j->earlier_warnings, j->s->state.warnings.items[i]);
 }
 
-/* transform_layout changes the meaning of a parameter. */
-static bool keeps_signature(const Func *before, const Func *after)
-{
-    EACH (i, before->params)
-        if (before->params.items[i].buffer != after->params.items[i].buffer)
-            return false;
-    return true;
-}
-
-static void finish(Schedule *s, void *context)
-{
-    (void)context;
-    finish_partial_results(s);
-    sch_validate(s, true);
-}
-
-/* Ends the schedule as `apply` does, and starts another on the printed result. */
+/* Ends the schedule, and starts another on the printed result. */
 static bool reload(Judge *j)
 {
-    if (!sch_try(j->s, finish, j) || rests_on_assumption(j->s))
+    const Func *result;
+    const Ending ending = end_schedule(j, &result);
+    if (ending == ENDS_REFUSED || (ending == ENDS_WARNED && j->policy == KEEP_PROVED))
         return false;
-    return start_schedule(j, func_module_text(j->arena, j->s->state.func), "unreadable");
+    result = read_back(j, result);
+    if (!result)
+        return false;
+    collect_warnings(j);
+    start_schedule(j, result);
+    return true;
 }
 
 static bool apply_rules(Judge *j, const char *target)
@@ -92,101 +69,161 @@ static bool apply_rules(Judge *j, const char *target)
     return is_taken;
 }
 
-static bool apply_line(Judge *j, const char *line)
+static bool apply_lines(Judge *j, const char *lines)
 {
-    const Source source = {"soak.yaml", line, strlen(line)};
+    const Source source = {"soak.yaml", lines, strlen(lines)};
     PlanInput input = {0};
     PUSH(j->arena, input.scripts, (Script){.source = arena_copy(j->arena, &source, sizeof source)});
     Diags diags = {.arena = j->arena};
     const Plan *plan = plan_read(j->arena, &input, &diags);
     if (!plan)
-        note(j->report, "generator", diags.list.items[0].message);
+        note_finding(j, "generator", diags.list.items[0].message);
     Runner runner = runner_new(j->s);
     return plan && runner_run(&runner, &plan->sections.items[0]);
 }
 
-static bool try_step(Judge *j, RandomStep step, StepCounts *counts)
+/* transform_layout changes the meaning of a parameter. */
+static bool keeps_signature(const Func *before, const Func *after)
+{
+    EACH (i, before->params)
+        if (before->params.items[i].buffer != after->params.items[i].buffer)
+            return false;
+    return true;
+}
+
+static void require_harmless(Schedule *s, void *before)
+{
+    sch_require_harmless_since(s, before);
+}
+
+static bool policy_keeps(Judge *j, ScheduleState *before)
+{
+    Schedule *s = j->s;
+    j->report->phase = "validator";
+    if (j->policy != KEEP_PROVED)
+        return j->policy == KEEP_ALL || sch_try(s, require_harmless, before);
+    for (int i = before->warnings.count; i < s->state.warnings.count; i++)
+        if (warning_excuses(&s->state.warnings.items[i]))
+            return false;
+    return sch_is_proved_since(s, before);
+}
+
+static bool apply_step(Judge *j, const char *text, const char *lines, ScheduleState *before)
 {
     static const char rules[] = "rules: ";
-    const char *line = arena_printf(j->arena, "- %s\n", step.text);
-    snprintf(j->report->recipe, sizeof j->report->recipe, "%s%s", j->steps, line);
+    j->report->phase = "step";
+    if (starts_with(text, "reload"))
+        return j->kinds.count && reload(j);
+    if (starts_with(text, rules)) /* which try their own steps */
+        return apply_rules(j, text + strlen(rules));
+    return apply_lines(j, lines) && j->s->state.func != before->func &&
+           keeps_signature(before->func, j->s->state.func) && policy_keeps(j, before);
+}
+
+static bool try_step(Judge *j, RandomStep step)
+{
+    const char *lines = arena_printf(j->arena, "- %s\n", step.text);
+    snprintf(j->report->recipe, sizeof j->report->recipe, "%s%s", j->steps, lines);
     Schedule *s = j->s;
-    const ScheduleState before = s->state;
-    counts->tried++;
-    const bool is_done = starts_with(step.text, "reload") ? j->kinds.count && reload(j)
-                         : starts_with(step.text, rules)
-                             ? apply_rules(j, step.text + strlen(rules))
-                             : apply_line(j, line) && s->state.func != before.func;
-    if (s->broken_ir)
-        note(j->report, "broken-ir", s->broken_ir);
-    counts->warned += is_done && rests_on_assumption(s);
-    if (!is_done || rests_on_assumption(s) || !keeps_signature(before.func, s->state.func)) {
+    ScheduleState before = s->state;
+    j->tally->steps[step.kind].tried++;
+    const bool is_kept = apply_step(j, step.text, lines, &before);
+    if (s->broken_ir && j->policy != KEEP_ALL && is_kept)
+        note_finding(j, "broken-ir", s->broken_ir);
+    if (!is_kept) {
+        s->broken_ir = NULL;
         sch_restore(s, before);
         return false;
     }
-    j->steps = text_concat(j->arena, j->steps, line);
+    j->steps = text_concat(j->arena, j->steps, lines);
     PUSH(j->arena, j->kinds, step.kind);
     return true;
 }
 
-static void explore(Judge *j, const Case *c, Tally *tally)
+static bool needs_gpu(const char *step)
+{
+    return strstr(step, "bind:") || strstr(step, "shared") || strstr(step, "cuda") ||
+           strstr(step, "metal");
+}
+
+static void explore(Judge *j, const Case *c)
 {
     RandomStep previous = {0};
-    for (int i = 0; i < c->try_count && j->kinds.count < MAX_ACCEPTED && !*j->report->fault &&
+    for (int i = 0; i < c->try_count && j->kinds.count < MAX_KEPT && !*j->report->finding &&
                     j->s->state.func->body->size < MAX_KERNEL_NODES;
          i++) {
-        const RandomStep step = random_step(j->arena, j->s->state.func, c->tries[i], previous);
-        if (step.text && try_step(j, step, &tally->steps[step.kind]))
-            previous = step;
+        const Func *before = j->s->state.func;
+        const RandomStep step = random_step(j->arena, before, c->tries[i], previous);
+        if (!step.text || (j->settings->is_for_cpu && needs_gpu(step.text)) || !try_step(j, step))
+            continue;
+        previous = step;
+        if (j->settings->mutates && j->s->state.trace.count && !*j->report->finding)
+            judge_mutants(j, before, c->tries[i]);
     }
-    if (!*j->report->fault)
+    if (!*j->report->finding)
         snprintf(j->report->recipe, sizeof j->report->recipe, "%s", j->steps);
 }
 
-/* The interpreter's own choice of sizes would take most of the search's time. */
-static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Func *after)
+static void note_if_wanted(Judge *j, const StepDiag *diag, Comparison comparison)
 {
-    static const int sizes[][2] = {{1, 2}, {4, 1}, {7, 5}};
-    const Exprs symbols = func_symbols(arena, before);
-    Verdict verdict = {.outcome = VERIFY_SAME};
-    for (int run = 0; run < (symbols.count ? COUNT_OF(sizes) : 1); run++) {
-        VerifyOptions options = {.seed = 1, .budget = ITERATION_BUDGET};
-        EACH (i, symbols)
-            PUSH(arena, options.sizes, (SizeBinding){symbols.items[i]->name, sizes[run][i]});
-        if ((verdict = verify_funcs(arena, before, after, &options)).outcome != VERIFY_SAME)
-            break;
-    }
-    return verdict;
+    const char *wanted = j->settings->wanted_code;
+    if (wanted && comparison == RUNS_SAME && same_text(diag->code, wanted))
+        note_finding(j, wanted,
+                     arena_printf(j->arena, "%s: %s", diag->instr ? diag->instr->name : "the end",
+                                  step_diag_text(j->arena, diag)));
 }
 
-static void compare(Judge *j, const Func *before, Tally *tally)
+static void count_warnings(Judge *j, Comparison comparison)
 {
-    const Verdict verdict = verify_at_small_sizes(j->arena, before, j->s->state.func);
-    if (verdict.outcome == VERIFY_DIFFERENT && same_text(verdict.code, "assertion"))
-        return; /* `bound` has fixed a size, as it was asked to */
-    if (verdict.outcome == VERIFY_DIFFERENT || verdict.culprit == before) {
-        note(j->report, verdict.culprit == before ? "generator" : verdict.code, verdict.message);
-    } else if (verdict.outcome == VERIFY_UNDECIDED) {
-        tally->undecided++;
-    } else {
-        tally->schedules++;
-        EACH (i, j->kinds)
-            tally->steps[j->kinds.items[i]].accepted++;
+    Strings codes = {0};
+    collect_warnings(j);
+    EACH (i, j->earlier_warnings) {
+        const StepDiag *warning = &j->earlier_warnings.items[i];
+        if (strings_find(codes, warning->code) >= 0)
+            continue;
+        PUSH(j->arena, codes, warning->code);
+        tally_code(&j->tally->warnings, warning->code, comparison);
+        note_if_wanted(j, warning, comparison);
     }
 }
 
-void judge(const Case *c, const Intrinsics *intrinsics, Report *report, Tally *tally)
+static void conclude(Judge *j)
 {
-    Judge j = {arena_new(), intrinsics, report, .steps = ""};
-    const char *kernel = kernel_text(j.arena, c);
-    note(report, "", "");
-    snprintf(report->kernel, sizeof report->kernel, "%s", kernel);
-    *report->recipe = '\0';
-    if (start_schedule(&j, kernel, "generator")) {
-        const Func *before = j.s->state.func;
-        explore(&j, c, tally);
-        if (j.kinds.count && !*report->fault && reload(&j))
-            compare(&j, before, tally);
+    const Func *result;
+    const Ending ending = j->report->ending = end_schedule(j, &result);
+    j->report->is_scheduled = true;
+    if (ending != ENDS_REFUSED)
+        result = read_back(j, result);
+    if (!result)
+        return;
+    Verdict verdict;
+    const Comparison comparison = compare_with_kernel(j, result, &verdict);
+    j->tally->schedules[ending][comparison]++;
+    EACH (i, j->kinds)
+        j->tally->steps[j->kinds.items[i]].endings[ending]++;
+    if (ending == ENDS_REFUSED)
+        note_if_wanted(j, &j->s->refusal, comparison);
+    else if (ending == ENDS_WARNED)
+        count_warnings(j, comparison);
+    else if (comparison == RUNS_DIFFERENT)
+        note_finding(j, verdict.code, verdict.message);
+}
+
+void judge(const Case *c, const Settings *settings, Report *report, Tally *tally)
+{
+    Judge j = {arena_new(), settings, report, tally, settings->mutates ? KEEP_PROVED : c->policy,
+               .steps = ""};
+    *report->finding = *report->kernel = *report->recipe = *report->mutant = '\0';
+    report->is_scheduled = false;
+    report->phase = "generator";
+    const char *text = kernel_text(j.arena, c);
+    snprintf(report->kernel, sizeof report->kernel, "%s", text);
+    j.kernel = read_text(&j, text, "generator");
+    if (j.kernel) {
+        start_schedule(&j, j.kernel);
+        explore(&j, c);
+        if (j.kinds.count && !*report->finding)
+            conclude(&j);
     }
     arena_free(j.arena);
 }

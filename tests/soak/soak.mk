@@ -1,6 +1,7 @@
 # The search for schedules that change a result. SOAK_SEED picks the first case.
 SOAK_SEED ?= 1
-SOAK_SCHEDULES ?= 100000
+SOAK_SEEDS ?= 100000
+SOAK_MUTANTS ?= 20000
 SOAK := $(BUILD)/tests/soak/soak
 
 $(SOAK): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/soak/*.c)) $(LIBRARY)
@@ -8,7 +9,9 @@ $(SOAK): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/soak/*.c)) $(LIBRARY)
 
 .PHONY: soak soak-quick
 soak: $(SOAK)
-	$(SOAK) -s $(SOAK_SEED) -n $(SOAK_SCHEDULES) -t
+	$(SOAK) -s $(SOAK_SEED) -n $(SOAK_SEEDS) -t
+	$(SOAK) -s $(SOAK_SEED) -m $(SOAK_MUTANTS) -t
 
 soak-quick: $(SOAK)
 	@$(SOAK) -s 1 -n 2000
+	@$(SOAK) -s 1 -m 500
