@@ -8,12 +8,33 @@ Extent random_extent(Kernel *k)
     static const Extent extents[] = {{NULL, 4}, {NULL, 2}, {NULL, 3}, {NULL, 8}, {NULL, 5},
                                      {NULL, 6}, {NULL, 1}, {NULL, 7}, {NULL, 4}, {NULL, 12},
                                      {"n", 0},  {"m", 0},  {"n", 2}};
-    static const Extent large[] = {{NULL, 16}, {NULL, 33}, {NULL, 64}};
+    static const Extent large[] = {{NULL, 16}, {NULL, 33}, {NULL, 16}, {NULL, 32}, {NULL, 64}};
+    static const Extent huge[] = {{NULL, 128}, {NULL, 257}, {NULL, 1030}};
     const int choice = draw(&k->tape, COUNT_OF(extents) + 1);
     if (choice < COUNT_OF(extents) || k->has_large_extent)
         return extents[choice % COUNT_OF(extents)];
     k->has_large_extent = true;
-    return large[draw(&k->tape, COUNT_OF(large))];
+    return one_in(&k->tape, 16) ? DRAW_FROM(&k->tape, huge) : DRAW_FROM(&k->tape, large);
+}
+
+const char *random_dtype(Kernel *k)
+{
+    static const char *const common[] = {"int32", "float32"};
+    static const char *const rare[] = {"int8",    "uint8",    "int16",         "uint16",
+                                       "uint32",  "int64",    "uint64",        "float16",
+                                       "float64", "bfloat16", "float8_e4m3fn", "float8_e5m2"};
+    return one_in(&k->tape, 4) ? DRAW_FROM(&k->tape, rare) : DRAW_FROM(&k->tape, common);
+}
+
+bool is_float(const Array *array)
+{
+    return strstr(array->dtype, "float");
+}
+
+const char *constant(Kernel *k, const Array *like, int value)
+{
+    return same_text(like->dtype, "int32") ? FORMAT("%d", value)
+                                           : FORMAT("T.%s(%d)", like->dtype, value);
 }
 
 const char *spell(Kernel *k, Extent extent, int more)
@@ -29,6 +50,8 @@ Array *add_array(Kernel *k, const char *prefix, Array like, bool is_param)
 {
     like.name = FORMAT("%s%d", prefix, k->stage);
     like.is_param = is_param;
+    like.base = NULL;
+    like.base_offset = 0;
     k->arrays[k->array_count] = like;
     return &k->arrays[k->array_count++];
 }
@@ -36,6 +59,11 @@ Array *add_array(Kernel *k, const char *prefix, Array like, bool is_param)
 Array *add_result(Kernel *k, Array like)
 {
     return k->last = add_array(k, "B", like, one_in(&k->tape, 8));
+}
+
+Array *add_indices(Kernel *k, const char *prefix, Extent length)
+{
+    return add_array(k, prefix, (Array){.dtype = "int32", .shape = {length}, .rank = 1}, true);
 }
 
 const char *at_but(Kernel *k, const Array *array, int dim, const char *index)
@@ -75,8 +103,20 @@ static const char *spell_typed(Kernel *k, Extent extent, int more)
     return k->is_wide && !extent.symbol ? FORMAT("T.int64(%s)", text) : text;
 }
 
-/* What does not change the instances of a nest. */
-typedef enum { PLAIN, SHIFTED, REVERSED, REPEATED } Spelling;
+/* What does not change the result of a nest. The last two take its first loop's variable through
+ * a let, or through the axis of an outer block. */
+typedef enum { PLAIN, SHIFTED, REVERSED, REPEATED, LET, NESTED, SPELLING_COUNT } Spelling;
+
+static Spelling random_spelling(Kernel *k, const Nest *nest)
+{
+    enum { ODDS = 40 };
+    const int oddity = draw(&k->tape, ODDS) - (ODDS - SPELLING_COUNT - 1);
+    if (oddity <= 0)
+        return PLAIN;
+    if (oddity < NESTED)
+        return (Spelling)oddity;
+    return nest->spatial ? NESTED : PLAIN;
+}
 
 static const char *loop_line(Kernel *k, const Nest *nest, int i, Spelling spelling)
 {
@@ -85,6 +125,8 @@ static const char *loop_line(Kernel *k, const Nest *nest, int i, Spelling spelli
         return FORMAT("for i%d in range(%d, %s):", i, shift,
                       spell_typed(k, nest->extents[i], shift));
     const char *end = spell_typed(k, nest->extents[i], shift - nest->shortfall);
+    if (nest->end)
+        end = nest->end;
     if (nest->is_triangular)
         end = FORMAT("T.min(i%d + 1, %s)", i - 1, end);
     return FORMAT("for i%d in range(%d, %s, %d):", i, nest->start + shift, end, nest->step);
@@ -97,6 +139,8 @@ static const char *axis_line(Kernel *k, const Nest *nest, int i, Spelling spelli
         value = "i0 - 2";
     if (i == 0 && spelling == REVERSED)
         value = FORMAT("%s - i0", spell(k, nest->extents[0], -1));
+    if (i == 0 && spelling >= LET)
+        value = "first";
     const char *kind = i >= nest->spatial ? "reduce" : i == 0 && nest->is_scan ? "scan" : "spatial";
     return FORMAT("v%d = T.axis.%s(%s, %s)", i, kind, spell_typed(k, nest->extents[i], 0), value);
 }
@@ -111,10 +155,11 @@ static const char *whole(Kernel *k, const Array *array)
     return text_string(&text);
 }
 
-/* Mostly nothing; else regions that may be too narrow, too wide or missing. */
-static const char *wrong_declaration(Kernel *k, const Nest *nest)
+/* Mostly nothing; else regions that may be too narrow, too wide or missing, or an annotation that
+ * names a buffer. */
+static const char *odd_declaration(Kernel *k, const Nest *nest)
 {
-    enum { ODDS = 64 };
+    enum { ODDS = 96 };
     const Array *in = k->previous;
     switch (ODDS - 1 - draw(&k->tape, ODDS)) {
     case 0:
@@ -132,6 +177,9 @@ static const char *wrong_declaration(Kernel *k, const Nest *nest)
         return nest->output->rank <= nest->spatial
                    ? FORMAT("T.writes(%s)", at_but(k, nest->output, draw(&k->tape, 3) - 1, "0"))
                    : "";
+    case 7:
+    case 8:
+        return FORMAT("T.sblock_attr({\"layout_free_placeholders\": [%s]})", in->name);
     default:
         return "";
     }
@@ -141,14 +189,20 @@ void add_nest(Kernel *k, Nest nest)
 {
     const int count = nest.spatial + nest.reduce;
     const bool is_free = !nest.is_ordered && count;
-    const int rotation = is_free && one_in(&k->tape, 6) ? 1 : 0;
-    const int oddity = is_free ? draw(&k->tape, 32) - (32 - REPEATED - 1) : 0;
-    const Spelling spelling = oddity > 0 ? (Spelling)oddity : PLAIN;
+    const Spelling spelling = is_free ? random_spelling(k, &nest) : PLAIN;
+    const int rotation = is_free && spelling < LET && one_in(&k->tape, 6) ? 1 : 0;
     int depth = 1;
     if (spelling == REPEATED)
         add_line(k, depth++, "for again in range(2):");
-    for (int n = 0; n < count; n++)
+    for (int n = 0; n < count; n++) {
         add_line(k, depth++, loop_line(k, &nest, (n + rotation) % count, spelling));
+        if (n == 0 && spelling == LET)
+            add_line(k, depth, "first: T.let = i0");
+        if (n == 0 && spelling == NESTED)
+            add_line(k, depth++,
+                     FORMAT("with T.sblock(\"O%d%s\"):\n    first = T.axis.spatial(%s, i0)",
+                            k->stage, k->suffix, spell_typed(k, nest.extents[0], 0)));
+    }
     if (nest.guard)
         add_line(k, depth++, FORMAT("if %s:", nest.guard));
     add_line(k, depth++, FORMAT("with T.sblock(\"S%d%s\"):", k->stage, k->suffix));
@@ -156,12 +210,32 @@ void add_nest(Kernel *k, Nest nest)
         add_line(k, depth, axis_line(k, &nest, i, spelling));
     if (nest.where)
         add_line(k, depth, FORMAT("T.where(%s)", nest.where));
-    add_line(k, depth, wrong_declaration(k, &nest));
+    add_line(k, depth, odd_declaration(k, &nest));
     if (nest.init) {
         add_line(k, depth, "with T.init():");
         add_line(k, depth + 1, nest.init);
     }
     add_line(k, depth, nest.body);
+}
+
+void add_store(Kernel *k, const Array *out, const char *value)
+{
+    Nest nest = nest_over(out);
+    nest.body = FORMAT("%s = %s", at(k, out), value);
+    add_nest(k, nest);
+}
+
+static void add_stage(Kernel *k)
+{
+    const Stage stage = one_in(&k->tape, 4) ? random_construct(k) : random_operator(k);
+    if (k->previous && k->previous != k->last && one_in(&k->tape, 5)) { /* a second branch */
+        k->last->is_param = true;
+        k->last = k->previous;
+    }
+    if (k->last->rank && one_in(&k->tape, 24))
+        k->last = add_view(k, k->last);
+    k->previous = k->last;
+    (k->last->rank ? stage : add_reshape)(k, k->last);
 }
 
 static const char *declaration(Kernel *k, const Array *array)
@@ -173,14 +247,19 @@ static const char *declaration(Kernel *k, const Array *array)
                     array->rank == 1      ? ","
                     : i + 1 < array->rank ? ", "
                                           : "");
-    text_printf(&text, "), \"%s\")", array->dtype);
+    text_printf(&text, "), \"%s\"", array->dtype);
+    if (array->base)
+        text_printf(&text, ", data=%s.data", array->base->name);
+    if (array->base_offset)
+        text_printf(&text, ", elem_offset=%d", array->base_offset);
+    text_add_char(&text, ')');
     return text_string(&text);
 }
 
 const char *kernel_text(Arena *arena, const Case *c)
 {
     Kernel kernel = {.arena = arena, .tape = c->input, .body = {.arena = arena}}, *k = &kernel;
-    Array input = {.dtype = one_in(&k->tape, 2) ? "float32" : "int32"};
+    Array input = {.dtype = random_dtype(k)};
     input.rank = (draw(&k->tape, 5) + 5) / 3;
     for (int i = 0; i < input.rank; i++)
         input.shape[i] = random_extent(k);
@@ -195,9 +274,14 @@ const char *kernel_text(Arena *arena, const Case *c)
     k->last->is_param = true;
     k->is_wide = is_wide;
 
-    Text params = {.arena = arena}, allocs = {.arena = arena};
+    for (const Array *array = k->arrays; array < k->arrays + k->array_count; array++)
+        if (array->base)
+            array->base->is_param |= array->is_param;
+    Text params = {.arena = arena}, allocs = {.arena = arena}, views = {.arena = arena};
     for (const Array *array = k->arrays; array < k->arrays + k->array_count; array++) {
-        if (array->is_param)
+        if (array->base)
+            text_printf(&views, "    %s = T.decl_buffer%s\n", array->name, declaration(k, array));
+        else if (array->is_param)
             text_printf(&params, "%s%s: T.Buffer%s", params.length ? ", " : "", array->name,
                         declaration(k, array));
         else
@@ -205,6 +289,7 @@ const char *kernel_text(Arena *arena, const Case *c)
                         declaration(k, array));
     }
     return FORMAT("n = TypeVar(\"n\")\nm = TypeVar(\"m\")\n@T.prim_func(s_tir=True)\n"
-                  "def main(%s):\n%s%s",
-                  text_string(&params), text_string(&allocs), text_string(&k->body));
+                  "def main(%s):\n%s%s%s",
+                  text_string(&params), text_string(&allocs), text_string(&views),
+                  text_string(&k->body));
 }

@@ -6,18 +6,20 @@
 #include "ir/base/text.h"
 #include "tests/soak/soak.h"
 
-enum { MAX_RANK = 3, MAX_AXES = 5, MAX_ARRAYS = 1 + 5 * MAX_STAGES };
+enum { MAX_RANK = 3, MAX_AXES = 5, MAX_ARRAYS = 1 + 8 * MAX_STAGES };
 
 typedef struct {
     const char *symbol; /* or NULL */
     int offset;
 } Extent;
 
-typedef struct {
+typedef struct Array {
     const char *name, *dtype;
     Extent shape[MAX_RANK];
     int rank;
     bool is_param, has_gaps;
+    struct Array *base; /* the array that it is a view of, or NULL */
+    int base_offset;
 } Array;
 
 typedef struct {
@@ -40,6 +42,7 @@ typedef struct {
     /* The loop `partial` may start late, take steps, stop early or end with the loop before it. */
     int partial, start, step, shortfall;
     bool is_triangular;
+    const char *end;   /* of the loop `partial`, in the place of its extent */
     bool is_ordered;   /* its loops must stay as plainly written */
     bool is_scan;      /* its first axis says so */
     const char *where; /* over the loops' variables */
@@ -51,17 +54,31 @@ typedef struct {
 
 /* kernel.c */
 Extent random_extent(Kernel *k);
+const char *random_dtype(Kernel *k);
+bool is_float(const Array *array);
+const char *constant(Kernel *k, const Array *like, int value);
 const char *spell(Kernel *k, Extent extent, int more);
 Array *add_array(Kernel *k, const char *prefix, Array like, bool is_param);
 Array *add_result(Kernel *k, Array like);
 /* The array at the axes v0, v1...; but for `index` in the dimension `dim`. */
 const char *at(Kernel *k, const Array *array);
 const char *at_but(Kernel *k, const Array *array, int dim, const char *index);
+Array *add_indices(Kernel *k, const char *prefix, Extent length); /* a parameter */
 Nest nest_over(const Array *output);
 void add_line(Kernel *k, int depth, const char *lines);
 void add_nest(Kernel *k, Nest nest);
 
+void add_store(Kernel *k, const Array *out, const char *value); /* to every element */
+
+/* A stage reads `in`, which has at least one dimension. */
+typedef void (*Stage)(Kernel *k, const Array *in);
+
 /* operators.c */
-void add_stage(Kernel *k);
+Stage random_operator(Kernel *k);
+void add_reshape(Kernel *k, const Array *in); /* of any rank */
+
+/* constructs.c */
+Stage random_construct(Kernel *k);
+Array *add_view(Kernel *k, Array *base);
 
 #endif

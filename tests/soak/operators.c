@@ -1,18 +1,12 @@
-/* The kinds of stage that random kernels are made of. */
+/* The stages of random kernels that stand for the operators of a model. */
 #include "tests/soak/kernel.h"
-
-static void add_store(Kernel *k, const Array *out, const char *value)
-{
-    Nest nest = nest_over(out);
-    nest.body = FORMAT("%s = %s", at(k, out), value);
-    add_nest(k, nest);
-}
 
 /* An earlier array of the same shape if there is one, so that stages have several consumers. */
 static const Array *partner(Kernel *k, const Array *in)
 {
     for (const Array *other = k->arrays; other < in; other++) {
-        bool is_alike = !other->has_gaps && other->rank == in->rank && other->dtype == in->dtype;
+        bool is_alike =
+            !other->has_gaps && other->rank == in->rank && same_text(other->dtype, in->dtype);
         for (int i = 0; i < in->rank && is_alike; i++)
             is_alike = other->shape[i].symbol == in->shape[i].symbol &&
                        other->shape[i].offset == in->shape[i].offset;
@@ -24,14 +18,58 @@ static const Array *partner(Kernel *k, const Array *in)
 
 static void add_map(Kernel *k, const Array *in)
 {
-    static const char *const forms[][2] = {
-        {"", " + 1"}, {"", " * 2"}, {"T.max(", ", 0)"}, {"3 - ", ""}};
+    static const char *const forms[][2] = {{"", " + 1"},       {"", " * 2"},
+                                           {"T.max(", ", 0)"}, {"3 - ", ""},
+                                           {"", ""},           {"T.min(T.max(", ", 0), 6)"}};
     const int form = draw(&k->tape, COUNT_OF(forms) + 3);
     const char *value =
         form < COUNT_OF(forms)
             ? FORMAT("%s%s%s", forms[form][0], at(k, in), forms[form][1])
             : FORMAT("%s %c %s", at(k, in), "+-*"[form - COUNT_OF(forms)], at(k, partner(k, in)));
     add_store(k, add_result(k, *in), value);
+}
+
+/* Another element type, a mask of booleans, or a built-in function. */
+static void add_conversion(Kernel *k, const Array *in)
+{
+    static const char *const float_calls[] = {"tanh", "fabs", "floor", "sigmoid"};
+    const char *x = at(k, in);
+    Array out = *in;
+    const int kind = draw(&k->tape, 4);
+    if (kind == 0 && is_float(in)) {
+        add_store(k, add_result(k, out), FORMAT("T.%s(%s)", DRAW_FROM(&k->tape, float_calls), x));
+    } else if (kind <= 1) {
+        out.dtype = "bool";
+        const Array *mask = add_array(k, "M", out, one_in(&k->tape, 4));
+        add_store(k, mask, FORMAT("%s > 1", x));
+        k->suffix = "m";
+        add_store(k, add_result(k, *in),
+                  FORMAT("T.Select(%s, %s, %s)", at(k, mask), x, constant(k, in, 2)));
+    } else {
+        out.dtype = random_dtype(k);
+        /* Built code leaves the cast of a float that is out of range undefined. */
+        add_store(k, add_result(k, out),
+                  FORMAT("T.Cast(\"%s\", %s)", out.dtype,
+                         is_float(in) ? FORMAT("T.min(T.max(%s, 0), 100)", x) : x));
+    }
+}
+
+/* A producer, and a consumer of a sliding window of it. */
+static void add_stencil(Kernel *k, const Array *in)
+{
+    const int dim = draw(&k->tape, in->rank), reach = 1 + draw(&k->tape, 2);
+    Array wider = *in;
+    wider.shape[dim].offset += reach;
+    Array *padded = add_array(k, "P", wider, false);
+    const char *clamped = FORMAT("T.min(v%d, %s)", dim, spell(k, in->shape[dim], -1));
+    add_store(k, padded, FORMAT("%s + 1", at_but(k, in, dim, clamped)));
+    Array *source = k->previous;
+    k->previous = padded;
+    k->suffix = "w";
+    add_store(
+        k, add_result(k, *in),
+        FORMAT("%s - %s", at(k, padded), at_but(k, padded, dim, FORMAT("v%d + %d", dim, reach))));
+    k->previous = source;
 }
 
 /* Reverses, shifts, rotates, slices, pads, strides, repeats or gathers along one dimension. */
@@ -55,8 +93,9 @@ static void add_movement(Kernel *k, const Array *in)
             FORMAT("%s - %s", at(k, in), at_but(k, in, dim, FORMAT("T.min(%s + 1, %s)", v, top)));
     } else if (kind == 2) {
         out.shape[dim].offset += 2;
-        value = FORMAT("T.if_then_else(1 <= %s and %s < %s, %s, 0)", v, v, spell(k, extent, 1),
-                       at_but(k, in, dim, FORMAT("%s - 1", v)));
+        value = FORMAT("T.%s(1 <= %s and %s < %s, %s, %s)",
+                       one_in(&k->tape, 4) ? "Select" : "if_then_else", v, v, spell(k, extent, 1),
+                       at_but(k, in, dim, FORMAT("%s - 1", v)), constant(k, in, 0));
     } else if (kind == 3 && !extent.symbol) {
         out.shape[dim].offset = (extent.offset + 1) / 2;
         value = at_but(k, in, dim, FORMAT("%s * 2", v));
@@ -64,8 +103,7 @@ static void add_movement(Kernel *k, const Array *in)
         out.shape[dim].offset *= 2;
         value = at_but(k, in, dim, FORMAT("%s // 2", v));
     } else if (kind == 5) {
-        const Array *indices =
-            add_array(k, "X", (Array){NULL, "int32", {extent}, 1, .is_param = true}, true);
+        const Array *indices = add_indices(k, "X", extent);
         value = at_but(k, in, dim, FORMAT("%s[%s]", indices->name, v));
     } else {
         value = at_but(k, in, dim, FORMAT("%s - %s", top, v));
@@ -74,7 +112,7 @@ static void add_movement(Kernel *k, const Array *in)
 }
 
 /* Transposes, flattens or broadcasts. */
-static void add_reshape(Kernel *k, const Array *in)
+void add_reshape(Kernel *k, const Array *in)
 {
     Array out = *in;
     const char *value = at(k, in);
@@ -195,17 +233,20 @@ static void add_accumulation(Kernel *k, Array *out, const Extent *lengths, int c
                              const char *term)
 {
     static const struct {
-        const char *init, *before, *between, *after;
+        const char *init; /* NULL for the lowest value */
+        const char *before, *between, *after;
     } reducers[] = {
-        {"0", "", " + ", ""}, {"0", "", " + ", ""},           {"0", "", " + ", ""},
-        {"5", "", " + ", ""}, {"-1000", "T.max(", ", ", ")"}, {"1", "T.min(", ", ", ")"},
-        {"0", "", " - ", ""}, {"1", "-", " + ", ""}, /* whose order matters */
+        {"0", "", " + ", ""}, {"0", "", " + ", ""},        {"0", "", " + ", ""},
+        {"5", "", " + ", ""}, {NULL, "T.max(", ", ", ")"}, {"1", "T.min(", ", ", ")"},
+        {"0", "", " - ", ""}, {"1", "3 - ", " + ", ""}, /* whose order matters */
     };
     const int kind = draw(&k->tape, COUNT_OF(reducers));
     Nest nest = nest_over(out);
     nest.reduce = count;
     memcpy(nest.extents + nest.spatial, lengths, sizeof *lengths * (size_t)count);
-    nest.init = FORMAT("%s = %s", at(k, out), reducers[kind].init);
+    nest.init = FORMAT("%s = %s", at(k, out),
+                       reducers[kind].init ? reducers[kind].init
+                                           : FORMAT("T.min_value(\"%s\")", out->dtype));
     nest.body = FORMAT("%s = %s%s%s%s%s", at(k, out), reducers[kind].before, at(k, out),
                        reducers[kind].between, term, reducers[kind].after);
     nest.is_ordered = kind == COUNT_OF(reducers) - 1;
@@ -258,6 +299,8 @@ static void add_contraction(Kernel *k, const Array *in)
     const char *term =
         convolves ? FORMAT("%s * %s[%s]", at_but(k, in, dim, FORMAT("v%d + %s", dim, r)), w, r)
                   : FORMAT("%s * %s[%s, v%d]", at_but(k, in, dim, r), w, r, dim);
+    if (is_float(in) && one_in(&k->tape, 8)) /* which is not 0 where its operand is */
+        term = FORMAT("T.exp(T.min(%s, 1))", term);
     Array *product = add_result(k, out);
     add_accumulation(k, product, &length, 1, term);
     if (!one_in(&k->tape, 3))
@@ -298,8 +341,8 @@ static void add_scan(Kernel *k, const Array *in)
     Nest nest = nest_over(out);
     nest.is_ordered = true;
     nest.is_scan = dim == 0 && one_in(&k->tape, 3);
-    nest.body = FORMAT("%s = T.if_then_else(0 < v%d, %s, 0) + %s", at(k, out), dim,
-                       at_but(k, out, dim, FORMAT("v%d - 1", dim)), at(k, in));
+    nest.body = FORMAT("%s = T.if_then_else(0 < v%d, %s, %s) + %s", at(k, out), dim,
+                       at_but(k, out, dim, FORMAT("v%d - 1", dim)), constant(k, in, 0), at(k, in));
     add_nest(k, nest);
 }
 
@@ -352,8 +395,7 @@ static void add_update(Kernel *k, const Array *in)
 
 static void add_scatter(Kernel *k, const Array *in)
 {
-    const Array *indices =
-        add_array(k, "X", (Array){NULL, "int32", {in->shape[0]}, 1, .is_param = true}, true);
+    const Array *indices = add_indices(k, "X", in->shape[0]);
     const Array *out = add_result(k, *in);
     add_store(k, out, "0");
     k->suffix = "u";
@@ -364,20 +406,15 @@ static void add_scatter(Kernel *k, const Array *in)
     add_nest(k, nest);
 }
 
-void add_stage(Kernel *k)
+Stage random_operator(Kernel *k)
 {
-    static void (*const stages[])(Kernel *, const Array *) = {
-        add_map,         add_map,       add_map,           add_movement,     add_movement,
-        add_movement,    add_reshape,   add_reduction,     add_reduction,    add_contraction,
-        add_contraction, add_argmax,    add_scan,          add_update,       add_update,
-        add_scatter,     add_movement,  add_contraction,   add_partial_pair, add_partial_pair,
-        add_placement,   add_placement, add_normalization, add_patch,
+    static const Stage stages[] = {
+        add_map,         add_map,        add_map,           add_movement,     add_movement,
+        add_movement,    add_reshape,    add_reduction,     add_reduction,    add_contraction,
+        add_contraction, add_argmax,     add_scan,          add_update,       add_update,
+        add_scatter,     add_movement,   add_contraction,   add_partial_pair, add_partial_pair,
+        add_placement,   add_placement,  add_normalization, add_patch,        add_stencil,
+        add_stencil,     add_conversion,
     };
-    const int kind = draw(&k->tape, COUNT_OF(stages));
-    if (k->previous && k->previous != k->last && one_in(&k->tape, 5)) { /* a second branch */
-        k->last->is_param = true;
-        k->last = k->previous;
-    }
-    k->previous = k->last;
-    (k->last->rank ? stages[kind] : add_reshape)(k, k->last);
+    return DRAW_FROM(&k->tape, stages);
 }

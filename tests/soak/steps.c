@@ -7,7 +7,9 @@
  *   %r  the index of a read     %R  the buffer of a read      %a  a dimension of its output
  *   %i  a map of its output     %I  a map of its axes         %p  a number for each axis
  *   %o  an order of its output  %O  an order of its axes      %w  a region for its first read
- *   %t  the type of its output  %s  the loop last named       %(a|b)  one of the texts
+ *   %t  the type of its output  %s  the loop last named       %g  the factor last named
+ *   %d  a reader of the last %c %m  a loop around several     %q  a stage for each of those
+ *   %Q  an order of those       %0  its outermost loop        %(a|b)  one of the texts
  *
  * A few kinds are several steps, of which the last would seldom apply by chance. The last two kinds
  * are the judge's: the default rules of a target, and printing the kernel to go on with what is
@@ -100,6 +102,29 @@ static const struct {
         "- fold_storage: {block: %b, axis: %a, factor: %f}"},
     {4, "split: {loop: %L, factors: [null, 4], as: [outer, inner]}\n"
         "- tensorize: {block_or_loop: inner, tensor_intrin: %(copy|increment|sum)_%t}"},
+    {3, "annotate: {block_or_loop: %m, ann_key: software_pipeline_stage, ann_val: %q}\n"
+        "- annotate: {block_or_loop: %s, ann_key: software_pipeline_order, ann_val: %Q}"},
+    {4, "split: {loop: %l, factors: [null, %f], as: [tile, _]}\n"
+        "- reverse_compute_at: {block: %c, loop: tile}"},
+    {4, "fuse: {loops: [%l, %n], as: flat}\n"
+        "- split: {loop: flat, factors: [null, %(%f|6|7)], as: [tile, _]}\n"
+        "- reverse_compute_at: {block: %c, loop: tile}"},
+    {4, "reverse_compute_at: {block: %c, loop: %l, preserve_unit_loops: " KEEP "}\n"
+        "- reverse_compute_at: {block: %d, loop: %s, preserve_unit_loops: " KEEP "}"},
+    {3, "split: {loop: %C, factors: [null, %f], as: [tile, _]}\n"
+        "- compute_at: {block: %b, loop: tile}"},
+    {3, "split: {loop: %0, factors: [null, %f], as: [group, lane]}\n"
+        "- bind: {loop: group, thread_axis: blockIdx.x}\n"
+        "- bind: {loop: lane, thread_axis: threadIdx.x}"},
+    {5, "split: {loop: %0, factors: [null, %f], as: [group, lane]}\n"
+        "- bind: {loop: group, thread_axis: blockIdx.x}\n"
+        "- bind: {loop: lane, thread_axis: threadIdx.x}\n"
+        "- cache_read: {block: %b, read_buffer_index: %r, storage_scope: "
+        "%(shared|shared|shared|local), "
+        "as: fetch}\n"
+        "- compute_at: {block: fetch, loop: %(group|lane), preserve_unit_loops: true}\n"
+        "- split: {loop: fetch.-1, factors: [null, %(%g|%g|%g|%f)], as: [_, helper]}\n"
+        "- bind: {loop: helper, thread_axis: threadIdx.%(x|x|x|x|y)}"},
     {1, "sample_perfect_tile: {loop: %l, n: 2, as: [tiles, size]}\n"
         "- split: {loop: %s, factors: [tiles, size]}"},
     {1, "sample_compute_location: {block: %b, as: place}\n- compute_at: {block: %b, loop: place}"},
@@ -112,7 +137,7 @@ _Static_assert(COUNT_OF(kinds) <= MAX_STEP_KINDS, "a Tally has a row for each ki
 typedef struct {
     const Block *block;
     const char *selector;
-    int loops; /* around it, within its scope */
+    Stmts loops; /* around it, within its scope */
 } Site;
 
 typedef struct {
@@ -120,7 +145,8 @@ typedef struct {
     Tape tape;
     LIST_OF(Site) sites;
     const Site *site;
-    int depth; /* of the loop last named */
+    const Site *consumer; /* last named */
+    int depth, factor;    /* of the loop, and the factor, last named */
     Text out;
     bool is_stuck;
 } Filler;
@@ -135,6 +161,8 @@ const char *step_kind_name(Arena *arena, int kind)
     const char *template = kinds[kind].template;
     if (starts_with(template, "split: {tail"))
         return "split with a tail";
+    if (strstr(template, "software_pipeline"))
+        return "annotate a pipeline";
     Text name = {.arena = arena};
     for (const char *step = template; step; step = strstr(step, "\n- ")) {
         step += name.length ? strlen("\n- ") : 0;
@@ -143,13 +171,14 @@ const char *step_kind_name(Arena *arena, int kind)
     return text_string(&name);
 }
 
-static void collect_sites(Filler *f, const Stmt *s, int loops)
+static void collect_sites(Filler *f, const Stmt *s, Stmts loops)
 {
     if (s->kind == STMT_SEQ) {
         EACH (i, s->seq)
             collect_sites(f, s->seq.items[i], loops);
     } else if (s->kind == STMT_FOR) {
-        collect_sites(f, s->loop.body, loops + 1);
+        PUSH(f->arena, loops, s);
+        collect_sites(f, s->loop.body, loops);
     } else if (s->kind == STMT_IF) {
         collect_sites(f, s->branch.then, loops);
         if (s->branch.otherwise)
@@ -157,8 +186,8 @@ static void collect_sites(Filler *f, const Stmt *s, int loops)
     } else if (s->kind == STMT_BLOCK) {
         PUSH(f->arena, f->sites, (Site){s->block, s->block->name, loops});
         if (s->block->init)
-            collect_sites(f, s->block->init, 0);
-        collect_sites(f, s->block->body, 0);
+            collect_sites(f, s->block->init, (Stmts){0});
+        collect_sites(f, s->block->body, (Stmts){0});
     }
 }
 
@@ -187,14 +216,14 @@ static bool feeds(const Block *producer, const Block *consumer)
 
 typedef enum { ANY_OTHER, CONSUMER, PRODUCER } Relation;
 
-static const Site *related_site(Filler *f, Relation relation)
+static const Site *related_site(Filler *f, const Site *site, Relation relation)
 {
     const int first = draw(&f->tape, f->sites.count);
     EACH (i, f->sites) {
         const Site *other = &f->sites.items[(first + i) % f->sites.count];
-        if (other != f->site &&
-            (relation == ANY_OTHER || (relation == CONSUMER ? feeds(f->site->block, other->block)
-                                                            : feeds(other->block, f->site->block))))
+        if (other != site &&
+            (relation == ANY_OTHER || (relation == CONSUMER ? feeds(site->block, other->block)
+                                                            : feeds(other->block, site->block))))
             return other;
     }
     f->is_stuck = true;
@@ -210,9 +239,35 @@ static int pick(Filler *f, int count)
 
 static void put_loop(Filler *f, const Site *site, int depth)
 {
-    f->depth = depth < 0 ? pick(f, site->loops) : depth;
-    f->is_stuck |= f->depth >= site->loops;
+    f->depth = depth < 0 ? pick(f, site->loops.count) : depth;
+    f->is_stuck |= f->depth >= site->loops.count;
     text_printf(&f->out, "\"%s.%d\"", site->selector, f->depth);
+}
+
+static int part_count(const Filler *f, int depth)
+{
+    return stmt_parts(f->arena, f->site->loops.items[depth]->loop.body).count;
+}
+
+static void put_shared_loop(Filler *f)
+{
+    int depth = 0;
+    while (depth < f->site->loops.count && part_count(f, depth) < 2)
+        depth++;
+    put_loop(f, f->site, depth);
+}
+
+/* Stages mostly rise, and the order is mostly that of the text. */
+static void put_pipeline(Filler *f, bool is_stages)
+{
+    const int count = f->is_stuck ? 0 : part_count(f, f->depth);
+    const bool is_odd = one_in(&f->tape, 4);
+    text_add_char(&f->out, '[');
+    for (int i = 0, stage = 0; i < count; i++) {
+        stage = is_odd ? draw(&f->tape, 3) : stage + (i > 0 && !one_in(&f->tape, 3));
+        text_printf(&f->out, "%s%d", i ? ", " : "", is_stages ? stage : (i + is_odd) % count);
+    }
+    text_add_char(&f->out, ']');
 }
 
 static void put_order(Filler *f, int count, const char *prefix)
@@ -273,9 +328,25 @@ static void put_field(Filler *f, char letter)
     const int rank = block->writes.count ? block->writes.items[0].ranges.count : 0;
     switch (letter) {
     case 'b':
+        text_printf(&f->out, "\"%s\"", f->site->selector);
+        break;
     case 'c':
-        text_printf(&f->out, "\"%s\"",
-                    (letter == 'b' ? f->site : related_site(f, CONSUMER))->selector);
+    case 'd':
+        f->consumer = related_site(f, letter == 'c' ? f->site : f->consumer, CONSUMER);
+        text_printf(&f->out, "\"%s\"", f->consumer->selector);
+        break;
+    case '0':
+        put_loop(f, f->site, 0);
+        break;
+    case 'm':
+        put_shared_loop(f);
+        break;
+    case 'q':
+    case 'Q':
+        put_pipeline(f, letter == 'q');
+        break;
+    case 'g':
+        text_add_int(&f->out, f->factor);
         break;
     case 'l':
     case 'n':
@@ -285,18 +356,18 @@ static void put_field(Filler *f, char letter)
         put_loop(f, f->site, f->depth);
         break;
     case 'L':
-        put_loop(f, f->site, f->site->loops - 1);
+        put_loop(f, f->site, f->site->loops.count - 1);
         break;
     case 'k':
         f->is_stuck |= !block->init;
         break;
     case 'C':
     case 'P':
-        put_loop(f, related_site(f, letter == 'C' ? CONSUMER : PRODUCER), -1);
+        put_loop(f, related_site(f, f->site, letter == 'C' ? CONSUMER : PRODUCER), -1);
         break;
     case 'x':
     case 'y':
-        put_loop(f, related_site(f, ANY_OTHER), letter == 'x' ? -1 : f->depth);
+        put_loop(f, related_site(f, f->site, ANY_OTHER), letter == 'x' ? -1 : f->depth);
         break;
     case 'r':
     case 'a':
@@ -331,7 +402,8 @@ static void put_field(Filler *f, char letter)
         text_add_char(&f->out, ']');
         break;
     default:
-        text_add_int(&f->out, (const int[]){2, 3, 4, 2, 1, 5}[draw(&f->tape, 6)]);
+        f->factor = (const int[]){2, 3, 4, 2, 1, 5}[draw(&f->tape, 6)];
+        text_add_int(&f->out, f->factor);
     }
 }
 
@@ -366,11 +438,15 @@ static bool is_sequel(RandomStep previous, int kind)
         {"compute_at", "align_bounds"},
         {"compute_at", "align_extent"},
         {"compute_at", "async"},
+        {"compute_at", "annotate: {block_or_loop: %m"},
+        {"reverse_compute_at", "annotate: {block_or_loop: %m"},
         {"store_root", "fold_storage"},
         {"store_at", "fold_storage"},
         {"fold_storage", "cache_"},
         {"fold_storage", "reverse_compute"},
         {"loop_partition", "cache_"},
+        {"loop_partition", "fuse:"},
+        {"cache_write", "reverse_compute_at"},
         {"atomic", "parallel"},
         {"atomic", "vectorize"},
         {"annotate:", "unannotate"},
@@ -400,7 +476,7 @@ RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep pre
 {
     Filler f = {.arena = arena, .tape = tape, .out = {.arena = arena}};
     const int kind = draw_kind(&f.tape, previous);
-    collect_sites(&f, stmt_body(func->body), 0);
+    collect_sites(&f, stmt_body(func->body), (Stmts){0});
     number_namesakes(&f);
     int first = pick(&f, f.sites.count);
     EACH (i, f.sites)
