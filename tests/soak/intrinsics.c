@@ -38,7 +38,8 @@ static void add_pair(Text *text, int kind, const char *dtype)
 
 const char *soak_intrinsics_text(Arena *arena)
 {
-    static const char *const dtypes[] = {"int32", "float32", "int8", "int64", "float16", "float64"};
+    static const char *const dtypes[] = {"int32", "float32", "int8",   "uint8",
+                                         "int64", "float16", "float64"};
     Text text = {.arena = arena};
     for (int kind = 0; kind < COUNT_OF(kinds); kind++)
         for (int i = 0; i < COUNT_OF(dtypes); i++)

@@ -3,18 +3,23 @@
 
 #include <stdlib.h>
 
+/* The cost of a case grows with the product of its extents, for the validator as well: it seeks
+ * counterexamples at sizes of 64 and more. So few are large or symbolic, and none are both. */
 Extent random_extent(Kernel *k)
 {
-    static const Extent extents[] = {{NULL, 4}, {NULL, 2}, {NULL, 3}, {NULL, 8}, {NULL, 5},
-                                     {NULL, 6}, {NULL, 1}, {NULL, 7}, {NULL, 4}, {NULL, 12},
-                                     {"n", 0},  {"m", 0},  {"n", 2}};
-    static const Extent large[] = {{NULL, 16}, {NULL, 33}, {NULL, 16}, {NULL, 32}, {NULL, 64}};
-    static const Extent huge[] = {{NULL, 128}, {NULL, 257}, {NULL, 1030}};
-    const int choice = draw(&k->tape, COUNT_OF(extents) + 1);
-    if (choice < COUNT_OF(extents) || k->has_large_extent)
-        return extents[choice % COUNT_OF(extents)];
-    k->has_large_extent = true;
-    return one_in(&k->tape, 16) ? DRAW_FROM(&k->tape, huge) : DRAW_FROM(&k->tape, large);
+    static const int small[] = {4, 2, 3, 8, 5, 6, 1, 7, 4, 12, 4}, large[] = {16, 33, 16, 32, 64};
+    static const int huge[] = {128, 257, 1030};
+    static const Extent symbolic[] = {{"n", 0}, {"m", 0}, {"n", 0}, {"n", 2}};
+    if (k->symbolic_extents && !one_in(&k->tape, 3)) {
+        k->symbolic_extents--;
+        return DRAW_FROM(&k->tape, symbolic);
+    }
+    if (k->large_extents && !one_in(&k->tape, 3)) {
+        k->large_extents--;
+        return (Extent){NULL, one_in(&k->tape, 8) ? DRAW_FROM(&k->tape, huge)
+                                                  : DRAW_FROM(&k->tape, large)};
+    }
+    return (Extent){NULL, small[draw(&k->tape, k->is_small ? COUNT_OF(small) : 5)]};
 }
 
 const char *random_dtype(Kernel *k)
@@ -260,7 +265,11 @@ const char *kernel_text(Arena *arena, const Case *c)
 {
     Kernel kernel = {.arena = arena, .tape = c->input, .body = {.arena = arena}}, *k = &kernel;
     Array input = {.dtype = random_dtype(k)};
-    input.rank = (draw(&k->tape, 5) + 5) / 3;
+    input.rank = DRAW_FROM(&k->tape, ((const int[]){1, 1, 2, 2, 2, 2, 3}));
+    const int scale = draw(&k->tape, 20);
+    k->is_small = scale < 14;
+    k->symbolic_extents = scale < 14 || scale == 19 ? 0 : 1 + (scale > 16);
+    k->large_extents = scale == 19;
     for (int i = 0; i < input.rank; i++)
         input.shape[i] = random_extent(k);
     const bool is_wide = one_in(&k->tape, 4);

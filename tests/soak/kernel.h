@@ -27,10 +27,11 @@ typedef struct {
     Tape tape;
     Array arrays[MAX_ARRAYS];
     int array_count, stage;
-    Array *last, *previous; /* what the latest stage wrote, and what it read */
-    const char *suffix;     /* of the name of a stage's second block */
-    bool is_wide;           /* constant extents are int64 */
-    bool has_large_extent;  /* one is allowed, to keep the runs short */
+    Array *last, *previous;              /* what the latest stage wrote, and what it read */
+    const char *suffix;                  /* of the name of a stage's second block */
+    bool is_wide;                        /* constant extents are int64 */
+    int symbolic_extents, large_extents; /* how many more it may have */
+    bool is_small;                       /* it never has either */
     Text body;
 } Kernel;
 

@@ -72,7 +72,20 @@ static void add_stencil(Kernel *k, const Array *in)
     k->previous = source;
 }
 
-/* Reverses, shifts, rotates, slices, pads, strides, repeats or gathers along one dimension. */
+/* A Select guards a scalar load as an if_then_else does. */
+static void add_padding(Kernel *k, const Array *in)
+{
+    const int dim = draw(&k->tape, in->rank);
+    Array out = *in;
+    out.shape[dim].offset += 2;
+    const char *choice = one_in(&k->tape, 4) ? "Select" : "if_then_else";
+    add_store(k, add_result(k, out),
+              FORMAT("T.%s(1 <= v%d and v%d < %s, %s, %s)", choice, dim, dim,
+                     spell(k, in->shape[dim], 1), at_but(k, in, dim, FORMAT("v%d - 1", dim)),
+                     constant(k, in, 0)));
+}
+
+/* Reverses, shifts, rotates, slices, strides, repeats or gathers along one dimension. */
 static void add_movement(Kernel *k, const Array *in)
 {
     const int dim = draw(&k->tape, in->rank);
@@ -91,11 +104,7 @@ static void add_movement(Kernel *k, const Array *in)
     } else if (kind <= 1) {
         value =
             FORMAT("%s - %s", at(k, in), at_but(k, in, dim, FORMAT("T.min(%s + 1, %s)", v, top)));
-    } else if (kind == 2) {
-        out.shape[dim].offset += 2;
-        value = FORMAT("T.%s(1 <= %s and %s < %s, %s, %s)",
-                       one_in(&k->tape, 4) ? "Select" : "if_then_else", v, v, spell(k, extent, 1),
-                       at_but(k, in, dim, FORMAT("%s - 1", v)), constant(k, in, 0));
+
     } else if (kind == 3 && !extent.symbol) {
         out.shape[dim].offset = (extent.offset + 1) / 2;
         value = at_but(k, in, dim, FORMAT("%s * 2", v));
@@ -414,7 +423,7 @@ Stage random_operator(Kernel *k)
         add_contraction, add_argmax,     add_scan,          add_update,       add_update,
         add_scatter,     add_movement,   add_contraction,   add_partial_pair, add_partial_pair,
         add_placement,   add_placement,  add_normalization, add_patch,        add_stencil,
-        add_stencil,     add_conversion,
+        add_stencil,     add_conversion, add_padding,
     };
     return DRAW_FROM(&k->tape, stages);
 }

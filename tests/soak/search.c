@@ -45,10 +45,11 @@ static void fill_tapes(uint64_t *state, Tape *tapes, int count)
 
 Case case_of_seed(uint64_t seed)
 {
+    static const Policy policies[] = {KEEP_ALL, KEEP_ALL, KEEP_HARMLESS, KEEP_PROVED, KEEP_PROVED};
     uint64_t state = next_random(&seed);
     Case c = {.stage_count = 1 + (int)(next_random(&state) % MAX_STAGES)};
     c.try_count = 1 + (int)(next_random(&state) % MAX_TRIES);
-    c.policy = (Policy)(next_random(&state) % POLICY_COUNT);
+    c.policy = policies[next_random(&state) % COUNT_OF(policies)];
     fill_tapes(&state, &c.input, 1);
     fill_tapes(&state, c.stages, c.stage_count);
     fill_tapes(&state, c.tries, c.try_count);

@@ -35,7 +35,7 @@ typedef enum {
     KEEP_ALL,      /* as a plain recipe does */
     KEEP_HARMLESS, /* as a recipe of optional steps does */
     KEEP_PROVED,   /* so that no warning about one step hides a fault of the next */
-    POLICY_COUNT
+
 } Policy;
 
 typedef struct {

@@ -7,9 +7,10 @@
  *   %r  the index of a read     %R  the buffer of a read      %a  a dimension of its output
  *   %i  a map of its output     %I  a map of its axes         %p  a number for each axis
  *   %o  an order of its output  %O  an order of its axes      %w  a region for its first read
- *   %t  the type of its output  %s  the loop last named       %g  the factor last named
+ *   %t  an intrinsic like it    %s  the loop last named       %g  the factor last named
  *   %d  a reader of the last %c %m  a loop around several     %q  a stage for each of those
- *   %Q  an order of those       %0  its outermost loop        %(a|b)  one of the texts
+ *   %Q  an order of those       %0  its outermost loop        %W  a loop of a consumer's window
+ *   %z  nothing, if it pads     %(a|b)  one of the texts
  *
  * A few kinds are several steps, of which the last would seldom apply by chance. The last two kinds
  * are the judge's: the default rules of a target, and printing the kernel to go on with what is
@@ -61,16 +62,17 @@ static const struct {
     {8, "rfactor: %k{loop: %(%l|%L|%L), factor_axis: %(0|-1|1)}"},
     {2, "set_scope: {block: %b, buffer_index: 0, storage_scope: %(local|shared)}"},
     {1, "storage_align: {block: %b, buffer_index: 0, axis: %a, factor: 8, offset: %f}"},
-    {3, "rolling_buffer: {block: %b, write_buffer_index: 0}"},
+    {1, "rolling_buffer: {block: %b, write_buffer_index: 0}"},
     {4, "transform_layout: {block: %b, buffer: [write, 0], index_map: %i%(|, pad_value: 0|, "
         "pad_value: 0|, assume_injective_transform: true)}"},
     {3, "transform_block_layout: {block: %b, index_map: %I}"},
     {4, "pad_einsum: {block: %b, padding: %p}"},
-    {5, "decompose_padding: {block: %b, loop: %l}"},
+    {5, "decompose_padding: %z{block: %b, loop: %l}"},
     {2, "blockize: %(%l|%l|%l|[%b]|[%b, %c])"},
-    {4, "tensorize: {block_or_loop: %L, tensor_intrin: %(copy|increment|sum)_%t}"},
+    {4, "tensorize: {block_or_loop: %L, tensor_intrin: %t}"},
     {1, "annotate: {block_or_loop: %(%b|%l), ann_key: note, ann_val: 1}"},
-    {1, "unannotate: {block_or_loop: %b, ann_key: note}"},
+    {1, "annotate: {block_or_loop: %b, ann_key: note, ann_val: 1}\n"
+        "- unannotate: {block_or_loop: %b, ann_key: note}"},
     {2, "annotate_buffer_access: {block: %b, buffer_index: 0, buf_type: read, gen_new_ranges: %w}"},
     {1, "unsafe_hide_buffer_access: {block: %b, buf_type: %(read|write), buf_index_array: [0]}"},
 
@@ -96,12 +98,18 @@ static const struct {
     {1, "memoize: %b"},
     {1, "allow_race_conditions: %b"},
 
-    {8, "compute_at: {block: %b, loop: %C, preserve_unit_loops: true}\n"
+    {8, "compute_at: {block: %b, loop: %W, preserve_unit_loops: true}\n"
         "- rolling_buffer: {block: %b, write_buffer_index: 0}"},
-    {2, "compute_at: {block: %b, loop: %C}\n- store_root: %b\n"
+    {4, "split: {loop: %W, factors: [null, %f], as: [tile, _]}\n"
+        "- compute_at: {block: %b, loop: tile, preserve_unit_loops: true}\n"
+        "- rolling_buffer: {block: %b, write_buffer_index: 0}"},
+    {3, "compute_at: {block: %b, loop: %(%W|%W|%C)}\n- store_root: %b\n"
         "- fold_storage: {block: %b, axis: %a, factor: %f}"},
     {4, "split: {loop: %L, factors: [null, 4], as: [outer, inner]}\n"
-        "- tensorize: {block_or_loop: inner, tensor_intrin: %(copy|increment|sum)_%t}"},
+        "- tensorize: {block_or_loop: inner, tensor_intrin: %t}"},
+    {3, "split: %k{loop: %L, factors: [null, 4], as: [outer, inner]}\n"
+        "- decompose_reduction: {block: %b, loop: outer}\n"
+        "- tensorize: {block_or_loop: inner, tensor_intrin: %t}"},
     {3, "annotate: {block_or_loop: %m, ann_key: software_pipeline_stage, ann_val: %q}\n"
         "- annotate: {block_or_loop: %s, ann_key: software_pipeline_order, ann_val: %Q}"},
     {4, "split: {loop: %l, factors: [null, %f], as: [tile, _]}\n"
@@ -322,6 +330,42 @@ static void put_region(Filler *f)
     text_add(&f->out, "]\"");
 }
 
+/* One of intrinsics.c that has the outline of the block's store; it need not match in full. */
+static void put_intrinsic(Filler *f)
+{
+    const Stmt *store = f->site->block->body;
+    const Expr *value = store->kind == STMT_STORE ? store->store.value : NULL;
+    const char *name = NULL;
+    if (value && value->kind == EXPR_LOAD)
+        name = "copy";
+    else if (value && expr_is_op(value, OP_ADD) && !value->b->mentions)
+        name = "increment";
+    else if (value && expr_is_op(value, OP_ADD) && has_reduce_axis(f->site->block) &&
+             value->b->kind == EXPR_LOAD)
+        name = "sum";
+    f->is_stuck |= !name;
+    if (name)
+        text_printf(&f->out, "%s_%s", name, DTYPE_NAME(value->dtype));
+}
+
+/* The loop of a consumer along which it reads several cells of the block's output. */
+static void put_window_loop(Filler *f)
+{
+    const Site *consumer = related_site(f, f->site, CONSUMER);
+    const Regions reads = consumer->block->reads;
+    EACH (i, reads)
+        EACH (dim, reads.items[i].ranges) {
+            const Range range = reads.items[i].ranges.items[dim];
+            if (regions_find(f->site->block->writes, reads.items[i].buffer) >= 0 &&
+                range.extent->kind == EXPR_INT &&
+                (range.extent->value > 1 || expr_is_op(range.min, OP_ADD))) {
+                put_loop(f, consumer, dim);
+                return;
+            }
+        }
+    f->is_stuck = true;
+}
+
 static void put_field(Filler *f, char letter)
 {
     const Block *block = f->site->block;
@@ -392,8 +436,14 @@ static void put_field(Filler *f, char letter)
         put_region(f);
         break;
     case 't':
-        f->is_stuck |= !rank;
-        text_add(&f->out, rank ? DTYPE_NAME(block->writes.items[0].buffer->dtype) : "");
+        put_intrinsic(f);
+        break;
+    case 'W':
+        put_window_loop(f);
+        break;
+    case 'z':
+        f->is_stuck |= block->body->kind != STMT_STORE ||
+                       !expr_is_call(block->body->store.value, BUILTIN_IF_THEN_ELSE);
         break;
     case 'p':
         text_add_char(&f->out, '[');
@@ -449,7 +499,7 @@ static bool is_sequel(RandomStep previous, int kind)
         {"cache_write", "reverse_compute_at"},
         {"atomic", "parallel"},
         {"atomic", "vectorize"},
-        {"annotate:", "unannotate"},
+
         {"rfactor", "bind"},
         {"bind", "cache_"},
         {"cache_read", "bind"},
