@@ -243,12 +243,21 @@ static void add_stage(Kernel *k)
     (k->last->rank ? stage : add_reshape)(k, k->last);
 }
 
+/* Python evaluates a signature before TVM sees it, so arithmetic on a size stands in quotes. */
+static const char *spell_declared(Kernel *k, const Array *array, Extent extent)
+{
+    const char *text = spell_typed(k, extent, 0);
+    return array->is_param && !array->base && extent.symbol && extent.offset
+               ? FORMAT("\"%s\"", text)
+               : text;
+}
+
 static const char *declaration(Kernel *k, const Array *array)
 {
     Text text = {.arena = k->arena};
     text_add(&text, "((");
     for (int i = 0; i < array->rank; i++)
-        text_printf(&text, "%s%s", spell_typed(k, array->shape[i], 0),
+        text_printf(&text, "%s%s", spell_declared(k, array, array->shape[i]),
                     array->rank == 1      ? ","
                     : i + 1 < array->rank ? ", "
                                           : "");
