@@ -14,7 +14,9 @@ static void write_file(const char *path, const char *heading, const char *text)
     }
 }
 
-static const char imports[] = "from typing import TypeVar\nfrom tvm.script import tirx as T";
+static const char imports[] = "from __future__ import annotations\n"
+                              "from typing import TypeVar\n"
+                              "from tvm.script import tirx as T";
 
 void export_intrinsics(const char *folder)
 {

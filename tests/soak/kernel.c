@@ -134,7 +134,11 @@ static const char *loop_line(Kernel *k, const Nest *nest, int i, Spelling spelli
         end = nest->end;
     if (nest->is_triangular)
         end = FORMAT("T.min(i%d + 1, %s)", i - 1, end);
-    return FORMAT("for i%d in range(%d, %s, %d):", i, nest->start + shift, end, nest->step);
+    const char *step = "";
+    if (nest->step != 1) /* TVM builds no loop whose step is narrower than its variable */
+        step = k->is_wide || nest->extents[i].symbol ? FORMAT(", T.int64(%d)", nest->step)
+                                                     : FORMAT(", %d", nest->step);
+    return FORMAT("for i%d in range(%d, %s%s):", i, nest->start + shift, end, step);
 }
 
 static const char *axis_line(Kernel *k, const Nest *nest, int i, Spelling spelling)
@@ -243,21 +247,12 @@ static void add_stage(Kernel *k)
     (k->last->rank ? stage : add_reshape)(k, k->last);
 }
 
-/* Python evaluates a signature before TVM sees it, so arithmetic on a size stands in quotes. */
-static const char *spell_declared(Kernel *k, const Array *array, Extent extent)
-{
-    const char *text = spell_typed(k, extent, 0);
-    return array->is_param && !array->base && extent.symbol && extent.offset
-               ? FORMAT("\"%s\"", text)
-               : text;
-}
-
 static const char *declaration(Kernel *k, const Array *array)
 {
     Text text = {.arena = k->arena};
     text_add(&text, "((");
     for (int i = 0; i < array->rank; i++)
-        text_printf(&text, "%s%s", spell_declared(k, array, array->shape[i]),
+        text_printf(&text, "%s%s", spell_typed(k, array->shape[i], 0),
                     array->rank == 1      ? ","
                     : i + 1 < array->rank ? ", "
                                           : "");

@@ -31,7 +31,7 @@ static const struct {
          "%(||, index: -2)}"},
     {5, "compute_inline: %T%b"},
     {5, "reverse_compute_inline: %b"},
-    {5, "fuse_reduction_epilogue: %k{reduction_block: %b, epilogue_block: %c}"},
+    {8, "fuse_reduction_epilogue: %k{reduction_block: %b, epilogue_block: %c}"},
     {3, "cache_read: {block: %b, read_buffer_index: %r, storage_scope: " SCOPE
         "%(|||, consumer_blocks: [%b])}"},
     {3, "cache_write: {block: %b, write_buffer_index: 0, storage_scope: " SCOPE
@@ -94,7 +94,7 @@ static const struct {
         "- fold_storage: {block: %b, axis: %a, factor: %f}"},
     {4, "split: {loop: %4, factors: [null, 4], as: [outer, inner]}\n"
         "- tensorize: {block_or_loop: inner, tensor_intrin: %t}"},
-    {3, "split: %k{loop: %4, factors: [null, 4], as: [outer, inner]}\n"
+    {8, "split: %k{loop: %4, factors: [null, 4], as: [outer, inner]}\n"
         "- decompose_reduction: {block: %b, loop: outer}\n"
         "- tensorize: {block_or_loop: inner, tensor_intrin: %t}"},
     {3, "annotate: {block_or_loop: %m, ann_key: software_pipeline_stage, ann_val: %q}\n"
@@ -176,6 +176,7 @@ static bool is_sequel(RandomStep previous, int kind)
         {"bind", "cache_"},
         {"cache_read", "bind"},
         {"split", "reorder:"},
+        {"decompose_reduction", "split: {loop: %4"},
     };
     for (int i = 0; previous.text && i < COUNT_OF(sequels); i++)
         if (starts_with(previous.text, sequels[i][0]) &&
