@@ -19,7 +19,7 @@ Extent random_extent(Kernel *k)
         return (Extent){NULL, one_in(&k->tape, 8) ? DRAW_FROM(&k->tape, huge)
                                                   : DRAW_FROM(&k->tape, large)};
     }
-    return (Extent){NULL, small[draw(&k->tape, k->is_small ? COUNT_OF(small) : 5)]};
+    return (Extent){NULL, small[draw(&k->tape, k->is_small ? COUNT_OF(small) : 3)]};
 }
 
 const char *random_dtype(Kernel *k)
@@ -270,10 +270,11 @@ const char *kernel_text(Arena *arena, const Case *c)
     Kernel kernel = {.arena = arena, .tape = c->input, .body = {.arena = arena}}, *k = &kernel;
     Array input = {.dtype = random_dtype(k)};
     input.rank = DRAW_FROM(&k->tape, ((const int[]){1, 1, 2, 2, 2, 2, 3}));
-    const int scale = draw(&k->tape, 20);
-    k->is_small = scale < 14;
-    k->symbolic_extents = scale < 14 || scale == 19 ? 0 : 1 + (scale > 16);
-    k->large_extents = scale == 19;
+    const int percentile = draw(&k->tape, 100);
+    k->is_small = percentile < 80;
+    k->large_extents = percentile >= 96;
+    if (!k->is_small && !k->large_extents)
+        k->symbolic_extents = percentile >= 90 && input.rank < 3 ? 2 : 1;
     for (int i = 0; i < input.rank; i++)
         input.shape[i] = random_extent(k);
     const bool is_wide = one_in(&k->tape, 4);

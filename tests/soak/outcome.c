@@ -48,7 +48,7 @@ Ending end_schedule(Judge *j, const Func **result)
  * these, n - 2 and m - 2 are both negative. */
 static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Func *after)
 {
-    static const int sizes[][2] = {{1, 1}, {4, 2}, {5, 7}};
+    static const int sizes[][2] = {{1, 1}, {4, 2}, {13, 5}};
     const Exprs symbols = func_symbols(arena, before);
     Verdict verdict = {.outcome = VERIFY_UNDECIDED, .code = "assertion"};
     for (int run = 0; run < (symbols.count ? COUNT_OF(sizes) : 1); run++) {

@@ -12,6 +12,9 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { CPU_SECONDS_A_CASE = 10 };
 
@@ -24,6 +27,10 @@ Search *search_new(void)
         exit(2);
     }
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+#ifdef __GLIBC__ /* or else each case faults in the pages that the last one gave back */
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+#endif
     return search;
 }
 
@@ -45,7 +52,8 @@ static void fill_tapes(uint64_t *state, Tape *tapes, int count)
 
 Case case_of_seed(uint64_t seed)
 {
-    static const Policy policies[] = {KEEP_ALL, KEEP_ALL, KEEP_HARMLESS, KEEP_PROVED, KEEP_PROVED};
+    static const Policy policies[] = {KEEP_ALL,    KEEP_ALL,    KEEP_ALL,    KEEP_HARMLESS,
+                                      KEEP_PROVED, KEEP_PROVED, KEEP_PROVED, KEEP_PROVED};
     uint64_t state = next_random(&seed);
     Case c = {.stage_count = 1 + (int)(next_random(&state) % MAX_STAGES)};
     c.try_count = 1 + (int)(next_random(&state) % MAX_TRIES);
