@@ -11,7 +11,7 @@ typedef struct {
     Map in_force, reported;
     LIST_OF(const void *) definitions;
     const Stmt *user;
-    UndefinedNames found;
+    Flaws found;
 } Names;
 
 static void define(Names *names, const void *entity)
@@ -34,14 +34,21 @@ static void use(Names *names, const void *entity, const char *name)
     if (map_get(&names->in_force, entity) || map_get(&names->reported, entity))
         return;
     map_put(names->arena, &names->reported, entity, entity);
-    PUSH(names->arena, names->found, (UndefinedName){name, names->user, false});
+    PUSH(names->arena, names->found,
+         (Flaw){"undefined-name",
+                arena_printf(names->arena, "%s is used, but nothing defines it", name),
+                names->user});
 }
 
 static void use_indices(Names *names, const Buffer *buffer, Exprs indices)
 {
     for (int i = 0; i < indices.count - 1; i++)
         if (indices.items[i]->dtype.lanes != 1)
-            PUSH(names->arena, names->found, (UndefinedName){buffer->name, names->user, true});
+            PUSH(names->arena, names->found,
+                 (Flaw){"malformed",
+                        arena_printf(names->arena, "only the last index of %s may be a vector",
+                                     buffer->name),
+                        names->user});
 }
 
 static void use_expr(Visitor *v, const Expr *e)
@@ -76,6 +83,25 @@ static void define_matched(Names *names, const Buffer *buffer)
     define(names, buffer);
 }
 
+static void use_match(Names *names, Match match)
+{
+    const Ranges ranges = match.source.ranges;
+    const Exprs shape = match.buffer->shape;
+    use(names, match.source.buffer, match.source.buffer->name);
+    bool fits = shape.count <= ranges.count;
+    for (int i = 0, d = shape.count - ranges.count; i < ranges.count && fits; i++, d++)
+        fits = ranges.items[i].extent->kind != EXPR_INT ||
+               (d >= 0 && shape.items[d]->kind != EXPR_INT) ||
+               ranges.items[i].extent->value == (d < 0 ? 1 : shape.items[d]->value);
+    if (!fits)
+        PUSH(names->arena, names->found,
+             (Flaw){"malformed",
+                    arena_printf(names->arena,
+                                 "%s does not have the shape of the part of %s that it matches",
+                                 match.buffer->name, match.source.buffer->name),
+                    names->user});
+}
+
 static void enter_block(Names *names, const Block *block)
 {
     EACH (i, block->axes)
@@ -85,8 +111,7 @@ static void enter_block(Names *names, const Block *block)
     EACH (i, block->allocs)
         define(names, block->allocs.items[i]);
     EACH (i, block->matches) {
-        use(names, block->matches.items[i].source.buffer,
-            block->matches.items[i].source.buffer->name);
+        use_match(names, block->matches.items[i]);
         define_matched(names, block->matches.items[i].buffer);
     }
     Regions regions = block->reads;
@@ -130,7 +155,7 @@ static void use_stmt(Visitor *v, const Stmt *s)
         define(names, s->buffer);
 }
 
-UndefinedNames find_undefined_names(Arena *arena, const Func *func)
+Flaws find_flaws(Arena *arena, const Func *func)
 {
     Names names = {.base = {use_stmt, use_expr}, .arena = arena};
     EACH (i, func->params)

@@ -5,14 +5,15 @@
 #include "ir/analysis/access.h"
 
 typedef struct {
-    const char *name;
-    const Stmt *user;          /* the first statement that uses it */
-    bool has_misplaced_vector; /* it is defined, but an index before its last has several lanes */
-} UndefinedName;
-typedef LIST_OF(UndefinedName) UndefinedNames;
+    const char *code;
+    const char *message;
+    const Stmt *user; /* the first statement that has it */
+} Flaw;
+typedef LIST_OF(Flaw) Flaws;
 
-/* The variables and buffers that are used where no definition is in force. */
-UndefinedNames find_undefined_names(Arena *arena, const Func *func);
+/* What would keep the printed function from being read: a variable or a buffer that is used where
+ * no definition is in force, a vector before the last index, a match of another size. */
+Flaws find_flaws(Arena *arena, const Func *func);
 
 /* The accesses under a block that are shown to leave its T.reads and T.writes, one for each buffer.
  */

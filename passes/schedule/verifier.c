@@ -8,9 +8,8 @@
 
 static const char *name_fault(Arena *arena, const Func *func)
 {
-    const UndefinedNames undefined = find_undefined_names(arena, func);
-    return undefined.count ? arena_printf(arena, "nothing defines %s", undefined.items[0].name)
-                           : NULL;
+    const Flaws flaws = find_flaws(arena, func);
+    return flaws.count ? flaws.items[0].message : NULL;
 }
 
 static const char *id_fault(Arena *arena, const Func *func)

@@ -90,7 +90,7 @@ const Expr *unknown_value(Dataflow *f, const Access *access, const char *why);
 /* `e`, a part of `access` over its axes, with each load replaced by what it sees. */
 const Expr *resolve_loads(Dataflow *f, const Access *access, const Expr *e);
 /* The value of a map at the indices of `load`; and `e` with all maps so replaced, or NULL if that
- * is large. */
+ * is large or holds an unknown value. */
 const Expr *unfold(const Dataflow *f, const Expr *load);
 const Expr *unfold_all(const Dataflow *f, const Expr *e);
 /* Whichever iteration of the loops from `depth` on stores a cell, it stores the same value. */

@@ -4,18 +4,14 @@
 #include "ir/query.h"
 #include "passes/validate/validate.h"
 
-Findings find_undefined(Arena *arena, const Func *func)
+Findings find_malformed(Arena *arena, const Func *func)
 {
     Findings findings = {0};
-    const UndefinedNames undefined = find_undefined_names(arena, func);
-    EACH (i, undefined) {
+    const Flaws flaws = find_flaws(arena, func);
+    EACH (i, flaws) {
         PUSH(arena, findings,
-             finding_new(arena, FINDING_FAULT, "undefined-name", NULL, NULL,
-                         undefined.items[i].has_misplaced_vector
-                             ? "only the last index of %s may be a vector"
-                             : "%s is used, but nothing defines it",
-                         undefined.items[i].name));
-        PUSH(arena, LAST(findings).culprits, undefined.items[i].user);
+             (Finding){FINDING_FAULT, flaws.items[i].code, flaws.items[i].message, .buffer = NULL});
+        PUSH(arena, LAST(findings).culprits, flaws.items[i].user);
     }
     return findings;
 }

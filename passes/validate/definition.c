@@ -115,6 +115,8 @@ static const Expr *unfold_expr(Rewriter *r, const Expr *e)
     if (!(e->holds & HAS_LOAD) || --u->fuel < 0)
         return e;
     const Definition *d = definition_loaded(u->f, e);
+    if (d && !d->values.count)
+        u->fuel = -1; /* two unknown values are not equal for having one name */
     return d && d->values.count && !d->fold ? unfold_expr(r, unfold(u->f, e)) : expr_map(r, e);
 }
 

@@ -187,8 +187,12 @@ static bool stands_in_for(const Proof *proof, const Pair *pair, int position, Ra
         return true;
     const int at = domain_find(pair->new->domain,
                                subst_find(&pair->witness, pair->old->domain.items[position].var));
-    *range = at < 0 ? *range : pair->new->domain.items[at].range;
-    return at >= 0;
+    if (at < 0 || (is_invariant(program, range->min) &&
+                   expr_subst(proof->arena, range->min, &pair->witness) !=
+                       pair->new->domain.items[at].range.min))
+        return false;
+    *range = pair->new->domain.items[at].range;
+    return true;
 }
 
 static bool runs_same_instances(Proof *proof, const Pair *pair)

@@ -45,7 +45,7 @@ static void check_read(Dataflow *f, const Usage *usage, const Access *read, int 
                         read->buffer->name);
         if (concurrent >= 0 && uncovered == ANSWER_EXAMPLE &&
             read_uncovered(arena, read, writes, concurrent + 1).answer == ANSWER_EXAMPLE &&
-            read_uncovered(arena, read, writes, concurrent).answer == ANSWER_NEVER)
+            read_uncovered(arena, read, writes, concurrent).answer != ANSWER_EXAMPLE)
             finding = finding_of_dependence(
                 arena, m,
                 dependence_solve(
@@ -54,6 +54,7 @@ static void check_read(Dataflow *f, const Usage *usage, const Access *read, int 
                 "race",
                 arena_printf(arena, "the iterations of %s cannot run at once",
                              stmt_label(arena, read->loops.items[concurrent])));
+        finding.loop = concurrent >= 0 ? read->loops.items[concurrent]->id : 0;
         findings_add(arena, findings, finding);
         return;
     }

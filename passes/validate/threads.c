@@ -211,10 +211,10 @@ void find_foreign_reads(Dataflow *f, const Usage *usage, Findings *findings)
 {
     const StorageScope scope = usage->buffer->scope;
     const bool is_global = scope_is_global(scope) || scope.kind == SCOPE_TEXTURE;
-    const AccessRefs all =
-        usage->writes.count && (is_global || !usage->is_param) && usage->buffer->shape.count
-            ? distinct_accesses(f->arena, usage->all)
-            : (AccessRefs){0};
+    const AccessRefs all = usage->writes.count && (is_global || !usage->is_param) &&
+                                   usage->buffer != f->program->footprint.world
+                               ? distinct_accesses(f->arena, usage->all)
+                               : (AccessRefs){0};
     EACH (i, usage->writes)
         EACH (j, all) {
             const Access *write = usage->writes.items[i], *other = all.items[j];

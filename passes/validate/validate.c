@@ -253,14 +253,14 @@ static void settle_doubts(Validator *v, int from, int to, Findings doubts, Findi
     }
 }
 
-/* No proof speaks of a function that uses a name where nothing defines it. */
-static Findings new_undefined_names(Arena *arena, const History *history)
+/* No proof speaks of a function that is malformed. */
+static Findings new_flaws(Arena *arena, const History *history)
 {
-    Findings found = find_undefined(arena, LAST(history->versions).func);
-    if (!found.count || find_undefined(arena, history->versions.items[0].func).count)
+    Findings found = find_malformed(arena, LAST(history->versions).func);
+    if (!found.count || find_malformed(arena, history->versions.items[0].func).count)
         return (Findings){0};
     int index = 1;
-    while (!(found = find_undefined(arena, history->versions.items[index].func)).count)
+    while (!(found = find_malformed(arena, history->versions.items[index].func)).count)
         index++;
     found.items[0].version = index;
     return SLICE(Findings, found, 0, 1);
@@ -272,7 +272,7 @@ Findings validate(Arena *arena, const History *history)
     Validator v = {arena, history, func_facts(arena, LAST(history->versions).func),
                    NEW_ARRAY(arena, const Func *, count),
                    NEW_ARRAY(arena, const Comparison *, count)};
-    Findings findings = new_undefined_names(arena, history);
+    Findings findings = new_flaws(arena, history);
     if (findings.count)
         return findings;
     const Comparison *whole = compare_with_first(&v, count - 1);
@@ -297,7 +297,7 @@ Findings validate(Arena *arena, const History *history)
 
 Findings validate_alone(Arena *arena, const Func *func)
 {
-    Findings findings = find_undefined(arena, func);
+    Findings findings = find_malformed(arena, func);
     if (findings.count)
         return findings;
     Program *program = program_new(arena, func, func_facts(arena, func));

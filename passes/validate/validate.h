@@ -35,8 +35,9 @@ Findings validate(Arena *arena, const History *history);
 /* All the findings about a function as it stands. */
 Findings validate_alone(Arena *arena, const Func *func);
 
-/* declarations.c: names that nothing defines; and blocks that touch more than they declare. */
-Findings find_undefined(Arena *arena, const Func *func);
+/* declarations.c: what keeps a function from being read; and blocks that touch more than they
+ * declare. */
+Findings find_malformed(Arena *arena, const Func *func);
 Findings find_undeclared(Arena *arena, const Func *func);
 
 #endif
