@@ -368,10 +368,11 @@ static Solution ask(Dependence *m, const Expr *condition, bool wants_example)
     }
     if (condition)
         PUSH(arena, conditions, condition);
-    if (wants_example)
-        return solve(arena, domain, conditions);
-    return (Solution){.answer = is_impossible(arena, domain, conditions) ? ANSWER_NEVER
-                                                                         : ANSWER_UNDECIDED};
+    const Solution found =
+        wants_example ? solve(arena, domain, conditions) : (Solution){.answer = ANSWER_UNDECIDED};
+    return found.answer == ANSWER_UNDECIDED && is_impossible(arena, domain, conditions)
+               ? (Solution){.answer = ANSWER_NEVER}
+               : found;
 }
 
 Solution dependence_solve(Dependence *m, const Expr *condition)

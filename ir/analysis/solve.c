@@ -556,8 +556,6 @@ Solution solve(Arena *arena, Domain domain, Exprs conditions)
         return general.answer == ANSWER_UNDECIDED ? attempt_by_cases(q, sizes, (Ints){0}, tangled)
                                                   : general;
 
-    if (is_impossible_with_products(q))
-        return (Solution){.answer = ANSWER_NEVER};
     for (int t = 0; t < COUNT_OF(trials); t++) {
         Ints values = {0};
         EACH (i, sizes)

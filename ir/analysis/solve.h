@@ -26,7 +26,8 @@ typedef struct {
 /* The variables of `domain` lie in their ranges; all others are symbolic sizes or scalars. */
 Solution solve(Arena *arena, Domain domain, Exprs conditions);
 
-bool is_impossible(Arena *arena, Domain domain, Exprs conditions); /* seeks no example */
+bool is_impossible(Arena *arena, Domain domain,
+                   Exprs conditions); /* seeks no example, and knows more of products */
 
 int64_t solution_value(const Solution *solution, const Expr *var); /* 0 if it plays no part */
 

@@ -175,6 +175,25 @@ static Subst inverse_of(Analyzer *an, const IterMap *map, Domain box, Exprs cell
     return inverse;
 }
 
+/* The merged block has one store for each cell, so a broadcast cannot be written. */
+static void require_one_reader_per_cell(Schedule *s, Analyzer *an, Consumer consumer,
+                                        const IterMap *map, Domain box)
+{
+    if (iter_map_holds(an, consumer.load->args, box, NULL, ITER_MAP_BIJECTIVE))
+        return;
+    const int mark = analyzer_mark(an);
+    analyzer_bind_domain(an, box);
+    const Expr *padding;
+    const Subst round_trip = inverse_of(an, map, box, consumer.load->args, &padding);
+    EACH (i, box)
+        if (!can_prove_equal(an, round_trip.values.items[i], box.items[i].var))
+            refuse_unsafe(s, NODES(consumer.block),
+                          "instances of {0} that differ in %s read the same cell %s, and only one "
+                          "of them would be left",
+                          box.items[i].var->name, expr_text(s->arena, consumer.load));
+    analyzer_restore(an, mark);
+}
+
 /* Where `cell` is what an instance in the box reads. `axes` are the producer's. */
 static const Expr *guard_of(Analyzer *an, const IterMap *map, Domain box, const Subst *inverse,
                             Domain axes, Exprs cell, const Expr *padding)
@@ -246,6 +265,7 @@ MovedConsumer consumer_move(Schedule *s, Consumer consumer, const Stmt *producer
         refuse(s, NODES(consumer.block),
                "the indices of %s in {0} are not independent splits and fusions of its axes",
                expr_text(arena, consumer.load));
+    require_one_reader_per_cell(s, an, consumer, &map, box);
 
     const Expr *padding;
     const Subst inverse = inverse_of(an, &map, box, store->store.indices, &padding);

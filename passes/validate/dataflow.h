@@ -18,12 +18,13 @@ typedef struct {
     Exprs starts;
     Domain terms; /* the slowest first */
     Exprs filters;
-    int part;      /* of the state, that this definition is */
-    bool commutes; /* the terms may come in any order */
-    Op op;         /* with `term`, if the one value is `state op term` */
-    const Expr *term;
-    Subst axes;     /* the store's own variables, by the parameters */
-    int first_loop; /* it is complete within one iteration of so many loops */
+    int part;              /* of the state, that this definition is */
+    bool commutes;         /* the terms may come in any order */
+    Op op;                 /* with `term`, if the one value is `state op term` */
+    const Expr *term;      /* of an argmax, a tuple with an item for each part */
+    const Expr *selection; /* of an argmax: `values`, over the state and the term alone */
+    Subst axes;            /* the store's own variables, by the parameters */
+    int first_loop;        /* it is complete within one iteration of so many loops */
 } Fold;
 
 typedef struct {
@@ -96,9 +97,12 @@ const Expr *unfold_all(const Dataflow *f, const Expr *e);
 /* Whichever iteration of the loops from `depth` on stores a cell, it stores the same value. */
 bool stores_one_value(Dataflow *f, const Access *store, int depth);
 const Expr *state_part(Arena *arena, DType dtype, int part);
+const Expr *tuple_of(Arena *arena, Exprs items);
 
 /* fold.c. The stores that fold together with `store`, itself included; none if it is a map. */
 AccessRefs fold_updates(Dataflow *f, const Access *store);
+/* Two stores that add terms to one reduction, and so may be taken to run one after the other. */
+bool are_fellow_updates(Dataflow *f, const Access *a, const Access *b);
 /* Fills in d->fold and d->values, over axes; returns what is wrong, or NULL. */
 const char *fold_define(Dataflow *f, Definition *d, AccessRefs updates);
 

@@ -229,6 +229,27 @@ static void abstract_list(Abstraction *a, Exprs *list)
         list->items[i] = over_params(a, list->items[i]);
 }
 
+const Expr *tuple_of(Arena *arena, Exprs items)
+{
+    return expr_call(arena, DT_FLOAT32, BUILTIN_LIKELY, items);
+}
+
+/* Each value of an argmax chooses between its part of the state and its part of the term. */
+static void split_selection(Arena *arena, Exprs values, Fold *fold)
+{
+    Exprs terms = {0}, places = {0};
+    EACH (i, values) {
+        const Expr *value = values.items[i], *state = state_part(arena, value->dtype, i);
+        if (value->kind != EXPR_SELECT || (value->b != state && value->c != state))
+            return;
+        PUSH(arena, terms, value->b == state ? value->c : value->b);
+        PUSH(arena, places, state_part(arena, value->dtype, values.count + i));
+    }
+    fold->selection = expr_replace(arena, tuple_of(arena, values), terms, places);
+    fold->op = OP_NE; /* which has no identity */
+    fold->term = fold->selection->mentions ? NULL : tuple_of(arena, terms);
+}
+
 static void abstract(Dataflow *f, Definition *d)
 {
     Abstraction a = {f, d, variables_by_cell(f, d->store)};
@@ -247,6 +268,8 @@ static void abstract(Dataflow *f, Definition *d)
         !reducer_split(f->arena, value, state_part(f->arena, value->dtype, 0), &d->fold->op,
                        &d->fold->term))
         d->fold->term = NULL;
+    if (d->values.count > 1 && d->fold->commutes)
+        split_selection(f->arena, d->values, d->fold);
     if (d->fold->terms.count)
         return;
     Exprs parts = {0};

@@ -32,6 +32,19 @@ static bool runs_with(const Access *a, const Access *b)
            access_shared_loops(a, b) == a->loops.count && exprs_equal(a->guards, b->guards);
 }
 
+bool are_fellow_updates(Dataflow *f, const Access *a, const Access *b)
+{
+    const Access *const sides[] = {a, b};
+    Op ops[2];
+    const Expr *term;
+    for (int i = 0; i < 2; i++)
+        if (sides[i]->stmt->kind != STMT_STORE ||
+            !reducer_split_store(f->arena, sides[i]->stmt, &ops[i], &term) ||
+            !are_commuting_updates(f->arena, sides[i], sides[i]))
+            return false;
+    return ops[0] == ops[1];
+}
+
 AccessRefs fold_updates(Dataflow *f, const Access *store)
 {
     AccessRefs all = {0}, alone = {0};
@@ -50,7 +63,8 @@ AccessRefs fold_updates(Dataflow *f, const Access *store)
             (other != store && other->buffer == store->buffer))
             continue;
         PUSH(f->arena, all, other);
-        is_alone &= other == store || !uses_accumulator(f, store, other);
+        is_alone &= other == store ||
+                    !(uses_accumulator(f, store, other) || uses_accumulator(f, other, store));
     }
     PUSH(f->arena, alone, store);
     return is_alone ? alone : all;
@@ -261,7 +275,8 @@ static bool inits_come_first(const Folding *g)
                   shared = access_shared_loops(init, g->store);
         if (depth > g->fold->first_loop)
             return false;
-        if (depth == shared || starts_at_origin(g, init))
+        if (depth == shared || starts_at_origin(g, init) ||
+            are_fellow_updates(g->f, init, g->store))
             continue;
         Dependence *m = dependence_new(g->arena, g->store, init, depth);
         if (!dependence_is_impossible(m, dependence_runs_first(m, 0, shared)))

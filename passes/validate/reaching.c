@@ -234,11 +234,20 @@ static Premises premises_in_bounds(const Search *s)
     return p;
 }
 
+static bool is_fellow(const Search *s, const Access *write)
+{
+    return s->updates.count == 1 && access_shared_loops(write, s->read) &&
+           are_fellow_updates(s->f, write, s->updates.items[0]);
+}
+
 static bool link_to(Search *s, const Access *write, Link *link)
 {
     Arena *arena = s->f->arena;
     const int shared = access_shared_loops(write, s->read);
-    const int level = s->updates.count ? depth_of_init(write, shared) : shared;
+    const Fold *fellow = is_fellow(s, write) ? definition_of(s->f, write)->fold : NULL;
+    const int level = fellow             ? (int)int_min(shared, fellow->first_loop)
+                      : s->updates.count ? depth_of_init(write, shared)
+                                         : shared;
     *link = (Link){write, level, expr_bool(arena, true), .is_exact = true};
     Exprs conditions = {0}, on_loops = {0};
     if (!cover_with_sliding(s->f, write, s->usage->cell, &link->depth, &conditions)) {
@@ -318,7 +327,7 @@ static bool is_disturbed(Search *s, int depth)
 {
     EACH (i, s->usage->writes) {
         const Access *write = &s->f->unwrapped[s->usage->writes.items[i]->order];
-        if (write->order > s->read->order && !is_among(s->updates, write) &&
+        if (write->order > s->read->order && !is_among(s->updates, write) && !is_fellow(s, write) &&
             may_precede(s->f->arena, write, s->read, depth, access_shared_loops(write, s->read)))
             return true;
         EACH (k, s->links)
@@ -339,7 +348,8 @@ static const Expr *linked_value(Search *s, const Link *link, bool *is_stable)
     Arena *arena = s->f->arena;
     const Definition *d = definition_of(s->f, link->write);
     const Domain domain = link->write->domain;
-    if (d->fold && d->fold->first_loop < access_shared_loops(link->write, s->read))
+    if (d->fold && d->fold->first_loop < access_shared_loops(link->write, s->read) &&
+        !is_fellow(s, link->write))
         return NULL;
     Exprs indices = s->usage->cell;
     EACH (i, d->context) {

@@ -19,6 +19,7 @@ typedef struct {
     int part;
     bool commutes;
     Op op;
+    const Expr *selection;
     Exprs values, starts, filters;
     const Expr *term; /* or NULL */
     Domain terms;
@@ -32,7 +33,10 @@ static Instance instantiate(const Dataflow *f, const Expr *load)
     const Definition *d = definition_loaded(f, load);
     const Fold *fold = as_fold(d);
     Subst at = subst_of(arena, d->params, load->args);
-    Instance in = {.part = fold->part, .commutes = fold->commutes, .op = fold->op};
+    Instance in = {.part = fold->part,
+                   .commutes = fold->commutes,
+                   .op = fold->op,
+                   .selection = fold->selection};
     EACH (i, fold->terms) {
         const VarRange own = fold->terms.items[i];
         PUSH(arena, in.stated, own.var);
@@ -128,10 +132,39 @@ typedef struct {
     bool has_depth_left;
 } Regrouping;
 
+static const Expr *start_of(Arena *arena, const Instance *in)
+{
+    return in->selection ? tuple_of(arena, in->starts) : in->starts.items[0];
+}
+
+/* The first item of a tuple stands for all, if they are parts of one fold at one cell. If all are
+ * choices by one condition, so is the tuple. */
+static const Expr *open_tuple(const Dataflow *f, Premises p, const Expr *tuple)
+{
+    const Expr *first = unfolded(f, p, tuple->args.items[0], true), *lead[3], *part[3];
+    const Definition *leader = definition_loaded(f, first);
+    Exprs arms[2] = {{0}};
+    EACH (i, tuple->args) {
+        const Expr *item = unfolded(f, p, tuple->args.items[i], true);
+        const Definition *d = definition_loaded(f, item);
+        if (is_choice(first, lead) && is_choice(item, part) && part[0] == lead[0]) {
+            PUSH(f->arena, arms[0], part[1]);
+            PUSH(f->arena, arms[1], part[2]);
+        } else if (!as_fold(leader) || !as_fold(d) || as_fold(d)->part != i ||
+                   d->store->block != leader->store->block ||
+                   !exprs_equal(item->args, first->args)) {
+            return tuple;
+        }
+    }
+    return leader ? first
+                  : expr_select(f->arena, lead[0], tuple_of(f->arena, arms[0]),
+                                tuple_of(f->arena, arms[1]));
+}
+
 static bool is_old_start(const Regrouping *g, Premises p, const Expr *e)
 {
     Proof *proof = g->proof;
-    const Expr *start = g->old->starts.items[0], *more = g->epilogue;
+    const Expr *start = start_of(proof->arena, g->old), *more = g->epilogue;
     if (!more)
         return values_equal_under(proof, p, start, e);
     return (is_neutral(proof->old, p, g->old->op, start, more) &&
@@ -149,8 +182,8 @@ static bool add_fold(Regrouping *g, Premises p, Instance around, const Expr *loa
 {
     Arena *arena = g->proof->arena;
     const Instance own = instantiate(g->proof->new, load);
-    if (!own.term || own.op != g->old->op ||
-        !add_result(g, p, around, own.starts.items[0], depth, is_partial))
+    if (!own.term || own.op != g->old->op || own.selection != g->old->selection ||
+        !add_result(g, p, around, start_of(arena, &own), depth, is_partial))
         return false;
     PUSH_ALL(arena, around.terms, own.terms);
     PUSH_ALL(arena, around.filters, own.filters);
@@ -176,9 +209,11 @@ static bool add_result(Regrouping *g, Premises p, Instance around, const Expr *e
     Arena *arena = g->proof->arena;
     const Dataflow *f = g->proof->new;
     const Expr *part[3];
-    if (is_partial ? is_neutral(f, p, g->old->op, e, g->start) : is_old_start(g, p, e))
+    /* To select from the start again changes nothing. */
+    if (is_partial && !g->old->selection ? is_neutral(f, p, g->old->op, e, g->start)
+                                         : is_old_start(g, p, e))
         return true;
-    e = unfolded(f, p, e, true);
+    e = g->old->selection ? open_tuple(f, p, e) : unfolded(f, p, e, true);
     if (!is_choice(e, part) || expr_reads_memory(part[0]))
         return as_fold(definition_loaded(f, e)) && g->runs.count < MOST_RUNS &&
                add_fold(g, p, around, e, depth, is_partial);

@@ -4,6 +4,8 @@
 
 #include "ir/query.h"
 
+#define SAME_ITEMS(a, b) ((a).count == (b).count && (!(a).count || (a).items == (b).items))
+
 typedef struct {
     const Func *func;
     Stmts parts;
@@ -87,4 +89,47 @@ bool slice_changes(Arena *arena, const Func **old, const Func **new)
     *old = with_params(arena, cuts[0], params);
     *new = with_params(arena, cuts[1], params);
     return true;
+}
+
+static bool is_select(const Expr *e)
+{
+    return e->kind == EXPR_SELECT;
+}
+
+static const Stmt *past_idle_loops(const Stmt *s)
+{
+    while (s->kind == STMT_FOR && expr_is_int(s->loop.extent, 1) && !(s->holds & HAS_JUMP) &&
+           !stmt_uses(s->loop.body, s->loop.var))
+        s = s->loop.body;
+    return s;
+}
+
+bool runs_alike(const Stmt *a, const Stmt *b)
+{
+    if (a == b || !a || !b)
+        return a == b;
+    a = past_idle_loops(a);
+    b = past_idle_loops(b);
+    if (a == b || a->kind != b->kind)
+        return a == b;
+    if (a->kind == STMT_FOR) /* a vector Select evaluates both arms */
+        return a->loop.var == b->loop.var && a->loop.min == b->loop.min &&
+               a->loop.extent == b->loop.extent && a->loop.step == b->loop.step &&
+               (a->loop.kind == b->loop.kind || b->loop.kind != LOOP_VECTORIZED ||
+                !stmt_has(b, NULL, is_select)) &&
+               runs_alike(a->loop.body, b->loop.body);
+    if (a->kind == STMT_IF)
+        return a->branch.condition == b->branch.condition &&
+               runs_alike(a->branch.then, b->branch.then) &&
+               runs_alike(a->branch.otherwise, b->branch.otherwise);
+    if (a->kind == STMT_BLOCK) {
+        const Block *x = a->block, *y = b->block;
+        return SAME_ITEMS(x->axes, y->axes) && SAME_ITEMS(x->allocs, y->allocs) &&
+               SAME_ITEMS(x->matches, y->matches) && x->predicate == y->predicate &&
+               runs_alike(x->init, y->init) && runs_alike(x->body, y->body);
+    }
+    bool is_alike = a->kind == STMT_SEQ && a->seq.count == b->seq.count;
+    for (int i = 0; is_alike && i < a->seq.count; i++)
+        is_alike = runs_alike(a->seq.items[i], b->seq.items[i]);
+    return is_alike;
 }
