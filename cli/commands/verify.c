@@ -92,12 +92,24 @@ static Span place_of(Verdict verdict)
     return (Span){span.source, offset, (uint32_t)strcspn(span.source->text + offset, "\n")};
 }
 
+static bool assumes_distinct_indices(const Diags *diags, const Func *func)
+{
+    EACH (i, diags->list) {
+        const Diag *diag = &diags->list.items[i];
+        if (diag->function && same_text(diag->code, "assumes-distinct-indices") &&
+            same_text(diag->function, func->name))
+            return true;
+    }
+    return false;
+}
+
 Status verify_change(Cli *cli, Arena *arena, const Func *before, const Func *after,
                      const struct Intrinsics *own)
 {
     VerifyOptions options;
     if (!read_options(cli, &options))
         return STATUS_BAD_INPUT;
+    options.distinct_scatters = assumes_distinct_indices(&cli->diags, before);
     before = intrinsics_describe(arena, own, before);
     after = intrinsics_describe(arena, own, after);
     const Verdict verdict = verify_funcs(cli->arena, before, after, &options);

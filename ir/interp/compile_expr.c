@@ -1,5 +1,5 @@
 /* Expressions. `and`, `or` and both kinds of choice evaluate only what they need, wherever the rest
- * could fault. */
+ * could fault; but a Select of vectors evaluates both arms. */
 #include "ir/interp/compiler.h"
 
 #include <math.h>
@@ -69,6 +69,7 @@ static void compile_arm(Compiler *c, const Expr *e, int lane, int result)
     merged->reached =
         (Reached){fmin(merged->reached.min, reached.min), fmax(merged->reached.max, reached.max)};
     merged->sources |= operand_sources(c, value);
+    merged->roundoff = fmax(merged->roundoff, operand_roundoff(c, value));
 }
 
 static Operand compile_choice(Compiler *c, const Expr *condition, const Expr *yes, const Expr *no,
@@ -83,6 +84,16 @@ static Operand compile_choice(Compiler *c, const Expr *condition, const Expr *ye
     compile_arm(c, no, lane, in_register(c, result));
     emit_label(c, end);
     return result;
+}
+
+static Operand compile_select(Compiler *c, const Expr *e, int lane)
+{
+    if (e->dtype.lanes == 1 && !varies_by_lane(c, e))
+        return compile_choice(c, e->a, e->b, e->c, lane);
+    const Expr *yes = expr_var(c->arena, "yes", e->dtype), *no = expr_var(c->arena, "no", e->dtype);
+    bind_scalar(c, yes, compile_expr(c, e->b, lane));
+    bind_scalar(c, no, compile_expr(c, e->c, lane));
+    return compile_choice(c, e->a, yes, no, lane);
 }
 
 static Operand compile_operation(Compiler *c, const Expr *e, int lane)
@@ -194,7 +205,7 @@ Operand compile_expr(Compiler *c, const Expr *e, int lane)
     case EXPR_CAST:
         return compile_cast(c, e->dtype, e->a->dtype, compile_expr(c, e->a, lane));
     case EXPR_SELECT:
-        return compile_choice(c, e->a, e->b, e->c, lane);
+        return compile_select(c, e, lane);
     case EXPR_RAMP: {
         const Operand steps = compile_cast(c, e->dtype, DT_INT64, CONSTANT(lane));
         const Operand base = compile_expr(c, e->a, 0);
@@ -204,6 +215,7 @@ Operand compile_expr(Compiler *c, const Expr *e, int lane)
         return compile_expr(c, e->a, 0);
     case EXPR_LET: {
         const Operands *outer = map_get(&c->variables, e->a);
+        note_lane_binding(c, e->a, e->b);
         bind_variable(c, e->a, compile_lanes(c, e->b));
         const Operand result = compile_expr(c, e->c, lane);
         map_put(c->arena, &c->variables, e->a, outer);

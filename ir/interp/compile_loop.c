@@ -3,7 +3,7 @@
  *
  * A loop over threads is an ordinary loop unless its iterations exchange data; then it forks.
  * Within a loop over some axis, another over the same axis starts no threads: each does its own
- * share. */
+ * share. In built code, all such loops have the extent of the launch. */
 #include "ir/interp/compiler.h"
 
 #include "ir/query.h"
@@ -35,7 +35,9 @@ static Plan plan_loop(Compiler *c, const Stmt *s)
     const Loop *loop = &s->loop;
     Plan plan = {.stmt = s, .axis = thread_axis(s), .step = CONSTANT(1)};
     plan.first = compile_expr(c, loop->min, 0);
-    plan.count = compile_expr(c, loop->extent, 0);
+    const Expr *launched =
+        plan.axis >= 0 && s->kind == STMT_FOR ? c->place.launch[plan.axis] : NULL;
+    plan.count = compile_expr(c, launched ? launched : loop->extent, 0);
     if (loop->step) {
         plan.step = compile_expr(c, loop->step, 0);
         plan.count = ceildiv(c, plan.count, plan.step);
@@ -86,6 +88,7 @@ static void bind_iteration(Compiler *c, const Plan *plan, Operand counter)
 {
     if (plan->is_concurrent && c->mode.reversed)
         counter = operand_add(c, operand_add(c, plan->count, CONSTANT(1), -1), counter, -1);
+    enter_loop(c, plan->stmt, counter, CONSTANT(0));
     bind_scalar(c, plan->stmt->loop.var, multiply_add(c, counter, plan->step, plan->first));
     if (plan->axis >= 0) {
         c->place.axes[plan->axis] = (OpenAxis){true, counter, plan->count};
@@ -93,10 +96,18 @@ static void bind_iteration(Compiler *c, const Plan *plan, Operand counter)
     }
 }
 
-static void yield_if_needed(Compiler *c)
+void yield_if_needed(Compiler *c)
 {
     if (c->place.may_yield)
         emit_code(c, (Instruction){.op = I_YIELD});
+}
+
+void count_iterations(Compiler *c, Reached count)
+{
+    c->place.trips *= fmax(count.min, 0);
+    c->program->least_iterations += c->place.trips;
+    c->place.most_trips *= count.max < CELL_LIMIT ? fmax(count.max, 0) : 1;
+    c->program->most_iterations += c->place.most_trips;
 }
 
 static void compile_planned(Compiler *c, const Plan *plan, const Stmt *body)
@@ -108,10 +119,8 @@ static void compile_planned(Compiler *c, const Plan *plan, const Stmt *body)
         c->place.in_team = c->place.may_yield = true;
     Watch *watch = start_watch(c, plan);
     c->program->is_concurrent |= plan->is_concurrent;
-    c->place.trips *= fmax(count.min, 0);
-    c->program->least_iterations += c->place.trips;
-    c->place.most_trips *= count.max < CELL_LIMIT ? fmax(count.max, 0) : 1;
-    c->program->most_iterations += c->place.most_trips;
+    count_iterations(c, count);
+    const VectorLoop *vector = plan->is_concurrent ? open_vector_loop(c, plan->stmt) : NULL;
 
     open_level(c);
     const Operand counter = new_register(c, reached_between(0, fmax(count.max - 1, 0)),
@@ -126,11 +135,15 @@ static void compile_planned(Compiler *c, const Plan *plan, const Stmt *body)
         c->place.break_label = next;
     compile_stmt(c, body);
     emit_label(c, next);
+    if (vector)
+        close_lane(c, vector);
     if (!plan->forks)
         yield_if_needed(c);
     emit_code(c, (Instruction){plan->forks ? I_END : I_NEXT, reg, limit, .target = top});
     close_level(c);
     emit_label(c, end);
+    if (vector)
+        close_vector_loop(c, vector);
     if (plan->axis >= 0)
         set_axis(c, plan->axis, CONSTANT(-1));
 }
@@ -153,6 +166,8 @@ static const Stmt *with_block_axis_first(Compiler *c, const Stmt *s)
 
 void compile_loop(Compiler *c, const Stmt *loop)
 {
+    if (compile_pipeline(c, loop))
+        return;
     loop = with_block_axis_first(c, loop);
     const Expr *var = loop->loop.var;
     const int axis = thread_axis(loop);
@@ -160,6 +175,8 @@ void compile_loop(Compiler *c, const Stmt *loop)
     if (launches) {
         emit_code(c, (Instruction){.op = I_NEW_KERNEL});
         c->place.in_kernel = true;
+        if (!c->mode.as_written)
+            choose_launch(c, loop);
     }
     if (axis >= 0)
         PUSH(c->arena, c->axis_vars[axis], var);

@@ -50,26 +50,43 @@ static double lay_out(Compiler *c, View *view)
     return size;
 }
 
-static View *allocate(Compiler *c, const Buffer *buffer, Reach reach)
+static Storage *new_storage(Compiler *c, const Buffer *buffer, double size, Reach reach)
 {
-    View *view = new_view(c, buffer);
-    Storage *storage = view->storage = NEW(c->arena, Storage);
-    const double size = lay_out(c, view);
-    if (buffer->data)
-        map_put(c->arena, &c->views, buffer->data, view);
-    if (!(size <= (double)(CELL_LIMIT - c->cell_count)))
+    Storage *storage = NEW(c->arena, Storage);
+    *storage = (Storage){buffer, map_get(&c->homes, buffer), .reach = reach};
+    const double copies = pipeline_copies(c, storage->home);
+    if (!(fmax(size, 1) * copies <= (double)(CELL_LIMIT - c->program->cell_count)))
         refuse_program(c, arena_printf(c->arena, "with %s, the buffers may hold over %d elements",
                                        buffer->name, CELL_LIMIT));
     if (c->program->fault.kind)
-        return view;
+        return storage;
     storage->size = (int64_t)size;
-    c->cell_count += storage->size;
-    storage->cells = arena_alloc_raw(c->arena, sizeof(Cell) * (size_t)storage->size);
-    storage->reach = reach;
+    storage->copies = (int64_t)copies;
+    const int64_t count = storage->size * storage->copies;
+    c->program->cell_count += count;
+    if (c->mode.is_survey)
+        return storage;
+    storage->cells = arena_alloc_raw(c->arena, sizeof(Cell) * (size_t)count);
     if (reach != REACH_GLOBAL)
-        storage->owners = NEW_ARRAY(c->arena, Owner, storage->size);
-    if (reach != REACH_GLOBAL || c->mode.reversed)
-        storage->stamps = NEW_ARRAY(c->arena, uint64_t, storage->size);
+        storage->owners = NEW_ARRAY(c->arena, Owner, count);
+    if (reach != REACH_GLOBAL || c->mode.reversed || storage->home)
+        storage->stamps = NEW_ARRAY(c->arena, uint64_t, count);
+    if (storage->home)
+        storage->lives = NEW_ARRAY(c->arena, uint32_t, count);
+    return storage;
+}
+
+static View *allocate(Compiler *c, const Buffer *buffer, Reach reach)
+{
+    View *view = new_view(c, buffer);
+    const double size = lay_out(c, view);
+    view->storage = c->place.in_pipeline ? map_get(&c->pipelined, buffer) : NULL;
+    if (!view->storage)
+        view->storage = new_storage(c, buffer, size, reach);
+    if (c->place.in_pipeline)
+        map_put(c->arena, &c->pipelined, buffer, view->storage);
+    if (buffer->data)
+        map_put(c->arena, &c->views, buffer->data, view);
     return view;
 }
 
@@ -120,8 +137,9 @@ void declare_buffer(Compiler *c, const Buffer *buffer)
         reach = REACH_THREAD;
     Site *site = NEW(c->arena, Site);
     site->storage = allocate(c, buffer, reach)->storage;
-    /* Threads share the one storage, so none of them may wipe it. */
-    if (c->place.in_team || (c->place.in_kernel && reach == REACH_BLOCK))
+    note_lane_declaration(c, site->storage);
+    /* Threads share the one storage, as do the stages of a pipeline, so none may wipe it. */
+    if (c->place.in_team || c->place.in_pipeline || (c->place.in_kernel && reach == REACH_BLOCK))
         memory_forget(site->storage);
     else
         emit_code(c, (Instruction){I_FORGET, .site = site});
@@ -175,7 +193,7 @@ static Site *new_site(Compiler *c, const View *view, Operands indices)
                    view->extents,
                    view->storage,
                    c->place.watch,
-                   c->place.in_leaf_block ? c->place.reduced : 0};
+                   .reduced = c->place.in_leaf_block ? c->place.reduced : 0};
     EACH (i, indices)
         site->fault.sources |= operand_sources(c, indices.items[i]);
     return site;
@@ -248,8 +266,14 @@ static bool compile_access(Compiler *c, const Buffer *buffer, Exprs indices, int
         offset = operand_add(c, offset, index, view->strides.items[i]);
     }
     check_access(c, view, values, offset);
+    Site *site = new_site(c, view, values);
+    const OpenLoop *home = open_home(c, view->storage);
+    if (home) {
+        offset = operand_add(c, offset, home->copy, view->storage->size);
+        site->life = compile_life(c, view, indices, values);
+    }
     address_operands(c, offset, access);
-    access->site = new_site(c, view, values);
+    access->site = site;
     access->cells = view->storage->cells;
     return true;
 }
@@ -264,7 +288,15 @@ Operand compile_load(Compiler *c, const Buffer *buffer, Exprs indices, int lane)
     load.op = storage->stamps ? I_LOAD_TRACKED : I_LOAD;
     load.dst = in_register(c, value);
     emit_code(c, load);
-    return value;
+    note_lane_access(c, storage, NULL);
+    return with_roundoff(c, value, storage->roundoff);
+}
+
+static void note_store(Compiler *c, const Site *site, double roundoff)
+{
+    site->storage->roundoff = fmax(site->storage->roundoff, roundoff);
+    for (int i = 0; site->fault.sources && i < c->program->params.count; i++)
+        c->program->params.items[i].is_scatter |= site->fault.sources >> i % 64 & 1;
 }
 
 void compile_store(Compiler *c, const Buffer *buffer, Exprs indices, Operands lanes)
@@ -278,20 +310,22 @@ void compile_store(Compiler *c, const Buffer *buffer, Exprs indices, Operands la
             storage->sources |= operand_sources(c, lanes.items[lane]);
         store.op = storage->stamps ? I_STORE_TRACKED : I_STORE;
         emit_code(c, store);
+        note_store(c, store.site, operand_roundoff(c, lanes.items[lane]));
+        note_lane_access(c, storage, &store);
     }
 }
 
 static bool is_plain_load(const Compiler *c, const Expr *e)
 {
     const View *view = e->kind == EXPR_LOAD ? map_get(&c->views, e->buffer) : NULL;
-    return view && view->storage && !view->storage->stamps;
+    return view && view->storage && !view->storage->stamps && !is_lane_temporary(c, view->storage);
 }
 
 bool compile_accumulation(Compiler *c, const Stmt *store)
 {
     const Expr *sum = store->store.value;
-    if (c->mode.wide || !dtype_equal(sum->dtype, DT_FLOAT32) || !expr_is_op(sum, OP_ADD) ||
-        !expr_is_op(sum->b, OP_MUL))
+    if (c->mode.rounding != ROUND_ALL || !dtype_equal(sum->dtype, DT_FLOAT32) ||
+        !expr_is_op(sum, OP_ADD) || !expr_is_op(sum->b, OP_MUL))
         return false;
     const Expr *loads[] = {sum->a, sum->b->a, sum->b->b};
     Instruction parts[] = {{.op = I_ACCUMULATE32}, {.op = I_LOAD}, {.op = I_LOAD}};
@@ -303,8 +337,10 @@ bool compile_accumulation(Compiler *c, const Stmt *store)
     for (int i = 0; i < COUNT_OF(loads); i++)
         if (!compile_access(c, loads[i]->buffer, loads[i]->args, 0, &parts[i]))
             return true;
-    for (int i = 0; i < COUNT_OF(parts); i++)
+    for (int i = 0; i < COUNT_OF(parts); i++) {
         emit_code(c, parts[i]);
-    note_precision(c, DT_FLOAT32);
+        note_store(c, parts[0].site,
+                   fmax(parts[i].site->storage->roundoff, float_roundoff(DT_FLOAT32)));
+    }
     return true;
 }

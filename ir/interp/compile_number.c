@@ -26,11 +26,6 @@ static bool is_single(DType dtype)
     return dtype.code == TYPE_FLOAT && dtype.bits == 32;
 }
 
-void note_precision(Compiler *c, DType dtype)
-{
-    c->program->roundoff = fmax(c->program->roundoff, float_roundoff(dtype));
-}
-
 static Operand rounded(Compiler *c, DType dtype, Operand a)
 {
     if (dtype.bits == 64)
@@ -41,8 +36,8 @@ static Operand rounded(Compiler *c, DType dtype, Operand a)
 
 static Operand float_result(Compiler *c, DType dtype, Operand a)
 {
-    note_precision(c, dtype);
-    return c->mode.wide ? a : rounded(c, dtype, a);
+    return with_roundoff(c, c->mode.rounding == ROUND_ALL ? rounded(c, dtype, a) : a,
+                         float_roundoff(dtype));
 }
 
 /* A NaN wins, so that garbage shows. */
@@ -83,23 +78,23 @@ static Operand float_binary(Compiler *c, Op op, DType dtype, Operand a, Operand 
         return pure(c, I_FEQ + (op - OP_EQ), a, b, ZERO_OR_ONE);
     if (op > OP_MAX)
         return emit_fault(c, FAULT_OPAQUE, "a bitwise operation has float operands");
-    if (op <= OP_MUL && is_single(dtype) && !c->mode.wide) {
-        note_precision(c, dtype);
-        return pure(c, I_FADD32 + (op - OP_ADD), a, b, ANY_VALUE);
-    }
+    if (op <= OP_MUL && is_single(dtype) && c->mode.rounding == ROUND_ALL)
+        return with_roundoff(c, pure(c, I_FADD32 + (op - OP_ADD), a, b, ANY_VALUE),
+                             float_roundoff(dtype));
     const Operand result = emit_pure(c, table[op], a, b, ANY_VALUE);
     return op == OP_MIN || op == OP_MAX ? result : float_result(c, dtype, result);
 }
 
 Operand compile_multiply_add(Compiler *c, DType dtype, Operand a, Operand b, Operand addend)
 {
-    if (!is_single(dtype) || c->mode.wide)
+    if (!is_single(dtype) || c->mode.rounding != ROUND_ALL)
         return compile_binary(c, OP_ADD, dtype, addend, compile_binary(c, OP_MUL, dtype, a, b));
-    note_precision(c, dtype);
     const int x = in_register(c, a), y = in_register(c, b), z = in_register(c, addend);
     const Operand result = new_register(c, ANY_VALUE, 0);
     emit_code(c, (Instruction){I_FMULADD32, in_register(c, result), x, y, .c = z});
-    return result;
+    return with_roundoff(c, result,
+                         fmax(fmax(operand_roundoff(c, a), operand_roundoff(c, b)),
+                              fmax(operand_roundoff(c, addend), float_roundoff(dtype))));
 }
 
 static Operand multiply(Compiler *c, Operand a, Operand b)
@@ -223,8 +218,9 @@ Operand compile_cast(Compiler *c, DType to, DType from, Operand a)
         a = convert(c, (Instruction){.op = from.code == TYPE_UINT ? I_FROM_UINT : I_FROM_INT}, a);
     else if (to.code == TYPE_FLOAT && to.bits >= 32 && to.bits > from.bits)
         return a;
-    note_precision(c, to);
-    return rounded(c, to, a);
+    return c->mode.rounding == ROUND_NOTHING
+               ? a
+               : with_roundoff(c, rounded(c, to, a), float_roundoff(to));
 }
 
 static bool has_encoding(DType dtype)

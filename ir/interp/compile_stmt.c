@@ -1,8 +1,11 @@
 /* Statements, and the function as a whole. */
 #include "ir/interp/compiler.h"
+
+#include "ir/analysis/lifetime.h"
+#include "ir/base/text.h"
 #include "ir/query.h"
 
-#include "ir/base/text.h"
+#include <math.h>
 
 static void compile_guarded(Compiler *c, const Stmt *s)
 {
@@ -42,7 +45,7 @@ static void compile_init(Compiler *c, const Block *block)
     c->place.trips = trips;
 }
 
-static void compile_block(Compiler *c, const Block *block)
+int open_block(Compiler *c, const Block *block)
 {
     const int skip = new_label(c);
     compile_jump_unless(c, block->predicate, skip);
@@ -51,15 +54,21 @@ static void compile_block(Compiler *c, const Block *block)
     c->place.reduced |= reduced_axes(c, block);
     c->place.in_leaf_block = !(block->body->holds & HAS_BLOCK);
     open_level(c);
-    EACH (i, block->axes)
-        bind_scalar(c, block->axes.items[i].var, compile_expr(c, block->axes.items[i].value, 0));
+    EACH (i, block->axes) {
+        const Axis axis = block->axes.items[i];
+        note_lane_binding(c, axis.var, axis.value);
+        bind_scalar(c, axis.var, compile_expr(c, axis.value, 0));
+    }
+    c->place.block = block;
     EACH (i, block->allocs)
         declare_buffer(c, block->allocs.items[i]);
     EACH (i, block->matches)
         declare_match(c, block->matches.items[i]);
-    if (block->init)
-        compile_init(c, block);
-    compile_stmt(c, block->body);
+    return skip;
+}
+
+void close_block(Compiler *c, const Block *block, int skip)
+{
     EACH (i, block->axes)
         map_put(c->arena, &c->variables, block->axes.items[i].var, NULL);
     EACH (i, block->allocs)
@@ -68,6 +77,15 @@ static void compile_block(Compiler *c, const Block *block)
         map_put(c->arena, &c->views, block->matches.items[i].buffer, NULL);
     close_level(c);
     emit_label(c, skip);
+}
+
+static void compile_block(Compiler *c, const Block *block)
+{
+    const int skip = open_block(c, block);
+    if (block->init)
+        compile_init(c, block);
+    compile_stmt(c, block->body);
+    close_block(c, block, skip);
 }
 
 static bool is_hint(const Expr *call)
@@ -154,6 +172,7 @@ static void compile_kind(Compiler *c, const Stmt *s)
         compile_while(c, s);
         break;
     case STMT_BIND:
+        note_lane_binding(c, s->bind.var, s->bind.value);
         if (s->bind.value->kind == EXPR_DATA)
             map_put(c->arena, &c->views, s->bind.var, map_get(&c->views, s->bind.value->buffer));
         else
@@ -191,6 +210,7 @@ void compile_stmt(Compiler *c, const Stmt *s)
     const Place outer = c->place;
     const int exchanges = outer.may_yield ? count_exchanges(c, s) : 0;
     c->place.stmt = s;
+    scalarize_if_needed(c, s);
     c->place.may_yield = exchanges > 1 || (exchanges && s->kind == STMT_SEQ);
     if (exchanges && s->kind != STMT_SEQ)
         emit_code(c, (Instruction){.op = I_YIELD});
@@ -224,6 +244,10 @@ Program *program_compile(Arena *arena, const Func *func, const Cell *symbols, Ru
                   .has_threads = stmt_has(func->body, is_hardware_thread_loop, NULL)};
     c.place =
         (Place){.stmt = func->body, .trips = !(func->body->holds & HAS_JUMP), .most_trips = 1};
+    if (!mode.as_written) {
+        c.homes = place_buffers(arena, func->body);
+        count_pipeline_copies(&c, func->body);
+    }
     open_level(&c);
     in_register(&c, CONSTANT(0)); /* what an unused operand names */
     const Exprs vars = func_symbols(arena, func);
@@ -241,7 +265,9 @@ Program *program_compile(Arena *arena, const Func *func, const Cell *symbols, Ru
         c.result = buffer_new(arena, (Buffer){.name = "the result", .dtype = func->result});
         add_param(&c, c.result);
     }
+    const double filling = (double)c.program->cell_count / CELLS_PER_ITERATION;
     compile_stmt(&c, func->body);
+    c.program->least_iterations = fmax(c.program->least_iterations, filling);
     emit_code(&c, (Instruction){.op = I_END});
     c.program->code = link_code(&c);
     return c.program;

@@ -14,6 +14,40 @@ int thread_axis(const Stmt *s)
     return is_block_axis(axis) || is_thread_axis(axis) ? (int)(axis - BLOCK_X) : -1;
 }
 
+typedef struct {
+    Visitor base;
+    Compiler *c;
+    unsigned seen; /* a bit for each axis */
+} LaunchSearch;
+
+static bool is_known_here(Compiler *c, const Expr *e)
+{
+    Exprs vars = {0};
+    expr_collect_vars(c->arena, e, &vars);
+    EACH (i, vars)
+        if (!map_get(&c->variables, vars.items[i]))
+            return false;
+    return !expr_reads_memory(e);
+}
+
+static void search_launch(Visitor *v, const Stmt *s)
+{
+    LaunchSearch *search = (LaunchSearch *)v;
+    stmt_walk(v, s);
+    const int axis = thread_axis(s);
+    if (axis < 0 || search->seen >> axis & 1)
+        return;
+    search->seen |= 1U << axis;
+    if (is_known_here(search->c, s->loop.extent))
+        search->c->place.launch[axis] = s->loop.extent;
+}
+
+/* Of the loops on an axis, TVM takes the extent of the one that ends first. */
+void choose_launch(Compiler *c, const Stmt *kernel)
+{
+    search_launch(&(LaunchSearch){{.stmt = search_launch}, c, 0}.base, kernel);
+}
+
 /* TVM adds up the values of the threads only for a block that has an init. */
 static bool reduces_over(const Block *block, Exprs vars)
 {

@@ -155,7 +155,7 @@ static Status execute(Machine *m, Thread *thread)
             memory_store(m, thread, in->site, OFFSET, r[in->dst]);
             continue;
         case I_FORGET:
-            if (!pay(m, in->site->storage->size / 8))
+            if (!pay(m, in->site->storage->size / CELLS_PER_ITERATION))
                 return STOPPED;
             memory_forget(in->site->storage);
             continue;

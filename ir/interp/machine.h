@@ -1,6 +1,6 @@
 /* Running a program.
  *
- * A read of a cell that is unwritten, or another thread's, or raced for, does not stop the run, as
+ * A read of a cell that is unwritten, lost, another thread's or raced for does not stop the run, as
  * correct schedules do fetch cells that they never use. It yields garbage, and the first such read
  * is noted; whoever runs again with other garbage learns whether it mattered. */
 #ifndef IR_INTERP_MACHINE_H

@@ -15,6 +15,7 @@ typedef struct {
     const Cell *cell;
     uint64_t thread, stamp, generation;
     Cell value;
+    uint32_t life;
 } Spill;
 
 /* A hash table for the threads of one block; entries of an older generation count as empty. */
@@ -110,7 +111,12 @@ static void spill(Machine *m, const Storage *storage, int64_t offset)
     const Cell *cell = &storage->cells[offset];
     Spill *slot = spill_slot(spills, cell, owner.thread);
     spills->count += slot->generation != spills->generation;
-    *slot = (Spill){cell, owner.thread, storage->stamps[offset], spills->generation, *cell};
+    *slot = (Spill){cell,
+                    owner.thread,
+                    storage->stamps[offset],
+                    spills->generation,
+                    *cell,
+                    storage->lives ? storage->lives[offset] : 0};
 }
 
 /* The latest spilled value that `reader` wrote, alone or together with other threads; or NULL. */
@@ -166,6 +172,13 @@ static const char *complaint_of(Arena *arena, const Site *site, FaultKind kind, 
         return arena_printf(
             arena, "is in a race: one iteration of loop %s reads it, and another writes it",
             watch->loop->loop.var->name);
+    if (kind == FAULT_LOST)
+        return arena_printf(arena,
+                            "was written in another iteration, but built code keeps %s only for "
+                            "one iteration of loop %s",
+                            site->storage->buffer->name, site->storage->home->loop.var->name);
+    if (kind == FAULT_UNDECLARED)
+        return "lies outside the declared regions, to which built code shrinks the buffer";
     if (kind == FAULT_UNWRITTEN)
         return "is read but was never written";
     return site->storage->reach == REACH_THREAD
@@ -176,7 +189,10 @@ static const char *complaint_of(Arena *arena, const Site *site, FaultKind kind, 
 Cell memory_garbage(Machine *m, const Thread *thread, const Site *site, FaultKind kind,
                     const Watch *watch)
 {
-    if (!m->result.suspect.kind)
+    /* A tile that is computed again reads unwritten cells first, harmlessly, and lost ones later.
+     */
+    const FaultKind first = m->result.suspect.kind;
+    if (!first || (first == FAULT_UNWRITTEN && kind == FAULT_LOST))
         m->result.suspect =
             access_fault(m, thread, site, kind, complaint_of(m->arena, site, kind, watch));
     const DType dtype = site->buffer->dtype;
@@ -200,13 +216,20 @@ Cell memory_load(Machine *m, const Thread *thread, const Site *site, int64_t off
     if (value.u == UNWRITTEN)
         return memory_garbage(m, thread, site, FAULT_UNWRITTEN, NULL);
     uint64_t stamp = storage->stamps[offset];
+    uint32_t life = storage->lives ? storage->lives[offset] : 0;
     if (storage->owners && !includes(storage->owners[offset], thread->owner)) {
         const Spill *own = unshelve(m->spills, &storage->cells[offset], thread->owner);
         if (!own)
             return memory_garbage(m, thread, site, FAULT_FOREIGN, NULL);
         value = own->value;
         stamp = own->stamp;
+        life = own->life;
     }
+    const uint32_t now = (uint32_t)thread->registers[site->life].u;
+    if (life >> 1 != now >> 1)
+        return memory_garbage(m, thread, site, FAULT_LOST, NULL);
+    if (site->life && !((life | now) & 1))
+        return memory_garbage(m, thread, site, FAULT_UNDECLARED, NULL);
     for (const Watch *w = site->watch; w && stamp <= w->iteration_start; w = w->outer)
         if (stamp > w->loop_start && !is_exempt(site, w))
             return memory_garbage(m, thread, site, FAULT_RACE, w);
@@ -227,10 +250,12 @@ void memory_store(Machine *m, const Thread *thread, const Site *site, int64_t of
     }
     storage->cells[offset] = value;
     storage->stamps[offset] = ++m->clock;
+    if (storage->lives)
+        storage->lives[offset] = (uint32_t)thread->registers[site->life].u;
 }
 
 void memory_forget(const Storage *storage)
 {
-    for (int64_t i = 0; i < storage->size; i++)
+    for (int64_t i = 0; storage->cells && i < storage->size * storage->copies; i++)
         storage->cells[i].u = UNWRITTEN;
 }

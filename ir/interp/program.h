@@ -5,8 +5,11 @@
 #include "ir/interp/number.h"
 #include "ir/stmt.h"
 
-/* The cells of all the buffers of one run; each takes 8 bytes, or up to 32 if it is tracked. */
+/* The cells of all the buffers of one run; each takes 8 bytes, or up to 36 if it is tracked. */
 enum { CELL_LIMIT = 1 << 27 };
+
+/* Filling or clearing so many cells counts as one iteration. */
+enum { CELLS_PER_ITERATION = 8 };
 
 /* What a cell holds until it is written: a NaN that no arithmetic produces. */
 #define UNWRITTEN UINT64_C(0xfff5dead0bad5eed)
@@ -38,11 +41,16 @@ typedef struct {
 } Owner;
 
 typedef struct {
-    int64_t size;
+    const Buffer *buffer;
+    const Stmt *home; /* the loop in one iteration of which it lives, or NULL */
+    int64_t size;     /* of one copy */
+    int64_t copies;   /* several in a software pipeline */
     Cell *cells;
     uint64_t *stamps; /* when each cell was written; NULL unless it is tracked */
     Owner *owners;    /* and by whom; NULL for global memory */
+    uint32_t *lives;  /* and in which life; NULL unless it has a home */
     Reach reach;
+    double roundoff;  /* of the narrowest float type that its contents were computed in */
     ParamSet sources; /* the integer parameters that its contents derive from */
 } Storage;
 
@@ -55,7 +63,10 @@ typedef enum {
     FAULT_UNWRITTEN,
     FAULT_FOREIGN, /* a read of what another thread, block or kernel holds */
     FAULT_RACE,
-    FAULT_OPAQUE, /* this and all that follow are limits of the interpreter */
+    FAULT_LOST,       /* a read of what an earlier iteration left in a temporary */
+    FAULT_UNDECLARED, /* a read of a cell of a temporary for which there is no room */
+    FAULT_LANES,      /* the lanes of a vector overwrite each other's temporary */
+    FAULT_OPAQUE,     /* this and all that follow are limits of the interpreter */
     FAULT_BUDGET,
     FAULT_TOO_LARGE,
 } FaultKind;
@@ -83,6 +94,7 @@ typedef struct {
     Storage *storage;
     const Watch *watch; /* the innermost one */
     unsigned reduced;   /* a bit for each axis whose threads all get what is stored */
+    int life; /* a register: twice the storage's life, plus 1 if the block declares the cell */
 } Site;
 
 typedef enum {
@@ -179,9 +191,17 @@ typedef struct {
 } Instruction;
 typedef LIST_OF(Instruction) Code;
 
+typedef enum {
+    ROUND_ALL,
+    ROUND_CASTS, /* arithmetic is in float64 */
+    ROUND_NOTHING,
+} Rounding;
+
 typedef struct {
     bool reversed; /* concurrent loops run backwards, and are watched for races */
-    bool wide;     /* floating-point arithmetic is all in float64; only casts round */
+    Rounding rounding;
+    bool as_written; /* see VerifyOptions */
+    bool is_survey;  /* it will not be run, so its buffers get no cells */
 } RunMode;
 
 typedef struct {
@@ -190,6 +210,7 @@ typedef struct {
     DType dtype;
     Ints shape;
     int64_t index_limit; /* the least extent that its values index, or 0 */
+    bool is_scatter;     /* its values choose cells to store to */
 } ProgramParam;
 
 typedef struct {
@@ -199,8 +220,8 @@ typedef struct {
     bool is_concurrent;
     double least_iterations;
     double most_iterations; /* but for loops whose length depends on data */
-    double roundoff;        /* of the narrowest float type that it computes in */
-    Fault fault;            /* if it cannot be run at all */
+    int64_t cell_count;
+    Fault fault; /* if it cannot be run at all */
 } Program;
 
 /* `symbols` has a value for each of func_symbols. The parameters' cells are left to be filled. */

@@ -40,6 +40,23 @@ ParamSet operand_sources(const Compiler *c, Operand x)
     return sources;
 }
 
+double operand_roundoff(const Compiler *c, Operand x)
+{
+    double roundoff = 0;
+    EACH (i, x.addends)
+        roundoff = fmax(roundoff, c->registers.items[x.addends.items[i].reg].roundoff);
+    return roundoff;
+}
+
+Operand with_roundoff(Compiler *c, Operand x, double roundoff)
+{
+    EACH (i, x.addends) {
+        Register *reg = &c->registers.items[x.addends.items[i].reg];
+        reg->roundoff = fmax(reg->roundoff, roundoff);
+    }
+    return x;
+}
+
 static int level_of(const Compiler *c, int reg)
 {
     return c->registers.items[reg].level;
@@ -82,7 +99,7 @@ static int add_register(Compiler *c, Register reg, int64_t initial)
     return c->registers.count - 1;
 }
 
-static Operand operand_of(Compiler *c, int reg)
+Operand operand_of(Compiler *c, int reg)
 {
     Operand x = {0};
     PUSH(c->arena, x.addends, (Addend){reg, 1});
@@ -91,7 +108,7 @@ static Operand operand_of(Compiler *c, int reg)
 
 Operand new_register(Compiler *c, Reached reached, ParamSet sources)
 {
-    return operand_of(c, add_register(c, (Register){c->levels.count - 1, reached, sources}, 0));
+    return operand_of(c, add_register(c, (Register){c->levels.count - 1, reached, sources, 0}, 0));
 }
 
 static int constant_register(Compiler *c, int64_t value)
@@ -100,7 +117,7 @@ static int constant_register(Compiler *c, int64_t value)
     int *reg = map_get(&c->constants, key);
     if (!reg) {
         reg = NEW(c->arena, int);
-        *reg = add_register(c, (Register){0, operand_reached(c, CONSTANT(value)), 0}, value);
+        *reg = add_register(c, (Register){0, operand_reached(c, CONSTANT(value)), 0, 0}, value);
         map_put(c->arena, &c->constants, key, reg);
     }
     return *reg;
@@ -110,7 +127,8 @@ static int hoist(Compiler *c, Instruction instruction, Reached reached)
 {
     const Register a = c->registers.items[instruction.a], b = c->registers.items[instruction.b];
     const int level = a.level > b.level ? a.level : b.level;
-    instruction.dst = add_register(c, (Register){level, reached, a.sources | b.sources}, 0);
+    instruction.dst = add_register(
+        c, (Register){level, reached, a.sources | b.sources, fmax(a.roundoff, b.roundoff)}, 0);
     PUSH(c->arena, c->levels.items[level], instruction);
     return instruction.dst;
 }

@@ -4,7 +4,8 @@
 
 Run run_once(const Func *func, const Inputs *inputs, RunMode mode, Garbage garbage)
 {
-    Run run = {.arena = arena_new()};
+    Run run = {.arena = arena_new(), .rounding = mode.rounding};
+    mode.as_written = inputs->as_written;
     run.program = program_compile(run.arena, func, inputs->symbols, mode);
     if (!run.program->fault.kind && run.program->least_iterations <= (double)inputs->budget)
         fill_inputs(run.program, inputs);

@@ -9,12 +9,20 @@ typedef enum {
     DATA_TIES,     /* a few small whole numbers, so that comparisons tie */
     DATA_POSITIVE, /* for functions that make NaNs of negative numbers */
     DATA_NEGATIVE, /* with the last, shows a 0 that pads a maximum or a minimum */
+
+    /* Probes: these put unusual values among those of DATA_SPREAD. */
+    DATA_NEAR,     /* at and around a constant of the function */
+    DATA_ALL_BITS, /* integers from the whole range of their type */
+    DATA_BELOW,    /* indices of -1 */
+    DATA_BEYOND,   /* indices just past the end */
 } DataKind;
 
-/* The integers of a parameter lie in [min, end). */
+/* The integers of a parameter lie in [min, end). All this comes from the reference alone, so that
+ * both functions get the same inputs. */
 typedef struct {
     int64_t min, end;
-    bool is_index;
+    int64_t index_limit; /* as in ProgramParam */
+    bool is_index, is_distinct_scatter;
 } IntSpan;
 
 /* All that the inputs derive from. */
@@ -24,6 +32,9 @@ typedef struct {
     const Cell *symbols;
     IntSpan *spans; /* for each parameter; the first trial sets those that are empty */
     bool distinct;  /* indices repeat only if they must */
+    bool distinct_scatters, as_written; /* see VerifyOptions */
+    const Expr *pivot;                  /* the constant of DATA_NEAR */
+    ParamSet spared;                    /* integer parameters that a probe leaves alone */
     int64_t budget;
 } Inputs;
 
@@ -32,6 +43,7 @@ typedef struct {
     Arena *arena;
     const Program *program;
     RunResult result;
+    Rounding rounding;
 } Run;
 
 /* In the written order, once. */
@@ -46,8 +58,12 @@ void run_free(Run *run);
 void fill_inputs(const Program *program, const Inputs *inputs);
 uint64_t random_next(uint64_t *state);
 
-/* Moves the integers of `params` towards those that any index admits; false if they are there. */
-bool narrow_spans(IntSpan *spans, int count, ParamSet params, FaultKind cause);
+ParamSet probed_params(const Program *program, const Inputs *inputs); /* of the integer ones */
+bool scatters_repeat(const Program *program, const Inputs *inputs);   /* in spite of the option */
+
+/* Moves the integers that `fault` blames towards those that any index admits; false if they are
+ * there. */
+bool narrow_spans(IntSpan *spans, int count, Fault fault);
 
 /* difference.c */
 typedef struct {
@@ -55,13 +71,22 @@ typedef struct {
     int64_t offset, count; /* the first differing cell of that parameter, and how many differ */
 } Difference;
 
-/* Without `wide` runs and a positive `rtol`, the comparison is exact but for the sign of 0. */
+/* `{0}` is exact, but for the sign of 0. */
 typedef struct {
     double rtol;
+    bool is_probe; /* the inputs may be so large that sums cancel or overflow */
+
+    /* For two runs with ROUND_CASTS of the functions whose ordinary runs are compared. */
     const Run *wide_a, *wide_b;
+
+    /* For comparing two runs that did not round their arithmetic: the reference's ordinary run, and
+     * the roundoff of the constants that only one of the functions has. */
+    const Run *rounded;
+    double constant_roundoff;
 } Tolerance;
 
 Difference first_difference(const Run *a, const Run *b, Tolerance tolerance);
+bool may_absorb_terms(const Run *run); /* a sum is so long that rounding may hide a term of it */
 const char *element_text(Arena *arena, const ProgramParam *param, int64_t offset);
 const char *value_text(Arena *arena, const Run *run, Difference difference);
 bool has_nan(const Run *run);

@@ -1,9 +1,12 @@
 /* The series of trials behind a verdict: several sets of sizes, each with a few kinds of data. */
 #include "ir/interp/verify.h"
 
+#include "ir/base/map.h"
 #include "ir/base/text.h"
+#include "ir/fold.h"
+#include "ir/interp/constants.h"
+#include "ir/interp/sizes.h"
 #include "ir/interp/trial.h"
-#include "ir/query.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,15 +14,10 @@
 /* A trial that is not essential runs only if it is about this cheap. */
 enum { CHEAP_ITERATIONS = 1 << 22, NARROWING_LIMIT = 40 };
 
-/* Sizes that differ catch a mix-up of two; equal ones serve functions that need them so. */
-static const struct {
-    bool is_essential;
-    int64_t sizes[6]; /* handed out in turn */
-} size_plans[] = {
-    {true, {1, 1, 1, 1, 1, 1}},        {true, {7, 5, 3, 11, 2, 13}},
-    {false, {2, 2, 2, 2, 2, 2}},       {false, {37, 37, 37, 37, 37, 37}},
-    {false, {64, 64, 64, 64, 64, 64}}, {false, {131, 3, 67, 2, 5, 3}},
-};
+/* Probes have one allowance of iterations, and extra sizes another; neither exceeds the budget. */
+enum { PROBE_ALLOWANCE = 1 << 27, SIZE_ALLOWANCE = 1 << 24, THRESHOLD_LIMIT = 8 };
+enum { QUICK_SHARE = 8 }; /* a search as written runs in every schedule, so it gets less */
+enum { EXTRA_SIZE_LIMIT = 24, ITERATIONS_PER_INSTRUCTION = 16 /* what compiling costs */ };
 
 static const char *const fault_codes[] = {
     [FAULT_OUT_OF_BOUNDS] = "out-of-bounds",
@@ -29,6 +27,9 @@ static const char *const fault_codes[] = {
     [FAULT_UNWRITTEN] = "unwritten",
     [FAULT_FOREIGN] = "foreign-memory",
     [FAULT_RACE] = "race",
+    [FAULT_LOST] = "lost-cells",
+    [FAULT_UNDECLARED] = "undeclared-region",
+    [FAULT_LANES] = "vector-temporary",
     [FAULT_OPAQUE] = "opaque",
     [FAULT_BUDGET] = "budget",
     [FAULT_TOO_LARGE] = "too-large",
@@ -38,12 +39,16 @@ typedef struct {
     Arena *arena;
     const Func *before, *after;
     const VerifyOptions *options;
-    Exprs symbols, other_symbols; /* of `before` and `after`; they pair up by position */
+    SymbolTable symbols;
+    Constants constants;
+    int64_t budget, probe_allowance, size_allowance;
     Inputs inputs;
     const char *sizes; /* of the trial under way, as "n=7, m=5" */
+    bool is_extra;     /* that trial is a probe, or at an extra size */
+    Map tried;         /* the texts of sizes */
     Strings passed_sizes;
-    int passed;
-    int64_t iterations; /* of the last trial */
+    int passed, extra_sizes;
+    int64_t work; /* of the last trial: its iterations or its cells, whichever are more */
     bool saw_nan;
     Verdict verdict;     /* final, once it has a code */
     Verdict passed_over; /* stands if no trial can be run */
@@ -84,12 +89,17 @@ static const char *type_text(Arena *arena, const ProgramParam *param)
     return text_string(&text);
 }
 
-/* Compares the signatures at the chosen sizes; true if running at these would be cheap. */
-static bool survey_programs(Verifier *v)
+typedef struct {
+    const Program *reference;
+    double work, compile_cost; /* of a trial, in iterations */
+} Survey;
+
+/* Also compares the signatures at the chosen sizes. */
+static Survey survey_programs(Verifier *v, Arena *arena)
 {
-    Arena *arena = arena_new();
-    const Program *a = program_compile(arena, v->before, v->inputs.symbols, (RunMode){0});
-    const Program *b = program_compile(arena, v->after, v->inputs.symbols, (RunMode){0});
+    const RunMode mode = {.as_written = v->inputs.as_written, .is_survey = true};
+    const Program *a = program_compile(arena, v->before, v->inputs.symbols, mode);
+    const Program *b = program_compile(arena, v->after, v->inputs.symbols, mode);
     for (int i = 0; i < a->params.count && !v->verdict.code; i++) {
         const char *first = type_text(arena, &a->params.items[i]),
                    *second = type_text(arena, &b->params.items[i]);
@@ -99,62 +109,99 @@ static bool survey_programs(Verifier *v)
                                      arena, "%s is %s in the first function, and %s in the second",
                                      a->params.items[i].name, first, second)));
     }
-    const bool is_cheap = !a->fault.kind && !b->fault.kind &&
-                          fmax(a->most_iterations, b->most_iterations) <
-                              fmin(CHEAP_ITERATIONS * 4, (double)v->inputs.budget);
-    arena_free(arena);
-    return is_cheap;
+    const double work = fmax(fmax(a->most_iterations, b->most_iterations),
+                             (double)int_max(a->cell_count, b->cell_count));
+    return (Survey){a, a->fault.kind || b->fault.kind ? INFINITY : work,
+                    (double)(a->code.count + b->code.count) * ITERATIONS_PER_INSTRUCTION};
 }
 
-/* Integer inputs change until the reference runs cleanly, if that is what it lacks. */
+/* Changes the integer inputs that may be to blame; false if there are none. */
+static bool mend_inputs(Inputs *inputs, const Run *run)
+{
+    const Fault fault = run->result.fault;
+    if (inputs->kind >= DATA_NEAR) {
+        const ParamSet probed = probed_params(run->program, inputs);
+        inputs->spared |= probed & fault.sources ? fault.sources : probed;
+        return probed && (inputs->kind == DATA_NEAR || probed & ~inputs->spared);
+    }
+    if (fault.kind == FAULT_RACE && !inputs->distinct) {
+        inputs->distinct = true;
+        return true;
+    }
+    return fault.kind < FAULT_OPAQUE &&
+           narrow_spans(inputs->spans, run->program->params.count, fault);
+}
+
 static Run run_reference(Verifier *v)
 {
     for (int attempt = 0;; attempt++) {
         Run run = run_checked(v->before, &v->inputs);
-        const Fault fault = run.result.fault;
-        if (!fault.kind || fault.kind >= FAULT_OPAQUE || attempt == NARROWING_LIMIT)
-            return run;
-        if (fault.kind == FAULT_RACE && !v->inputs.distinct)
-            v->inputs.distinct = true;
-        else if (!narrow_spans(v->inputs.spans, run.program->params.count, fault.sources,
-                               fault.kind))
+        if (!run.result.fault.kind || attempt == NARROWING_LIMIT || !mend_inputs(&v->inputs, &run))
             return run;
         run_free(&run);
     }
 }
 
-static Difference compare_outputs(const Verifier *v, const Run *a, const Run *b)
+/* Without a code if the outputs agree. */
+static Verdict compare_runs(const Verifier *v, const Run *a, const Run *b, Tolerance tolerance)
 {
-    const VerifyOptions *options = v->options;
-    Difference difference =
-        first_difference(a, b, (Tolerance){.rtol = options->has_rtol ? options->rtol : 0});
-    if (difference.param < 0 || options->has_rtol || a->program->roundoff == 0)
-        return difference;
-    Run wide_a = run_once(v->before, &v->inputs, (RunMode){.wide = true}, GARBAGE_NAN);
-    Run wide_b = run_once(v->after, &v->inputs, (RunMode){.wide = true}, GARBAGE_NAN);
-    if (!wide_a.result.fault.kind && !wide_b.result.fault.kind)
-        difference = first_difference(a, b, (Tolerance){.wide_a = &wide_a, .wide_b = &wide_b});
-    run_free(&wide_a);
-    run_free(&wide_b);
-    return difference;
-}
-
-static void judge(Verifier *v, const Run *a, const Run *b)
-{
-    const Difference difference = compare_outputs(v, a, b);
-    if (difference.param < 0) {
-        v->passed++;
-        v->saw_nan |= has_nan(a);
-        return;
-    }
+    tolerance.is_probe = v->inputs.kind >= DATA_NEAR &&
+                         (tolerance.rtol > 0 || tolerance.wide_a || tolerance.rounded);
+    const Difference difference = first_difference(a, b, tolerance);
+    if (difference.param < 0)
+        return (Verdict){0};
     const ProgramParam *param = &a->program->params.items[difference.param];
     const char *message = arena_printf(
         v->arena,
-        "%s is %s in the first function and %s in the second; %" PRId64 " of %" PRId64
+        "%s%s is %s in the first function and %s in the second; %" PRId64 " of %" PRId64
         " elements differ",
+        a->rounding == ROUND_ALL ? "" : "without rounding, ",
         element_text(v->arena, param, difference.offset), value_text(v->arena, a, difference),
         value_text(v->arena, b, difference), difference.count, param->storage->size);
-    v->verdict = (Verdict){VERIFY_DIFFERENT, "different", .message = with_sizes(v, message)};
+    return (Verdict){VERIFY_DIFFERENT, "different", .message = with_sizes(v, message)};
+}
+
+/* Each kind of rounding is left out only if the runs that keep it do not agree closely. */
+static Verdict compare_outputs(const Verifier *v, const Run *a, const Run *b)
+{
+    const VerifyOptions *options = v->options;
+    Verdict verdict =
+        compare_runs(v, a, b, (Tolerance){.rtol = options->has_rtol ? options->rtol : 0});
+    if (options->has_rtol ||
+        (!verdict.code && !(v->inputs.kind == DATA_SPREAD && may_absorb_terms(a))))
+        return verdict;
+    const Tolerance tight = {.rounded = a, .constant_roundoff = v->constants.roundoff};
+    bool is_settled = false;
+    for (Rounding rounding = ROUND_CASTS; rounding <= ROUND_NOTHING && !is_settled; rounding++) {
+        Run wide_a = run_once(v->before, &v->inputs, (RunMode){.rounding = rounding}, GARBAGE_NAN);
+        Run wide_b = run_once(v->after, &v->inputs, (RunMode){.rounding = rounding}, GARBAGE_NAN);
+        is_settled = wide_a.result.fault.kind || wide_b.result.fault.kind;
+        if (!is_settled && rounding == ROUND_CASTS) {
+            verdict = compare_runs(v, a, b, (Tolerance){.wide_a = &wide_a, .wide_b = &wide_b});
+            is_settled = verdict.code || !compare_runs(v, &wide_a, &wide_b, tight).code;
+        } else if (!is_settled) {
+            verdict = compare_runs(v, &wide_a, &wide_b, tight);
+        }
+        run_free(&wide_a);
+        run_free(&wide_b);
+    }
+    return verdict;
+}
+
+static int64_t work_of(const Run *run)
+{
+    return run->program ? int_max(run->result.iterations, run->program->cell_count) : 0;
+}
+
+/* The reference's faults settle nothing, nor does what comes of a repeat that was ruled out. A
+ * trial that is an extra may also give up. */
+static bool is_excused(const Verifier *v, const Run *a, const Run *b)
+{
+    const FaultKind own = a->result.fault.kind, other = b->result.fault.kind;
+    if (own)
+        return own < FAULT_OPAQUE || v->is_extra;
+    return (other > FAULT_OPAQUE && v->is_extra) ||
+           ((!other || other == FAULT_RACE) && scatters_repeat(a->program, &v->inputs));
 }
 
 /* False if the trial could not be run, or if it settled the verdict. */
@@ -163,110 +210,134 @@ static bool run_trial(Verifier *v, DataKind kind)
     v->inputs.kind = kind;
     Run a = run_reference(v), b = {0};
     const Fault fault = a.result.fault;
-    if (fault.kind < FAULT_OPAQUE && (!fault.kind || !v->passed_over.code))
+    if (!fault.kind || (fault.kind < FAULT_OPAQUE && !v->passed && !v->passed_over.code))
         b = run_checked(v->after, &v->inputs);
-    if (fault.kind >= FAULT_OPAQUE) {
-        v->verdict = verdict_of_fault(v, v->before, fault);
-    } else if (!fault.kind && b.result.fault.kind) {
-        v->verdict = verdict_of_fault(v, v->after, b.result.fault);
-    } else if (!fault.kind) {
-        judge(v, &a, &b);
+    Verdict verdict = fault.kind            ? verdict_of_fault(v, v->before, fault)
+                      : b.result.fault.kind ? verdict_of_fault(v, v->after, b.result.fault)
+                                            : compare_outputs(v, &a, &b);
+    if (fault.kind && b.result.fault.kind)
+        verdict.outcome = VERIFY_UNDECIDED;
+    if (!verdict.code) {
+        v->passed++;
+        v->saw_nan |= has_nan(&a);
+    } else if (!is_excused(v, &a, &b)) {
+        v->verdict = verdict;
     } else if (!v->passed_over.code) {
-        v->passed_over = verdict_of_fault(v, v->before, fault);
-        if (b.result.fault.kind)
-            v->passed_over.outcome = VERIFY_UNDECIDED;
+        v->passed_over = verdict;
     }
-    v->iterations =
-        a.result.iterations > b.result.iterations ? a.result.iterations : b.result.iterations;
+    v->work = int_max(work_of(&a), work_of(&b));
     run_free(&a);
     run_free(&b);
-    return !fault.kind && !v->verdict.code;
+    return !verdict.code;
 }
 
-static const SizeBinding *bound_size(const Verifier *v, int symbol)
+/* Takes the cost of a trial from `*allowance`, if that leaves as much for others. Unusual values
+ * may make a loop far longer, so the trial gets a budget to match. */
+static bool start_extra(Verifier *v, int64_t *allowance, double cost)
 {
-    const SizeBindings sizes = v->options->sizes;
-    for (int i = sizes.count - 1; i >= 0; i--)
-        if (same_text(sizes.items[i].name, v->symbols.items[symbol]->name) ||
-            same_text(sizes.items[i].name, v->other_symbols.items[symbol]->name))
-            return &sizes.items[i];
-    return NULL;
+    if (v->verdict.code || cost * 2 > (double)*allowance)
+        return false;
+    *allowance -= (int64_t)cost;
+    v->is_extra = true;
+    v->inputs.budget = int_min(v->inputs.budget, (int64_t)cost * 16);
+    return true;
 }
 
-typedef enum { ROLE_SIZE, ROLE_SCALAR, ROLE_LAYOUT /* a stride or an offset */ } Role;
-
-static Role role_of(const Func *func, const Expr *symbol)
+static void probe(Verifier *v, const Survey *survey, double cost, DataKind kind, const Expr *pivot)
 {
-    Role role = ROLE_LAYOUT;
-    EACH (i, func->params) {
-        const Param param = func->params.items[i];
-        if (param.var == symbol)
-            role = ROLE_SCALAR;
-        for (int j = 0; param.buffer && j < param.buffer->shape.count; j++)
-            if (expr_uses(param.buffer->shape.items[j], symbol))
-                return ROLE_SIZE;
-    }
-    return role;
+    const Inputs ordinary = v->inputs;
+    v->inputs.kind = kind;
+    v->inputs.pivot = pivot;
+    v->inputs.seed += (uint64_t)v->passed;
+    if ((pivot || probed_params(survey->reference, &v->inputs)) &&
+        start_extra(v, &v->probe_allowance, cost))
+        run_trial(v, kind);
+    v->inputs = ordinary;
+    v->is_extra = false;
 }
 
-/* Gives every symbol a value, and the result a bit for the role of each integer that was free. */
-static unsigned choose_symbols(Verifier *v, int plan, bool zero_scalars)
+/* With only a few elements, one draw of each kind would be too few. */
+static void run_probes(Verifier *v, const Survey *survey, int64_t work)
 {
-    Cell *values = NEW_ARRAY(v->arena, Cell, v->symbols.count);
-    Text text = {.arena = v->arena};
-    uint64_t state = v->options->seed + (uint64_t)plan;
-    unsigned roles = 0, turn = 0;
-    EACH (i, v->symbols) {
-        const Expr *var = v->symbols.items[i];
-        const SizeBinding *bound = bound_size(v, i);
-        const Role role = role_of(v->before, var);
-        if (dtype_is_float(var->dtype)) {
-            const double drawn = 0.25 + (double)(random_next(&state) % 1024) / 1024;
-            values[i].f =
-                float_round(bound ? (double)bound->value : drawn, float_format(var->dtype));
-        } else if (var->dtype.code != TYPE_HANDLE && role != ROLE_LAYOUT) {
-            if (bound)
-                values[i].i = bound->value;
-            else if (role == ROLE_SIZE || !zero_scalars)
-                values[i].i = size_plans[plan].sizes[turn++ % COUNT_OF(size_plans[0].sizes)];
-            values[i].i = int_wrap(values[i].i, var->dtype);
-            roles |= bound ? 0 : 1U << role;
-            text_printf(&text, "%s%s=%" PRId64, text.length ? ", " : "", var->name, values[i].i);
+    const Exprs thresholds = v->constants.thresholds;
+    const double cost = (double)work + survey->compile_cost;
+    for (int round = 0; round < (work < 64 ? 4 : 1); round++)
+        for (int i = 0; i == 0 || i < int_min(thresholds.count, THRESHOLD_LIMIT); i++) {
+            if (thresholds.count)
+                probe(v, survey, cost, DATA_NEAR, thresholds.items[i]);
+            for (DataKind kind = DATA_ALL_BITS; i == 0 && kind <= DATA_BEYOND; kind++)
+                probe(v, survey, cost, kind, NULL);
         }
-    }
-    v->inputs.symbols = values;
-    v->sizes = text.length ? text_string(&text) : "";
-    return roles;
 }
 
 /* False if the reference cannot run with the chosen symbols. */
-static bool try_symbols(Verifier *v, bool is_essential)
+static bool run_trials(Verifier *v, const Survey *survey, const SizePlan *plan)
 {
-    const bool is_cheap = survey_programs(v);
-    if (v->verdict.code || (!is_cheap && !is_essential && v->passed))
-        return true;
     v->inputs.spans = NEW_ARRAY(v->arena, IntSpan, v->before->params.count + 1);
     v->saw_nan = false;
     if (!run_trial(v, DATA_SPREAD))
         return v->verdict.code != NULL;
     PUSH(v->arena, v->passed_sizes, v->sizes);
-    for (DataKind kind = DATA_TIES; kind <= DATA_NEGATIVE && !v->verdict.code; kind++)
-        if (v->iterations < CHEAP_ITERATIONS || (kind == DATA_POSITIVE && v->saw_nan))
+    const int64_t work = v->work;
+    for (DataKind kind = DATA_TIES; kind <= DATA_NEGATIVE && plan->kind != PLAN_EXTRA; kind++)
+        if (!v->verdict.code && (work < CHEAP_ITERATIONS || (kind == DATA_POSITIVE && v->saw_nan)))
             run_trial(v, kind);
+    if (plan->is_probed)
+        run_probes(v, survey, work);
     return true;
 }
 
-/* False if no other plan would give other values. A scalar may be an index or a flag, so where a
- * size does not suit it, 0 may. */
-static bool try_plan(Verifier *v, int plan)
+static bool is_affordable(Verifier *v, const Survey *survey, PlanKind kind)
 {
-    const bool is_essential = size_plans[plan].is_essential;
-    const unsigned roles = choose_symbols(v, plan, false);
-    if (!try_symbols(v, is_essential) && roles >> ROLE_SCALAR & 1) {
-        choose_symbols(v, plan, true);
-        try_symbols(v, is_essential);
+    if (kind == PLAN_EXTRA) {
+        v->size_allowance -= (int64_t)survey->compile_cost;
+        return start_extra(v, &v->size_allowance, survey->work + survey->compile_cost);
     }
-    return roles != 0;
+    return kind == PLAN_ESSENTIAL || !v->passed ||
+           survey->work < fmin(CHEAP_ITERATIONS * 4, (double)v->inputs.budget);
+}
+
+/* False if the reference cannot run with these symbols. */
+static bool try_symbols(Verifier *v, Symbols symbols, const SizePlan *plan)
+{
+    if (plan->kind == PLAN_EXTRA && map_get_text(&v->tried, symbols.text))
+        return true;
+    map_put_text(v->arena, &v->tried, symbols.text, plan);
+    v->inputs.symbols = symbols.values;
+    v->inputs.budget = v->budget;
+    v->sizes = symbols.text;
+    Arena *arena = arena_new();
+    const Survey survey = survey_programs(v, arena);
+    const bool runs =
+        v->verdict.code || !is_affordable(v, &survey, plan->kind) || run_trials(v, &survey, plan);
+    v->extra_sizes += v->is_extra;
+    v->is_extra = false;
+    arena_free(arena);
+    return runs;
+}
+
+/* A scalar may be an index or a flag, so where a size does not suit it, 0 may. */
+static void try_plans(Verifier *v)
+{
+    const uint64_t seed = v->options->seed;
+    const SizePlan only = {PLAN_ESSENTIAL, .is_probed = true};
+    const Symbols fixed = choose_symbols(v->arena, &v->symbols, &only, seed, false);
+    if (!fixed.free_count) {
+        try_symbols(v, fixed, &only);
+        return;
+    }
+    const SizePlans plans = plan_sizes(v->arena, v->constants.sizes, fixed.free_count);
+    for (int i = 0; i < plans.count && !v->verdict.code; i++) {
+        const SizePlan *plan = &plans.items[i];
+        if (plan->kind == PLAN_EXTRA &&
+            (v->extra_sizes >= EXTRA_SIZE_LIMIT || v->size_allowance <= 0))
+            break;
+        for (int zeros = 0; zeros <= fixed.has_free_scalar; zeros++)
+            if (try_symbols(v,
+                            choose_symbols(v->arena, &v->symbols, plan, seed + (uint64_t)i, zeros),
+                            plan))
+                break;
+    }
 }
 
 static Verdict all_passed(const Verifier *v)
@@ -283,10 +354,10 @@ static Verdict all_passed(const Verifier *v)
 static void pair_symbols(Verifier *v)
 {
     const int first = v->before->params.count, second = v->after->params.count;
-    bool pair_up = v->symbols.count == v->other_symbols.count;
-    for (int i = 0; pair_up && i < v->symbols.count; i++)
-        pair_up = dtype_is_float(v->symbols.items[i]->dtype) ==
-                  dtype_is_float(v->other_symbols.items[i]->dtype);
+    const Exprs vars = v->symbols.vars, others = v->symbols.other_vars;
+    bool pair_up = vars.count == others.count;
+    for (int i = 0; pair_up && i < vars.count; i++)
+        pair_up = dtype_is_float(vars.items[i]->dtype) == dtype_is_float(others.items[i]->dtype);
     if (first != second)
         signatures_differ(v, arena_printf(v->arena,
                                           "the first function has %d parameters, and the second %d",
@@ -304,13 +375,18 @@ Verdict verify_funcs(Arena *arena, const Func *before, const Func *after,
                   before,
                   after,
                   options,
-                  func_symbols(arena, before),
-                  .other_symbols = func_symbols(arena, after)};
+                  .symbols = {before, func_symbols(arena, before), func_symbols(arena, after),
+                              options->sizes},
+                  .constants = gather_constants(arena, before, after),
+                  .budget = options->budget ? options->budget : DEFAULT_VERIFY_BUDGET};
     v.inputs = (Inputs){.seed = options->seed,
-                        .budget = options->budget ? options->budget : DEFAULT_VERIFY_BUDGET};
+                        .distinct_scatters = options->distinct_scatters,
+                        .as_written = options->as_written};
+    const int64_t spare = options->as_written ? v.budget / QUICK_SHARE : v.budget;
+    v.probe_allowance = int_min(spare, PROBE_ALLOWANCE);
+    v.size_allowance = int_min(spare, SIZE_ALLOWANCE);
     pair_symbols(&v);
-    for (int plan = 0; plan < COUNT_OF(size_plans) && !v.verdict.code; plan++)
-        if (!try_plan(&v, plan))
-            break;
+    if (!v.verdict.code)
+        try_plans(&v);
     return v.verdict.code ? v.verdict : v.passed ? all_passed(&v) : v.passed_over;
 }

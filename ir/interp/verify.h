@@ -20,7 +20,7 @@ typedef struct {
     double rtol;
     int64_t budget;         /* loop iterations in one run of one function */
     SizeBindings sizes;     /* the others take several values in turn */
-    bool as_written;        /* temporaries live as they are declared, and pipelines run in order */
+    bool as_written;        /* temporaries, thread loops and pipelines mean what their text says */
     bool distinct_scatters; /* a table of the cells to store to has no repeats */
 } VerifyOptions;
 
