@@ -329,3 +329,11 @@ bool expr_is_prefetch(const Expr *e)
            e->args.items[0]->kind == EXPR_STRING &&
            starts_with(e->args.items[0]->string, "llvm.prefetch");
 }
+
+bool binds_axis_kind(const Block *block, const Expr *var, AxisKind kind)
+{
+    EACH (i, block->axes)
+        if (block->axes.items[i].kind == kind && expr_uses(block->axes.items[i].value, var))
+            return true;
+    return false;
+}

@@ -51,4 +51,7 @@ Stmts stmt_child_blocks(Arena *arena, const Stmt *loop_or_block); /* the outer o
 /* The loop or block with this id in `tree`, or NULL. */
 const Stmt *stmt_find_id(const Stmt *tree, uint32_t id);
 
+/* Whether `var` is in the value of an axis of that kind. */
+bool binds_axis_kind(const Block *block, const Expr *var, AxisKind kind);
+
 #endif

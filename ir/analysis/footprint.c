@@ -92,17 +92,21 @@ static const Expr *resolve_loads(Rewriter *r, const Expr *e)
     return is_exact && buffer != e->buffer ? expr_load(r->arena, buffer, indices) : e;
 }
 
-/* The values of names are resolved already, so they go in last. */
+/* The values of names are resolved already, so over loops they go in last. */
 static const Expr *resolved(Walk *w, const Expr *e, int form)
 {
     const Values *values = form == OVER_AXES ? &w->at.over_axes : &w->at.over_loops;
     const bool has_unit_loop = e->mentions & w->at.unit_loops;
+    if (form == OVER_AXES) /* so that a load is spelled as its access's cell is */
+        e = expr_subst(w->arena, e, &values->vars);
     if (e->holds & HAS_LOAD &&
         (values->scalars.count || w->at.views[form].count || w->written.count))
         e = resolve_loads(&(LoadResolver){{.arena = w->arena, .expr = resolve_loads}, w, form}.base,
                           e);
+    if (form == OVER_AXES)
+        return e;
     e = expr_subst(w->arena, e, &values->vars);
-    if (has_unit_loop && form == OVER_LOOPS && !dtype_is_float(e->dtype))
+    if (has_unit_loop && !dtype_is_float(e->dtype))
         e = fold_again(&(Rewriter){.arena = w->arena, .expr = fold_again}, e);
     return e;
 }
@@ -567,7 +571,7 @@ static void walk_seq(Walk *w, const Stmt *seq)
         if (next ? (part->id && part != next) || (is_run && !stmt_may_hold(part, next))
                  : (part->id || is_run) && w->only && !mentions_meet(part->mentions, w->at.wanted))
             continue;
-        if (i && part != next &&
+        if (i && part != next && !w->at.in_vector &&
             is_single_assignment(w, seq, seq->seq.items[i - 1], part, &last_stores))
             define_scalar(w, part);
         else

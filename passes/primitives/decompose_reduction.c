@@ -1,4 +1,5 @@
 /* decompose_reduction: the init becomes a block of its own, in front of a loop. */
+#include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/rewrite/nest.h"
 

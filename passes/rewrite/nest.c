@@ -100,14 +100,6 @@ void require_plain_nest(Schedule *s, const Nest *nest)
                       "an `if`, a `while` or a binding stands between {0} and its loops");
 }
 
-bool binds_axis_kind(const Block *block, const Expr *var, AxisKind kind)
-{
-    EACH (i, block->axes)
-        if (block->axes.items[i].kind == kind && expr_uses(block->axes.items[i].value, var))
-            return true;
-    return false;
-}
-
 Analyzer *nest_analyzer(Schedule *s, const Nest *nest)
 {
     Analyzer *an = sch_analyzer_at(s, sch_parent(s, nest->block));

@@ -23,8 +23,6 @@ void require_plain_nest(Schedule *s, const Nest *nest);
 
 const Stmt *only_block_under(Schedule *s, const Stmt *loop); /* refuses if there are more */
 Domain axis_domain(Arena *arena, const Block *block);
-/* Whether `var` is in the value of an axis of that kind. */
-bool binds_axis_kind(const Block *block, const Expr *var, AxisKind kind);
 
 /* An analyzer for the inside of the nest, which takes symbolic sizes to be positive. */
 Analyzer *nest_analyzer(Schedule *s, const Nest *nest);

@@ -75,6 +75,8 @@ typedef struct {
 Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time);
 
 /* reaching.c */
+bool is_unwrapped(const Dataflow *f, const Access *access,
+                  int dim); /* it goes around a ring there */
 const Resolution *resolve_read(Dataflow *f, const Access *read);
 /* The same for an accumulator, before the stores that fold into it. */
 Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates);

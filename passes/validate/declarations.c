@@ -2,6 +2,7 @@
 #include "ir/analysis/well_formed.h"
 #include "ir/print/print.h"
 #include "ir/query.h"
+#include "parser/module/print.h"
 #include "passes/validate/validate.h"
 
 Findings find_malformed(Arena *arena, const Func *func)
@@ -13,6 +14,18 @@ Findings find_malformed(Arena *arena, const Func *func)
              (Finding){FINDING_FAULT, flaws.items[i].code, flaws.items[i].message, .buffer = NULL});
         PUSH(arena, LAST(findings).culprits, flaws.items[i].user);
     }
+    return findings;
+}
+
+Findings find_unreadable(Arena *arena, const Func *func)
+{
+    Findings findings = {0};
+    Diags diags = {.arena = arena};
+    if (!read_func(arena, func_module_text(arena, func), &diags))
+        PUSH(arena, findings,
+             finding_new(arena, FINDING_FAULT, "malformed", NULL, NULL,
+                         "the result would not be valid TensorIR: %s",
+                         diags.list.items[0].message));
     return findings;
 }
 

@@ -63,6 +63,17 @@ static const Expr *seen_by(Dataflow *f, const Access *access, const Expr *load, 
     return value;
 }
 
+/* For a load that has no access of its own: a vector, or one whose address is taken. */
+static bool reads_only_current_state(Dataflow *f, const Access *access, const Buffer *buffer)
+{
+    EACH (i, access->operands) {
+        const Access *operand = &f->program->footprint.list.items[access->operands.items[i]];
+        if (operand->buffer == buffer && !reads_current_state(f, operand))
+            return false;
+    }
+    return true;
+}
+
 static const Expr *resolve_expr(Rewriter *r, const Expr *e)
 {
     const LoadResolver *resolver = (const LoadResolver *)r;
@@ -77,10 +88,11 @@ static const Expr *resolve_expr(Rewriter *r, const Expr *e)
     const Access *read = NULL;
     const Expr *value = seen_by(f, resolver->access, e, &read);
     const StateNames *names = map_get(f->stateful, e->buffer);
-    if (names) /* which may also be a vector, or only have its address taken */
-        return expr_load(r->arena,
-                         value && !definition_loaded(f, value) ? value->buffer : names->current,
-                         exprs_map(r, e->args));
+    if (names && (value ? !definition_loaded(f, value)
+                        : reads_only_current_state(f, resolver->access, e->buffer)))
+        return expr_load(r->arena, value ? value->buffer : names->current, exprs_map(r, e->args));
+    if (names)
+        return unknown_value(f, usage->all.items[0], "a read sees the same state");
     if (!value)
         return unknown_value(f, usage->all.items[0], "a vector holds the same values");
     const Subst cell =
@@ -340,10 +352,11 @@ const Definition *definition_of(Dataflow *f, const Access *store)
 
 bool stores_one_value(Dataflow *f, const Access *store, int depth)
 {
-    if (!store->stored || store->is_opaque || map_get(f->stateful, store->buffer) ||
-        !exprs_equal(f->unwrapped[store->order].cell,
-                     f->program->footprint.list.items[store->order].cell))
+    if (!store->stored || store->is_opaque || map_get(f->stateful, store->buffer))
         return false;
+    EACH (d, store->cell)
+        if (is_unwrapped(f, &f->unwrapped[store->order], d))
+            return false;
     const Definition *d = definition_of(f, store);
     EACH (i, d->context)
         if (expr_uses_domain(d->context.items[i],

@@ -10,7 +10,7 @@ bool is_cross_thread_update(const Access *access, int depth)
 {
     const Expr *var = access->domain.items[depth].var;
     return is_thread_axis(stmt_thread_axis(access->loops.items[depth])) && access->block &&
-           access->block->block->init && access_reduces_over(access, var) &&
+           access->block->block->init && binds_axis_kind(access->block->block, var, AXIS_REDUCE) &&
            !exprs_use(access->indices, var);
 }
 
@@ -184,7 +184,7 @@ void find_jumps(Program *program, Findings *findings)
 {
     Arena *arena = program->arena;
     const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE),
-                   jumps = KIND(STMT_BREAK) | KIND(STMT_RETURN);
+                   jumps = KIND(STMT_BREAK) | KIND(STMT_CONTINUE) | KIND(STMT_RETURN);
     const Stmts around =
         find_stmts(arena, program->func->body, (NodeQuery){KIND(STMT_FOR), .holds = HAS_JUMP});
     EACH (i, around) {
@@ -194,15 +194,18 @@ void find_jumps(Program *program, Findings *findings)
                        (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
         bool ends_early =
             find_stmts(arena, loop, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count &&
-            !stmt_thread_axis(loop);
+            !stmt_thread_axis(loop) && loop_is_concurrent(&loop->loop);
         EACH (k, outermost)
-            ends_early |= outermost.items[k]->kind == STMT_BREAK;
-        if (!ends_early || !loop_is_concurrent(&loop->loop))
+            ends_early |=
+                outermost.items[k]->kind == STMT_BREAK ||
+                (outermost.items[k]->kind == STMT_CONTINUE && loop->loop.kind != LOOP_PARALLEL);
+        if (!ends_early || loop->loop.kind == LOOP_SERIAL)
             continue;
-        Finding finding = finding_new(arena, FINDING_FAULT, "race", NULL, NULL,
-                                      "the iterations of %s cannot run at once: one of them may "
-                                      "end the loop, by break or return",
-                                      stmt_label(arena, loop));
+        Finding finding = finding_new(
+            arena, FINDING_FAULT, "race", NULL, NULL,
+            "the iterations of %s cannot %s: a break, a continue or a return needs the loop",
+            stmt_label(arena, loop),
+            loop->loop.kind == LOOP_UNROLLED ? "be unrolled" : "run at once");
         finding.loop = loop->id;
         PUSH(arena, finding.culprits, loop);
         PUSH(arena, *findings, finding);

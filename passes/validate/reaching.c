@@ -71,7 +71,7 @@ Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time)
     return f;
 }
 
-static bool is_unwrapped(const Dataflow *f, const Access *access, int dim)
+bool is_unwrapped(const Dataflow *f, const Access *access, int dim)
 {
     return access->stmt && access->cell.items[dim] !=
                                f->program->footprint.list.items[access->order].cell.items[dim];
@@ -406,6 +406,8 @@ static Resolution resolve(Dataflow *f, const Usage *usage, const Access *read, A
                                    arena_printf(arena, "%s sees the same store in every iteration",
                                                 access_text(arena, subject)))};
 
+    if (falls_through && !sees_input && is_disturbed(&s, read->lifetime))
+        r.is_stable = false; /* it may see what another iteration left */
     if (sees_input)
         r.value = expr_load(arena, usage->buffer, usage->cell);
     else if (obstacle || falls_through)

@@ -81,7 +81,7 @@ void find_lost_cells(Dataflow *f, const Usage *usage, Findings *findings)
 void find_vector_temporaries(Dataflow *f, const Usage *usage, Findings *findings)
 {
     const Access *first = usage->all.items[0];
-    for (int d = first->lifetime; d < usage->depth && usage->all.count > usage->writes.count; d++) {
+    for (int d = 0; d < usage->depth && usage->all.count > usage->writes.count; d++) {
         const Stmt *loop = first->loops.items[d];
         if (!is_concurrent_at(first, d) || loop->loop.kind != LOOP_VECTORIZED)
             continue;

@@ -180,14 +180,16 @@ static const Stmt *in_order(Rewriter *r, const Stmt *s)
     return stmt_with_loop(r->arena, s, loop);
 }
 
-static Verdict run_versions(Validator *v, int from, int to)
+static Verdict run_versions(Validator *v, int from, int to, Findings assumptions)
 {
     const Func *sides[] = {version(v, from), version(v, to)};
     for (int i = 0; i < 2; i++)
         sides[i] = func_with_body(
             v->arena, sides[i], in_order(&(Rewriter){v->arena, .stmt = in_order}, sides[i]->body));
-    const VerifyOptions options = {
-        .budget = SEARCH_BUDGET, .as_written = true, .distinct_scatters = true};
+    VerifyOptions options = {.budget = SEARCH_BUDGET, .as_written = true};
+    EACH (i, assumptions)
+        options.distinct_scatters |=
+            same_text(assumptions.items[i].code, "assumes-distinct-indices");
     Verdict verdict = verify_funcs(v->arena, sides[0], sides[1], &options);
     if (verdict.culprit == sides[0] || same_text(verdict.code, "assertion"))
         verdict.outcome =
@@ -232,11 +234,12 @@ static Finding explained(Validator *v, int from, Finding doubt, Verdict verdict)
 /* The solver's example of a reversed dependence stands for a run that would take too long. */
 static void settle_doubts(Validator *v, int from, int to, Findings doubts, Findings *findings)
 {
-    const Verdict whole = run_versions(v, from, to);
+    const Verdict whole = run_versions(v, from, to, *findings);
     if (whole.outcome == VERIFY_DIFFERENT) {
         int at = 0;
         while (at < doubts.count - 1 &&
-               run_versions(v, from, doubts.items[at].version).outcome != VERIFY_DIFFERENT)
+               run_versions(v, from, doubts.items[at].version, *findings).outcome !=
+                   VERIFY_DIFFERENT)
             at++;
         const Finding doubt = doubts.items[at];
         PUSH(v->arena, *findings,
@@ -258,14 +261,15 @@ static void settle_doubts(Validator *v, int from, int to, Findings doubts, Findi
     }
 }
 
-/* No proof speaks of a function that is malformed. */
-static Findings new_flaws(Arena *arena, const History *history)
+/* The fault of the first version that has one, unless that is the very first. */
+static Findings new_flaws(Arena *arena, const History *history,
+                          Findings (*find)(Arena *, const Func *))
 {
-    Findings found = find_malformed(arena, LAST(history->versions).func);
-    if (!found.count || find_malformed(arena, history->versions.items[0].func).count)
+    Findings found = find(arena, LAST(history->versions).func);
+    if (!found.count || find(arena, history->versions.items[0].func).count)
         return (Findings){0};
     int index = 1;
-    while (!(found = find_malformed(arena, history->versions.items[index].func)).count)
+    while (!(found = find(arena, history->versions.items[index].func)).count)
         index++;
     found.items[0].version = index;
     return SLICE(Findings, found, 0, 1);
@@ -277,7 +281,7 @@ Findings validate(Arena *arena, const History *history)
     Validator v = {arena, history, func_facts(arena, LAST(history->versions).func),
                    NEW_ARRAY(arena, const Func *, count),
                    NEW_ARRAY(arena, const Comparison *, count)};
-    Findings findings = new_flaws(arena, history);
+    Findings findings = new_flaws(arena, history, find_malformed); /* of which no proof speaks */
     if (findings.count)
         return findings;
     const Comparison *whole = compare_with_first(&v, count - 1);
@@ -297,7 +301,10 @@ Findings validate(Arena *arena, const History *history)
         PUSH(arena, findings, blamed(&v, *worst));
     for (int i = 0; i < whole->built.count && worst->kind != FINDING_FAULT; i++)
         PUSH(arena, findings, blamed(&v, whole->built.items[i]));
-    return findings;
+    const Findings unreadable = findings.count && !history->wants_proof_only
+                                    ? new_flaws(arena, history, find_unreadable)
+                                    : (Findings){0};
+    return unreadable.count ? unreadable : findings;
 }
 
 Findings validate_alone(Arena *arena, const Func *func)

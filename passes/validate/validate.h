@@ -38,6 +38,7 @@ Findings validate_alone(Arena *arena, const Func *func);
 /* declarations.c: what keeps a function from being read; and blocks that touch more than they
  * declare. */
 Findings find_malformed(Arena *arena, const Func *func);
+Findings find_unreadable(Arena *arena, const Func *func); /* by trying, which takes longer */
 Findings find_undeclared(Arena *arena, const Func *func);
 
 #endif

@@ -118,8 +118,9 @@ static bool same_definition(Proof *proof, const Definition *a, const Definition 
         return false;
     Domain cells = {0};
     EACH (d, a->params)
-        PUSH(arena, cells,
-             (VarRange){a->params.items[d], range_from_zero(arena, buffer->shape.items[d])});
+        if (!is_unwrapped(proof->old, a->store, d) && !is_unwrapped(proof->new, b->store, d))
+            PUSH(arena, cells,
+                 (VarRange){a->params.items[d], range_from_zero(arena, buffer->shape.items[d])});
     const Definition *unknown = proof->unknown;
     const bool is_same = equal_by_definition(
         proof, premises_new(arena, cells, proof->new->program->facts),

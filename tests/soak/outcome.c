@@ -46,13 +46,14 @@ Ending end_schedule(Judge *j, const Func **result)
 
 /* The interpreter's own choice of sizes would take most of the search's time. At the first of
  * these, n - 2 and m - 2 are both negative. */
-static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Func *after)
+static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Func *after,
+                                     bool as_written)
 {
     static const int sizes[][2] = {{1, 1}, {4, 2}, {13, 5}};
     const Exprs symbols = func_symbols(arena, before);
     Verdict verdict = {.outcome = VERIFY_UNDECIDED, .code = "assertion"};
     for (int run = 0; run < (symbols.count ? COUNT_OF(sizes) : 1); run++) {
-        VerifyOptions options = {.seed = 1, .budget = ITERATION_BUDGET};
+        VerifyOptions options = {.seed = 1, .budget = ITERATION_BUDGET, .as_written = as_written};
         EACH (i, symbols)
             PUSH(arena, options.sizes, (SizeBinding){symbols.items[i]->name, sizes[run][i]});
         const Verdict next = verify_funcs(arena, before, after, &options);
@@ -65,11 +66,22 @@ static Verdict verify_at_small_sizes(Arena *arena, const Func *before, const Fun
     return verdict;
 }
 
+static bool is_right_only_as_text(const Judge *j)
+{
+    const Findings findings = validate_alone(j->arena, j->kernel);
+    EACH (i, findings)
+        if (same_text(findings.items[i].code, "lost-cells"))
+            return true;
+    return false;
+}
+
 Comparison compare_with_kernel(Judge *j, const Func *func, Verdict *verdict)
 {
     const Strings limits = LIST_LITERAL(Strings, const char *, "opaque", "budget", "too-large");
     j->report->phase = "interpreter";
-    *verdict = verify_at_small_sizes(j->arena, j->kernel, func);
+    *verdict = verify_at_small_sizes(j->arena, j->kernel, func, false);
+    if (verdict->outcome != VERIFY_SAME && is_right_only_as_text(j))
+        *verdict = verify_at_small_sizes(j->arena, j->kernel, func, true);
     if (verdict->culprit != j->kernel || strings_find(limits, verdict->code) >= 0)
         return verdict->outcome == VERIFY_SAME        ? RUNS_SAME
                : verdict->outcome == VERIFY_DIFFERENT ? RUNS_DIFFERENT
