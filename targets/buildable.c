@@ -77,6 +77,16 @@ static void survey(Visitor *v, const Stmt *stmt)
     s->in_kernel = in_kernel;
 }
 
+static bool has_warning(const Diags *diags, const Func *func, const char *code)
+{
+    for (int i = diags->list.count - 1; i >= 0 && diags->list.items[i].function &&
+                                        same_text(diags->list.items[i].function, func->name);
+         i--)
+        if (same_text(diags->list.items[i].code, code))
+            return true;
+    return false;
+}
+
 void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Diags *diags)
 {
     if (!target)
@@ -87,7 +97,7 @@ void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Diags
     PUSH(arena, misfits, s.loop);
     PUSH(arena, misfits, s.host);
     EACH (i, misfits)
-        if (misfits.items[i].code)
+        if (misfits.items[i].code && !has_warning(diags, func, misfits.items[i].code))
             diag_add(diags, DIAG_WARNING, misfits.items[i].code, func->span, "'%s' %s", func->name,
                      misfits.items[i].message)
                 ->function = arena_strdup(diags->arena, func->name);

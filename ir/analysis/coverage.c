@@ -130,6 +130,12 @@ static bool cover_box(Cover *c, Analyzer *an)
 /* Adds to `witness` the values of `loops` at which `indices` are the cell. */
 static bool invert(Cover *c, Analyzer *an, Exprs indices, Domain loops, Subst *witness)
 {
+    UNSHARE(c->arena, loops);
+    EACH (i, loops) { /* the rows of a triangle are taken to be equally long */
+        Range *range = &loops.items[i].range;
+        if (expr_uses_domain(range->min, loops) || expr_uses_domain(range->extent, loops))
+            *range = range_from_zero(c->arena, expr_var(c->arena, "length", range->extent->dtype));
+    }
     IterMap map;
     if (!iter_map_detect(an, indices, loops, NULL, ITER_MAP_UNCHECKED, false, &map))
         return false;

@@ -5,6 +5,7 @@
 #include "ir/subst.h"
 #include "passes/rewrite/consumer_fusion.h"
 #include "passes/rewrite/edit.h"
+#include "passes/rewrite/remap.h"
 
 /* The one buffer that `block` reads and its scope writes. */
 static const Buffer *produced_input(Schedule *s, const Stmt *scope, const Stmt *block)
@@ -88,6 +89,45 @@ static bool holds_at_store(Schedule *s, const Stmt *producer, const Expr *guard)
     return can_prove(an, guard);
 }
 
+typedef struct {
+    Arena *arena;
+    Ints sources; /* for each dimension of the output, that of the temporary */
+} Permutation;
+
+static Ranges permute(Ranges ranges, const void *context)
+{
+    const Permutation *permutation = context;
+    Ranges permuted = {0};
+    EACH (i, permutation->sources)
+        PUSH(permutation->arena, permuted, ranges.items[permutation->sources.items[i]]);
+    return permuted;
+}
+
+/* A reduction has no one store to take a consumer's place, but it can accumulate in the cells to
+ * which a copy would move its results. False if the consumer does more than permute axes. */
+static bool accumulate_in_place(Schedule *s, const Stmt *scope, const Stmt *producer,
+                                Consumer consumer)
+{
+    const Stmt *store = consumer.block->block->body;
+    const Buffer *buffer = consumer.load->buffer;
+    const Exprs from = consumer.load->args, to = store->store.indices;
+    Permutation permutation = {s->arena, {0}};
+    EACH (i, to) {
+        const int source = exprs_find(from, to.items[i]);
+        if (source < 0 || exprs_find(to, to.items[i]) != i || to.items[i]->kind != EXPR_VAR)
+            return false;
+        PUSH(s->arena, permutation.sources, source);
+    }
+    if (store->store.value != consumer.load || from.count != to.count)
+        return false;
+    require_temporary(s, scope, producer, buffer);
+    const Stmt *moved = stmt_map_accesses(s->arena, producer, buffer, permute, &permutation);
+    merge_blocks(s, producer,
+                 *stmt_replace_buffer(s->arena, moved, buffer, store->store.buffer)->block,
+                 consumer);
+    return true;
+}
+
 Value prim_reverse_compute_inline(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
@@ -95,6 +135,10 @@ Value prim_reverse_compute_inline(Schedule *s, Value *arg)
     const Stmt *scope = require_stage_pipeline(s, block);
     require_complete_block(s, block);
     const Buffer *buffer = produced_input(s, scope, block);
+    const Stmts writers = scope_writers(s, scope, buffer);
+    if (writers.count == 1 && writers.items[0]->block->init &&
+        accumulate_in_place(s, scope, writers.items[0], consumer_of(s, block, buffer)))
+        return NONE;
     const Stmt *producer = only_producer(s, scope, buffer);
     require_complete_block(s, producer);
     require_temporary(s, scope, producer, buffer);

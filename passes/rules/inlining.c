@@ -37,6 +37,11 @@ static bool copies_too_much(Schedule *s, const Stmt *producer, Stmts consumers)
             count_reductions(sch_producers(s, producer)) > MOST_COPIED_REDUCTIONS);
 }
 
+bool follows_reduction(Schedule *s, Value block)
+{
+    return count_reductions(sch_producers(s, sch_stmt(s, block))) > 0;
+}
+
 static bool try_inline(Schedule *s, InstrId how, Value handle)
 {
     const Stmt *block = sch_stmt(s, handle);
@@ -48,7 +53,8 @@ static bool try_inline(Schedule *s, InstrId how, Value handle)
     } else {
         const Stmts producers = sch_producers(s, block);
         EACH (i, producers)
-            if (copies_too_much(s, producers.items[i], STMTS(block)))
+            if (producers.items[i]->block->init ||
+                copies_too_much(s, producers.items[i], STMTS(block)))
                 return false;
     }
     return sch_try_do(s, how, VALUES(handle), NULL);

@@ -57,4 +57,7 @@ typedef struct {
 } MainStage;
 MainStage main_and_epilogue(Schedule *s, Values stages); /* or declines */
 
+/* No rule inlines such a block backwards, not even a copy: its reduction would lose its buffer. */
+bool follows_reduction(Schedule *s, Value block);
+
 #endif

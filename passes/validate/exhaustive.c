@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { MAX_EXECUTIONS = 3000000, MAX_CELLS = 2000000, NO_OP = -1 };
+enum { MAX_EXECUTIONS = 1500000, MAX_CELLS = 2000000, NO_OP = -1 };
 enum { GARBAGE = 1 }; /* the hash of what an unwritten cell holds */
 
 typedef struct {
@@ -276,7 +276,8 @@ static void run_accesses(Run *r, int from, int to, int depth)
     }
 }
 
-static bool is_small(const Program *program)
+/* Takes its executions from `*allowance`. */
+static bool is_affordable(const Program *program, int64_t *allowance)
 {
     double executions = 0, cells = 0;
     EACH (i, program->usages) {
@@ -294,7 +295,11 @@ static bool is_small(const Program *program)
             executions += times;
         }
     }
-    return executions <= MAX_EXECUTIONS && !program->footprint.irregular.count;
+    if (executions > (double)int_min(MAX_EXECUTIONS, *allowance) ||
+        program->footprint.irregular.count)
+        return false;
+    *allowance -= (int64_t)executions;
+    return true;
 }
 
 static Run run(Arena *arena, Program *program, bool placed)
@@ -337,17 +342,27 @@ static bool leave_same_cells(const Run *old, const Run *new, const Buffer *param
     return true;
 }
 
-bool prove_by_running(Program *old, Program *new, bool placed)
+static bool leave_same_params(const Run *old, const Run *new)
 {
-    if (!is_small(old) || !is_small(new))
+    const Params params = old->program->func->params;
+    bool is_same = !new->base.failed;
+    for (int i = 0; is_same && i < params.count; i++)
+        is_same = !params.items[i].buffer || leave_same_cells(old, new, params.items[i].buffer);
+    return is_same;
+}
+
+bool prove_by_running(Program *old, Program *new, int64_t *allowance, bool *keeps_cells)
+{
+    if (!is_affordable(old, allowance) || !is_affordable(new, allowance))
         return false;
     Arena *arena = arena_new();
     const Run before = run(arena, old, false),
-              after = before.base.failed ? before : run(arena, new, placed);
-    bool is_same = !after.base.failed;
-    for (int i = 0; is_same && i < old->func->params.count; i++)
-        is_same = !old->func->params.items[i].buffer ||
-                  leave_same_cells(&before, &after, old->func->params.items[i].buffer);
+              as_written = before.base.failed ? before : run(arena, new, false);
+    const bool is_same = leave_same_params(&before, &as_written);
+    if (is_same) {
+        const Run as_built = run(arena, new, true);
+        *keeps_cells = leave_same_params(&before, &as_built);
+    }
     arena_free(arena);
     return is_same;
 }

@@ -57,11 +57,21 @@ static bool match_parts(const Proof *proof, const Access *old, const Expr *a, co
     return true;
 }
 
-/* Each test of the old access must be one of the new one's, in order. */
-static bool match_tests(const Proof *proof, const Access *old, const Access *new, Holes *holes)
+/* A test of tables that never change can also be taken as a condition like any other. */
+static bool needs_match(const Proof *proof, const Expr *test, bool solves_tables)
+{
+    return solves_tables ? !is_invariant(proof->old->program, test) : expr_reads_memory(test);
+}
+
+/* Each such test of the old access must be one of the new one's, in order. */
+static bool match_tests(const Proof *proof, const Access *old, const Access *new,
+                        bool solves_tables, Holes *holes)
 {
     int next = 0;
-    EACH (i, old->tests) {
+    bool has_any = false;
+    EACH (i, old->tests)
+        has_any |= needs_match(proof, old->tests.items[i], solves_tables);
+    for (int i = 0; has_any && i < old->tests.count; i++) {
         while (next < new->tests.count &&
                !match_parts(proof, old, old->tests.items[i], new, new->tests.items[next], holes))
             next++;
@@ -71,26 +81,27 @@ static bool match_tests(const Proof *proof, const Access *old, const Access *new
     return true;
 }
 
-static bool excuses(Proof *proof, const Hazard *old, const Hazard *new)
+static bool excuses_by(Proof *proof, const Hazard *old, const Hazard *new, bool solves_tables)
 {
     Arena *arena = proof->arena;
     Holes holes = {0};
     if (old->access->is_opaque ||
         !match_parts(proof, old->access, old->access->cell.items[old->dim], new->access,
                      new->access->cell.items[new->dim], &holes) ||
-        !match_tests(proof, old->access, new->access, &holes))
+        !match_tests(proof, old->access, new->access, solves_tables, &holes))
         return false;
     const Subst old_bindings = access_bindings(arena, old->access),
                 new_bindings = access_bindings(arena, new->access);
     Access used = {.domain = old->access->domain};
     const Exprs guards = access_conditions(arena, old->access);
     EACH (i, guards)
-        if (!expr_reads_memory(guards.items[i]))
+        if (!needs_match(proof, guards.items[i], solves_tables))
             PUSH(arena, used.guards, guards.items[i]);
     UNSHARE(arena, used.domain);
     EACH (i, used.domain) { /* its bounds are among the tests */
         Range *range = &used.domain.items[i].range;
-        if (expr_reads_memory(range->min) || expr_reads_memory(range->extent))
+        if (needs_match(proof, range->min, solves_tables) ||
+            needs_match(proof, range->extent, solves_tables))
             *range = (Range){expr_int(arena, range->min->dtype, -(INT32_MAX / 2)),
                              expr_int(arena, range->min->dtype, INT32_MAX)};
     }
@@ -114,6 +125,12 @@ static bool excuses(Proof *proof, const Hazard *old, const Hazard *new)
     const Premises p = premises_at(proof->new->program, new->access);
     return premises_imply_all(p, claims) &&
            premises_imply_all(p, exprs_subst(arena, covered, &at_new));
+}
+
+static bool excuses(Proof *proof, const Hazard *old, const Hazard *new)
+{
+    return excuses_by(proof, old, new, false) ||
+           (old->access->tests.count && excuses_by(proof, old, new, true));
 }
 
 static bool is_excused(Proof *proof, const Hazard *hazard)

@@ -96,7 +96,7 @@ static void keep_best_reason(Arena *arena, Findings *reasons, const Proof *faile
     }
 }
 
-Equivalence prove_equivalent(Program *old, Program *new, Claims claims)
+Equivalence prove_equivalent(Program *old, Program *new, Claims claims, int64_t *allowance)
 {
     Arena *arena = old->arena;
     const Attempt attempt = {old, new, claims, NEW(arena, Map)};
@@ -118,8 +118,7 @@ Equivalence prove_equivalent(Program *old, Program *new, Claims claims)
     proof = result.is_proved ? proof : first;
     proof->new->is_proved = result.is_proved;
     if (!result.is_proved) {
-        result.keeps_cells = prove_by_running(old, new, true);
-        result.is_proved = result.keeps_cells || prove_by_running(old, new, false);
+        result.is_proved = prove_by_running(old, new, allowance, &result.keeps_cells);
         proof->findings = (Findings){0};
     }
     result.flow = proof->new;

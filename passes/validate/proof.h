@@ -48,9 +48,9 @@ bool prove_reordering(Proof *proof);
  * `proof`, all of them count. */
 void find_hazards(Program *program, Proof *proof, Findings *findings);
 
-/* exhaustive.c: runs both on symbols, if they are small and of constant size. With `placed`, the
- * temporaries of the new one live as in built code. */
-bool prove_by_running(Program *old, Program *new, bool placed);
+/* exhaustive.c: runs both on symbols, if they are small and of constant size. Then it tells whether
+ * they also agree with the lifetimes of built code. `allowance` is in executions. */
+bool prove_by_running(Program *old, Program *new, int64_t *allowance, bool *keeps_cells);
 
 typedef struct {
     bool is_proved;
@@ -61,6 +61,6 @@ typedef struct {
 } Equivalence;
 
 /* proof.c */
-Equivalence prove_equivalent(Program *old, Program *new, Claims claims);
+Equivalence prove_equivalent(Program *old, Program *new, Claims claims, int64_t *allowance);
 
 #endif

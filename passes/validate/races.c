@@ -79,35 +79,6 @@ static const char *race_problem(Arena *arena, const Stmt *loop, const Access *a,
     return arena_printf(arena, "the iterations of loop %s cannot run at once", name);
 }
 
-/* A kernel that was written for threads is taken at its word where data may keep them apart. */
-static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int depth,
-                          bool has_barriers)
-{
-    Arena *arena = f->arena;
-    const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1);
-    const Stmt *loop = a->loops.items[depth];
-    const char *text = dependence_text(m, &solution);
-    if (has_annotation(a, ANNOTATION_RACES) || has_annotation(b, ANNOTATION_RACES))
-        return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
-                           "%s, as the note %s allows", text, ANNOTATION_RACES);
-    if (a->block == b->block && has_annotation(a, ANNOTATION_ATOMIC))
-        return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
-                           "%s; the note %s asks for atomic updates, but TVM emits none for it",
-                           text, ANNOTATION_ATOMIC);
-    if (has_barriers && a == b && a->value && !access_accumulates(a) && !a->in_init &&
-        loop->loop.kind == LOOP_THREAD && !expr_uses(a->value, loop->loop.var))
-        return finding_new(arena, FINDING_ASSUMPTION, "assumes-same-value", a, NULL,
-                           "assuming that all threads store the same value, since %s", text);
-    if (has_barriers && solution.answer == ANSWER_DATA && a->is_write != b->is_write &&
-        (a->stmt != b->stmt || !exprs_equal(a->indices, b->indices) || a->tests.count))
-        return finding_new(arena, FINDING_ASSUMPTION, "assumes-independent", a, NULL,
-                           "assuming that the data keep them apart, though %s", text);
-    Finding finding =
-        finding_of_dependence(arena, m, solution, "race", race_problem(arena, loop, a, b));
-    finding.loop = loop->id;
-    return finding;
-}
-
 /* TVM shares such a copy out among the threads, behind a barrier. So all must see its source, and
  * none may still be adding to it. */
 static bool is_automatic_copy(const Dataflow *f, const Access *a, const Access *b, int depth)
@@ -125,6 +96,40 @@ static bool is_automatic_copy(const Dataflow *f, const Access *a, const Access *
     return a == b || scope_is_shared(a->buffer->scope);
 }
 
+/* A kernel that was written for threads is taken at its word where data may keep them apart. */
+static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int depth,
+                          bool has_barriers)
+{
+    Arena *arena = f->arena;
+    const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1);
+    const Stmt *loop = a->loops.items[depth];
+    const char *text = dependence_text(m, &solution);
+    if (has_annotation(a, ANNOTATION_RACES) || has_annotation(b, ANNOTATION_RACES))
+        return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
+                           "%s, as the note %s allows", text, ANNOTATION_RACES);
+    if (a->block == b->block && has_annotation(a, ANNOTATION_ATOMIC))
+        return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
+                           "%s; the note %s asks for atomic updates, but TVM emits none for it",
+                           text, ANNOTATION_ATOMIC);
+    if (is_automatic_copy(f, a, b, depth))
+        return finding_new(arena, FINDING_ASSUMPTION, "assumes-independent", a, b,
+                           "assuming that TVM shares the automatic copy out among the threads, "
+                           "behind a barrier, since %s",
+                           text);
+    if (has_barriers && a == b && a->value && !access_accumulates(a) && !a->in_init &&
+        loop->loop.kind == LOOP_THREAD && !expr_uses(a->value, loop->loop.var))
+        return finding_new(arena, FINDING_ASSUMPTION, "assumes-same-value", a, NULL,
+                           "assuming that all threads store the same value, since %s", text);
+    if (has_barriers && solution.answer == ANSWER_DATA && a->is_write != b->is_write &&
+        (a->stmt != b->stmt || !exprs_equal(a->indices, b->indices) || a->tests.count))
+        return finding_new(arena, FINDING_ASSUMPTION, "assumes-independent", a, NULL,
+                           "assuming that the data keep them apart, though %s", text);
+    Finding finding =
+        finding_of_dependence(arena, m, solution, "race", race_problem(arena, loop, a, b));
+    finding.loop = loop->id;
+    return finding;
+}
+
 /* False once there is a finding. */
 static bool check_pair(Dataflow *f, const Usage *usage, const Access *a, const Access *b,
                        bool has_barriers, Findings *findings)
@@ -139,7 +144,7 @@ static bool check_pair(Dataflow *f, const Usage *usage, const Access *a, const A
         const bool is_first = !outermost;
         outermost = is_first ? dependence_new(arena, a, b, d) : outermost;
         if (dependence_agrees(outermost, var) || is_cross_thread_reduction(arena, a, b, d) ||
-            is_recomputation(f, a, b, d) || is_automatic_copy(f, a, b, d))
+            is_recomputation(f, a, b, d))
             continue;
         Dependence *m = is_first ? outermost : dependence_new(arena, a, b, d);
         const Expr *differ = expr_op(arena, a == b ? OP_LT : OP_NE, var, dependence_in_b(m, var));

@@ -153,16 +153,16 @@ static bool is_declared(Dataflow *f, const Access *access, int level)
     return premises_imply(premises_at(f->program, access), in_any);
 }
 
-void find_narrow_regions(Dataflow *f, const Usage *usage, Findings *findings)
+void find_narrow_regions(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings)
 {
-    for (int i = 0; i < usage->all.count && !usage->is_param; i++) {
+    for (int i = 0; i < usage->all.count && !func_has_param(whole, usage->buffer); i++) {
         const Access *access = usage->all.items[i];
         /* There is room for whatever was stored. */
         const bool is_stored = !access->is_write && !access->is_opaque &&
                                !map_get(f->stateful, usage->buffer) &&
                                (f->is_proved || resolve_read(f, access)->is_stable);
         int owner = access->is_opaque || is_stored ? -1 : access->blocks.count - 1;
-        while (owner >= 0 &&
+        while (owner >= usage->is_param &&
                buffers_find(access->blocks.items[owner]->block->allocs, usage->buffer) < 0)
             owner--;
         for (int level = owner + 1; owner >= 0 && level < access->blocks.count; level++)

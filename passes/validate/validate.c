@@ -11,7 +11,7 @@
 #include "passes/validate/proof.h"
 #include "passes/validate/slice.h"
 
-enum { SEARCH_BUDGET = 5000000 };
+enum { SEARCH_BUDGET = 5000000, SYMBOLIC_EXECUTIONS = 6000000 };
 
 typedef struct {
     Equivalence equivalence;
@@ -24,6 +24,7 @@ typedef struct {
     Exprs facts;
     const Func **described;
     const Comparison **from_first; /* by version */
+    int64_t allowance;             /* for proofs by running */
 } Validator;
 
 static const Func *version(Validator *v, int index)
@@ -35,8 +36,11 @@ static const Func *version(Validator *v, int index)
     return v->described[index];
 }
 
-static Findings built_findings(Dataflow *f, bool has_barriers, bool keeps_cells)
+/* Without `scheduled`, the whole function that steps made, it is taken to be written for threads.
+ */
+static Findings built_findings(Dataflow *f, const Func *scheduled, bool keeps_cells)
 {
+    const bool has_barriers = !scheduled;
     Findings findings = {0};
     EACH (i, f->program->usages) {
         const Usage *usage = f->program->usages.items[i];
@@ -51,8 +55,8 @@ static Findings built_findings(Dataflow *f, bool has_barriers, bool keeps_cells)
         if (!keeps_cells)
             find_lost_cells(f, usage, &findings);
         find_vector_temporaries(f, usage, &findings);
-        if (!has_barriers)
-            find_narrow_regions(f, usage, &findings);
+        if (scheduled)
+            find_narrow_regions(f, usage, scheduled, &findings);
     }
     find_jumps(f->program, &findings);
     find_unequal_extents(f->program, &findings);
@@ -83,7 +87,7 @@ static Equivalence prove_versions(Validator *v, int from, int to, bool may_slice
     for (int is_whole = !is_sliced; is_whole < 2 && !result.is_proved; is_whole++) {
         *old_program = program_of(v, is_whole ? old : old_part);
         result = prove_equivalent(*old_program, program_of(v, is_whole ? new : new_part),
-                                  v->history->claims);
+                                  v->history->claims, &v->allowance);
     }
     return result;
 }
@@ -104,10 +108,11 @@ static const Comparison *compare_with_first(Validator *v, int index)
     Program *old;
     const int start = last_trusted(v, index);
     c->equivalence = prove_versions(v, start, index, !start, &old);
-    const Findings now = built_findings(c->equivalence.flow, false, c->equivalence.keeps_cells);
+    const Findings now =
+        built_findings(c->equivalence.flow, version(v, index), c->equivalence.keeps_cells);
     const Findings before =
         now.count ? built_findings(plain_dataflow(start ? program_of(v, version(v, 0)) : old),
-                                   false, false)
+                                   version(v, 0), false)
                   : now;
     EACH (i, now)
         if (!findings_include(before, &now.items[i]) &&
@@ -278,9 +283,12 @@ static Findings new_flaws(Arena *arena, const History *history,
 Findings validate(Arena *arena, const History *history)
 {
     const int count = history->versions.count;
-    Validator v = {arena, history, func_facts(arena, LAST(history->versions).func),
+    Validator v = {arena,
+                   history,
+                   func_facts(arena, LAST(history->versions).func),
                    NEW_ARRAY(arena, const Func *, count),
-                   NEW_ARRAY(arena, const Comparison *, count)};
+                   NEW_ARRAY(arena, const Comparison *, count),
+                   SYMBOLIC_EXECUTIONS};
     Findings findings = new_flaws(arena, history, find_malformed); /* of which no proof speaks */
     if (findings.count)
         return findings;
@@ -313,7 +321,7 @@ Findings validate_alone(Arena *arena, const Func *func)
     if (findings.count)
         return findings;
     Program *program = program_new(arena, func, func_facts(arena, func));
-    findings = built_findings(plain_dataflow(program), true, false);
+    findings = built_findings(plain_dataflow(program), NULL, false);
     find_hazards(program, NULL, &findings);
     find_uninitialized(program, &findings);
     const Findings undeclared = find_undeclared(arena, func);

@@ -61,7 +61,7 @@ void rule_adreno_pool2d(Schedule *s, const RuleRun *run)
         } else if (is_pooling(block_of(s, block))) {
             schedule_pooling(s, block);
             inlining = I_reverse_compute_inline;
-        } else {
+        } else if (inlining == I_compute_inline || !follows_reduction(s, block)) {
             sch_try_do(s, inlining, VALUES(block), NULL);
         }
     }

@@ -73,7 +73,7 @@ static bool inline_into_neighbour(Schedule *s, Value block)
         return TRY(s, compute_inline, block);
     const Stmts producers = sch_producers(s, node);
     return producers.count == 1 && sch_consumers(s, producers.items[0]).count == 1 &&
-           TRY(s, reverse_compute_inline, block);
+           (!follows_reduction(s, block) && TRY(s, reverse_compute_inline, block));
 }
 
 void inline_or_map(Schedule *s, Values blocks)

@@ -103,7 +103,7 @@ void plan_absorb_epilogue(Plan *p, Value writer)
             return;
         const ScheduleState before = s->state;
         plan_absorb_inputs(p, next, block_of(s, writer)->writes.items[0].buffer);
-        if (!TRY(s, reverse_compute_inline, next) ||
+        if (follows_reduction(s, next) || !TRY(s, reverse_compute_inline, next) ||
             !expr_is_int(block_of(s, writer)->predicate, 1)) {
             sch_restore(s, before);
             return;

@@ -2,6 +2,7 @@
  * decoding. The vectors are padded to whole buckets, and a thread block multiplies a bucket by its
  * rows, so that each weight is loaded and decoded once for the bucket. See gemv_reduction.h. */
 #include "passes/rules/gpu/gemv_reduction.h"
+#include "passes/rules/gpu/threads.h"
 #include "passes/schedule/scope.h"
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     Value bucket;
     Value decoder; /* of the weights; may be ABSENT */
     Values padded; /* the blocks that pad the inputs */
+    Values apart;  /* the stages after the product that cannot be inlined, as a broadcast cannot */
 } Batched;
 
 static Values reductions_among(Schedule *s, Values stages)
@@ -116,11 +118,12 @@ static Batched open_batched(Schedule *s, const RuleRun *run)
         }
     }
     rest = inline_spatial_runs(s, rest);
-    if (rest.count > 1)
-        refuse(s, NODES(sch_stmt(s, rest.items[rest.items[0].id == block.id])),
-               "{0} cannot be inlined");
+    EACH (i, rest)
+        if (i ? !stage_is_spatial(s, rest.items[i]) : rest.items[0].id != block.id)
+            refuse(s, NODES(sch_stmt(s, rest.items[i])), "{0} cannot be inlined");
+    b.apart = SLICE(Values, rest, 1, rest.count);
     require_plain_reads(s, block);
-    b.product = matvec_find(s, rest, static_axes(block_of(s, block)));
+    b.product = matvec_find(s, SLICE(Values, rest, 0, 1), static_axes(block_of(s, block)));
     return b;
 }
 
@@ -265,4 +268,7 @@ void rule_gpu_low_batch_gemv(Schedule *s, const RuleRun *run)
                "the reduce axis of {0} is not innermost in its matrix, which needs a bucket of at "
                "most %d",
                MOST_BUCKET_ALONG_COLUMNS);
+    EACH (i, b.apart)
+        spread_over_grid(s, fuse_loops(s, loops_of(s, b.apart.items[i])),
+                         INT(gpu_max_threads(s->target)));
 }
