@@ -89,25 +89,6 @@ bool seq_precedes(const Stmt *s, const Stmt *a, const Stmt *b)
     return at_a == at_b && a != b ? seq_precedes(s->seq.items[at_a], a, b) : at_a < at_b;
 }
 
-Stmts seq_stretch(Arena *arena, const Stmt *s, const Stmt *a, const Stmt *b)
-{
-    const int at_a = seq_find(s, a), at_b = seq_find(s, b);
-    const int first = at_a < at_b ? at_a : at_b, last = at_a + at_b - first;
-    Stmts parts = {0};
-    for (int i = first; i <= last; i++) {
-        const Stmt *item = s->seq.items[i];
-        if (is_run(item) && (i == first || i == last))
-            PUSH_ALL(arena, parts, item->seq);
-        else
-            PUSH(arena, parts, item);
-    }
-    while (parts.items[0] != a && parts.items[0] != b)
-        parts = SLICE(Stmts, parts, 1, parts.count);
-    while (LAST(parts) != a && LAST(parts) != b)
-        parts.count--;
-    return parts;
-}
-
 Stmt *stmt_copy_for_child(Arena *arena, const Stmt *node, const Stmt *old, const Stmt *child)
 {
     Stmt *copy = arena_copy(arena, node, sizeof *node);

@@ -16,9 +16,6 @@ const Stmt *seq_in_runs(Arena *arena, const Stmt *s);
 int seq_find(const Stmt *s, const Stmt *part);
 bool seq_precedes(const Stmt *s, const Stmt *a, const Stmt *b); /* both are parts of `s` */
 
-/* The parts from `a` to `b`, which may come in either order; the runs between them stay whole. */
-Stmts seq_stretch(Arena *arena, const Stmt *s, const Stmt *a, const Stmt *b);
-
 /* With any statement, or with nothing, in the place of a part; and with one more before the part
  * that stmt_parts has at `at`, for any `s`. The summary of the result may overstate. */
 const Stmt *seq_replace(Arena *arena, const Stmt *s, const Stmt *part, const Stmt *replacement);

@@ -303,7 +303,8 @@ static LinearResult search_gaps(Search *s, Rows rows, int k)
 /* May change the rows. */
 static LinearResult search(Search *s, Rows rows)
 {
-    if (s->overflow || --s->budget < 0)
+    if (s->overflow ||
+        --s->budget < (int64_t)rows.count * rows.count / 128) /* what tidying takes */
         return LINEAR_GAVE_UP;
     if (!tidy(s, &rows))
         return LINEAR_NONE;

@@ -5,6 +5,7 @@
 #include "ir/arith/engine.h"
 
 #include "ir/query.h"
+#include "ir/subst.h"
 
 Analyzer *analyzer_new(Arena *arena)
 {
@@ -155,4 +156,11 @@ void analyzer_assume(Analyzer *an, const Expr *condition)
     } else {
         push(an, (Fact){FACT_TRUE, .subject = condition});
     }
+}
+
+const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *next = expr_subst_var(arena, index, var, expr_op_int(arena, OP_ADD, var, 1));
+    return simplify(an, expr_sub(arena, next, index));
 }

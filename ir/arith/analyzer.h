@@ -26,6 +26,9 @@ const Expr *simplify(Analyzer *an, const Expr *e);
 /* The same value, for proofs only, with its divisions by products of sizes in a normal form. */
 const Expr *cancel_sizes(Analyzer *an, const Expr *e);
 
+/* How far an index moves in one iteration of a loop. */
+const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var);
+
 bool can_prove(Analyzer *an, const Expr *condition);
 bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);
 bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor);

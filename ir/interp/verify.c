@@ -152,12 +152,12 @@ static Verdict compare_runs(const Verifier *v, const Run *a, const Run *b, Toler
         return (Verdict){0};
     const ProgramParam *param = &a->program->params.items[difference.param];
     const char *message = arena_printf(
-        v->arena,
-        "%s%s is %s in the first function and %s in the second; %" PRId64 " of %" PRId64
-        " elements differ",
+        v->arena, "%s%s is %s %s and %s %s; %" PRId64 " of %" PRId64 " elements differ",
         a->rounding == ROUND_ALL ? "" : "without rounding, ",
         element_text(v->arena, param, difference.offset), value_text(v->arena, a, difference),
-        value_text(v->arena, b, difference), difference.count, param->storage->size);
+        v->options->is_step ? "before the step" : "in the first function",
+        value_text(v->arena, b, difference), v->options->is_step ? "after it" : "in the second",
+        difference.count, param->storage->size);
     return (Verdict){VERIFY_DIFFERENT, "different", .message = with_sizes(v, message)};
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     SizeBindings sizes;     /* the others take several values in turn */
     bool as_written;        /* temporaries, thread loops and pipelines mean what their text says */
     bool distinct_scatters; /* a table of the cells to store to has no repeats */
+    bool is_step;           /* messages speak of one function, before and after a step */
 } VerifyOptions;
 
 typedef enum {

@@ -8,13 +8,6 @@
 
 enum { OPEN_EXTENT = 1 << 30 };
 
-const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var)
-{
-    Arena *arena = analyzer_arena(an);
-    const Expr *next = expr_subst_var(arena, index, var, expr_op_int(arena, OP_ADD, var, 1));
-    return simplify(an, expr_sub(arena, next, index));
-}
-
 typedef struct {
     Analyzer *an;
     int dim;

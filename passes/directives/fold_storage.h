@@ -21,7 +21,4 @@ void require_no_ring_used(Schedule *s, const Stmt *block);
 Rings rings_open(Schedule *s, Stmts blocks);
 void rings_close(Schedule *s, Rings rings);
 
-/* How far an index moves in one iteration of a loop. */
-const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var);
-
 #endif

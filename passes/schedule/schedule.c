@@ -150,6 +150,7 @@ Value sch_do(Schedule *s, InstrId id, Values args)
     const bool expands = instr->flags & INSTR_EXPANDS, is_step = !expands && !s->hidden;
     if (is_step)
         scratch_enter(s);
+    s->state.has_own_step |= is_step && instr->flags & INSTR_OWN;
     s->hidden += !expands;
     Value result = instr->run(s, arg);
     s->hidden -= !expands;

@@ -68,11 +68,6 @@ static const char *reduction_flaw(Schedule *s, const Stmt *block, bool in_whole_
                : "has bindings that are not splits and fusions of its loops";
 }
 
-bool is_complete_block(Schedule *s, const Stmt *block)
-{
-    return !completeness_flaw(s, block, true);
-}
-
 bool is_reduction_block(Schedule *s, const Stmt *block)
 {
     return !reduction_flaw(s, block, true);

@@ -70,6 +70,7 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
     history.claims = SLICE(Claims, s->state.claims, before->claims.count, s->state.claims.count);
     history.intrinsics = s->state.intrinsics;
     history.own_intrinsics = s->intrinsics;
+    history.will_be_protected = s->state.has_own_step;
     PUSH(scratch, history.versions, (FuncVersion){before->func, false});
     for (int i = first;
          i < s->state.revisions.count || LAST(history.versions).func->body != s->state.func->body;

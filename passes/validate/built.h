@@ -23,11 +23,13 @@ void find_pipeline_faults(Dataflow *f, const Usage *usage, Findings *findings);
 
 /* storage.c */
 void find_lost_cells(Dataflow *f, const Usage *usage, Findings *findings);
-void find_vector_temporaries(Dataflow *f, const Usage *usage, Findings *findings);
 /* A temporary of `whole` may be a parameter of the slice that `f` is about. */
 void find_narrow_regions(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings);
 
 /* uninitialized.c: values in the parameters that come from cells which nothing wrote. */
 void find_uninitialized(Program *program, Findings *findings);
+
+/* miscompiled.c */
+void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings);
 
 #endif

@@ -219,7 +219,9 @@ static const Expr *over_params(Abstraction *a, const Expr *e)
 {
     Arena *arena = a->f->arena;
     Definition *d = a->d;
-    e = expr_subst(arena, lift_to_axes(a->f->program, d->store, e), &a->by_cell);
+    if (!d->fold || !expr_uses_domain(e, d->fold->terms))
+        e = lift_to_axes(a->f->program, d->store, e);
+    e = expr_subst(arena, e, &a->by_cell);
     Exprs vars = {0};
     expr_collect_vars(arena, e, &vars);
     EACH (i, vars) {

@@ -246,6 +246,26 @@ static bool find_terms(Folding *g, bool absorbs)
     return true;
 }
 
+/* Where the axes have gaps, as in a part of each tile, the loops themselves count the terms. */
+static bool find_terms_by_loops(Folding *g)
+{
+    Subst axes = {0};
+    EACH (i, g->store->scope_axes) {
+        const Axis *axis = &g->store->scope_axes.items[i];
+        if (expr_uses_domain(axis->value, g->loops))
+            subst_add(g->arena, &axes, axis->var, axis->value);
+    }
+    g->vars = (Exprs){0};
+    EACH (i, g->loops)
+        PUSH(g->arena, g->vars, g->loops.items[i].var);
+    g->values = g->vars;
+    if (!find_terms(g, false))
+        return false;
+    g->d->values = exprs_subst(g->arena, g->d->values, &axes);
+    g->fold->filters = exprs_subst(g->arena, g->fold->filters, &axes);
+    return true;
+}
+
 /* Whether `first` holds when all loops of the terms are at their start, and fixes every term. */
 static bool starts_at_origin(const Folding *g, const Access *init)
 {
@@ -314,7 +334,8 @@ const char *fold_define(Dataflow *f, Definition *d, AccessRefs updates)
     EACH (i, d->values)
         d->values.items[i] = lift_to_axes(f->program, store, d->values.items[i]);
     choose_term_vars(&g, d->values);
-    if (g.loops.count && !find_terms(&g, true) && !find_terms(&g, false))
+    if (g.loops.count && !find_terms(&g, true) && !find_terms(&g, false) &&
+        !find_terms_by_loops(&g))
         return "takes each of its terms once";
     if (!inits_come_first(&g))
         return "runs only after its init";

@@ -184,33 +184,38 @@ void find_races(Dataflow *f, const Usage *usage, bool has_barriers, Findings *fi
     }
 }
 
-/* Only a `return` reaches past an inner loop. */
+/* Whether a jump inside needs the loop, which built code would no longer have. Only a `return`
+ * reaches past an inner loop; but a statement whose lanes diverge gets a loop of its own. */
+static bool is_needed_by_jump(Arena *arena, const Stmt *loop)
+{
+    const LoopKind kind = loop->loop.kind;
+    const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE),
+                   jumps = KIND(STMT_BREAK) | (kind == LOOP_PARALLEL ? 0 : KIND(STMT_CONTINUE));
+    const Stmts outermost = find_stmts(
+        arena, loop->loop.body, (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
+    EACH (i, outermost)
+        if (KIND(outermost.items[i]->kind) & jumps ||
+            (kind == LOOP_VECTORIZED && outermost.items[i]->holds & HAS_JUMP))
+            return true;
+    return !stmt_thread_axis(loop) && loop_is_concurrent(&loop->loop) &&
+           find_stmts(arena, loop, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count;
+}
+
 void find_jumps(Program *program, Findings *findings)
 {
     Arena *arena = program->arena;
-    const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE),
-                   jumps = KIND(STMT_BREAK) | KIND(STMT_CONTINUE) | KIND(STMT_RETURN);
     const Stmts around =
         find_stmts(arena, program->func->body, (NodeQuery){KIND(STMT_FOR), .holds = HAS_JUMP});
     EACH (i, around) {
         const Stmt *loop = around.items[i];
-        const Stmts outermost =
-            find_stmts(arena, loop->loop.body,
-                       (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
-        bool ends_early =
-            find_stmts(arena, loop, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count &&
-            !stmt_thread_axis(loop) && loop_is_concurrent(&loop->loop);
-        EACH (k, outermost)
-            ends_early |=
-                outermost.items[k]->kind == STMT_BREAK ||
-                (outermost.items[k]->kind == STMT_CONTINUE && loop->loop.kind != LOOP_PARALLEL);
-        if (!ends_early || loop->loop.kind == LOOP_SERIAL)
+        if (loop->loop.kind == LOOP_SERIAL || !is_needed_by_jump(arena, loop))
             continue;
-        Finding finding = finding_new(
-            arena, FINDING_FAULT, "race", NULL, NULL,
-            "the iterations of %s cannot %s: a break, a continue or a return needs the loop",
-            stmt_label(arena, loop),
-            loop->loop.kind == LOOP_UNROLLED ? "be unrolled" : "run at once");
+        Finding finding =
+            finding_new(arena, FINDING_FAULT, "race", NULL, NULL,
+                        "the iterations of %s cannot %s: a break, a continue or a return inside "
+                        "would go astray",
+                        stmt_label(arena, loop),
+                        loop->loop.kind == LOOP_UNROLLED ? "be unrolled" : "run at once");
         finding.loop = loop->id;
         PUSH(arena, finding.culprits, loop);
         PUSH(arena, *findings, finding);

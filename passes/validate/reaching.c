@@ -406,7 +406,7 @@ static Resolution resolve(Dataflow *f, const Usage *usage, const Access *read, A
                                    arena_printf(arena, "%s sees the same store in every iteration",
                                                 access_text(arena, subject)))};
 
-    if (falls_through && !sees_input && is_disturbed(&s, read->lifetime))
+    if (falls_through && !sees_input && (updates.count || is_disturbed(&s, read->lifetime)))
         r.is_stable = false; /* it may see what another iteration left */
     if (sees_input)
         r.value = expr_load(arena, usage->buffer, usage->cell);

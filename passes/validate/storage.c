@@ -76,25 +76,6 @@ void find_lost_cells(Dataflow *f, const Usage *usage, Findings *findings)
     }
 }
 
-/* The TensorIR is right, and TVM accepts it too; but it then gives the lanes one copy between them.
- */
-void find_vector_temporaries(Dataflow *f, const Usage *usage, Findings *findings)
-{
-    const Access *first = usage->all.items[0];
-    for (int d = 0; d < usage->depth && usage->all.count > usage->writes.count; d++) {
-        const Stmt *loop = first->loops.items[d];
-        if (!is_concurrent_at(first, d) || loop->loop.kind != LOOP_VECTORIZED)
-            continue;
-        Finding finding = finding_new(f->arena, FINDING_DOUBT, "vector-temporary", first, NULL,
-                                      "%s is made and used inside the vectorized %s, for which TVM "
-                                      "0.27 can build wrong code; "
-                                      "inline it, or compute it outside that loop",
-                                      usage->buffer->name, stmt_label(f->arena, loop));
-        finding.culprits.items[0] = loop;
-        findings_add(f->arena, findings, finding);
-    }
-}
-
 static bool is_spelled_as(const Access *access, Region region)
 {
     if (access->spelled->kind != EXPR_LOAD || access->spelled->buffer != region.buffer)

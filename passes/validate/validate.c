@@ -54,7 +54,7 @@ static Findings built_findings(Dataflow *f, const Func *scheduled, bool keeps_ce
         find_pipeline_faults(f, usage, &findings);
         if (!keeps_cells)
             find_lost_cells(f, usage, &findings);
-        find_vector_temporaries(f, usage, &findings);
+        find_miscompiled(f, usage, scheduled ? scheduled : f->program->func, &findings);
         if (scheduled)
             find_narrow_regions(f, usage, scheduled, &findings);
     }
@@ -116,6 +116,7 @@ static const Comparison *compare_with_first(Validator *v, int index)
                   : now;
     EACH (i, now)
         if (!findings_include(before, &now.items[i]) &&
+            !(v->history->will_be_protected && same_text(now.items[i].code, "repeated-in-place")) &&
             (v->history->is_final || now.items[i].kind != FINDING_UNFINISHED))
             PUSH(v->arena, c->built, now.items[i]);
     return v->from_first[index] = c;
@@ -191,12 +192,14 @@ static Verdict run_versions(Validator *v, int from, int to, Findings assumptions
     for (int i = 0; i < 2; i++)
         sides[i] = func_with_body(
             v->arena, sides[i], in_order(&(Rewriter){v->arena, .stmt = in_order}, sides[i]->body));
-    VerifyOptions options = {.budget = SEARCH_BUDGET, .as_written = true};
+    VerifyOptions options = {.budget = SEARCH_BUDGET, .as_written = true, .is_step = true};
     EACH (i, assumptions)
         options.distinct_scatters |=
             same_text(assumptions.items[i].code, "assumes-distinct-indices");
     Verdict verdict = verify_funcs(v->arena, sides[0], sides[1], &options);
-    if (verdict.culprit == sides[0] || same_text(verdict.code, "assertion"))
+    const bool is_too_long =
+        same_text(verdict.code, "budget") || same_text(verdict.code, "too-large");
+    if ((verdict.culprit == sides[0] && !is_too_long) || same_text(verdict.code, "assertion"))
         verdict.outcome =
             VERIFY_SAME; /* the input's own fault, or a limit on the sizes that was asked for */
     return verdict;
@@ -228,11 +231,11 @@ static Finding explained(Validator *v, int from, Finding doubt, Verdict verdict)
     if (invalid) {
         doubt.message = invalid->message;
         doubt.culprits = invalid->culprits;
-    } else if (verdict.outcome == VERIFY_DIFFERENT) {
+    } else if (lap || verdict.outcome == VERIFY_DIFFERENT) {
         doubt.message =
             lap ? lap : arena_printf(v->arena, "the result would change: %s", verdict.message);
     }
-    doubt.kind = invalid || verdict.outcome == VERIFY_DIFFERENT ? FINDING_FAULT : doubt.kind;
+    doubt.kind = invalid || lap || verdict.outcome == VERIFY_DIFFERENT ? FINDING_FAULT : doubt.kind;
     return doubt;
 }
 

@@ -25,8 +25,9 @@ typedef struct {
     Claims claims;
     Strings intrinsics; /* those that the steps used */
     const Intrinsics *own_intrinsics;
-    bool is_final;         /* no step follows, so what is half done is a finding */
-    bool wants_proof_only; /* so no step is blamed, and no counterexample sought */
+    bool is_final;          /* no step follows, so what is half done is a finding */
+    bool will_be_protected; /* from repeats in place, as the output of our own steps is */
+    bool wants_proof_only;  /* so no step is blamed, and no counterexample sought */
 } History;
 
 /* Of the last version, but for the findings that the first has too. They live in `arena`. */
@@ -40,5 +41,9 @@ Findings validate_alone(Arena *arena, const Func *func);
 Findings find_malformed(Arena *arena, const Func *func);
 Findings find_unreadable(Arena *arena, const Func *func); /* by trying, which takes longer */
 Findings find_undeclared(Arena *arena, const Func *func);
+
+/* miscompiled.c: the stores that TVM may build in the memory of an input, though they store a cell
+ * twice. */
+Stmts stores_repeated_in_place(Arena *arena, const Func *func);
 
 #endif

@@ -33,6 +33,11 @@ SIZES = ({"n": 1, "m": 1}, {"n": 4, "m": 2}, {"n": 5, "m": 7})
 # Steps may regroup sums, and TVM keeps narrow intermediate values in float32. The narrowest type
 # that a kernel names sets its tolerance, relative to the largest element of an array.
 TOLERANCES = (("float8", 0.3), ("bfloat16", 0.05), ("float16", 0.01), ("", 1e-4))
+WARM_UP = """
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((1,), "int32")):
+    A[0] = 0
+"""
 
 Arrays = list[NDArray[Any]]
 
@@ -43,6 +48,7 @@ class Outcome(Enum):
     RESULT_CRASHES = "the result crashes"
     RESULT_UNBUILT = "TVM cannot build the result"
     KERNEL_UNBUILT = "TVM cannot build or run the kernel"
+    KERNEL_WRONG = "the kernel itself is built wrongly"
     NOT_RUN = "not run"
 
 
@@ -152,7 +158,10 @@ def compare_here(kernel: Path, result: Path, parent: Connection) -> None:
     parent.send(Outcome.SAME if is_same else Outcome.DIFFERENT)
 
 
-def compare(kernel: Path, result: Path) -> Outcome:
+def compare(program: Path, kernel: Path, result: Path) -> Outcome:
+    findings = subprocess.run([program, "check", kernel], capture_output=True, check=False).stderr
+    if b"only for one iteration" in findings or b"TVM 0.27" in findings:
+        return Outcome.KERNEL_WRONG
     context = get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=compare_here, args=(kernel, result, sender))
@@ -171,6 +180,7 @@ def main() -> int:
     parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each case")
     args = parser.parse_args()
     os.environ.setdefault("TVM_NUM_THREADS", "2")
+    tvm.compile(tvm.script.from_source(WARM_UP), target="llvm")  # or each child would pay for it
 
     counts: Counter[tuple[str, str]] = Counter()
     failures = 0
@@ -178,7 +188,8 @@ def main() -> int:
         kernel = recipe.with_suffix(".py")
         with tempfile.TemporaryDirectory() as work:
             ending, result = schedule(args.program, kernel, Path(work))
-            outcome = compare(kernel, result) if ending in ("silent", "warned") else Outcome.NOT_RUN
+            is_accepted = ending in ("silent", "warned")
+            outcome = compare(args.program, kernel, result) if is_accepted else Outcome.NOT_RUN
         counts[ending, outcome.value] += 1
         is_wrong = outcome in (Outcome.DIFFERENT, Outcome.RESULT_CRASHES)
         fails = ending == "failed" or (ending == "silent" and is_wrong)

@@ -42,14 +42,9 @@ static void assert_holds(Arena *arena, const Stmt *seq, Stmts list)
     ck_assert(is_same);
 }
 
-static void assert_stretch(Arena *arena, const Stmt *seq, Stmts list, int a, int b)
+static void assert_order(const Stmt *seq, Stmts list, int a, int b)
 {
-    const Stmts stretch = seq_stretch(arena, seq, list.items[a], list.items[b]);
     ck_assert_int_eq(seq_precedes(seq, list.items[a], list.items[b]), a < b);
-    ck_assert_ptr_eq(stretch.items[0], list.items[a < b ? a : b]);
-    ck_assert_ptr_eq(LAST(stretch), list.items[a < b ? b : a]);
-    ck_assert_int_eq(stmt_parts(arena, stmt_seq(arena, stretch)).count,
-                     (a < b ? b - a : a - b) + 1);
 }
 
 START_TEST(edits_agree_with_a_plain_list)
@@ -75,7 +70,7 @@ START_TEST(edits_agree_with_a_plain_list)
         assert_holds(arena, before, list_before);
         ck_assert(inserts || seq_find(seq, list_before.items[at]) < 0);
         const int a = (int)random_between(&state, 0, list.count - 1);
-        assert_stretch(arena, seq, list, a, (int)random_between(&state, 0, list.count - 1));
+        assert_order(seq, list, a, (int)random_between(&state, 0, list.count - 1));
     }
     ck_assert_int_gt(edits_in_runs, EDITS / 2);
     arena_free(arena);

@@ -11,7 +11,8 @@
 /* clang-format off */
 #define TEST_FILES(X) \
     X(analyzer) X(dependence) X(equal) X(interp) X(intrinsics) X(iter_map) X(linear) \
-    X(parser) X(print) X(reducer) X(promote) X(schedule) X(sequence) X(target) X(verifier)
+    X(parser) X(premises) X(print) X(reducer) X(promote) X(schedule) X(sequence) X(target) \
+    X(verifier)
 /* clang-format on */
 #define DECLARE(name) void add_##name##_tests(TCase *tests);
 TEST_FILES(DECLARE)

@@ -1,0 +1,1 @@
+tirsched check sum-without-init.py
