@@ -48,6 +48,7 @@ typedef struct {
     /* In a whole function, a call with an effect and an assertion are accesses to this buffer of
      * one cell. Only a call of unknown code writes it. */
     const Buffer *world;
+    Accesses viewed;    /* likewise: those through a view, as cells of the view */
     Accesses divisions; /* likewise: those of integers by a variable, which is the one index */
     /* The smallest subtrees outside which a jump, a `while`, a barrier or a pointer of unknown
      * origin has no bearing. Their accesses are all that may happen, but say too little of when. */

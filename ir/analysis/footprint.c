@@ -177,6 +177,8 @@ static void set_cell(Walk *w, Access *access, Exprs indices)
 static void record(Walk *w, Access access)
 {
     const Buffer *spelled = access.buffer;
+    if (w->found.world && !access.is_opaque && views_find(w->at.views[OVER_LOOPS], spelled))
+        PUSH(w->arena, w->found.viewed, access);
     if (!views_resolve(w->arena, w->at.views[OVER_LOOPS], &access.buffer, &access.indices))
         set_any_cell(w, &access, region_whole(w->arena, access.buffer));
     else if (!access.is_opaque)

@@ -133,14 +133,26 @@ static bool excuses(Proof *proof, const Hazard *old, const Hazard *new)
            (old->access->tests.count && excuses_by(proof, old, new, true));
 }
 
+/* An access through a view must stay within both the view and its storage. */
+static int access_count(const Footprint *footprint)
+{
+    return footprint->list.count + footprint->viewed.count;
+}
+
+static const Access *access_at(const Footprint *footprint, int i)
+{
+    return i < footprint->list.count ? &footprint->list.items[i]
+                                     : &footprint->viewed.items[i - footprint->list.count];
+}
+
 static bool is_excused(Proof *proof, const Hazard *hazard)
 {
     const Footprint *old = &proof->old->program->footprint;
     for (int i = 0; !hazard->end && i < old->divisions.count; i++)
         if (excuses(proof, &(Hazard){.access = &old->divisions.items[i]}, hazard))
             return true;
-    for (int i = 0; hazard->end && i < old->list.count; i++) {
-        const Access *access = &old->list.items[i];
+    for (int i = 0; hazard->end && i < access_count(old); i++) {
+        const Access *access = access_at(old, i);
         EACH (d, access->indices) {
             const Expr *end = access->buffer->shape.items[d];
             const bool is_alike = end == hazard->end ||
@@ -228,24 +240,27 @@ static void require(Program *program, Proof *proof, Hazard hazard, const Expr *c
 }
 
 /* Intrinsics load all the rows of a compact tile as one vector. */
-static bool runs_across_rows(const Access *access)
+static bool runs_across_rows(const Access *access, bool is_view)
 {
-    return access->spelled->dtype.lanes != 1 && access->spelled->buffer != access->buffer;
+    return access->spelled->dtype.lanes != 1 &&
+           (is_view || access->spelled->buffer != access->buffer);
 }
 
 void find_hazards(Program *program, Proof *proof, Findings *findings)
 {
     Arena *arena = program->arena;
-    EACH (i, program->footprint.list) {
-        const Access *access = &program->footprint.list.items[i];
-        if (access->is_opaque || runs_across_rows(access))
+    for (int i = 0; i < access_count(&program->footprint); i++) {
+        const Access *access = access_at(&program->footprint, i);
+        const bool is_view = i >= program->footprint.list.count;
+        if (access->is_opaque || runs_across_rows(access, is_view))
             continue;
         const Subst bindings = access_bindings(arena, access);
         EACH (d, access->indices) {
             const Expr *index = access->indices.items[d], *end = access->buffer->shape.items[d];
             const Expr *inside = expr_and(arena, expr_op_int(arena, OP_GE, index, 0),
                                           expr_lt(arena, index, expr_subst(arena, end, &bindings)));
-            require(program, proof, (Hazard){access, d, end}, inside, findings);
+            if (!is_view || end->kind == EXPR_INT) /* a match gives its other sizes their values */
+                require(program, proof, (Hazard){access, d, end}, inside, findings);
         }
     }
     /* The arithmetic of indices takes divisors to be positive. */

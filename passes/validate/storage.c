@@ -3,6 +3,7 @@
 #include "passes/validate/built.h"
 
 #include "ir/analysis/lifetime.h"
+#include "ir/analysis/pipeline.h"
 #include "ir/analysis/uncovered.h"
 
 /* The loops whose next iteration finds the buffer empty are among the first so many. */
@@ -134,12 +135,20 @@ static bool is_declared(Dataflow *f, const Access *access, int level)
     return premises_imply(premises_at(f->program, access), in_any);
 }
 
+static bool is_pipelined(const Access *access)
+{
+    EACH (i, access->loops)
+        if (is_software_pipeline(access->loops.items[i]))
+            return true;
+    return false;
+}
+
 void find_narrow_regions(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings)
 {
     for (int i = 0; i < usage->all.count && !func_has_param(whole, usage->buffer); i++) {
         const Access *access = usage->all.items[i];
-        /* There is room for whatever was stored. */
-        const bool is_stored = !access->is_write && !access->is_opaque &&
+        /* There is room for whatever was stored; but a pipeline copies only what it sees read. */
+        const bool is_stored = !access->is_write && !is_pipelined(access) && !access->is_opaque &&
                                !map_get(f->stateful, usage->buffer) &&
                                (f->is_proved || resolve_read(f, access)->is_stable);
         int owner = access->is_opaque || is_stored ? -1 : access->blocks.count - 1;

@@ -6,6 +6,7 @@
 
 #include "ir/analysis/coverage.h"
 #include "ir/query.h"
+#include "ir/visit.h"
 
 static int innermost_on(const Access *access, ThreadAxis axis)
 {
@@ -294,35 +295,50 @@ void find_nested_threads(Dataflow *f, const Usage *usage, Findings *findings)
 }
 
 /* TVM launches one extent for each axis of a kernel, and guards no loop against it. */
-void find_unequal_extents(Program *program, Findings *findings)
+static void check_extents(Program *program, const Stmt *kernel, Findings *findings)
 {
     Arena *arena = program->arena;
-    const Stmt *kernel = NULL, *first[THREAD_Z + 1] = {0};
-    EACH (i, program->footprint.list) {
-        const Access *access = &program->footprint.list.items[i];
-        const int depth = access->is_write ? kernel_depth(access) : -1;
-        if (depth >= 0 && access->loops.items[depth] != kernel) {
-            kernel = access->loops.items[depth];
-            memset((void *)first, 0, sizeof first);
-        }
-        for (int d = depth; d >= 0 && d < access->loops.count; d++) {
-            const Stmt *loop = access->loops.items[d];
-            const ThreadAxis axis = stmt_thread_axis(loop);
-            if (!is_block_axis(axis) && !is_thread_axis(axis))
-                continue;
-            const Stmt *other = first[axis] = first[axis] ? first[axis] : loop;
-            if (other->loop.extent == loop->loop.extent ||
-                premises_imply(premises_at(program, access),
-                               expr_eq(arena, other->loop.extent, loop->loop.extent)))
-                continue;
-            Finding finding = finding_new(
-                arena, FINDING_UNFINISHED, "unequal-thread-extents", NULL, NULL,
-                "%s has the extent %s on %s, and %s has %s; built code launches one for both",
-                stmt_label(arena, other), expr_brief(arena, other->loop.extent), loop->loop.thread,
-                stmt_label(arena, loop), expr_brief(arena, loop->loop.extent));
-            finding.loop = loop->id;
-            PUSH(arena, finding.culprits, loop);
-            findings_add(arena, findings, finding);
-        }
+    const Stmts loops =
+        find_stmts(arena, kernel, (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)});
+    const Stmt *first[THREAD_Z + 1] = {0};
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i];
+        const ThreadAxis axis = stmt_thread_axis(loop);
+        if (!is_block_axis(axis) && !is_thread_axis(axis))
+            continue;
+        const Stmt *other = first[axis] = first[axis] ? first[axis] : loop;
+        if (other->loop.extent == loop->loop.extent ||
+            premises_imply(premises_new(arena, (Domain){0}, program->facts),
+                           expr_eq(arena, other->loop.extent, loop->loop.extent)))
+            continue;
+        Finding finding = finding_new(
+            arena, FINDING_UNFINISHED, "unequal-thread-extents", NULL, NULL,
+            "%s has the extent %s on %s, and %s has %s; built code launches one for both",
+            stmt_label(arena, other), expr_brief(arena, other->loop.extent), loop->loop.thread,
+            stmt_label(arena, loop), expr_brief(arena, loop->loop.extent));
+        finding.loop = loop->id;
+        PUSH(arena, finding.culprits, loop);
+        findings_add(arena, findings, finding);
     }
+}
+
+typedef struct {
+    Visitor base;
+    Program *program;
+    Findings *findings;
+} KernelSearch;
+
+static void search_kernels(Visitor *v, const Stmt *s)
+{
+    const KernelSearch *search = (const KernelSearch *)v;
+    if (is_block_axis(stmt_thread_axis(s)) || is_thread_axis(stmt_thread_axis(s)))
+        check_extents(search->program, s, search->findings);
+    else
+        stmt_walk(v, s);
+}
+
+void find_unequal_extents(Program *program, Findings *findings)
+{
+    search_kernels(&(KernelSearch){{search_kernels, NULL}, program, findings}.base,
+                   program->func->body);
 }
