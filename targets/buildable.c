@@ -38,16 +38,16 @@ static const char *obstacle(const Survey *s, const Stmt *stmt)
     if (is_launch && s->parallel && !s->in_kernel)
         return arena_printf(s->arena, "which launches a kernel inside the parallel %s",
                             stmt_label(s->arena, s->parallel));
-    if (stmt->kind != STMT_FOR || (loop->kind != LOOP_VECTORIZED && loop->kind != LOOP_UNROLLED))
-        return NULL;
-    if (loop->kind == LOOP_VECTORIZED && !expr_is_int(loop->min, 0))
-        return "which is vectorized but does not start at 0";
-    if (loop->extent->kind == EXPR_INT ||
-        (loop->kind == LOOP_VECTORIZED && has_scalable_vectors(s->target)))
-        return NULL;
-    return arena_printf(s->arena, "which is %s but has the extent %s",
-                        loop->kind == LOOP_UNROLLED ? "unrolled" : "vectorized",
-                        expr_brief(s->arena, loop->extent));
+    const char *kind = is_virtual_axis(loop->axis)   ? "a virtual thread"
+                       : stmt->kind != STMT_FOR      ? NULL
+                       : loop->kind == LOOP_UNROLLED ? "unrolled"
+                       : loop->kind == LOOP_VECTORIZED && !has_scalable_vectors(s->target)
+                           ? "vectorized"
+                           : NULL;
+    return kind && loop->extent->kind != EXPR_INT
+               ? arena_printf(s->arena, "which is %s but has the extent %s", kind,
+                              expr_brief(s->arena, loop->extent))
+               : NULL;
 }
 
 static void survey(Visitor *v, const Stmt *stmt)

@@ -1,6 +1,6 @@
 /* What each read sees, as a function of the inputs alone.
-
-Most stores give a cell a value that does not depend on when they run: a map `B[x] = f(x)`, or a
+ *
+ * Most stores give a cell a value that does not depend on when they run: a map `B[x] = f(x)`, or a
  * fold of terms into `B[x]`. Such a store is a definition, and gets a name of its own. A read is
  * resolved to the definitions that reach it, so loop order, tiling and recomputation drop out.
  *

@@ -230,13 +230,13 @@ static bool add_result(Regrouping *g, Premises p, Instance around, const Expr *e
 }
 
 /* Each new term is the old one that `witness` names, or else padding. */
-static bool terms_equal(const Regrouping *g, Premises outside, const Instance *new, Exprs witness)
+static bool terms_equal(const Regrouping *g, Premises outside, const Instance *run, Exprs witness)
 {
     Proof *proof = g->proof;
     const Instance *old = g->old;
     Arena *arena = proof->arena;
     Subst as_new = {0};
-    Exprs inside = {0}, conditions = new->filters;
+    Exprs inside = {0}, conditions = run->filters;
     EACH (i, witness)
         subst_add(arena, &as_new, old->terms.items[i].var, witness.items[i]);
     EACH (i, witness) {
@@ -248,22 +248,22 @@ static bool terms_equal(const Regrouping *g, Premises outside, const Instance *n
     const Exprs filters = exprs_subst(arena, old->filters, &as_new);
     PUSH_ALL(arena, inside, filters);
 
-    Premises p = premises_with(outside, new->terms, conditions);
+    Premises p = premises_with(outside, run->terms, conditions);
     bool is_equal = true;
     for (int i = 0; i < inside.count && is_equal; i++) {
         if (premises_imply(p, inside.items[i]))
             continue;
-        is_equal = new->term &&is_neutral(proof->new,
-                                          premises_assuming(p, expr_not(arena, inside.items[i])),
-                                          old->op, new->term, g->start);
+        is_equal = run->term &&
+                   is_neutral(proof->new, premises_assuming(p, expr_not(arena, inside.items[i])),
+                              old->op, run->term, g->start);
         premises_restore(p);
         p = premises_assuming(p, inside.items[i]);
     }
     is_equal =
         is_equal &&
-        (new->term
-             ? values_equal_under(proof, p, expr_subst(arena, old->term, &as_new), new->term)
-             : value_lists_equal(proof, p, exprs_subst(arena, old->values, &as_new), new->values));
+        (run->term
+             ? values_equal_under(proof, p, expr_subst(arena, old->term, &as_new), run->term)
+             : value_lists_equal(proof, p, exprs_subst(arena, old->values, &as_new), run->values));
     premises_restore(outside);
     return is_equal;
 }

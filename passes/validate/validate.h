@@ -1,7 +1,7 @@
 /* The validator: the one judge of whether steps keep a function's result.
-
-Silence means proved, for all sizes and inputs. A fault has a counterexample. All else is a doubt or
- * an assumption, and so is any construct that the proofs do not model. */
+ *
+ * Silence means proved, for all sizes and inputs. A fault has a counterexample. All else is a doubt
+ * or an assumption, and so is any construct that the proofs do not model. */
 #ifndef PASSES_VALIDATE_VALIDATE_H
 #define PASSES_VALIDATE_VALIDATE_H
 

@@ -167,26 +167,27 @@ static bool lookups_equal(Proof *proof, Premises p, const Expr *a, const Expr *b
 
 static bool equal_by_definition(Proof *proof, Premises p, const Expr *a, const Expr *b)
 {
-    const Definition *old = definition_loaded(proof->old, a),
-                     *new = definition_loaded(proof->new, b);
-    if (new &&new->values.count && !new->fold)
+    const Definition *old_def = definition_loaded(proof->old, a),
+                     *new_def = definition_loaded(proof->new, b);
+    if (new_def && new_def->values.count && !new_def->fold)
         return values_equal_under(proof, p, a, unfold(proof->new, b));
-    if (old && old->values.count && !old->fold)
+    if (old_def && old_def->values.count && !old_def->fold)
         return values_equal_under(proof, p, unfold(proof->old, a), b);
-    if (old && new && old->fold &&new->fold)
+    if (old_def && new_def && old_def->fold && new_def->fold)
         return folds_equal(proof, p, a, b, NULL);
-    if (!old && !new &&same_structure(proof, p, a, b))
+    if (!old_def && !new_def && same_structure(proof, p, a, b))
         return true;
     const Expr *x = decide_choices(p, a), *y = decide_choices(p, b);
     if (x != a || y != b)
         return values_equal_under(proof, p, x, y);
-    if (new && !new->values.count)
-        proof->unknown = new;
-    else if (old && !old->values.count)
-        proof->unknown = old;
+    if (new_def && !new_def->values.count)
+        proof->unknown = new_def;
+    else if (old_def && !old_def->values.count)
+        proof->unknown = old_def;
     return equal_by_cases(proof, p, a, b) || lookups_equal(proof, p, a, b) ||
 
-           (new &&new->fold &&new->fold->term &&equal_with_epilogue(proof, p, a, b, new->fold->op));
+           (new_def && new_def->fold && new_def->fold->term &&
+            equal_with_epilogue(proof, p, a, b, new_def->fold->op));
 }
 
 bool values_equal_under(Proof *proof, Premises p, const Expr *a, const Expr *b)
@@ -197,24 +198,24 @@ bool values_equal_under(Proof *proof, Premises p, const Expr *a, const Expr *b)
         return ((a->dtype.code == TYPE_BOOL || !dtype_is_index(a->dtype) || a->holds & HAS_CALL) &&
                 same_structure(proof, p, a, b)) ||
                numbers_equal(proof, p, a, b);
-    const Definition *old = definition_loaded(proof->old, a),
-                     *new = definition_loaded(proof->new, b);
-    if (old && new &&same_definition(proof, old, new) &&
+    const Definition *old_def = definition_loaded(proof->old, a),
+                     *new_def = definition_loaded(proof->new, b);
+    if (old_def && new_def && same_definition(proof, old_def, new_def) &&
         value_lists_equal(proof, p, a->args, b->args))
         return true;
-    if (old && new &&as_fold(old) && as_fold(new) && (old->update || new->update) &&
-        folds_equal(proof, p, a, b, NULL))
+    if (old_def && new_def && as_fold(old_def) && as_fold(new_def) &&
+        (old_def->update || new_def->update) && folds_equal(proof, p, a, b, NULL))
         return true;
     /* Both are unfolded at once if they are one stage, so that their operands can be paired in
      * turn. */
-    if (old && new && old->values.count &&new->values.count && !old->fold && !new->fold &&
-        same_storage(proof, old->store->buffer, new->store->buffer))
+    if (old_def && new_def && old_def->values.count && new_def->values.count && !old_def->fold &&
+        !new_def->fold && same_storage(proof, old_def->store->buffer, new_def->store->buffer))
         return values_equal_under(proof, p, unfold(proof->old, a), unfold(proof->new, b));
     /* A stage that only the old version has was inlined, and one that only the new has is a copy.
      */
-    if (old && old->values.count && !old->fold &&
+    if (old_def && old_def->values.count && !old_def->fold &&
         !usage_of(proof->new->program,
-                  claimed_buffer(proof->claims, proof->new->program, old->store->buffer)))
+                  claimed_buffer(proof->claims, proof->new->program, old_def->store->buffer)))
         return values_equal_under(proof, p, unfold(proof->old, a), b);
     return equal_by_definition(proof, p, a, b);
 }
