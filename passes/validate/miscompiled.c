@@ -177,10 +177,25 @@ static void find_falling_indices(Dataflow *f, const Usage *usage, Findings *find
     }
 }
 
+/* A cache takes over the offset of the view that it copies, but gets no room for it. */
+static void find_offset_temporary(Dataflow *f, const Usage *usage, const Func *whole,
+                                  Findings *findings)
+{
+    const Buffer *buffer = usage->buffer;
+    if (buffer->elem_offset && buffer->elem_offset->kind == EXPR_INT &&
+        buffer->elem_offset->value && !buffer->data && !func_has_param(whole, buffer))
+        findings_add(f->arena, findings,
+                     finding_new(f->arena, FINDING_DOUBT, "offset-temporary", usage->all.items[0],
+                                 NULL,
+                                 "%s has an elem_offset, for which TVM 0.27 allocates no room",
+                                 buffer->name));
+}
+
 void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings)
 {
     find_vector_temporaries(f, usage, findings);
     find_padded_views(f, usage, findings);
     find_repeats_in_place(f, usage, whole, findings);
     find_falling_indices(f, usage, findings);
+    find_offset_temporary(f, usage, whole, findings);
 }

@@ -238,3 +238,10 @@ class Module:
             with T.sblock("dot"):
                 vj, vk = T.axis.remap("SR", [j, k])
                 Y[vj] = Y[vj] + T.Cast("int32", X[vk]) * T.Cast("int32", W[vj, vk])
+
+    @T.prim_func(s_tir=True)
+    def from_second(X: T.Buffer((5,), "float32", elem_offset=1), Y: T.Buffer((5,), "float32")):
+        for i in range(5):
+            with T.sblock("copy"):
+                v = T.axis.spatial(5, i)
+                Y[v] = X[v]
