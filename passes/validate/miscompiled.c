@@ -107,23 +107,32 @@ static void find_vector_temporaries(Dataflow *f, const Usage *usage, Findings *f
     }
 }
 
-/* A buffer that is declared on another's data knows nothing of the padding in its rows. */
-static void find_padded_views(Dataflow *f, const Usage *usage, Findings *findings)
+/* A buffer that is declared on a temporary's data knows nothing of the padding in its rows, and its
+ * uses do not keep TVM from giving that memory to another. */
+static void find_views_of_temporary(Dataflow *f, const Usage *usage, Findings *findings)
 {
     const Access *aligned = NULL;
     EACH (i, usage->writes)
         aligned = has_annotation(usage->writes.items[i], "buffer_dim_align")
                       ? usage->writes.items[i]
                       : aligned;
-    for (int i = 0; aligned && !usage->is_param && i < usage->all.count; i++) {
+    for (int i = 0; !usage->is_param && i < usage->all.count; i++) {
         const Access *access = usage->all.items[i];
         const Expr *data =
             access->spelled->kind == EXPR_LOAD ? access->spelled->buffer->data : NULL;
-        if (data && data->kind == EXPR_DATA)
+        if (!data || data->kind != EXPR_DATA)
+            continue;
+        if (aligned)
             findings_add(
                 f->arena, findings,
                 finding_new(f->arena, FINDING_DOUBT, "padded-view", access, aligned,
                             "built code pads the rows of %s, but %s takes them to be dense",
+                            usage->buffer->name, access_text(f->arena, access)));
+        if (access == LAST(usage->all) && !access->is_write)
+            findings_add(
+                f->arena, findings,
+                finding_new(f->arena, FINDING_DOUBT, "reused-under-view", access, NULL,
+                            "the last use of %s is %s, before which TVM 0.27 may reuse its memory",
                             usage->buffer->name, access_text(f->arena, access)));
     }
 }
@@ -194,7 +203,7 @@ static void find_offset_temporary(Dataflow *f, const Usage *usage, const Func *w
 void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings)
 {
     find_vector_temporaries(f, usage, findings);
-    find_padded_views(f, usage, findings);
+    find_views_of_temporary(f, usage, findings);
     find_repeats_in_place(f, usage, whole, findings);
     find_falling_indices(f, usage, findings);
     find_offset_temporary(f, usage, whole, findings);

@@ -82,6 +82,9 @@ Comparison compare_with_kernel(Judge *j, const Func *func, Verdict *verdict)
     *verdict = verify_at_small_sizes(j->arena, j->kernel, func, false);
     if (verdict->outcome != VERIFY_SAME && is_right_only_as_text(j))
         *verdict = verify_at_small_sizes(j->arena, j->kernel, func, true);
+    /* `apply` warns of a kernel that declares too little. */
+    if (same_text(verdict->code, "undeclared-region") && find_undeclared(j->arena, j->kernel).count)
+        return RUNS_UNDECIDED;
     if (verdict->culprit != j->kernel || strings_find(limits, verdict->code) >= 0)
         return verdict->outcome == VERIFY_SAME        ? RUNS_SAME
                : verdict->outcome == VERIFY_DIFFERENT ? RUNS_DIFFERENT

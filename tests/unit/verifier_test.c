@@ -59,8 +59,8 @@ static const struct {
     const char *fault; /* how it starts */
 } cases[] = {
     {unchanged, ""},
-    {without_its_loop, "nothing defines i"},
-    {with_stray_annotation, "nothing defines gone"},
+    {without_its_loop, "i is used, but nothing defines it"},
+    {with_stray_annotation, "gone is used, but nothing defines it"},
     {twice, "the id of loop i stands twice"},
     {with_index_too_many, "the text does not read back"},
     {with_ambiguous_annotation, "the text reads back as another function"},

@@ -6,3 +6,4 @@ judge twice_over "sch.cache_read('step', 0, 'global'); sch.cache_write('step', 0
 judge byte_dot "sch.tensorize('dot.j', 'dot_16x4_avx512')"
 judge byte_dot "sch.tensorize('dot.j', 'dot_16x4_vnni')"
 judge from_second "sch.cache_read('copy', 0, 'global')"
+tirsched check kernels.py -f viewed 2>&1 | head -n 1
