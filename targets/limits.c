@@ -294,7 +294,7 @@ static int64_t shared_limit(const Target *target, bool is_dynamic)
     const int64_t stated = target_max_shared_bytes(target);
     const char *arch = target_string(target, "arch");
     for (int i = 0;
-         is_dynamic && stated == 48 * 1024 && starts_with(arch, "sm_") && i < COUNT_OF(limits); i++)
+         is_dynamic && stated == 49152 && starts_with(arch, "sm_") && i < COUNT_OF(limits); i++)
         if (strtol(arch + strlen("sm_"), NULL, 10) >= limits[i].arch)
             return (int64_t)limits[i].kibibytes * 1024;
     return stated;

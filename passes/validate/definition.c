@@ -296,17 +296,6 @@ static void abstract(Dataflow *f, Definition *d)
     d->fold = NULL;
 }
 
-/* In its cell, its guards or its loops. */
-static bool depends_on_state(const Program *program, const Access *access)
-{
-    bool is_fixed = true;
-    EACH (i, access->cell)
-        is_fixed &= is_invariant(program, access->cell.items[i]);
-    EACH (i, access->tests)
-        is_fixed &= is_invariant(program, access->tests.items[i]);
-    return !is_fixed;
-}
-
 /* Returns why the store is no function of its cell, or NULL. */
 static const char *define(Dataflow *f, Definition *d)
 {

@@ -90,6 +90,34 @@ bool is_invariant(const Program *p, const Expr *e)
     return !(e->holds & HAS_EFFECT);
 }
 
+bool depends_on_state(const Program *program, const Access *access)
+{
+    bool is_fixed = true;
+    EACH (i, access->cell)
+        is_fixed &= is_invariant(program, access->cell.items[i]);
+    EACH (i, access->tests)
+        is_fixed &= is_invariant(program, access->tests.items[i]);
+    return !is_fixed;
+}
+
+bool access_spells(Arena *arena, const Access *access, const Expr *var)
+{
+    Exprs parts = access->cell;
+    PUSH_ALL(arena, parts, access->tests);
+    if (access->stored)
+        PUSH(arena, parts, access->stored);
+    EACH (i, access->guards)
+        if (!expr_reads_memory(access->guards.items[i]))
+            PUSH(arena, parts, access->guards.items[i]);
+    EACH (i, access->domain) {
+        const Range range = access->domain.items[i].range;
+        if (!expr_reads_memory(range.min) && !expr_reads_memory(range.extent))
+            PUSH_ALL(arena, parts, EXPRS(range.min, range.extent));
+    }
+    const Subst bindings = access_bindings(arena, access);
+    return exprs_use(exprs_subst(arena, parts, &bindings), var);
+}
+
 const Expr *lift_to_axes(Program *p, const Access *access, const Expr *e)
 {
     if (!expr_uses_domain(e, access->domain))

@@ -36,6 +36,13 @@ Premises premises_at(Program *p, const Access *access);
 /* `e`, over axes or loops, has the same value whenever it is evaluated. */
 bool is_invariant(const Program *p, const Expr *e);
 
+bool depends_on_state(const Program *program,
+                      const Access *access); /* in its cell, its guards or its loops */
+
+/* The text of the access, its guards or its loops uses a loop's variable, if only through an axis.
+ */
+bool access_spells(Arena *arena, const Access *access, const Expr *var);
+
 /* `e`, over the loops of `access`, in terms of its axes where that is possible. */
 const Expr *lift_to_axes(Program *p, const Access *access, const Expr *e);
 

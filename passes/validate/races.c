@@ -96,6 +96,15 @@ static bool is_automatic_copy(const Dataflow *f, const Access *a, const Access *
     return a == b || scope_is_shared(a->buffer->scope);
 }
 
+static bool reads_output_of(const Dataflow *f, const Access *access, const Stmt *loop)
+{
+    EACH (i, access->operands)
+        if (stmt_really_writes(loop,
+                               f->program->footprint.list.items[access->operands.items[i]].buffer))
+            return true;
+    return false;
+}
+
 /* A kernel that was written for threads is taken at its word where data may keep them apart. */
 static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int depth,
                           bool has_barriers)
@@ -104,6 +113,7 @@ static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int dep
     const Access *a = dependence_side(m, 0), *b = dependence_side(m, 1);
     const Stmt *loop = a->loops.items[depth];
     const char *text = dependence_text(m, &solution);
+    const Subst bindings = access_bindings(arena, a);
     if (has_annotation(a, ANNOTATION_RACES) || has_annotation(b, ANNOTATION_RACES))
         return finding_new(arena, FINDING_ASSUMPTION, "race-allowed", a, NULL,
                            "%s, as the note %s allows", text, ANNOTATION_RACES);
@@ -117,9 +127,11 @@ static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int dep
                            "behind a barrier, since %s",
                            text);
     if (has_barriers && a == b && a->value && !access_accumulates(a) && !a->in_init &&
-        loop->loop.kind == LOOP_THREAD && !expr_uses(a->value, loop->loop.var))
+        (loop->loop.kind == LOOP_THREAD || !reads_output_of(f, a, loop)) &&
+        !expr_uses(expr_subst(arena, a->stored, &bindings), loop->loop.var))
         return finding_new(arena, FINDING_ASSUMPTION, "assumes-same-value", a, NULL,
-                           "assuming that all threads store the same value, since %s", text);
+                           "assuming that all %s store the same value, since %s",
+                           loop->loop.kind == LOOP_THREAD ? "threads" : "iterations", text);
     if (has_barriers && solution.answer == ANSWER_DATA && a->is_write != b->is_write &&
         (a->stmt != b->stmt || !exprs_equal(a->indices, b->indices) || a->tests.count))
         return finding_new(arena, FINDING_ASSUMPTION, "assumes-independent", a, NULL,

@@ -232,33 +232,35 @@ void find_foreign_reads(Dataflow *f, const Usage *usage, Findings *findings)
         }
 }
 
-static bool access_uses(const Access *access, const Expr *var)
-{
-    bool uses = (access->value && expr_uses(access->value, var)) ||
-                exprs_use(access->indices, var) || exprs_use(access->guards, var);
-    EACH (i, access->domain)
-        uses |= expr_uses(access->domain.items[i].range.min, var) ||
-                expr_uses(access->domain.items[i].range.extent, var);
-    return uses;
-}
-
 /* Under a second loop on one axis, each thread runs only its own iteration. That does all the work
  * only if every thread would have done the same. */
 static void check_nesting(Dataflow *f, const Access *write, Findings *findings)
 {
+    Arena *arena = f->arena;
     EACH (d, write->loops) {
         const Stmt *outer = write->loops.items[d];
         const ThreadAxis axis = outer->kind == STMT_FOR ? outer->loop.axis : NO_THREAD;
         const int inner =
             is_block_axis(axis) || is_thread_axis(axis) ? innermost_on(write, axis) : d;
-        if (inner != d && access_uses(write, outer->loop.var))
-            findings_add(f->arena, findings,
-                         finding_new(f->arena, FINDING_FAULT, "nested-threads", write, NULL,
+        if (inner == d)
+            continue;
+        if (access_spells(arena, write, outer->loop.var))
+            findings_add(arena, findings,
+                         finding_new(arena, FINDING_FAULT, "nested-threads", write, NULL,
                                      "%s and %s are both bound to %s, so only their equal "
                                      "iterations would run, but %s depends on the first",
-                                     stmt_label(f->arena, outer),
-                                     stmt_label(f->arena, write->loops.items[inner]),
-                                     outer->loop.thread, access_text(f->arena, write)));
+                                     stmt_label(arena, outer),
+                                     stmt_label(arena, write->loops.items[inner]),
+                                     outer->loop.thread, access_text(arena, write)));
+        else if (depends_on_state(f->program, write)) {
+            Finding finding = finding_new(arena, FINDING_DOUBT, "assumes-same-value", NULL, NULL,
+                                          "assuming that all threads of %s load the same indices "
+                                          "and conditions for the loops on %s inside it",
+                                          stmt_label(arena, outer), outer->loop.thread);
+            finding.loop = outer->id;
+            PUSH(arena, finding.culprits, outer);
+            findings_add(arena, findings, finding);
+        }
     }
 }
 
