@@ -163,26 +163,29 @@ static void check_axis(Dataflow *f, const Access *write, const Access *other, Th
         report_foreign(f, m, solution, is_block_axis(axis) ? "thread block" : "thread", findings);
 }
 
-static bool is_reduced_across_threads(const Access *access)
+static bool is_lone_reduction_across_threads(Arena *arena, const Access *access)
 {
+    bool is_across = false;
     EACH (d, access->loops)
-        if (is_cross_thread_update(access, d))
-            return true;
-    return false;
+        is_across |= is_cross_thread_update(access, d);
+    for (int d = 0; is_across && d < kernel_depth(access); d++)
+        if (access_reduces_over(access, access->domain.items[d].var))
+            return stmt_blocks(arena, access->loops.items[d]).count == 1;
+    return is_across;
 }
 
 /* A loop outside all threads launches the kernel anew in each iteration; but TVM moves the loops of
- * a reduction across threads inside them. A loop around two kernels may yet be bound, and join
- * them. */
+ * a reduction across threads inside them, if they hold nothing else. A loop around two kernels may
+ * yet be bound, and join them. */
 static void check_kernels(Dataflow *f, const Access *write, const Access *read, Findings *findings)
 {
     const int shared = access_shared_loops(write, read), writer = kernel_depth(write),
               reader = kernel_depth(read);
     const bool is_one_kernel = writer >= 0 && writer < shared;
     const Resolution *seen = resolve_read(f, read);
-    if (is_one_kernel &&
-        (usage_of(f->program, read->buffer)->depth > writer ||
-         (seen->is_stable && seen->depth >= writer) || is_reduced_across_threads(write)))
+    if (is_one_kernel && (usage_of(f->program, read->buffer)->depth > writer ||
+                          (seen->is_stable && seen->depth >= writer) ||
+                          is_lone_reduction_across_threads(f->arena, write)))
         return;
     Dependence *m = dependence_new(f->arena, write, read, read->lifetime);
     const Solution solution =

@@ -97,8 +97,10 @@ static void add_while(Kernel *k, const Array *in)
 {
     Nest nest = nest_over(add_result(k, *in));
     const char *x = at(k, in), *cell = at(k, nest.output);
-    const char *condition = one_in(&k->tape, 2) ? FORMAT("count[0] < 3 and %s < 5", cell)
-                                                : "count[0] < T.Cast(\"int32\", v0) % 3";
+    /* A test of a float would turn the rounding of a regrouped sum into a large difference. */
+    const char *condition = one_in(&k->tape, 2) && !is_float(in)
+                                ? FORMAT("count[0] < 3 and %s < 5", cell)
+                                : "count[0] < T.Cast(\"int32\", v0) % 3";
     nest.body = FORMAT("count = T.sblock_alloc_buffer((1,), \"int32\", scope=\"local\")\n"
                        "count[0] = 0\n%s = %s\nwhile %s:\n    %s = %s + 2\n"
                        "    count[0] = count[0] + 1",

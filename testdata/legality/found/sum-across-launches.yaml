@@ -1,0 +1,1 @@
+- bind: {loop: sum.1, thread_axis: threadIdx.y}
