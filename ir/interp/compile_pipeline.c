@@ -41,12 +41,25 @@ double pipeline_copies(const Compiler *c, const Stmt *loop)
     return copies ? *copies : 1;
 }
 
+/* A part runs whole, in its first slot; TVM gives each statement of a block a slot of its own. */
+static bool is_torn(const SoftwarePipeline *pipeline, int part)
+{
+    const int64_t first = pipeline->first_slots.items[part];
+    const int64_t end = part + 1 < pipeline->parts.count ? pipeline->first_slots.items[part + 1]
+                                                         : pipeline->stages.count;
+    for (int64_t slot = first + 1; slot < end; slot++)
+        if (pipeline->stages.items[slot] != pipeline->stages.items[first])
+            return true;
+    return false;
+}
+
 static bool can_overlap(const Stmt *loop, const SoftwarePipeline *pipeline)
 {
     const Stmt *body = loop->loop.body;
     EACH (i, pipeline->parts) {
         const StmtKind kind = pipeline->parts.items[i]->kind;
-        if (kind == STMT_BIND || kind == STMT_ALLOC || kind == STMT_DECL)
+        if (kind == STMT_BIND || kind == STMT_ALLOC || kind == STMT_DECL ||
+            (kind == STMT_BLOCK && is_torn(pipeline, i)))
             return false;
     }
     return !loop->loop.step && !(body->holds & HAS_JUMP) &&
@@ -92,7 +105,8 @@ static void compile_rounds(Compiler *c, const Stmt *loop, const SoftwarePipeline
 {
     if (!can_overlap(loop, pipeline)) {
         emit_fault(c, FAULT_OPAQUE,
-                   "the pipeline of loop %s has a step, a jump, an init or a declaration",
+                   "the pipeline of loop %s has a step, a jump, an init, a declaration or a block "
+                   "in two stages",
                    loop->loop.var->name);
         return;
     }
