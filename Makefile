@@ -67,6 +67,13 @@ $(BUILD)/%.c: %.l
 	@mkdir -p $(@D)
 	flex --header-file=$(@:.c=.h) -o $@ $<
 
+# The evaluator's own modules in Python, as rows of a name and its bytes.
+$(BUILD)/parser/eval/library.inc: $(wildcard parser/eval/library/*.py)
+	@mkdir -p $(@D)
+	@for file in $^; do echo "{\"$$(basename $$file .py)\", (const char[]){"; \
+	    od -An -v -td1 $$file | sed 's/[0-9]\+/&,/g'; echo '0}},'; done >$@
+$(BUILD)/parser/eval/import.o tidy/parser/eval/import.c: $(BUILD)/parser/eval/library.inc
+
 $(UNIT_TESTS): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c)) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
 

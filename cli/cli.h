@@ -36,6 +36,8 @@ typedef struct {
     Outputs outputs;
     Strings files_read;
     bool has_read_stdin;
+    Strings parameters; /* of the recipes; -D sets these for them alone */
+    Map defines_used;
     Arenas arenas; /* others that live until the end */
 } Cli;
 
@@ -58,19 +60,28 @@ const char *input_path(const Cli *cli); /* the first operand, or "-" */
 const Source *source_load(Cli *cli, const char *path, Span mention);
 const Source *source_of_argument(Cli *cli, const char *name, const char *argument);
 const Module *module_load(Cli *cli, const char *path);
+const Module *module_of_source(Cli *cli, const Source *source);
 /* For each item, whether it is a PrimFunc that -f lets through. */
-const bool *functions_chosen(Cli *cli, const Module *module);
-bool function_matches(Strings globs, const char *name); /* true if there are no globs */
+bool *functions_chosen(Cli *cli, const Module *module);
+bool function_matches(Strings globs, const ModuleItem *item); /* true if there are no globs */
 bool glob_matches_some(const Module *module, const char *glob);
 bool glob_check(Cli *cli, const Module *module, const char *glob); /* the same, or an error */
 /* The function, in an arena of its own that lives until the end. */
 const Func *function_load(Cli *cli, const Module *module, const ModuleItem *item, Arena **arena);
+
+bool check_is_rewritable(Cli *cli, const Source *source); /* for -i */
+
+/* python.c */
+bool defines_check(Cli *cli); /* false after adding a diagnostic */
+PyOptions python_options(Cli *cli, Strings left_out);
+void defines_warn_of_unused(Cli *cli);
 
 /* output.c */
 void output_add(Cli *cli, const char *path, const Text *text, Syntax syntax);
 void output_add_result(Cli *cli, const Text *text, Syntax syntax); /* to -o, or standard output */
 bool outputs_write(Cli *cli, Outputs outputs);                     /* all or none */
 bool directory_make(Cli *cli, const char *path);                   /* with its parents */
+bool is_same_file(const char *path, const char *other);
 void stderr_write(const Text *text);
 /* For the names of numbered files. */
 const char *file_stem(Arena *arena, const char *function); /* shortened if it must be */

@@ -46,7 +46,7 @@ static void dump_step(Cli *cli, Arena *scratch, Dump *dump, int number, const Pi
     const Text ir = module_text_join(scratch, &text);
     const char *function =
         is_among_others
-            ? text_concat(scratch, file_stem(scratch, module->items.items[item].name), ".")
+            ? text_concat(scratch, file_stem(scratch, module->items.items[item].label), ".")
             : "";
     const char *path = arena_printf(scratch, "%s/%0*d.%s%s.py", dump->folder, dump->digits, number,
                                     function, change->name);

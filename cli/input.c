@@ -1,9 +1,9 @@
 /* Input files. However a file was saved, the readers see UTF-8 with LF line ends. */
 #include "cli/cli.h"
 
+#include "parser/notebook.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,7 +64,7 @@ static const Source *source_new(const char *name, Text *text)
 {
     normalize(text);
     Source *source = NEW(text->arena, Source);
-    *source = (Source){name, text_string(text), text->length};
+    *source = (Source){name, text_string(text), .length = text->length};
     return source;
 }
 
@@ -119,7 +119,9 @@ const Source *source_load(Cli *cli, const char *path, Span mention)
         return NULL;
 
     const Source *source = source_new(name, &text);
-    return check_is_text(cli, source) ? source : NULL;
+    return !check_is_text(cli, source)     ? NULL
+           : has_extension(name, ".ipynb") ? notebook_read(cli->arena, source, &cli->diags)
+                                           : source;
 }
 
 const Source *source_of_argument(Cli *cli, const char *name, const char *argument)
@@ -139,13 +141,26 @@ static bool holds_tvmscript(const Module *module)
     return module->has_class;
 }
 
-const Module *module_load(Cli *cli, const char *path)
+/* In a file without a kernel, what was passed over is the likely cause. */
+static bool promote_warnings(Cli *cli, int first)
 {
-    const Source *source = source_load(cli, path, (Span){0});
-    const Module *module = source ? module_split(cli->arena, source, &cli->diags) : NULL;
+    for (int i = first; i < cli->diags.list.count; i++)
+        cli->diags.list.items[i].kind = DIAG_BAD_INPUT;
+    return first < cli->diags.list.count;
+}
+
+const Module *module_of_source(Cli *cli, const Source *source)
+{
+    const PyOptions options = python_options(cli, cli->parameters);
+    const int first = cli->diags.list.count;
+    const Module *module = module_read(cli->arena, source, &options, &cli->diags);
     if (!module || holds_tvmscript(module) ||
         (module->items.count == 0 && cli->options.command == COMMAND_FMT))
         return module;
+    const bool has_cause = strstr(source->text, "prim_func") && promote_warnings(cli, first);
+    if (has_cause)
+        return NULL;
+    TRUNCATE(cli->diags.list, first);
     diag_add(&cli->diags, DIAG_BAD_INPUT, "no-function", (Span){source, 0, 0},
              "this file holds no @T.prim_func and no @I.ir_module%s",
              cli->options.command == COMMAND_APPLY && module->items.count > 0
@@ -154,21 +169,33 @@ const Module *module_load(Cli *cli, const char *path)
     return NULL;
 }
 
-bool function_matches(Strings globs, const char *name)
+const Module *module_load(Cli *cli, const char *path)
+{
+    const Source *source = source_load(cli, path, (Span){0});
+    return source ? module_of_source(cli, source) : NULL;
+}
+
+bool check_is_rewritable(Cli *cli, const Source *source)
+{
+    if (source->cells)
+        cli_error(cli, "usage", "'%s' is a notebook, which tirsched reads and does not write",
+                  source->name);
+    return !source->cells;
+}
+
+bool function_matches(Strings globs, const ModuleItem *item)
 {
     EACH (i, globs)
-        if (fnmatch(globs.items[i], name, 0) == 0)
+        if (item_matches(item, globs.items[i]))
             return true;
-    return globs.count == 0;
+    return globs.count == 0 && item->kind == ITEM_PRIM_FUNC;
 }
 
 bool glob_matches_some(const Module *module, const char *glob)
 {
-    EACH (i, module->items) {
-        const ModuleItem *item = &module->items.items[i];
-        if (item->kind == ITEM_PRIM_FUNC && fnmatch(glob, item->name, 0) == 0)
+    EACH (i, module->items)
+        if (item_matches(&module->items.items[i], glob))
             return true;
-    }
     return false;
 }
 
@@ -179,23 +206,21 @@ bool glob_check(Cli *cli, const Module *module, const char *glob)
     Strings names = {0};
     EACH (i, module->items)
         if (module->items.items[i].kind == ITEM_PRIM_FUNC)
-            PUSH(cli->arena, names, module->items.items[i].name);
+            PUSH(cli->arena, names, module->items.items[i].label);
     cli_error(cli, "no-function", "-f '%s' matches no PrimFunc of '%s'%s", glob,
               module->source->name, text_suggestion(cli->arena, glob, names));
     return false;
 }
 
-const bool *functions_chosen(Cli *cli, const Module *module)
+bool *functions_chosen(Cli *cli, const Module *module)
 {
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
     EACH (i, globs)
         if (!glob_check(cli, module, globs.items[i]))
             return NULL;
     bool *chosen = NEW_ARRAY(cli->arena, bool, module->items.count + 1);
-    EACH (i, module->items) {
-        const ModuleItem *item = &module->items.items[i];
-        chosen[i] = item->kind == ITEM_PRIM_FUNC && function_matches(globs, item->name);
-    }
+    EACH (i, module->items)
+        chosen[i] = function_matches(globs, &module->items.items[i]);
     return chosen;
 }
 

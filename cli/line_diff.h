@@ -30,7 +30,7 @@ void diff_add_stat(Text *out, const char *name, const Source *old, const Source 
 
 static inline Source source_named(const char *name, Text text)
 {
-    return (Source){name, text.data, text.length};
+    return (Source){name, text.data, .length = text.length};
 }
 
 #endif

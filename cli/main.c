@@ -35,7 +35,10 @@ static Status run_command(Cli *cli)
         usage_add(&cli->remarks, COMMANDS_END);
         return STATUS_BAD_INPUT;
     } else {
-        const Status status = commands[options->command](cli);
+        const Status status =
+            defines_check(cli) ? commands[options->command](cli) : STATUS_BAD_INPUT;
+        if (status_of_diags(cli) != STATUS_BAD_INPUT)
+            defines_warn_of_unused(cli);
         if (!diags_have_error(&cli->diags))
             depfile_add(cli);
         return status;

@@ -18,7 +18,7 @@ static const struct {
 typedef struct {
     const Source *source;
     const char *line_start, *at;
-    int line, column;
+    int line, column, cell;
 } Place;
 
 static bool starts_character(char byte)
@@ -42,6 +42,8 @@ static void move_to(Place *place, Span span)
         place->line++;
     }
     place->at = at;
+    place->cell = span_cell(span);
+    place->line = place->cell ? span_line(span) : place->line;
     place->column = 1;
     for (const char *c = place->line_start; c < at; c++)
         place->column += starts_character(*c);
@@ -104,8 +106,11 @@ static void add_as_text(Writer *w, const Diag *diag, const Place *place)
 {
     Arena *arena = w->out->arena;
     add(w, COLOR_BOLD,
-        place ? arena_printf(arena, "%s:%d:%d:", place->source->name, place->line, place->column)
-              : "tirsched:");
+        !place ? "tirsched:"
+        : place->cell
+            ? arena_printf(arena, "%s:cell %d:%d:%d:", place->source->name, place->cell,
+                           place->line, place->column)
+            : arena_printf(arena, "%s:%d:%d:", place->source->name, place->line, place->column));
     text_add_char(w->out, ' ');
     add(w, severities[diag->kind].color, arena_printf(arena, "%s:", severities[diag->kind].word));
     text_add_char(w->out, ' ');
@@ -131,6 +136,8 @@ static void add_as_json(Text *out, const Diag *diag, const Place *place)
     add_field(out, "code", diag->code);
     add_field(out, "message", diag->message);
     add_field(out, "file", place ? place->source->name : NULL);
+    if (place && place->cell)
+        text_printf(out, ", \"cell\": %d", place->cell);
     if (place)
         text_printf(out, ", \"line\": %d, \"column\": %d", place->line, place->column);
     else

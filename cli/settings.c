@@ -3,8 +3,6 @@
 
 #include "targets/intrinsics/intrinsics.h"
 
-#include <strings.h>
-
 bool intrinsics_load(Cli *cli, const struct Intrinsics **own)
 {
     const Strings paths = option_texts(cli->arena, &cli->options, OPT_INTRINSICS);
@@ -48,7 +46,7 @@ static bool add_script(Cli *cli, PlanInput *input, const char *path)
 
 bool plan_load(Cli *cli, Strings paths, const Plan **plan)
 {
-    PlanInput input = {.defines = option_texts(cli->arena, &cli->options, OPT_DEFINE),
+    PlanInput input = {.python = python_options(cli, (Strings){0}),
                        .record = option_number(&cli->options, OPT_RECORD, 0),
                        .load = load_include,
                        .context = cli};
@@ -64,6 +62,7 @@ bool plan_load(Cli *cli, Strings paths, const Plan **plan)
                  (Script){source_of_argument(cli, "<eval>", setting->text), true});
     }
     *plan = plan_read(cli->arena, &input, &cli->diags);
+    cli->parameters = *plan ? plan_parameters(*plan) : (Strings){0};
     return *plan != NULL;
 }
 
@@ -72,10 +71,10 @@ Dialect dialect_chosen(const Cli *cli, Dialect fallback)
     return (Dialect)option_number(&cli->options, OPT_DIALECT, fallback);
 }
 
-bool has_extension(const char *path, const char *extension)
+TraceForm trace_form(const Cli *cli)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    const char *path = option_text(&cli->options, OPT_TRACE);
+    return !path ? TRACE_NONE : has_extension(path, ".json") ? TRACE_JSON : TRACE_PYTHON;
 }
 
 ReprintContext reprint_context(Cli *cli)

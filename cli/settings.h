@@ -5,8 +5,7 @@
 
 #include "cli/cli.h"
 #include "parser/module/print.h"
-#include "passes/rules/rule.h"
-#include "passes/script/recipe/plan.h"
+#include "passes/pipeline/pipeline.h"
 
 bool intrinsics_load(Cli *cli, const struct Intrinsics **own); /* NULL without --intrinsics */
 bool target_load(Cli *cli, const Target **target);             /* NULL without -t */
@@ -15,7 +14,7 @@ bool rules_load(Cli *cli, RuleList *rules);
 bool plan_load(Cli *cli, Strings paths, const Plan **plan);
 
 Dialect dialect_chosen(const Cli *cli, Dialect fallback);
-bool has_extension(const char *path, const char *extension); /* ".json", in any case */
+TraceForm trace_form(const Cli *cli);
 
 ReprintContext reprint_context(Cli *cli);
 

@@ -2,6 +2,8 @@
 #ifndef IR_BUILTIN_H
 #define IR_BUILTIN_H
 
+#include <stdbool.h>
+
 typedef enum {
     EFFECT_PURE,   /* the value depends on the arguments alone */
     EFFECT_HINT,   /* changes no result, but must stay */
@@ -41,5 +43,15 @@ extern const BuiltinInfo builtins[BUILTIN_COUNT];
 
 /* The classic dialect has no namespaces: T.simdgroup_load for T.metal.simdgroup_load. */
 const char *builtin_classic_name(Builtin builtin);
+
+/* A warp's instruction that the classic dialect writes under another name, and with the type of one
+ * of its pointers ahead of the arguments. */
+typedef struct {
+    Builtin builtin;
+    const char *name, *classic;
+    int arity, pointer;
+} LegacyCall;
+
+const LegacyCall *legacy_call_named(const char *name, bool is_classic); /* or NULL */
 
 #endif

@@ -1,5 +1,6 @@
 /* Python's line structure. Outside brackets a line break ends a statement, and a change of
  * indentation opens or closes blocks. Blank lines and comments count for nothing. */
+#include "ir/base/text.h"
 #include "parser/grammar.h"
 
 #include <string.h>
@@ -138,4 +139,27 @@ int next_token(Parser *p, const Node **value, Location *where)
     else if (token != INDENT)
         p->code_end = p->token.end;
     return token;
+}
+
+void reject_foreign_line(Parser *p, Location where)
+{
+    static const struct {
+        const char *start, *problem;
+    } lines[] = {
+        {">>>",
+         "this text has the prompts of an interactive session; remove each '>>> ' and '... '"},
+        {"In [", "this text has the prompts of IPython; remove each 'In [1]: ' and '...: '"},
+        {"%", "this is a notebook's magic, which is read only in an .ipynb file"},
+        {"async ", "'async' is not supported"},
+        {"match ", "'match' is not supported; write it with 'if'"},
+    };
+    const char *text = p->text.source->text;
+    uint32_t start = where.offset;
+    while (start > p->text.offset && text[start - 1] != '\n')
+        start--;
+    start += (uint32_t)strspn(text + start, " \t");
+    for (int i = 0; i < COUNT_OF(lines) && !p->is_expression; i++)
+        if (starts_with(text + start, lines[i].start))
+            parse_fail(p, "syntax", (Location){start, start + (uint32_t)strlen(lines[i].start)},
+                       "%s", lines[i].problem);
 }

@@ -24,7 +24,7 @@ DIGITS   [0-9]+(_[0-9]+)*
 EXPONENT [eE][+-]?{DIGITS}
 LETTER   [A-Za-z_\x80-\xff]
 ESCAPE   \\[^\0]
-PREFIX   [rRuU]?
+PREFIX   ([uU]|[fFbB]?[rR]?|[rR][fFbB])
 IN_SINGLE [^'\\\0]|{ESCAPE}
 IN_DOUBLE [^"\\\0]|{ESCAPE}
 
@@ -47,11 +47,12 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "elif"     return ELIF;
 "else"     return ELSE;
 "for"      return FOR;
-"from"     |
+"from"     return FROM;
 "import"   return IMPORT;
 "if"       return IF;
 "in"       return IN;
 "is"       return IS;
+"is"[ \t\n]+"not"/[^A-Za-z_0-9\x80-\xff] return IS_NOT;
 "lambda"   return LAMBDA;
 "not"      return NOT;
 "or"       return OR;
@@ -63,7 +64,15 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "False"    LEAF(CONSTANT, leaf_constant(yyextra, NODE_BOOL, 0));
 "None"     LEAF(CONSTANT, leaf_constant(yyextra, NODE_NONE, 0));
 "..."      LEAF(CONSTANT, leaf_constant(yyextra, NODE_ELLIPSIS, 0));
-"class"|"del"|"global"|"nonlocal"|"raise"|"try"|"yield" FAIL("'%s' is not supported here", yytext);
+"class"    return CLASS;
+"del"      return DEL;
+"except"   return EXCEPT;
+"finally"  return FINALLY;
+"global"   return GLOBAL;
+"nonlocal" return NONLOCAL;
+"raise"    return RAISE;
+"try"      return TRY;
+"yield"    return YIELD;
 
 [A-Za-z_][A-Za-z_0-9]*    LEAF(NAME, leaf_name(yyextra, yytext, (size_t)yyleng));
 {LETTER}({LETTER}|[0-9])* {
@@ -77,15 +86,13 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 0[bB](_?[01])+        LEAF(CONSTANT, leaf_integer(yyextra, yytext + 2, 2));
 ({DIGITS}\.{DIGITS}?|\.{DIGITS}){EXPONENT}? |
 {DIGITS}{EXPONENT}    LEAF(CONSTANT, leaf_float(yyextra, yytext));
+({DIGITS}|{DIGITS}\.{DIGITS}?)[jJ] LEAF(CONSTANT, leaf_opaque(yyextra, "a complex number"));
 
 {PREFIX}'([^'\\\n\0]|{ESCAPE})*'       |
 {PREFIX}\"([^"\\\n\0]|{ESCAPE})*\"     |
 {PREFIX}'''('{0,2}({IN_SINGLE}))*'''   |
 {PREFIX}\"\"\"(\"{0,2}({IN_DOUBLE}))*\"\"\" LEAF(STRING, leaf_string(yyextra, yytext, (size_t)yyleng));
 {PREFIX}('|\"|'''|\"\"\")              FAIL("this string is never closed");
-[fF]'([^'\\\n\0]|{ESCAPE})*'           |
-[fF]\"([^"\\\n\0]|{ESCAPE})*\"         LEAF(CONSTANT, leaf_format(yyextra, yytext, (size_t)yyleng));
-[fFbB][rR]?['"]|[fF]('''|\"\"\")       FAIL("only plain strings and f-strings of one line are supported");
 
 [(\[{] layout_open_bracket(yyextra); return yytext[0];
 [)\]}] layout_close_bracket(yyextra, yytext[0]); return yytext[0];
@@ -99,10 +106,12 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "<=" return LE;
 ">=" return GE;
 "->" return ARROW;
-([-+*/%&|^]|"//"|"**"|"<<"|">>")= return UPDATE;
+":=" return WALRUS;
+([-+*/%&|^@]|"//"|"**"|"<<"|">>")= return UPDATE;
 
 "&&"  FAIL("write 'and' for '&&'");
 "||"  FAIL("write 'or' for '||'");
+\x1b  FAIL(COLOUR_CODES);
 [!-~] FAIL("unexpected character '%c'", yytext[0]);
 .     FAIL("unexpected control character 0x%02x", (unsigned char)yytext[0]);
 

@@ -46,7 +46,7 @@ typedef struct {
     const Node *result;
 } Parser;
 
-/* As parse_statements, for a PrimFunc; lists the comments too. */
+/* As parse_statements, for a PrimFunc of a dump; lists the comments too. */
 const Node *parse_kernel(Arena *arena, Span text, Diags *diags, SourceComments *comments);
 
 _Noreturn void parse_fail(Parser *p, const char *code, Location where, const char *format, ...)
@@ -62,15 +62,23 @@ int next_token(Parser *p, const Node **value, Location *where);
 void layout_open_bracket(Parser *p);
 void layout_close_bracket(Parser *p, char closer);
 void layout_note_comment(Parser *p);
+/* For a syntax error: fails with a better message if the line is not Python that we read. */
+void reject_foreign_line(Parser *p, Location where);
 
-/* literal.c: the latest token as a leaf. */
+/* literal.c and string_literal.c: the latest token as a leaf. */
+static inline int digit_value(char digit)
+{
+    return digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10;
+}
+Node *leaf_new(Parser *p, NodeKind kind);
+void require_utf8(Parser *p, const char *token);
 void reject_lookalikes(Parser *p, const char *name);
 const Node *leaf_name(Parser *p, const char *text, size_t length);
 const Node *leaf_integer(Parser *p, const char *text, int base);
 const Node *leaf_int64(Parser *p, const char *digits);
 const Node *leaf_float(Parser *p, const char *text);
 const Node *leaf_string(Parser *p, const char *text, size_t length);
-const Node *leaf_format(Parser *p, const char *text, size_t length); /* a sum of strings */
+const Node *leaf_opaque(Parser *p, const char *what);
 const Node *leaf_constant(Parser *p, NodeKind kind, int value);
 
 /* syntax.c: the grammar's constructors. */
@@ -82,17 +90,22 @@ const Node *node_named(Parser *p, NodeKind kind, Location where, const Node *nam
 const Node *node_operator(Parser *p, NodeKind kind, PyOp op, Location where, const Node *a,
                           const Node *b);
 const Node *node_comparison(Parser *p, PyOp op, Location where, const Node *a, const Node *b);
-const Node *node_builtin(Parser *p, const char *name, Location where, const Node *a, const Node *b);
-const Node *node_test(Parser *p, const char *word, bool is_negated, Location where, const Node *a,
-                      const Node *b);
-const Node *node_comprehension(Parser *p, Location where, const Node *item, Nodes clauses);
+const Node *node_comprehension(Parser *p, NodeKind makes, Location where, const Node *item,
+                               Nodes clauses);
+const Node *node_called(Node *node, const Node *name);
+const Node *node_dotted(Parser *p, Location where, const Node *first,
+                        const Node *second); /* either may be NULL */
+const Node *node_for(Parser *p, Location where, const Node *target, const Node *range,
+                     const Node *body, const Node *otherwise);
+const Node *node_try(Parser *p, Location where, const Node *body, Nodes handlers,
+                     const Node *otherwise, const Node *cleanup);
 const Node *node_assigned_on(Parser *p, Location where, const Node *assignment, const Node *value);
 const Node *node_bracketed(const Node *inner, Location where);
-const Node *node_index(Parser *p, Location where, const Node *base, Nodes indices);
+const Node *node_index(Parser *p, Location where, const Node *base, Nodes indices, bool has_comma);
 const Node *node_joined(Parser *p, Location where, Nodes strings);
-const Node *node_rest_param(Parser *p, Location where, const Node *name);
-const Node *node_def(Parser *p, Location where, const Node *decorators, const Node *name,
-                     Nodes params, const Node *result, const Node *body);
+const Node *node_rest_param(Parser *p, Location where, PyOp stars, const Node *name);
+const Node *node_def(Parser *p, NodeKind kind, Location where, const Node *decorators,
+                     const Node *name, Nodes params, const Node *result, const Node *body);
 const Node *node_with(Parser *p, Location where, Nodes contexts, const Node *body);
 const Node *node_suite(Parser *p, Nodes statements);
 Nodes nodes_joined(Parser *p, Nodes list, Nodes more);

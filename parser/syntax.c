@@ -49,6 +49,12 @@ const Node *parse_expression(Arena *arena, Span text, Diags *diags)
         &(Parser){.arena = arena, .text = text, .diags = diags, .is_expression = true});
 }
 
+const char *node_last_name(const Node *node)
+{
+    node = node->kind == NODE_CALL ? node->a : node;
+    return node->kind == NODE_NAME || node->kind == NODE_ATTRIBUTE ? node->text : "";
+}
+
 bool node_is_path(const Node *node, const char *path)
 {
     size_t left = strlen(path);
@@ -118,51 +124,79 @@ const Node *node_operator(Parser *p, NodeKind kind, PyOp op, Location where, con
 
 const Node *node_comparison(Parser *p, PyOp op, Location where, const Node *a, const Node *b)
 {
-    /* `and` binds more loosely, so one that stands here without brackets is an earlier chain. */
-    const bool chains =
-        a->kind == NODE_BINARY && !a->is_bracketed && a->op >= PY_EQ && a->op <= PY_AND;
-    if (!chains)
+    const bool is_second = a->kind == NODE_BINARY && a->op >= PY_EQ && a->op <= PY_IS_NOT;
+    if (a->is_bracketed || !(is_second || a->kind == NODE_CHAIN))
         return node_operator(p, NODE_BINARY, op, where, a, b);
-    const Node *middle = a->op == PY_AND ? a->b->b : a->b;
-    const Node *link =
-        node_operator(p, NODE_BINARY, op, (Location){middle->offset, where.end}, middle, b);
-    return node_operator(p, NODE_BINARY, PY_AND, where, a, link);
+    const Nodes links =
+        is_second
+            ? nodes_with(p, (Nodes){0}, node_operator(p, NODE_UNARY, a->op, where, a->b, NULL))
+            : a->items;
+    Node *chain = node_new(p, NODE_CHAIN, where, a->a, NULL, NULL);
+    chain->items = nodes_with(p, links, node_operator(p, NODE_UNARY, op, where, b, NULL));
+    count_child(p, chain, a);
+    count_child(p, chain, LAST(chain->items));
+    return chain;
 }
 
-/* name(a), or name(a, b) */
-const Node *node_builtin(Parser *p, const char *name, Location where, const Node *a, const Node *b)
+const Node *node_comprehension(Parser *p, NodeKind makes, Location where, const Node *item,
+                               Nodes clauses)
 {
-    Node *callee = node_new(p, NODE_NAME, where, NULL, NULL, NULL);
-    callee->text = name;
-    const Nodes args = nodes_with(p, (Nodes){0}, a);
-    return node_list(p, NODE_CALL, where, callee, b ? nodes_with(p, args, b) : args);
-}
-
-/* The grammar takes `a is not b` for `a is (not b)`. */
-const Node *node_test(Parser *p, const char *word, bool is_negated, Location where, const Node *a,
-                      const Node *b)
-{
-    if (same_text(word, "is") && b->kind == NODE_UNARY && b->op == PY_NOT && !b->is_bracketed)
-        return node_test(p, word, !is_negated, where, a, b->a);
-    const Node *test = node_builtin(p, word, where, a, b);
-    return is_negated ? node_operator(p, NODE_UNARY, PY_NOT, where, test, NULL) : test;
-}
-
-/* [e for x in X if c for y in Y]  =>  [*([*[e for y in Y]] if c else []) for x in X] */
-const Node *node_comprehension(Parser *p, Location where, const Node *item, Nodes clauses)
-{
-    for (int i = clauses.count - 1;; i--) {
-        const Node *clause = clauses.items[i], *list;
-        if (clause->kind == NODE_FOR)
-            list = node_new(p, NODE_LIST_FOR, where, item, clause->a, clause->b);
-        else
-            list = node_new(p, NODE_CONDITIONAL, where, clause,
-                            node_list(p, NODE_LIST, where, NULL, nodes_with(p, (Nodes){0}, item)),
-                            node_list(p, NODE_LIST, where, NULL, (Nodes){0}));
-        if (i == 0)
-            return list;
-        item = node_new(p, NODE_STAR, where, list, NULL, NULL);
+    if (item->kind == NODE_KEYWORD)
+        parse_fail(p, "syntax", where, "a comprehension cannot unpack a dictionary");
+    if (clauses.count > MAX_BRACKET_DEPTH)
+        parse_fail(p, "limit", where, "a comprehension has more than %d clauses",
+                   MAX_BRACKET_DEPTH);
+    if (item->kind == NODE_PAIR)
+        item = node_list(p, NODE_TUPLE, where, NULL,
+                         nodes_with(p, nodes_with(p, (Nodes){0}, item->a), item->b));
+    const Node *body = node_new(p, NODE_EXPRESSION, where,
+                                node_new(p, NODE_YIELD, where, item, NULL, NULL), NULL, NULL);
+    for (int i = clauses.count - 1; i >= 0; i--) {
+        const Node *clause = clauses.items[i];
+        body = clause->kind == NODE_FOR
+                   ? node_new(p, NODE_FOR, where, clause->a, i ? clause->b : NULL, body)
+                   : node_new(p, NODE_IF, where, clause, body, NULL);
     }
+    Node *node = node_new(p, NODE_COMPREHENSION, where, NULL, clauses.items[0]->b, body);
+    node->integer = makes;
+    return node;
+}
+
+const Node *node_called(Node *node, const Node *name)
+{
+    node->text = name ? name->text : NULL;
+    return node;
+}
+
+const Node *node_dotted(Parser *p, Location where, const Node *first, const Node *second)
+{
+    enum { LONGEST_MODULE_NAME = 1000 };
+    Node *node = node_new(p, NODE_NAME, where, NULL, NULL, NULL);
+    node->text =
+        arena_printf(p->arena, "%s.%s", first ? first->text : "", second ? second->text : "");
+    if (strlen(node->text) > LONGEST_MODULE_NAME)
+        parse_fail(p, "limit", where, "a module's name is longer than %d bytes",
+                   LONGEST_MODULE_NAME);
+    return node;
+}
+
+const Node *node_for(Parser *p, Location where, const Node *target, const Node *range,
+                     const Node *body, const Node *otherwise)
+{
+    Node *node = node_new(p, NODE_FOR, where, target, range, body);
+    if (otherwise)
+        node->items = nodes_with(p, (Nodes){0}, otherwise);
+    count_child(p, node, otherwise);
+    return node;
+}
+
+const Node *node_try(Parser *p, Location where, const Node *body, Nodes handlers,
+                     const Node *otherwise, const Node *cleanup)
+{
+    Node *node = node_list(p, NODE_TRY, where, body, handlers);
+    count_child(p, node, node->b = otherwise);
+    count_child(p, node, node->c = cleanup);
+    return node;
 }
 
 /* In `a = b = value`, what seemed to be the value is one more target. */
@@ -187,48 +221,67 @@ const Node *node_bracketed(const Node *inner, Location where)
     return node;
 }
 
-const Node *node_index(Parser *p, Location where, const Node *base, Nodes indices)
+const Node *node_index(Parser *p, Location where, const Node *base, Nodes indices, bool has_comma)
 {
-    if (indices.count == 1 && indices.items[0]->kind == NODE_TUPLE)
-        indices = indices.items[0]->items;
-    return node_list(p, NODE_INDEX, where, base, indices);
+    const bool is_wrapped =
+        indices.count == 1 && !has_comma && indices.items[0]->kind == NODE_TUPLE;
+    Node *node =
+        node_list(p, NODE_INDEX, where, base, is_wrapped ? indices.items[0]->items : indices);
+    node->op = is_wrapped || has_comma ? PY_MUL : PY_ADD;
+    return node;
 }
 
 const Node *node_joined(Parser *p, Location where, Nodes strings)
 {
     Text text = {.arena = p->arena};
-    EACH (i, strings)
-        text_add(&text, strings.items[i]->text);
+    Nodes parts = {0};
+    bool has_fields = false;
+    EACH (i, strings) {
+        const Node *string = strings.items[i];
+        if (string->kind == NODE_OPAQUE)
+            return string;
+        if (string->kind == NODE_STRING)
+            text_add(&text, string->text);
+        has_fields |= string->kind == NODE_FORMAT;
+        parts = string->kind == NODE_FORMAT ? nodes_joined(p, parts, string->items)
+                                            : nodes_with(p, parts, string);
+    }
+    if (has_fields)
+        return node_list(p, NODE_FORMAT, where, NULL, parts);
     Node *node = node_new(p, NODE_STRING, where, NULL, NULL, NULL);
     node->text = text_string(&text);
     return node;
 }
 
-const Node *node_rest_param(Parser *p, Location where, const Node *name)
+const Node *node_rest_param(Parser *p, Location where, PyOp stars, const Node *name)
 {
     Node *node = node_new(p, NODE_PARAM, where, NULL, NULL, NULL);
-    node->text = name->text;
-    node->op = PY_MUL;
-    return node;
+    node->op = stars;
+    return node_called(node, name);
 }
 
-const Node *node_def(Parser *p, Location where, const Node *decorators, const Node *name,
-                     Nodes params, const Node *result, const Node *body)
+const Node *node_def(Parser *p, NodeKind kind, Location where, const Node *decorators,
+                     const Node *name, Nodes params, const Node *result, const Node *body)
 {
-    Node *node = node_list(p, NODE_DEF, where, decorators, params);
-    node->text = name->text;
-    node->b = result;
-    node->c = body;
-    count_child(p, node, result);
-    count_child(p, node, body);
+    Node *node = node_list(p, kind, where, decorators, params);
+    node->text = name ? name->text : "<lambda>";
+    count_child(p, node, node->b = result);
+    count_child(p, node, node->c = body);
     return node;
 }
 
 const Node *node_with(Parser *p, Location where, Nodes contexts, const Node *body)
 {
+    const Node *only = contexts.count == 1 && !contexts.items[0]->b ? contexts.items[0]->a : NULL;
+    if (only && only->kind == NODE_TUPLE && only->items.count)
+        contexts = only->items;
     for (int i = contexts.count - 1;; i--) {
         const Node *context = contexts.items[i];
-        const Node *with = node_new(p, NODE_WITH, where, context->a, context->b, body);
+        if (context->kind == NODE_PAIR && context->a->kind == NODE_PAIR)
+            context = context->a;
+        const bool is_pair = context->kind == NODE_PAIR;
+        const Node *with = node_new(p, NODE_WITH, where, is_pair ? context->a : context,
+                                    is_pair ? context->b : NULL, body);
         if (i == 0)
             return with;
         body = node_suite(p, nodes_with(p, (Nodes){0}, with));

@@ -1,4 +1,4 @@
-/* The syntax tree of the Python subset in which IR, traces and index maps are written. */
+/* The syntax tree of Python, in which IR, scripts and index maps are written. */
 #ifndef PARSER_SYNTAX_H
 #define PARSER_SYNTAX_H
 
@@ -11,11 +11,12 @@ enum {
     MAX_SYNTAX_DEPTH = 50000, /* a sum of n terms is n deep */
 };
 
+#define COLOUR_CODES "this text holds a terminal's colour codes; save or copy it without colours"
+
 typedef struct Node Node;
 typedef LIST_OF(const Node *) Nodes;
 
-/* Fields that a kind does not name are zero; `?` marks one that may be NULL. `a in b` and `a is b`
- * are calls of functions named "in" and "is". */
+/* Fields that a kind does not name are zero; `?` marks one that may be NULL. */
 typedef enum {
     NODE_NAME,   /* text */
     NODE_INT,    /* integer: never negative, for `-1` is a NODE_UNARY */
@@ -25,35 +26,52 @@ typedef enum {
     NODE_BOOL,   /* integer */
     NODE_NONE,
     NODE_ELLIPSIS,
+    NODE_HUGE_INT,    /* real: an integer of more than 64 bits, rounded */
+    NODE_OPAQUE,      /* a literal that we cannot hold; `text` says what it is */
+    NODE_FORMAT,      /* an f-string; each item is a NODE_STRING or a NODE_FIELD */
+    NODE_FIELD,       /* {a!integer:b?}, where `b` is a NODE_FORMAT */
     NODE_ATTRIBUTE,   /* a.text */
     NODE_CALL,        /* a(items): NODE_KEYWORD and NODE_STAR may be among the items */
-    NODE_KEYWORD,     /* text=a */
+    NODE_KEYWORD,     /* text=a; or **a, without a text */
     NODE_STAR,        /* *a */
-    NODE_INDEX,       /* a[items]; `x[()]` has no items and `x[(i, j)]` has two */
+    NODE_INDEX,       /* a[items]; `x[()]` has no items, `x[(i, j)]` two, `x[i,]` the op PY_MUL */
     NODE_SLICE,       /* a?:b?:c? */
     NODE_TUPLE,       /* (items) */
     NODE_LIST,        /* [items] */
-    NODE_DICT,        /* {items}, each a NODE_PAIR */
-    NODE_PAIR,        /* a: b */
+    NODE_SET,         /* {items} */
+    NODE_DICT,        /* {items}, each a NODE_PAIR or a NODE_KEYWORD */
+    NODE_PAIR,        /* a: b, or `a as b?` */
     NODE_UNARY,       /* op a */
     NODE_BINARY,      /* a op b */
+    NODE_CHAIN,       /* a < x <= y; each item is a NODE_UNARY with a comparison as its op */
     NODE_CONDITIONAL, /* b if a else c */
-    NODE_LAMBDA,      /* lambda items: a; each item is a NODE_PARAM */
-    NODE_PARAM,       /* text: a? = b?; `*text` has the op PY_MUL */
-    NODE_LIST_FOR,    /* [a for b in c]; `a` may be a NODE_STAR, as further clauses make it */
+    NODE_WALRUS,      /* text := a */
+    NODE_YIELD,       /* yield a?; `yield from a` has the op PY_MUL */
+    NODE_LAMBDA,      /* lambda items: c; each item is a NODE_PARAM */
+    NODE_PARAM, /* text?: a? = b?; with the op PY_MUL for `*`, PY_POW for `**`, PY_DIV for `/` */
+    NODE_COMPREHENSION, /* `c` is the loops of a generator, the outermost with `b` as its range.
+                           `integer` is NODE_LIST, NODE_SET, NODE_DICT, or NODE_YIELD if it is lazy
+                         */
 
     NODE_SUITE,      /* items: the statements of a body */
     NODE_EXPRESSION, /* a */
     NODE_ASSIGN,     /* a = items = b, or a: c = b?; a tuple without brackets is a NODE_TUPLE */
     NODE_UPDATE,     /* a op= b */
-    NODE_FOR,        /* for a in b: c */
-    NODE_WHILE,      /* while a: b */
+    NODE_FOR,        /* for a in b: c; the one item, if any, is the suite of `else` */
+    NODE_WHILE,      /* while a: b else: c? */
     NODE_IF,         /* if a: b else: c?; an `elif` is a suite of one NODE_IF */
     NODE_WITH,       /* with a as b?: c; `with x, y:` is two nested ones */
+    NODE_TRY,        /* try: a items else: b? finally: c? */
+    NODE_EXCEPT,     /* except a? as text?: b */
     NODE_DEF,        /* @a def text[a->a](items) -> b?: c; `a` and `a->a` are each a NODE_LIST */
+    NODE_CLASS,      /* @a class text(items): c */
     NODE_RETURN,     /* return a? */
+    NODE_RAISE,      /* raise a? from b? */
     NODE_ASSERT,     /* assert a, b? */
-    NODE_IMPORT,     /* `import ...` or `from ... import ...`; only its span is kept */
+    NODE_DELETE,     /* del a */
+    NODE_GLOBAL,     /* global items */
+    NODE_NONLOCAL,   /* nonlocal items */
+    NODE_IMPORT, /* from text? import items; each is a NODE_PAIR of names, which may have dots */
     NODE_PASS,
     NODE_BREAK,
     NODE_CONTINUE,
@@ -72,16 +90,24 @@ typedef enum {
     PY_BIT_AND,
     PY_BIT_OR,
     PY_BIT_XOR,
+    PY_MATMUL,
+    PY_MIN, /* these two and PY_ABS have no sign; the built-in functions ask for them */
+    PY_MAX,
     PY_EQ,
     PY_NE,
     PY_LT,
     PY_LE,
     PY_GT,
     PY_GE,
-    PY_AND, /* `a < b < c` is read as `a < b and b < c` */
+    PY_IN,
+    PY_NOT_IN,
+    PY_IS,
+    PY_IS_NOT,
+    PY_AND,
     PY_OR,
     PY_NOT,
     PY_INVERT,
+    PY_ABS,
 } PyOp;
 
 struct Node {
@@ -126,6 +152,9 @@ static inline const Node *without_star(const Node *node)
 /* Both return NULL after adding a diagnostic. The first statement of `text` sets the margin. */
 const Node *parse_statements(Arena *arena, Span text, Diags *diags); /* a NODE_SUITE */
 const Node *parse_expression(Arena *arena, Span text, Diags *diags);
+
+/* The `f` of `f`, `a.b.f` and `a.f(...)`; "" for anything else. */
+const char *node_last_name(const Node *node);
 
 /* Whether `node` spells a dotted name, such as "tvm.tirx.IndexMap". */
 bool node_is_path(const Node *node, const char *path);

@@ -20,12 +20,10 @@ static bool check_usage(Cli *cli)
 
 static bool set_up(Cli *cli, Pipeline *p)
 {
-    const char *trace = option_text(&cli->options, OPT_TRACE);
+
     *p = (Pipeline){
         .seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
-        .trace = !trace                          ? TRACE_NONE
-                 : has_extension(trace, ".json") ? TRACE_JSON
-                                                 : TRACE_PYTHON,
+        .trace = trace_form(cli),
         .report = GIVEN(cli, REPORT),
         .require_scheduled = GIVEN(cli, REQUIRE_SCHEDULED),
         .keep_changes = GIVEN(cli, EXPLAIN) || GIVEN(cli, DUMP_STEPS),
@@ -36,11 +34,15 @@ static bool set_up(Cli *cli, Pipeline *p)
 
     if (!target_load(cli, &p->target) || !rules_load(cli, &p->rules))
         return false;
-    p->module = module_load(cli, input_path(cli));
+    const Source *source = source_load(cli, input_path(cli), (Span){0});
+    if (!source || (GIVEN(cli, IN_PLACE) && !check_is_rewritable(cli, source)) ||
+        !intrinsics_load(cli, &p->intrinsics) || !plan_load(cli, (Strings){0}, &p->plan))
+        return false;
+    p->module = module_of_source(cli, source);
     if (!p->module || (GIVEN(cli, FUNCTION) && !(p->chosen = functions_chosen(cli, p->module))))
         return false;
     p->dialect = dialect_chosen(cli, p->module->dialect);
-    return intrinsics_load(cli, &p->intrinsics) && plan_load(cli, (Strings){0}, &p->plan);
+    return true;
 }
 
 static void print_if_changed(void *text, const Scheduled *function, Arena *keeper)
@@ -50,7 +52,7 @@ static void print_if_changed(void *text, const Scheduled *function, Arena *keepe
 }
 
 /* A difference outranks a function that could not be decided. */
-static Status verify_all(Cli *cli, const Pipeline *pipeline, const PipelineResult *result)
+static Status verify_all(Cli *cli, const PipelineResult *result)
 {
     Exprs symbols = {0};
     EACH (i, result->functions) {
@@ -66,8 +68,7 @@ static Status verify_all(Cli *cli, const Pipeline *pipeline, const PipelineResul
         const Scheduled *f = &result->functions.items[i];
         if (f->after == f->before)
             continue;
-        const Status verdict =
-            verify_change(cli, f->arena, f->before, f->after, pipeline->intrinsics);
+        const Status verdict = verify_change(cli, f->arena, f->before, f->after, f->intrinsics);
         if (verdict != STATUS_OK && status != STATUS_DIFFERENT)
             status = verdict;
     }
@@ -81,17 +82,43 @@ static void add_stats(Text *out, const ModuleText *text)
         const ModuleItem *item = &module->items.items[i];
         const Printed *printed = &text->printed[i];
         if (printed->data)
-            diff_add_stat(
-                out, item->name,
-                &(Source){NULL, module->source->text + item->span.offset, item->span.length},
-                &(Source){NULL, printed->data, printed->length});
+            diff_add_stat(out, item->label,
+                          &(Source){NULL, module->source->text + item->span.offset,
+                                    .length = item->span.length},
+                          &(Source){NULL, printed->data, .length = printed->length});
     }
+}
+
+/* One text cannot hold two kernels, nor one module two functions of a name. */
+static bool check_is_writable(Cli *cli, const ModuleText *text)
+{
+    Map written = {0};
+    EACH (i, text->module->items) {
+        const ModuleItem *item = &text->module->items.items[i];
+        if (!text->printed[i].data)
+            continue;
+        if (GIVEN(cli, ONLY_CHANGED) ? map_get_text(&written, item->name) != NULL
+                                     : item->is_shared) {
+            diag_add(&cli->diags, DIAG_BAD_INPUT, "unsupported",
+                     item->func ? item->func->span : item_head(item),
+                     GIVEN(cli, ONLY_CHANGED)
+                         ? "several changed kernels are named '%s'; choose one with -f '%s'"
+                         : "this text defines '%s' several times, each with other values, so no "
+                           "one schedule can replace it; write one with -f '%s' --only-changed",
+                     item->name, item->label);
+            return false;
+        }
+        map_put_text(cli->arena, &written, item->name, item);
+    }
+    return true;
 }
 
 static Status add_outputs(Cli *cli, ModuleText *text)
 {
     const Source *input = text->module->source;
     Text summary = {.arena = cli->arena};
+    if (!check_is_writable(cli, text))
+        return STATUS_BAD_INPUT;
     if (GIVEN(cli, STAT))
         add_stats(&summary, text);
     const bool converts = text->dialect != text->module->dialect;
@@ -102,7 +129,7 @@ static Status add_outputs(Cli *cli, ModuleText *text)
 
     const Text ir = module_text_join(cli->arena, text);
     if (GIVEN(cli, DIFF))
-        diff_add_patch(&summary, input, &(Source){input->name, ir.data, ir.length});
+        diff_add_patch(&summary, input, &(Source){input->name, ir.data, .length = ir.length});
     if (GIVEN(cli, IN_PLACE))
         output_add(cli, input_path(cli), &ir, SYNTAX_PYTHON);
     if (GIVEN(cli, DIFF) || GIVEN(cli, STAT))
@@ -134,7 +161,7 @@ Status command_apply(Cli *cli)
     if (diags_have_error(&cli->diags))
         return STATUS_OK; /* the diagnostics decide */
     if (GIVEN(cli, VERIFY)) {
-        const Status verdict = verify_all(cli, &pipeline, &result);
+        const Status verdict = verify_all(cli, &result);
         if (verdict != STATUS_OK)
             return verdict;
         stopwatch_lap(&watch, "verify");

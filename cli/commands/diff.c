@@ -37,7 +37,7 @@ static const char *bare_tokens(Arena *arena, Span span)
 static const char *key_of(Cli *cli, const ModuleItem *item, Strings globs)
 {
     if (item->kind == ITEM_PRIM_FUNC)
-        return function_matches(globs, item->name) ? item->name : NULL;
+        return function_matches(globs, item) ? item->label : NULL;
     if (item->kind != ITEM_VERBATIM || globs.count > 0)
         return NULL;
     const char *key = item->name ? item->name : bare_tokens(cli->arena, item->span);
@@ -53,11 +53,16 @@ static bool load_side(Cli *cli, Side *side, const char *path, const Side *first)
     const Dialect dialect = dialect_chosen(cli, first->module->dialect);
     side->text = module_text_new(cli->arena, module,
                                  globs.count ? LAYOUT_ONLY_PRINTED : LAYOUT_TIDY, dialect);
+    Map counts = {0}; /* what repeats is paired in its order */
     side->keys = NEW_ARRAY(cli->arena, const char *, module->items.count);
     EACH (i, module->items) {
-        side->keys[i] = key_of(cli, &module->items.items[i], globs);
-        if (side->keys[i])
-            map_put_text(cli->arena, &side->positions, side->keys[i], &side->keys[i]);
+        const char *key = key_of(cli, &module->items.items[i], globs);
+        if (!key)
+            continue;
+        const uint32_t count = (uint32_t)(uintptr_t)map_get_text(&counts, key) + 1;
+        map_put_text(cli->arena, &counts, key, id_key(count));
+        side->keys[i] = count > 1 ? arena_printf(cli->arena, "%s#%u", key, count) : key;
+        map_put_text(cli->arena, &side->positions, side->keys[i], &side->keys[i]);
     }
     return true;
 }
@@ -126,7 +131,7 @@ static Source text_of_half(Arena *arena, const Half *half)
         return (Source){0};
     if (!half->func)
         return (Source){NULL, half->side->module->source->text + half->item->span.offset,
-                        half->item->span.length};
+                        .length = half->item->span.length};
     Text text = {.arena = arena};
     print_func(&text, half->func, (PrintStyle){.dialect = half->side->text.dialect});
     return source_named(NULL, text);
@@ -147,7 +152,8 @@ static void compare_pair(Cli *cli, Side *old, int in_old, Side *new, int in_new,
         new->text.printed[in_new] = (Printed){.data = copy.text, .length = copy.length};
     }
     if (!is_equal) {
-        const char *name = (a.item ? a.item : b.item)->name;
+        const ModuleItem *item = a.item ? a.item : b.item;
+        const char *name = item->label ? item->label : item->name;
         const Source before = text_of_half(arena, &a), after = text_of_half(arena, &b);
         diff_add_stat(stat, name ? name : "(module)", &before, &after);
     }

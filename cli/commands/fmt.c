@@ -4,17 +4,43 @@
 #include "cli/settings.h"
 #include "parser/module/print.h"
 
+/* Printing writes out the values of a kernel's constants and macros, which is no loss only as long
+ * as its own text stays. */
+static bool is_left_alone(Cli *cli, const ModuleItem *item, bool replaces, bool converts)
+{
+    const Span python = replaces && !item->is_shared ? item_python(cli->arena, item) : (Span){0};
+    if (item->is_shared ? !item->span.length : !python.source)
+        return item->is_shared;
+    diag_add(&cli->diags, converts && replaces ? DIAG_BAD_INPUT : DIAG_WARNING, "kernel-kept",
+             item->is_shared ? item_head(item) : python,
+             "the kernel '%s' is left as it is, since %s", item->label,
+             item->is_shared ? "its text defines several, each with other values"
+                             : "printing it would replace this Python with its value");
+    return true;
+}
+
 static bool format(Cli *cli, const Module *module, Text *formatted)
 {
-    const bool *chosen = functions_chosen(cli, module);
+    bool *chosen = functions_chosen(cli, module);
     if (!chosen)
         return false;
     const Dialect dialect = dialect_chosen(cli, module->dialect);
+    const char *output = option_text(&cli->options, OPT_OUTPUT);
+    const bool replaces = GIVEN(cli, IN_PLACE) || GIVEN(cli, CHECK) || GIVEN(cli, DIFF) ||
+                          (output && is_same_file(output, module->source->name));
+    if (replaces && !GIVEN(cli, CHECK) && !GIVEN(cli, DIFF) &&
+        !check_is_rewritable(cli, module->source))
+        return false;
+    /* A file has one dialect, whatever -f says. */
+    const bool converts = dialect != module->dialect;
+    EACH (i, module->items) {
+        const ModuleItem *item = &module->items.items[i];
+        chosen[i] = item->kind == ITEM_PRIM_FUNC && (chosen[i] || converts) &&
+                    !is_left_alone(cli, item, replaces, converts);
+    }
     const LayoutKind layout = GIVEN(cli, FUNCTION) ? LAYOUT_KEEP : LAYOUT_TIDY;
     ModuleText text = module_text_new(cli->arena, module, layout, dialect);
-    /* A file has one dialect, whatever -f says. */
-    if (!module_text_reprint(reprint_context(cli), &text,
-                             dialect == module->dialect ? chosen : NULL))
+    if (!module_text_reprint(reprint_context(cli), &text, chosen))
         return false;
     *formatted = module_text_join(cli->arena, &text);
     return true;
@@ -49,7 +75,8 @@ static Status format_file(Cli *cli, const char *path, Text *result)
     if (same == source->length && same == formatted.length)
         return STATUS_OK;
     if (GIVEN(cli, DIFF))
-        diff_add_patch(result, source, &(Source){source->name, formatted.data, formatted.length});
+        diff_add_patch(result, source,
+                       &(Source){source->name, formatted.data, .length = formatted.length});
     if (GIVEN(cli, IN_PLACE))
         output_add(cli, path, &formatted, SYNTAX_PYTHON);
     if (!GIVEN(cli, CHECK))

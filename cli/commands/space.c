@@ -22,7 +22,7 @@ static void add_candidate(Cli *cli, Search *search, const ModuleItem *item, int 
     trace_add_python(&file, text_string(&lines), dialect);
     const char *path =
         arena_printf(cli->arena, "%s/%s.%0*d.py", option_text(&cli->options, OPT_OUTPUT),
-                     file_stem(cli->arena, item->name), serial_digits(search->count - 1), number);
+                     file_stem(cli->arena, item->label), serial_digits(search->count - 1), number);
     output_add(cli, path, &file, SYNTAX_PLAIN);
     text_printf(&search->listing, "%s\n", path);
 }
@@ -35,7 +35,7 @@ static void search_function(Cli *cli, Search *search, const ModuleItem *item, Ar
         return;
     if (!target) {
         diag_add(&cli->diags, DIAG_BAD_INPUT, "no-target", func->span,
-                 "'%s' has no target; pass one with -t, such as -t cuda or -t llvm", item->name);
+                 "'%s' has no target; pass one with -t, such as -t cuda or -t llvm", item->label);
         return;
     }
     Schedule *s = sch_new(arena, func);
@@ -47,7 +47,7 @@ static void search_function(Cli *cli, Search *search, const ModuleItem *item, Ar
         text_printf(&cli->remarks, "%s\n", rules_report(s, &space.outcome));
     if (space.candidates.count == 0 && !space.outcome.was_scheduled)
         diag_add(&cli->diags, DIAG_WARNING, "unscheduled", func->span,
-                 "no rule takes '%s', so it has no candidates; --report says why", item->name);
+                 "no rule takes '%s', so it has no candidates; --report says why", item->label);
     EACH (i, space.candidates)
         add_candidate(cli, search, item, i, space.candidates.items[i].trace);
 }

@@ -145,7 +145,7 @@ static bool load_side(Cli *cli, Side *side, const struct Intrinsics *own, Exprs 
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
     EACH (i, side->module->items) {
         const ModuleItem *item = &side->module->items.items[i];
-        if (item->kind != ITEM_PRIM_FUNC || !function_matches(globs, item->name))
+        if (!function_matches(globs, item))
             continue;
         Arena *arena;
         const Func *func = function_load(cli, side->module, item, &arena);
@@ -154,7 +154,7 @@ static bool load_side(Cli *cli, Side *side, const struct Intrinsics *own, Exprs 
         const Exprs more = func_symbols(arena, func);
         PUSH_ALL(cli->arena, *symbols, more);
         PUSH(cli->arena, side->entries,
-             (Entry){intrinsics_describe(arena, own, func), item->name, false});
+             (Entry){intrinsics_describe(arena, own, func), item->label, false});
     }
     EACH (i, side->entries)
         map_put_text(cli->arena, &side->by_name, side->entries.items[i].name,

@@ -1,12 +1,30 @@
 /* Collects diagnostics in an arena of their own, so that they outlive the work that raised them. */
 #include "ir/base/diag.h"
 
+int span_cell(Span span)
+{
+    const Ints *cells = span.source->cells;
+    int cell = 0;
+    while (cells && cell < cells->count && cells->items[cell] <= span.offset)
+        cell++;
+    return cell;
+}
+
 int span_line(Span span)
 {
+    const int cell = span_cell(span);
     int line = 1;
-    for (uint32_t i = 0; i < span.offset; i++)
+    for (int64_t i = cell ? span.source->cells->items[cell - 1] : 0; i < span.offset; i++)
         line += span.source->text[i] == '\n';
     return line;
+}
+
+const char *span_place(Arena *arena, Span span, const Source *from)
+{
+    const bool is_other = span.source != from;
+    return arena_printf(
+        arena, "%s%s%sline %d", is_other ? span.source->name : "", is_other ? ", " : "",
+        span_cell(span) ? arena_printf(arena, "cell %d, ", span_cell(span)) : "", span_line(span));
 }
 
 Diag *diag_add(Diags *diags, DiagKind kind, const char *code, Span span, const char *format, ...)
@@ -44,6 +62,6 @@ bool diags_have_error(const Diags *diags)
 
 const Source *source_of_text(Arena *arena, const char *text)
 {
-    const Source source = {"<text>", arena_strdup(arena, text), strlen(text)};
+    const Source source = {"<text>", arena_strdup(arena, text), .length = strlen(text)};
     return arena_copy(arena, &source, sizeof source);
 }

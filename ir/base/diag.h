@@ -8,6 +8,8 @@
 typedef struct {
     const char *name, *text;
     size_t length;
+    /* Of a notebook: where each of its cells starts in the text, which holds only their code. */
+    const Ints *cells;
 } Source;
 
 const Source *source_of_text(Arena *arena, const char *text); /* a copy, named "<text>" */
@@ -18,7 +20,10 @@ typedef struct {
     uint32_t offset, length;
 } Span;
 
-int span_line(Span span); /* from 1 */
+int span_line(Span span); /* from 1; in a notebook, within the cell */
+int span_cell(Span span); /* from 1; 0 outside a notebook */
+/* "line 3", "cell 2, line 3"; with the file's name unless that is `from`. */
+const char *span_place(Arena *arena, Span span, const Source *from);
 
 typedef enum {
     DIAG_NOTE,

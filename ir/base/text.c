@@ -1,5 +1,6 @@
 /* Appending to text, and the edit distance behind "did you mean". */
 #include "ir/base/text.h"
+#include <strings.h>
 
 enum { LONGEST_SUGGESTION = 96 };
 
@@ -118,4 +119,10 @@ int strings_find(Strings list, const char *text)
         if (same_text(list.items[i], text))
             return i;
     return -1;
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }

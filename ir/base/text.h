@@ -50,4 +50,6 @@ const char *text_numbered(Arena *arena, const char *prefix, int number); /* "ax"
 /* "; did you mean 'split'?" for the candidate nearest to a misspelt word, or "" if none is near. */
 const char *text_suggestion(Arena *arena, const char *word, Strings candidates);
 
+bool has_extension(const char *path, const char *extension); /* ".json", in any case */
+
 #endif

@@ -133,6 +133,16 @@ static void put_result_type(Printer *p, DType dtype)
         put_dtype_string(p, dtype);
 }
 
+static const LegacyCall *legacy_call_of(const Expr *e)
+{
+    const char *name = e->builtin == BUILTIN_DEVICE ? e->callee : builtins[e->builtin].name;
+    const LegacyCall *legacy = legacy_call_named(name, false);
+    return legacy && e->args.count == legacy->arity &&
+                   e->args.items[legacy->pointer]->kind == EXPR_DATA
+               ? legacy
+               : NULL;
+}
+
 static void put_builtin(Printer *p, const Expr *e)
 {
     const BuiltinInfo *info = &builtins[e->builtin];
@@ -141,13 +151,15 @@ static void put_builtin(Printer *p, const Expr *e)
     else
         PUT(p, "T");
     PUT(p, ".");
-    put(p, !*info->name    ? e->callee
+    const LegacyCall *legacy = is_classic(p) ? legacy_call_of(e) : NULL;
+    put(p, legacy          ? legacy->classic
+           : !*info->name  ? e->callee
            : is_classic(p) ? builtin_classic_name(e->builtin)
                            : info->name);
     PUT(p, "(");
     int position = 0;
-    if (info->result == RESULT_NAMED_FIRST) {
-        put_result_type(p, e->dtype);
+    if (legacy || info->result == RESULT_NAMED_FIRST) {
+        put_result_type(p, legacy ? e->args.items[legacy->pointer]->buffer->dtype : e->dtype);
         position++;
     }
     const bool is_masked = e->builtin == BUILTIN_MASKED_LOAD || e->builtin == BUILTIN_MASKED_STORE;

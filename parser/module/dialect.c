@@ -39,8 +39,9 @@ static bool imports(const Module *module, const char *spelling)
 {
     EACH (i, module->items) {
         const ModuleItem *item = &module->items.items[i];
-        if (span_find(item->gap, spelling) >= 0 ||
-            (item->kind == ITEM_IMPORT && span_find(item->span, spelling) >= 0))
+        const bool may_import =
+            item->kind == ITEM_IMPORT || (item->kind == ITEM_VERBATIM && !item->in_class);
+        if (span_find(item->gap, spelling) >= 0 || (may_import && code_holds(item->span, spelling)))
             return true;
     }
     return false;
@@ -61,7 +62,8 @@ static bool is_classic(const Module *module)
     for (int i = 0; i < COUNT_OF(marks); i++)
         if (functions_hold(module, marks[i].spelling))
             return marks[i].is_classic;
-    return imports(module, "tvm.script import tir as");
+    return imports(module, "tvm.script import tir as") || imports(module, " tir as T") ||
+           imports(module, ".tir as T");
 }
 
 static bool quotes_name(Span signature, Span name)

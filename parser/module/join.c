@@ -231,13 +231,18 @@ static bool is_definition(const ModuleItem *item)
 
 static bool follows_preamble(const ModuleItem *item)
 {
-    return item->kind == ITEM_TYPE_VAR || item->kind == ITEM_CLASS || is_definition(item);
+    return item->kind == ITEM_TYPE_VAR || item->kind == ITEM_CLASS || item->holds_nested ||
+           item->is_nested || is_definition(item);
 }
 
 static void add_gap_above(Joiner *j, int position)
 {
     const ModuleItem *item = &j->module->items.items[position];
     const ModuleItem *previous = position > 0 ? item - 1 : NULL;
+    if (item->is_nested) {
+        text_add_bytes(&j->out, span_bytes(item->gap), item->gap.length);
+        return;
+    }
     if (j->text->layout == LAYOUT_TIDY && previous && is_definition(previous))
         text_add_char(&j->out, '\n');
     const bool is_attached =
@@ -246,6 +251,20 @@ static void add_gap_above(Joiner *j, int position)
             is_attached      ? 0
             : item->in_class ? 1
                              : 2);
+}
+
+/* With the indentation of the Python around it, whether that is of tabs or of spaces. */
+static void add_nested(Joiner *j, const ModuleItem *item, const Printed *printed)
+{
+    const char *margin = span_bytes(item->span), *end = printed->data + printed->length;
+    for (const char *line = printed->data, *next; line < end; line = next) {
+        next = (const char *)memchr(line, '\n', (size_t)(end - line)) + 1;
+        const bool is_indented =
+            *margin == '\t' && next - line > item->indent && (int)strspn(line, " ") >= item->indent;
+        text_add_bytes(&j->out, margin, is_indented ? strspn(margin, " \t") : 0);
+        line += is_indented ? item->indent : 0;
+        text_add_bytes(&j->out, line, (size_t)(next - line));
+    }
 }
 
 static void add_items(Joiner *j)
@@ -264,10 +283,14 @@ static void add_items(Joiner *j)
             end_preamble(j, item, imports_tvm);
         else
             add_gap_above(j, i);
-        if (printed->data)
+        if (printed->data && item->is_nested)
+            add_nested(j, item, printed);
+        else if (printed->data)
             text_add_bytes(&j->out, printed->data, printed->length);
         else if (item->kind == ITEM_IMPORT)
             add_import(j, item);
+        else if (item->is_nested || item->holds_nested)
+            text_add_bytes(&j->out, span_bytes(item->span), item->span.length);
         else if (item->kind != ITEM_TYPE_VAR)
             add_copy(j, item->span);
         if (i == last_import && imports_tvm)

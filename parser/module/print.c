@@ -38,6 +38,8 @@ ModuleText module_text_new(Arena *arena, const Module *module, LayoutKind layout
         class_name = item->kind == ITEM_CLASS ? item->name : class_name;
         if (layout == LAYOUT_ONLY_PRINTED)
             text.styles[i] = (PrintStyle){dialect, INDENT, NULL, type_vars};
+        else if (item->is_nested)
+            text.styles[i] = (PrintStyle){dialect, item->indent, item->class_name, NULL};
         else if (item->in_class)
             text.styles[i] =
                 (PrintStyle){dialect, keeps_indent ? indent_of(item) : INDENT, class_name, NULL};
@@ -124,7 +126,8 @@ bool module_text_reprint(ReprintContext cx, ModuleText *text, const bool *chosen
 {
     Ints items = {0};
     EACH (i, text->module->items)
-        if (is_unprinted(text, i) && (!chosen || chosen[i]))
+        if (is_unprinted(text, i) && (!chosen || chosen[i]) &&
+            !text->module->items.items[i].is_shared)
             PUSH(cx.arena, items, i);
     return reprint_items(cx, text, items);
 }

@@ -1,10 +1,8 @@
 /* An item is a line at the margin of the file or of a module's class, with its decorators and with
- * all the lines that are indented under it. */
+ * all the lines that are indented under it; but a kernel among those is an item too. */
 #include "parser/lines.h"
 #include "parser/module/module.h"
 #include "parser/syntax.h"
-
-#include <assert.h>
 
 typedef struct {
     Arena *arena;
@@ -12,6 +10,7 @@ typedef struct {
     Module *module;
     Line line;         /* the next line of code; blank at the end of the source */
     uint32_t consumed; /* where the last item ends */
+    int depth;
     bool failed;
 } Splitter;
 
@@ -22,9 +21,12 @@ static Span code_of(const Splitter *s, Line line)
 
 static void fail(Splitter *s, uint32_t offset, const char *message)
 {
+    const Source *source = s->module->source;
+    const char *colour = strstr(source->text, "\x1b[");
     if (!s->failed)
-        diag_add(s->diags, DIAG_BAD_INPUT, "syntax", (Span){s->module->source, offset, 1}, "%s",
-                 message);
+        diag_add(s->diags, DIAG_BAD_INPUT, "syntax",
+                 (Span){source, colour ? (uint32_t)(colour - source->text) : offset, 1}, "%s",
+                 colour ? COLOUR_CODES : message);
     s->failed = true;
 }
 
@@ -118,106 +120,114 @@ static void classify(Splitter *s, Span head, ModuleItem *item)
         item->kind = ITEM_IMPORT;
     } else if (word.length && span_starts_with(rest, "=") && !span_starts_with(rest, "==")) {
         item->name = span_copy(s->arena, word);
-        if (span_starts_with_word(last_name(span_skip_blanks(span_from(rest, 1))), "TypeVar"))
+        if (!item->is_nested &&
+            span_starts_with_word(last_name(span_skip_blanks(span_from(rest, 1))), "TypeVar"))
             item->kind = ITEM_TYPE_VAR;
     } else if (s->module->items.count && LAST(s->module->items).kind == ITEM_PRIM_FUNC &&
-               is_stray_statement(head) &&
-               (item->in_class || span_find(head, "T.") >= 0 || span_find(head, "] =") >= 0)) {
-        fail(s, head.offset, "this statement stands outside the function; indent it");
+               is_stray_statement(head) && !item->is_nested) {
+        item->is_suspect = true;
+        if (item->in_class || span_starts_with(head, "T.") || span_find(head, " T.") >= 0)
+            fail(s, head.offset, STRAY_STATEMENT);
     }
 }
 
-static ItemKind read_item(Splitter *s, bool in_class)
+static void read_item(Splitter *s, ModuleItem item);
+
+static void add_item(Splitter *s, ModuleItem item, uint32_t start, uint32_t end)
 {
-    const Source *source = s->module->source;
+    item.gap = (Span){s->module->source, s->consumed, start - s->consumed};
+    item.span = (Span){s->module->source, start, end - start};
+    s->consumed = end;
+    PUSH(s->arena, s->module->items, item);
+}
+
+static void read_members(Splitter *s, ModuleItem class)
+{
+    s->module->has_class = true;
+    if ((!has_line(s) || s->line.indent <= class.indent) && span_find(class.span, "pass") < 0)
+        fail(s, class.span.offset, "this class has no body");
+    const int indent = s->line.indent;
+    while (has_line(s) && s->line.indent > class.indent) {
+        if (s->line.indent != indent)
+            fail(s, s->line.code, "this line's indentation matches no enclosing block");
+        read_item(s, (ModuleItem){
+                         .in_class = true, .class_name = class.name, .is_nested = class.is_nested});
+    }
+}
+
+static bool opens_tvmscript(const Splitter *s)
+{
+    Diags ignored = {.arena = s->arena};
+    Splitter ahead = *s;
+    ahead.diags = &ignored;
+    return read_decorators(&ahead) != ITEM_VERBATIM && s->depth < MAX_INDENT_DEPTH;
+}
+
+/* The lines under a head of other Python, which has just been passed. */
+static void read_python(Splitter *s, ModuleItem item, uint32_t start, uint32_t end)
+{
+    const int margin = item.indent;
+    while (has_line(s) && s->line.indent > margin) {
+        if (s->module->source->text[s->line.code] != '@' || !opens_tvmscript(s)) {
+            start = end > start ? start : s->line.start;
+            end = advance(s, margin);
+            continue;
+        }
+        item.holds_nested = true;
+        if (end > start)
+            add_item(s, item, start, end);
+        read_item(s, (ModuleItem){.is_nested = true});
+        item = (ModuleItem){ITEM_VERBATIM, .indent = s->line.indent, .is_nested = true};
+        start = end = 0;
+    }
+    if (end > start)
+        add_item(s, item, start, end);
+}
+
+/* `item` says where it stands. */
+static void read_item(Splitter *s, ModuleItem item)
+{
     const Line first = s->line;
-    ModuleItem item = {.in_class = in_class, .indent = first.indent};
+    item.indent = first.indent;
     item.kind = read_decorators(s);
     if (!has_line(s))
-        return ITEM_VERBATIM;
+        return;
     classify(s, code_of(s, s->line), &item);
-    if (item.kind == ITEM_CLASS && in_class)
+    if (item.kind == ITEM_CLASS && item.in_class)
         fail(s, first.code, "a module cannot hold another");
 
-    if (item.kind == ITEM_PRIM_FUNC) { /* whose brackets the parser will check */
-        const uint32_t body_end = end_before_decorator(source, s->line.end, item.indent);
+    if (item.kind == ITEM_PRIM_FUNC && !item.is_nested) { /* whose brackets the parser will check */
+        const uint32_t body_end = end_before_decorator(s->module->source, s->line.end, item.indent);
         s->line.end = body_end ? body_end : s->line.end;
     }
     uint32_t end = advance(s, item.kind == ITEM_CLASS ? INT32_MAX : item.indent);
-    while (item.kind != ITEM_CLASS && has_line(s) && s->line.indent > item.indent)
+    while (item.kind == ITEM_PRIM_FUNC && has_line(s) && s->line.indent > item.indent)
         end = advance(s, item.indent);
-    item.gap = (Span){source, s->consumed, first.start - s->consumed};
-    item.span = (Span){source, first.start, end - first.start};
-    s->consumed = end;
-    PUSH(s->arena, s->module->items, item);
-    return item.kind;
-}
-
-static void read_members(Splitter *s, int margin)
-{
-    const Span class = LAST(s->module->items).span;
-    s->module->has_class = true;
-    if ((!has_line(s) || s->line.indent <= margin) && span_find(class, "pass") < 0)
-        fail(s, class.offset, "this class has no body");
-    const int indent = s->line.indent;
-    while (has_line(s) && s->line.indent > margin) {
-        if (s->line.indent != indent)
-            fail(s, s->line.code, "this line's indentation matches no enclosing block");
-        read_item(s, true);
-    }
-}
-
-static const ModuleItem *define(Splitter *s, const ModuleItem *item, const char *name)
-{
-    Map *names = item->in_class ? &s->module->members : &s->module->globals;
-    const Definition definition = {item, map_get_text(names, name)};
-    map_put_text(s->arena, names, name, arena_copy(s->arena, &definition, sizeof definition));
-    return definition.earlier ? definition.earlier->item : NULL;
-}
-
-/* The names of `M, N = ...`, `M = N = ...`, `N: int = ...` and `N *= ...`. */
-static void define_targets(Splitter *s, const ModuleItem *item)
-{
-    Span rest = span_skip_blanks(item->span);
-    for (bool is_first = true;; is_first = false) {
-        Strings names = {0};
-        do {
-            rest = span_from(rest, (uint32_t)strspn(span_bytes(rest), ",( \t"));
-            const Span name = span_leading_name(rest);
-            PUSH(s->arena, names, span_copy(s->arena, name));
-            rest = span_from(rest, name.length);
-            rest = span_from(rest, (uint32_t)strspn(span_bytes(rest), ") \t"));
-        } while (span_starts_with(rest, ","));
-        const char *text = span_bytes(rest), *sign = text + strspn(text, "+-*/%&|^<>");
-        const bool is_plain = text[0] == '=' && text[1] != '=';
-        if (!is_plain && !(is_first && (*text == ':' || (sign > text && *sign == '='))))
-            return;
-        EACH (i, names)
-            define(s, item, names.items[i]);
-        if (!is_plain)
-            return;
-        rest = span_from(rest, 1);
-    }
+    s->depth++;
+    if (item.kind == ITEM_PRIM_FUNC || item.kind == ITEM_CLASS)
+        add_item(s, item, first.start, end);
+    else
+        read_python(s, item, first.start, end);
+    if (item.kind == ITEM_CLASS && !s->failed)
+        read_members(s, LAST(s->module->items));
+    s->depth--;
 }
 
 static void index_items(Splitter *s)
 {
-    const ModuleItem *class = NULL;
     EACH (i, s->module->items) {
         const ModuleItem *item = &s->module->items.items[i];
-        class = item->kind == ITEM_CLASS ? item : class;
-        if (item->kind == ITEM_VERBATIM && !item->in_class && !item_is_definition(item))
-            define_targets(s, item);
-        else if (item->name) {
-            const ModuleItem *earlier = define(s, item, item->name);
-            if (earlier && earlier->kind == ITEM_PRIM_FUNC && (!item->in_class || earlier > class))
-                fail(s, line_at(s->module->source, item->span.offset).code,
-                     arena_printf(s->arena, "the function '%s' is defined twice", item->name));
-        }
+        if (item->in_class && item->name)
+            map_put_text(
+                s->arena, &s->module->members,
+                text_concat(s->arena, text_concat(s->arena, item->class_name, "."), item->name),
+                item);
+        else if (item->kind == ITEM_TYPE_VAR || item->kind == ITEM_CLASS)
+            map_put_text(s->arena, &s->module->globals, item->name, item);
     }
 }
 
-const Module *module_split(Arena *arena, const Source *source, Diags *diags)
+Module *module_split(Arena *arena, const Source *source, Diags *diags)
 {
     Splitter s = {.arena = arena, .diags = diags, .module = NEW(arena, Module)};
     s.module->source = source;
@@ -226,34 +236,12 @@ const Module *module_split(Arena *arena, const Source *source, Diags *diags)
     while (has_line(&s)) {
         if (s.line.indent != margin)
             fail(&s, s.line.code, "this line's indentation matches no enclosing block");
-        if (read_item(&s, false) == ITEM_CLASS)
-            read_members(&s, margin);
+        read_item(&s, (ModuleItem){0});
     }
-    index_items(&s);
     if (s.failed)
         return NULL;
+    index_items(&s);
     s.module->tail = span_from(source_span(source), s.consumed);
     s.module->dialect = detect_dialect(s.module);
     return s.module;
-}
-
-static const Func *read_first_func(Arena *arena, const Source *source, Diags *diags)
-{
-    const Module *module = module_split(arena, source, diags);
-    if (!module)
-        return NULL;
-    EACH (i, module->items)
-        if (module->items.items[i].kind == ITEM_PRIM_FUNC)
-            return module_read_func(arena, module, &module->items.items[i], diags);
-    diag_add(diags, DIAG_BAD_INPUT, "invalid-ir", (Span){source, 0, 0},
-             "there is no function decorated with @T.prim_func");
-    return NULL;
-}
-
-const Func *read_func(Arena *arena, const char *text, Diags *diags)
-{
-    Diags own = {.arena = arena};
-    const Func *func = read_first_func(arena, source_of_text(arena, text), diags ? diags : &own);
-    assert(!own.list.count); /* the text was our own */
-    return func;
 }

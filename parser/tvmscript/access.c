@@ -12,10 +12,10 @@ static bool is_simplest(const Expr *e)
  * extent e, so that it prints as it was. */
 const Expr *extent_between(Reader *r, const Expr *start, const Expr *stop)
 {
-    if (expr_is_op(stop, OP_ADD) && stop->a == start && (r->in_class || is_simplest(stop->b)))
+    if (expr_is_op(stop, OP_ADD) && stop->a == start && (r->is_dumped || is_simplest(stop->b)))
         return stop->b;
     const Expr *extent = expr_sub(r->arena, stop, start);
-    if (is_simplest(extent) || (r->in_class && expr_is_int(start, 0)))
+    if (is_simplest(extent) || (r->is_dumped && expr_is_int(start, 0)))
         return extent;
     return simplify(analyzer_new(r->arena), extent);
 }
@@ -141,8 +141,9 @@ static Subscripts eval_subscripts(Reader *r, const Node *node, const Buffer *buf
                 step == 1 ? range.min : lanes_index(r, item, range, step);
             continue;
         }
-        Object value = eval(r, item->kind == NODE_STAR ? item->a : item);
-        const Objects values = value.kind == OBJECT_LIST ? value.list : (Objects){&value, 1, 0};
+        Object value = staged(r, eval(r, without_star(item)));
+        const Objects values =
+            value.kind == OBJECT_TUPLE ? as_list(r, value) : (Objects){&value, 1, 0};
         if (s.starts.count + values.count > rank)
             check_rank(r, node, buffer, s.starts.count + values.count + node->items.count - i - 1);
         EACH (j, values)
@@ -175,20 +176,16 @@ Object eval_access(Reader *r, const Node *node, const Buffer *buffer)
     if (s.extents || s.starts.count < buffer->shape.count) {
         const Region region = subscripts_region(r, node, buffer, s);
         return (Object){OBJECT_REGION, .node = node,
-                        .region = arena_copy(r->scratch, &region, sizeof region)};
+                        .data = arena_copy(r->scratch, &region, sizeof region)};
     }
     check_indices(r, node, buffer, s.starts);
     return expr_object(node, expr_load(r->arena, buffer, s.starts));
 }
 
-static Object type_object(const Node *node, TypeSpec type)
+static Object buffer_member(Reader *r, const Node *node, const Buffer *buffer, const char *name)
 {
-    return (Object){OBJECT_TYPE, .node = node, .type = type};
-}
-
-static Object buffer_member(Reader *r, const Node *node, const Buffer *buffer)
-{
-    const char *name = node->text;
+    if (same_text(name, "name"))
+        return py_string(buffer->name);
     if (same_text(name, "data"))
         return expr_object(node, expr_data(r->arena, buffer));
     if (same_text(name, "elem_offset"))
@@ -207,16 +204,27 @@ static Object buffer_member(Reader *r, const Node *node, const Buffer *buffer)
                  text_suggestion(r->scratch, name, members));
 }
 
-Object eval_member(Reader *r, const Node *node, Object owner)
+Object member_of(Reader *r, Object owner, const char *name)
 {
+    const Node *node = r->py->at;
+    Object method;
+    if (find_method(r, owner, name, &method))
+        return method;
     if (owner.kind == OBJECT_BUFFER || owner.kind == OBJECT_SCALAR)
-        return buffer_member(r, node, owner.buffer);
-    if (same_text(node->text, "value") && owner.kind == OBJECT_EXPR && owner.expr->kind == EXPR_INT)
-        return (Object){OBJECT_INT, .node = node, .integer = owner.expr->value};
-    if (same_text(node->text, "ty") || same_text(node->text, "dtype")) {
-        if (owner.kind == OBJECT_TYPE || owner.is_alias)
-            return type_object(node, as_type(r, owner));
-        return type_object(node, (TypeSpec){.dtype = as_expr(r, owner)->dtype});
-    }
-    fail_expected(r, owner, arena_printf(r->scratch, "something with a member '%s'", node->text));
+        return buffer_member(r, node, owner.buffer, name);
+    const Expr *e = owner.kind == OBJECT_EXPR ? owner.expr : NULL;
+    if (same_text(name, "value") && e && e->kind <= EXPR_STRING)
+        return e->kind == EXPR_INT     ? py_int(e->value)
+               : e->kind == EXPR_FLOAT ? py_float(e->real)
+                                       : py_string(e->string);
+    if (same_text(name, "name") && e && e->kind == EXPR_VAR)
+        return py_string(e->name);
+    if (same_text(name, "ty") || same_text(name, "dtype"))
+        return type_object(node, owner.kind == OBJECT_TYPE || owner.is_alias
+                                     ? as_type(r, owner)
+                                     : (TypeSpec){.dtype = as_expr(r, owner)->dtype});
+    if (owner.kind == OBJECT_TYPE && (same_text(name, "bits") || same_text(name, "lanes")))
+        return py_int(*name == 'b' ? as_dtype(r, owner).bits : as_dtype(r, owner).lanes);
+    read_fail_as(r, "unknown-name", node, "%s has no member '%s' that tirsched knows",
+                 py_noun(r->py, owner), name);
 }

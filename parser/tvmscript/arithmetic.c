@@ -5,20 +5,20 @@
 
 static Object read_folding(Reader *r, const Call *call)
 {
-    return expr_object(
-        call->node, apply_op(r, call->node, (Op)call->form->variant, call->arg[0], call->arg[1]));
+    return expr_object(call->node,
+                       apply_op(r, call->node, (Op)call->variant, call->arg[0], call->arg[1]));
 }
 
 static Object read_exact(Reader *r, const Call *call)
 {
-    return expr_object(
-        call->node, build_op(r, call->node, (Op)call->form->variant, call->arg[0], call->arg[1]));
+    return expr_object(call->node,
+                       build_op(r, call->node, (Op)call->variant, call->arg[0], call->arg[1]));
 }
 
 static Object read_unary(Reader *r, const Call *call)
 {
     const Object operand = expr_object(call->arg[0].node, as_number(r, call->arg[0]));
-    return apply_unary(r, call->node, (PyOp)call->form->variant, operand);
+    return apply_unary(r, call->node, (PyOp)call->variant, operand);
 }
 
 static Object read_power(Reader *r, const Call *call)
@@ -41,9 +41,9 @@ static Object read_all_or_any(Reader *r, const Call *call)
     const Expr *result = as_condition(r, call->arg[0]);
     EACH (i, call->rest) {
         const Expr *next = as_condition(r, call->rest.items[i]);
-        check_depth(r, call->node, result);
+        within_limits(r, expr_object(call->node, result));
         match_operands(r, call->node, &result, &next);
-        result = expr_op(r->arena, (Op)call->form->variant, result, next);
+        result = expr_op(r->arena, (Op)call->variant, result, next);
     }
     return expr_object(call->node, result);
 }
@@ -62,18 +62,14 @@ static const Expr *absolute(Reader *r, const Expr *x)
     return expr_select(r->arena, expr_ge(r->arena, x, zero), x, expr_sub(r->arena, zero, x));
 }
 
-/* For a form that writes its operand several times over, so that nesting it multiplies. */
-static const Expr *repeated_operand(Reader *r, const Call *call)
+Object absolute_value(Reader *r, Object x)
 {
-    spend_fuel(r, call->node, 3 * call->cost);
-    return as_number(r, call->arg[0]);
+    return expr_object(x.node, absolute(r, as_number(r, x)));
 }
 
-Object read_abs(Reader *r, const Call *call)
+static Object read_abs(Reader *r, const Call *call)
 {
-    const Expr *x = as_number(r, call->arg[0]);
-    return expr_object(call->node,
-                       absolute(r, x->dtype.code == TYPE_INT ? repeated_operand(r, call) : x));
+    return absolute_value(r, call->arg[0]);
 }
 
 static const Expr *is_nan(Reader *r, const Expr *x)
@@ -99,10 +95,10 @@ enum { TEST_NAN, TEST_INFINITE, TEST_FINITE };
 
 static Object read_float_test(Reader *r, const Call *call)
 {
-    if (call->form->variant == TEST_NAN)
+    if (call->variant == TEST_NAN)
         return expr_object(call->node, is_nan(r, as_number(r, call->arg[0])));
-    const Expr *x = repeated_operand(r, call), *test = is_infinite(r, x);
-    if (call->form->variant == TEST_FINITE)
+    const Expr *x = as_number(r, call->arg[0]), *test = is_infinite(r, x);
+    if (call->variant == TEST_FINITE)
         test = expr_and(r->arena, expr_not(r->arena, test), expr_not(r->arena, is_nan(r, x)));
     return expr_object(call->node, test);
 }

@@ -45,48 +45,47 @@ static const Buffer *bind_scalar(Reader *r, const Node *target, DType dtype)
 }
 
 /* The variable, or the buffer of one element, that an assignment to this name stores to. */
-static const Buffer *assignable(const Binding *binding)
+static const Buffer *assignable(const Object *binding)
 {
-    if (!binding || (binding->value.kind != OBJECT_SCALAR && binding->value.kind != OBJECT_BUFFER))
+    if (!binding || (binding->kind != OBJECT_SCALAR && binding->kind != OBJECT_BUFFER))
         return NULL;
-    const Exprs shape = binding->value.buffer->shape;
-    return shape.count == 1 && expr_is_int(shape.items[0], 1) ? binding->value.buffer : NULL;
+    const Exprs shape = binding->buffer->shape;
+    return shape.count == 1 && expr_is_int(shape.items[0], 1) ? binding->buffer : NULL;
 }
 
 /* `n = T.int64()` after a signature that has used n declares that same size. */
-static void bind_alias(Reader *r, const Node *target, Object value, int64_t cost)
+static void bind_alias(Reader *r, const Node *target, Object value)
 {
-    const bool declares = value.kind == OBJECT_EXPR && value.expr->kind == EXPR_VAR &&
+    const bool declares = value.kind == OBJECT_EXPR && value.expr->kind == EXPR_VAR && value.node &&
                           value.node->kind == NODE_CALL && !value.node->items.count;
     if (declares && r->block == &r->root) {
         r->wrote_header = true;
-        const Binding *size = map_get_text(&r->globals, target->text);
-        if (size && size->value.kind == OBJECT_EXPR && !scope_find(r, target->text) &&
-            exprs_find(r->sizes, size->value.expr) >= 0)
-            value.expr = size->value.expr;
+        const Expr *size = scope_find_size(r, target->text);
+        if (size && !scope_find(r, target->text))
+            value.expr = size;
     }
-    scope_bind(r, target->text, value)->cost = declares ? 0 : cost;
+    scope_bind(r, target->text, value);
 }
 
-static void assign_name(Reader *r, const Node *target, Object value, int64_t cost)
+static void assign_name(Reader *r, const Node *target, Object value)
 {
     if (value.kind == OBJECT_FRAME) {
         open_bare_frame(r, value);
-        scope_bind(r, target->text, value.frame->result);
+        scope_bind(r, target->text, ((const Frame *)value.data)->result);
         return;
     }
-    const bool is_value =
-        is_python_number(value) || value.kind == OBJECT_EXPR || value.kind == OBJECT_SCALAR;
+    value =
+        value.kind == OBJECT_TYPE_VAR || value.kind == OBJECT_UNKNOWN ? staged(r, value) : value;
+    const bool is_value = unknown_of(value) || is_python_number(value) ||
+                          value.kind == OBJECT_EXPR || value.kind == OBJECT_SCALAR;
     if (value.is_alias || !is_value) {
-        const bool is_leaf =
-            value.kind == OBJECT_EXPR ? value.expr->kind == EXPR_VAR : value.kind == OBJECT_BUFFER;
-        bind_alias(r, target, value, is_leaf ? 0 : cost);
+        bind_alias(r, target, value);
         return;
     }
     const Expr *e = as_expr(r, value);
-    const Binding *earlier = scope_find(r, target->text);
+    const Object *earlier = scope_find(r, target->text);
     const Buffer *cell = r->is_classic ? NULL : assignable(earlier);
-    if (!cell && earlier && earlier->value.kind == OBJECT_BUFFER)
+    if (!cell && earlier && earlier->kind == OBJECT_BUFFER)
         read_fail(r, target, "'%s' is a buffer; a store to it needs indices", target->text);
     if (!cell && (r->is_classic || !is_numeric(e->dtype)))
         bind_let(r, target, NULL, value);
@@ -100,10 +99,10 @@ static const Expr *eval_cell(Reader *r, const Node *target)
     return as_expr(r, eval_access(r, target, buffer));
 }
 
-static void assign(Reader *r, const Node *target, Object value, int64_t cost)
+static void assign(Reader *r, const Node *target, Object value)
 {
     if (target->kind == NODE_NAME) {
-        assign_name(r, target, value, cost);
+        assign_name(r, target, value);
     } else if (target->kind == NODE_INDEX) {
         emit_store(r, eval_cell(r, target), value);
     } else if (target->kind == NODE_TUPLE || target->kind == NODE_LIST) {
@@ -111,7 +110,7 @@ static void assign(Reader *r, const Node *target, Object value, int64_t cost)
         EACH (i, values) {
             Object item = values.items[i];
             item.is_alias |= value.is_alias;
-            assign(r, without_star(target->items.items[i]), item, cost);
+            assign(r, without_star(target->items.items[i]), item);
         }
     } else {
         read_fail(r, target, "this cannot be assigned to");
@@ -135,18 +134,18 @@ static Object eval_assigned(Reader *r, const Node *value, const Node *target)
 /* Python would evaluate all of `a, b = b, a` first, where our stores happen one by one. */
 static void check_simultaneous(Reader *r, const Node *target, Object value)
 {
-    if (target->kind != NODE_TUPLE || value.kind != OBJECT_LIST || value.is_alias)
+    if (target->kind != NODE_TUPLE || value.kind != OBJECT_TUPLE || value.is_alias)
         return;
-    for (int i = 0; i < target->items.count && i < value.list.count; i++) {
+    for (int i = 0; i < target->items.count && i < value.items.count; i++) {
         const Node *item = target->items.items[i],
                    *name = item->kind == NODE_INDEX ? item->a : item;
-        const Binding *stored = name->kind == NODE_NAME ? scope_find(r, name->text) : NULL;
-        if (!stored || (stored->value.kind != OBJECT_BUFFER && stored->value.kind != OBJECT_SCALAR))
+        const Object *stored = name->kind == NODE_NAME ? scope_find(r, name->text) : NULL;
+        if (!stored || (stored->kind != OBJECT_BUFFER && stored->kind != OBJECT_SCALAR))
             continue;
-        for (int j = i + 1; j < value.list.count; j++) {
-            const Object later = value.list.items[j];
+        for (int j = i + 1; j < value.items.count; j++) {
+            const Object later = value.items.items[j];
             if ((later.kind == OBJECT_SCALAR || later.kind == OBJECT_EXPR) &&
-                expr_uses_buffer(as_expr(r, later), stored->value.buffer))
+                expr_uses_buffer(as_expr(r, later), stored->buffer))
                 read_fail(r, later.node, "this reads '%s', which the same statement assigns first",
                           name->text);
         }
@@ -155,7 +154,7 @@ static void check_simultaneous(Reader *r, const Node *target, Object value)
 
 static bool is_let(Reader *r, const Node *annotation)
 {
-    const char *path = namespace_path(r, annotation);
+    const char *path = namespace_member(r, annotation);
     return path && same_text(path, "let");
 }
 
@@ -210,10 +209,9 @@ void lower_assign(Reader *r, const Node *node)
     }
     if (node->items.count)
         read_fail(r, node->items.items[0], "a statement of a PrimFunc assigns to one target");
-    const int64_t fuel = r->fuel;
     const Object value = eval_assigned(r, node->b, node->a);
     check_simultaneous(r, node->a, value);
-    assign(r, node->a, value, fuel - r->fuel);
+    assign(r, node->a, value);
 }
 
 void lower_update(Reader *r, const Node *node)
@@ -230,6 +228,7 @@ void lower_update(Reader *r, const Node *node)
             read_fail(r, target, "only a variable or an element of a buffer can be updated");
         cell = load_scalar(r, scalar);
     }
-    emit_store(r, cell,
-               apply_binary(r, node, node->op, expr_object(target, cell), eval(r, node->b)));
+    emit_store(
+        r, cell,
+        apply_binary(r, node, node->op, expr_object(target, cell), staged(r, eval(r, node->b))));
 }

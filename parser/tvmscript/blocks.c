@@ -10,18 +10,18 @@ static OpenBlock *header(Reader *r, const Call *call)
 {
     require_function(r, call);
     if (r->block == &r->root)
-        read_fail(r, call->node, "T.%s must stand inside a block", call->form->name);
+        read_fail(r, call->node, "T.%s must stand inside a block", call->name);
     r->wrote_header = true;
     return r->block;
 }
 
 static void check_dialect(Reader *r, const Call *call)
 {
-    const bool is_classic_spelling = call->form->name[0] == 'b';
+    const bool is_classic_spelling = call->name[0] == 'b';
     if (is_classic_spelling && !r->is_classic)
-        read_fail(r, call->node->a,
+        read_fail(r, call->node->kind == NODE_CALL ? call->node->a : call->node,
                   "T.%s is the classic spelling, but this file is in a newer one; write T.s%s",
-                  call->form->name, call->form->name);
+                  call->name, call->name);
 }
 
 static Object read_block(Reader *r, const Call *call)
@@ -42,12 +42,13 @@ static Object read_init(Reader *r, const Call *call)
 
 static Range read_domain(Reader *r, Object domain)
 {
-    if (domain.kind != OBJECT_LIST)
+    if (domain.kind != OBJECT_TUPLE)
         return range_from_zero(r->arena, as_index(r, domain));
-    if (domain.list.count != 2)
+    domain.items = as_list(r, domain);
+    if (domain.items.count != 2)
         read_fail(r, domain.node, "a domain is an extent, or a pair of a start and an end");
-    const Expr *start = as_index(r, domain.list.items[0]);
-    const Expr *stop = as_index(r, domain.list.items[1]);
+    const Expr *start = as_index(r, domain.items.items[0]);
+    const Expr *stop = as_index(r, domain.items.items[1]);
     if (expr_is_op(stop, OP_ADD) && stop->a == start)
         return (Range){start, stop->b};
     const Expr *extent = extent_between(r, start, stop);
@@ -74,7 +75,7 @@ static Object read_axis(Reader *r, const Call *call)
         domain.extent =
             expr_convert(r->arena, dtype_common(dtype, domain.extent->dtype), domain.extent);
     }
-    const Axis axis = {NULL, (AxisKind)call->form->variant, domain, as_index(r, call->arg[1])};
+    const Axis axis = {NULL, (AxisKind)call->variant, domain, as_index(r, call->arg[1])};
     return add_axis(r, call, target_name(r, call->target, "v"), axis);
 }
 
@@ -110,7 +111,8 @@ static Object read_remap(Reader *r, const Call *call)
             add_axis(r, call, target_item_name(r, call->target, i, vars.count, "v"), axis);
         PUSH(r->scratch, axes, var);
     }
-    return axes.count == 1 ? axes.items[0] : (Object){OBJECT_LIST, true, call->node, .list = axes};
+    return axes.count == 1 ? axes.items[0]
+                           : (Object){OBJECT_TUPLE, true, call->node, .items = axes};
 }
 
 static Object read_where(Reader *r, const Call *call)
@@ -125,14 +127,14 @@ static Object read_where(Reader *r, const Call *call)
 static Object read_regions(Reader *r, const Call *call)
 {
     OpenBlock *block = header(r, call);
-    const bool is_write = call->form->variant;
+    const bool is_write = call->variant;
     bool *is_declared = is_write ? &block->has_writes : &block->has_reads;
     Regions *regions = is_write ? &block->fields.writes : &block->fields.reads;
     if (*is_declared)
-        read_fail(r, call->node, "the block already has a T.%s", call->form->name);
+        read_fail(r, call->node, "the block already has a T.%s", call->name);
     *is_declared = true;
-    const Objects items = call->rest.count == 1 && call->rest.items[0].kind == OBJECT_LIST
-                              ? call->rest.items[0].list
+    const Objects items = call->rest.count == 1 && call->rest.items[0].kind == OBJECT_TUPLE
+                              ? as_list(r, call->rest.items[0])
                               : call->rest;
     *regions = (Regions){NEW_ARRAY(r->arena, Region, items.count), items.count, 0};
     EACH (i, items)
@@ -183,12 +185,14 @@ static const Stmt *close_block(Reader *r, const Node *with, const OpenBlock *blo
     const Comments comments = {.inside = block->comments};
     Block fields = block->fields;
     fields.predicate = fields.predicate ? fields.predicate : expr_bool(r->arena, true);
-    return stmt_new(r->arena,
-                    (Stmt){STMT_BLOCK, .offset = with->offset, .annotations = block->annotations,
-                           .comments = block->comments.count
-                                           ? arena_copy(r->arena, &comments, sizeof comments)
-                                           : NULL,
-                           .block = arena_copy(r->arena, &fields, sizeof fields)});
+    return stmt_new(
+        r->arena,
+        (Stmt){STMT_BLOCK,
+               .offset = r->py->cx.source == r->source ? with->offset : r->statement_offset,
+               .annotations = block->annotations,
+               .comments =
+                   block->comments.count ? arena_copy(r->arena, &comments, sizeof comments) : NULL,
+               .block = arena_copy(r->arena, &fields, sizeof fields)});
 }
 
 static const Stmt *with_inferred_regions(Reader *r, const Stmt *s, bool reads, bool writes)

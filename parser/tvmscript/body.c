@@ -2,6 +2,11 @@
  * replaces its stretch of the stack with one statement. */
 #include "parser/tvmscript/reader.h"
 
+static const Frame *frame_of(Object object)
+{
+    return object.data;
+}
+
 static void push_part(Reader *r, const Stmt *s)
 {
     PUSH(r->scratch, r->parts, s);
@@ -11,6 +16,8 @@ void emit(Reader *r, Stmt fields)
 {
     fields.offset = r->statement_offset;
     push_part(r, stmt_new(r->arena, fields));
+    if ((r->room -= LAST(r->parts)->size) < 0)
+        fail_too_large(r, NULL, NULL);
 }
 
 void emit_store(Reader *r, const Expr *cell, Object value)
@@ -36,10 +43,10 @@ void emit_jump(Reader *r, const Node *node, StmtKind kind)
 void emit_assert(Reader *r, Object condition, Object message, Object error)
 {
     Stmt s = {STMT_ASSERT, .assertion = {as_condition(r, condition), "RuntimeError", {0}}};
-    if (message.kind == OBJECT_LIST && message.list.count == 2 &&
-        message.list.items[1].kind == OBJECT_LIST) {
-        error = message.list.items[0];
-        message = message.list.items[1];
+    const Objects pair = as_list_or_one(r, message);
+    if (pair.count == 2 && is_sequence(pair.items[1])) {
+        error = pair.items[0];
+        message = pair.items[1];
     }
     if (error.kind != OBJECT_NONE)
         s.assertion.error = as_string(r, error);
@@ -69,9 +76,9 @@ static void open_frame(Reader *r, const Node *node, const Frame *frame)
 
 void open_bare_frame(Reader *r, Object frame)
 {
-    if (frame.frame->stmt.kind == STMT_FOR)
+    if (frame_of(frame)->stmt.kind == STMT_FOR)
         read_fail(r, frame.node, "this needs a 'for' and a body");
-    open_frame(r, frame.node, frame.frame);
+    open_frame(r, frame.node, frame_of(frame));
 }
 
 static void close_frames(Reader *r, int first)
@@ -91,14 +98,15 @@ static void close_frames(Reader *r, int first)
 
 const Stmt *lower_body(Reader *r, const Node *suite)
 {
-    const int first_part = r->parts.count, first_frame = r->frames.count, mark = scope_mark(r);
+    const int first_part = r->parts.count, first_frame = r->frames.count;
+    PyScope *outer = scope_nest(r);
     descend(r, suite);
     lower_statements(r, suite);
     comments_close_body(r, suite,
                         r->frames.count > first_frame ? LAST(r->frames).first_part : first_part);
     close_frames(r, first_frame);
     r->depth--;
-    scope_restore(r, mark);
+    scope_restore(r, outer);
     return pop_parts(r, first_part);
 }
 
@@ -107,8 +115,9 @@ const Stmt *lower_body(Reader *r, const Node *suite)
 static void lower_scope(Reader *r, const Node *node, const Node *target, Object opener,
                         const Comments *comments)
 {
-    const int first_frame = r->frames.count, mark = scope_mark(r);
-    const Frame *frame = opener.kind == OBJECT_FRAME ? opener.frame : NULL;
+    const int first_frame = r->frames.count;
+    PyScope *outer = target ? scope_nest(r) : r->py->cx.scope;
+    const Frame *frame = opener.kind == OBJECT_FRAME ? frame_of(opener) : NULL;
     if (target)
         scope_bind_target(r, target, frame ? frame->result : opener);
     if (frame && frame->kind == FRAME_BLOCK) {
@@ -123,17 +132,19 @@ static void lower_scope(Reader *r, const Node *node, const Node *target, Object 
     } else {
         push_part(r, with_comments(r, lower_body(r, node->c), comments));
     }
-    scope_restore(r, mark);
+    scope_restore(r, outer);
 }
 
 static bool is_loop(Object object)
 {
-    return object.kind == OBJECT_FRAME && object.frame->stmt.kind == STMT_FOR;
+    return object.kind == OBJECT_FRAME && frame_of(object)->stmt.kind == STMT_FOR;
 }
 
 static void lower_for(Reader *r, const Node *node, const Comments *comments)
 {
-    const Object range = eval_loop_range(r, node->b, node->a);
+    const Object range = py_known(r->py, eval_loop_range(r, node->b, node->a));
+    if (node->items.count)
+        read_fail(r, node->items.items[0], "a loop of a kernel has no 'else'");
     if (!is_loop(range))
         read_fail(r, node->b,
                   "a loop runs over range, T.grid, T.serial, T.parallel, T.vectorized, T.unroll "
@@ -162,8 +173,12 @@ static const Expr *as_test(Reader *r, Object object)
 static void lower_branch(Reader *r, const Node *node, const Comments *comments)
 {
     const Object test = eval(r, node->a);
-    if (node->kind == NODE_IF && test.kind == OBJECT_BOOL) {
-        const Node *taken = test.integer ? node->b : node->c;
+    if (node->kind == NODE_WHILE && node->c)
+        read_fail(r, node->c, "a loop of a kernel has no 'else'");
+    r->py->at = node->a;
+    if (node->kind == NODE_IF && !is_foreign(test) && test.kind != OBJECT_INT &&
+        test.kind != OBJECT_FLOAT) {
+        const Node *taken = py_truth(r->py, test) ? node->b : node->c;
         comments_return(r, comments);
         descend(r, node);
         if (taken)
@@ -171,7 +186,7 @@ static void lower_branch(Reader *r, const Node *node, const Comments *comments)
         r->depth--;
         return;
     }
-    Stmt s = {node->kind == NODE_IF ? STMT_IF : STMT_WHILE, .offset = node->offset,
+    Stmt s = {node->kind == NODE_IF ? STMT_IF : STMT_WHILE, .offset = r->statement_offset,
               .comments = comments, .branch = {.condition = as_test(r, test)}};
     r->loop_depth += s.kind == STMT_WHILE;
     s.branch.then = lower_body(r, node->b);
@@ -182,14 +197,15 @@ static void lower_branch(Reader *r, const Node *node, const Comments *comments)
 
 static void lower_expression(Reader *r, const Node *node)
 {
-    if (node->kind == NODE_STRING) {
+    if (node->kind == NODE_STRING || node->kind == NODE_OPAQUE) {
         comments_add_docstring(r, node);
         return;
     }
     if (node->kind == NODE_ELLIPSIS)
         return;
     const Object value = eval(r, node);
-    if (value.kind == OBJECT_FRAME)
+    r->py->at = node;
+    if (py_known(r->py, value).kind == OBJECT_FRAME)
         open_bare_frame(r, value);
     else if (value.kind == OBJECT_EXPR ? value.expr->kind != EXPR_VAR : is_python_number(value))
         emit_evaluate(r, as_expr(r, value));
@@ -225,10 +241,20 @@ static void lower_simple(Reader *r, const Node *node)
         emit_jump(r, node, node->kind == NODE_BREAK ? STMT_BREAK : STMT_CONTINUE);
         break;
     case NODE_DEF:
-        scope_bind(r, node->text, define_macro(r, node));
+        if (!node->a->items.count || !namespace_member(r, node->a->items.items[0]->kind == NODE_CALL
+                                                              ? node->a->items.items[0]->a
+                                                              : node->a->items.items[0]))
+            read_fail(r, node, "a PrimFunc can use the function '%s' only if that has @T.inline",
+                      node->text);
+        py_run_here(r->py, node);
+        break;
+    case NODE_PASS:
+    case NODE_IMPORT:
+    case NODE_GLOBAL:
+    case NODE_NONLOCAL:
         break;
     default:
-        break;
+        read_fail(r, node, "this statement cannot stand in a kernel");
     }
 }
 
@@ -254,8 +280,8 @@ void lower_statements(Reader *r, const Node *suite)
     EACH (i, suite->items) {
         const Node *node = suite->items.items[i];
         const char *beside = comments_reach(r, node);
-        r->statement_offset = node->offset;
-        spend_fuel(r, node, 1);
+        r->statement_offset = r->py->cx.source == r->source ? node->offset : r->statement_offset;
+        r->py->at = node;
         if (node->kind == NODE_FOR)
             lower_for(r, node, comments_take(r, beside));
         else if (node->kind == NODE_WITH)

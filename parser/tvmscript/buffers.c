@@ -36,12 +36,12 @@ static const Expr *read_symbol(Reader *r, Object value, DType dtype)
 {
     if (value.kind != OBJECT_STRING)
         return as_index(r, value);
-    const Source text = {"", value.string, strlen(value.string)};
+    const Source text = {"", value.string, .length = strlen(value.string)};
     const bool is_name = text.length && !isdigit((unsigned char)*value.string) &&
                          span_leading_name(source_span(&text)).length == text.length;
     if (!is_name || (r->in_signature && !scope_is_only_type_var(r, value.string)))
         return eval_quoted(r, value).expr;
-    return expr_var(r->arena, value.string, r->in_signature ? DT_INT32 : dtype);
+    return expr_var(r->arena, as_string(r, value), r->in_signature ? DT_INT32 : dtype);
 }
 
 static Exprs read_strides(Reader *r, const Call *call, Exprs shape)
@@ -49,7 +49,7 @@ static Exprs read_strides(Reader *r, const Call *call, Exprs shape)
     const Object strides = option(call, "strides");
     const Objects values = is_given(strides) ? as_list(r, strides) : (Objects){0};
     /* TVM's cache_index allocates with strides=(1,) whatever the rank. */
-    const bool is_tolerated = values.count == 1 && shape.count && strstr(call->form->name, "alloc");
+    const bool is_tolerated = values.count == 1 && shape.count && strstr(call->name, "alloc");
     if (values.count && values.count != shape.count && !is_tolerated)
         read_fail(r, strides.node, "%d stride%s for %d dimension%s", values.count,
                   values.count == 1 ? "" : "s", shape.count, shape.count == 1 ? "" : "s");
@@ -73,7 +73,7 @@ static int read_count(Reader *r, Object value)
 static DType implicit_offset_type(const Reader *r, DType index_type)
 {
     const bool is_param = r->is_classic ? r->block == &r->root : r->in_signature;
-    return r->in_class && is_param && r->module->dialect != DIALECT_0_26 ? DT_INT32 : index_type;
+    return r->is_dumped && is_param && r->dialect != DIALECT_0_26 ? DT_INT32 : index_type;
 }
 
 /* An offset_factor makes the offset a variable, unless that is given too. */
@@ -160,9 +160,9 @@ static Object buffer_object(const Call *call, const Buffer *buffer)
  * the same name. The two are one buffer, which the first learns only now how to be. */
 static const Buffer *define(Reader *r, Buffer fields)
 {
-    const Binding *earlier = r->free_buffers.count ? scope_find(r, fields.name) : NULL;
-    Buffer *buffer = earlier && earlier->value.kind == OBJECT_BUFFER
-                         ? map_get(&r->free_buffers, earlier->value.buffer)
+    const Object *earlier = r->free_buffers.count ? scope_find(r, fields.name) : NULL;
+    Buffer *buffer = earlier && earlier->kind == OBJECT_BUFFER
+                         ? map_get(&r->free_buffers, earlier->buffer)
                          : NULL;
     if (buffer && dtype_equal(buffer->dtype, fields.dtype) &&
         exprs_equal(buffer->shape, fields.shape) &&
@@ -198,9 +198,8 @@ static Object read_scalar(Reader *r, const Call *call)
 {
     require_function(r, call);
     const Object dtype = option(call, "dtype"), scope = option(call, "scope");
-    const StorageScope storage = is_given(scope)
-                                     ? scope_parse(as_string(r, scope))
-                                     : (StorageScope){.kind = (ScopeKind)call->form->variant};
+    const StorageScope storage = is_given(scope) ? scope_parse(as_string(r, scope))
+                                                 : (StorageScope){.kind = (ScopeKind)call->variant};
     const Buffer *scalar =
         declare_scalar(r, target_name(r, call->target, "v"),
                        is_given(dtype) ? as_dtype(r, dtype) : DT_FLOAT32, storage);
@@ -229,10 +228,10 @@ static Object read_block_alloc(Reader *r, const Call *call)
 
 static Object read_alloc(Reader *r, const Call *call)
 {
-    if (r->is_classic && call->form->variant == SCOPE_GLOBAL)
+    if (r->is_classic && call->variant == SCOPE_GLOBAL)
         return read_block_alloc(r, call);
     require_function(r, call);
-    Buffer fields = read_buffer(r, call, (Buffer){.scope.kind = (ScopeKind)call->form->variant});
+    Buffer fields = read_buffer(r, call, (Buffer){.scope.kind = (ScopeKind)call->variant});
     /* Outside the schedulable dialect, TVM does not tell such a buffer from a variable. */
     fields.is_scalar = !r->func.is_s_tir && scope_is(fields.scope, SCOPE_LOCAL) &&
                        fields.shape.count == 1 && expr_is_int(fields.shape.items[0], 1);
@@ -242,6 +241,8 @@ static Object read_alloc(Reader *r, const Call *call)
 
 static Object read_decl(Reader *r, const Call *call)
 {
+    if (!r->def)
+        return read_buffer_type(r, call);
     require_function(r, call);
     Buffer fields = read_buffer(r, call, (Buffer){0});
     fields.data = read_data(r, call);
@@ -261,6 +262,38 @@ static Object read_allocate(Reader *r, const Call *call)
     const Attrs annotations = as_attrs(r, option(call, "annotations"), (Attrs){0});
     return alias_object(call->node,
                         expr_data(r->arena, declare(r, STMT_ALLOC, fields, annotations)));
+}
+
+/* The IR has no constant arrays, so the values are stored one by one. */
+static Object read_constants(Reader *r, const Call *call)
+{
+    require_function(r, call);
+    const Objects values = as_list(r, call->arg[0]);
+    const Exprs extents = read_shape(r, call->arg[2]);
+    int64_t count = 1;
+    EACH (i, extents)
+        count = int_min(
+            count * int_min(as_int(r, expr_object(call->arg[2].node, extents.items[i])), INT32_MAX),
+            INT32_MAX);
+    if (count != values.count)
+        read_fail(r, call->arg[0].node, "%d values for %lld elements", values.count,
+                  (long long)count);
+    const Buffer fields = {target_name(r, call->target, "constants"), as_dtype(r, call->arg[1]),
+                           .shape = EXPRS(expr_int(r->arena, DT_INT32, count))};
+    const Buffer *table = declare(r, STMT_ALLOC, fields, (Attrs){0});
+    EACH (i, values)
+        emit_store(r, expr_load(r->arena, table, EXPRS(expr_int(r->arena, DT_INT32, i))),
+                   values.items[i]);
+    return alias_object(call->node, expr_data(r->arena, table));
+}
+
+/* It told the passes of TVM 0.9 and 0.10 what shape a parameter had had, and changes no value. */
+static Object read_preflattened(Reader *r, const Call *call)
+{
+    require_function(r, call);
+    as_buffer(r, call->arg[0]);
+    r->wrote_header = true;
+    return no_result(call);
 }
 
 static Exprs view_shape(Reader *r, const Call *call, const Buffer *base)
@@ -420,6 +453,8 @@ const Form buffer_forms[] = {
     {"decl_buffer", read_decl, BUFFER, 0},
     {"buffer", read_buffer_type, BUFFER, 0},
     {"buffer_decl", read_buffer_type, BUFFER, 0},
+    {"allocate_const", read_constants, "data dtype extents | annotations", 0},
+    {"preflattened_buffer", read_preflattened, "postflattened * =", 0},
     {"allocate", read_allocate, "extents dtype | scope condition annotations", 0},
     {0},
 };

@@ -69,7 +69,8 @@ static const Expr *lower_argument(Reader *r, Builtin builtin, int position, Obje
     }
     if ((builtin == BUILTIN_MASKED_LOAD || builtin == BUILTIN_MASKED_STORE) && position == 0)
         fail_expected(r, argument, "a buffer");
-    return as_expr(r, argument);
+    return argument.kind == OBJECT_TYPE ? expr_string(r->arena, as_string(r, argument))
+                                        : as_expr(r, argument);
 }
 
 static Exprs lower_arguments(Reader *r, Builtin builtin, Objects args)
@@ -121,7 +122,7 @@ static DType take_named_type(Reader *r, const Node *node, Builtin builtin, Objec
     if (!is_given(keyword)) {
         if (args->count)
             keyword = args->items[is_first ? 0 : args->count - 1];
-        if (builtin == BUILTIN_DP4A && keyword.kind != OBJECT_STRING)
+        if (builtin == BUILTIN_DP4A && keyword.kind != OBJECT_STRING && keyword.kind != OBJECT_TYPE)
             return DT_INT32;
         if (!args->count)
             read_fail(r, node, "%s needs the type of its result", builtins[builtin].name);
@@ -203,7 +204,7 @@ Object call_builtin(Reader *r, const Node *node, Builtin builtin, Objects args, 
         args.count == info->arity + 1)
         args = SLICE(Objects, args, 1, args.count);
     /* TVM's own passes leave this short form in a module, and the module is to print as it was. */
-    if (!(builtin == BUILTIN_STORAGE_SYNC && args.count == 1 && r->in_class)) {
+    if (!(builtin == BUILTIN_STORAGE_SYNC && args.count == 1 && r->is_dumped)) {
         args = with_defaults(r, node, builtin, args);
         if (info->arity != ANY_ARITY && args.count != info->arity)
             read_fail(r, node, "%s takes %d argument%s%s, not %d", info->name, info->arity,
@@ -243,10 +244,10 @@ static const char *spell_out_modifiers(Reader *r, const Node *node, const char *
 /* We know nothing of its result, so it can only be a statement. */
 Object call_device(Reader *r, const Node *node, const char *path, Objects args, Object dtype)
 {
-    if (starts_with(path, "ptx_legacy.")) {
+    const LegacyCall *legacy = legacy_call_named(path, false);
+    if (legacy) {
         /* These may open with a type that TVM does not keep. */
-        const int plain_count = same_text(path, "ptx_legacy.ldmatrix") ? 7 : 13;
-        if (args.count == plain_count + 1 && args.items[0].kind == OBJECT_STRING)
+        if (args.count == legacy->arity + 1 && args.items[0].kind == OBJECT_STRING)
             args = SLICE(Objects, args, 1, args.count);
     } else if (starts_with(path, "ptx_") && is_given(dtype)) {
         Objects typed = {0};

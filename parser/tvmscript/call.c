@@ -1,6 +1,8 @@
-/* Calls: finding what is called, and matching arguments to parameters. */
+/* Calls under T, and of the methods of buffers and expressions. */
 #include "ir/base/text.h"
 #include "parser/tvmscript/form.h"
+
+#include <stdlib.h>
 
 static const Form *const namespace_forms[] = {
     block_forms,     loop_forms,       buffer_forms,  value_forms,
@@ -41,123 +43,70 @@ static _Noreturn void fail_unknown(Reader *r, const Node *callee, const char *pa
                  text_suggestion(r->scratch, path, names));
 }
 
-typedef struct {
-    const char *names[MAX_FORM_PARAMS];
-    int count, required, positional;
-    bool takes_more;
-} Signature;
-
-static Signature signature_of(const Form *form)
+/* The arguments, with what stands for a number or a list replaced by that. */
+static Objects staged_all(Reader *r, Objects list)
 {
-    Signature s = {.required = -1, .positional = -1};
-    for (const char *word = form->params; *word; word += *word == ' ') {
-        if (*word == '|') {
-            s.required = s.count;
-        } else if (*word == '*' || *word == ';') {
-            s.takes_more = *word == '*';
-            s.positional = s.count;
-        } else {
-            s.names[s.count++] = word;
-        }
-        while (*word && *word != ' ')
-            word++;
-    }
-    s.required = s.required < 0 ? s.count : s.required;
-    s.positional = s.positional < 0 ? s.count : s.positional;
-    return s;
+    EACH (i, list)
+        list.items[i] = staged(r, list.items[i]);
+    return list;
 }
 
-static const char *param_name(Reader *r, const char *word)
+static Object run_form(Reader *r, const Form *form, const Args *args)
 {
-    return arena_strndup(r->scratch, word, strcspn(word, " "));
-}
-
-static void bind_keyword(Reader *r, Call *call, const Signature *s, const Node *keyword,
-                         bool *given)
-{
-    for (int i = 0; i < s->count; i++) {
-        if (!is_param_name(s->names[i], keyword->text))
-            continue;
-        if (given[i])
-            read_fail(r, keyword, "'%s' is given twice", keyword->text);
-        given[i] = true;
-        call->count = i < call->count ? call->count : i + 1;
-        call->arg[i] = eval(r, keyword->a);
-        return;
-    }
-    Strings names = {0};
-    for (int i = 0; i < s->count; i++)
-        PUSH(r->scratch, names, param_name(r, s->names[i]));
-    read_fail_as(r, "unknown-name", keyword, "%s has no parameter '%s'%s", call->form->name,
-                 keyword->text, text_suggestion(r->scratch, keyword->text, names));
-}
-
-/* `positional` holds the arguments that go before those written: a method's owner. */
-static Object run_form(Reader *r, const Form *form, const Node *node, const Node *target,
-                       Objects positional)
-{
-    const int64_t fuel = r->fuel;
-    positional = eval_items(r, node->items, positional);
-    const Signature s = signature_of(form);
-    if (positional.count > s.positional && !s.takes_more)
-        read_fail(r, node, "%s takes at most %d argument%s, not %d", form->name, s.positional,
-                  s.positional == 1 ? "" : "s", positional.count);
     Call call;
-    call.node = node;
-    call.target = target;
-    call.form = form;
-    call.names = s.names;
-    call.count = positional.count < s.positional ? positional.count : s.positional;
-    call.rest = SLICE(Objects, positional, s.positional, positional.count);
-    bool given[MAX_FORM_PARAMS];
-    for (int i = 0; i < s.count; i++) {
-        given[i] = i < positional.count && i < s.positional;
-        call.arg[i] = given[i] ? positional.items[i] : (Object){OBJECT_NONE, .node = node};
-    }
-    EACH (i, node->items)
-        if (node->items.items[i]->kind == NODE_KEYWORD)
-            bind_keyword(r, &call, &s, node->items.items[i], given);
-    for (int i = 0; i < s.required; i++)
-        if (!given[i])
-            read_fail(r, node, "%s needs the argument '%s'", form->name, param_name(r, s.names[i]));
-    call.cost = fuel - r->fuel;
-    return form->run(r, &call);
+    call.name = form->name;
+    call.variant = form->variant;
+    staged_all(r, args->positional);
+    staged_all(r, args->keywords);
+    py_match(r->py, args, form->params, &call);
+    call.node = call.node ? call.node : r->py->at;
+    return within_limits(r, form->run(r, &call));
 }
 
 Object frame_object(Reader *r, const Call *call, Frame frame)
 {
     frame.result.node = call->node;
     return (Object){OBJECT_FRAME, .node = call->node,
-                    .frame = arena_copy(r->scratch, &frame, sizeof frame)};
+                    .data = arena_copy(r->scratch, &frame, sizeof frame)};
 }
 
 /* Older scripts give every call a dtype=, which is the only keyword that a built-in takes. */
-static Object dtype_keyword(Reader *r, const Node *node)
+static Object dtype_keyword(Reader *r, const Args *args)
 {
-    Object dtype = {OBJECT_NONE, .node = node};
-    EACH (i, node->items) {
-        const Node *item = node->items.items[i];
-        if (item->kind != NODE_KEYWORD)
-            continue;
-        if (!same_text(item->text, "dtype"))
-            read_fail(r, item, "give '%s' by position", item->text);
-        dtype = eval(r, item->a);
-    }
-    return dtype;
+    for (int i = 0; i < args->keywords.count; i += 2)
+        if (!same_text(args->keywords.items[i].string, "dtype"))
+            read_fail(r, args->keywords.items[i].node, "give '%s' by position",
+                      args->keywords.items[i].string);
+    return args->keywords.count ? args->keywords.items[1]
+                                : (Object){OBJECT_NONE, .node = args->node};
+}
+
+static Object float_of_string(Reader *r, Object string)
+{
+    char *end;
+    const double value = strtod(string.string, &end);
+    if (end == string.string || *end)
+        read_fail(r, string.node, "this string is not a number");
+    return (Object){OBJECT_FLOAT, .node = string.node, .real = value};
 }
 
 /* T.int64(1) is a constant or a cast, and T.int64() a new variable. */
-static Object construct(Reader *r, const Node *node, const Node *target, DType dtype)
+Object call_type(Reader *r, Object type, const Args *args)
 {
-    const Node *first = node->items.count ? node->items.items[0] : NULL;
-    if (node->items.count > 1)
-        read_fail(r, node, "%s takes one value", DTYPE_NAME(dtype));
-    if (!first || (first->kind == NODE_KEYWORD && same_text(first->text, "is_size_var")))
-        return alias_object(node, expr_var(r->arena, target_name(r, target, "v"), dtype));
-    Object value = eval(r, first);
+    const DType dtype = as_dtype(r, type);
+    if (dtype.code == TYPE_HANDLE)
+        return run_form(r, find_form("handle"), args);
+    const bool is_size =
+        args->keywords.count == 2 && same_text(args->keywords.items[0].string, "is_size_var");
+    if (args->positional.count + args->keywords.count / 2 > 1 || (args->keywords.count && !is_size))
+        read_fail(r, args->node, "%s takes one value", DTYPE_NAME(dtype));
+    if (!args->positional.count)
+        return alias_object(args->node,
+                            expr_var(r->arena, target_name(r, args->target, "v"), dtype));
+    Object value = staged(r, args->positional.items[0]);
     if (value.kind == OBJECT_STRING && dtype_is_float(dtype))
         value = float_of_string(r, value);
-    return expr_object(node, as_typed(r, value, dtype));
+    return expr_object(args->node, as_typed(r, value, dtype));
 }
 
 static bool is_device_instruction(const char *path)
@@ -169,89 +118,79 @@ static bool is_device_instruction(const char *path)
     return false;
 }
 
-static Object call_in_namespace(Reader *r, const Node *node, const Node *target, const char *path)
+static bool is_macro_decorator(const char *path)
 {
-    DType dtype;
-    if (dtype_of_constructor(path, &dtype))
-        return construct(r, node, target, dtype);
+    return same_text(path, "inline") || same_text(path, "macro");
+}
+
+bool namespace_has(const char *path)
+{
+    Builtin builtin;
+    return find_form(path) || find_builtin(path, &builtin) || same_text(path, "prim_func");
+}
+
+/* The newer name of a classic call, if its type says no more than its pointer does. */
+static const char *modern_name(Reader *r, const char *path, const Args *args)
+{
+    const LegacyCall *legacy = legacy_call_named(path, true);
+    const int skipped = legacy ? args->positional.count - legacy->arity : -1;
+    if (skipped != 0 && skipped != 1)
+        return path;
+    const Object type = skipped ? args->positional.items[0] : dtype_keyword(r, args),
+                 pointer = args->positional.items[skipped + legacy->pointer];
+    const bool is_implied = pointer.kind == OBJECT_EXPR && pointer.expr->kind == EXPR_DATA &&
+                            type.kind == OBJECT_STRING &&
+                            dtype_equal(as_dtype(r, type), pointer.expr->buffer->dtype);
+    return is_implied ? legacy->name : path;
+}
+
+Object call_in_namespace(Reader *r, const char *path, const Args *args)
+{
     const Form *form = find_form(path);
     if (form)
-        return run_form(r, form, node, target, (Objects){0});
+        return run_form(r, form, args);
+    if (same_text(path, "prim_func"))
+        return decorate_kernel(r, args);
+    if (is_macro_decorator(path))
+        return define_macro(r, path, args);
+    path = modern_name(r, path, args);
     Builtin builtin = BUILTIN_DEVICE;
     if (!find_builtin(path, &builtin) && !is_device_instruction(path))
-        fail_unknown(r, node->a, path);
-    const Objects args = eval_items(r, node->items, (Objects){0});
+        fail_unknown(r, args->node ? args->node->a : NULL, path);
+    const Objects values = staged_all(r, args->positional);
     if (builtin == BUILTIN_DEVICE)
-        return call_device(r, node, path, args, dtype_keyword(r, node));
-    return call_builtin(r, node, builtin, args, dtype_keyword(r, node));
+        return call_device(r, args->node, path, values, dtype_keyword(r, args));
+    return within_limits(r, call_builtin(r, args->node, builtin, values, dtype_keyword(r, args)));
 }
 
-static Object call_method(Reader *r, const Node *node, const Node *target)
+bool find_method(Reader *r, Object owner, const char *name, Object *method)
 {
-    const Node *callee = node->a;
-    const Object owner = eval(r, callee->a);
-    if (owner.kind == OBJECT_MODULE) {
-        dtype_keyword(r, node);
-        return call_by_name(r, node, BUILTIN_FUNCTION, callee->text, scope_callee_type(r, callee),
-                            eval_items(r, node->items, (Objects){0}));
-    }
-    const Form *form = find_in(method_forms, callee->text);
-    if (!form) {
-        Strings names = {0};
-        add_names(r, &names, method_forms);
-        read_fail_as(r, "unknown-name", callee, "unknown method '%s'%s", callee->text,
-                     text_suggestion(r->scratch, callee->text, names));
-    }
-    return run_form(r, form, node, target, LIST_LITERAL(Objects, Object, owner));
+    const Form *form = find_in(method_forms, name);
+    if (form)
+        *method = py_bind(r->py, (Object){OBJECT_FORM, .data = form}, owner);
+    return form;
 }
 
-static Object call_value(Reader *r, const Node *node)
+Object call_method(Reader *r, Object method, const Args *args)
 {
-    const Object callee = eval(r, node->a);
-    if (callee.kind != OBJECT_MACRO && callee.kind != OBJECT_LAMBDA)
-        fail_expected(r, callee, "something to call");
-    return expand_macro(r, node, callee.macro);
+    return run_form(r, method.data, args);
 }
 
-static bool is_callable(const Binding *binding)
+Object call_member(Reader *r, const char *name, const Args *args)
 {
-    return binding && (binding->value.kind == OBJECT_MACRO || binding->value.kind == OBJECT_LAMBDA);
-}
-
-static Object call_name(Reader *r, const Node *node, const Node *target)
-{
-    const Node *name = node->a;
-    const Binding *local = scope_find(r, name->text);
-    const Form *form = find_in(python_forms, name->text);
-    if (form && !is_callable(local) && !scope_has_function(r, name->text))
-        return run_form(r, form, node, target, (Objects){0});
-    Builtin builtin;
-    if (!local && !scope_has_global(r, name->text) &&
-        (find_form(name->text) || find_builtin(name->text, &builtin)))
-        read_fail_as(r, "undefined-name", name, "'%s' is not defined; did you mean 'T.%s'?",
-                     name->text, name->text);
-    return call_value(r, node);
+    dtype_keyword(r, args);
+    return call_by_name(r, args->node, BUILTIN_FUNCTION, name, scope_callee_type(r, name),
+                        staged_all(r, args->positional));
 }
 
 Object eval_loop_range(Reader *r, const Node *node, const Node *target)
 {
-    if (node->kind == NODE_CALL && node_is_path(node->a, "range"))
-        return run_form(r, &range_form, node, target, (Objects){0});
-    return eval_for(r, node, target);
-}
-
-Object eval_call(Reader *r, const Node *node, const Node *target)
-{
-    const char *path = namespace_path(r, node->a);
-    if (path)
-        return call_in_namespace(r, node, target, path);
-    if (node->a->kind == NODE_NAME)
-        return call_name(r, node, target);
-    if (node->a->kind != NODE_ATTRIBUTE)
-        return call_value(r, node);
-    if (is_math(r, node->a))
-        return eval_math(r, node->a, node);
-    if (node_is_path(node->a, "I.meta_var"))
-        return call_in_namespace(r, node, target, "meta_var");
-    return call_method(r, node, target);
+    if (node->kind != NODE_CALL || !node_is_path(node->a, "range"))
+        return eval_for(r, node, target);
+    Args args = {.node = node, .target = target};
+    const Unknown *spread = py_eval_args(r->py, node, &args);
+    r->py->at = node;
+    if (spread)
+        py_give_up(r->py, spread);
+    return run_form(r, &range_form, &args);
 }

@@ -7,7 +7,7 @@
 
 static const SourceComment *next_comment(const Reader *r)
 {
-    return r->next_comment < r->comments.count && !r->expansion
+    return r->next_comment < r->comments.count && !r->expansions
                ? &r->comments.items[r->next_comment]
                : NULL;
 }
@@ -79,7 +79,7 @@ const char *comments_reach(Reader *r, const Node *statement)
 
 void comments_add_docstring(Reader *r, const Node *string)
 {
-    if (r->expansion)
+    if (r->expansions || !r->host->keeps_text)
         return;
     const Span span = node_span(r->source, string);
     const Line line = line_at(r->source, span.offset);

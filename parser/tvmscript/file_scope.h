@@ -22,14 +22,19 @@ typedef struct {
     const char *name; /* of a class, a `def` or an assignment; else NULL. A PrimFunc has the name
                          of its `def` here, and that of its `global_symbol` in Func */
     bool in_class;
-    int indent; /* columns */
-} ModuleItem;
+    int indent;             /* columns */
+    const char *class_name; /* of a member */
+    const char *label;      /* of a PrimFunc: its name, with #2, #3... where that repeats */
+    /* Within other Python, which its kernels cut into several items. */
+    bool is_nested, holds_nested;
+    bool is_suspect; /* it follows a kernel, and looks like a part of that */
 
-/* An item that gives a name its meaning. */
-typedef struct Definition {
-    const ModuleItem *item;
-    const struct Definition *earlier; /* of the same name */
-} Definition;
+    /* Of a PrimFunc in a file that was run; then one of the first two is set. */
+    const Func *func;
+    const Diag *failure;
+    Span borrowed;  /* its first use of a name of the file's Python */
+    bool is_shared; /* its text gave several kernels; all but the first are items without text */
+} ModuleItem;
 
 typedef struct {
     const Source *source;
@@ -37,17 +42,18 @@ typedef struct {
     Span tail;
     Dialect dialect;
     bool has_class; /* false for bare functions */
-    /* Each maps a name to its last Definition. */
-    Map globals; /* TypeVars, constants, macros, classes and bare functions */
-    Map members; /* the functions of the classes */
+    /* Each maps a name to the last such item. */
+    Map globals; /* TypeVars and classes */
+    Map members; /* the functions of the classes, as "Class.name" */
 } Module;
 
 bool item_is_definition(const ModuleItem *item); /* a `def` or a class */
+Span item_head(const ModuleItem *item);          /* its first line */
 bool item_is_relax(const ModuleItem *item);
-
-/* Reads a PrimFunc into `arena`, or returns NULL after adding a diagnostic. Threads may share
- * `module`, each with an arena and diagnostics of its own. */
-const Func *module_read_func(Arena *arena, const Module *module, const ModuleItem *item,
-                             Diags *diags);
+/* Whether a glob matches a PrimFunc's name, its label, or "Class.name". */
+bool item_matches(const ModuleItem *item, const char *glob);
+/* Outside a class (`class_name` is NULL), of any class. */
+const ModuleItem *module_member(Arena *arena, const Module *module, const char *class_name,
+                                const char *name);
 
 #endif

@@ -3,8 +3,8 @@
 
 void require_function(Reader *r, const Call *call)
 {
-    if (!r->def || r->in_signature || r->quote)
-        read_fail(r, call->node, "T.%s must stand in the body of a function", call->form->name);
+    if (!r->def || r->in_signature || r->in_quotes)
+        read_fail(r, call->node, "T.%s must stand in the body of a function", call->name);
 }
 
 static Frame loop_frame(Loop loop, Attrs annotations, const Node *node)
@@ -50,7 +50,7 @@ static Object read_loop(Reader *r, const Call *call)
 {
     require_function(r, call);
     Loop loop = read_bounds(r, call, call->arg[0], call->arg[1], call->arg[4]);
-    loop.kind = (LoopKind)call->form->variant;
+    loop.kind = (LoopKind)call->variant;
     if (is_given(call->arg[2])) {
         const Object step = expr_object(call->arg[2].node, as_index(r, call->arg[2]));
         loop.step = as_typed(r, step, loop.var->dtype);
@@ -84,10 +84,10 @@ static Object read_thread_binding(Reader *r, const Call *call)
 /* Each item is an extent, or a pair of a start and an extent. */
 static Loop grid_loop(Reader *r, const Call *call, int index)
 {
-    const Object item = call->rest.items[index];
-    const bool has_start = item.kind == OBJECT_LIST && item.list.count == 2;
-    const Object extent = has_start ? item.list.items[1] : item;
-    const Object start = has_start ? item.list.items[0] : (Object){OBJECT_INT, .node = item.node};
+    Object item = call->rest.items[index];
+    const bool has_start = item.kind == OBJECT_TUPLE && (item.items = as_list(r, item)).count == 2;
+    const Object extent = has_start ? item.items.items[1] : item;
+    const Object start = has_start ? item.items.items[0] : (Object){OBJECT_INT, .node = item.node};
     const DType natural = as_index(r, extent)->dtype;
     const DType type = loop_type(
         r, call->arg[0], has_start ? dtype_common(as_index(r, start)->dtype, natural) : natural);
@@ -111,7 +111,7 @@ static Object read_grid(Reader *r, const Call *call)
     }
     if (count > 1)
         frames->result = list_object(call->node, vars);
-    return (Object){OBJECT_FRAME, .node = call->node, .frame = frames};
+    return (Object){OBJECT_FRAME, .node = call->node, .data = frames};
 }
 
 const Form range_form = {"range", read_loop, LOOP_PARAMS, LOOP_SERIAL};
@@ -146,7 +146,7 @@ static Object read_launch(Reader *r, const Call *call)
     const Object thread = call->arg[0];
     const Expr *extent = as_index(r, call->arg[1]);
     const Expr *var = thread.kind == OBJECT_STRING
-                          ? thread_var(r, call, thread.string, extent->dtype)
+                          ? thread_var(r, call, as_string(r, thread), extent->dtype)
                           : as_expr(r, thread);
     Loop loop = {var, expr_int(r->arena, extent->dtype, 0), extent, .kind = LOOP_THREAD,
                  .thread = map_get(&r->thread_tags, var)};
@@ -170,18 +170,18 @@ static Object read_attr(Reader *r, const Call *call)
     const Object first = call->arg[0];
     if (first.kind != OBJECT_DICT) {
         /* TVM prints a plain 0 as a dictionary, so a 0 in a module that it printed is typed. */
-        const bool is_typed = first.kind == OBJECT_INT && r->in_class;
+        const bool is_typed = first.kind == OBJECT_INT && r->is_dumped;
         const Attr *node =
             as_attr(r, is_typed ? expr_object(first.node, as_expr(r, first)) : first);
         return frame_object(r, call, attr_frame(r, node, call->arg[1], call->arg[2]));
     }
-    if (!first.list.count)
+    const Objects pairs = as_pairs(r, first);
+    if (!pairs.count)
         read_fail(r, first.node, "attr needs a key and a value");
     Object result = no_result(call);
-    for (int i = first.list.count - 2; i >= 0; i -= 2) {
-        Frame frame =
-            attr_frame(r, attr_int(r->arena, 0), first.list.items[i], first.list.items[i + 1]);
-        frame.inner = is_given(result) ? result.frame : NULL;
+    for (int i = pairs.count - 2; i >= 0; i -= 2) {
+        Frame frame = attr_frame(r, attr_int(r->arena, 0), pairs.items[i], pairs.items[i + 1]);
+        frame.inner = is_given(result) ? result.data : NULL;
         result = frame_object(r, call, frame);
     }
     return result;
@@ -199,7 +199,7 @@ static Object read_evaluate(Reader *r, const Call *call)
 {
     require_function(r, call);
     /* In T.evaluate(T.ret(0)) the inner call was the statement. */
-    if (is_given(call->arg[0]) || call->arg[0].node->kind != NODE_CALL)
+    if (is_given(call->arg[0]) || !call->arg[0].node || call->arg[0].node->kind != NODE_CALL)
         emit_evaluate(r, as_expr(r, call->arg[0]));
     return no_result(call);
 }
@@ -207,7 +207,7 @@ static Object read_evaluate(Reader *r, const Call *call)
 static Object read_jump(Reader *r, const Call *call)
 {
     require_function(r, call);
-    emit_jump(r, call->node, (StmtKind)call->form->variant);
+    emit_jump(r, call->node, (StmtKind)call->variant);
     return no_result(call);
 }
 

@@ -7,26 +7,67 @@
 
 static const char *describe(Reader *r, Object object)
 {
-    static const char *const nouns[] = {
-        [OBJECT_NONE] = "None",         [OBJECT_BOOL] = "a boolean",
-        [OBJECT_INT] = "an integer",    [OBJECT_FLOAT] = "a floating-point number",
-        [OBJECT_STRING] = "a string",   [OBJECT_LIST] = "a list",
-        [OBJECT_DICT] = "a dictionary", [OBJECT_SCALAR] = "a variable",
-        [OBJECT_BUFFER] = "a buffer",   [OBJECT_REGION] = "a region of a buffer",
-        [OBJECT_TYPE] = "a type",       [OBJECT_ATTR] = "an attribute's value",
-        [OBJECT_FRAME] = "a scope",     [OBJECT_LAMBDA] = "a lambda",
-        [OBJECT_MACRO] = "a macro",     [OBJECT_MODULE] = "the module",
-    };
     if (object.kind != OBJECT_EXPR)
-        return nouns[object.kind];
+        return object.kind == OBJECT_TUPLE ? "a list" : py_noun(r->py, object);
     if (object.expr->kind == EXPR_STRING)
-        return nouns[OBJECT_STRING];
+        return "a string";
     return arena_printf(r->scratch, "a value of type %s", DTYPE_NAME(object.expr->dtype));
 }
 
 void fail_expected(Reader *r, Object found, const char *expected)
 {
+    r->py->at = found.node ? found.node : r->py->at;
+    if (py_known(r->py, found).kind == OBJECT_NAMESPACE && *found.string)
+        read_fail_as(r, "unknown-name", found.node, "T.%s is not a type, and is not called",
+                     found.string);
     read_fail(r, found.node, "expected %s, not %s", expected, describe(r, found));
+}
+
+_Static_assert(sizeof(TypeSpec) <= sizeof(Objects), "a type fits in an object");
+
+Object type_object(const Node *node, TypeSpec type)
+{
+    Object object = {OBJECT_TYPE, .node = node};
+    memcpy(&object.items, &type, sizeof type);
+    return object;
+}
+
+/* An integer that is too large for Python's part suits uint64, or a floating-point type. */
+static Object large_number(Reader *r, const Node *literal)
+{
+    if (literal->kind == NODE_INT)
+        return expr_value(expr_int(r->arena, (DType){TYPE_UINT, 64, 1}, (int64_t)literal->integer));
+    return py_float(literal->kind == NODE_UNARY ? -literal->a->real : literal->real);
+}
+
+/* The items of a display keep their own places for messages; all others take that of the whole. */
+static Objects placed(Reader *r, Objects items, const Node *whole)
+{
+    if (whole &&
+        (whole->kind == NODE_LIST || whole->kind == NODE_TUPLE || whole->kind == NODE_DICT))
+        return items;
+    UNSHARE(r->scratch, items);
+    EACH (i, items)
+        items.items[i].node = whole;
+    return items;
+}
+
+Object unwrapped(Reader *r, Object object)
+{
+    Object value = object;
+    if (object.kind == OBJECT_UNKNOWN && object.unknown->literal)
+        value = large_number(r, object.unknown->literal);
+    else if (object.kind == OBJECT_TYPE_VAR)
+        value = expr_value(scope_size_var(r, object.string, DT_INT64));
+    else if (!unknown_of(object) &&
+             (object.kind == OBJECT_INSTANCE || object.kind >= FIRST_CLIENT_KIND))
+        value = py_plain(r->py, object);
+    if (value.kind == OBJECT_RANGE)
+        value = py_tuple(py_collect(r->py, value));
+    else if (value.kind == OBJECT_LIST && !unknown_of(value))
+        value = py_tuple(value.list->items);
+    value.node = object.node;
+    return value;
 }
 
 static bool is_one_cell(const Buffer *buffer)
@@ -36,7 +77,7 @@ static bool is_one_cell(const Buffer *buffer)
 
 const Expr *as_expr(Reader *r, Object object)
 {
-    switch (object.kind) {
+    switch ((object = staged(r, object)).kind) {
     case OBJECT_EXPR:
         return object.expr;
     case OBJECT_BOOL:
@@ -49,11 +90,11 @@ const Expr *as_expr(Reader *r, Object object)
         return expr_float(r->arena, overflows ? DT_FLOAT64 : DT_FLOAT32, object.real);
     }
     case OBJECT_STRING:
-        return expr_string(r->arena, object.string);
+        return expr_string(r->arena, as_string(r, object));
     case OBJECT_SCALAR:
         return load_scalar(r, object.buffer);
     case OBJECT_REGION:
-        return load_region(r, object.node, *object.region);
+        return load_region(r, object.node, *(const Region *)object.data);
     case OBJECT_BUFFER:
         if (is_one_cell(object.buffer) || !object.buffer->shape.count)
             read_fail(r, object.node, "'%s' is a buffer; its value is %s[%s]", object.buffer->name,
@@ -125,7 +166,7 @@ const Expr *as_typed(Reader *r, Object object, DType dtype)
 
 int64_t as_int(Reader *r, Object object)
 {
-    if (object.kind == OBJECT_INT || object.kind == OBJECT_BOOL)
+    if (is_python_integer(object = staged(r, object)))
         return object.integer;
     if (object.kind != OBJECT_EXPR || object.expr->kind != EXPR_INT)
         fail_expected(r, object, "a constant integer");
@@ -134,42 +175,33 @@ int64_t as_int(Reader *r, Object object)
 
 const char *as_string(Reader *r, Object object)
 {
+    if ((object = staged(r, object)).kind == OBJECT_TYPE)
+        return arena_strdup(r->arena, DTYPE_NAME(as_dtype(r, object)));
     if (object.kind != OBJECT_STRING)
         fail_expected(r, object, "a string");
-    return object.string;
-}
-
-const char *text_of(Reader *r, Object object)
-{
-    if (object.kind == OBJECT_TYPE)
-        return arena_strdup(r->arena, DTYPE_NAME(object.type.dtype));
-    return object.kind == OBJECT_STRING ? object.string : NULL;
-}
-
-int find_equal(Reader *r, Object wanted, Objects items, int stride)
-{
-    spend_fuel(r, wanted.node, items.count);
-    for (int i = 0; i < items.count; i += stride) {
-        const Object equal = apply_binary(r, wanted.node, PY_EQ, wanted, items.items[i]);
-        if (equal.kind != OBJECT_BOOL)
-            read_fail(r, wanted.node, "only Python's own numbers and strings can be looked up");
-        if (equal.integer)
-            return i;
-    }
-    return -1;
+    return arena_strdup(r->arena, object.string);
 }
 
 Objects as_list(Reader *r, Object object)
 {
-    if (object.kind != OBJECT_LIST)
+    object = staged(r, object);
+    if (object.kind != OBJECT_TUPLE && object.kind != OBJECT_ITERATOR && object.kind != OBJECT_VIEW)
         fail_expected(r, object, "a list");
-    return object.list;
+    return placed(r, object.kind == OBJECT_TUPLE ? object.items : py_collect(r->py, object),
+                  object.node);
+}
+
+Objects as_pairs(Reader *r, Object object)
+{
+    if ((object = staged(r, object)).kind != OBJECT_DICT || unknown_of(object))
+        fail_expected(r, object, "a dictionary");
+    return placed(r, object.dict->pairs, object.node);
 }
 
 Objects as_list_or_one(Reader *r, Object object)
 {
-    if (object.kind == OBJECT_LIST)
-        return object.list;
+    if ((object = staged(r, object)).kind == OBJECT_TUPLE)
+        return placed(r, object.items, object.node);
     return (Objects){arena_copy(r->scratch, &object, sizeof object), 1, 0};
 }
 
@@ -192,7 +224,7 @@ static Range lanes_range(Reader *r, const Node *node, const Expr *index)
 Region as_region(Reader *r, Object object)
 {
     if (object.kind == OBJECT_REGION)
-        return *object.region;
+        return *(const Region *)object.data;
     if (object.kind == OBJECT_BUFFER || object.kind == OBJECT_SCALAR)
         return region_whole(r->arena, object.buffer);
     if (object.kind != OBJECT_EXPR || object.expr->kind != EXPR_LOAD)
@@ -209,13 +241,13 @@ TypeSpec as_type(Reader *r, Object object)
     static const char *const common[] = {"float32", "float16", "float64", "bfloat16", "int8",
                                          "int16",   "int32",   "int64",   "uint8",    "uint16",
                                          "uint32",  "uint64",  "bool"};
-    if (object.kind == OBJECT_TYPE)
-        return object.type;
+    TypeSpec type = {.dtype = DT_VOID};
+    if ((object = staged(r, object)).kind == OBJECT_TYPE)
+        return memcpy(&type, &object.items, sizeof type), type;
     if (object.kind == OBJECT_EXPR && object.expr->kind == EXPR_VAR && object.is_alias)
         return (TypeSpec){object.expr->dtype, object.expr->pointee, object.expr->pointer_scope};
     if (object.kind != OBJECT_STRING)
         fail_expected(r, object, "a type");
-    TypeSpec type = {.dtype = DT_VOID};
     if (*object.string && !dtype_parse(object.string, &type.dtype) &&
         !dtype_of_constructor(object.string, &type.dtype))
         read_fail_as(r, "unknown-name", object.node, "unknown type '%s'%s", object.string,
@@ -235,9 +267,23 @@ const Expr *new_var(Reader *r, const char *name, TypeSpec type)
                               : expr_var(r->arena, name, type.dtype);
 }
 
+static const Attr *nested_attr(Reader *r, Object object)
+{
+    Attr attr = {.kind = object.kind == OBJECT_DICT ? ATTR_MAP : ATTR_ARRAY};
+    const Objects items = attr.kind == ATTR_ARRAY ? as_list(r, object) : (Objects){0};
+    descend(r, object.node);
+    py_spend(r->py, items.count);
+    if (attr.kind == ATTR_MAP)
+        attr.map = as_attrs(r, object, (Attrs){0});
+    EACH (i, items)
+        PUSH(r->arena, attr.array, as_attr(r, items.items[i]));
+    r->depth--;
+    return attr_new(r->arena, attr);
+}
+
 const Attr *as_attr(Reader *r, Object object)
 {
-    switch (object.kind) {
+    switch ((object = staged(r, object)).kind) {
     case OBJECT_NONE:
         return attr_new(r->arena, (Attr){.kind = ATTR_NONE});
     case OBJECT_BOOL:
@@ -247,19 +293,15 @@ const Attr *as_attr(Reader *r, Object object)
     case OBJECT_FLOAT:
         return attr_new(r->arena, (Attr){ATTR_FLOAT, .real = object.real});
     case OBJECT_STRING:
-        return attr_new(r->arena, (Attr){ATTR_STRING, .string = object.string});
+    case OBJECT_TYPE:
+        return attr_new(r->arena, (Attr){ATTR_STRING, .string = as_string(r, object)});
     case OBJECT_ATTR:
-        return object.attr;
+        return object.data;
     case OBJECT_BUFFER:
         return attr_new(r->arena, (Attr){ATTR_BUFFER, .string = object.buffer->name});
     case OBJECT_DICT:
-        return attr_new(r->arena, (Attr){ATTR_MAP, .map = as_attrs(r, object, (Attrs){0})});
-    case OBJECT_LIST: {
-        AttrArray array = {0};
-        EACH (i, object.list)
-            PUSH(r->arena, array, as_attr(r, object.list.items[i]));
-        return attr_new(r->arena, (Attr){ATTR_ARRAY, .array = array});
-    }
+    case OBJECT_TUPLE:
+        return nested_attr(r, object);
     default:
         return attr_new(r->arena, (Attr){ATTR_EXPR, .expr = as_expr(r, object)});
     }
@@ -286,14 +328,13 @@ Attrs as_attrs(Reader *r, Object object, Attrs earlier)
 {
     if (object.kind == OBJECT_NONE)
         return earlier;
-    if (object.kind != OBJECT_DICT)
-        fail_expected(r, object, "a dictionary");
-    for (int i = 0; i < object.list.count; i += 2) {
-        const char *key = as_string(r, object.list.items[i]);
+    const Objects pairs = as_pairs(r, object);
+    for (int i = 0; i < pairs.count; i += 2) {
+        const char *key = as_string(r, pairs.items[i]);
         if (r->is_classic && starts_with(key, "tir."))
             key = arena_printf(r->arena, "tirx.%s", key + strlen("tir."));
-        const Attr *value = as_attr(r, object.list.items[i + 1]);
-        spend_fuel(r, object.node, earlier.count / 16);
+        const Attr *value = as_attr(r, pairs.items[i + 1]);
+        py_spend(r->py, earlier.count);
         earlier = with_entry(r, earlier, (AttrEntry){key, value});
     }
     return earlier;
@@ -305,4 +346,35 @@ Object exprs_object(Reader *r, const Node *node, Exprs list)
     EACH (i, list)
         PUSH(r->scratch, objects, expr_object(node, list.items[i]));
     return list_object(node, objects);
+}
+
+bool dtype_of_constructor(const char *name, DType *dtype)
+{
+    static const struct {
+        const char *name, *meaning;
+    } other_names[] = {
+        {"f16", "float16"},
+        {"f32", "float32"},
+        {"f64", "float64"},
+        {"bf16", "bfloat16"},
+        {"i8", "int8"},
+        {"i16", "int16"},
+        {"i32", "int32"},
+        {"i64", "int64"},
+        {"u8", "uint8"},
+        {"u16", "uint16"},
+        {"u32", "uint32"},
+        {"u64", "uint64"},
+        {"boolean", "bool"},
+        {"e4m3_float8", "float8_e4m3fn"},
+        {"e5m2_float8", "float8_e5m2"},
+    };
+    if (name[0] != 'i' && name[0] != 'f' && name[0] != 'u' && name[0] != 'b' && name[0] != 'e')
+        return false;
+    if (dtype_parse(name, dtype))
+        return true;
+    for (int i = 0; i < COUNT_OF(other_names); i++)
+        if (name[1] == other_names[i].name[1] && same_text(name, other_names[i].name))
+            return dtype_parse(other_names[i].meaning, dtype);
+    return false;
 }

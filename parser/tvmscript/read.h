@@ -10,9 +10,7 @@
 typedef struct {
     Exprs vars; /* known by their own names, like `buffers` */
     Buffers buffers;
-    /* Asked about any other name, if set; NULL means that it is undefined. */
-    const Expr *(*lookup)(void *context, const char *name);
-    void *context;
+
 } Names;
 
 /* lambda params: (results) */
@@ -29,11 +27,6 @@ typedef struct {
 } LambdaParams;
 
 /* Plain literals that meet no typed neighbour are int32 or float32. */
-const Expr *read_expr_node(Arena *arena, const Source *source, const Node *node, const Names *names,
-                           Diags *diags);
-bool read_lambda_node(Arena *arena, const Source *source, const Node *node, LambdaParams params,
-                      const Names *names, Diags *diags, Lambda *lambda);
-
 const Expr *read_expr(Arena *arena, const char *text, const Names *names, Diags *diags);
 bool read_lambda(Arena *arena, const char *text, LambdaParams params, const Names *names,
                  Diags *diags, Lambda *lambda);

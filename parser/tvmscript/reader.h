@@ -1,78 +1,28 @@
-/* From syntax to IR. TVMScript is Python that builds IR as it runs, so we run it: expressions
- * evaluate to objects, and the calls that TVM's builder offers add to the function in hand. The
- * first error jumps out. The syntax tree lives in a scratch arena, so texts are copied on their way
- * into the IR. */
+/* From syntax to IR. TVMScript is Python that builds IR as it runs. The evaluator runs its
+ * expressions, with TVM's objects as foreign types; its statements are lowered here, and the calls
+ * that TVM's builder offers add to the function in hand. The syntax tree may live in a scratch
+ * arena, so texts are copied on their way into the IR. */
 #ifndef PARSER_TVMSCRIPT_READER_H
 #define PARSER_TVMSCRIPT_READER_H
 
-#include "ir/base/map.h"
 #include "ir/fold.h"
 #include "parser/parse.h"
-#include "parser/tvmscript/file_scope.h"
-#include "parser/tvmscript/read.h"
+#include "parser/tvmscript/host.h"
 
 enum {
     MAX_STATEMENT_DEPTH = 2000, /* loops, blocks and other scopes, macros' too */
     MAX_LANES = 32767,
-    /* Macros, comprehensions and T.meta_var may multiply a text's operations by no more. */
+    /* Macros, helpers and shared expressions may add no more nodes to those of a text. */
     MAX_EXPANSION = 1 << 22,
 };
 
-typedef struct Object Object;
-typedef LIST_OF(Object) Objects;
 typedef struct Frame Frame;
-
-typedef enum {
-    OBJECT_NONE,
-    OBJECT_BOOL, /* Python's own values, which have no type yet */
-    OBJECT_INT,
-    OBJECT_FLOAT,
-    OBJECT_STRING,
-    OBJECT_LIST, /* or a tuple */
-    OBJECT_DICT, /* `list` holds keys and values in turn */
-    OBJECT_EXPR,
-    OBJECT_SCALAR, /* a variable that can be assigned to: `buffer` */
-    OBJECT_BUFFER,
-    OBJECT_REGION,
-    OBJECT_TYPE,
-    OBJECT_ATTR,   /* a target, or text that we only print again */
-    OBJECT_FRAME,  /* awaits a body: a loop, a block, T.attr */
-    OBJECT_LAMBDA, /* `macro`, whose `def` is the lambda and also the `node` */
-    OBJECT_MACRO,
-    OBJECT_MODULE,
-} ObjectKind;
 
 /* T.int32, T.handle("float32", "global"), T.let[...] */
 typedef struct {
     DType dtype, pointee;
     const char *pointer_scope;
 } TypeSpec;
-
-typedef struct {
-    const Node *def;
-    int scope_size; /* how many bindings its body can see */
-    const struct Expansion *expansion;
-    bool is_python; /* not TVMScript: its assignments give names, and store nothing */
-} Macro;
-
-struct Object {
-    ObjectKind kind;
-    bool is_alias;    /* `x = object` names it, where a computed value would be stored in x */
-    const Node *node; /* for messages */
-    union {
-        int64_t integer;
-        double real;
-        const char *string;
-        Objects list;
-        const Expr *expr;
-        const Buffer *buffer;
-        const Region *region;
-        TypeSpec type;
-        const Attr *attr;
-        const Frame *frame;
-        const Macro *macro;
-    };
-};
 
 /* A statement that lacks its body, in another such if `inner` is set: T.grid opens several. */
 struct Frame {
@@ -99,42 +49,31 @@ typedef struct {
     const Comments *comments;
 } OpenFrame;
 
-typedef struct Binding {
-    Object value;
-    struct Binding *hidden, **slot;
-    const struct Expansion *expansion;
-    int index;
-    int64_t cost; /* of evaluating it again, as printing will */
-} Binding;
-
-/* A macro that is running: it sees its own names, and those of the place where it was defined. */
-typedef struct Expansion {
-    const Macro *macro;
-} Expansion;
-
-typedef struct {
+struct Reader {
+    TvmHost *host;
+    Py *py;
     Arena *arena, *scratch;
-    const Source *source;
-    Diags *diags;
-    jmp_buf on_error;
-    const Module *module; /* NULL for a lone expression */
+    const Source *source; /* of the function */
+    const Module *module; /* whose TypeVars and classes it sees, if that was not run; or NULL */
     const Names *names;   /* or NULL */
     const char *alias;    /* of the namespace T, from the decorator */
+    Dialect dialect;
     bool is_classic, in_class;
-    const Node *quote; /* the string whose text is being evaluated: errors point at it */
-    int64_t fuel;
+    bool is_dumped; /* it stands in a class, and is to be printed as it is written */
+    bool in_quotes; /* a string is being evaluated */
+    int64_t room;   /* the nodes that it may still gain */
+    int expansions; /* the macros that are running */
 
-    Map slots; /* from a name to the address of its latest Binding */
-    LIST_OF(Binding *) bindings;
-    const Expansion *expansion;
-    Map globals;       /* the module's names that were used, as Bindings */
-    int globals_open;  /* how many of those are being evaluated */
-    Map callee_types;  /* from a function's name to its DType */
-    Map thread_tags;   /* from the variables of T.env_thread */
-    Map free_buffers;  /* those that T.Buffer made in the body, and nothing has declared yet */
-    const Node *def;   /* of the function */
-    bool in_signature; /* sizes come into being as they are named */
-    Exprs sizes;       /* those that did */
+    PyScope *outer;         /* around its own names: the sizes, and the way to Python's names */
+    Span borrowed;          /* the first use of a name of the file's Python */
+    const char *class_name; /* of its module, or NULL */
+    const PyClass *class;   /* under @I.ir_module, if that was run; or NULL */
+    Map callee_types;       /* from the name of a PrimFunc to a DType */
+    Map thread_tags;        /* from the variables of T.env_thread */
+    Map free_buffers;       /* those that T.Buffer made in the body, and nothing has declared yet */
+    const Node *def;        /* of the function; NULL outside one */
+    bool in_signature;      /* sizes come into being as they are named */
+    Exprs sizes;            /* those that did */
 
     Func func;
     OpenBlock root, *block;
@@ -149,30 +88,68 @@ typedef struct {
     Strings pending_comments; /* await a statement */
     uint32_t statement_offset;
     bool wrote_header; /* the statement in hand went to the header of a block or the function */
-} Reader;
+};
+
+static inline Reader *reader_of(const Py *py)
+{
+    return py->cx.host;
+}
 
 /* read.c */
-void reader_init(Reader *r, Arena *arena, Arena *scratch, Span text, Diags *diags);
+Reader reader_new(TvmHost *host, size_t text_length);
 _Noreturn void read_fail(Reader *r, const Node *node, const char *format, ...) PRINTF_LIKE(3, 4);
 _Noreturn void read_fail_as(Reader *r, const char *code, const Node *node, const char *format, ...)
     PRINTF_LIKE(4, 5);
-const Node *reader_parse(Reader *r, Span text); /* statements */
-void spend_fuel(Reader *r, const Node *node, int64_t amount);
-void check_depth(Reader *r, const Node *node, const Expr *e);
+_Noreturn void fail_too_large(Reader *r, const Node *node, const Expr *e);
+static inline Object within_limits(Reader *r, Object value)
+{
+    if (value.kind == OBJECT_EXPR &&
+        (value.expr->depth > MAX_SYNTAX_DEPTH || value.expr->size > r->room))
+        fail_too_large(r, value.node, value.expr);
+    return value;
+}
 void descend(Reader *r, const Node *node); /* undone by r->depth-- */
+Diag reader_diag(Py *py);                  /* for the stop that ended a kernel */
+Object eval_quoted(Reader *r, Object string);
+static inline Object eval(Reader *r, const Node *node)
+{
+    return py_eval(r->py, node);
+}
+static inline Object eval_for(Reader *r, const Node *node, const Node *target) /* to be named so */
+{
+    return py_eval_for(r->py, node, target);
+}
+
+/* func.c */
+typedef struct {
+    bool is_private, is_s_tir;
+} FuncFlags;
+/* T.prim_func with its flags; in a module, also with the function that waits for the rest. */
+typedef struct {
+    FuncFlags flags;
+    const PyFunction *function;
+} Decorator;
+FuncFlags read_flags(Reader *r, Objects keywords);
+/* Without `flags`, they are read from the decorator. */
+const Func *lower_func(Reader *r, const Node *def, PyScope *closure, const FuncFlags *flags);
 
 /* scope.c */
-int scope_mark(const Reader *r);
-void scope_restore(Reader *r, int mark);
-Binding *scope_bind(Reader *r, const char *name, Object value);
-const Binding *scope_find(const Reader *r, const char *name); /* the function's own names only */
+void scope_begin(Reader *r, PyScope *closure); /* the function's first */
+PyScope *scope_nest(Reader *r);                /* returns the one to restore */
+static inline void scope_restore(Reader *r, PyScope *scope)
+{
+    r->py->cx.scope = scope;
+}
+void scope_bind(Reader *r, const char *name, Object value);
+const Object *scope_find(const Reader *r, const char *name); /* the function's own names only */
+const Expr *scope_find_size(const Reader *r,
+                            const char *name); /* that the signature made; or NULL */
 void scope_bind_target(Reader *r, const Node *target, Object value);
 bool scope_is_only_type_var(Reader *r, const char *name); /* that the function does not declare */
-bool scope_has_global(const Reader *r, const char *name);
-bool scope_has_function(const Reader *r, const char *name); /* a `def` of the file */
-Object scope_lookup(Reader *r, const Node *name);
 const Expr *scope_size_var(Reader *r, const char *name, DType fallback);
-DType scope_callee_type(Reader *r, const Node *callee);
+DType scope_callee_type(Reader *r, const char *name);
+/* The `x` of `T.x`, however T is spelt; NULL for any other node. */
+const char *namespace_member(Reader *r, const Node *node);
 /* The name for what is being assigned to `target`, or for one of the `count` items of that. */
 const char *target_name(Reader *r, const Node *target, const char *fallback);
 const char *target_item_name(Reader *r, const Node *target, int index, int count,
@@ -189,13 +166,18 @@ static inline Object alias_object(const Node *node, const Expr *e)
 {
     return (Object){OBJECT_EXPR, true, node, .expr = e};
 }
-static inline Object list_object(const Node *node, Objects list)
+static inline Object list_object(const Node *node, Objects items)
 {
-    return (Object){OBJECT_LIST, .node = node, .list = list};
+    return (Object){OBJECT_TUPLE, .node = node, .items = items};
 }
-static inline bool is_python_number(Object object)
+Object type_object(const Node *node, TypeSpec type);
+Object unwrapped(Reader *r, Object object);
+/* What stands for a number, a string or a sequence, as that. */
+static inline Object staged(Reader *r, Object object)
 {
-    return object.kind >= OBJECT_BOOL && object.kind <= OBJECT_FLOAT;
+    const bool is_direct =
+        object.kind <= OBJECT_TUPLE || (is_foreign(object) && object.kind < OBJECT_TYPE_VAR);
+    return is_direct ? object : unwrapped(r, object);
 }
 static inline bool is_numeric(DType dtype)
 {
@@ -209,10 +191,8 @@ const Expr *as_condition(Reader *r, Object object);          /* a boolean, or a 
 const Expr *as_typed(Reader *r, Object object, DType dtype); /* converted */
 int64_t as_int(Reader *r, Object object);
 const char *as_string(Reader *r, Object object);
-const char *text_of(Reader *r, Object object); /* of a string or a type; else NULL */
-/* The position of the first of every `stride` items that equals `wanted` in Python; or -1. */
-int find_equal(Reader *r, Object wanted, Objects items, int stride);
 Objects as_list(Reader *r, Object object);
+Objects as_pairs(Reader *r, Object dictionary); /* a key, its value, the next key, ... */
 Objects as_list_or_one(Reader *r, Object object);
 const Buffer *as_buffer(Reader *r, Object object);
 Region as_region(Reader *r, Object object);
@@ -223,19 +203,7 @@ Attrs as_attrs(Reader *r, Object object, Attrs earlier);
 Object exprs_object(Reader *r, const Node *node, Exprs list);
 const Expr *new_var(Reader *r, const char *name, TypeSpec type);
 
-/* eval.c */
-Object eval(Reader *r, const Node *node);
-Object eval_for(Reader *r, const Node *node, const Node *target); /* to be named `target` */
-Objects eval_items(Reader *r, Nodes items, Objects list);         /* appends all but keywords */
-Object eval_lambda(Reader *r, const Node *lambda, Exprs params);
-Object eval_quoted(Reader *r, Object string);
-/* The path of `node` under the namespace T, such as "axis.remap"; NULL if it is not under it. */
-const char *namespace_path(Reader *r, const Node *node);
 bool dtype_of_constructor(const char *name, DType *dtype);
-bool is_math(const Reader *r, const Node *attribute);
-
-/* python.c */
-Object eval_math(Reader *r, const Node *name, const Node *call);
 
 /* operators.c */
 Object apply_binary(Reader *r, const Node *node, PyOp op, Object a, Object b);
@@ -251,7 +219,7 @@ const Expr *as_lanes(Reader *r, Object object);
 
 /* access.c */
 Object eval_access(Reader *r, const Node *node, const Buffer *buffer);
-Object eval_member(Reader *r, const Node *node, Object owner);
+Object member_of(Reader *r, Object owner, const char *name);
 Exprs as_indices(Reader *r, Object object, const Buffer *buffer);
 const Expr *load_region(Reader *r, const Node *node, Region region);
 const Expr *load_scalar(Reader *r, const Buffer *scalar);
@@ -259,7 +227,12 @@ const Expr *buffer_offset(Reader *r, const Buffer *buffer);
 const Expr *extent_between(Reader *r, const Expr *start, const Expr *stop);
 
 /* call.c */
-Object eval_call(Reader *r, const Node *node, const Node *target);
+bool namespace_has(const char *path);
+Object call_in_namespace(Reader *r, const char *path, const Args *args);
+Object call_type(Reader *r, Object type, const Args *args);
+bool find_method(Reader *r, Object owner, const char *name, Object *method);
+Object call_method(Reader *r, Object method, const Args *args);
+Object call_member(Reader *r, const char *name, const Args *args); /* a PrimFunc of the module */
 Object eval_loop_range(Reader *r, const Node *node, const Node *target);
 
 /* body.c */
@@ -273,8 +246,23 @@ void lower_statements(Reader *r, const Node *suite);
 const Stmt *lower_body(Reader *r, const Node *suite);
 
 /* macro.c */
-Object expand_macro(Reader *r, const Node *call, const Macro *macro);
-Object define_macro(Reader *r, const Node *def); /* or a lambda */
+Object define_macro(Reader *r, const char *decorator, const Args *args);
+Object expand_macro(Reader *r, Object macro, const Args *args);
+
+/* arithmetic.c */
+Object absolute_value(Reader *r, Object x);
+
+/* host.c: T, tvm and the like, which a dump imports only in comments; and the built-in names. */
+bool tvm_find_usual(Py *py, const char *name, Object *value);
+
+/* types.c, prim_func.c, ir_module.c */
+extern const ForeignType *const tvmscript_types[MAX_FOREIGN_KINDS];
+extern const ForeignType kernel_type, ir_module_type, decorator_type;
+Object decorate_kernel(Reader *r, const Args *args);
+Object define_kernel(Reader *r, const PyFunction *function, FuncFlags flags, const PyClass *class);
+Object decorate_module(Py *py, const Call *call);
+
+Object call_structural_equal(Py *py, const Call *call);
 
 /* assign.c */
 void lower_assign(Reader *r, const Node *node);

@@ -1,54 +1,30 @@
-/* What names mean: the function's own first, then the caller's Names or the file's. */
-#include "ir/base/text.h"
+/* What names mean in a kernel. Each body has a scope of its own; around them all stands one that
+ * holds the sizes, and leads on to the Python around the kernel. */
 #include "parser/tvmscript/reader.h"
 
-enum { UNDER_WAY = -1 }; /* the cost of a global while it is evaluated */
-
-int scope_mark(const Reader *r)
+PyScope *scope_nest(Reader *r)
 {
-    return r->bindings.count;
+    PyScope *outer = r->py->cx.scope;
+    r->py->cx.scope = py_scope_new(r->py, NAMES_OF_MODULE, outer);
+    return outer;
 }
 
-void scope_restore(Reader *r, int mark)
+void scope_bind(Reader *r, const char *name, Object value)
 {
-    for (int i = r->bindings.count - 1; i >= mark; i--)
-        *r->bindings.items[i]->slot = r->bindings.items[i]->hidden;
-    TRUNCATE(r->bindings, mark);
+    py_scope_set(r->py, r->py->cx.scope, name, value);
 }
 
-Binding *scope_bind(Reader *r, const char *name, Object value)
+const Object *scope_find(const Reader *r, const char *name)
 {
-    Binding **slot = map_get_text(&r->slots, name);
-    if (!slot) {
-        slot = NEW(r->scratch, Binding *);
-        map_put_text(r->scratch, &r->slots, name, slot);
+    for (const PyScope *s = r->py->cx.scope; s && s->is_staged && !s->resolve; s = s->parent) {
+        const Variable *variable = s->variables.count ? py_scope_find(s, name) : NULL;
+        if (variable)
+            return &variable->value;
     }
-    Binding *binding = arena_alloc_raw(r->scratch, sizeof *binding);
-    value.is_alias = false;
-    *binding = (Binding){value, *slot, slot, r->expansion, r->bindings.count, 0};
-    PUSH(r->scratch, r->bindings, binding);
-    return *slot = binding;
+    return NULL;
 }
 
-static bool is_visible(const Reader *r, const Binding *binding)
-{
-    const Expansion *expansion = r->expansion;
-    int limit = r->bindings.count;
-    for (; expansion && expansion != binding->expansion; expansion = expansion->macro->expansion)
-        limit = expansion->macro->scope_size;
-    return expansion == binding->expansion && binding->index < limit;
-}
-
-const Binding *scope_find(const Reader *r, const char *name)
-{
-    Binding *const *slot = map_get_text(&r->slots, name);
-    const Binding *binding = slot ? *slot : NULL;
-    while (binding && !is_visible(r, binding))
-        binding = binding->hidden;
-    return binding;
-}
-
-static bool is_sequence(const Node *target)
+static bool is_pattern(const Node *target)
 {
     return target->kind == NODE_TUPLE || target->kind == NODE_LIST;
 }
@@ -76,7 +52,7 @@ void scope_bind_target(Reader *r, const Node *target, Object value)
         scope_bind(r, target->text, value);
         return;
     }
-    if (!is_sequence(target))
+    if (!is_pattern(target))
         read_fail(r, target, "expected a name");
     const Objects values = target_values(r, target, value);
     EACH (i, values)
@@ -85,7 +61,7 @@ void scope_bind_target(Reader *r, const Node *target, Object value)
 
 const char *target_name(Reader *r, const Node *target, const char *fallback)
 {
-    if (target && is_sequence(target))
+    if (target && is_pattern(target))
         return target_item_name(r, target, 0, 1, fallback);
     const bool is_name = target && (target->kind == NODE_NAME || target->kind == NODE_PARAM);
     return is_name ? arena_strdup(r->arena, target->text) : fallback;
@@ -94,7 +70,7 @@ const char *target_name(Reader *r, const Node *target, const char *fallback)
 const char *target_item_name(Reader *r, const Node *target, int index, int count,
                              const char *fallback)
 {
-    if (!target || !is_sequence(target)) {
+    if (!target || !is_pattern(target)) {
         const char *name = target_name(r, target, fallback);
         return count == 1 || name == fallback ? name : arena_printf(r->arena, "%s_%d", name, index);
     }
@@ -108,7 +84,7 @@ const char *target_item_name(Reader *r, const Node *target, int index, int count
 
 static bool constructor_dtype(Reader *r, const Node *node, DType *dtype)
 {
-    const char *path = node ? namespace_path(r, node) : NULL;
+    const char *path = node ? namespace_member(r, node) : NULL;
     return path && dtype_of_constructor(path, dtype);
 }
 
@@ -143,209 +119,178 @@ static bool declared_later(Reader *r, const char *name, DType *dtype)
     return false;
 }
 
-/* The last one above the function, as Python would have it; else the first one below. */
-static const Definition *find_definition(const Reader *r, const char *name)
+/* A name of the Python around the kernel; in a dump, which is not run, a TypeVar or a class. */
+static bool find_outside(Reader *r, const char *name, Object *value)
 {
-    const Definition *found = r->module ? map_get_text(&r->module->globals, name) : NULL;
-    while (found && found->earlier && found->item->span.offset > r->def->offset)
-        found = found->earlier;
-    return found;
+    if (r->outer && r->outer->parent && py_find(r->py, r->outer->parent, name, value))
+        return true;
+    const ModuleItem *item = r->module ? map_get_text(&r->module->globals, name) : NULL;
+    *value = item && item->kind == ITEM_TYPE_VAR ? (Object){OBJECT_TYPE_VAR, .string = name}
+                                                 : (Object){.kind = OBJECT_OWN_MODULE};
+    return item || (r->in_class && same_text(name, "Module"));
 }
 
-static const ModuleItem *find_global(const Reader *r, const char *name)
+static bool is_type_var(Reader *r, const char *name)
 {
-    const Definition *definition = find_definition(r, name);
-    return definition ? definition->item : NULL;
-}
-
-bool scope_has_function(const Reader *r, const char *name)
-{
-    const ModuleItem *item = find_global(r, name);
-    return item && item->kind == ITEM_VERBATIM && item_is_definition(item);
-}
-
-bool scope_has_global(const Reader *r, const char *name)
-{
-    return find_global(r, name);
+    Object value;
+    return find_outside(r, name, &value) && value.kind == OBJECT_TYPE_VAR;
 }
 
 bool scope_is_only_type_var(Reader *r, const char *name)
 {
-    const ModuleItem *item = find_global(r, name);
     DType dtype;
-    return item && item->kind == ITEM_TYPE_VAR && !declared_later(r, name, &dtype);
+    return is_type_var(r, name) && !declared_later(r, name, &dtype);
 }
 
-static Binding *remember_global(Reader *r, const char *name, Object value)
+const Expr *scope_find_size(const Reader *r, const char *name)
 {
-    Binding *binding = NEW(r->scratch, Binding);
-    binding->value = value;
-    map_put_text(r->scratch, &r->globals, name, binding);
-    return binding;
+    const Variable *size = py_scope_find(r->outer, name);
+    return size && size->value.kind == OBJECT_EXPR && exprs_find(r->sizes, size->value.expr) >= 0
+               ? size->value.expr
+               : NULL;
 }
 
 /* The one variable that a size's name stands for throughout the function. */
 const Expr *scope_size_var(Reader *r, const char *name, DType fallback)
 {
-    const Binding *known = scope_find(r, name);
-    if (known || (known = map_get_text(&r->globals, name)))
-        return known->value.kind == OBJECT_EXPR ? known->value.expr : NULL;
-    const ModuleItem *global = find_global(r, name);
-    DType dtype = global && global->kind == ITEM_TYPE_VAR ? DT_INT64 : fallback;
+    if (!r->outer)
+        read_fail(r, NULL, "the TypeVar %s means a size only within a kernel", name);
+    const Variable *known = py_scope_find(r->outer, name);
+    if (known && known->value.kind == OBJECT_EXPR)
+        return known->value.expr;
+    DType dtype = is_type_var(r, name) ? DT_INT64 : fallback;
     if (r->in_signature)
         declared_later(r, name, &dtype);
     const Expr *var = expr_var(r->arena, arena_strdup(r->arena, name), dtype);
-    remember_global(r, var->name, expr_object(NULL, var));
+    py_scope_set(r->py, r->outer, var->name, expr_value(var));
     if (r->in_signature)
         PUSH(r->scratch, r->sizes, var);
     return var;
 }
 
-static Object assigned_value(Reader *r, const Node *use, const Node *s)
-{
-    if (s->kind != NODE_ASSIGN || !s->b)
-        read_fail(r, s, "a PrimFunc cannot use '%s', which this statement changes", use->text);
-    const int mark = scope_mark(r);
-    const Object whole = eval_for(r, s->b, s->a);
-    scope_bind_target(r, s->a, whole);
-    EACH (i, s->items)
-        scope_bind_target(r, s->items.items[i], whole);
-    const Binding *binding = scope_find(r, use->text);
-    if (!binding)
-        read_fail(r, use, "'%s' is not defined", use->text);
-    scope_restore(r, mark);
-    return binding->value;
-}
-
-/* A constant or a macro of the file, evaluated where none of the function's names are visible. */
-static const Binding *evaluate_global(Reader *r, const Node *use, const ModuleItem *item)
-{
-    static const Macro nowhere = {0};
-    static const Expansion isolated = {&nowhere};
-    Binding *binding = remember_global(r, use->text, (Object){.kind = OBJECT_NONE});
-    const Expansion *outer = r->expansion;
-    const Node *quote = r->quote, *s = reader_parse(r, item->span)->items.items[0];
-    const int64_t fuel = r->fuel;
-    descend(r, use);
-    binding->cost = UNDER_WAY;
-    r->expansion = arena_copy(r->scratch, &isolated, sizeof isolated);
-    r->quote = NULL;
-    r->globals_open++;
-    binding->value = s->kind == NODE_DEF ? define_macro(r, s) : assigned_value(r, use, s);
-    binding->cost = fuel - r->fuel;
-    r->globals_open--;
-    r->quote = quote;
-    r->expansion = outer;
-    r->depth--;
-    return binding;
-}
-
-/* Each of the file's names has one value for us, that which the function sees. */
-static void check_same_value(Reader *r, const Node *name)
-{
-    const Definition *definition = find_definition(r, name->text);
-    if (definition && definition->earlier && definition->item->kind == ITEM_VERBATIM &&
-        name->offset < definition->item->span.offset + definition->item->span.length)
-        read_fail(r, name, "'%s' is assigned again after this use; give each value its own name",
-                  name->text);
-}
-
-static bool lookup_in_module(Reader *r, const Node *node, Object *value)
-{
-    const ModuleItem *item = find_global(r, node->text);
-    DType dtype;
-    if (item && item->kind == ITEM_VERBATIM && !same_text(node->text, "metadata"))
-        *value = evaluate_global(r, node, item)->value;
-    else if (item ? item->kind == ITEM_CLASS : r->in_class && same_text(node->text, "Module"))
-        *value = (Object){.kind = OBJECT_MODULE};
-    else if ((item && item->kind == ITEM_TYPE_VAR) ||
-             (r->in_signature && (r->quote || declared_later(r, node->text, &dtype))))
-        *value = expr_object(node, scope_size_var(r, node->text, DT_INT32));
-    else
-        return false;
-    return true;
-}
-
-static bool lookup_in_names(const Names *names, const Node *node, Object *value)
+static bool find_in_names(const Names *names, const char *name, Object *value)
 {
     for (int i = names->vars.count - 1; i >= 0; i--)
-        if (same_text(names->vars.items[i]->name, node->text)) {
-            *value = expr_object(node, names->vars.items[i]);
-            return true;
-        }
+        if (same_text(names->vars.items[i]->name, name))
+            return *value = expr_value(names->vars.items[i]), true;
     EACH (i, names->buffers)
-        if (same_text(names->buffers.items[i]->name, node->text)) {
-            *value = (Object){OBJECT_BUFFER, .buffer = names->buffers.items[i]};
-            return true;
-        }
-    *value = expr_object(node, names->lookup ? names->lookup(names->context, node->text) : NULL);
-    return value->expr;
+        if (same_text(names->buffers.items[i]->name, name))
+            return *value = (Object){OBJECT_BUFFER, .buffer = names->buffers.items[i]}, true;
+    return false;
 }
 
-static _Noreturn void fail_undefined(Reader *r, const Node *node)
+static _Noreturn void fail_undefined(Reader *r, const Node *name)
 {
     Strings known = {0};
-    for (int i = r->bindings.count - 1; i >= 0; i--) {
-        const Object value = r->bindings.items[i]->value;
-        if (value.kind == OBJECT_BUFFER || value.kind == OBJECT_SCALAR)
-            PUSH(r->scratch, known, value.buffer->name);
-        else if (value.kind == OBJECT_EXPR && value.expr->kind == EXPR_VAR)
-            PUSH(r->scratch, known, value.expr->name);
-    }
-    if (r->names) {
-        EACH (i, r->names->vars)
-            PUSH(r->scratch, known, r->names->vars.items[i]->name);
-        EACH (i, r->names->buffers)
-            PUSH(r->scratch, known, r->names->buffers.items[i]->name);
-    }
-    if (map_get_text(&r->slots, node->text))
-        read_fail_as(r, "undefined-name", node, "'%s' is used outside the scope that defines it",
-                     node->text);
-    read_fail_as(r, "undefined-name", node, "'%s' is not defined%s", node->text,
-                 text_suggestion(r->scratch, node->text, known));
+    for (int i = 0; r->names && i < r->names->vars.count; i++)
+        PUSH(r->scratch, known, r->names->vars.items[i]->name);
+    for (int i = 0; r->names && i < r->names->buffers.count; i++)
+        PUSH(r->scratch, known, r->names->buffers.items[i]->name);
+    if (r->def && strings_find(py_assigned_names(r->py, r->def->c), name->text) >= 0)
+        read_fail_as(r, "undefined-name", name, "'%s' is used outside the scope that defines it",
+                     name->text);
+    if (name->end < r->py->cx.source->length && r->py->cx.source->text[name->end] == '(' &&
+        namespace_has(name->text))
+        read_fail_as(r, "undefined-name", name, "'%s' is not defined; did you mean 'T.%s'?",
+                     name->text, name->text);
+    py_raise_undefined(r->py, name, known);
 }
 
-Object scope_lookup(Reader *r, const Node *name)
+static bool is_python(Object value)
 {
+    return value.kind != OBJECT_NAMESPACE && value.kind != OBJECT_OWN_MODULE &&
+           !(value.kind == OBJECT_UNKNOWN && value.unknown->path);
+}
+
+static Object resolve(Py *py, PyScope *scope, const Node *node)
+{
+    Reader *r = reader_of(py);
+    const char *name = node->text;
     Object value;
-    const Binding *binding = scope_find(r, name->text);
-    if (!binding && r->globals_open)
-        check_same_value(r, name);
-    if (binding || (binding = map_get_text(&r->globals, name->text))) {
-        if (binding->cost == UNDER_WAY)
-            read_fail(r, name, "'%s' is defined in terms of itself", name->text);
-        spend_fuel(r, name, binding->cost);
-        value = binding->value;
-    } else if (!(r->names && lookup_in_names(r->names, name, &value)) &&
-               !lookup_in_module(r, name, &value)) {
-        fail_undefined(r, name);
+    DType dtype;
+    if (scope != r->outer)
+        py_fail(py, "unsupported", "a function that a kernel defined is used outside it");
+    if (r->names && find_in_names(r->names, name, &value))
+        return value;
+    if (same_text(name, "metadata") && !r->in_quotes)
+        return (Object){.kind = OBJECT_METADATA};
+    const bool is_alias = same_text(name, "T") || (r->alias && same_text(name, r->alias));
+    if (r->class_name && same_text(name, r->class_name))
+        return (Object){.kind = OBJECT_OWN_MODULE};
+    if (find_outside(r, name, &value) && !(is_alias && unknown_of(value))) {
+        if (value.kind == OBJECT_TYPE_VAR)
+            return expr_value(scope_size_var(r, name, DT_INT64));
+        if (is_python(value) && !r->borrowed.source)
+            r->borrowed = py_here(py);
+    } else if (is_alias) {
+        value = (Object){OBJECT_NAMESPACE, .string = ""};
+    } else if (r->in_signature && (r->in_quotes || declared_later(r, name, &dtype))) {
+        return expr_value(scope_size_var(r, name, DT_INT32));
+    } else if (!tvm_find_usual(py, name, &value)) {
+        fail_undefined(r, node);
     }
-    if (value.kind != OBJECT_LAMBDA)
-        value.node = name;
+    if (value.kind == OBJECT_NAMESPACE)
+        py_scope_set(py, scope, name, value);
     return value;
 }
 
-DType scope_callee_type(Reader *r, const Node *callee)
+void scope_begin(Reader *r, PyScope *closure)
 {
-    const DType *known = map_get_text(&r->callee_types, callee->text);
+    r->outer = r->py->cx.scope = py_scope_new(r->py, NAMES_OF_MODULE, closure);
+    r->outer->is_staged = true;
+    r->outer->resolve = resolve;
+    scope_nest(r);
+}
+
+const char *namespace_member(Reader *r, const Node *node)
+{
+    static const char *const spellings[] = {
+        "tvm.tirx", "tvm.tir", "tvm.script.tirx", "tvm.script.tir", "tirx", "tir", "T"};
+    if (node->kind != NODE_ATTRIBUTE)
+        return NULL;
+    Object owner;
+    bool is_namespace =
+        node->a->kind == NODE_NAME &&
+        ((r->alias && same_text(node->a->text, r->alias)) ||
+         (find_outside(r, node->a->text, &owner) && owner.kind == OBJECT_NAMESPACE));
+    for (int i = COUNT_OF(spellings) - 1; i >= 0 && !is_namespace; i--)
+        is_namespace = node_is_path(node->a, spellings[i]);
+    return is_namespace ? node->text : NULL;
+}
+
+static const Node *class_def(const PyClass *class, const char *name)
+{
+    const Variable *member = py_scope_find(&class->members, name);
+    return member && member->value.kind == OBJECT_DECORATOR
+               ? ((const Decorator *)member->value.data)->function->def
+               : NULL;
+}
+
+static const Node *callee_def(Reader *r, const char *name)
+{
+    const Node *def = r->class ? class_def(r->class, name) : NULL;
+    const ModuleItem *item =
+        !def && r->module ? module_member(r->scratch, r->module, r->class_name, name) : NULL;
+    return item && item->kind == ITEM_PRIM_FUNC ? py_parse(r->py, item->span)->items.items[0] : def;
+}
+
+DType scope_callee_type(Reader *r, const char *name)
+{
+    const DType *known = map_get_text(&r->callee_types, name);
     if (known)
         return *known;
-    const Definition *member = map_get_text(&r->module->members, callee->text);
-    const ModuleItem *item = member ? member->item : NULL;
-    DType dtype = DT_VOID;
-    if (item && item->kind == ITEM_PRIM_FUNC) {
-        const Node *result = reader_parse(r, item->span)->items.items[0]->b;
-        if (result && result->kind != NODE_NONE)
-            dtype = as_dtype(r, eval(r, result));
-    } else {
+    const Node *callee = r->py->at->kind == NODE_CALL ? r->py->at->a : r->py->at,
+               *def = callee_def(r, name);
+    if (!def) {
         Strings functions = {0};
-        EACH (i, r->module->items)
+        for (int i = 0; r->module && i < r->module->items.count; i++)
             if (r->module->items.items[i].kind == ITEM_PRIM_FUNC)
                 PUSH(r->scratch, functions, r->module->items.items[i].name);
-        read_fail_as(r, "undefined-name", callee, "the module has no PrimFunc '%s'%s", callee->text,
-                     text_suggestion(r->scratch, callee->text, functions));
+        read_fail_as(r, "undefined-name", callee, "the module has no PrimFunc '%s'%s", name,
+                     text_suggestion(r->scratch, name, functions));
     }
-    map_put_text(r->scratch, &r->callee_types, callee->text,
-                 arena_copy(r->scratch, &dtype, sizeof dtype));
+    const DType dtype =
+        def->b && def->b->kind != NODE_NONE ? as_dtype(r, eval(r, def->b)) : DT_VOID;
+    map_put_text(r->scratch, &r->callee_types, name, arena_copy(r->scratch, &dtype, sizeof dtype));
     return dtype;
 }

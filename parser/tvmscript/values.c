@@ -54,9 +54,9 @@ enum { LIMIT_LOWEST, LIMIT_HIGHEST, LIMIT_INFINITY };
 static Object read_limit(Reader *r, const Call *call)
 {
     const DType dtype = as_dtype(r, call->arg[0]);
-    const int limit = call->form->variant;
+    const int limit = call->variant;
     if (dtype.lanes != 1 || !(limit == LIMIT_INFINITY ? dtype_is_float(dtype) : is_numeric(dtype)))
-        read_fail(r, call->node, "%s has no %s", DTYPE_NAME(dtype), call->form->name);
+        read_fail(r, call->node, "%s has no %s", DTYPE_NAME(dtype), call->name);
     return expr_object(call->node, limit == LIMIT_LOWEST ? expr_lowest(r->arena, dtype)
                                    : limit == LIMIT_HIGHEST
                                        ? expr_highest(r->arena, dtype)
@@ -114,12 +114,12 @@ static Object read_shuffle(Reader *r, const Call *call)
 
 static Object read_let(Reader *r, const Call *call)
 {
-    const Object where = call->arg[1];
-    if (where.kind != OBJECT_DICT || where.list.count != 2 ||
-        where.list.items[0].kind != OBJECT_EXPR || where.list.items[0].expr->kind != EXPR_VAR)
-        read_fail(r, where.node, "expected {variable: value}");
-    const Expr *var = where.list.items[0].expr;
-    const Expr *value = as_typed(r, where.list.items[1], var->dtype);
+    const Objects where = as_pairs(r, call->arg[1]);
+    if (where.count != 2 || where.items[0].kind != OBJECT_EXPR ||
+        where.items[0].expr->kind != EXPR_VAR)
+        read_fail(r, call->arg[1].node, "expected {variable: value}");
+    const Expr *var = where.items[0].expr;
+    const Expr *value = as_typed(r, where.items[1], var->dtype);
     return expr_object(call->node, expr_let(r->arena, var, value, as_expr(r, call->arg[0])));
 }
 
@@ -128,18 +128,18 @@ static Object read_comm_reducer(Reader *r, const Call *call)
     const Node *combiner = call->arg[0].node;
     const Objects identities = as_list(r, call->arg[1]);
     const int count = identities.count;
-    if (call->arg[0].kind != OBJECT_LAMBDA || !count || combiner->items.count != 2 * count)
+    if (call->arg[0].kind != OBJECT_FUNCTION || !count ||
+        call->arg[0].function->def->items.count != 2 * count)
         read_fail(r, combiner, "expected a lambda with two parameters for each identity");
-    Exprs args = {0};
-    EACH (i, combiner->items) {
-        const DType dtype = as_number(r, identities.items[i % count])->dtype;
-        const Expr *var = expr_var(r->arena, target_name(r, combiner->items.items[i], ""), dtype);
-        PUSH(r->scratch, args, var);
-    }
-    descend(r, combiner);
-    const Objects results = as_list_or_one(r, eval_lambda(r, combiner, args));
-    r->depth--;
-    if (results.count != count)
+    DType *types = NEW_ARRAY(r->scratch, DType, 2 * count);
+    for (int i = 0; i < 2 * count; i++)
+        types[i] = as_number(r, identities.items[i % count])->dtype;
+    Object result;
+    Exprs args =
+        tvm_trace_function(r->py, r->arena, call->arg[0], (LambdaParams){types, 2 * count}, &result)
+            .params;
+    const Objects results = as_list_or_one(r, result);
+    if (results.count != count || args.count != 2 * count)
         read_fail(r, combiner, "the lambda must give one value for each identity");
     for (int i = 0; i < 2 * count; i++) {
         const Expr *e = as_number(r, i < count ? results.items[i] : identities.items[i - count]);
@@ -164,26 +164,36 @@ static Object read_handle(Reader *r, const Call *call)
     return alias_object(call->node, new_var(r, target_name(r, call->target, "v"), type));
 }
 
-/* T.var(dtype, name) has the variant 0, and T.Var(name, dtype) the variant 1. */
+/* T.var(dtype, name) has the variant 0, and T.Var(name, dtype) the variant 1. A kernel names a
+ * variable by its assignment. */
 static Object read_var(Reader *r, const Call *call)
 {
-    const TypeSpec type = as_type(r, call->arg[call->form->variant]);
-    return alias_object(call->node, new_var(r, target_name(r, call->target, "v"), type));
+    const Object name = call->arg[!call->variant], dtype = call->arg[call->variant];
+    const char *own = is_given(name) ? as_string(r, name) : "v";
+    return alias_object(
+        call->node, new_var(r, r->def || !is_given(name) ? target_name(r, call->target, own) : own,
+                            is_given(dtype) ? as_type(r, dtype) : (TypeSpec){.dtype = DT_INT32}));
 }
 
 static Object read_meta_var(Reader *r, const Call *call)
 {
+    (void)r;
     Object value = call->arg[0];
-    if (value.kind == OBJECT_EXPR)
-        check_depth(r, call->node, value.expr);
+
     value.is_alias = true;
     return value;
+}
+
+static Object read_convert(Reader *r, const Call *call)
+{
+    return is_python_number(call->arg[0]) ? expr_object(call->node, as_expr(r, call->arg[0]))
+                                          : call->arg[0];
 }
 
 static const Attr *as_target(Reader *r, Object config, Object host)
 {
     if (config.kind == OBJECT_ATTR && !is_given(host))
-        return config.attr;
+        return config.data;
     Attrs map = {0};
     if (config.kind == OBJECT_STRING)
         PUSH(r->arena, map, (AttrEntry){"kind", as_attr(r, config)});
@@ -202,16 +212,16 @@ static const Attr *as_target(Reader *r, Object config, Object host)
 static Object read_target(Reader *r, const Call *call)
 {
     return (Object){OBJECT_ATTR, .node = call->node,
-                    .attr = as_target(r, call->arg[0], call->arg[1])};
+                    .data = as_target(r, call->arg[0], call->arg[1])};
 }
 
 static Object read_verbatim(Reader *r, const Call *call)
 {
-    if (r->quote)
+    if (r->py->cx.caller.source)
         read_fail(r, call->node, "this is not a size");
-    const char *text = span_copy(r->arena, node_span(r->source, call->node));
+    const char *text = span_copy(r->arena, node_span(r->py->cx.source, call->node));
     return (Object){OBJECT_ATTR, .node = call->node,
-                    .attr = attr_new(r->arena, (Attr){ATTR_VERBATIM, .string = text})};
+                    .data = attr_new(r->arena, (Attr){ATTR_VERBATIM, .string = text})};
 }
 
 static Object read_range(Reader *r, const Call *call)
@@ -309,9 +319,10 @@ const Form value_forms[] = {
     {"ptr", read_handle, "dtype | storage_scope", 0},
     {"buffer_var", read_handle, "dtype | storage_scope", 0},
     {"var", read_var, "dtype | name", 0},
-    {"Var", read_var, "name dtype", 1},
-    {"SizeVar", read_var, "name dtype", 1},
+    {"Var", read_var, "| name dtype", 1},
+    {"SizeVar", read_var, "| name dtype", 1},
     {"meta_var", read_meta_var, "value", 0},
+    {"convert", read_convert, "value", 0},
     {"target", read_target, "target_config | host", 0},
     {"Range", read_range, "begin end", 0},
     {"iter_var", read_verbatim, "v dom iter_type thread_tag", 0},

@@ -3,24 +3,27 @@
 #include "passes/pipeline/job.h"
 
 #include "ir/query.h"
-#include "passes/directives/tvm_workarounds.h"
-#include "passes/primitives/rfactor.h"
+#include "passes/pipeline/outcome.h"
 #include "targets/limits.h"
 
 #include <time.h>
 
-typedef struct {
+typedef struct Work {
     const Run *run;
     const Pipeline *pipeline;
     Job *job;
     Worker *worker;
     Arena *arena;
-    Schedule *s;
     Diags diags;
+    const Func *original; /* NULL if it cannot be read */
+    Schedule *s;          /* NULL if it is not needed */
+    Outcome outcome;
+    Runner runner;
     const Target *own_target; /* the function's attribute, or NULL */
-    int warnings_reported;
+    const Func *hooked;
+    int hook_steps, sections_done;
+    bool earns_mark, has_failed;
     Map changes; /* by a step's arguments, so that a step which is undone leaves none */
-    int64_t lap_start;
 } Work;
 
 void timings_add(Arena *arena, Timings *timings, Timing timing)
@@ -36,20 +39,26 @@ void timings_add(Arena *arena, Timings *timings, Timing timing)
     PUSH(arena, *timings, timing);
 }
 
+int64_t worker_lap(Worker *worker)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    const int64_t start = worker->lap_start;
+    worker->lap_start = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    return worker->lap_start - start;
+}
+
 /* Books the time since the last lap; `name` is NULL for the first. */
 static void lap(Work *w, const char *name, const char *rule)
 {
     if (!w->pipeline->measure)
         return;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    const int64_t now = (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    const int64_t time = worker_lap(w->worker);
     if (name)
-        timings_add(w->worker->keeper, &w->worker->timings, (Timing){name, now - w->lap_start, 1});
+        timings_add(w->worker->keeper, &w->worker->timings, (Timing){name, time, 1});
     if (rule)
         timings_add(w->worker->keeper, &w->worker->timings,
-                    (Timing){text_concat(w->arena, "rule ", rule), now - w->lap_start, 1});
-    w->lap_start = now;
+                    (Timing){text_concat(w->arena, "rule ", rule), time, 1});
 }
 
 static bool item_mentions(const ModuleItem *item, const char *word)
@@ -67,9 +76,9 @@ static bool item_mentions(const ModuleItem *item, const char *word)
 static bool is_needed(const Run *run, const Job *job)
 {
     const Pipeline *pipeline = run->pipeline;
-    return job->is_chosen &&
-           (job->sections.count || run->rules.count || pipeline->require_scheduled ||
-            (pipeline->plan->has_hooks && item_mentions(job->item, "Compiler")));
+    return job->is_chosen && (job->is_scripted || job->sections.count || run->rules.count ||
+                              pipeline->require_scheduled ||
+                              (pipeline->plan->has_hooks && item_mentions(job->item, "Compiler")));
 }
 
 bool job_has_work(const Run *run, const Job *job)
@@ -98,51 +107,11 @@ static void list_changes(Work *w, Scheduled *scheduled)
     }
 }
 
-static void report(Work *w, const StepDiag *diag, const Hook *hook)
-{
-    sch_report(w->s, diag, w->pipeline->module->dialect, &w->diags);
-    if (hook)
-        LAST(w->diags.list).message =
-            arena_printf(w->arena, "hook '%s': %s", hook->kind, LAST(w->diags.list).message);
-}
-
-/* Reports the new warnings, and the refusal unless `is_done`; returns that. */
-static bool conclude(Work *w, bool is_done, const Hook *hook)
-{
-    for (; w->warnings_reported < w->s->state.warnings.count; w->warnings_reported++)
-        report(w, &w->s->state.warnings.items[w->warnings_reported], hook);
-    if (!is_done)
-        report(w, &w->s->refusal, hook);
-    return is_done;
-}
-
 static void mark_scheduled(Schedule *s)
 {
     if (!func_is_scheduled(s->state.func))
         sch_set_func(
             s, func_with_attr(s->arena, s->state.func, SCHEDULED_MARK, attr_bool(s->arena, true)));
-}
-
-static void finish_steps(Schedule *s, void *context)
-{
-    (void)context;
-    finish_partial_results(s);
-    sch_validate(s, true);
-}
-
-static void validate_so_far(Schedule *s, void *context)
-{
-    (void)context;
-    sch_validate(s, false);
-}
-
-/* A step before the refused one may have changed the result, and then that is the news. */
-static bool conclude_refused(Work *w, const Hook *hook)
-{
-    const StepDiag refusal = w->s->refusal;
-    if (refusal.kind != DIAG_REFUSED || sch_try(w->s, validate_so_far, NULL))
-        w->s->refusal = refusal;
-    return conclude(w, false, hook);
 }
 
 static void choose_target(Work *w, const Hook *hook)
@@ -172,42 +141,48 @@ static bool run_rules(Work *w, RuleList rules, Span span)
     return true;
 }
 
+static bool run_section(Work *w, Runner *runner, const Section *section)
+{
+    const bool is_done = runner_run(runner, section);
+    if (!is_done)
+        outcome_fail(&w->outcome, NULL);
+    return is_done;
+}
+
 static bool run_hook(Work *w, const Hook *hook)
 {
     Schedule *s = w->s;
     choose_target(w, hook);
     s->keep_signature = true;
+    w->outcome.hook = hook->kind;
     Runner runner = runner_new(s);
-    if (!runner_run(&runner, &hook->steps))
-        return conclude_refused(w, hook);
+    if (!run_section(w, &runner, &hook->steps))
+        return false;
     runner_warn_of_stages(&runner);
     lap(w, "hooks", NULL);
-    if (hook->rules.count && !run_rules(w, hook->rules, hook->span))
+    if ((hook->rules.count && !run_rules(w, hook->rules, hook->span)) ||
+        !outcome_validate(&w->outcome))
         return false;
-    if (!conclude(w, sch_try(s, finish_steps, NULL), hook))
-        return false;
+    w->outcome.hook = NULL;
     s->keep_signature = false;
     mark_scheduled(s);
     return true;
 }
 
-static bool run_sections(Work *w)
+/* Up to `end`, which is a section of the plan; or all, if that is NULL. */
+static bool run_sections(Work *w, const Section *end)
 {
-    Runner runner = runner_new(w->s);
-    bool earns_mark = false;
-    EACH (i, w->job->sections) {
-        const Section *section = w->job->sections.items[i];
+    for (; w->sections_done < w->job->sections.count; w->sections_done++) {
+        const Section *section = w->job->sections.items[w->sections_done];
         const Func *before = w->s->state.func;
+        if (end && section > end)
+            break;
         if (section->when && !condition_holds(w->s, section->when))
             continue;
-        if (!runner_run(&runner, section))
-            return conclude_refused(w, NULL);
-        earns_mark |= section->marks && w->s->state.func != before;
+        if (!run_section(w, &w->runner, section))
+            return false;
+        w->earns_mark |= section->marks && w->s->state.func != before;
     }
-    runner_warn_of_stages(&runner);
-    if (earns_mark)
-        mark_scheduled(w->s);
-    lap(w, "steps", NULL);
     return true;
 }
 
@@ -229,40 +204,56 @@ static TracePart trace_part(Work *w, int from, bool is_hook)
     return part;
 }
 
-static bool schedule(Work *w)
+static bool start_schedule(Work *w)
+{
+    const Pipeline *pipeline = w->pipeline;
+    Schedule *s = w->s = sch_new(w->arena, w->original);
+    s->state.random = pipeline->seed;
+    s->intrinsics = pipeline->intrinsics;
+    s->on_change = pipeline->keep_changes ? note_change : NULL;
+    s->observer = w;
+    w->outcome = (Outcome){s, pipeline->module->dialect, .diags = &w->diags};
+    w->runner = runner_new(s);
+    if (!target_of_func(w->arena, w->original, &w->own_target, &w->diags))
+        return false;
+    if (w->job->hook) {
+        if (!run_hook(w, w->job->hook))
+            return false;
+        w->job->hook_trace = trace_part(w, 0, true);
+    }
+    w->hooked = s->state.func;
+    w->hook_steps = s->state.trace.count;
+    choose_target(w, NULL);
+    return true;
+}
+
+static bool finish_schedule(Work *w)
 {
     Schedule *s = w->s;
     Job *job = w->job;
-    const Func *original = s->state.func;
-    if (!target_of_func(w->arena, original, &w->own_target, &w->diags))
+    const Func *original = w->original;
+    if (!run_sections(w, NULL))
         return false;
-    if (job->hook) {
-        if (!run_hook(w, job->hook))
-            return false;
-        job->hook_trace = trace_part(w, 0, true);
-    }
-    const Func *hooked = s->state.func;
-    const int hook_steps = s->state.trace.count;
-    choose_target(w, NULL);
-    if (job->sections.count && !run_sections(w))
-        return false;
+    runner_warn_of_stages(&w->runner);
+    if (w->earns_mark)
+        mark_scheduled(s);
+    if (job->sections.count || job->is_scripted)
+        lap(w, "steps", NULL);
     if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
-    if (!conclude(w, s->state.func == hooked || sch_try(s, finish_steps, NULL), NULL))
+    if (s->state.func != w->hooked && !outcome_validate(&w->outcome))
         return false;
-    const Findings narrow =
-        s->state.func->body == original->body ? (Findings){0} : find_undeclared(w->arena, original);
-    EACH (i, narrow)
-        finding_report(&narrow.items[i], original, w->pipeline->module->dialect, &w->diags);
+    outcome_warn(&w->outcome);
+    outcome_seal(&w->outcome, original);
     lap(w, "validate", NULL);
-    protect_from_lowering(s);
-    job->trace = trace_part(w, hook_steps, false);
+    job->trace = trace_part(w, w->hook_steps, false);
     choose_target(w, job->hook);
     if (s->state.func != original)
         warn_of_misfits(w->arena, s->state.func, s->target, &w->diags);
     if (w->pipeline->require_scheduled && !func_is_scheduled(s->state.func))
         diag_add(&w->diags, DIAG_REFUSED, "unscheduled", original->span,
                  "'%s' is left unscheduled; --report says why each rule declined", original->name);
+    outcome_report_bug(&w->outcome, original);
     return true;
 }
 
@@ -277,24 +268,60 @@ static void note_tag(Work *w, const Func *func)
         job->hook = map_get_text(&w->run->hooks, tag);
 }
 
-static void schedule_and_hand_over(Work *w, const Func *func)
+static Work *work_of(const Run *run, Job *job, Worker *worker)
+{
+    if (job->work) {
+        job->work->worker = worker;
+        return job->work;
+    }
+    Arena *arena = arena_new();
+    Work *w = job->work = NEW(arena, Work);
+    *w = (Work){run, run->pipeline, job, worker, arena, .diags = {.arena = arena}};
+    lap(w, NULL, NULL);
+    w->original = module_read_func(arena, w->pipeline->module, job->item, &w->diags);
+    lap(w, "read", NULL);
+    if (w->original && w->pipeline->plan->has_hooks)
+        note_tag(w, w->original);
+    w->has_failed = is_needed(run, job) && (!w->original || !start_schedule(w));
+    return w;
+}
+
+Runner *job_advance(const Run *run, Job *job, Worker *worker, const Section *section)
+{
+    job->is_scripted = true;
+    Work *w = work_of(run, job, worker);
+    w->has_failed = w->has_failed || !run_sections(w, section);
+    return w->has_failed ? NULL : &w->runner;
+}
+
+Runner *job_runner(const Job *job)
+{
+    return &job->work->runner;
+}
+
+void job_fail(Job *job, const Diag *error)
+{
+    outcome_fail(&job->work->outcome, error);
+    job->work->has_failed = true;
+}
+
+void job_drop(Job *job)
+{
+    arena_free(job->work->arena);
+    job->work = NULL;
+}
+
+static void hand_over(Work *w)
 {
     const Pipeline *pipeline = w->pipeline;
     Scheduled *scheduled = &w->job->scheduled;
-    Schedule *s = w->s = sch_new(w->arena, func);
-    s->state.random = pipeline->seed;
-    s->intrinsics = pipeline->intrinsics;
-    s->on_change = pipeline->keep_changes ? note_change : NULL;
-    s->observer = w;
-    *scheduled = (Scheduled){.item = (int)(w->job->item - pipeline->module->items.items),
-                             .arena = w->arena,
-                             .before = func};
-    scheduled->has_failed = !schedule(w);
-    if (s->broken_ir)
-        diag_add(&w->diags, DIAG_BUG, "internal", func->span, "a bug in tirsched: %s",
-                 s->broken_ir);
-    scheduled->after = s->state.func;
-    scheduled->target = s->target;
+    *scheduled = (Scheduled){(int)(w->job->item - pipeline->module->items.items),
+                             w->arena,
+                             w->original,
+                             w->s->state.func,
+                             w->s->target,
+                             w->s->intrinsics,
+                             .has_failed = w->has_failed};
     if (pipeline->keep_changes)
         list_changes(w, scheduled);
     if (pipeline->finish)
@@ -305,24 +332,20 @@ static void schedule_and_hand_over(Work *w, const Func *func)
 void job_run(const Run *run, Job *job, Worker *worker)
 {
     const Pipeline *pipeline = run->pipeline;
-    Arena *arena = arena_new();
-    Work w = {run, pipeline, job, worker, arena, .diags = {.arena = arena}};
-    lap(&w, NULL, NULL);
-    const Func *func = module_read_func(arena, pipeline->module, job->item, &w.diags);
-    lap(&w, "read", NULL);
-    if (func && pipeline->plan->has_hooks)
-        note_tag(&w, func);
+    Work *w = work_of(run, job, worker);
+    lap(w, NULL, NULL);
     if (is_needed(run, job)) {
-        if (func)
-            schedule_and_hand_over(&w, func);
-        job->scheduled.has_failed |= !func;
+        job->scheduled.has_failed = w->has_failed = w->has_failed || !finish_schedule(w);
+        if (w->s)
+            hand_over(w);
         job->diags.arena = worker->keeper;
-        EACH (i, w.diags.list)
-            diag_adopt(&job->diags, &w.diags.list.items[i]);
+        EACH (i, w->diags.list)
+            diag_adopt(&job->diags, &w->diags.list.items[i]);
     }
-    arena_free_scratch(arena);
+    arena_free_scratch(w->arena);
     if (!job->scheduled.arena || !(pipeline->keep_functions || pipeline->trace == TRACE_JSON)) {
-        arena_free(arena);
+        job_drop(job);
         job->scheduled.arena = NULL;
     }
+    job->work = NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "passes/pipeline/pipeline.h"
 #include "passes/script/recipe/recipe.h"
+#include "passes/script/runner.h"
 #include "passes/script/trace/trace.h"
 
 /* A stretch of the trace: its steps, for JSON, or its lines. */
@@ -16,7 +17,9 @@ typedef struct {
     const ModuleItem *item;
     TraceStyle style;
     bool is_chosen;
-    LIST_OF(const Section *) sections;
+    LIST_OF(const Section *) sections; /* of recipes */
+    bool is_scripted;                  /* Python has asked for it */
+    struct Work *work;                 /* between its start and its end */
 
     /* The outcome. It lives in the keeper of the thread that did the job. */
     Diags diags;
@@ -36,19 +39,36 @@ typedef struct {
     Map hooks;      /* by kind */
     Jobs jobs;      /* one for each PrimFunc, in the module's order */
     Map jobs_by_name;
+    bool is_any_chosen; /* of the functions that steps are for */
+    Arenas *arenas;     /* that live as long as the result */
 } Run;
 
 typedef struct {
     Arena *keeper;
     Timings timings;
+    int64_t lap_start;
 } Worker;
 
-/* assign.c: makes the jobs, and gives each its sections. False after adding a diagnostic. */
+/* assign.c */
+/* Makes the jobs, and gives each its sections of recipes. False after adding a diagnostic. */
 bool jobs_assign(Arena *arena, Run *run, Diags *diags);
+Job *job_named(const Run *run, const char *name); /* or NULL */
+/* Why no function answers to `name`; NULL stands for the one that goes without saying. */
+Diag unmatched_function(Arena *arena, const Run *run, const char *name, Span span);
+
+/* scripts.c: runs the plan's Python, which starts the jobs that it asks for. False if it fails:
+ * then `*failed` is the job to run for the message, or else NULL with that in `diags`. */
+bool scripts_run(Arena *arena, Run *run, Worker *worker, Job **failed, Diags *diags);
 
 /* job.c */
 bool job_has_work(const Run *run, const Job *job);
-void job_run(const Run *run, Job *job, Worker *worker);
+void job_run(const Run *run, Job *job, Worker *worker); /* from where it is, to its end */
+/* For Python: starts the job, and runs its recipes up to `section`. NULL if that fails. */
+Runner *job_advance(const Run *run, Job *job, Worker *worker, const Section *section);
+Runner *job_runner(const Job *job); /* of one that was started */
+void job_fail(Job *job, const Diag *error);
+void job_drop(Job *job);            /* one that was started and will not be run */
+int64_t worker_lap(Worker *worker); /* nanoseconds since the last */
 void timings_add(Arena *arena, Timings *timings, Timing timing);
 
 /* hooks.c */

@@ -16,13 +16,14 @@ static bool run_job(void *context, int task, int thread, Arena *keeper)
     return !queue->jobs.items[task]->scheduled.has_failed;
 }
 
-static void run_jobs(Arena *arena, const Run *run, PipelineResult *result)
+/* With `only`, the others are left undone. */
+static void run_jobs(Arena *arena, const Run *run, const Job *only, PipelineResult *result)
 {
     Queue queue = {.run = run};
     Tasks tasks = {.run = run_job, .context = &queue};
     EACH (i, run->jobs) {
         Job *job = &run->jobs.items[i];
-        if (!job_has_work(run, job))
+        if (only ? job != only : !job_has_work(run, job))
             continue;
         PUSH(arena, queue.jobs, job);
         tasks.bytes += job->item->span.length;
@@ -34,6 +35,25 @@ static void run_jobs(Arena *arena, const Run *run, PipelineResult *result)
     for (int i = 0; i < result->threads; i++)
         EACH (k, queue.workers[i].timings)
             timings_add(arena, &result->timings, queue.workers[i].timings.items[k]);
+}
+
+/* False if Python failed, and no function is to blame. */
+static bool run_all(Arena *arena, Run *run, PipelineResult *result, Diags *diags)
+{
+    const Plan *plan = run->pipeline->plan;
+    Worker worker = {.keeper = arena};
+    Job *failed;
+    const bool is_done = scripts_run(arena, run, &worker, &failed, diags);
+    result->timings = worker.timings;
+    if (is_done && !run->is_any_chosen && !run->rules.count && !plan->hooks.count)
+        diag_add(diags, DIAG_WARNING, "nothing-chosen", plan->sections.items[0].span,
+                 "-f leaves out every function that the steps are for");
+    if (is_done || failed)
+        run_jobs(arena, run, failed, result);
+    EACH (i, run->jobs)
+        if (run->jobs.items[i].work)
+            job_drop(&run->jobs.items[i]);
+    return is_done || failed;
 }
 
 /* False if a job failed. */
@@ -102,14 +122,12 @@ PipelineResult pipeline_run(Arena *arena, const Pipeline *pipeline, Diags *diags
 {
     const Plan *plan = pipeline->plan;
     PipelineResult result = {.trace = {.arena = arena}, .report = {.arena = arena}};
-    Run run = {.pipeline = pipeline, .rules = plan->rules};
+    Run run = {.pipeline = pipeline, .rules = plan->rules, .arenas = &result.arenas};
     PUSH_ALL(arena, run.rules, pipeline->rules);
     EACH (i, plan->hooks)
         map_put_text(arena, &run.hooks, plan->hooks.items[i].kind, &plan->hooks.items[i]);
-    if (!jobs_assign(arena, &run, diags))
-        return result;
-    run_jobs(arena, &run, &result);
-    if (!gather(arena, &run, &result, diags))
+    if (!jobs_assign(arena, &run, diags) || !run_all(arena, &run, &result, diags) ||
+        !gather(arena, &run, &result, diags))
         return result;
     if (plan->has_hooks)
         hooks_warn(arena, &run, diags);

@@ -21,9 +21,10 @@ typedef struct {
 typedef struct {
     int item; /* of the module */
     Arena *arena;
-    const Func *before, *after; /* the same if nothing changed */
-    const Target *target;       /* or NULL */
-    LIST_OF(Change) changes;    /* with `keep_changes`; on failure, those before it */
+    const Func *before, *after;          /* the same if nothing changed */
+    const Target *target;                /* or NULL */
+    const struct Intrinsics *intrinsics; /* with those that scripts have registered */
+    LIST_OF(Change) changes;             /* with `keep_changes`; on failure, those before it */
     bool has_failed;
 } Scheduled;
 

@@ -12,6 +12,20 @@ Schedule *sch_new(Arena *arena, const Func *func)
     return s;
 }
 
+Schedule *sch_fork(const Schedule *s)
+{
+    Schedule *fork = sch_new(s->lasting, s->state.func);
+    fork->state = s->state;
+    UNSHARE(s->lasting, fork->state.revisions); /* which validation truncates */
+    UNSHARE(s->lasting, fork->state.claims);
+    fork->broken_ir = s->broken_ir;
+    fork->target = s->target;
+    fork->intrinsics = s->intrinsics;
+    fork->on_change = s->on_change;
+    fork->observer = s->observer;
+    return fork;
+}
+
 bool would_accept(Schedule *s, InstrId id, Values args)
 {
     const ScheduleState before = s->state;

@@ -92,6 +92,9 @@ enum { MAX_SCHEDULED_NODES = 20000000, MAX_SCHEDULED_DEPTH = 400 };
 
 Schedule *sch_new(Arena *arena, const Func *func);
 
+/* One that goes on from the same state, in the same arena; sch_restore brings its state back. */
+Schedule *sch_fork(const Schedule *s);
+
 /* The argument in its parameter's type, or the default for one of the kind 0. Rejects any other. */
 Value sch_checked_arg(Schedule *s, const InstrParam *param, Value value);
 

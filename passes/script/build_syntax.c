@@ -45,7 +45,7 @@ const Node *node_of_number(Arena *arena, Span span, Value number)
 
 const Source *code_source(Arena *arena, const Node *code)
 {
-    const Source source = {"<code>", code->text, strlen(code->text)};
+    const Source source = {"<code>", code->text, .length = strlen(code->text)};
     return arena_copy(arena, &source, sizeof source);
 }
 
@@ -70,7 +70,7 @@ static const Node *keyword(Arena *arena, Span span, const char *key, const Node 
     return node;
 }
 
-const Node *node_of_call(Arena *arena, Span span, const Call *call, const Node *target)
+const Node *node_of_call(Arena *arena, Span span, const StepSyntax *call, const Node *target)
 {
     static const Node schedule = {.kind = NODE_NAME, .text = "sch"};
     Node *method = node_make(arena, NODE_ATTRIBUTE, span);

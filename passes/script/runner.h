@@ -1,47 +1,51 @@
-/* The interpreter of scripts: runs their statements on the schedule of one function. */
+/* Takes the steps of recipes and scripts on the schedule of one function. */
 #ifndef PASSES_SCRIPT_RUNNER_H
 #define PASSES_SCRIPT_RUNNER_H
 
-#include "ir/base/map.h"
+#include "parser/tvmscript/host.h"
 #include "passes/schedule/schedule.h"
 #include "passes/script/script.h"
 
-/* What a name stands for: a value, or a lambda, which is typed only where it is used. */
+/* What a name of a recipe stands for. */
 typedef struct Binding {
     Value value;
-    const Node *lambda;
-    const Source *source;
     const struct Binding *shadowed; /* what the name stood for before */
 } Binding;
+
+/* A call, with its arguments in the order of the parameters; unbound where they are left out. */
+typedef struct {
+    const Instr *instr;
+    Object args[MAX_PARAMS];
+    Object tail;
+    int results; /* how many names the script gives to what it returns, or -1 */
+} StepCall;
 
 typedef struct Runner {
     Schedule *s;
     Arena *arena;
-    /* If set, there is no IR: each step is handed to this and not run. `results` is how many names
-     * the script gives to what it returns, or -1. */
-    Value (*record)(struct Runner *r, const Call *call, Values args, int results);
+    /* If set, there is no IR: each step is handed to this and not run. */
+    Value (*record)(struct Runner *r, const StepCall *call, Values args);
 
-    const Source *source;
+    struct ScriptHost *host; /* evaluates the arguments */
+    const void *family;      /* shared by the runners whose handles mean the same */
     bool in_recipe;
-    int steps_run, items_made;
     Map names;
-    Strings trail; /* the names, as they were bound: to undo an optional group */
-    Map symbols;   /* variables for sampled integers; without IR, for free names */
-    bool has_met_sampled, keeps_sampled; /* while a lambda is read */
-    Map levels;                          /* by name */
-    Map loop_names;                      /* by id: aliases and lineage */
-    Map block_handles;                   /* by id: those that selectors have looked up */
-    Values step_loops;                   /* the same for loops, during one step */
-    struct Stages *stages;               /* NULL unless some buffer has several writers */
-    Stmts pipelines;                     /* the loops that `async` annotated */
+    Strings trail;         /* the names, as they were bound: to undo an optional group */
+    Map levels;            /* by name */
+    Map loop_names;        /* by id: aliases and lineage */
+    Map block_handles;     /* by id: those that selectors have looked up */
+    Values step_loops;     /* the same for loops, during one step */
+    struct Stages *stages; /* NULL unless some buffer has several writers */
+    Stmts pipelines;       /* the loops that `async` annotated */
 } Runner;
 
 static inline Runner runner_new(Schedule *s)
 {
-    return (Runner){.s = s, .arena = s->arena};
+    return (Runner){.s = s, .arena = s->arena, .family = s};
 }
 
-/* False if a step failed, with the reason in r->s->refusal; the earlier steps stay. */
+/* Runs a section of a recipe. False if a step failed, with the reason in r->s->refusal; the earlier
+ * steps stay. */
 bool runner_run(Runner *r, const Section *section);
 
 /* Warns of each buffer of which the recipes so far scheduled one writer and not another. */
@@ -58,29 +62,20 @@ typedef struct {
 /* If the action that has just failed is optional, makes its refusal a warning. */
 bool runner_forgive(Runner *r, const Action *action);
 const Binding *runner_binding(const Runner *r, const char *name); /* or NULL */
-void runner_assign(Runner *r, const Node *target, Value value);
-
-/* evaluate.c */
-Value runner_evaluate(Runner *r, const Node *node);
-Values evaluate_list(Runner *r, const Node *node);
-bool value_is_true(Value value);
+void runner_bind(Runner *r, const char *name, Value value);
 
 /* step.c */
-Value run_step(Runner *r, const Node *node, int results);
+Value run_step(Runner *r, const StepCall *call);
 void require_ir(Runner *r, const char *what); /* rejects `what` if steps are only recorded */
 void read_levels(Runner *r, const Action *action);
 const char *level_resolve(Runner *r, const char *text); /* `text` itself, unless it names a level */
 
-/* expression.c: TVMScript's expressions and lambdas, in which the script's names may stand. */
-Value evaluate_expression(Runner *r, const Node *node);
-Value expression_operation(Runner *r, PyOp op, Value a,
-                           Value b);                   /* of the kind 0 if there is none */
-const Expr *symbol_named(Runner *r, const char *name); /* a size or scalar parameter, or NULL */
-bool is_lambda(const Runner *r, const Node *node);
-/* `earlier` holds the step's arguments before this one. If the map uses sampled integers,
- * `*as_traced` becomes the same map with their variables in place of their values. */
-Value evaluate_lambda(Runner *r, const Node *node, const Instr *instr, const Value *earlier,
-                      Value *as_traced);
+/* argument.c. `earlier` holds the step's arguments before this one. If an index map uses sampled
+ * integers, `*as_traced` becomes the same map with their variables in place of their values. */
+Value argument_value(Runner *r, const StepCall *call, int index, const Value *earlier,
+                     Value *as_traced);
+/* Runs Python for a step. Whatever stops it rejects the step, and stays in the evaluator. */
+void run_python(Runner *r, void (*body)(Py *, void *), void *context);
 
 /* selector.c: the handle of what `text` selects; `kinds` has V_BLOCK, V_LOOP or both. */
 Value select_handle(Runner *r, const char *text, unsigned kinds);

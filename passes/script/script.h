@@ -1,5 +1,5 @@
-/* Steps as the user wrote them. Recipes and JSON traces are read into the same Python statements
- * that a Python trace is made of, so one interpreter (runner.h) serves all three.
+/* Steps as the user wrote them. A JSON trace is read into the Python that says the same, and each
+ * step of a recipe into one such statement, so that one evaluator serves all three.
  *
  * Two uses of nodes are our own: a NODE_EXPRESSION inside an expression is code that stood in a
  * scalar (`text`, parsed as `a`), and only recipes have the steps of script_steps[]. */
@@ -9,7 +9,7 @@
 #include "parser/syntax.h"
 #include "passes/schedule/instr.h"
 
-/* Of one recipe once its `use`s are expanded, and of one function's run once its loops are. */
+/* Of one recipe, once its `use`s are expanded. */
 enum { MAX_STEPS = 1000000 };
 
 typedef struct Action Action;
@@ -24,12 +24,19 @@ struct Action {
     bool is_optional;
 };
 
-/* Steps for the functions of one name. */
+/* The `sch.step(key=value, ...)` of an action that is no group. */
+static inline const Node *action_call(const Action *action)
+{
+    return action->statement->kind == NODE_ASSIGN ? action->statement->b : action->statement->a;
+}
+
+/* A recipe's steps for the functions of one name, or a whole Python script. */
 typedef struct {
-    const char *function; /* a glob in a recipe; NULL if the script does not say */
+    const char *function; /* a glob; or NULL */
     Span span;
     Actions actions;
-    bool is_recipe;
+    const Node *python; /* in place of the three: a suite in the source of `span` */
+    bool is_code;       /* it came from -e */
     bool marks;
     const struct Condition *when; /* or NULL */
 } Section;
@@ -62,16 +69,7 @@ typedef struct {
     const Instr *instr;
     const Node *args[MAX_PARAMS];
     const Node *tail;
-} Call;
-
-/* The name in `sch.name(...)`, whatever the schedule is called; NULL for any other node. */
-const char *call_step_name(const Node *node);
-/* Whether the method is one of TVM's that are no steps: get and show. */
-bool is_inspection(const char *method);
-/* print(...) and any .show(...), which a trace may hold and we skip. */
-bool is_display(const Node *node);
-/* False after adding a diagnostic. */
-bool call_bind(Arena *arena, const Source *source, const Node *node, Call *call, Diags *diags);
+} StepSyntax;
 
 /* Builders, for the readers of YAML and JSON. */
 Node *node_make(Arena *arena, NodeKind kind, Span span);
@@ -80,7 +78,7 @@ const Node *node_of_items(Arena *arena, NodeKind kind, Span span, Nodes items);
 const Node *node_of_number(Arena *arena, Span span, Value number); /* or of a boolean, or None */
 const Node *node_of_code(Arena *arena, Span span, const char *code, Diags *diags); /* or NULL */
 /* `target = sch.step(key=value, ...)`; without the assignment if `target` is NULL. */
-const Node *node_of_call(Arena *arena, Span span, const Call *call, const Node *target);
+const Node *node_of_call(Arena *arena, Span span, const StepSyntax *call, const Node *target);
 
 /* The text of a node_of_code, which the offsets inside it count in. */
 const Source *code_source(Arena *arena, const Node *code);

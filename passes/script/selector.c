@@ -343,7 +343,8 @@ static Value select_without_ir(Runner *r, const char *text, unsigned kinds)
         require_ir(r, "which block is the main one");
     if (kinds & V_BLOCK && (!strpbrk(text, ".#") || !r->in_recipe) &&
         !(kinds & V_LOOP && strchr(text, '.')))
-        return r->record(r, &(Call){.instr = &instrs[I_get_sblock]}, VALUES(STR(text), NONE), -1);
+        return r->record(r, &(StepCall){.instr = &instrs[I_get_sblock], .results = -1},
+                         VALUES(STR(text), NONE));
     const Strings words = split_at_dots(r->arena, text);
     const Binding *last = r->in_recipe ? runner_binding(r, LAST(words)) : NULL;
     if (last && last->value.kind == V_LOOP)

@@ -1,94 +1,58 @@
-/* Running statements: assignments, loops and conditions, each action as a whole or not at all. */
-#include "passes/script/runner.h"
+/* Running a recipe's steps, each action as a whole or not at all. */
+#include "passes/script/host.h"
 
 const Binding *runner_binding(const Runner *r, const char *name)
 {
     return map_get_text(&r->names, name);
 }
 
-static void bind_name(Runner *r, const char *name, Binding binding)
+void runner_bind(Runner *r, const char *name, Value value)
 {
-    binding.shadowed = runner_binding(r, name);
+    const Binding binding = {value, runner_binding(r, name)};
     PUSH(r->arena, r->trail, name);
     map_put_text(r->arena, &r->names, name, arena_copy(r->arena, &binding, sizeof binding));
-    if (r->in_recipe && binding.value.kind == V_LOOP && !r->record)
-        loop_add_name(r, binding.value.id, name, false);
+    if (r->in_recipe && value.kind == V_LOOP && !r->record)
+        loop_add_name(r, value.id, name, false);
 }
 
-static void unpack(Runner *r, Nodes targets, Values values)
+static void name_results(Runner *r, const Node *target, Value value)
 {
-    const int star = star_position(targets), extra = values.count - targets.count;
-    if (star < 0 ? extra != 0 : extra < -1)
-        refuse(r->s, NO_NODES, "%d name%s given for %d result%s", targets.count - (star >= 0),
-               targets.count - (star >= 0) == 1 ? " is" : "s are", values.count,
-               values.count == 1 ? "" : "s");
-    EACH (i, targets) {
-        if (i == star)
-            runner_assign(r, targets.items[i]->a,
-                          LIST_FROM(SLICE(Values, values, i, i + extra + 1)));
-        else
-            runner_assign(r, targets.items[i], values.items[star >= 0 && i > star ? i + extra : i]);
+    if (target->kind == NODE_NAME) {
+        runner_bind(r, target->text, value);
+        return;
     }
+    const Values values = value.kind == V_LIST ? value.list : VALUES(value);
+    const int names = target->items.count;
+    if (names != values.count)
+        refuse(r->s, NO_NODES, "%d name%s given for %d result%s", names,
+               names == 1 ? " is" : "s are", values.count, values.count == 1 ? "" : "s");
+    EACH (i, values)
+        runner_bind(r, target->items.items[i]->text, values.items[i]);
 }
 
-void runner_assign(Runner *r, const Node *target, Value value)
+typedef struct {
+    const Action *action;
+    StepCall call;
+} Preparation;
+
+static void evaluate_arguments(Py *py, void *context)
 {
-    if (target->kind == NODE_NAME)
-        bind_name(r, target->text, (Binding){.value = value});
-    else if (target->kind != NODE_TUPLE && target->kind != NODE_LIST)
-        reject(r->s, "unsupported", "a trace can assign only to names");
-    else if (value.kind == V_LIST)
-        unpack(r, target->items, value.list);
-    else if (r->in_recipe)
-        unpack(r, target->items, VALUES(value));
-    else
-        reject(r->s, "wrong-type", "%s cannot be unpacked into several names",
-               value_kind_name(value.kind));
+    Preparation *p = context;
+    const Node *statement = p->action->statement, *node = action_call(p->action);
+    Args args = {.node = node, .target = statement->kind == NODE_ASSIGN ? statement->a : NULL};
+    py->cx.source = p->action->span.source;
+    py_eval_args(py, node, &args);
+    p->call = bind_step(py, step_find(node->a->text), &args);
 }
 
-static void run_assignment(Runner *r, const Node *target, const Node *value)
+static void run_statement(Runner *r, const Action *action)
 {
-    const bool is_counted = target->kind != NODE_NAME && star_position(target->items) < 0;
-    const char *step = call_step_name(value);
-    if (step && !is_inspection(step))
-        runner_assign(r, target, run_step(r, value, is_counted ? target->items.count : -1));
-    else if (target->kind == NODE_NAME && value->kind != NODE_NAME && is_lambda(r, value))
-        bind_name(r, target->text, (Binding){.lambda = value, .source = r->source});
-    else
-        runner_assign(r, target, runner_evaluate(r, value));
-}
-
-static void run_statement(Runner *r, const Node *node)
-{
-    r->s->span = node_span(r->source, node);
-    if (++r->steps_run > MAX_STEPS)
-        reject(r->s, "limit", "the script runs more than %d statements, the limit", MAX_STEPS);
-    if (node->kind == NODE_SUITE) {
-        EACH (i, node->items)
-            run_statement(r, node->items.items[i]);
-    } else if (node->kind == NODE_EXPRESSION) {
-        const char *step = call_step_name(node->a);
-        if (step && !is_inspection(step))
-            run_step(r, node->a, 0);
-        else
-            runner_evaluate(r, node->a);
-    } else if (node->kind == NODE_ASSIGN && node->b) {
-        run_assignment(r, node->a, node->b);
-    } else if (node->kind == NODE_FOR) {
-        r->s->span = node_span(r->source, node->b);
-        const Values values = evaluate_list(r, node->b);
-        EACH (i, values) {
-            runner_assign(r, node->a, values.items[i]);
-            run_statement(r, node->c);
-        }
-    } else if (node->kind == NODE_IF || node->kind == NODE_ASSERT) {
-        r->s->span = node_span(r->source, node->a);
-        const bool holds = value_is_true(runner_evaluate(r, node->a));
-        if (node->kind == NODE_ASSERT && !holds)
-            refuse(r->s, NO_NODES, "the assertion does not hold");
-        if (node->kind == NODE_IF && (holds || node->c))
-            run_statement(r, holds ? node->b : node->c);
-    }
+    Preparation p = {.action = action};
+    r->s->span = node_span(action->span.source, action->statement);
+    run_python(r, evaluate_arguments, &p);
+    const Value result = run_step(r, &p.call);
+    if (action->statement->kind == NODE_ASSIGN)
+        name_results(r, action->statement->a, result);
 }
 
 static bool try_action(Runner *r, const Action *action);
@@ -98,9 +62,8 @@ static void run_action(Schedule *s, void *context)
     const ActionRun *run = context;
     const Action *action = run->action;
     const ScheduleState before = s->state;
-    run->runner->source = action->span.source;
     if (action->statement)
-        run_statement(run->runner, action->statement);
+        run_statement(run->runner, action);
     EACH (i, action->group)
         if (!try_action(run->runner, &action->group.items[i]))
             sch_rethrow(s);
@@ -161,8 +124,12 @@ static const char *use_note(Runner *r, const Action *action)
 bool runner_run(Runner *r, const Section *section)
 {
     const Action whole = {.group = section->actions, .span = section->span};
-    r->in_recipe = section->is_recipe;
-    if (r->in_recipe && !sch_try(r->s, prepare_recipe, &(ActionRun){r, &whole}))
+    r->in_recipe = true;
+    if (!r->host) {
+        r->host = script_host_new(r->arena, NULL, (PyOptions){0}, NULL);
+        r->host->recipe = r;
+    }
+    if (!sch_try(r->s, prepare_recipe, &(ActionRun){r, &whole}))
         return false;
     EACH (i, section->actions) {
         const char *use = r->s->use = use_note(r, &section->actions.items[i]);

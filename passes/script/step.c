@@ -43,14 +43,11 @@ static Value as_handles(Runner *r, const Instr *instr, const InstrParam *param, 
     return LIST_FROM(handles);
 }
 
-static Value argument(Runner *r, const Call *call, int index, const Value *earlier,
+static Value argument(Runner *r, const StepCall *call, int index, const Value *earlier,
                       Value *as_traced)
 {
     const InstrParam *param = &call->instr->params[index];
-    const Node *node = call->args[index];
-    if (param->types & V_INDEX_MAP && is_lambda(r, node))
-        return evaluate_lambda(r, node, call->instr, earlier, as_traced);
-    Value value = runner_evaluate(r, node);
+    Value value = argument_value(r, call, index, earlier, as_traced);
     const unsigned kinds = param_handle_kinds(param, false);
     if (!kinds)
         return value;
@@ -85,21 +82,20 @@ static void run_script_step(Runner *r, ScriptStep step, const Value *arg)
         stages_mark(r, STMTS(sch_stmt(r->s, arg[0])), false);
 }
 
-static Value run_split(Runner *r, const Call *call, Values args)
+static Value run_split(Runner *r, const StepCall *call, Values args)
 {
-    const Value loop = args.items[0], tail = call->tail ? runner_evaluate(r, call->tail) : NONE;
-    if (!(tail.kind & (V_STRING | V_NONE)))
-        reject(r->s, "wrong-type", "'tail' must be a string, not %s", value_kind_name(tail.kind));
+    const Value loop = args.items[0];
     const bool has_lineage = r->in_recipe && loop.kind == V_LOOP && sch_is_alive(r->s, loop);
     const Stmt *whole = has_lineage ? sch_stmt(r->s, loop) : NULL;
-    const Value parts =
-        directive_do(r->s, I_split, args, tail.kind == V_STRING ? tail.string : NULL);
+    const Value parts = directive_do(
+        r->s, I_split, args,
+        call->tail.kind == OBJECT_STRING ? arena_strdup(r->arena, call->tail.string) : NULL);
     if (whole)
         loop_record_split(r, whole, parts);
     return parts;
 }
 
-static Value run_instruction(Runner *r, const Call *call, Values args)
+static Value run_instruction(Runner *r, const StepCall *call, Values args)
 {
     const InstrId id = instr_id(call->instr);
     const Value function = args.items[1];
@@ -135,70 +131,55 @@ static void drop_idle_lookups(Runner *r, const ScheduleState *before)
     r->block_handles = (Map){0};
 }
 
-static Call bound_call(Runner *r, const Node *node)
+Value run_step(Runner *r, const StepCall *call)
 {
-    Diags diags = {.arena = r->arena};
-    Call call;
-    if (r->source == r->s->span.source) /* else it is code within a scalar, which has the place */
-        r->s->span = node_span(r->source, node);
-    if (!call_bind(r->arena, r->source, node, &call, &diags))
-        reject(r->s, diags.list.items[0].code, "%s", diags.list.items[0].message);
-    return call;
-}
-
-Value run_step(Runner *r, const Node *node, int results)
-{
-    const Span outer = r->s->span;
-    const Call call = bound_call(r, node);
     Value arg[MAX_PARAMS] = {0}, as_traced[MAX_PARAMS] = {0};
-    const Values args = {arg, instr_param_count(call.instr), 0};
+    const Values args = {arg, instr_param_count(call->instr), 0};
     const ScheduleState before = r->s->state;
     r->step_loops = (Values){0};
     EACH (i, args)
-        if (call.args[i])
-            arg[i] = argument(r, &call, i, arg, &as_traced[i]);
+        if (call->args[i].kind != OBJECT_UNBOUND)
+            arg[i] = argument(r, call, i, arg, &as_traced[i]);
 
     Value result = NONE;
-    if (!call.instr->run)
-        run_script_step(r, (ScriptStep)(call.instr - script_steps), arg);
+    if (!call->instr->run)
+        run_script_step(r, (ScriptStep)(call->instr - script_steps), arg);
     else
-        result = r->record ? r->record(r, &call, args, results) : run_instruction(r, &call, args);
-    if (!r->record && call.instr->result == V_NONE && !(call.instr->flags & INSTR_QUERY))
+        result = r->record ? r->record(r, call, args) : run_instruction(r, call, args);
+    if (!r->record && call->instr->result == V_NONE && !(call->instr->flags & INSTR_QUERY))
         drop_idle_lookups(r, &before);
     /* The step ran on numbers, but its trace must follow the decisions if they are edited. */
     EACH (i, args)
         if (as_traced[i].kind)
             ((Value *)LAST(r->s->state.trace).args)[i] = as_traced[i];
     r->step_loops = (Values){0};
-    r->s->span = outer;
     return result;
 }
 
-static void read_level(Runner *r, const Call *call)
+/* The keywords of the call stand in the order of the parameters. */
+static void read_level(Runner *r, const Node *call)
 {
-    const char *name = call->args[0]->text;
+    const char *name = call->items.items[0]->a->text;
     const Level *old = map_get_text(&r->levels, name);
-    Level level = {.is_locked = call->instr == &script_steps[STEP_LOCK_LEVEL]};
+    Level level = {.is_locked = step_find(call->a->text) == &script_steps[STEP_LOCK_LEVEL]};
     if (level.is_locked && !old)
         refuse(r->s, NO_NODES, "the level '%s' cannot be locked, for it was never set", name);
     if (!level.is_locked && old && old->is_locked)
         refuse(r->s, NO_NODES, "the level '%s' is locked, so it cannot be set again", name);
-    level.to = level.is_locked ? old->to : call->args[1]->text;
+    level.to = level.is_locked ? old->to : call->items.items[1]->a->text;
     map_put_text(r->arena, &r->levels, name, arena_copy(r->arena, &level, sizeof level));
 }
 
 static void read_level_action(Schedule *s, void *context)
 {
     const ActionRun *run = context;
-    s->span = run->action->span;
-    run->runner->source = run->action->span.source;
-    const Call call = bound_call(run->runner, run->action->statement->a);
-    read_level(run->runner, &call);
+    s->span = node_span(run->action->span.source, action_call(run->action));
+    read_level(run->runner, action_call(run->action));
 }
 
 void read_levels(Runner *r, const Action *action)
 {
-    const char *step = action->statement ? call_step_name(action->statement->a) : NULL;
+    const char *step = action->statement ? action_call(action)->a->text : NULL;
     if (step && (same_text(step, "set_level") || same_text(step, "lock_level")) &&
         !sch_try(r->s, read_level_action, &(ActionRun){r, action}) && !runner_forgive(r, action))
         sch_rethrow(r->s);

@@ -2,17 +2,17 @@
 #include "targets/intrinsics/intrinsics.h"
 
 #include "ir/base/map.h"
+#include "ir/copy.h"
 #include "parser/module/module.h"
 #include "targets/intrinsics/sketch.h"
 
 #include <stdlib.h>
 
-/* One pair, and those read before it. Its functions are read anew for each use, since a node
+/* One pair, and those read before it. Its functions are copied for each use, since a node
  * belongs to one arena. */
 struct Intrinsics {
     const char *name;
-    const Module *module;
-    const ModuleItem *desc, *impl;
+    Intrinsic functions;
     const Intrinsics *earlier;
 };
 
@@ -22,13 +22,6 @@ static bool has_suffix(const char *name, const char *suffix)
 {
     const size_t length = strlen(name);
     return length > SUFFIX_LENGTH && same_text(name + length - SUFFIX_LENGTH, suffix);
-}
-
-static Span first_line(const ModuleItem *item)
-{
-    Span span = item->span;
-    span.length = (uint32_t)strcspn(span.source->text + span.offset, "\n");
-    return span;
 }
 
 /* Why the two cannot be one intrinsic, or NULL. */
@@ -53,21 +46,21 @@ static const char *pair_fault(const Func *desc, const Func *impl)
     return NULL;
 }
 
-static bool is_readable(Arena *arena, const Intrinsics *pair, Diags *diags)
+const Intrinsics *intrinsics_add(Arena *arena, const Intrinsics *earlier, const char *name,
+                                 Intrinsic functions, Diags *diags)
 {
-    const Func *desc = module_read_func(arena, pair->module, pair->desc, diags);
-    const Func *impl = desc ? module_read_func(arena, pair->module, pair->impl, diags) : NULL;
-    const char *fault = impl ? pair_fault(desc, impl) : NULL;
+    const char *fault = pair_fault(functions.desc, functions.impl);
     if (fault)
-        diag_add(diags, DIAG_BAD_INPUT, "intrinsic", impl->span, "%s and %s %s", pair->desc->name,
-                 pair->impl->name, fault);
-    return impl && !fault;
+        diag_add(diags, DIAG_BAD_INPUT, "intrinsic", functions.impl->span, "%s and %s %s",
+                 functions.desc->name, functions.impl->name, fault);
+    return fault ? NULL
+                 : arena_copy(arena, &(Intrinsics){name, functions, earlier}, sizeof(Intrinsics));
 }
 
 const Intrinsics *intrinsics_read(Arena *arena, const Source *source, const Intrinsics *earlier,
                                   Diags *diags)
 {
-    const Module *module = module_split(arena, source, diags);
+    const Module *module = module_read(arena, source, NULL, diags);
     if (!module)
         return NULL;
     Map by_name = {0};
@@ -81,22 +74,24 @@ const Intrinsics *intrinsics_read(Arena *arena, const Source *source, const Intr
             continue;
         const bool is_desc = has_suffix(item->name, "_desc");
         if (!is_desc && !has_suffix(item->name, "_impl")) {
-            diag_add(diags, DIAG_BAD_INPUT, "intrinsic", first_line(item),
+            diag_add(diags, DIAG_BAD_INPUT, "intrinsic", item_head(item),
                      "the name '%s' ends in neither _desc nor _impl", item->name);
             return NULL;
         }
         const char *name = arena_strndup(arena, item->name, strlen(item->name) - SUFFIX_LENGTH);
         const char *partner_name = arena_printf(arena, "%s%s", name, is_desc ? "_impl" : "_desc");
-        const Intrinsics pair = {name, module, item, map_get_text(&by_name, partner_name), list};
-        if (!pair.impl) {
-            diag_add(diags, DIAG_BAD_INPUT, "intrinsic", first_line(item),
+        const ModuleItem *partner = map_get_text(&by_name, partner_name);
+        if (!partner) {
+            diag_add(diags, DIAG_BAD_INPUT, "intrinsic", item_head(item),
                      "%s has no %s to go with it", item->name, partner_name);
             return NULL;
         }
-        if (is_desc && !is_readable(arena, &pair, diags))
+        if (!is_desc)
+            continue;
+        Intrinsic pair = {.desc = module_read_func(arena, module, item, diags)};
+        pair.impl = pair.desc ? module_read_func(arena, module, partner, diags) : NULL;
+        if (!pair.impl || !(list = intrinsics_add(arena, list, name, pair, diags)))
             return NULL;
-        if (is_desc)
-            list = arena_copy(arena, &pair, sizeof pair);
     }
     if (list != earlier)
         return list;
@@ -137,9 +132,8 @@ bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intri
     for (; own; own = own->earlier) {
         if (!same_text(own->name, name))
             continue;
-        Diags repeated = {.arena = arena};
-        *intrinsic = (Intrinsic){module_read_func(arena, own->module, own->desc, &repeated),
-                                 module_read_func(arena, own->module, own->impl, &repeated)};
+        intrinsic->desc = func_copy(arena, own->functions.desc, NULL);
+        intrinsic->impl = func_copy(arena, own->functions.impl, NULL);
         return true;
     }
     const Sketch sketch = browse(arena, name, false).sketch;
@@ -154,7 +148,7 @@ const Func *intrinsic_meaning(Arena *arena, const Intrinsics *own, const char *n
 {
     for (const Intrinsics *pair = own; pair; pair = pair->earlier)
         if (same_text(pair->name, name))
-            return module_read_func(arena, pair->module, pair->desc, &(Diags){.arena = arena});
+            return func_copy(arena, pair->functions.desc, NULL);
     const Sketch sketch = browse(arena, name, true).sketch;
     return read_func(arena, sketch_description(arena, &sketch), NULL);
 }

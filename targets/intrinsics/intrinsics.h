@@ -18,6 +18,10 @@ typedef struct {
 const Intrinsics *intrinsics_read(Arena *arena, const Source *source, const Intrinsics *earlier,
                                   Diags *diags);
 
+/* NULL, with a message, if the two functions do not go together. */
+const Intrinsics *intrinsics_add(Arena *arena, const Intrinsics *earlier, const char *name,
+                                 Intrinsic functions, Diags *diags);
+
 Strings intrinsic_names(Arena *arena, const Intrinsics *own);
 
 /* Builds a fresh copy of the intrinsic in `arena`; false if none has that name. */

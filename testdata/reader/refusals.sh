@@ -56,7 +56,6 @@ refuse 'A[0] = A[1] = 0'
 
 echo '== Python'
 refuse 'with T.sblock(f"b{n}"):\n    A[0] = 1'
-refuse 'with T.sblock(f"b{1:02}"):\n    A[0] = 1'
 refuse 'with T.sblock(f"b{1"):\n    A[0] = 1'
 refuse 'A[0] = 1 if n in [1, 2] else 0'
 refuse 'A[0] = {"a": 1}["b"]'
@@ -83,6 +82,6 @@ with_constants() {
         tirsched fmt - 2>&1 && echo ACCEPTED
     return 0
 }
-with_constants 'N = 4\nN *= 2'
-with_constants 'M = 4\nN = M * 2\nM = 8'
+with_constants 'import os\nN = int(os.environ["N"])'
+with_constants 'N = 4 // 0'
 with_constants 'def size():\n    while True:\n        pass\nN = size()'

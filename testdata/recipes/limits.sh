@@ -37,10 +37,10 @@ chain 400 '- add_unit_loop: D' | limit '400 more loops'
 annotation "{$(printf 'k%.0s' {1..161}): 1}" | limit 'a long key'
 
 script=t.py
-limit 'a long range' <<<'x = range(10 ** 12)'
-limit 'a long loop' <<<$'for i in range(2000):\n  for j in range(2000): pass'
+limit 'a long range' <<<'x = list(range(10 ** 12))'
+limit 'a long loop' <<<$'for i in range(20000):\n  for j in range(20000): pass'
 { echo 'x = "ab"' && chain 40 'x = x + x'; } | limit 'a string that doubles 40 times'
-{ echo 'x = [1]' && chain 40 'x = [x, x]'; } | limit 'a list that doubles 40 times'
+{ echo 'x = [1]' && chain 40 'x = x + x'; } | limit 'a list that doubles 40 times'
 { echo 'x = n' && chain 40 'x = x * x + x' && echo 'sch.annotate("out", "k", x)'; } |
     ir=module.py limit 'an expression that triples 40 times' -f row_scale
 { echo 'x = n' && echo 'for i in range(100000): x = x * n' && echo 'sch.annotate("out", "k", x)'; } |

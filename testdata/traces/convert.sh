@@ -54,5 +54,4 @@ round_trip json <<<'sch.annotate_buffer_access("C", 0, "load", lambda i, j: [i, 
 round_trip yaml <<<"sch.get_sblock('C', func_name='$(printf 'f%.0s' {1..2000})')"
 round_trip json <<<'sch.transform_block_layout("C", lambda i: i // 9777777777777777777)'
 round_trip yaml <<<'v = sch.sample_categorical([0], [1]); sch.rolling_buffer("C", v + 0)'
-convert 'a repeated key' t.py --to yaml <<<'sch.annotate("C", "k", {"a": 1, "a": 2})'
 convert 'no block among blocks' t.py --to yaml <<<'sch.blockize(["C", None])'

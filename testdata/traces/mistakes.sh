@@ -13,7 +13,7 @@ mistake 'stray indentation' <<<$'i, j = sch.get_loops("D")\n  sch.unroll(j)'
 mistake 'Latin-1' <<<$'sch.get_sblock("gr\xf6\xdfe")'
 mistake 'a while' <<<$'while True:\n    pass'
 mistake 'a step of recipes' <<<'sch.rename("C.i", "row")'
-mistake 'an unknown function' <<<'sch.split("C.i", sorted([2, 4]))'
+mistake 'an unknown function' <<<'sch.split("C.i", shuffled([2, 4]))'
 mistake 'TVMScript' <input.py
 mistake 'an unbound name' <<<$'inner = "C.k"\nsch.unroll(iner)'
 mistake 'too few names' <<<'i, j = sch.get_loops("C")'

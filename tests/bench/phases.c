@@ -26,7 +26,7 @@ typedef struct {
 static bool phase_read(Bench *bench)
 {
     Diags diags = {.arena = bench->arena};
-    const Module *module = module_split(bench->arena, &bench->source, &diags);
+    const Module *module = module_read(bench->arena, &bench->source, NULL, &diags);
     for (int i = 0; module && i < module->items.count; i++) {
         if (module->items.items[i].kind != ITEM_PRIM_FUNC)
             continue;
@@ -86,7 +86,7 @@ int main(int argc, char **argv)
     }
     Bench bench = {.arena = arena_new()};
     bench.source = (Source){argv[1], arena_strndup(bench.arena, text, (size_t)status.st_size),
-                            (size_t)status.st_size};
+                            .length = (size_t)status.st_size};
     for (int i = 0; i < COUNT_OF(phases); i++) {
         const double start = milliseconds();
         if (!phases[i](&bench)) {

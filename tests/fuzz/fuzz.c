@@ -9,7 +9,7 @@ const Source *fuzz_source(Arena *arena, const char *name, const uint8_t *data, s
 {
     if (!size || memchr(data, '\0', size) || memchr(data, '\r', size))
         return NULL;
-    const Source source = {name, arena_strndup(arena, (const char *)data, size), size};
+    const Source source = {name, arena_strndup(arena, (const char *)data, size), .length = size};
     return arena_copy(arena, &source, sizeof source);
 }
 
@@ -47,9 +47,9 @@ static const char kernel[] =
 
 static void apply(Arena *arena, const Plan *plan)
 {
-    static const Source source = {"kernel.py", kernel, sizeof kernel - 1};
+    static const Source source = {"kernel.py", kernel, .length = sizeof kernel - 1};
     Diags diags = {.arena = arena};
-    const Pipeline pipeline = {.module = module_split(arena, &source, &diags),
+    const Pipeline pipeline = {.module = module_read(arena, &source, NULL, &diags),
                                .plan = plan,
                                .jobs = 1,
                                .dialect = DIALECT_0_27,
@@ -83,7 +83,7 @@ static void convert(Arena *arena, const Plan *plan, ScriptForm form)
     Text text = {.arena = arena};
     const bool converted = plan_convert(&text, plan, form, (Strings){0}, DIALECT_0_27, &diags);
     fuzz_check_diags(&diags, converted);
-    const Source source = {names[form], text_string(&text), text.length};
+    const Source source = {names[form], text_string(&text), .length = text.length};
     if (converted && !read_plan(arena, &source, &diags))
         fuzz_fail("what convert writes can be read",
                   arena_printf(arena, "%s\n%s", diags.list.items[0].message, source.text));

@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const Source *source = fuzz_source(arena, "input.py", data, size);
     if (source) {
         Diags diags = {.arena = arena};
-        const Module *module = module_split(arena, source, &diags);
+        const Module *module = module_read(arena, source, NULL, &diags);
         fuzz_check_diags(&diags, module);
         if (module)
             read_functions(arena, module);

@@ -50,7 +50,7 @@ const char *soak_intrinsics_text(Arena *arena)
 const Intrinsics *soak_intrinsics(Arena *arena)
 {
     const char *text = soak_intrinsics_text(arena);
-    const Source source = {"intrinsics.py", text, strlen(text)};
+    const Source source = {"intrinsics.py", text, .length = strlen(text)};
     return intrinsics_read(arena, arena_copy(arena, &source, sizeof source), NULL,
                            &(Diags){.arena = arena});
 }

@@ -71,7 +71,7 @@ static bool apply_rules(Judge *j, const char *target)
 
 static bool apply_lines(Judge *j, const char *lines)
 {
-    const Source source = {"soak.yaml", lines, strlen(lines)};
+    const Source source = {"soak.yaml", lines, .length = strlen(lines)};
     PlanInput input = {0};
     PUSH(j->arena, input.scripts, (Script){.source = arena_copy(j->arena, &source, sizeof source)});
     Diags diags = {.arena = j->arena};

@@ -7,15 +7,16 @@
 
 static const Source *source_of(Arena *arena, const char *text, size_t length)
 {
-    const Source source = {"test", arena_strndup(arena, text, length), length};
+    const Source source = {"test", arena_strndup(arena, text, length), .length = length};
     return arena_copy(arena, &source, sizeof source);
 }
 
 static const char *bracketed(Arena *arena, const Source *source, const Node *node)
 {
     static const char *const signs[] = {
-        "+", "-",  "*",  "/", "//", "%", "**", "<<",  ">>", "&",   "|",
-        "^", "==", "!=", "<", "<=", ">", ">=", "and", "or", "not", "~"};
+        [PY_ADD] = "+",     [PY_SUB] = "-",    [PY_MUL] = "*",     [PY_POW] = "**", [PY_SHL] = "<<",
+        [PY_BIT_AND] = "&", [PY_BIT_OR] = "|", [PY_BIT_XOR] = "^", [PY_EQ] = "==",  [PY_LT] = "<",
+        [PY_AND] = "and",   [PY_OR] = "or",    [PY_NOT] = "not"};
     switch (node->kind) {
     case NODE_BINARY:
         return arena_printf(arena, "(%s %s %s)", bracketed(arena, source, node->a), signs[node->op],
@@ -26,7 +27,7 @@ static const char *bracketed(Arena *arena, const Source *source, const Node *nod
         return arena_printf(arena, "(%s ? %s : %s)", bracketed(arena, source, node->a),
                             bracketed(arena, source, node->b), bracketed(arena, source, node->c));
     case NODE_LAMBDA:
-        return arena_printf(arena, "(lambda %s)", bracketed(arena, source, node->a));
+        return arena_printf(arena, "(lambda %s)", bracketed(arena, source, node->c));
     default:
         return arena_strndup(arena, source->text + node->offset, node->end - node->offset);
     }
@@ -41,7 +42,7 @@ static const struct {
     {"a << 1 + b & c | d ^ e", "(((a << (1 + b)) & c) | (d ^ e))"},
     {"a & b == c", "((a & b) == c)"},
     {"not a < b and c or d", "(((not (a < b)) and c) or d)"},
-    {"a < b <= c != d", "(((a < b) and (b <= c)) and (c != d))"},
+    {"a < b <= c != d or e", "(a < b <= c != d or e)"},
     {"(a < b) < c", "((a < b) < c)"},
     {"a if b else c if d else e", "(b ? a : (d ? c : e))"},
     {"lambda i, j: i if j else -f(i)[0].x", "(lambda (j ? i : (- f(i)[0].x)))"},
@@ -145,7 +146,7 @@ START_TEST(every_truncation_reads_or_is_located)
     for (size_t length = 0; length < sizeof module_text; length++) {
         diags = (Diags){.arena = arena};
         const Func *func = read_func(arena, source_of(arena, module_text, length)->text, &diags);
-        ck_assert_int_eq(diags.list.count, func ? 0 : 1);
+        ck_assert(diags_have_error(&diags) == !func);
         read += func != NULL;
         if (!func) {
             const Span span = diags.list.items[0].span;

@@ -155,7 +155,7 @@ static const Node *argument_node(const Filling *f, const Doc *doc)
     fail_argument(f, doc, false);
 }
 
-static void read_keys(RecipeReader *r, const Doc *map, Call *call)
+static void read_keys(RecipeReader *r, const Doc *map, StepSyntax *call)
 {
     const Instr *instr = call->instr;
     for (int i = 0; i < map->items.count; i += 2) {
@@ -175,9 +175,9 @@ static void read_keys(RecipeReader *r, const Doc *map, Call *call)
                                   expect_text(r, tail, "'tail' of split"));
 }
 
-Call read_arguments(RecipeReader *r, const Instr *instr, const Doc *key, const Doc *value)
+StepSyntax read_arguments(RecipeReader *r, const Instr *instr, const Doc *key, const Doc *value)
 {
-    Call call = {.instr = instr};
+    StepSyntax call = {.instr = instr};
     if (value && value->kind == DOC_MAP)
         read_keys(r, value, &call);
     else if (value && !doc_is_null(value) && !instr_param_count(instr))

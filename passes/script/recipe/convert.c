@@ -1,16 +1,19 @@
 /* Converting a script without its IR. The interpreter runs it, but each step is only recorded, with
  * new handles for its results; the recorded steps are then written as a trace would be. */
 #include "ir/query.h"
+#include "passes/script/python.h"
 #include "passes/script/recipe/recipe.h"
 #include "passes/script/trace/values.h"
 
 #include <fnmatch.h>
 
 typedef struct {
-    Runner runner;
-    const char *function;
-} Recorder;
-typedef LIST_OF(Recorder *) Recorders;
+    ScriptInput input;
+    Arena *arena;
+    Strings globs;
+    LIST_OF(Runner *) runners;
+    Map by_name;
+} Recorders;
 
 /* How many results a step has, where its arguments say; else -1. */
 static int known_result_count(const Instr *instr, const Value *arg)
@@ -64,10 +67,10 @@ static Value checked_argument(Runner *r, const InstrParam *param, Value value)
     return sch_checked_arg(r->s, &wider, value);
 }
 
-static Value record_step(Runner *r, const Call *call, Values args, int results)
+static Value record_step(Runner *r, const StepCall *call, Values args)
 {
     const Instr *instr = call->instr;
-    if (call->tail)
+    if (call->tail.kind == OBJECT_STRING)
         require_ir(r, "what a tail strategy does");
     Value *arg = NEW_ARRAY(r->arena, Value, MAX_PARAMS);
     EACH (i, args)
@@ -76,7 +79,7 @@ static Value record_step(Runner *r, const Call *call, Values args, int results)
     Value result = NONE;
     if (instr->result & V_LIST) {
         const int count =
-            known_result_count(instr, arg) >= 0 ? known_result_count(instr, arg) : results;
+            known_result_count(instr, arg) >= 0 ? known_result_count(instr, arg) : call->results;
         if (count < 0)
             require_ir(r, arena_printf(r->arena,
                                        "the number of results of %s, unless each has a name,",
@@ -91,20 +94,30 @@ static Value record_step(Runner *r, const Call *call, Values args, int results)
     return result;
 }
 
-static Recorder *recorder_for(Arena *arena, Recorders *recorders, Map *by_name,
-                              const char *function)
+static bool is_wanted(Strings globs, const char *function)
 {
-    Recorder *recorder = map_get_text(by_name, function);
-    if (recorder)
-        return recorder;
+    EACH (i, globs)
+        if (fnmatch(globs.items[i], function, 0) == 0)
+            return true;
+    return !globs.count;
+}
+
+static Runner *open_recorder(ScriptInput *input, Py *py, const char *function)
+{
+    (void)py;
+    Recorders *recorders = (Recorders *)input;
+    Arena *arena = recorders->arena;
+    function = function ? function : "main";
+    Runner *runner = map_get_text(&recorders->by_name, function);
+    if (runner || !is_wanted(recorders->globs, function))
+        return runner;
     const Func *nothing = func_new(
         arena, (Func){.name = function, .result = DT_VOID, .body = stmt_seq(arena, (Stmts){0})});
-    recorder = NEW(arena, Recorder);
-    *recorder = (Recorder){runner_new(sch_new(arena, nothing)), function};
-    recorder->runner.record = record_step;
-    map_put_text(arena, by_name, function, recorder);
-    PUSH(arena, *recorders, recorder);
-    return recorder;
+    *(runner = NEW(arena, Runner)) = runner_new(sch_new(arena, nothing));
+    runner->record = record_step;
+    map_put_text(arena, &recorders->by_name, function, runner);
+    PUSH(arena, recorders->runners, runner);
+    return runner;
 }
 
 static const Action *first_optional(Actions actions)
@@ -127,20 +140,12 @@ static bool refuse_conversion(Diags *diags, Span span, const char *what)
 static bool is_convertible(const Section *section, const char *function, Diags *diags)
 {
     const Action *optional = first_optional(section->actions);
-    if (section->when || (section->is_recipe && strpbrk(function, "*?[")))
+    if (section->when || strpbrk(function, "*?["))
         return refuse_conversion(diags, section->span, "globs and conditions");
     if (optional)
         diag_add(diags, DIAG_WARNING, "optional-dropped", optional->span,
                  "a trace has no optional steps, so this one becomes required");
     return true;
-}
-
-static bool is_wanted(Strings globs, const char *function)
-{
-    EACH (i, globs)
-        if (fnmatch(globs.items[i], function, 0) == 0)
-            return true;
-    return !globs.count;
 }
 
 static void report(Schedule *s, const StepDiag *diag, Diags *diags)
@@ -149,49 +154,53 @@ static void report(Schedule *s, const StepDiag *diag, Diags *diags)
     LAST(diags->list).function = NULL;
 }
 
-static bool record_plan(Arena *arena, const Plan *plan, Strings globs, Recorders *recorders,
-                        Diags *diags)
+static bool record_recipe(Recorders *recorders, const Section *section, Diags *diags)
+{
+    const char *function =
+        !section->function || same_text(section->function, "*") ? "main" : section->function;
+    Runner *runner = open_recorder(&recorders->input, NULL, function);
+    if (!runner || !is_convertible(section, function, diags))
+        return !runner;
+    const bool is_done = runner_run(runner, section);
+    if (!is_done)
+        report(runner->s, &runner->s->refusal, diags);
+    return is_done;
+}
+
+static bool record_plan(const Plan *plan, Recorders *recorders, Diags *diags)
 {
     if (plan->hooks.count || plan->rules.count)
         return refuse_conversion(diags,
                                  plan->hooks.count ? plan->hooks.items[0].span : plan->rules_span,
                                  "hooks and rules");
-    Map by_name = {0};
+    ScriptHost *host = script_host_new(recorders->arena, &recorders->input, plan->python, NULL);
     EACH (i, plan->sections) {
         const Section *section = &plan->sections.items[i];
-        const bool is_for_any =
-            !section->function || (section->is_recipe && same_text(section->function, "*"));
-        const char *function = is_for_any ? "main" : section->function;
-        if (!is_wanted(globs, function))
-            continue;
-        if (!is_convertible(section, function, diags))
+        if (section->python ? !script_run(host, section, true, diags, &(const Runner *){NULL})
+                            : !record_recipe(recorders, section, diags))
             return false;
-        Runner *runner = &recorder_for(arena, recorders, &by_name, function)->runner;
-        if (!runner_run(runner, section)) {
-            report(runner->s, &runner->s->refusal, diags);
-            return false;
-        }
     }
-    if (globs.count && !recorders->count)
+    const Strings globs = recorders->globs;
+    if (globs.count && !recorders->runners.count)
         diag_add(diags, DIAG_BAD_INPUT, "no-function", (Span){0},
                  "the script has no steps for a function that matches '%s'", globs.items[0]);
-    return recorders->count || !globs.count;
+    return recorders->runners.count || !globs.count;
 }
 
 bool plan_convert(Text *out, const Plan *plan, ScriptForm form, Strings globs, Dialect dialect,
                   Diags *diags)
 {
     Arena *arena = out->arena;
-    Recorders recorders = {0};
-    if (!record_plan(arena, plan, globs, &recorders, diags))
+    Recorders recorders = {{.open = open_recorder}, arena, .globs = globs};
+    if (!record_plan(plan, &recorders, diags))
         return false;
     FunctionTraces traces = {0};
     Text lines = {.arena = arena};
-    EACH (i, recorders) {
-        Schedule *s = recorders.items[i]->runner.s;
-        const char *function = recorders.items[i]->function;
+    EACH (i, recorders.runners) {
+        Schedule *s = recorders.runners.items[i]->s;
+        const char *function = recorders.runners.items[i]->s->state.func->name;
         const TraceStyle style = {dialect, function,
-                                  recorders.count > 1 || !same_text(function, "main")};
+                                  recorders.runners.count > 1 || !same_text(function, "main")};
         PUSH(arena, traces, (FunctionTrace){s->state.trace, style});
         if (form == FORM_PYTHON)
             trace_add_lines(&lines, s->state.trace, style);

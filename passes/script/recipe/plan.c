@@ -2,14 +2,6 @@
 #include "passes/script/recipe/recipe.h"
 #include "passes/script/trace/read.h"
 
-#include <strings.h>
-
-static bool has_extension(const char *name, const char *extension)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot + 1, extension) == 0;
-}
-
 /* For a pipe, which has no name to go by. A trace in JSON opens two lists, or a list and a number;
  * one in Python has a call or `def` before any colon. */
 static ScriptForm form_of_text(const char *text)
@@ -28,32 +20,39 @@ static ScriptForm form_of_text(const char *text)
 
 ScriptForm script_form(const Source *source)
 {
-    if (has_extension(source->name, "yaml") || has_extension(source->name, "yml"))
+    if (has_extension(source->name, ".yaml") || has_extension(source->name, ".yml"))
         return FORM_YAML;
-    if (has_extension(source->name, "json") || has_extension(source->name, "jsonl"))
+    if (has_extension(source->name, ".json") || has_extension(source->name, ".jsonl"))
         return source->text[strspn(source->text, " \t\n")] == '{' ? FORM_YAML : FORM_JSON;
-    return has_extension(source->name, "py") ? FORM_PYTHON : form_of_text(source->text);
+    return has_extension(source->name, ".py") || source->cells ? FORM_PYTHON
+                                                               : form_of_text(source->text);
+}
+
+static bool add_python(RecipeReader *r, const Source *source, const Node *suite, bool is_code)
+{
+    if (suite)
+        PUSH(r->arena, r->plan->sections,
+             (Section){.span = {source, 0, 0}, .python = suite, .is_code = is_code});
+    return suite != NULL;
 }
 
 bool plan_add_trace(RecipeReader *r, const Source *source)
 {
-    if (script_form(source) == FORM_PYTHON)
-        return trace_read_python(r->arena, &(TraceReader){0}, source, &r->plan->sections, r->diags);
-    r->has_read_json = true;
-    return trace_read_json(r->arena, source, r->input->record, &r->plan->sections, r->diags);
+    const bool is_python = script_form(source) == FORM_PYTHON;
+    r->has_read_json |= !is_python;
+    return add_python(r, source,
+                      is_python ? parse_statements(r->arena, source_span(source), r->diags)
+                                : trace_read_json(r->arena, source, r->input->record, r->diags),
+                      false);
 }
 
 /* A value is YAML, so that a number is a number and `[null, 4]` a list; or else plain text. */
 static bool read_override(RecipeReader *r, const char *define)
 {
     const char *equals = strchr(define, '=');
-    if (!equals || equals == define) {
-        diag_add(r->diags, DIAG_BAD_INPUT, "usage", (Span){0}, "-D takes NAME=VALUE, not '%s'",
-                 define);
-        return false;
-    }
-    const Source *source =
-        arena_copy(r->arena, &(Source){"<define>", define, strlen(define)}, sizeof *source);
+
+    const Source *source = arena_copy(
+        r->arena, &(Source){"<define>", define, .length = strlen(define)}, sizeof *source);
     const uint32_t start = (uint32_t)(equals + 1 - define);
     const Span span = {source, start, (uint32_t)source->length - start};
     const Doc plain = {
@@ -66,16 +65,15 @@ static bool read_override(RecipeReader *r, const char *define)
     return value != NULL;
 }
 
-static void warn_of_unused_options(RecipeReader *r)
+static void note_options(RecipeReader *r)
 {
     EACH (i, r->overrides.names) {
         const char *name = r->overrides.names.items[i];
-        const Parameter *parameter = map_get_text(&r->overrides.parameters, name);
-        if (!parameter->is_used)
-            diag_add(r->diags, DIAG_WARNING, "unused-define", (Span){0},
-                     "-D sets '%s', which no recipe has%s", name,
-                     text_suggestion(r->arena, name, r->params.names));
+        if (((const Parameter *)map_get_text(&r->overrides.parameters, name))->is_used)
+            map_put_text(r->arena, r->input->python.used, name, name);
     }
+    r->plan->parameters = r->params.names;
+    r->plan->python = r->input->python;
     if (r->input->record && !r->has_read_json)
         diag_add(r->diags, DIAG_BAD_INPUT, "usage", (Span){0},
                  "--record needs a file of tuning records");
@@ -84,18 +82,24 @@ static void warn_of_unused_options(RecipeReader *r)
 const Plan *plan_read(Arena *arena, const PlanInput *input, Diags *diags)
 {
     RecipeReader r = {.arena = arena, .diags = diags, .input = input, .plan = NEW(arena, Plan)};
-    TraceReader code = {0};
-    EACH (i, input->defines)
-        if (!read_override(&r, input->defines.items[i]))
+
+    EACH (i, input->python.defines)
+        if (!read_override(&r, input->python.defines.items[i]))
             return NULL;
     EACH (i, input->scripts) {
         const Source *source = input->scripts.items[i].source;
         if (!(input->scripts.items[i].is_code
-                  ? trace_read_python(arena, &code, source, &r.plan->sections, diags)
+                  ? add_python(&r, source, parse_statements(arena, source_span(source), diags),
+                               true)
               : script_form(source) == FORM_YAML ? recipe_read(&r, source)
                                                  : plan_add_trace(&r, source)))
             return NULL;
     }
-    warn_of_unused_options(&r);
+    note_options(&r);
     return diags_have_error(diags) ? NULL : r.plan;
+}
+
+Strings plan_parameters(const Plan *plan)
+{
+    return plan->parameters;
 }

@@ -3,8 +3,8 @@
 #ifndef PASSES_SCRIPT_RECIPE_PLAN_H
 #define PASSES_SCRIPT_RECIPE_PLAN_H
 
-#include "ir/base/diag.h"
 #include "ir/print/print.h"
+#include "parser/eval/eval.h"
 
 typedef struct Plan Plan;
 
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     LIST_OF(Script) scripts; /* in the order in which they run */
-    Strings defines;         /* NAME=VALUE */
+    PyOptions python;        /* its `defines` are also the recipes' */
     int64_t record;          /* which tuning record to take, from 1; 0 for the fastest */
     /* Reads an included file, or returns NULL after adding a diagnostic. */
     const Source *(*load)(void *context, const char *path, Span mention);
@@ -24,6 +24,8 @@ typedef struct {
 
 /* NULL after adding a diagnostic. The sources must outlive the result. */
 const Plan *plan_read(Arena *arena, const PlanInput *input, Diags *diags);
+
+Strings plan_parameters(const Plan *plan); /* the names in `params` */
 
 typedef enum { FORM_YAML, FORM_PYTHON, FORM_JSON } ScriptForm;
 

@@ -165,7 +165,6 @@ static Section read_section(RecipeReader *r, const char *function, Span span, co
                      .span = span,
                      .actions =
                          read_steps(r, body->kind == DOC_LIST ? body : doc_find(body, "steps")),
-                     .is_recipe = true,
                      .marks = !mark || expect_bool(r, mark, "'mark'"),
                      .when = when ? read_condition(r, when) : NULL};
 }

@@ -22,6 +22,8 @@ struct Plan {
     Sections sections;
     RuleList rules;
     Span rules_span;
+    Strings parameters;
+    PyOptions python;
 };
 
 /* A value of `params`, `with` or -D. */
@@ -91,7 +93,7 @@ void param_set(Arena *arena, ParamScope *scope, const char *name, const Doc *val
 Actions read_steps(RecipeReader *r, const Doc *list);
 
 /* arguments.c */
-Call read_arguments(RecipeReader *r, const Instr *instr, const Doc *key, const Doc *value);
+StepSyntax read_arguments(RecipeReader *r, const Instr *instr, const Doc *key, const Doc *value);
 
 /* when.c */
 const struct Condition *read_condition(RecipeReader *r, const Doc *doc);

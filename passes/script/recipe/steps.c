@@ -108,7 +108,7 @@ static const Node *read_call(RecipeReader *r, const Item *item)
                     "work_on is for traces; a recipe lists steps under `functions`");
     if (item->with)
         recipe_fail(r, "unknown-key", item->with->span, "'with' belongs to `use`, not to %s", name);
-    const Call call = read_arguments(r, instr, item->name, item->value);
+    const StepSyntax call = read_arguments(r, instr, item->name, item->value);
     return node_of_call(r->arena, item->name->span, &call,
                         item->as ? result_names(r, item->as, instr) : NULL);
 }

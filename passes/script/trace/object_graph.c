@@ -322,7 +322,7 @@ static IndexMap *read_map(Reader *r, const Doc *data)
 const IndexMap *object_graph_read(Arena *arena, const char *text, const char **problem)
 {
     const Source *source =
-        arena_copy(arena, &(Source){"<index map>", text, strlen(text)}, sizeof *source);
+        arena_copy(arena, &(Source){"<index map>", text, .length = strlen(text)}, sizeof *source);
     Diags diags = {.arena = arena};
     const Doc *graph = document_read(arena, source_span(source), &diags);
     const Doc *nodes = graph ? doc_find(graph, "nodes") : NULL;

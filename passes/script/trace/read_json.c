@@ -116,7 +116,7 @@ static const Node *read_field(Reader *r, Field field, Docs docs, Span span, bool
 }
 
 static bool read_fields(Reader *r, const Doc *list, const JsonForm *form, bool are_inputs,
-                        Call *call)
+                        StepSyntax *call)
 {
     int at = 0;
     for (int i = are_inputs ? 0 : form->input_count;
@@ -169,7 +169,7 @@ static const Node *read_instruction(Reader *r, const Doc *doc, const Doc *decisi
         return NULL;
     }
     const JsonForm form = json_form(r->instr);
-    Call call = {.instr = r->instr};
+    StepSyntax call = {.instr = r->instr};
     if (!read_fields(r, part[1], &form, true, &call) ||
         !read_fields(r, part[2], &form, false, &call))
         return NULL;
@@ -205,8 +205,7 @@ static const Doc **read_decisions(Reader *r, const Doc *list, int count)
     return decisions;
 }
 
-bool trace_read_json(Arena *arena, const Source *source, int64_t record, Sections *sections,
-                     Diags *diags)
+const Node *trace_read_json(Arena *arena, const Source *source, int64_t record, Diags *diags)
 {
     Reader r = {.arena = arena, .diags = diags};
     for (int i = 0; i < INSTR_COUNT; i++) {
@@ -217,7 +216,7 @@ bool trace_read_json(Arena *arena, const Source *source, int64_t record, Section
 
     const Doc *trace = records_find_trace(arena, source, record, diags);
     if (!trace)
-        return false;
+        return NULL;
     if (trace->kind != DOC_LIST || trace->items.count != 2 ||
         trace->items.items[0]->kind != DOC_LIST || trace->items.items[1]->kind != DOC_LIST)
         return fail(&r, trace,
@@ -228,8 +227,7 @@ bool trace_read_json(Arena *arena, const Source *source, int64_t record, Section
     for (int i = 0; decisions && i < instructions.count; i++) {
         PUSH(arena, statements, read_instruction(&r, instructions.items[i], decisions[i]));
         if (!LAST(statements))
-            return false;
+            return NULL;
     }
-    return decisions &&
-           trace_read_statements(arena, &(TraceReader){0}, source, statements, sections, diags);
+    return decisions ? node_of_items(arena, NODE_SUITE, source_span(source), statements) : NULL;
 }

@@ -7,12 +7,12 @@
 
 TraceStyle trace_style(const Module *module, const ModuleItem *item, Dialect dialect)
 {
-    TraceStyle style = {dialect, module->has_class ? item->name : "main", false};
+    TraceStyle style = {dialect, module->has_class ? item->label : "main", false};
     for (int i = 0; i < module->items.count && !style.is_among_others; i++) {
         const ModuleItem *other = &module->items.items[i];
         if (other != item && other->name &&
             (other->kind == ITEM_PRIM_FUNC || (other->kind == ITEM_VERBATIM && other->in_class)))
-            style = (TraceStyle){dialect, item->name, true};
+            style = (TraceStyle){dialect, item->label, true};
     }
     return style;
 }
