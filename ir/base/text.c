@@ -126,3 +126,16 @@ bool has_extension(const char *path, const char *extension)
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, extension) == 0;
 }
+
+bool lists_prefix(const char *list, const char *word, size_t length)
+{
+    for (const char *blank = list; length && (blank = strchr(blank, ' ')); blank++)
+        if (blank[1] == *word && strncmp(blank + 1, word, length) == 0 && blank[1 + length] == ' ')
+            return true;
+    return false;
+}
+
+bool lists_word(const char *list, const char *word)
+{
+    return lists_prefix(list, word, strlen(word));
+}

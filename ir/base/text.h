@@ -52,4 +52,8 @@ const char *text_suggestion(Arena *arena, const char *word, Strings candidates);
 
 bool has_extension(const char *path, const char *extension); /* ".json", in any case */
 
+/* Whether a word, or its first `length` bytes, stands in a list such as " a b c ". */
+bool lists_prefix(const char *list, const char *word, size_t length);
+bool lists_word(const char *list, const char *word);
+
 #endif

@@ -60,7 +60,7 @@ static const Native *methods_of(int kind)
 }
 
 /* Whether Python's own value might have the attribute, which ours lacks. */
-static bool may_have(Py *py, int kind, const char *name)
+static bool may_have(int kind, const char *name)
 {
     static const char *const others[OBJECT_FOREIGN] = {
         [OBJECT_NONE] = "",
@@ -75,19 +75,14 @@ static bool may_have(Py *py, int kind, const char *name)
         [OBJECT_FLOAT] = " as_integer_ratio conjugate fromhex hex imag real ",
         [OBJECT_STRING] = " casefold encode expandtabs format_map isascii isdecimal isidentifier "
                           "isnumeric isprintable istitle maketrans swapcase translate "};
-    static const char *const absent[] = {"__len__",
-                                         "__iter__",
-                                         "__call__",
-                                         "__getitem__",
-                                         "__post_init__",
-                                         "__annotations__",
-                                         "__dataclass_fields__",
-                                         "__enter__"};
+    static const char absent[] =
+        " __annotations__ __call__ __copy__ __dataclass_fields__ __deepcopy__ "
+        "__enter__ __getattr__ __getitem__ __iter__ __len__ __post_init__ __setstate__ __slots__ ";
+    const char *words = others[kind == OBJECT_BOOL ? OBJECT_INT : kind];
     const bool is_own = kind == OBJECT_INSTANCE || kind == OBJECT_CLASS;
     if (starts_with(name, "__"))
-        return !is_own ||
-               strings_find((Strings){(const char **)absent, COUNT_OF(absent), 0}, name) < 0;
-    return !others[kind] || strstr(others[kind], arena_printf(py->arena, " %s ", name));
+        return !is_own || !lists_word(absent, name);
+    return !words || lists_word(words, name);
 }
 
 static bool builtin_attribute(Py *py, Object owner, const char *name, Object *value)
@@ -143,7 +138,7 @@ static bool class_attribute(Py *py, PyClass *class, const char *name, Object *va
     else if (method)
         *value = py_native(method);
     else if (class->kind != OBJECT_INSTANCE &&
-             (native_find(methods_of(class->kind), name) || may_have(py, class->kind, name)))
+             (native_find(methods_of(class->kind), name) || may_have(class->kind, name)))
         *value =
             py_unknown(py_unknown_new(py, arena_printf(py->arena, "%s.%s", class->name, name)));
     else
@@ -205,7 +200,7 @@ Object py_attribute(Py *py, Object owner, const char *name)
     const int own_kind = kind == OBJECT_INSTANCE ? owner.instance->class->kind
                          : kind == OBJECT_MODULE || kind == OBJECT_SUPER ? OBJECT_INSTANCE
                                                                          : kind;
-    if (!is_foreign(owner) && !may_have(py, own_kind, name))
+    if (!is_foreign(owner) && !may_have(own_kind, name))
         py_raise(py, PY_ATTRIBUTE_ERROR, "%s has no attribute '%s'", py_noun(py, owner), name);
     return py_holding(py,
                       py_unknown_new(py, arena_printf(py->arena, "the attribute '%s' of %s", name,

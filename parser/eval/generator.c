@@ -94,6 +94,20 @@ static Flow run_generator(Py *py, const void *context)
     return branch_close(py, branch, MAYBE(RETURN), flow);
 }
 
+/* The library's generators stand for iterators in C, which StopIteration ends, and which may go on
+ * after any other exception. */
+static void pass_on_failure(Py *py, PyIterator *g)
+{
+    const bool is_stop = !g->is_eager && py_stop_is(py, PY_STOP_ITERATION);
+    if (is_stop && g->scope->module && g->scope->module->is_library)
+        return;
+    if (is_stop)
+        py_raise(py, PY_RUNTIME_ERROR, "a generator raises StopIteration");
+    if (g->scope->module && g->scope->module->is_library && !g->heap.unknown)
+        g->heap.unknown = py_unknown_new(py, "what an iterator gives after an exception");
+    py_rethrow(py);
+}
+
 Next generator_next(Py *py, PyIterator *g, Object *item)
 {
     if (g->is_running && !g->heap.unknown)
@@ -109,10 +123,8 @@ Next generator_next(Py *py, PyIterator *g, Object *item)
         g->is_running = g->is_thrown = false;
         g->is_done = flow != FLOW_YIELD;
         g->sent = PY_NONE;
-        if (!is_done && py_stop_is(py, PY_STOP_ITERATION))
-            py_raise(py, PY_RUNTIME_ERROR, "a generator raises StopIteration");
         if (!is_done)
-            py_rethrow(py);
+            pass_on_failure(py, g);
     }
     *item = g->heap.unknown ? py_unknown(g->heap.unknown) : g->activation.result;
     return g->heap.unknown ? NEXT_UNKNOWN : g->is_done ? NEXT_DONE : NEXT_ITEM;
@@ -168,5 +180,6 @@ Object eval_comprehension(Py *py, const Node *node)
     PyScope *scope = scope_from_template(py, template_of(py, node), closure_scope(py));
     const Gathering g = {(NodeKind)node->integer, generator_new(py, node->c, scope, py->cx.source)};
     g.generator.iterator->source = first;
+    g.generator.iterator->is_eager = g.makes != NODE_YIELD;
     return g.makes == NODE_YIELD ? g.generator : py_attempt(py, gather, &g, (Objects){0});
 }

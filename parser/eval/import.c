@@ -59,11 +59,6 @@ static PyModule *load_library(Py *py, const char *name)
     return module;
 }
 
-static bool lists_word(Py *py, const char *words, const char *name)
-{
-    return strstr(words, arena_printf(py->arena, " %s ", name)) != NULL;
-}
-
 bool find_in_library(Py *py, const char *name, Object *value)
 {
     static const char own[] =
@@ -75,14 +70,13 @@ bool find_in_library(Py *py, const char *name, Object *value)
         "BufferError ConnectionError DeprecationWarning FloatingPointError FutureWarning "
         "FileExistsError PermissionError RuntimeWarning UnicodeDecodeError UnicodeError "
         "UserWarning Warning ";
-    const Variable *variable = lists_word(py, own, name)
-                                   ? py_scope_find(&load_library(py, "builtins")->names, name)
-                                   : NULL;
+    const Variable *variable =
+        lists_word(own, name) ? py_scope_find(&load_library(py, "builtins")->names, name) : NULL;
     if (variable)
         *value = variable->value;
-    else if (lists_word(py, others, name))
+    else if (lists_word(others, name))
         *value = py_unknown(named_unknown(py, name));
-    return variable || lists_word(py, others, name);
+    return variable || lists_word(others, name);
 }
 
 static const char *folder_of(Py *py, const char *path)
@@ -132,7 +126,7 @@ static Object import_top(Py *py, const char *name)
     PyModule *module = map_get_text(&py->modules, name);
     if (!module && py->outside && py->outside(py, name, &value))
         return py_outside(py, name);
-    if (!module && py->main && !lists_word(py, " builtins itertools math sys time ", name))
+    if (!module && py->main && !lists_word(" builtins itertools math sys time ", name))
         module = load_sibling(py, py->main->folder, name);
     PyModule *own = !module || module->is_namespace ? load_library(py, name) : NULL;
     return own ? module_object(own) : module ? module_object(module) : py_outside(py, name);

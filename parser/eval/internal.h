@@ -45,6 +45,7 @@ struct PyIterator {
     Activation activation;
     LIST_OF(Resumption) resumptions; /* the outermost last */
     bool is_running;
+    bool is_eager; /* of a comprehension in brackets or braces */
     uint32_t resumed_under;
     Object sent; /* or thrown */
     bool is_thrown;

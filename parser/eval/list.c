@@ -141,7 +141,29 @@ static void merge_sort(Py *py, const Object *keys, int *order, int *spare, int c
 typedef struct {
     Objects keys;
     int *order;
+    Object key;
 } Sorting;
+
+static Flow key_step(Py *py, const void *context)
+{
+    const Sorting *s = context;
+    EACH (i, s->keys)
+        s->keys.items[i] = py_call_with(py, s->key, OBJECTS(s->keys.items[i]));
+    return FLOW_NEXT;
+}
+
+/* Meanwhile the list is empty, as in CPython. True if something has put items into it. */
+static bool compute_keys(Py *py, PyList *list, const Sorting *sorting)
+{
+    const Objects items = list->items;
+    list->items = (Objects){0};
+    Flow flow;
+    const bool is_done = try_step(py, key_step, sorting, &flow), is_changed = list->items.items;
+    list->items = items;
+    if (!is_done)
+        py_rethrow(py);
+    return is_changed;
+}
 
 static Flow sort_step(Py *py, const void *context)
 {
@@ -161,9 +183,10 @@ static Object list_sort(Py *py, const Call *call)
     const Object self = call->arg[0];
     const Objects items = py_collect(py, self), keys = py_collect(py, self);
     const bool is_reversed = call->count > 2 && py_as_int(py, call->arg[2]);
-    for (int i = 0; py_known(py, call->arg[1]).kind != OBJECT_NONE && i < keys.count; i++)
-        keys.items[i] = py_call_with(py, call->arg[1], OBJECTS(keys.items[i]));
-    const Sorting sorting = {keys, NEW_ARRAY(py->arena, int, keys.count)};
+    const Sorting sorting = {keys, NEW_ARRAY(py->arena, int, keys.count),
+                             py_known(py, call->arg[1])};
+    if (sorting.key.kind != OBJECT_NONE && compute_keys(py, self.list, &sorting))
+        py_fail(py, "unsupported", "the key of a sort changes the list that is being sorted");
     EACH (i, keys)
         sorting.order[i] = is_reversed ? keys.count - 1 - i : i;
     Flow flow;

@@ -2,6 +2,7 @@
 #include "ir/fold.h"
 #include "parser/eval/internal.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -140,7 +141,7 @@ Object integer_of_real(Py *py, double real)
     return real >= -0x1p63 && real < 0x1p63 ? py_int((int64_t)real) : too_large(py);
 }
 
-/* Without the blanks around it. */
+/* Without the blanks around it, or underscores between its digits. */
 static const char *numeral(Py *py, const char *text)
 {
     const char *const blanks = " \t\n\r\f\v";
@@ -148,10 +149,16 @@ static const char *numeral(Py *py, const char *text)
     size_t length = strlen(text);
     while (length && strchr(blanks, text[length - 1]))
         length--;
-    for (size_t i = 0; i < length; i++)
+    Text digits = {.arena = py->arena};
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '_' && i && isdigit((unsigned char)text[i - 1]) &&
+            isdigit((unsigned char)text[i + 1]))
+            continue;
         if (text[i] == '_' || text[i] & 0x80 || (text[i] >= 0x1c && text[i] <= 0x1f))
             py_not_followed(py, "a number that is spelt so");
-    return arena_strndup(py->arena, text, length);
+        text_add_char(&digits, text[i]);
+    }
+    return text_string(&digits);
 }
 
 Object construct_int(Py *py, const Call *call)

@@ -61,6 +61,8 @@ static void set_variable(Py *py, PyScope *scope, Variable *variable, Object valu
         note_change(py, &scope->heap);
         variable->if_bound = py->doubt.cause;
     } else {
+        if (value.kind == OBJECT_UNBOUND)
+            variable->if_bound = py->doubt.cause;
         value = py_merge(py, variable->value, value, py->doubt.cause);
         if (value.kind != variable->value.kind)
             note_change(py, &scope->heap);
@@ -88,10 +90,10 @@ void py_forget(Py *py, PyScope *scope, const char *name, const Unknown *cause)
     variable->value = py_holding(py, cause, OBJECTS(variable->value));
 }
 
+/* Of a variable that may be unbound, which matters only where the script would catch that. */
 static Object value_of(Py *py, const Variable *variable)
 {
-    if (variable->if_bound && py->cx.handlers && !py->doubt.serial && !unknown_of(variable->value))
-        return py_holding(py, variable->if_bound, OBJECTS(variable->value));
+    may_raise(py, variable->if_bound);
     return variable->value;
 }
 
@@ -158,11 +160,24 @@ void py_raise_undefined(Py *py, const Node *name, Strings more_candidates)
              text_suggestion(py->arena, name->text, known));
 }
 
+/* What a class's body assigns is never sought in the functions around it. */
+static bool skips_functions(Py *py, const PyScope *scope, const char *name)
+{
+    if (scope->kind != NAMES_OF_CLASS || scope->parent->kind == NAMES_OF_MODULE ||
+        py_scope_find(scope, name))
+        return false;
+    const Node *body = scope->class->def->c;
+    py_spend(py, (body->end - body->offset) / 8);
+    return strings_find(py_assigned_names(py, body), name) >= 0;
+}
+
 Object lookup_name(Py *py, const Node *name)
 {
     Object value;
     PyScope *scope = py->cx.scope;
     py->at = name;
+    if (skips_functions(py, scope, name->text))
+        scope = &scope->module->names;
     if (search(py, &scope, name->text, &value))
         return value;
     if (scope)
@@ -210,8 +225,12 @@ void delete_name(Py *py, const char *name)
     PyScope *scope = owner_of(py, name);
     Variable *variable = py_scope_find(scope, name);
     if (!variable)
-        py_raise(py, scope->kind == NAMES_OF_FUNCTION ? PY_UNBOUND_LOCAL_ERROR : PY_NAME_ERROR,
+        py_raise(py,
+                 scope->kind == NAMES_OF_FUNCTION && scope == py->cx.scope ? PY_UNBOUND_LOCAL_ERROR
+                                                                           : PY_NAME_ERROR,
                  "'%s' is not defined", name);
+    if (variable->if_bound)
+        may_raise(py, variable->if_bound);
     set_variable(py, scope, variable, (Object){.kind = OBJECT_UNBOUND});
 }
 

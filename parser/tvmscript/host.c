@@ -56,11 +56,6 @@ static const Native functions[] = {
     {0},
 };
 
-static bool is_listed(Py *py, const char *words, const char *start, size_t length)
-{
-    return strstr(words, arena_printf(py->arena, " %.*s ", (int)length, start)) != NULL;
-}
-
 static Object in_namespace(Py *py, const char *name)
 {
     const Object whole = {OBJECT_NAMESPACE, .string = ""};
@@ -86,13 +81,13 @@ static bool find_in_tvm(Py *py, const char *path, Object *value)
         return *value = py_native(&type_var), true;
     const char *dot = strrchr(path, '.'), *name = dot ? dot + 1 : path;
     const size_t owner = dot ? (size_t)(dot - path) : 0;
-    if (!is_listed(py, " tvm tvm_ffi ", path, strcspn(path, ".")))
+    if (!lists_prefix(" tvm tvm_ffi ", path, strcspn(path, ".")))
         return false;
-    const bool is_builder = is_listed(py, builders, path, owner),
-               is_sugar = is_listed(py, " tvm.runtime tvm.script.ir tvm.ir ", path, owner);
-    const bool is_te_var = is_listed(py, " tvm.te.var tvm.te.size_var ", path, strlen(path));
+    const bool is_builder = lists_prefix(builders, path, owner),
+               is_sugar = lists_prefix(" tvm.runtime tvm.script.ir tvm.ir ", path, owner);
+    const bool is_te_var = lists_word(" tvm.te.var tvm.te.size_var ", path);
     DType dtype;
-    if (is_listed(py, namespaces, path, strlen(path)))
+    if (lists_word(namespaces, path))
         *value = in_namespace(py, "");
     else if (native_find(functions, name))
         *value = py_native(native_find(functions, name));
@@ -103,10 +98,10 @@ static bool find_in_tvm(Py *py, const char *path, Object *value)
     else if (is_te_var ||
              (is_builder && (namespace_has(name) || dtype_of_constructor(name, &dtype))) ||
              ((is_builder || is_sugar) &&
-              is_listed(py, " const convert meta_var PrimFunc PrimExpr ", name, strlen(name))))
+              lists_word(" const convert meta_var PrimFunc PrimExpr ", name)))
         *value = in_namespace(py, is_te_var ? "Var" : name);
     else
-        return is_listed(py, packages, path, strlen(path));
+        return lists_word(packages, path);
 
     return true;
 }

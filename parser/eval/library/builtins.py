@@ -103,8 +103,14 @@ def divmod(a: object, b: object, /) -> tuple:
     return a // b, a % b + 0
 
 
+def _power_modulo(base: int, exp: int, mod: int) -> int:
+    if not all(isinstance(number, int) for number in (base, exp, mod)) or exp < 0 or not mod:
+        return _unfollowed("pow() of such numbers")
+    return (_power_modulo(base * base % mod, exp // 2, mod) * base ** (exp % 2) if exp else 1) % mod
+
+
 def pow(base: object, exp: object, mod: object = None) -> object:
-    return base**exp if mod is None else _unfollowed("pow() with a modulus")
+    return base**exp if mod is None else _power_modulo(base, exp, mod)
 
 
 def hex(number: int, /) -> str:

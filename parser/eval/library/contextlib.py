@@ -13,6 +13,10 @@ class _Managed:
             self.generator.send(None) if kind is None else self.generator.throw(error)
         except StopIteration:
             return True
+        except RuntimeError:
+            if not isinstance(error, StopIteration):
+                raise
+            return False
         raise RuntimeError("the context manager's generator does not stop")
 
 

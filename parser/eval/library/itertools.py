@@ -1,10 +1,14 @@
 """Iterators."""
 
 
-def count(start: int = 0, step: int = 1) -> object:
+def _counted(start: int, step: int) -> object:
     while True:
         yield start
         start += step
+
+
+def count(start: int = 0, step: int = 1) -> object:
+    return _counted(start + 0, step + 0)
 
 
 def repeat(item: object, times: object = None) -> object:
