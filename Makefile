@@ -59,13 +59,13 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 $(BUILD)/%.o: $(BUILD)/%.c | $(GENERATED)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/%.c: %.y
+$(BUILD)/%.c $(BUILD)/%.h: %.y
 	@mkdir -p $(@D)
-	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
+	bison -Wall -Werror --header=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
 
-$(BUILD)/%.c: %.l
+$(BUILD)/%.c $(BUILD)/%.h: %.l
 	@mkdir -p $(@D)
-	flex --header-file=$(@:.c=.h) -o $@ $<
+	flex --header-file=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
 
 # The evaluator's own modules in Python, as rows of a name and its bytes.
 $(BUILD)/parser/eval/library.inc: $(wildcard parser/eval/library/*.py)

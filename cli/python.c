@@ -34,7 +34,8 @@ bool defines_check(Cli *cli)
 
 PyOptions python_options(Cli *cli, Strings left_out)
 {
-    PyOptions options = {.used = &cli->defines_used, cli->arena, load_module, cli};
+    PyOptions options = {
+        .used = &cli->defines_used, .arena = cli->arena, .load = load_module, .context = cli};
     const Strings defines = option_texts(cli->arena, &cli->options, OPT_DEFINE);
     EACH (i, defines)
         if (strings_find(left_out, defined_name(cli, defines.items[i])) < 0)

@@ -45,7 +45,7 @@ static PyOp update_op(const Parser *p, Location token);
 }
 
 %token YYEOF 0 "the end of the input"
-%token <const Node *> NAME "a name" CONSTANT "a constant" STRING "a string"
+%token <const Node *> NAME "a name" CONSTANT "a constant" ELLIPSIS "'...'" STRING "a string"
 %token NEWLINE "the end of the line" INDENT "an indented block" DEDENT "the end of the block"
 %token AND "'and'" AS "'as'" ASSERT "'assert'" BREAK "'break'" CLASS "'class'" CONTINUE "'continue'"
 %token DEF "'def'" DEL "'del'" ELIF "'elif'" ELSE "'else'" EXCEPT "'except'" FINALLY "'finally'"
@@ -133,6 +133,8 @@ names: NAME           { $$ = ONE($1); }
 module: dotted_name
       | '.'        { $$ = node_dotted(p, @$, NULL, NULL); }
       | '.' module { $$ = node_dotted(p, @$, NULL, $2); }
+      | ELLIPSIS   { $$ = node_dotted(p, @$, NULL, node_dotted(p, @$, NULL, node_dotted(p, @$, NULL, NULL))); }
+      | ELLIPSIS module { $$ = node_dotted(p, @$, NULL, node_dotted(p, @$, NULL, node_dotted(p, @$, NULL, $2))); }
 
 dotted_name: NAME
            | dotted_name '.' NAME { $$ = node_dotted(p, @$, $1, $3); }
@@ -268,6 +270,7 @@ star: '*' expr     { $$ = node_new(p, NODE_STAR, @$, $2, NULL, NULL); }
 
 expr: NAME
     | CONSTANT
+    | ELLIPSIS
     | STRING
     | strings                          { $$ = node_joined(p, @$, $1); }
     | '(' ')'                          { $$ = node_list(p, NODE_TUPLE, @$, NULL, NO_NODES); }

@@ -63,7 +63,7 @@ IN_DOUBLE [^"\\\0]|{ESCAPE}
 "True"     LEAF(CONSTANT, leaf_constant(yyextra, NODE_BOOL, 1));
 "False"    LEAF(CONSTANT, leaf_constant(yyextra, NODE_BOOL, 0));
 "None"     LEAF(CONSTANT, leaf_constant(yyextra, NODE_NONE, 0));
-"..."      LEAF(CONSTANT, leaf_constant(yyextra, NODE_ELLIPSIS, 0));
+"..."      LEAF(ELLIPSIS, leaf_constant(yyextra, NODE_ELLIPSIS, 0));
 "class"    return CLASS;
 "del"      return DEL;
 "except"   return EXCEPT;

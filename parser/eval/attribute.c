@@ -198,8 +198,8 @@ Object py_attribute(Py *py, Object owner, const char *name)
             : !is_foreign(owner) && builtin_attribute(py, owner, name, &value))
         return value;
     const int own_kind = kind == OBJECT_INSTANCE ? owner.instance->class->kind
-                         : kind == OBJECT_MODULE || kind == OBJECT_SUPER ? OBJECT_INSTANCE
-                                                                         : kind;
+                         : kind == OBJECT_MODULE ? OBJECT_INSTANCE
+                                                 : kind;
     if (!is_foreign(owner) && !may_have(own_kind, name))
         py_raise(py, PY_ATTRIBUTE_ERROR, "%s has no attribute '%s'", py_noun(py, owner), name);
     return py_holding(py,

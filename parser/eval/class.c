@@ -224,6 +224,9 @@ Object instantiate(Py *py, PyClass *class, const Args *args)
         return py_call(py, py_native(&types[class->kind]), args);
     }
     Object method;
+    if (find_member(class, "__del__", &method))
+        py_fail(py, "unsupported",
+                "__del__ runs when Python collects garbage, which tirsched does not follow");
     find_member(class, "__new__", &method);
     const Object self = py_call(py, py_bind(py, method, class_object(class)), args);
     if (self.kind != OBJECT_INSTANCE || !is_subclass(self.instance->class, class))
@@ -287,9 +290,7 @@ static const Unknown *unfollowed_hook(Py *py, const PyClass *class)
 {
     static const char *const hooks[] = {"__getattribute__", "__delattr__", "__set_name__",
                                         "__delete__"};
-    if (py_scope_find(&class->members, "__del__"))
-        py_fail(py, "unsupported",
-                "__del__ runs when Python collects garbage, which tirsched does not follow");
+
     for (int i = 0; i < COUNT_OF(hooks); i++)
         if (py_scope_find(&class->members, hooks[i]))
             return py_unknown_new(py, arena_printf(py->arena, "a class with %s", hooks[i]));

@@ -119,6 +119,7 @@ typedef struct {
      * gets any source. The function may be NULL. */
     const Source *(*load)(void *context, const char *path, Span mention);
     void *context;
+    int64_t operations; /* a lower limit than MAX_OPERATIONS, or 0 */
 } PyOptions;
 
 struct Py {

@@ -169,7 +169,7 @@ static bool recurses_in_doubt(const Py *py, const PyFunction *function)
     int levels = 0;
     uint32_t serial = py->doubt.serial;
     for (const Activation *a = py->cx.activation; a && serial; a = a->caller)
-        if (a->function == function && a->doubt != serial) {
+        if (a->function && a->function->def == function->def && a->doubt != serial) {
             serial = a->doubt;
             levels++;
         }

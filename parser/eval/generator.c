@@ -82,6 +82,7 @@ static Flow run_generator(Py *py, const void *context)
 {
     PyIterator *g = (PyIterator *)context;
     py_enter(py, g->scope, g->text, g->body);
+    g->activation.caller = py->cx.activation;
     py->cx.activation = &g->activation;
     if (g->is_thrown && !g->resumptions.count)
         py_throw(py, g->sent);

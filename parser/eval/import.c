@@ -65,10 +65,14 @@ bool find_in_library(Py *py, const char *name, Object *value)
         " all any bin classmethod divmod enumerate exit filter getattr hasattr hex map oct pow "
         "property quit reversed sorted staticmethod sum zip ";
     static const char others[] =
-        " __doc__ __file__ __import__ ascii breakpoint bytearray bytes compile complex dir display "
+        " __builtins__ __debug__ __doc__ __file__ __import__ __package__ __path__ __spec__ "
+        " ascii breakpoint bytearray bytes compile complex dir display "
         "frozenset get_ipython hash help id input memoryview open "
         "BufferError ConnectionError DeprecationWarning FloatingPointError FutureWarning "
         "FileExistsError PermissionError RuntimeWarning UnicodeDecodeError UnicodeError "
+        "BlockingIOError BrokenPipeError ImportWarning IndentationError IsADirectoryError "
+        "NotADirectoryError "
+        "PendingDeprecationWarning ResourceWarning SyntaxWarning SystemError UnicodeEncodeError "
         "UserWarning Warning ";
     const Variable *variable =
         lists_word(own, name) ? py_scope_find(&load_library(py, "builtins")->names, name) : NULL;

@@ -183,33 +183,27 @@ bool py_may_change(Py *py, Object object)
 
 typedef struct {
     const Unknown *cause;
-    uint32_t visit;
-    bool only_reads; /* so only functions run, and iterators advance */
     bool is_used;    /* called, not just passed on: so the methods of what it holds may run */
+    bool only_reads; /* so only functions run, and iterators advance */
+    Objects waiting; /* which may form chains of any length */
+    Objects called;  /* the parts of methods, which even a reader may change */
+    uint32_t visit;
     Map seen;
 } Escape;
 
-static void escape(Py *py, Escape *e, Object object);
-
 static void escape_all(Py *py, Escape *e, Objects objects)
 {
-    py_descend(py);
+    py_spend(py, objects.count);
     EACH (i, objects)
-        if (objects.items[i].kind >= OBJECT_TUPLE)
-            escape(py, e, objects.items[i]);
-    py->cx.calls--;
+        if (can_change(py, objects.items[i]))
+            PUSH(py->arena, e->waiting, objects.items[i]);
 }
 
-/* Unknowns may form a long chain, through the last of what each holds. */
 static void escape_held(Py *py, Escape *e, const Unknown *unknown)
 {
-    while (unknown && unknown->holds.count && unknown->visit != e->visit) {
-        ((Unknown *)unknown)->visit = e->visit;
-        const Object last = LAST(unknown->holds);
-        const bool continues = last.kind == OBJECT_UNKNOWN;
-        escape_all(py, e, SLICE(Objects, unknown->holds, 0, unknown->holds.count - continues));
-        unknown = continues ? last.unknown : NULL;
-    }
+    if (unknown->visit != e->visit)
+        escape_all(py, e, unknown->holds);
+    ((Unknown *)unknown)->visit = e->visit;
 }
 
 static Flow drain(Py *py, const void *generator)
@@ -245,23 +239,28 @@ static void escape_object(Py *py, Escape *e, Object object)
     }
 }
 
-static void escape(Py *py, Escape *e, Object object)
+static void escape_one(Py *py, Escape *e, Object object)
 {
-    if (!can_change(py, object))
-        return;
-    if (is_foreign(object)) {
+    if (is_foreign(object))
         py_foreign(py, object)->escape(py, object, e->cause);
-    } else if (object.kind == OBJECT_UNKNOWN) {
+    else if (object.kind == OBJECT_UNKNOWN)
         escape_held(py, e, object.unknown);
-    } else if (object.kind == OBJECT_METHOD) {
-        Escape called = {e->cause, e->visit, false, e->is_used, e->seen};
-        escape_all(py, &called, object.items);
-        e->seen = called.seen;
-    } else if (object.kind < OBJECT_LIST) {
+    else if (object.kind == OBJECT_METHOD && e->only_reads)
+        PUSH(py->arena, e->called, object);
+    else if (object.kind < OBJECT_LIST)
         escape_all(py, e, object.items);
-    } else {
+    else
         escape_object(py, e, object);
-    }
+}
+
+static void escape(Py *py, Escape e, Objects objects)
+{
+    e.visit = ++py->last_visit;
+    escape_all(py, &e, objects);
+    for (int i = 0; i < e.waiting.count; i++)
+        escape_one(py, &e, e.waiting.items[i]);
+    if (e.called.count)
+        escape(py, (Escape){e.cause, .is_used = e.is_used}, e.called);
 }
 
 static const Unknown *escape_cause(Py *py, const Unknown *unknown)
@@ -276,10 +275,8 @@ static const Unknown *escape_cause(Py *py, const Unknown *unknown)
 void py_escape(Py *py, Object object, const Unknown *cause)
 {
     if (can_change(py, object))
-        escape(py,
-               &(Escape){escape_cause(py, cause), ++py->last_visit,
-                         .is_used = object.kind == OBJECT_CLASS},
-               object);
+        escape(py, (Escape){escape_cause(py, cause), .is_used = object.kind == OBJECT_CLASS},
+               OBJECTS(object));
 }
 
 /* What it imported from outside keeps its meaning. */
@@ -315,8 +312,7 @@ Object unknown_attribute(Py *py, const Unknown *unknown, const char *name)
 static void release(Py *py, const Unknown *unknown)
 {
     if (unknown->holds.count)
-        escape_held(py, &(Escape){escape_cause(py, unknown), ++py->last_visit, .is_used = true},
-                    unknown);
+        escape(py, (Escape){escape_cause(py, unknown), .is_used = true}, unknown->holds);
 }
 
 Object call_unknown(Py *py, const Unknown *callee, const Args *args)
@@ -326,10 +322,10 @@ Object call_unknown(Py *py, const Unknown *callee, const Args *args)
     Objects given = args->positional;
     PUSH_ALL(py->arena, given, args->keywords);
     const bool shuffles = args->node && same_text(node_last_name(args->node), "shuffle");
-    Escape e = {escape_cause(py, callee), ++py->last_visit,
-                .only_reads = callee->only_reads && !callee->holds.count && !shuffles};
+    const Escape e = {escape_cause(py, callee),
+                      .only_reads = callee->only_reads && !callee->holds.count && !shuffles};
     release(py, callee);
-    escape_all(py, &e, given);
+    escape(py, e, given);
     return use_unknown(py, callee, e.only_reads ? (Objects){0} : given);
 }
 

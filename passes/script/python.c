@@ -48,6 +48,7 @@ ScriptHost *script_host_new(Arena *arena, ScriptInput *input, PyOptions options,
     host->tvm.py.foreign[1] = schedule_types;
     host->tvm.py.embedded = evaluate_code;
     host->tvm.py.options = options;
+    host->tvm.py.fuel = options.operations ? options.operations : host->tvm.py.fuel;
     return host;
 }
 

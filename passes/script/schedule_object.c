@@ -326,10 +326,12 @@ static void take_step(Py *py, void *context)
     Taking *t = context;
     PySchedule *schedule = t->method.schedule;
     t->call = bind_step(py, t->method.instr, t->args);
+    if (schedule->heap.unknown)
+        py_give_up(py, schedule->heap.unknown);
     if (!(t->track = track_of_step(py, schedule, &t->call)))
         py_known(py, left_out(py));
-    if (schedule->heap.unknown || schedule->heap.born < py->doubt.serial)
-        py_give_up(py, schedule->heap.unknown ? schedule->heap.unknown : py->doubt.cause);
+    if (schedule->heap.born < py->doubt.serial)
+        py_give_up(py, py->doubt.cause);
     const Object intrinsic = t->method.instr == &instrs[I_tensorize] ? t->call.args[1] : PY_NONE;
     const Unknown *unknown =
         intrinsic.kind == OBJECT_STRING

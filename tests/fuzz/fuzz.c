@@ -68,7 +68,8 @@ static const Source *refuse_include(void *diags, const char *path, Span mention)
 
 static const Plan *read_plan(Arena *arena, const Source *source, Diags *diags)
 {
-    PlanInput input = {.load = refuse_include, .context = diags};
+    PlanInput input = {
+        .python.operations = FUZZ_OPERATIONS, .load = refuse_include, .context = diags};
     PUSH(arena, input.scripts, (Script){.source = source});
     const Plan *plan = plan_read(arena, &input, diags);
     fuzz_check_diags(diags, plan);

@@ -4,6 +4,9 @@
 
 #include "ir/base/diag.h"
 
+/* An endless loop would take seconds to meet the real limit under the sanitizers. */
+enum { FUZZ_OPERATIONS = 100000 };
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* NULL for bytes that the command line would not pass on to a reader. */

@@ -1,5 +1,5 @@
 # `make fuzz` runs libFuzzer on each reader, under ASan and UBSan. It needs clang.
-FUZZ_READERS ?= ir trace json recipe target
+FUZZ_READERS ?= ir script trace json recipe target
 FUZZ_SECONDS ?= 1200
 FUZZ_CC ?= clang
 FLAGS_fuzz := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all

@@ -133,7 +133,7 @@ quit = exit
 
 
 class property:
-    def __init__(self, fget: object = None, fset: object = None) -> None:
+    def __init__(self, fget: object = None, fset: object = None, doc: str = "") -> None:
         self.fget, self.fset = fget, fset
 
     def __get__(self, owner: object, kind: type) -> object:
@@ -146,6 +146,9 @@ class property:
 
     def setter(self, fset: object) -> "property":
         return property(self.fget, fset)
+
+    def deleter(self, fdel: object) -> object:
+        return _unfollowed("a property with a deleter", self, fdel)
 
 
 class staticmethod:

@@ -23,7 +23,9 @@ class Enum:
             setattr(cls, name, member)
         cls.__init__ = Enum.__init__
 
-    def __new__(cls, value: object) -> "Enum":
+    def __new__(cls, value: object, *names: object, **options: object) -> "Enum":
+        if names or options:
+            return _unfollowed("an enumeration that a call makes")
         for member in cls._members_:
             if member is value or member.value == value:
                 return member

@@ -43,6 +43,7 @@ def lru_cache(maxsize: object = 128, typed: bool = False) -> object:
                 del results[next(iter(results))]
             return result
 
+        cached.cache_clear = results.clear
         return _unfollowed("a typed cache", function) if typed else cached
 
     return decorate
