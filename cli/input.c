@@ -141,12 +141,14 @@ static bool holds_tvmscript(const Module *module)
     return module->has_class;
 }
 
-/* In a file without a kernel, what was passed over is the likely cause. */
-static bool promote_warnings(Cli *cli, int first)
+/* With no kernel to show for the file, its first warning is the likely cause. */
+static bool promote_warning(Cli *cli, int first)
 {
-    for (int i = first; i < cli->diags.list.count; i++)
-        cli->diags.list.items[i].kind = DIAG_BAD_INPUT;
-    return first < cli->diags.list.count;
+    if (first == cli->diags.list.count)
+        return false;
+    TRUNCATE(cli->diags.list, first + 1);
+    cli->diags.list.items[first].kind = DIAG_BAD_INPUT;
+    return true;
 }
 
 const Module *module_of_source(Cli *cli, const Source *source)
@@ -157,7 +159,7 @@ const Module *module_of_source(Cli *cli, const Source *source)
     if (!module || holds_tvmscript(module) ||
         (module->items.count == 0 && cli->options.command == COMMAND_FMT))
         return module;
-    const bool has_cause = strstr(source->text, "prim_func") && promote_warnings(cli, first);
+    const bool has_cause = strstr(source->text, "prim_func") && promote_warning(cli, first);
     if (has_cause)
         return NULL;
     TRUNCATE(cli->diags.list, first);

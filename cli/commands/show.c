@@ -19,6 +19,7 @@ Status command_show(Cli *cli)
         if (!func)
             return STATUS_BAD_INPUT;
         PUSH(cli->arena, outlines, outline_of(arena, func));
+        LAST(outlines).label = module->items.items[i].label;
     }
 
     Text out = {.arena = cli->arena};

@@ -66,7 +66,7 @@ static void add_stmt(Visitor *v, const Stmt *s)
 Outline outline_of(Arena *arena, const Func *func)
 {
     const Stmts blocks = stmt_blocks(arena, func->body);
-    Outline outline = {func, kernel_kind(arena, func), {0}};
+    Outline outline = {func, func->name, kernel_kind(arena, func), {0}};
     Builder builder = {{add_stmt, NULL}, arena, .siblings = &outline.nodes};
     EACH (i, blocks) {
         const char *name = blocks.items[i]->block->name;

@@ -16,7 +16,8 @@ struct OutlineNode {
 
 typedef struct {
     const Func *func;
-    const char *kind; /* of kernel: "matmul" */
+    const char *label; /* its name, or "main#2" where that repeats */
+    const char *kind;  /* of kernel: "matmul" */
 
     OutlineNodes nodes;
 } Outline;

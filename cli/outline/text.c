@@ -7,7 +7,7 @@ enum { WIDEST_LEFT_COLUMN = 60 };
 static void add_signature(Text *out, const Outline *outline)
 {
     const Func *func = outline->func;
-    text_printf(out, "%s(", func->name);
+    text_printf(out, "%s(", outline->label);
     EACH (i, func->params) {
         const Param param = func->params.items[i];
         text_add(out, i ? ", " : "");

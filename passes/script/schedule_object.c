@@ -120,7 +120,9 @@ static const char *name_in_input(Py *py, const Kernel *kernel)
                 "this schedule is of a kernel '%s' that '%s' does not hold; `tirsched script` runs "
                 "a script on its own kernels",
                 kernel->func->name, module->source->name);
-    return found ? found->label : NULL;
+    if (!found || strchr(found->label, '#'))
+        return found ? found->label : NULL;
+    return arena_printf(py->arena, "%s#1", found->name); /* the bare name means the last */
 }
 
 static Track *track_of_kernel(Py *py, PySchedule *schedule, const Kernel *kernel, const char *name)

@@ -39,9 +39,9 @@ def result_in_cpython(code: CodeType, environment: tuple[str, str]) -> str | Non
     os.environ["U"], os.environ["V"] = environment
     names: dict[str, Any] = {"__name__": "__main__"}
     try:
-        exec(code, names)  # noqa: S102
+        exec(code, names)
         return str(names["result"])
-    except Exception:  # noqa: BLE001
+    except Exception:
         return None
 
 
@@ -106,7 +106,7 @@ def main() -> int:
         print(Program(args.seed).text() + KERNEL)
         return 0
     warnings.simplefilter("ignore", SyntaxWarning)
-    exec(PRELUDE, {})  # noqa: S102 (so that no child has to import its modules)
+    exec(PRELUDE, {})  # so that no child has to import its modules
     with Pool() as pool:
         seeds = range(args.seed, args.seed + args.count)
         verdicts = pool.starmap(judge, [(args.tool, seed) for seed in seeds], chunksize=50)

@@ -108,7 +108,9 @@ class Program(Expressions):
         self.variables = outer
         use = f"<$iterator> = {name}(<int>)" if is_generator else f"<$function> = {name}"
         call = "note(list(<$iterator>))" if is_generator else f"note({name}(<int>))"
-        return [head, *body, self.line(use), self.line(call)][: len(body) + self.random.randint(2, 3)]
+        return [head, *body, self.line(use), self.line(call)][
+            : len(body) + self.random.randint(2, 3)
+        ]
 
     def class_(self, _: Place) -> list[str]:
         name = self.fresh("C")
@@ -136,7 +138,9 @@ class Program(Expressions):
         if self.has_unknowns and chance > 0.88:
             return [self.line(self.random.choice(OUTSIDE))]
         kind = self.random.choice(list(FORMS))
-        return [self.line(self.random.choice([f"<${kind}> = <{kind}>", *self.random.sample(SIMPLE, 2)]))]
+        return [
+            self.line(self.random.choice([f"<${kind}> = <{kind}>", *self.random.sample(SIMPLE, 2)]))
+        ]
 
     def text(self) -> str:
         lines = []

@@ -102,7 +102,7 @@ def extent_at(extent: object, sizes: dict[str, int]) -> int:
 
 
 def make_inputs(func: Any, sizes: dict[str, int]) -> Arrays:
-    """Small whole numbers. The generator's X arrays hold indices, and its L arrays ends of loops."""
+    """Small whole numbers. The generator's X arrays hold indices, its L arrays ends of loops."""
     random = np.random.default_rng(1)
     shapes = {p.name: [extent_at(extent, sizes) for extent in p.shape] for p in func.params}
     shortest = min(min(shape, default=1) for name, shape in shapes.items() if name[0] != "L")

@@ -9,7 +9,11 @@ class Enum:
     def __init_subclass__(cls) -> None:
         own, cls._members_, cls.__members__, last = _members(cls), [], {}, 0
         for name, value in own.items():
-            if name.startswith("_") or callable(value) or isinstance(value, (property, staticmethod)):
+            if (
+                name.startswith("_")
+                or callable(value)
+                or isinstance(value, (property, staticmethod))
+            ):
                 continue
             value = last = last + 1 if isinstance(value, auto) else value
             same = [member for member in cls._members_ if member.value == value]
