@@ -67,12 +67,14 @@ $(BUILD)/%.c $(BUILD)/%.h: %.l
 	@mkdir -p $(@D)
 	flex --header-file=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
 
-# The evaluator's own modules in Python, as rows of a name and its bytes.
-$(BUILD)/parser/eval/library.inc: $(wildcard parser/eval/library/*.py)
+# The files of a folder that are compiled in as text, as rows of a name and its bytes.
+EMBEDDED := $(patsubst %,$(BUILD)/%.inc,parser/eval/library targets/emit/runtime cli/native/driver)
+.SECONDEXPANSION:
+$(EMBEDDED): $(BUILD)/%.inc: $$(wildcard %/*.*)
 	@mkdir -p $(@D)
-	@for file in $^; do echo "{\"$$(basename $$file .py)\", (const char[]){"; \
+	@for file in $^; do echo "{\"$$(basename $${file%.*})\", (const char[]){"; \
 	    od -An -v -td1 $$file | sed 's/[0-9]\+/&,/g'; echo '0}},'; done >$@
-$(BUILD)/parser/eval/import.o tidy/parser/eval/import.c: $(BUILD)/parser/eval/library.inc
+$(LIBRARY_OBJECTS) $(CLI_OBJECTS): | $(EMBEDDED)
 
 $(UNIT_TESTS): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c)) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LDLIBS) $$(pkg-config --libs check)
@@ -84,7 +86,7 @@ check: $(PROGRAM) $(UNIT_TESTS)
 goldens: $(PROGRAM)
 	@tests/golden --update $(BUILD)
 
-C_FILES = $(shell find ir parser targets passes cli tests -name '*.[ch]')
+C_FILES = $(shell find ir parser targets passes cli tests -name '*.[ch]' -o -name '*.inl')
 format:
 	clang-format -i $(C_FILES)
 
@@ -92,7 +94,7 @@ lint: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 	@clang-format --dry-run --Werror $(C_FILES)
 	@mandoc -T lint man/*.[1-9]
 
-tidy/%.c: | $(GENERATED)
+tidy/%.c: | $(GENERATED) $(EMBEDDED)
 	@clang-tidy --quiet $*.c -- $(LANGUAGE) -fno-caret-diagnostics
 
 clean:

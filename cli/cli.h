@@ -82,10 +82,15 @@ void output_add_result(Cli *cli, const Text *text, Syntax syntax); /* to -o, or 
 bool outputs_write(Cli *cli, Outputs outputs);                     /* all or none */
 bool directory_make(Cli *cli, const char *path);                   /* with its parents */
 bool is_same_file(const char *path, const char *other);
+int write_all(int descriptor, const char *data, size_t length); /* an errno, or 0 */
 void stderr_write(const Text *text);
 /* For the names of numbered files. */
 const char *file_stem(Arena *arena, const char *function); /* shortened if it must be */
 int serial_digits(int64_t last);
+
+/* progress.c: one line on standard error, if that is a terminal, which the next replaces. */
+void progress_show(const char *format, ...) PRINTF_LIKE(1, 2);
+void progress_clear(void);
 
 /* depfile.c: adds the output of --depfile, which covers the outputs so far. */
 void depfile_add(Cli *cli);

@@ -35,7 +35,7 @@ void output_add_result(Cli *cli, const Text *text, Syntax syntax)
 }
 
 /* These functions return an errno, or 0. */
-static int write_all(int descriptor, const char *data, size_t length)
+int write_all(int descriptor, const char *data, size_t length)
 {
     while (length > 0) {
         const ssize_t written = write(descriptor, data, length);

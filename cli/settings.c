@@ -82,3 +82,27 @@ ReprintContext reprint_context(Cli *cli)
     return (ReprintContext){cli->arena, &cli->arenas, &cli->diags,
                             option_number(&cli->options, OPT_JOBS, 0)};
 }
+
+bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native)
+{
+    *pipeline = (Pipeline){.seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
+                           .jobs = option_number(&cli->options, OPT_JOBS, 0),
+                           .report = GIVEN(cli, REPORT),
+                           .require_scheduled = GIVEN(cli, REQUIRE_SCHEDULED)};
+    if (!target_load(cli, &pipeline->target) || !rules_load(cli, &pipeline->rules) ||
+        !intrinsics_load(cli, &pipeline->intrinsics) ||
+        !plan_load(cli, (Strings){0}, &pipeline->plan))
+        return false;
+    if (defaults_to_native && !pipeline->target && !plan_target(pipeline->plan))
+        pipeline->target = target_parse(cli->arena, "native", (Span){0}, &cli->diags);
+    return true;
+}
+
+bool pipeline_set_module(Cli *cli, Pipeline *pipeline, const Module *module)
+{
+    pipeline->module = module;
+    if (!module || (GIVEN(cli, FUNCTION) && !(pipeline->chosen = functions_chosen(cli, module))))
+        return false;
+    pipeline->dialect = dialect_chosen(cli, module->dialect);
+    return true;
+}

@@ -13,6 +13,10 @@ bool rules_load(Cli *cli, RuleList *rules);
 /* From `paths`, and then from -r and -e in their order. */
 bool plan_load(Cli *cli, Strings paths, const Plan **plan);
 
+/* All of `apply`'s settings but the module. */
+bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native);
+bool pipeline_set_module(Cli *cli, Pipeline *pipeline, const Module *module);
+
 Dialect dialect_chosen(const Cli *cli, Dialect fallback);
 TraceForm trace_form(const Cli *cli);
 

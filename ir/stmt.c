@@ -324,6 +324,14 @@ const Func *func_with_attr(Arena *arena, const Func *func, const char *key, cons
     return func_new(arena, copy);
 }
 
+Span stmt_span(const Func *func, const Stmt *s)
+{
+    const Source *source = func->span.source;
+    if (!source || !s || !s->offset)
+        return func->span;
+    return (Span){source, s->offset, (uint32_t)strcspn(source->text + s->offset, "\n")};
+}
+
 bool func_is_scheduled(const Func *func)
 {
     int64_t mark;

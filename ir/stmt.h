@@ -198,6 +198,9 @@ Exprs block_values(Arena *arena, const Block *block);
 const Func *func_new(Arena *arena, Func fields);
 const Func *func_with_body(Arena *arena, const Func *func, const Stmt *body);
 const Func *func_with_attr(Arena *arena, const Func *func, const char *key, const Attr *value);
+/* The first line of the statement, if it has a place in the source; or else that of the function.
+ */
+Span stmt_span(const Func *func, const Stmt *s);
 bool func_is_scheduled(const Func *func);
 bool func_has_param(const Func *func, const Buffer *buffer);
 Exprs func_symbols(Arena *arena, const Func *func); /* scalar parameters and symbolic sizes */

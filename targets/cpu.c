@@ -38,12 +38,14 @@ static const struct {
 
 static const Cpu generic = {SSE, 32, 256};
 
-/* What a feature gives with `+`; with `-`, the vectors become narrower than that. */
+/* What the features that start so give with `+`, since each implies those below it. Without the
+ * `base` of a row, the vectors become narrower than that. */
 static const struct {
-    const char *name;
+    const char *start, *base;
     int vector_bits, registers;
-} features[] = {{"avx", AVX2},        {"avx2", AVX2},       {"avx512f", AVX512},
-                {"avx512bw", AVX512}, {"avx512vl", AVX512}, {"avx512vnni", AVX512}};
+} features[] = {{"avx", "avx", AVX2}, {"fma", "", AVX2},        {"f16c", "", AVX2},
+                {"vaes", "", AVX2},   {"vpclmulqdq", "", AVX2}, {"avx512", "avx512f", AVX512},
+                {"avx10", "", AVX512}};
 
 static bool has_word(const char *words, const char *word)
 {
@@ -57,9 +59,9 @@ static bool has_word(const char *words, const char *word)
 static void apply_feature(Cpu *cpu, const char *feature)
 {
     for (int i = 0; *feature && i < COUNT_OF(features); i++) {
-        if (!same_text(feature + 1, features[i].name))
+        if (!starts_with(feature + 1, features[i].start))
             continue;
-        const bool is_base = same_text(feature, "-avx") || same_text(feature, "-avx512f");
+        const bool is_base = *feature == '-' && same_text(feature + 1, features[i].base);
         if (*feature == '+' && cpu->vector_bits < features[i].vector_bits) {
             cpu->vector_bits = features[i].vector_bits;
             cpu->registers = features[i].registers;
@@ -73,8 +75,8 @@ static void apply_feature(Cpu *cpu, const char *feature)
 bool cpu_of_target(const Target *target, Cpu *cpu)
 {
     const char *name = target_string(target, "mcpu"), *triple = target_string(target, "mtriple");
-    bool is_known = !*name || same_text(name, "generic");
-    *cpu = generic;
+    bool is_known = !*name || same_text(name, "generic") || same_text(name, "native");
+    *cpu = same_text(name, "native") ? cpu_native() : generic;
     if (starts_with(triple, "aarch64") || starts_with(triple, "arm64"))
         *cpu = (Cpu){NEON, generic.l1_kib, generic.l2_kib};
     for (int i = 0; !is_known && i < COUNT_OF(models); i++)

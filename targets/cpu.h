@@ -14,6 +14,8 @@ typedef struct {
 /* False if `mcpu` is not in the table: `*cpu` is then the least that the architecture promises. */
 bool cpu_of_target(const Target *target, Cpu *cpu);
 
+Cpu cpu_native(void); /* which `mcpu=native` stands for */
+
 Strings cpu_names(Arena *arena);
 
 #endif

@@ -41,6 +41,8 @@ static bool read_entries(Resolver *r, const Attr *attr, Attrs *entries)
     *entries = is_map ? attr->map : (Attrs){0};
     if (!text)
         return true;
+    if (starts_with(text, "native") && strchr(" ", text[strlen("native")]))
+        text = text_concat(r->arena, "llvm -mcpu=", text);
     Attrs spelt;
     r->problem = spec_read(r->arena, text, &spelt);
     *entries = with_defaults(r->arena, attrs_without(r->arena, *entries, "kind"), spelt);

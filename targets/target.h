@@ -1,5 +1,6 @@
 /* Targets: a kind of device with its keys, attributes and limits. They come from tables and from
- * the user's text; nothing asks the machine. A target is immutable, so threads may share one. */
+ * the user's text; only `native` asks the machine. A target is immutable, so threads may share one.
+ */
 #ifndef TARGETS_TARGET_H
 #define TARGETS_TARGET_H
 

@@ -18,61 +18,28 @@ static bool check_usage(Cli *cli)
     return !diags_have_error(&cli->diags);
 }
 
+static bool verifies(const Cli *cli)
+{
+    return GIVEN(cli, VERIFY) || GIVEN(cli, VERIFY_NATIVE);
+}
+
 static bool set_up(Cli *cli, Pipeline *p)
 {
-
-    *p = (Pipeline){
-        .seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
-        .trace = trace_form(cli),
-        .report = GIVEN(cli, REPORT),
-        .require_scheduled = GIVEN(cli, REQUIRE_SCHEDULED),
-        .keep_changes = GIVEN(cli, EXPLAIN) || GIVEN(cli, DUMP_STEPS),
-        .measure = GIVEN(cli, TIME),
-    };
-    p->jobs = option_number(&cli->options, OPT_JOBS, 0);
-    p->keep_functions = p->keep_changes || GIVEN(cli, VERIFY);
-
-    if (!target_load(cli, &p->target) || !rules_load(cli, &p->rules))
-        return false;
     const Source *source = source_load(cli, input_path(cli), (Span){0});
     if (!source || (GIVEN(cli, IN_PLACE) && !check_is_rewritable(cli, source)) ||
-        !intrinsics_load(cli, &p->intrinsics) || !plan_load(cli, (Strings){0}, &p->plan))
+        !pipeline_load(cli, p, false))
         return false;
-    p->module = module_of_source(cli, source);
-    if (!p->module || (GIVEN(cli, FUNCTION) && !(p->chosen = functions_chosen(cli, p->module))))
-        return false;
-    p->dialect = dialect_chosen(cli, p->module->dialect);
-    return true;
+    p->trace = trace_form(cli);
+    p->keep_changes = GIVEN(cli, EXPLAIN) || GIVEN(cli, DUMP_STEPS);
+    p->measure = GIVEN(cli, TIME);
+    p->keep_functions = p->keep_changes || verifies(cli);
+    return pipeline_set_module(cli, p, module_of_source(cli, source));
 }
 
 static void print_if_changed(void *text, const Scheduled *function, Arena *keeper)
 {
     if (!function->has_failed && function->after != function->before)
         module_text_keep(keeper, text, function->item, function->arena, function->after);
-}
-
-/* A difference outranks a function that could not be decided. */
-static Status verify_all(Cli *cli, const PipelineResult *result)
-{
-    Exprs symbols = {0};
-    EACH (i, result->functions) {
-        const Func *func = result->functions.items[i].before;
-        const Exprs own = func_symbols(cli->arena, func);
-        PUSH_ALL(cli->arena, symbols, own);
-    }
-    if (!verify_check_bindings(cli, symbols))
-        return STATUS_BAD_INPUT;
-
-    Status status = STATUS_OK;
-    EACH (i, result->functions) {
-        const Scheduled *f = &result->functions.items[i];
-        if (f->after == f->before)
-            continue;
-        const Status verdict = verify_change(cli, f->arena, f->before, f->after, f->intrinsics);
-        if (verdict != STATUS_OK && status != STATUS_DIFFERENT)
-            status = verdict;
-    }
-    return status;
 }
 
 static void add_stats(Text *out, const ModuleText *text)
@@ -160,8 +127,8 @@ Status command_apply(Cli *cli)
         text_add_bytes(&cli->remarks, result.report.data, result.report.length);
     if (diags_have_error(&cli->diags))
         return STATUS_OK; /* the diagnostics decide */
-    if (GIVEN(cli, VERIFY)) {
-        const Status verdict = verify_all(cli, &result);
+    if (verifies(cli)) {
+        const Status verdict = verify_changes(cli, pipeline.module, &result);
         if (verdict != STATUS_OK)
             return verdict;
         stopwatch_lap(&watch, "verify");

@@ -2,10 +2,13 @@
 #include "cli/cli.h"
 #include "cli/outline/outline.h"
 
-enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT };
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT, FORMAT_CSV };
 
 Status command_show(Cli *cli)
 {
+    const int64_t format = option_number(&cli->options, OPT_FORMAT, FORMAT_TEXT);
+    if (format == FORMAT_CSV)
+        return cli_error(cli, "usage", "show writes text, json or dot");
     const Module *module = module_load(cli, input_path(cli));
     const bool *chosen = module ? functions_chosen(cli, module) : NULL;
     if (!chosen)
@@ -23,7 +26,7 @@ Status command_show(Cli *cli)
     }
 
     Text out = {.arena = cli->arena};
-    const int64_t format = option_number(&cli->options, OPT_FORMAT, FORMAT_TEXT);
+
     if (format == FORMAT_JSON)
         outlines_add_json(&out, outlines);
     else if (format == FORMAT_DOT)

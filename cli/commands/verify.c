@@ -1,7 +1,7 @@
 /* tirsched verify, and apply --verify. Functions pair up by name, or else as the only two. */
 #include "cli/commands/verify.h"
 
-#include "cli/settings.h"
+#include "cli/native/compare.h"
 #include "ir/base/map.h"
 #include "ir/interp/verify.h"
 #include "targets/intrinsics/intrinsics.h"
@@ -32,13 +32,19 @@ static bool read_binding(Cli *cli, const char *text, SizeBinding *binding)
     return false;
 }
 
+static void show_progress(const Func *func, int set)
+{
+    progress_show("verifying with set %d of inputs: %s", set, func->name);
+}
+
 static bool read_options(Cli *cli, VerifyOptions *options)
 {
     const char *rtol = option_text(&cli->options, OPT_RTOL);
     *options = (VerifyOptions){.seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
                                .has_rtol = rtol != NULL,
                                .rtol = rtol ? strtod(rtol, NULL) : 0,
-                               .budget = option_number(&cli->options, OPT_BUDGET, 0)};
+                               .budget = option_number(&cli->options, OPT_BUDGET, 0),
+                               .progress = show_progress};
     const Strings texts = option_texts(cli->arena, &cli->options, OPT_BIND);
     EACH (i, texts) {
         SizeBinding binding;
@@ -71,7 +77,8 @@ static bool check_binding(Cli *cli, SizeBinding binding, Exprs symbols)
     return is_known;
 }
 
-bool verify_check_bindings(Cli *cli, Exprs symbols)
+/* `symbols` are those of all the functions concerned. */
+static bool check_bindings(Cli *cli, Exprs symbols)
 {
     VerifyOptions options;
     if (!read_options(cli, &options))
@@ -80,16 +87,6 @@ bool verify_check_bindings(Cli *cli, Exprs symbols)
         if (!check_binding(cli, options.sizes.items[i], symbols))
             return false;
     return true;
-}
-
-/* The statement at fault if it has a place in the source, or else the function. */
-static Span place_of(Verdict verdict)
-{
-    const Span span = verdict.culprit->span;
-    if (!span.source || !verdict.where || !verdict.where->offset)
-        return span;
-    const uint32_t offset = verdict.where->offset;
-    return (Span){span.source, offset, (uint32_t)strcspn(span.source->text + offset, "\n")};
 }
 
 static bool assumes_distinct_indices(const Diags *diags, const Func *func)
@@ -103,33 +100,112 @@ static bool assumes_distinct_indices(const Diags *diags, const Func *func)
     return false;
 }
 
-Status verify_change(Cli *cli, Arena *arena, const Func *before, const Func *after,
-                     const struct Intrinsics *own)
+/* Two versions of a function. */
+typedef struct {
+    const char *name;
+    const Module *modules[2];
+    Kernel sides[2];
+    const struct Intrinsics *intrinsics;
+    VerifyOptions options;
+    const Func *run[2]; /* as the interpreter had them */
+    Verdict verdict;
+} Pair;
+typedef LIST_OF(Pair) Pairs;
+
+static void interpret(Cli *cli, Pair *pair)
+{
+    for (int side = 0; side < 2; side++)
+        pair->run[side] = intrinsics_describe(pair->sides[side].arena, pair->intrinsics,
+                                              pair->sides[side].scheduled);
+    pair->verdict = verify_funcs(cli->arena, pair->run[0], pair->run[1], &pair->options);
+    progress_clear();
+}
+
+static bool run_built(Cli *cli, Pairs pairs)
+{
+    NativePairs built = {0};
+    EACH (i, pairs) {
+        const Pair *pair = &pairs.items[i];
+        PUSH(cli->arena, built, (NativePair){.options = pair->options});
+        for (int side = 0; side < 2; side++)
+            if (!kernels_of_function(cli, pair->modules[side], pair->sides[side],
+                                     &LAST(built).sides[side]) ||
+                !kernels_translate(cli, LAST(built).sides[side]))
+                return false;
+    }
+    if (!compare_built(cli, built))
+        return false;
+    EACH (i, pairs)
+        pairs.items[i].verdict = built.items[i].verdict;
+    return true;
+}
+
+/* A difference outranks a function that could not be decided. */
+static Status worse(Status status, Verdict verdict)
+{
+    return verdict.outcome == VERIFY_SAME || status == STATUS_DIFFERENT
+               ? status
+               : outcomes[verdict.outcome].status;
+}
+
+static Status report_changes(Cli *cli, Pairs pairs)
+{
+    Status status = STATUS_OK;
+    EACH (i, pairs) {
+        const Pair *pair = &pairs.items[i];
+        const Verdict verdict = pair->verdict;
+        const Func *before = pair->sides[0].scheduled;
+        status = worse(status, verdict);
+        if (verdict.outcome == VERIFY_SAME)
+            continue;
+        const bool is_old = verdict.culprit && verdict.culprit == pair->run[0];
+        Diag *diag = diag_add(&cli->diags, DIAG_REFUSED, verdict.code,
+                              stmt_span(before, is_old ? verdict.where : NULL),
+                              verdict.outcome == VERIFY_UNDECIDED ? "cannot verify %s: %s"
+                              : is_old ? "%s is at fault before it is scheduled: %s"
+                                       : "the schedule changes the result of %s: %s",
+                              before->name, verdict.message);
+        diag->function = before->name;
+        if (!is_old && verdict.where)
+            diag->excerpt =
+                print_excerpt(cli->arena, pair->run[1], STMTS(verdict.where), DIALECT_0_27);
+    }
+    return status;
+}
+
+Status verify_changes(Cli *cli, const Module *module, const PipelineResult *result)
 {
     VerifyOptions options;
+    Exprs symbols = {0};
+    Pairs pairs = {0};
     if (!read_options(cli, &options))
         return STATUS_BAD_INPUT;
-    options.distinct_scatters = assumes_distinct_indices(&cli->diags, before);
-    before = intrinsics_describe(arena, own, before);
-    after = intrinsics_describe(arena, own, after);
-    const Verdict verdict = verify_funcs(cli->arena, before, after, &options);
-    if (verdict.outcome == VERIFY_SAME)
-        return STATUS_OK;
-    const bool is_old = verdict.culprit == before;
-    Diag *diag =
-        diag_add(&cli->diags, DIAG_REFUSED, verdict.code, is_old ? place_of(verdict) : before->span,
-                 verdict.outcome == VERIFY_UNDECIDED ? "cannot verify %s: %s"
-                 : is_old                            ? "%s is at fault before it is scheduled: %s"
-                                                     : "the schedule changes the result of %s: %s",
-                 before->name, verdict.message);
-    diag->function = before->name;
-    if (!is_old && verdict.where)
-        diag->excerpt = print_excerpt(cli->arena, after, STMTS(verdict.where), DIALECT_0_27);
-    return outcomes[verdict.outcome].status;
+    EACH (i, result->functions) {
+        const Scheduled *f = &result->functions.items[i];
+        const Exprs own = func_symbols(cli->arena, f->before);
+        PUSH_ALL(cli->arena, symbols, own);
+        options.distinct_scatters = assumes_distinct_indices(&cli->diags, f->before);
+        if (f->after != f->before)
+            PUSH(cli->arena, pairs,
+                 (Pair){f->before->name,
+                        {module, module},
+                        {{f->item, f->arena, .scheduled = f->before},
+                         {f->item, f->arena, .scheduled = f->after}},
+                        f->intrinsics,
+                        .options = options});
+    }
+    if (!check_bindings(cli, symbols))
+        return STATUS_BAD_INPUT;
+    for (int i = 0; GIVEN(cli, VERIFY) && i < pairs.count; i++)
+        interpret(cli, &pairs.items[i]);
+    const Status status = report_changes(cli, pairs);
+    if (status || !GIVEN(cli, VERIFY_NATIVE))
+        return status;
+    return run_built(cli, pairs) ? report_changes(cli, pairs) : status_of_diags(cli);
 }
 
 typedef struct {
-    const Func *func;
+    Kernel kernel;
     const char *name; /* of its `def` */
     bool is_paired;
 } Entry;
@@ -140,7 +216,7 @@ typedef struct {
     Map by_name;
 } Side;
 
-static bool load_side(Cli *cli, Side *side, const struct Intrinsics *own, Exprs *symbols)
+static bool load_side(Cli *cli, Side *side, Exprs *symbols)
 {
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
     EACH (i, side->module->items) {
@@ -153,8 +229,7 @@ static bool load_side(Cli *cli, Side *side, const struct Intrinsics *own, Exprs 
             return false;
         const Exprs more = func_symbols(arena, func);
         PUSH_ALL(cli->arena, *symbols, more);
-        PUSH(cli->arena, side->entries,
-             (Entry){intrinsics_describe(arena, own, func), item->label, false});
+        PUSH(cli->arena, side->entries, (Entry){{i, arena, .scheduled = func}, item->label, false});
     }
     EACH (i, side->entries)
         map_put_text(cli->arena, &side->by_name, side->entries.items[i].name,
@@ -162,13 +237,12 @@ static bool load_side(Cli *cli, Side *side, const struct Intrinsics *own, Exprs 
     return true;
 }
 
-static bool load_sides(Cli *cli, Side *a, Side *b)
+static bool load_sides(Cli *cli, Side *a, Side *b, const struct Intrinsics **own)
 {
-    const struct Intrinsics *own;
     const char *const *paths = cli->options.operands.items;
     a->module = module_load(cli, paths[0]);
     b->module = a->module ? module_load(cli, paths[1]) : NULL;
-    if (!b->module || !intrinsics_load(cli, &own))
+    if (!b->module || !intrinsics_load(cli, own))
         return false;
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
     EACH (i, globs)
@@ -176,13 +250,13 @@ static bool load_sides(Cli *cli, Side *a, Side *b)
             !glob_check(cli, a->module, globs.items[i]))
             return false;
     Exprs symbols = {0};
-    if (!load_side(cli, a, own, &symbols) || !load_side(cli, b, own, &symbols))
+    if (!load_side(cli, a, &symbols) || !load_side(cli, b, &symbols))
         return false;
     if (a->entries.count + b->entries.count == 0) {
         cli_error(cli, "no-function", "neither file holds a PrimFunc");
         return false;
     }
-    return verify_check_bindings(cli, symbols);
+    return check_bindings(cli, symbols);
 }
 
 typedef struct {
@@ -190,7 +264,6 @@ typedef struct {
     Status status;
 } Report;
 
-/* A difference outranks a function that could not be decided. */
 static void report(Cli *cli, Report *r, const char *name, Verdict verdict)
 {
     const Source *source = verdict.culprit ? verdict.culprit->span.source : NULL;
@@ -198,10 +271,10 @@ static void report(Cli *cli, Report *r, const char *name, Verdict verdict)
                 source ? "in " : "", source ? source->name : "", source ? ", " : "",
                 verdict.message);
     if (verdict.where)
-        diag_add(&cli->diags, DIAG_NOTE, verdict.code, place_of(verdict), "%s", verdict.message)
+        diag_add(&cli->diags, DIAG_NOTE, verdict.code, stmt_span(verdict.culprit, verdict.where),
+                 "%s", verdict.message)
             ->function = name;
-    if (verdict.outcome != VERIFY_SAME && r->status != STATUS_DIFFERENT)
-        r->status = outcomes[verdict.outcome].status;
+    r->status = worse(r->status, verdict);
 }
 
 static void report_unpaired(Cli *cli, Report *r, const Side *side)
@@ -218,8 +291,10 @@ Status command_verify(Cli *cli)
 {
     Side a = {0}, b = {0};
     VerifyOptions options;
-    if (!read_options(cli, &options) || !load_sides(cli, &a, &b))
+    const struct Intrinsics *own;
+    if (!read_options(cli, &options) || !load_sides(cli, &a, &b, &own))
         return STATUS_BAD_INPUT;
+    Pairs pairs = {0};
     Report r = {.lines = {.arena = cli->arena}};
     EACH (i, a.entries) {
         Entry *first = &a.entries.items[i];
@@ -229,7 +304,19 @@ Status command_verify(Cli *cli)
         if (!second)
             continue;
         first->is_paired = second->is_paired = true;
-        report(cli, &r, first->name, verify_funcs(cli->arena, first->func, second->func, &options));
+        PUSH(cli->arena, pairs,
+             (Pair){first->name,
+                    {a.module, b.module},
+                    {first->kernel, second->kernel},
+                    own,
+                    .options = options});
+    }
+    if (GIVEN(cli, NATIVE) && !run_built(cli, pairs))
+        return status_of_diags(cli);
+    EACH (i, pairs) {
+        if (!GIVEN(cli, NATIVE))
+            interpret(cli, &pairs.items[i]);
+        report(cli, &r, pairs.items[i].name, pairs.items[i].verdict);
     }
     report_unpaired(cli, &r, &a);
     report_unpaired(cli, &r, &b);

@@ -156,9 +156,8 @@ static void probe_ints(const ProgramParam *param, IntSpan span, const Inputs *in
     }
 }
 
-static bool is_probed(const Program *program, const Inputs *inputs, int i)
+static bool is_probed(const ProgramParam *param, const Inputs *inputs, int i)
 {
-    const ProgramParam *param = &program->params.items[i];
     return inputs->kind >= DATA_NEAR && param->storage && dtype_is_integer(param->dtype) &&
            param->dtype.code != TYPE_BOOL && !(inputs->spared >> i % 64 & 1) &&
            (inputs->kind < DATA_BELOW || inputs->spans[i].is_index);
@@ -168,7 +167,7 @@ ParamSet probed_params(const Program *program, const Inputs *inputs)
 {
     ParamSet params = 0;
     EACH (i, program->params)
-        params |= (ParamSet)is_probed(program, inputs, i) << i % 64;
+        params |= (ParamSet)is_probed(&program->params.items[i], inputs, i) << i % 64;
     return params;
 }
 
@@ -177,29 +176,37 @@ bool scatters_repeat(const Program *program, const Inputs *inputs)
     EACH (i, program->params) {
         const ProgramParam *param = &program->params.items[i];
         if (inputs->spans[i].is_distinct_scatter &&
-            (is_probed(program, inputs, i) ||
+            (is_probed(&program->params.items[i], inputs, i) ||
              param->storage->size > inputs->spans[i].end - inputs->spans[i].min))
             return true;
     }
     return false;
 }
 
+void fill_input(const ProgramParam *param, int index, const Inputs *inputs)
+{
+    uint64_t state = inputs->seed;
+    state = random_next(&state) + (uint64_t)index * 4 + inputs->kind % DATA_NEAR;
+    if (dtype_is_float(param->dtype)) {
+        fill_floats(param, inputs, &state);
+        return;
+    }
+    IntSpan *span = &inputs->spans[index];
+    if (span->min == span->end)
+        *span = first_span(param, inputs);
+    fill_ints(param, *span, inputs, &state);
+    if (is_probed(param, inputs, index))
+        probe_ints(param, *span, inputs, &state);
+}
+
 void fill_inputs(const Program *program, const Inputs *inputs)
 {
-    EACH (i, program->params) {
-        const ProgramParam *param = &program->params.items[i];
-        uint64_t state = inputs->seed;
-        state = random_next(&state) + (uint64_t)i * 4 + inputs->kind % DATA_NEAR;
-        if (!param->storage)
-            continue;
-        if (dtype_is_float(param->dtype)) {
-            fill_floats(param, inputs, &state);
-            continue;
-        }
-        if (inputs->spans[i].min == inputs->spans[i].end)
-            inputs->spans[i] = first_span(param, inputs);
-        fill_ints(param, inputs->spans[i], inputs, &state);
-        if (is_probed(program, inputs, i))
-            probe_ints(param, inputs->spans[i], inputs, &state);
-    }
+    EACH (i, program->params)
+        if (program->params.items[i].storage)
+            fill_input(&program->params.items[i], i, inputs);
+}
+
+double seeded_scalar(uint64_t *state)
+{
+    return 0.25 + (double)(random_next(state) % 1024) / 1024;
 }

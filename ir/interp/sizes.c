@@ -77,6 +77,11 @@ static Role role_of(const Func *func, const Expr *symbol)
     return role;
 }
 
+bool is_layout_symbol(const Func *func, const Expr *symbol)
+{
+    return role_of(func, symbol) == ROLE_LAYOUT;
+}
+
 Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *plan, uint64_t seed,
                        bool zero_scalars)
 {
@@ -89,7 +94,7 @@ Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *p
         const SizeBinding *bound = bound_size(table, i);
         const Role role = role_of(table->func, var);
         if (dtype_is_float(var->dtype)) {
-            const double drawn = 0.25 + (double)(random_next(&seed) % 1024) / 1024;
+            const double drawn = seeded_scalar(&seed);
             values[i].f =
                 float_round(bound ? (double)bound->value : drawn, float_format(var->dtype));
         } else if (var->dtype.code != TYPE_HANDLE && role != ROLE_LAYOUT) {

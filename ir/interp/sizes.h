@@ -34,6 +34,8 @@ typedef struct {
     SizeBindings bindings;
 } SymbolTable;
 
+bool is_layout_symbol(const Func *func, const Expr *symbol); /* only a stride or an offset */
+
 Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *plan, uint64_t seed,
                        bool zero_scalars);
 

@@ -56,6 +56,8 @@ void run_free(Run *run);
 
 /* inputs.c */
 void fill_inputs(const Program *program, const Inputs *inputs);
+void fill_input(const ProgramParam *param, int index, const Inputs *inputs);
+double seeded_scalar(uint64_t *state); /* for a float parameter */
 uint64_t random_next(uint64_t *state);
 
 ParamSet probed_params(const Program *program, const Inputs *inputs); /* of the integer ones */

@@ -208,6 +208,8 @@ static bool is_excused(const Verifier *v, const Run *a, const Run *b)
 static bool run_trial(Verifier *v, DataKind kind)
 {
     v->inputs.kind = kind;
+    if (v->options->progress)
+        v->options->progress(v->before, v->passed + 1);
     Run a = run_reference(v), b = {0};
     const Fault fault = a.result.fault;
     if (!fault.kind || (fault.kind < FAULT_OPAQUE && !v->passed && !v->passed_over.code))

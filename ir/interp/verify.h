@@ -23,6 +23,8 @@ typedef struct {
     bool as_written;        /* temporaries, thread loops and pipelines mean what their text says */
     bool distinct_scatters; /* a table of the cells to store to has no repeats */
     bool is_step;           /* messages speak of one function, before and after a step */
+    /* If set, called as each set of inputs starts, with its number from 1. */
+    void (*progress)(const Func *func, int set);
 } VerifyOptions;
 
 typedef enum {

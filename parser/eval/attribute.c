@@ -70,11 +70,11 @@ static bool may_have(int kind, const char *name)
         [OBJECT_CLASS] = " mro ",
         [OBJECT_FUNCTION] = "",
         [OBJECT_DICT] = " fromkeys ",
-        [OBJECT_INT] = " as_integer_ratio bit_count conjugate denominator from_bytes imag "
-                       "numerator real to_bytes ",
+        [OBJECT_INT] = (" as_integer_ratio bit_count conjugate denominator from_bytes imag "
+                        "numerator real to_bytes "),
         [OBJECT_FLOAT] = " as_integer_ratio conjugate fromhex hex imag real ",
-        [OBJECT_STRING] = " casefold encode expandtabs format_map isascii isdecimal isidentifier "
-                          "isnumeric isprintable istitle maketrans swapcase translate "};
+        [OBJECT_STRING] = (" casefold encode expandtabs format_map isascii isdecimal isidentifier "
+                           "isnumeric isprintable istitle maketrans swapcase translate ")};
     static const char absent[] =
         " __annotations__ __call__ __copy__ __dataclass_fields__ __deepcopy__ "
         "__enter__ __getattr__ __getitem__ __iter__ __len__ __post_init__ __setstate__ __slots__ ";

@@ -42,23 +42,35 @@ static Object call_extreme(Py *py, const Call *call)
     const PyOp op = (PyOp)call->variant;
     if (!call->rest.count)
         py_raise(py, PY_TYPE_ERROR, "%s needs a value", call->name);
-    const Objects values =
-        call->rest.count == 1 ? collect_unordered(py, call->rest.items[0]) : call->rest;
     const bool has_key = py_known(py, call->arg[0]).kind != OBJECT_NONE;
+    Object values =
+        call->rest.count == 1 ? py_known(py, call->rest.items[0]) : py_tuple_of(py, call->rest);
+    if (values.kind == OBJECT_SET)
+        values = py_tuple(collect_unordered(py, values));
     if (has_key && call->rest.items[0].kind == OBJECT_SET && call->rest.count == 1 &&
-        values.count > 1)
+        values.items.count > 1)
         py_not_followed(py, "the order of a set");
-    if (!values.count && call->count < 2)
-        py_raise(py, PY_VALUE_ERROR, "%s is given no values", call->name);
-    Object best = call->arg[1], best_key = PY_NONE;
-    EACH (i, values) {
-        const Object next = values.items[i],
-                     key = has_key ? py_call_with(py, call->arg[0], OBJECTS(next)) : next;
-        if (i && !has_key && (builds_ir(py, best) || builds_ir(py, next)))
-            best = py_binary(py, op, best, next);
-        else if (!i || py_truth(py, py_binary(py, op == PY_MIN ? PY_LT : PY_GT, key, best_key)))
-            best = next, best_key = key;
+    const Object iterator = py_iterate(py, values);
+    Object best = call->arg[1], best_key = {.kind = OBJECT_UNBOUND}, item;
+    for (Next next; (next = py_next(py, iterator, &item)) != NEXT_DONE;) {
+        if (next == NEXT_UNKNOWN)
+            py_give_up(py, py_holding(py, item.unknown, OBJECTS(best)).unknown);
+        py_spend(py, 1);
+        const Object key = has_key ? py_call_with(py, call->arg[0], OBJECTS(item)) : item;
+        const bool is_first = best_key.kind == OBJECT_UNBOUND;
+        if (!is_first && !has_key && (builds_ir(py, best) || builds_ir(py, item))) {
+            best = py_binary(py, op, best, item);
+            continue;
+        }
+        const Object wins =
+            is_first ? py_bool(true) : py_binary(py, op == PY_MIN ? PY_LT : PY_GT, key, best_key);
+        if (unknown_of(wins))
+            py_give_up(py, py_holding(py, unknown_of(wins), OBJECTS(best, item)).unknown);
+        if (py_truth(py, wins))
+            best = item, best_key = key;
     }
+    if (best_key.kind == OBJECT_UNBOUND && call->count < 2)
+        py_raise(py, PY_VALUE_ERROR, "%s is given no values", call->name);
     return best;
 }
 

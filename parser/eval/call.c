@@ -169,6 +169,9 @@ static Object call_in_c(Py *py, Object callee, const Args *args)
         return result;
     Objects given = args->positional;
     PUSH_ALL(py->arena, given, args->keywords);
+    EACH (i, args->keywords) /* a `key` might have been called */
+        if (args->keywords.items[i].kind == OBJECT_UNKNOWN)
+            py_escape(py, args->keywords.items[i], result.unknown);
     if (callee.kind == OBJECT_NATIVE && *callee.native->params == '!')
         absorb(py, given.items[0], result.unknown, given);
     return abandon(py, result.unknown, given);

@@ -97,16 +97,31 @@ static Object dict_step(Py *py, const void *context)
     return dict;
 }
 
+/* Leaves in `parts` only the dictionary that they make. */
+static void gather_parts(Py *py, const Node *node, Objects *parts)
+{
+    py->at = node;
+    const Object dict = py_attempt(py, dict_step, parts, *parts);
+    *parts = (Objects){0};
+    PUSH(py->arena, *parts, (Object){.kind = OBJECT_UNBOUND});
+    PUSH(py->arena, *parts, dict);
+}
+
+/* A `**` takes the items as they are before the rest is evaluated. */
 static Object eval_dict(Py *py, const Node *node)
 {
-    const Objects parts = {
-        arena_alloc_raw(py->arena, 2 * sizeof(Object) * (size_t)node->items.count),
-        2 * node->items.count, 0};
-    Object *part = parts.items;
+    Objects parts = {0};
     EACH (i, node->items) {
         const Node *item = node->items.items[i];
-        *part++ = item->kind == NODE_PAIR ? py_eval(py, item->a) : (Object){.kind = OBJECT_UNBOUND};
-        *part++ = py_eval(py, item->kind == NODE_PAIR ? item->b : item->a);
+        const bool is_pair = item->kind == NODE_PAIR;
+        if (!is_pair && i)
+            gather_parts(py, node, &parts);
+        const Object key = is_pair ? py_eval(py, item->a) : (Object){.kind = OBJECT_UNBOUND};
+        const Object value = py_eval(py, is_pair ? item->b : item->a);
+        PUSH(py->arena, parts, key);
+        PUSH(py->arena, parts, value);
+        if (!is_pair)
+            gather_parts(py, node, &parts);
     }
     py->at = node;
     return py_attempt(py, dict_step, &parts, parts);

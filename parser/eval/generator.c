@@ -111,6 +111,8 @@ static void pass_on_failure(Py *py, PyIterator *g)
 
 Next generator_next(Py *py, PyIterator *g, Object *item)
 {
+    if (g->is_running && !g->heap.unknown && g->scope->module && g->scope->module->is_library)
+        py_not_followed(py, "an iterator that is used while it computes an item");
     if (g->is_running && !g->heap.unknown)
         py_raise(py, PY_VALUE_ERROR, "the generator is already running");
     if (g->is_done && !g->heap.unknown)

@@ -206,8 +206,8 @@ extern const Native list_methods[], tuple_methods[], dict_methods[], set_methods
 
 /* repr.c, format.c */
 const char *real_text(Py *py, double real);
-const char *py_format(Py *py, Object value, const char *spec);
-Object format_percent(Py *py, const char *pattern, Object values);
+const char *py_format(Py *py, Object value, const char *text);
+Object format_percent(Py *py, const char *at, Object values);
 Object format_method(Py *py, const Call *call);
 Object eval_format(Py *py, const Node *node);
 

@@ -29,7 +29,7 @@ static void add_quoted(Py *py, Text *out, const char *text)
                                (*c >= 0xe5 && *c <= 0xe9); /* Latin-1's, or Chinese */
         if (*c >= 0x80 && !is_letter)
             py_not_followed(py, "which characters Python prints as they are");
-        if (*c == quote || *c == '\\' || *c == '\n' || *c == '\r' || *c == '\t')
+        if (*c == (unsigned char)quote || *c == '\\' || *c == '\n' || *c == '\r' || *c == '\t')
             text_printf(out, "\\%c", *c == '\n' ? 'n' : *c == '\r' ? 'r' : *c == '\t' ? 't' : *c);
         else if (*c < ' ' || *c == 0x7f)
             text_printf(out, "\\x%02x", *c);

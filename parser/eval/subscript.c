@@ -147,7 +147,10 @@ static void set_slice(Py *py, Object list, Object slice, Object value)
 {
     const bool deletes = value.kind == OBJECT_UNBOUND;
     slice_stretch(py, slice, 0);
+    const int length = list.list->items.count;
     const Objects items = deletes ? (Objects){0} : py_collect(py, value);
+    if (list.list->items.count != length)
+        py_fail(py, "unsupported", "the values for a slice change the length of its list");
     const Stretch s = slice_stretch(py, slice, list.list->items.count);
     if (!py_may_change(py, list))
         py_known(py, list);

@@ -131,7 +131,7 @@ typedef struct {
 } Decorator;
 FuncFlags read_flags(Reader *r, Objects keywords);
 /* Without `flags`, they are read from the decorator. */
-const Func *lower_func(Reader *r, const Node *def, PyScope *closure, const FuncFlags *flags);
+const Func *lower_func(Reader *r, const Node *def, PyScope *closure, const FuncFlags *given);
 
 /* scope.c */
 void scope_begin(Reader *r, PyScope *closure); /* the function's first */
@@ -192,7 +192,7 @@ const Expr *as_typed(Reader *r, Object object, DType dtype); /* converted */
 int64_t as_int(Reader *r, Object object);
 const char *as_string(Reader *r, Object object);
 Objects as_list(Reader *r, Object object);
-Objects as_pairs(Reader *r, Object dictionary); /* a key, its value, the next key, ... */
+Objects as_pairs(Reader *r, Object object); /* a key, its value, the next key, ... */
 Objects as_list_or_one(Reader *r, Object object);
 const Buffer *as_buffer(Reader *r, Object object);
 Region as_region(Reader *r, Object object);
@@ -247,7 +247,7 @@ const Stmt *lower_body(Reader *r, const Node *suite);
 
 /* macro.c */
 Object define_macro(Reader *r, const char *decorator, const Args *args);
-Object expand_macro(Reader *r, Object macro, const Args *args);
+Object expand_macro(Reader *r, Object object, const Args *args);
 
 /* arithmetic.c */
 Object absolute_value(Reader *r, Object x);

@@ -36,6 +36,14 @@ static const Func *version(Validator *v, int index)
     return v->described[index];
 }
 
+static void resolve_accumulators(Dataflow *f, const Usage *usage)
+{
+    EACH (k, usage->writes)
+        if (!map_get(f->stateful, usage->buffer) && usage->writes.items[k]->stored &&
+            !usage->writes.items[k]->is_opaque)
+            definition_of(f, usage->writes.items[k]);
+}
+
 /* Without `scheduled`, the whole function that steps made, it is taken to be written for threads.
  */
 static Findings built_findings(Dataflow *f, const Func *scheduled, bool keeps_cells)
@@ -44,10 +52,7 @@ static Findings built_findings(Dataflow *f, const Func *scheduled, bool keeps_ce
     Findings findings = {0};
     EACH (i, f->program->usages) {
         const Usage *usage = f->program->usages.items[i];
-        EACH (k, usage->writes) /* which resolves the reads of accumulators */
-            if (!map_get(f->stateful, usage->buffer) && usage->writes.items[k]->stored &&
-                !usage->writes.items[k]->is_opaque)
-                definition_of(f, usage->writes.items[k]);
+        resolve_accumulators(f, usage);
         find_nested_threads(f, usage, &findings);
         find_races(f, usage, has_barriers, &findings);
         find_foreign_reads(f, usage, &findings);
@@ -330,4 +335,21 @@ Findings validate_alone(Arena *arena, const Func *func)
     const Findings undeclared = find_undeclared(arena, func);
     PUSH_ALL(arena, findings, undeclared);
     return findings;
+}
+
+Buffers find_outliving(Arena *arena, const Func *func)
+{
+    Dataflow *f = plain_dataflow(program_new(arena, func, func_facts(arena, func)));
+    Buffers buffers = {0};
+    EACH (i, f->program->usages) {
+        const Usage *usage = f->program->usages.items[i];
+        Findings lost = {0};
+        if (usage->is_param || !usage->depth)
+            continue;
+        resolve_accumulators(f, usage);
+        find_lost_cells(f, usage, &lost);
+        if (lost.count)
+            PUSH(arena, buffers, usage->buffer);
+    }
+    return buffers;
 }

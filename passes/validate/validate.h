@@ -36,6 +36,9 @@ Findings validate(Arena *arena, const History *history);
 /* All the findings about a function as it stands. */
 Findings validate_alone(Arena *arena, const Func *func);
 
+/* The temporaries whose values may be needed after the iteration in which built code keeps them. */
+Buffers find_outliving(Arena *arena, const Func *func);
+
 /* declarations.c: what keeps a function from being read; and blocks that touch more than they
  * declare. */
 Findings find_malformed(Arena *arena, const Func *func);

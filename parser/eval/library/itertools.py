@@ -15,13 +15,17 @@ def repeat(item: object, times: object = None) -> object:
     return (item for _ in (count() if times is None else range(times)))
 
 
-def cycle(items: object) -> object:
+def _cycled(items: object) -> object:
     saved = []
     for item in items:
         saved.append(item)
         yield item
     while saved:
         yield from saved
+
+
+def cycle(items: object) -> object:
+    return _cycled(iter(items))
 
 
 def chain(*iterables: object) -> object:
@@ -69,8 +73,12 @@ def permutations(iterable: object, r: object = None) -> object:
     return _choices(pool, len(pool) if r is None else r, True)
 
 
-def accumulate(iterable: object, func: object = None, *, initial: object = None) -> object:
+def _totals(items: object, func: object) -> object:
     total = ()
-    for item in iterable if initial is None else chain([initial], iterable):
+    for item in items:
         total = (item if not total else total[0] + item if func is None else func(total[0], item),)
         yield total[0]
+
+
+def accumulate(iterable: object, func: object = None, *, initial: object = None) -> object:
+    return _totals(iter(iterable) if initial is None else chain([initial], iter(iterable)), func)

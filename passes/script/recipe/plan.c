@@ -99,6 +99,11 @@ const Plan *plan_read(Arena *arena, const PlanInput *input, Diags *diags)
     return diags_have_error(diags) ? NULL : r.plan;
 }
 
+const Target *plan_target(const Plan *plan)
+{
+    return plan->target;
+}
+
 Strings plan_parameters(const Plan *plan)
 {
     return plan->parameters;

@@ -25,7 +25,8 @@ typedef struct {
 /* NULL after adding a diagnostic. The sources must outlive the result. */
 const Plan *plan_read(Arena *arena, const PlanInput *input, Diags *diags);
 
-Strings plan_parameters(const Plan *plan); /* the names in `params` */
+const struct Target *plan_target(const Plan *plan); /* or NULL */
+Strings plan_parameters(const Plan *plan);          /* the names in `params` */
 
 typedef enum { FORM_YAML, FORM_PYTHON, FORM_JSON } ScriptForm;
 

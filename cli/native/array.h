@@ -1,0 +1,38 @@
+/* Arrays in memory, as built code takes them, and in .npy files. */
+#ifndef CLI_NATIVE_ARRAY_H
+#define CLI_NATIVE_ARRAY_H
+
+#include "cli/cli.h"
+#include "ir/interp/number.h"
+
+/* A scalar has no dimensions. The lanes of a vector are a last dimension. */
+typedef struct {
+    const char *name;
+    DType dtype;
+    Ints shape, strides; /* in elements */
+    char *data;
+    size_t size; /* bytes */
+    bool is_written;
+} Array;
+typedef LIST_OF(Array) Arrays;
+
+/* array.c. An index counts elements in row-major order, whatever the strides. */
+Ints compact_strides(Arena *arena, Ints shape);
+bool array_measure(Array *array); /* sets `size`; false if it is absurd */
+int64_t array_count(const Array *array);
+Cell array_get(const Array *array, int64_t index);
+void array_set(Array *array, int64_t index, Cell value);
+void array_copy(Array *to, const Array *from);                 /* of one shape and width */
+const char *array_type_text(Arena *arena, const Array *array); /* "float32[4, 8]" */
+
+/* NULL if they agree; else where they do not. `rtol` is relative to each element, or to the
+ * typical one if that is larger. */
+const char *arrays_difference(Arena *arena, Arrays first, Arrays second, double rtol);
+bool arrays_have_nan(Arrays arrays);
+
+/* npy.c. A type that numpy lacks travels as unsigned integers. */
+bool npy_read(Cli *cli, const char *path, Array *array); /* false after adding a diagnostic */
+Text npy_bytes(Arena *arena, const Array *array);
+DType npy_type(DType dtype);
+
+#endif

@@ -1,0 +1,46 @@
+/* A kernel built into a program, and that program at work. */
+#ifndef CLI_NATIVE_WORKER_H
+#define CLI_NATIVE_WORKER_H
+
+#include "cli/kernels.h"
+#include "cli/native/arguments.h"
+#include "cli/native/workshop.h"
+
+typedef struct {
+    Workshop *shop;
+    const Kernel *kernel;
+    const char *label; /* for messages: the function, and its variant */
+    int number;        /* among the workshop's */
+    const char *source, *path;
+    Child child;
+} Worker;
+typedef LIST_OF(Worker *) Workers;
+
+/* `kernels` are printed already; the first is the one to call. */
+Worker *worker_new(Workshop *shop, Kernels kernels, const char *label);
+/* Compiles them side by side. False after adding a diagnostic. */
+bool workers_build(Workshop *shop, Workers workers);
+
+typedef struct {
+    enum {
+        CALL_DONE,
+        CALL_FAILED /* the kernel returned `status` */,
+        CALL_CRASHED,
+        CALL_TIMED_OUT,
+        CALL_NOT_MADE
+    } ending;
+    int status;     /* after a crash, that of waitpid */
+    double seconds; /* of one call; after a time-out, the limit */
+} Attempt;
+
+/* Hands over the arguments, starting the program if it must, and calls the kernel once. Then the
+ * arrays that the kernel writes are in `outputs`, in `arena`. */
+Attempt worker_run(Worker *worker, Arena *arena, Arrays arguments, double limit, Arrays *outputs);
+/* Calls it again, on what the last call left. */
+Attempt worker_repeat(Worker *worker, int64_t times, double limit);
+void worker_stop(Worker *worker);
+
+/* Adds the error for a call that did not end well. */
+Status worker_report(const Worker *worker, Attempt call);
+
+#endif

@@ -1,0 +1,194 @@
+/* A shell waits for a pipe from us to close, then ends its process group and removes the folder. So
+ * even SIGKILL leaves nothing. On other signals a thread first waits until that is done. */
+#include "cli/native/workshop.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+extern char **environ; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables): POSIX's */
+
+enum { DEFAULT_TIMEOUT = 120 };
+
+/* A compiler may write one more file as it is being ended. */
+static const char janitor_script[] = "trap '' HUP INT QUIT TERM; echo; read -r line; kill -TERM 0; "
+                                     "rm -rf \"$1\" 2>/dev/null || rm -rf \"$1\"";
+
+double seconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool open_pipe(int ends[2])
+{
+    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+bool child_start(Workshop *shop, Child *child, const char *const *argv)
+{
+    int input[2] = {-1, -1}, output[2] = {-1, -1};
+    int error = open_pipe(input) && open_pipe(output) ? 0 : errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setpgroup(&attributes, shop->janitor);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    *child = (Child){0, input[1], output[0]};
+    error = error ? error
+                  : posix_spawn(&child->pid, argv[0], &actions, &attributes, (char *const *)argv,
+                                (char *const *)shop->environment.items);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    close(input[0]);
+    close(output[1]);
+    if (!error)
+        return true;
+    close(input[1]);
+    close(output[0]);
+    child->pid = 0;
+    cli_error(shop->cli, "io", "cannot start '%s': %s", argv[0], strerror(error));
+    return false;
+}
+
+int64_t child_read(const Child *child, void *data, size_t size, double deadline)
+{
+    size_t done = 0;
+    while (done < size) {
+        const double left = deadline - seconds_now();
+        const int ready = poll(&(struct pollfd){child->output, POLLIN, 0}, 1,
+                               (int)fmax(0, fmin(ceil(left * 1000), 1e6)));
+        if (ready == 0 && left <= 0)
+            return -1;
+        const ssize_t got = ready > 0 ? read(child->output, (char *)data + done, size - done) : -1;
+        if (got == 0)
+            break;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return (int64_t)done;
+}
+
+bool child_write(const Child *child, const void *data, size_t size)
+{
+    return write_all(child->input, data, size) == 0;
+}
+
+int child_end(Child *child, bool must_kill)
+{
+    int status = 0;
+    if (!child->pid)
+        return status;
+    if (must_kill)
+        kill(child->pid, SIGKILL);
+    close(child->input);
+    close(child->output);
+    waitpid(child->pid, &status, 0);
+    child->pid = 0;
+    return status;
+}
+
+/* Reaps the janitor, and whatever it has ended. */
+static void clear_up(const Workshop *shop)
+{
+    close(shop->lifeline);
+    while (waitpid(-shop->janitor, NULL, 0) > 0)
+        continue;
+}
+
+/* Standard error is closed first, so that the main thread cannot report the children's end. */
+static void *watch_signals(void *context)
+{
+    const Workshop *shop = context;
+    int number = 0;
+    sigwait(&shop->watched, &number);
+    if (number == SIGUSR1)
+        return NULL;
+    progress_clear();
+    close(STDERR_FILENO);
+    clear_up(shop);
+    pthread_sigmask(SIG_UNBLOCK, &shop->watched, NULL);
+    raise(number);
+    return NULL;
+}
+
+static void set_environment(Workshop *shop)
+{
+    Arena *arena = shop->cli->arena;
+    const char *threads = option_text(&shop->cli->options, OPT_THREADS);
+    for (char **entry = environ; *entry; entry++)
+        if (!starts_with(*entry, "TMPDIR=") &&
+            !(threads && starts_with(*entry, "OMP_NUM_THREADS=")))
+            PUSH(arena, shop->environment, *entry);
+    PUSH(arena, shop->environment, text_concat(arena, "TMPDIR=", shop->folder));
+    if (threads)
+        PUSH(arena, shop->environment, text_concat(arena, "OMP_NUM_THREADS=", threads));
+    PUSH(arena, shop->environment, NULL);
+}
+
+/* One that the caller has us ignore, as nohup does, stays ignored. */
+static void block_signals(Workshop *shop)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigemptyset(&shop->watched);
+    sigaddset(&shop->watched, SIGUSR1);
+    for (int i = 0; i < COUNT_OF(endings); i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&shop->watched, endings[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &shop->watched, &shop->old_mask);
+}
+
+bool workshop_open(Cli *cli, Workshop *shop)
+{
+    const char *parent = getenv("TMPDIR"), *timeout = option_text(&cli->options, OPT_TIMEOUT);
+    parent = parent && *parent ? parent : "/tmp";
+    char *folder = arena_printf(cli->arena, "%s/tirsched-XXXXXX", parent);
+    *shop = (Workshop){cli, folder, .timeout = timeout ? strtod(timeout, NULL) : DEFAULT_TIMEOUT};
+    block_signals(shop);
+    const bool has_folder = mkdtemp(folder);
+    if (!has_folder)
+        cli_error(cli, "io", "cannot create a temporary folder in '%s': %s", parent,
+                  strerror(errno));
+    set_environment(shop);
+    Child janitor;
+    if (!has_folder ||
+        !child_start(shop, &janitor,
+                     (const char *[]){"/bin/sh", "-c", janitor_script, "sh", folder, NULL})) {
+        rmdir(folder);
+        pthread_sigmask(SIG_SETMASK, &shop->old_mask, NULL);
+        return false;
+    }
+    child_read(&janitor, (char[1]){0}, 1, INFINITY); /* its trap is set */
+    close(janitor.output);
+    shop->janitor = janitor.pid;
+    shop->lifeline = janitor.input;
+    pthread_create(&shop->watcher, NULL, watch_signals, shop);
+    return true;
+}
+
+void workshop_close(Workshop *shop)
+{
+    pthread_kill(shop->watcher, SIGUSR1);
+    pthread_join(shop->watcher, NULL);
+    progress_clear();
+    clear_up(shop);
+    pthread_sigmask(SIG_SETMASK, &shop->old_mask, NULL);
+}

@@ -1,0 +1,54 @@
+/* The list of passes. */
+#include "passes/lower/passes.h"
+
+#include "passes/validate/validate.h"
+
+static const Stmt *(*const passes[])(Lowering *, const Stmt *) = {
+    mark_directives,    place_allocations, lower_inits,          dissolve_blocks,
+    retype_indices,     simplify_indices,  shrink_buffers,       overlap_producers,
+    settle_loop_kinds,  flatten_buffers,   simplify_indices,     split_tails,
+    vectorize_loops,    unroll_loops,      promote_accumulators, widen_halves,
+    truncate_divisions,
+};
+
+void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...)
+{
+    if (l->has_failed)
+        return;
+    va_list args;
+    va_start(args, format);
+    const char *message = arena_vprintf(l->arena, format, args);
+    va_end(args);
+    diag_add(l->diags, DIAG_REFUSED, "inexpressible", stmt_span(&l->func, where), "%s", message)
+        ->function = l->func.name;
+    l->has_failed = true;
+}
+
+/* An extent is never negative. */
+static Exprs size_facts(Arena *arena, const Func *func)
+{
+    Exprs sizes = {0}, facts = {0};
+    EACH (i, func->params) {
+        const Buffer *buffer = func->params.items[i].buffer;
+        for (int d = 0; buffer && d < buffer->shape.count; d++)
+            if (buffer->shape.items[d]->kind == EXPR_VAR)
+                expr_collect_vars(arena, buffer->shape.items[d], &sizes);
+    }
+    EACH (i, sizes)
+        PUSH(arena, facts, expr_op_int(arena, OP_GE, sizes.items[i], 0));
+    return facts;
+}
+
+const Func *lower_for_emission(Arena *arena, const Func *func, LowerOptions options, Diags *diags)
+{
+    Lowering l = {arena, options, diags, *func, DT_INT64, .facts = size_facts(arena, func)};
+    const Findings malformed = find_malformed(arena, func);
+    if (malformed.count)
+        lowering_fail(&l, malformed.items[0].culprits.items[0], "%s", malformed.items[0].message);
+    for (int i = 0; i < COUNT_OF(passes) && !l.has_failed; i++) {
+        const Stmt *body = passes[i](&l, l.func.body);
+        l.func.body = body ? body : stmt_seq(arena, (Stmts){0});
+    }
+    l.func.is_s_tir = false;
+    return l.has_failed ? NULL : func_new(arena, l.func);
+}

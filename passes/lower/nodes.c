@@ -1,0 +1,80 @@
+/* Small constructors and tests that several passes need. */
+#include "passes/lower/passes.h"
+
+const Stmt *stmt_alloc(Arena *arena, const Buffer *buffer)
+{
+    return stmt_new(arena, (Stmt){.kind = STMT_ALLOC, .buffer = buffer});
+}
+
+const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const Stmt *body)
+{
+    return stmt_new(arena, (Stmt){.kind = STMT_ATTR,
+                                  .offset = body->offset,
+                                  .attr = {attr_int(arena, 0), key, value, body}});
+}
+
+const Stmt *loop_over(Arena *arena, const Stmt *loop, Range range, const Stmt *body)
+{
+    Loop fields = loop->loop;
+    fields.min = range.min;
+    fields.extent = range.extent;
+    fields.body = body;
+    return stmt_with_loop(arena, loop, fields);
+}
+
+const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind)
+{
+    Loop fields = loop->loop;
+    fields.kind = kind;
+    return kind == loop->loop.kind ? loop : stmt_with_loop(arena, loop, fields);
+}
+
+const Buffer *local_variable(Arena *arena, const char *name, DType dtype)
+{
+    return buffer_new(arena, (Buffer){name, dtype, EXPRS(expr_int(arena, DT_INT32, 1)),
+                                      .scope.kind = SCOPE_LOCAL});
+}
+
+bool is_marked(const Stmt *s, const char *key)
+{
+    return s->kind == STMT_ATTR && same_text(s->attr.key, key);
+}
+
+bool is_empty(const Stmt *s)
+{
+    return !s || (s->kind == STMT_EVALUATE && !(s->value->holds & HAS_EFFECT));
+}
+
+typedef struct {
+    Visitor base;
+    int loops;
+    bool found;
+} JumpSearch;
+
+static void find_jump(Visitor *v, const Stmt *s)
+{
+    JumpSearch *search = (JumpSearch *)v;
+    const bool is_loop = s->kind == STMT_FOR || s->kind == STMT_WHILE;
+    search->found |= s->kind == STMT_RETURN || (s->kind > STMT_RETURN && !search->loops);
+    search->loops += is_loop;
+    if (s->holds & HAS_JUMP)
+        stmt_walk(v, s);
+    search->loops -= is_loop;
+}
+
+bool jumps_out(const Stmt *body)
+{
+    JumpSearch search = {.base.stmt = find_jump};
+    find_jump(&search.base, body);
+    return search.found;
+}
+
+Exprs cells_of(Arena *arena, const Stmt *s)
+{
+    Exprs cells = find_exprs(arena, s, (NodeQuery){KIND(EXPR_LOAD), .holds = HAS_LOAD});
+    const Stmts stores = stmt_stores(arena, s);
+    EACH (i, stores)
+        PUSH(arena, cells,
+             expr_load(arena, stores.items[i]->store.buffer, stores.items[i]->store.indices));
+    return cells;
+}

@@ -1,0 +1,92 @@
+/* The passes of lowering, in their order, and what they share. */
+#ifndef PASSES_LOWER_PASSES_H
+#define PASSES_LOWER_PASSES_H
+
+#include "ir/arith/interval.h"
+#include "ir/base/map.h"
+#include "ir/query.h"
+#include "ir/subst.h"
+#include "ir/visit.h"
+#include "passes/lower/lower.h"
+
+typedef struct {
+    Arena *arena;
+    LowerOptions options;
+    Diags *diags;
+    Func func; /* as the last pass left it */
+    DType index_type;
+    Exprs facts; /* about the sizes */
+    Map aliased; /* since flatten_buffers: the buffers that a pointer or a view also reaches */
+    bool has_failed;
+} Lowering;
+
+#define ATTR_ASYNC "async" /* the value is how many iterations the body runs ahead */
+#define ANNOTATION_ALIGN "buffer_dim_align" /* of an allocation: [axis, factor, offset] each */
+
+/* Each takes the body of l->func, and gives the new one. */
+const Stmt *mark_directives(Lowering *l, const Stmt *body);
+const Stmt *place_allocations(Lowering *l, const Stmt *body);
+const Stmt *lower_inits(Lowering *l, const Stmt *body);
+const Stmt *dissolve_blocks(Lowering *l, const Stmt *body);
+const Stmt *retype_indices(Lowering *l, const Stmt *body);
+const Stmt *simplify_indices(Lowering *l, const Stmt *body);
+const Stmt *shrink_buffers(Lowering *l, const Stmt *body);
+const Stmt *overlap_producers(Lowering *l, const Stmt *body);
+const Stmt *settle_loop_kinds(Lowering *l, const Stmt *body);
+const Stmt *flatten_buffers(Lowering *l, const Stmt *body);
+const Stmt *split_tails(Lowering *l, const Stmt *body);
+const Stmt *vectorize_loops(Lowering *l, const Stmt *body);
+const Stmt *unroll_loops(Lowering *l, const Stmt *body);
+const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
+const Stmt *widen_halves(Lowering *l, const Stmt *body);
+const Stmt *truncate_divisions(Lowering *l, const Stmt *body);
+
+/* The first one counts. `where` may be NULL. */
+void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* scope.c: a rewriter whose analyzer knows the loops and conditions around each node. Its callbacks
+ * call the maps below where those of a plain Rewriter call stmt_map and expr_map. */
+typedef struct {
+    Rewriter base;
+    Lowering *l;
+    Analyzer *an;
+} Scope;
+
+Scope scope_new(Lowering *l, const Stmt *(*stmt)(Rewriter *, const Stmt *),
+                const Expr *(*expr)(Rewriter *, const Expr *));
+/* These two give the mark for analyzer_restore. They leave out whatever memory may change. */
+int scope_enter_loop(Scope *scope, const Loop *loop);
+int scope_assume(Scope *scope, const Expr *condition, bool truth);
+/* A constant condition leaves one arm, and a loop without iterations nothing. */
+const Stmt *scope_stmt_map(Rewriter *scope, const Stmt *s);
+const Expr *scope_expr_map(Rewriter *scope, const Expr *e);
+
+/* simplify.c: simplify_indices for a statement that stands in `scope`. */
+const Stmt *simplify_within(const Scope *scope, const Stmt *s);
+
+/* indices.c: an index of any integer type, as one of l->index_type. */
+const Expr *in_index_type(Lowering *l, const Expr *e);
+
+/* guards.c */
+/* The conjuncts of the conditions in `s` that compare indices and mention `var`. */
+Exprs guards_on(Arena *arena, const Stmt *s, const Expr *var);
+/* A condition without the variables of `domain`, under which the guard holds for all their values.
+ * NULL if none is found. */
+const Expr *guard_for_all(Analyzer *an, const Expr *guard, Domain domain);
+const Stmt *without_guards(Arena *arena, const Stmt *s, Exprs guards); /* as if they held */
+/* The end of the values of `var` for which the guard holds, if it is an upper bound; or NULL. */
+const Expr *guard_end(Analyzer *an, const Expr *guard, const Expr *var);
+
+/* nodes.c */
+const Stmt *stmt_alloc(Arena *arena, const Buffer *buffer);
+const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const Stmt *body);
+const Stmt *loop_over(Arena *arena, const Stmt *loop, Range range, const Stmt *body);
+const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind);
+const Buffer *local_variable(Arena *arena, const char *name, DType dtype);
+bool is_marked(const Stmt *s, const char *key);
+bool is_empty(const Stmt *s);     /* NULL too */
+bool jumps_out(const Stmt *body); /* of the loop whose body it is */
+/* The indices of the loads and stores of `s`, each as a load. */
+Exprs cells_of(Arena *arena, const Stmt *s);
+
+#endif

@@ -1,0 +1,145 @@
+/* A vectorized loop is cut into the machine's vectors, then narrower ones, then single iterations.
+ * So is an innermost serial loop that plainly maps arrays to an array, as a compiler would. */
+#include "passes/lower/widen.h"
+
+enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4 };
+
+static int lanes_for(const Lowering *l, const Stmt *body)
+{
+    const Exprs nodes = find_exprs(l->arena, body, (NodeQuery){.kinds = ANY_KIND});
+    const Stmts stores = stmt_stores(l->arena, body);
+    int bits = 8;
+    for (int i = 0; i < nodes.count + stores.count; i++) {
+        const Expr *e =
+            i < nodes.count ? nodes.items[i] : stores.items[i - nodes.count]->store.value;
+        if (dtype_is_float(e->dtype))
+            bits = (int)int_max(bits, int_max(e->dtype.bits, 32));
+        else if (i >= nodes.count || (e->holds & HAS_LOAD && e->dtype.bits < 64) ||
+                 e->kind == EXPR_LOAD)
+            bits = (int)int_max(bits, e->dtype.code == TYPE_BOOL ? 32 : e->dtype.bits);
+    }
+    return l->options.vector_bits / bits;
+}
+
+static const Stmt *in_order(Scope *scope, const Stmt *loop, Range range)
+{
+    Arena *arena = scope->base.arena;
+    loop = loop_of_kind(arena, loop_over(arena, loop, range, loop->loop.body), LOOP_SERIAL);
+    loop = simplify_within(scope, loop);
+    return loop ? scope_stmt_map(&scope->base, loop) : NULL;
+}
+
+/* The iterations from `first` on, as one vector. Where a guard differs by lane, that is done only
+ * if it holds in all. NULL if it cannot be done. */
+static const Stmt *one_vector(Scope *scope, const Stmt *loop, const Expr *first, int lanes)
+{
+    Arena *arena = scope->base.arena;
+    const Expr *lane = expr_var(arena, "lane", first->dtype);
+    const Subst at = subst_of(arena, EXPRS(loop->loop.var), EXPRS(expr_add(arena, first, lane)));
+    const Stmt *body = stmt_subst(arena, loop->loop.body, &at);
+    const Stmt *vector = widen_body(scope, body, lane, lanes);
+    if (vector)
+        return vector;
+    const Range range = range_from_zero(arena, expr_int(arena, lane->dtype, lanes));
+    const Domain domain = domain_of(arena, EXPRS(lane), LIST_LITERAL(Ranges, Range, range));
+    const Exprs all = guards_on(arena, body, lane), inner = stmt_defined_vars(arena, body);
+    const bool has_lets = find_exprs(arena, body, (NodeQuery){.kinds = KIND(EXPR_LET)}).count;
+    const Expr *is_whole = expr_bool(arena, true);
+    Exprs guards = {0};
+    for (int i = 0; i < all.count && !has_lets; i++) {
+        const Expr *condition = expr_uses_any(all.items[i], inner)
+                                    ? NULL
+                                    : guard_for_all(scope->an, all.items[i], domain);
+        if (condition) {
+            PUSH(arena, guards, all.items[i]);
+            is_whole = expr_and(arena, is_whole, condition);
+        }
+    }
+    vector =
+        guards.count ? widen_body(scope, without_guards(arena, body, guards), lane, lanes) : NULL;
+    return vector ? stmt_if(arena, is_whole, vector,
+                            in_order(scope, loop, (Range){first, range.extent}))
+                  : NULL;
+}
+
+/* As many vectors as fit `*range`, which is left with the remainder. NULL if there are none. */
+static const Stmt *whole_vectors(Scope *scope, const Stmt *s, Range *range, int lanes)
+{
+    Arena *arena = scope->base.arena;
+    Analyzer *an = scope->an;
+    const Expr *zero = expr_constant(arena, range->min->dtype, 0);
+    const Expr *count =
+        simplify(an, expr_op_int(arena, OP_FLOORDIV, expr_max(arena, range->extent, zero), lanes));
+    if (const_bounds(an, range->extent).max < lanes)
+        return NULL;
+    Loop loop = {expr_var_with_suffix(arena, s->loop.var, ""), zero, count,
+                 .kind = count->kind == EXPR_INT && count->value <= MOST_UNROLLED_VECTORS
+                             ? LOOP_UNROLLED
+                             : LOOP_SERIAL};
+    const Expr *first = expr_add(arena, range->min, expr_op_int(arena, OP_MUL, loop.var, lanes));
+    const int mark = scope_enter_loop(scope, &loop);
+    loop.body = one_vector(scope, s, simplify(an, first), lanes);
+    analyzer_restore(an, mark);
+    if (!loop.body)
+        return NULL;
+    const Expr *done = expr_op_int(arena, OP_MUL, count, lanes);
+    *range = (Range){simplify(an, expr_add(arena, range->min, done)),
+                     simplify(an, expr_sub(arena, range->extent, done))};
+    return expr_is_int(count, 1) ? loop.body : stmt_with_loop(arena, s, loop);
+}
+
+static bool is_costly(const Expr *e)
+{
+    return dtype_is_float(e->dtype) &&
+           (expr_is_op(e, OP_DIV) || (e->kind == EXPR_CALL && e->builtin != BUILTIN_IF_THEN_ELSE));
+}
+
+/* Its one store goes to consecutive cells, and reads no other cell of that buffer. Loads that are
+ * not consecutive pay only beside costly arithmetic. */
+static bool is_plain_map(Scope *scope, const Stmt *loop)
+{
+    Arena *arena = scope->base.arena;
+    const Stmt *store = loop->loop.body;
+    if (store->kind != STMT_STORE || store->holds & (HAS_EFFECT | HAS_DATA) ||
+        map_get(&scope->l->aliased, store->store.buffer))
+        return false;
+    const Exprs cells = cells_of(arena, store);
+    const bool may_gather = expr_has(store->store.value, is_costly);
+    EACH (i, cells) {
+        const Expr *cell = cells.items[i], *index = cell->args.items[0];
+        if (index->dtype.lanes != 1 || cell->buffer->data)
+            return false;
+        const Expr *step = step_along(analyzer_new(arena), index, loop->loop.var);
+        if (cell->buffer == store->store.buffer
+                ? cell != LAST(cells) || !expr_is_int(step, 1) || index->holds & HAS_LOAD
+                : !may_gather && (step->kind != EXPR_INT || step->value < 0 || step->value > 2))
+            return false;
+    }
+    return true;
+}
+
+static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
+{
+    Scope *scope = (Scope *)r;
+    if (s->kind != STMT_FOR || !(s->loop.kind == LOOP_VECTORIZED ||
+                                 (s->loop.kind == LOOP_SERIAL && is_plain_map(scope, s))))
+        return scope_stmt_map(r, s);
+    Range range = loop_range(s);
+    Stmts parts = {0};
+    const int widest = lanes_for(scope->l, s->loop.body);
+    for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= FEWEST_LANES); lanes /= 2) {
+        const Stmt *vectors = whole_vectors(scope, s, &range, lanes);
+        PUSH(r->arena, parts, vectors);
+        if (vectors && range.extent->kind != EXPR_INT)
+            break;
+    }
+    const Stmt *rest = in_order(scope, s, range);
+    PUSH(r->arena, parts, rest);
+    return stmt_seq(r->arena, parts);
+}
+
+const Stmt *vectorize_loops(Lowering *l, const Stmt *body)
+{
+    Scope scope = scope_new(l, vectorize_stmt, NULL);
+    return vectorize_stmt(&scope.base, body);
+}

@@ -1,0 +1,197 @@
+/* An index that moves evenly with the lane becomes a ramp; any other lists its lanes. A choice that
+ * differs by lane evaluates both arms, so it is made only where neither can fault. */
+#include "passes/lower/widen.h"
+
+#include "ir/lanes.h"
+
+typedef struct {
+    Widener widener;
+    Scope *scope;
+    const Expr *lane;
+    Exprs varying; /* the lane, and the variables that became vectors */
+    Map variables; /* a buffer of one cell -> the vector that stands for it */
+    bool has_failed;
+} BodyWidener;
+
+static const Expr *at_lane(BodyWidener *w, const Expr *e, int lane)
+{
+    Arena *arena = w->widener.base.arena;
+    return simplify(w->scope->an,
+                    expr_subst_var(arena, e, w->lane, expr_int(arena, w->lane->dtype, lane)));
+}
+
+/* The index, or its part that is left when what does not vary is set aside, is arithmetic on the
+ * lane alone. */
+static bool follows_lane(BodyWidener *w, const Expr *e)
+{
+    if (e->kind == EXPR_BINARY && e->op <= OP_MAX)
+        return follows_lane(w, e->a) && follows_lane(w, e->b);
+    if (e == w->lane || e->kind == EXPR_INT)
+        return true;
+    return !e->holds ? !expr_uses_any(e, SLICE(Exprs, w->varying, 1, w->varying.count))
+                     : rewrite_expr(&w->widener.base, e)->dtype.lanes == 1;
+}
+
+static const Expr *widen_index(BodyWidener *w, const Expr *index)
+{
+    Arena *arena = w->widener.base.arena;
+    const int lanes = w->widener.lanes;
+    if (!follows_lane(w, index))
+        return widener_map(&w->widener.base, index);
+    if (!expr_uses(index, w->lane))
+        return index;
+    const Expr *first = at_lane(w, index, 0);
+    const Expr *stride = step_along(analyzer_new(arena), index, w->lane);
+    if (!expr_uses(stride, w->lane))
+        return expr_ramp_of(arena, first, stride, lanes);
+    Expr each = {
+        .kind = EXPR_SHUFFLE, .dtype = dtype_with_lanes(index->dtype, lanes), .split = lanes};
+    for (int i = 0; i < 2 * lanes; i++) {
+        const Expr *item = i < lanes ? at_lane(w, index, i) : expr_int(arena, DT_INT32, i - lanes);
+        PUSH(arena, each.args, item);
+    }
+    return expr_intern(arena, each);
+}
+
+static bool is_in_bounds(BodyWidener *w, const Expr *load)
+{
+    Arena *arena = w->widener.base.arena;
+    const Expr *index = load->args.items[0];
+    return !index->holds && !load->buffer->data &&
+           can_prove(w->scope->an, expr_and(arena, expr_op_int(arena, OP_GE, index, 0),
+                                            expr_lt(arena, index, load->buffer->shape.items[0])));
+}
+
+static bool is_harmless(BodyWidener *w, const Expr *arm, const Expr *condition)
+{
+    Arena *arena = w->widener.base.arena;
+    Exprs loads = {0};
+    expr_collect_loads(arena, arm, &loads);
+    const bool reads_first = condition->kind == EXPR_BINARY && op_is_comparison(condition->op);
+    EACH (i, loads)
+        if (!(reads_first && (condition->a == loads.items[i] || condition->b == loads.items[i])) &&
+            !is_in_bounds(w, loads.items[i]))
+            return false;
+    return !(arm->holds & HAS_DIVISION);
+}
+
+static const Expr *widen_choice(BodyWidener *w, const Expr *e, const Expr *const *parts)
+{
+    Rewriter *r = &w->widener.base;
+    const Expr *condition = rewrite_expr(r, parts[0]);
+    const Expr *yes = rewrite_expr(r, parts[1]), *no = rewrite_expr(r, parts[2]);
+    const int lanes =
+        (int)int_max(condition->dtype.lanes, int_max(yes->dtype.lanes, no->dtype.lanes));
+    if (lanes == 1)
+        return e;
+    yes = expr_spread(r->arena, yes, lanes);
+    no = expr_spread(r->arena, no, lanes);
+    if (condition->dtype.lanes == 1)
+        return expr_if_then_else(r->arena, condition, yes, no);
+    w->has_failed |= !is_harmless(w, parts[1], parts[0]) || !is_harmless(w, parts[2], parts[0]);
+    return expr_select(r->arena, condition, yes, no);
+}
+
+static bool has_vector_form(const Expr *call)
+{
+    return call->builtin >= BUILTIN_EXP && call->builtin <= BUILTIN_REINTERPRET &&
+           call->builtin != BUILTIN_DP4A;
+}
+
+static const Expr *widen_expr(Rewriter *r, const Expr *e)
+{
+    BodyWidener *w = (BodyWidener *)r;
+    w->has_failed |= e->dtype.lanes != 1 || e->holds & (HAS_EFFECT | HAS_DATA);
+    if (w->has_failed)
+        return e;
+    if (e->kind == EXPR_LOAD) {
+        const Buffer *variable = map_get(&w->variables, e->buffer);
+        return variable ? expr_load(r->arena, variable, EXPRS(expr_int(r->arena, DT_INT32, 0)))
+                        : expr_load(r->arena, e->buffer, EXPRS(widen_index(w, e->args.items[0])));
+    }
+    if (e->kind == EXPR_SELECT)
+        return widen_choice(w, e, (const Expr *[]){e->a, e->b, e->c});
+    if (expr_is_call(e, BUILTIN_IF_THEN_ELSE))
+        return widen_choice(w, e, e->args.items);
+    if (e->kind == EXPR_LET)
+        PUSH(r->arena, w->varying, e->a);
+    const Expr *wide = widener_map(r, e);
+    /* The second operand of `and` and `or` is not always evaluated. */
+    if (wide->dtype.lanes > 1 && (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)))
+        w->has_failed |= !is_harmless(w, e->b, e->a);
+    w->has_failed |= e->kind == EXPR_CALL && wide->dtype.lanes > 1 && !has_vector_form(e);
+    return wide;
+}
+
+static const Stmt *widen_store(BodyWidener *w, const Stmt *s)
+{
+    Rewriter *r = &w->widener.base;
+    const Expr *cell = widen_expr(r, expr_load(r->arena, s->store.buffer, s->store.indices));
+    const Expr *value = widen_expr(r, s->store.value);
+    w->has_failed |= cell->dtype.lanes == 1;
+    if (w->has_failed)
+        return s;
+    Stmt copy = *s;
+    copy.store.buffer = cell->buffer;
+    copy.store.indices = cell->args;
+    copy.store.value = expr_spread(r->arena, value, w->widener.lanes);
+    return stmt_new(r->arena, copy);
+}
+
+static const Stmt *widen_allocation(BodyWidener *w, const Stmt *s)
+{
+    Arena *arena = w->widener.base.arena;
+    const Buffer *buffer = s->buffer;
+    w->has_failed |=
+        !expr_is_int(buffer->shape.items[0], 1) || map_get(&w->scope->l->aliased, buffer);
+    buffer = local_variable(arena, buffer->name, dtype_with_lanes(buffer->dtype, w->widener.lanes));
+    map_put(arena, &w->variables, s->buffer, buffer);
+    return stmt_alloc(arena, buffer);
+}
+
+static bool is_uniform(BodyWidener *w, const Expr *e)
+{
+    return widen_expr(&w->widener.base, e)->dtype.lanes == 1;
+}
+
+static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
+{
+    BodyWidener *w = (BodyWidener *)r;
+    if (s->kind == STMT_STORE)
+        return widen_store(w, s);
+    if (s->kind == STMT_ALLOC)
+        return widen_allocation(w, s);
+    Stmt copy = *s;
+    if (s->kind == STMT_BIND) {
+        copy.bind.value = widen_expr(r, s->bind.value);
+        copy.bind.var = widener_bind(&w->widener, s->bind.var, copy.bind.value);
+        if (copy.bind.var != s->bind.var)
+            PUSH(r->arena, w->varying, s->bind.var);
+        return stmt_new(r->arena, copy);
+    }
+    w->has_failed |=
+        !(s->kind == STMT_SEQ || (s->kind == STMT_IF && is_uniform(w, s->branch.condition)) ||
+          (s->kind == STMT_FOR && s->loop.kind != LOOP_PARALLEL && is_uniform(w, s->loop.min) &&
+           is_uniform(w, s->loop.extent)));
+    if (w->has_failed)
+        return s;
+    return stmt_map(r, s->kind == STMT_FOR && s->loop.kind == LOOP_VECTORIZED
+                           ? loop_of_kind(r->arena, s, LOOP_SERIAL)
+                           : s);
+}
+
+const Stmt *widen_body(Scope *scope, const Stmt *body, const Expr *lane, int lanes)
+{
+    Arena *arena = scope->base.arena;
+    BodyWidener w = {{{arena, widen_stmt, widen_expr, NULL}, .lanes = lanes}, scope, .lane = lane};
+    const Expr *zero = expr_int(arena, lane->dtype, 0);
+    PUSH(arena, w.varying, lane);
+    map_put(arena, &w.widener.vectors, lane,
+            expr_ramp_of(arena, zero, expr_int(arena, lane->dtype, 1), lanes));
+    const int mark = analyzer_mark(scope->an);
+    analyzer_bind(scope->an, lane, (Range){zero, expr_int(arena, lane->dtype, lanes)});
+    body = simplify_within(scope, body);
+    body = body ? widen_stmt(&w.widener.base, body) : stmt_seq(arena, (Stmts){0});
+    analyzer_restore(scope->an, mark);
+    return w.has_failed ? NULL : body;
+}

@@ -1,0 +1,389 @@
+/* Operators and conversions. C promotes narrow scalars, so those are cut back after each operation;
+ * narrow vectors wrap only if they are unsigned. Brackets stand wherever compilers would ask. */
+#include "targets/emit/printer.h"
+
+#include "ir/lanes.h"
+
+static const struct {
+    const char *text;
+    Level level, left, right;
+} operators[] = {
+    [OP_ADD] = {"+", SUM, SUM, PRODUCT},
+    [OP_SUB] = {"-", SUM, SUM, PRODUCT},
+    [OP_MUL] = {"*", PRODUCT, PRODUCT, UNARY},
+    [OP_DIV] = {"/", PRODUCT, PRODUCT, UNARY},
+    [OP_MOD] = {"%", PRODUCT, PRODUCT, UNARY},
+    [OP_FLOORDIV] = {.text = "floordiv"},
+    [OP_FLOORMOD] = {.text = "floormod"},
+    [OP_MIN] = {.text = "min"},
+    [OP_MAX] = {.text = "max"},
+    [OP_SHL] = {"<<", CHOICE, UNARY, UNARY},
+    [OP_SHR] = {">>", CHOICE, UNARY, UNARY},
+    [OP_BIT_AND] = {"&", CHOICE, UNARY, UNARY},
+    [OP_BIT_OR] = {"|", CHOICE, UNARY, UNARY},
+    [OP_BIT_XOR] = {"^", CHOICE, UNARY, UNARY},
+    [OP_EQ] = {"==", COMPARISON, SUM, SUM},
+    [OP_NE] = {"!=", COMPARISON, SUM, SUM},
+    [OP_LT] = {"<", COMPARISON, SUM, SUM},
+    [OP_LE] = {"<=", COMPARISON, SUM, SUM},
+    [OP_GT] = {">", COMPARISON, SUM, SUM},
+    [OP_GE] = {">=", COMPARISON, SUM, SUM},
+    [OP_AND] = {"&&", LOGIC, COMPARISON, COMPARISON},
+    [OP_OR] = {"||", LOGIC, COMPARISON, COMPARISON},
+};
+
+static void open_if(CPrinter *p, bool is_needed)
+{
+    put(p, is_needed ? "(" : "");
+}
+
+static void close_if(CPrinter *p, bool is_needed)
+{
+    put(p, is_needed ? ")" : "");
+}
+
+Exprs operands_of(Arena *arena, const Expr *e)
+{
+    if (e->kind == EXPR_CALL)
+        return e->args;
+    Exprs operands = {0};
+    PUSH(arena, operands, e->a);
+    if (e->b)
+        PUSH(arena, operands, e->b);
+    return operands;
+}
+
+void put_converted(CPrinter *p, const Expr *e, Level level)
+{
+    if (e->kind == EXPR_INT)
+        put_number(p, e, level, true);
+    else
+        put_value(p, e, level);
+}
+
+void put_call(CPrinter *p, const char *name, Exprs args)
+{
+    put(p, name);
+    put(p, "(");
+    EACH (i, args) {
+        put(p, i ? ", " : "");
+        put_converted(p, args.items[i], ANY);
+    }
+    put(p, ")");
+}
+
+static void put_plain_cast(CPrinter *p, DType to, const Expr *e, Level level)
+{
+    open_if(p, level > UNARY);
+    PUT(p, "(%s)", c_type(p, to));
+    put_converted(p, e, UNARY);
+    close_if(p, level > UNARY);
+}
+
+/* Beside a vector, C takes a scalar of its own type for a broadcast. */
+static void put_operand(CPrinter *p, const Expr *e, const Expr *other, Level level)
+{
+    if (e->kind == EXPR_BROADCAST && other->kind != EXPR_BROADCAST && e->dtype.bits >= 32 &&
+        (dtype_is_float(e->dtype) || e->a->kind == EXPR_INT))
+        put_converted(p, e->a, level);
+    else if (other->kind != EXPR_INT)
+        put_converted(p, e, level);
+    else
+        put_value(p, e, level);
+}
+
+static void put_infix(CPrinter *p, Op op, const Expr *a, const Expr *b, Level level)
+{
+    const bool is_bracketed = level > operators[op].level;
+    open_if(p, is_bracketed);
+    if (op == OP_SHL || op == OP_SHR)
+        put_value(p, a, UNARY);
+    else
+        put_operand(p, a, b,
+                    a->kind == EXPR_NOT && op < OP_AND  ? POSTFIX
+                    : op >= OP_AND && expr_is_op(a, op) ? LOGIC
+                                                        : operators[op].left);
+    PUT(p, " %s ", operators[op].text);
+    put_operand(p, b, a, operators[op].right);
+    close_if(p, is_bracketed);
+}
+
+static const Expr *with_sign(Arena *arena, TypeCode code, const Expr *e)
+{
+    return expr_convert(arena, (DType){code, e->dtype.bits, e->dtype.lanes}, e);
+}
+
+static const Expr *as_int32(Arena *arena, const Expr *e)
+{
+    return expr_convert(arena, dtype_with_lanes(DT_INT32, e->dtype.lanes), e);
+}
+
+/* The same value from operations that C has; or `e` itself. */
+static const Expr *in_plain_terms(Arena *arena, const Expr *e)
+{
+    const DType dtype = e->a->dtype;
+    const Expr *divisor = e->b->kind == EXPR_BROADCAST ? e->b->a : e->b;
+    const bool rounds_down = e->op == OP_FLOORDIV || e->op == OP_FLOORMOD;
+    if (dtype.code == TYPE_BOOL && e->op >= OP_BIT_AND && e->op <= OP_BIT_XOR)
+        return expr_binary(arena,
+                           e->op == OP_BIT_AND  ? OP_AND
+                           : e->op == OP_BIT_OR ? OP_OR
+                                                : OP_NE,
+                           e->a, e->b);
+    if (dtype.code == TYPE_BOOL && e->op < OP_AND)
+        return expr_convert(
+            arena, e->dtype,
+            expr_binary(arena, e->op, as_int32(arena, e->a), as_int32(arena, e->b)));
+    if (dtype_is_float(dtype) && e->op == OP_MOD)
+        return expr_call(arena, dtype, BUILTIN_FMOD, EXPRS(e->a, e->b));
+    if (dtype_is_float(dtype) && rounds_down) {
+        const Expr *quotient =
+            expr_call(arena, dtype, BUILTIN_FLOOR, EXPRS(expr_binary(arena, OP_DIV, e->a, e->b)));
+        return e->op == OP_FLOORDIV
+                   ? quotient
+                   : expr_binary(arena, OP_SUB, e->a, expr_binary(arena, OP_MUL, quotient, e->b));
+    }
+    if (rounds_down && divisor->kind == EXPR_INT && divisor->value > 0 &&
+        !(divisor->value & (divisor->value - 1)))
+        return e->op == OP_FLOORDIV
+                   ? expr_binary(
+                         arena, OP_SHR, e->a,
+                         expr_constant(arena, dtype, __builtin_ctzll((uint64_t)divisor->value)))
+                   : expr_binary(arena, OP_BIT_AND, e->a,
+                                 expr_constant(arena, dtype, divisor->value - 1));
+    if (dtype.code == TYPE_INT &&
+        (e->op == OP_SHL || (e->op <= OP_MUL && dtype.bits < 32 && dtype.lanes > 1)))
+        return with_sign(arena, TYPE_INT,
+                         expr_binary(arena, e->op, with_sign(arena, TYPE_UINT, e->a),
+                                     with_sign(arena, TYPE_UINT, e->b)));
+    if (dtype.code == TYPE_UINT && dtype.bits == 16 && dtype.lanes == 1 && e->op == OP_MUL)
+        return expr_cast(arena, dtype,
+                         expr_binary(arena, OP_MUL,
+                                     expr_cast(arena, (DType){TYPE_UINT, 32, 1}, e->a),
+                                     expr_cast(arena, (DType){TYPE_UINT, 32, 1}, e->b)));
+    return e;
+}
+
+static void put_binary(CPrinter *p, const Expr *e, Level level)
+{
+    const DType dtype = e->dtype;
+    const Expr *plain = in_plain_terms(p->arena, e);
+    const bool is_named = operators[e->op].level == ANY;
+    const char *helper =
+        is_named && plain == e ? use_helper(p, operators[e->op].text, dtype) : NULL;
+    if (plain != e) {
+        put_value(p, plain, level);
+    } else if (is_named || (expr_is_division(e) && dtype.lanes & (dtype.lanes - 1))) {
+        const char *stem = is_named ? operators[e->op].text : e->op == OP_DIV ? "div" : "mod";
+        put_call(p, helper ? helper : use_lane_loop(p, stem, e), EXPRS(e->a, e->b));
+    } else if (dtype.code == TYPE_BOOL && dtype.lanes > 1) {
+        put_mask(p, e, mask_type(dtype), level);
+    } else if (dtype_is_integer(dtype) && dtype.bits < 32 && dtype.lanes == 1 && e->op <= OP_SHL) {
+        open_if(p, level > UNARY);
+        PUT(p, "(%s)", c_type(p, dtype));
+        put_infix(p, e->op, e->a, e->b, UNARY);
+        close_if(p, level > UNARY);
+    } else {
+        put_infix(p, e->op, e->a, e->b, level);
+    }
+}
+
+void put_mask(CPrinter *p, const Expr *e, DType mask, Level level)
+{
+    const bool is_comparison =
+        e->kind == EXPR_BINARY && op_is_comparison(e->op) && e->a->dtype.code != TYPE_BOOL;
+    const bool is_converted = mask_type(is_comparison ? e->a->dtype : e->dtype).bits != mask.bits;
+    if (e->kind == EXPR_NOT || e->kind == EXPR_BIT_NOT) {
+        put(p, "~");
+        put_mask(p, e->a, mask, UNARY);
+    } else if (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)) {
+        open_if(p, level > CHOICE);
+        put_mask(p, e->a, mask, UNARY);
+        put(p, e->op == OP_AND ? " & " : " | ");
+        put_mask(p, e->b, mask, UNARY);
+        close_if(p, level > CHOICE);
+    } else {
+        put(p, is_converted ? "__builtin_convertvector(" : "");
+        if (is_comparison)
+            put_infix(p, e->op, e->a, e->b, is_converted ? ANY : level);
+        else
+            put_value(p, e, is_converted ? ANY : level);
+        if (is_converted)
+            PUT(p, ", %s)", c_type(p, mask));
+    }
+}
+
+static bool is_half(DType dtype)
+{
+    return dtype_is_float(dtype) && dtype.bits == 16;
+}
+
+/* A float goes to a narrow or unsigned integer by way of a signed one, and so wraps. */
+static void put_cast(CPrinter *p, const Expr *e, Level level)
+{
+    Arena *arena = p->arena;
+    const DType to = e->dtype, from = e->a->dtype;
+    if (dtype_equal(to, from)) {
+        put_value(p, e->a, level);
+    } else if (is_half(to) || is_half(from)) {
+        put_call(p, use_half_conversion(p, e), EXPRS(e->a));
+    } else if (to.code == TYPE_BOOL) {
+        put_value(p, expr_binary(arena, OP_NE, e->a, expr_constant(arena, from, 0)), level);
+    } else if (dtype_is_float(from) && !dtype_is_float(to) &&
+               (to.bits < 32 || (to.code == TYPE_UINT && to.bits == 32))) {
+        const DType wider = {TYPE_INT, to.bits < 32 ? 32 : 64, to.lanes};
+        put_value(p, expr_cast(arena, to, expr_cast(arena, wider, e->a)), level);
+    } else if (to.lanes == 1 ||
+               (to.bits == from.bits && dtype_is_integer(to) && dtype_is_integer(from))) {
+        put_plain_cast(p, to, e->a, level);
+    } else if (to.bits != from.bits && from.code != TYPE_BOOL) {
+        /* gcc makes better code of a loop than of its own conversion between widths. */
+        put_call(p, use_lane_loop(p, text_concat(arena, type_suffix(arena, to), "_from"), e),
+                 EXPRS(e->a));
+    } else {
+        put(p, from.code == TYPE_BOOL ? "__builtin_convertvector(-" : "__builtin_convertvector(");
+        put_value(p, e->a, from.code == TYPE_BOOL ? UNARY : ANY);
+        PUT(p, ", %s)", c_type(p, to));
+    }
+}
+
+static void put_choice(CPrinter *p, const Expr *const *parts, Level level)
+{
+    const DType dtype = parts[1]->dtype;
+    if (parts[0]->dtype.lanes == 1) {
+        open_if(p, level > ANY);
+        put_value(p, parts[0], LOGIC);
+        put(p, " ? ");
+        put_value(p, parts[1], CHOICE);
+        put(p, " : ");
+        put_value(p, parts[2], CHOICE);
+        close_if(p, level > ANY);
+        return;
+    }
+    PUT(p, "%s(", use_helper(p, "select", dtype));
+    put_mask(p, parts[0], mask_type(dtype), ANY);
+    for (int i = 1; i < 3; i++) {
+        put(p, ", ");
+        put_value(p, parts[i], ANY);
+    }
+    put(p, ")");
+}
+
+static void put_let(CPrinter *p, const Expr *e)
+{
+    const int outer = p->live.count;
+    put(p, "({ ");
+    for (; e->kind == EXPR_LET; e = e->c) {
+        put_binding(p, e->a, e->b);
+        PUT(p, expr_uses(e->c, e->a) ? " " : " (void)%s; ", name_of(p, e->a)->text);
+    }
+    put_value(p, e, ANY);
+    put(p, "; })");
+    release_names(p, outer);
+}
+
+/* Its vectors are evaluated once, and their lanes then picked. */
+static void put_shuffle(CPrinter *p, const Expr *e)
+{
+    const int outer = p->live.count;
+    Strings lanes = {0};
+    put(p, "({ ");
+    for (int i = 0; i < e->split; i++) {
+        const Expr *part = e->args.items[i], *var = expr_var(p->arena, "part", part->dtype);
+        put_binding(p, var, part);
+        const char *name = use_name(p, var);
+        PUT(p, " (void)%s; ", name);
+        const char *format = part->dtype.lanes > 1 ? "%s[%d]" : "%s";
+        for (int k = 0; k < part->dtype.lanes; k++)
+            PUSH(p->arena, lanes, arena_printf(p->arena, format, name, k));
+    }
+    PUT(p, "(%s){", c_type(p, e->dtype));
+    for (int i = e->split; i < e->args.count; i++) {
+        const Expr *at = e->args.items[i];
+        if (at->kind != EXPR_INT || at->value < 0 || at->value >= lanes.count ||
+            e->dtype.code == TYPE_BOOL)
+            c_refuse(p, "a shuffle must pick numbers, by constant indices within its vectors");
+        else
+            PUT(p, "%s%s", i > e->split ? ", " : "", lanes.items[at->value]);
+    }
+    put(p, "}; })");
+    release_names(p, outer);
+}
+
+static void put_negation(CPrinter *p, const Expr *e, Level level)
+{
+    const DType dtype = e->dtype;
+    if (dtype.code == TYPE_BOOL && dtype.lanes > 1) {
+        put_mask(p, e, mask_type(dtype), level);
+        return;
+    }
+    open_if(p, level > UNARY);
+    if (dtype.code == TYPE_UINT && dtype.bits < 32 && dtype.lanes == 1)
+        PUT(p, "(%s)", c_type(p, dtype));
+    put(p, dtype.code == TYPE_BOOL ? "!" : "~");
+    put_value(p, e->a, UNARY);
+    close_if(p, level > UNARY);
+}
+
+void put_value(CPrinter *p, const Expr *e, Level level)
+{
+    if (e->dtype.code > TYPE_BFLOAT || e->dtype.lanes < 1 || p->unit->has_failed) {
+        c_type(p, e->dtype);
+        return;
+    }
+    switch (e->kind) {
+    case EXPR_INT:
+    case EXPR_FLOAT:
+        put_number(p, e, level, false);
+        break;
+    case EXPR_STRING:
+        put_string(p, e->string);
+        break;
+    case EXPR_VAR:
+        put(p, use_name(p, e));
+        break;
+    case EXPR_BINARY:
+        put_binary(p, e, level);
+        break;
+    case EXPR_NOT:
+    case EXPR_BIT_NOT:
+        put_negation(p, e, level);
+        break;
+    case EXPR_CAST:
+        put_cast(p, e, level);
+        break;
+    case EXPR_SELECT:
+        put_choice(p, (const Expr *[]){e->a, e->b, e->c}, level);
+        break;
+    case EXPR_RAMP:
+        put_call(p, use_helper(p, "ramp", e->dtype), EXPRS(e->a, e->b));
+        break;
+    case EXPR_BROADCAST:
+        if (e->dtype.lanes == 1)
+            put_value(p, e->a, level);
+        else
+            put_call(p, use_helper(p, "splat", e->dtype), EXPRS(e->a));
+        break;
+    case EXPR_LET:
+        put_let(p, e);
+        break;
+    case EXPR_LOAD:
+        put_load(p, e);
+        break;
+    case EXPR_DATA:
+        put_address(p, e->buffer, NULL);
+        break;
+    case EXPR_CALL:
+        if (e->builtin == BUILTIN_IF_THEN_ELSE)
+            put_choice(p, e->args.items, level);
+        else
+            put_builtin(p, e, level);
+        break;
+    case EXPR_SHUFFLE:
+        put_shuffle(p, e);
+        break;
+    case EXPR_REDUCER:
+        c_refuse(p, "C has no reduction across threads");
+        break;
+    }
+}

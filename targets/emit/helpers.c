@@ -1,0 +1,297 @@
+/* Small inline functions, made for each type as a kernel needs them. */
+#include "targets/emit/printer.h"
+
+#include "targets/approximations.h"
+
+bool has_piece(const CPrinter *p, const char *name)
+{
+    return map_get_text(&p->unit->pieces, name) != NULL;
+}
+
+void add_piece(CPrinter *p, const char *name, const char *text)
+{
+    map_put_text(p->arena, &p->unit->pieces, name, text);
+    PUSH(p->arena, p->unit->emitted->pieces, (Piece){name, text});
+}
+
+enum {
+    SCALARS = 1, /* of any kind */
+    FLOATS = 2,  /* vectors, as are the next two */
+    INTEGERS = 4,
+    BOOLEANS = 8,
+    UNEVEN = 16, /* any vector whose lanes are no power of two */
+    NUMBERS = FLOATS | INTEGERS,
+    VECTORS = NUMBERS | BOOLEANS | UNEVEN,
+};
+
+/* In a text, $T is the type, $E that of an element and $M that of a mask; $N is the number of
+ * lanes, and $f the suffix of libm. `$[...]` is repeated for each lane $i, and `$<stem>` names
+ * another helper. The first row that fits is taken. */
+static const struct {
+    const char *stem;
+    unsigned types;
+    const char *result, *params, *body;
+    const char *instruction; /* of AVX, for floats, which compilers do not find on their own */
+} helpers[] = {
+    {"splat", BOOLEANS, "$T", "$E x", "return -($T){$[x]};", NULL},
+    {"splat", VECTORS, "$T", "$E x", "return ($T){$[x]};", NULL},
+    {"ramp", VECTORS, "$T", "$E base, $E stride", "return ($T){$[($E)(base + $i * stride)]};",
+     NULL},
+    {"load", NUMBERS, "$T", "const $E *p",
+     "typedef $T unaligned __attribute__((aligned(1), may_alias));\n    return *(const unaligned "
+     "*)p;",
+     NULL},
+    {"store", NUMBERS, "void", "$E *p, $T x",
+     "typedef $T unaligned __attribute__((aligned(1), may_alias));\n    *(unaligned *)p = x;",
+     NULL},
+    {"load_even", NUMBERS, "$T", "const $E *p",
+     "const $T low = $<load>(p), high = $<load>(p + $N - 1);\n"
+     "    return __builtin_shufflevector(low, high, $[2 * $i + (2 * $i >= $N)]);",
+     NULL},
+    {"load_strided", BOOLEANS, "$T", "const $E *p, int64_t stride",
+     "return -($T){$[p[$i * stride]]};", NULL},
+    {"load_strided", VECTORS, "$T", "const $E *p, int64_t stride",
+     "return ($T){$[p[$i * stride]]};", NULL},
+    {"store_strided", VECTORS, "void", "$E *p, int64_t stride, $T x", "$[p[$i * stride] = x[$i]];",
+     NULL},
+    {"gather", BOOLEANS, "$T", "const $E *p, const int64_t *at", "return -($T){$[p[at[$i]]]};",
+     NULL},
+    {"gather", VECTORS, "$T", "const $E *p, const int64_t *at", "return ($T){$[p[at[$i]]]};", NULL},
+    {"scatter", VECTORS, "void", "$E *p, const int64_t *at, $T x", "$[p[at[$i]] = x[$i]];", NULL},
+    {"select", VECTORS, "$T", "$M mask, $T a, $T b",
+     "return ($T)((mask & ($M)a) | (~mask & ($M)b));", NULL},
+    {"min", SCALARS, "$T", "$T a, $T b", "return a < b ? a : b;", NULL},
+    {"max", SCALARS, "$T", "$T a, $T b", "return a > b ? a : b;", NULL},
+    {"min", VECTORS, "$T", "$T a, $T b", "return $<select>(a < b, a, b);", "vmin$s %2, %1, %0"},
+    {"max", VECTORS, "$T", "$T a, $T b", "return $<select>(a > b, a, b);", "vmax$s %2, %1, %0"},
+    {"floordiv", SCALARS, "$T", "$T a, $T b", "return a / b - (a % b != 0 && (a < 0) != (b < 0));",
+     NULL},
+    {"floormod", SCALARS, "$T", "$T a, $T b",
+     "return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);", NULL},
+    {"fabs", FLOATS, "$T", "$T a", "return ($T)(($M)a & ~($M)$<splat>(-0.0$f));", NULL},
+    {"copysign", FLOATS, "$T", "$T a, $T b", "return $<select>(($M)$<splat>(-0.0$f), b, a);", NULL},
+    {"sqrt", SCALARS, "$T", "$T a", "return __builtin_sqrt$f(a);", "vsqrt$s %1, %1, %0"},
+    {"sqrt", FLOATS, "$T", "$T a", "return ($T){$[__builtin_sqrt$f(a[$i])]};", "vsqrt$s %1, %0"},
+    {"nearbyint", FLOATS, "$T", "$T a", "return ($T){$[__builtin_nearbyint$f(a[$i])]};",
+     "v$r$s $$8, %1, %0"},
+    {"floor", FLOATS, "$T", "$T a", "return ($T){$[__builtin_floor$f(a[$i])]};",
+     "v$r$s $$9, %1, %0"},
+    {"ceil", FLOATS, "$T", "$T a", "return ($T){$[__builtin_ceil$f(a[$i])]};",
+     "v$r$s $$10, %1, %0"},
+    {"trunc", FLOATS, "$T", "$T a", "return ($T){$[__builtin_trunc$f(a[$i])]};",
+     "v$r$s $$11, %1, %0"},
+};
+
+static unsigned class_of(DType dtype)
+{
+    return dtype.lanes == 1                           ? SCALARS
+           : dtype.code == TYPE_BOOL                  ? BOOLEANS
+           : dtype.lanes & (dtype.lanes - 1)          ? UNEVEN
+           : dtype_is_float(dtype) && dtype.bits > 16 ? FLOATS
+                                                      : INTEGERS;
+}
+
+static const char *field(CPrinter *p, char letter, DType dtype, int lane)
+{
+    switch (letter) {
+    case 'T':
+        return c_type(p, dtype);
+    case 'E':
+        return c_type(p, dtype_with_lanes(dtype, 1));
+    case 'M':
+        return c_type(p, mask_type(dtype));
+    case 'N':
+    case 'i':
+        return text_numbered(p->arena, "", letter == 'N' ? dtype.lanes : lane);
+    case 'f':
+        return dtype.bits == 32 ? "f" : "";
+    case 's':
+        return arena_printf(p->arena, "%c%c", dtype.lanes == 1 ? 's' : 'p',
+                            dtype.bits == 32 ? 's' : 'd');
+    case 'r':
+        return dtype.bits * dtype.lanes == 512 ? "rndscale" : "round";
+    default:
+        return "$";
+    }
+}
+
+/* Stops at the end of the text, or at a bracket that closes nothing; returns that place. */
+static const char *expand(CPrinter *p, Text *out, const char *text, DType dtype, int lane)
+{
+    for (int depth = 0; *text && (*text != ']' || depth); text++) {
+        depth += (*text == '[') - (*text == ']');
+        if (*text != '$') {
+            text_add_char(out, *text);
+        } else if (*++text == '<') {
+            const size_t length = strcspn(text + 1, ">");
+            text_add(out, use_helper(p, arena_strndup(p->arena, text + 1, length), dtype));
+            text += length + 1;
+        } else if (*text == '[') {
+            const char *start = text + 1;
+            for (int i = 0; i < dtype.lanes; i++) {
+                text_add(out, !i ? "" : i % 4 || start[1] == ']' ? ", " : ",\n        ");
+                text = expand(p, out, start, dtype, i);
+            }
+        } else {
+            text_add(out, field(p, *text, dtype, lane));
+        }
+    }
+    return text;
+}
+
+static const char *expanded(CPrinter *p, const char *text, DType dtype)
+{
+    Text out = {.arena = p->arena};
+    expand(p, &out, text, dtype, 0);
+    return text_string(&out);
+}
+
+static void add_function(CPrinter *p, const char *result, const char *name, const char *params,
+                         const char *body)
+{
+    add_piece(
+        p, name,
+        arena_printf(p->arena, "\nstatic inline %s %s(%s)\n{\n%s}\n", result, name, params, body));
+}
+
+static const char *helper_name(CPrinter *p, const char *stem, DType dtype)
+{
+    return arena_printf(p->arena, "%s_%s", stem, type_suffix(p->arena, dtype));
+}
+
+const char *use_helper(CPrinter *p, const char *stem, DType dtype)
+{
+    int row = 0;
+    while (row < COUNT_OF(helpers) &&
+           !(helpers[row].types & class_of(dtype) && same_text(helpers[row].stem, stem)))
+        row++;
+    const char *name = row < COUNT_OF(helpers) ? helper_name(p, stem, dtype) : NULL;
+    if (!name || has_piece(p, name))
+        return name;
+    const char *body = arena_printf(p->arena, "    %s\n", expanded(p, helpers[row].body, dtype));
+    const int bits = dtype.bits * dtype.lanes;
+    if (helpers[row].instruction &&
+        (dtype.lanes == 1 || (class_of(dtype) == FLOATS && bits >= 128 && bits <= 512)))
+        body = arena_printf(p->arena,
+                            "#ifdef %s\n    __asm__(\"%s\" : \"=v\"(a) : \"v\"(a)%s);\n    return "
+                            "a;\n#else\n%s#endif\n",
+                            bits == 512 ? "__AVX512F__" : "__AVX__",
+                            expanded(p, helpers[row].instruction, dtype),
+                            strstr(helpers[row].instruction, "%2") ? ", \"v\"(b)" : "", body);
+    add_function(p, expanded(p, helpers[row].result, dtype), name,
+                 expanded(p, helpers[row].params, dtype), body);
+    return name;
+}
+
+static CPrinter helper_printer(const CPrinter *p)
+{
+    return (CPrinter){p->arena, p->unit, {.arena = p->arena}, .indent = 1};
+}
+
+static const char *add_formula(CPrinter *p, const char *name, Formula formula, int lanes)
+{
+    CPrinter own = helper_printer(p);
+    formula = formula_in_lanes(p->arena, formula, lanes);
+    declare_name(&own, formula.argument, "x");
+    const Expr *rest = formula.value;
+    for (; rest->kind == EXPR_LET; rest = rest->c) {
+        start_line(&own);
+        put_binding(&own, rest->a, rest->b);
+        put(&own, "\n");
+    }
+    put(&own, "    return ");
+    put_value(&own, rest, ANY);
+    put(&own, ";\n");
+    add_function(p, c_type(p, rest->dtype), name,
+                 text_concat(p->arena, c_type(p, formula.argument->dtype), " x"),
+                 text_string(&own.out));
+    return name;
+}
+
+const char *use_approximation(CPrinter *p, const Expr *call)
+{
+    const char *name = helper_name(p, builtins[call->builtin].name, call->dtype);
+    return has_piece(p, name)
+               ? name
+               : add_formula(p, name, approximation_of(p->arena, call->builtin), call->dtype.lanes);
+}
+
+/* Not every compiler has these types. Both directions round to nearest even. */
+static const char *const half_conversions[2][2] = {
+    {"bits = T.Cast('int32', x)\n"
+     "size = (bits & 0x7fff) << 13\n"
+     "finite = T.reinterpret('int32', T.reinterpret('float32', size) * 5.192296858534828e33)\n"
+     "result = T.reinterpret('float32', T.Select(size < 0x0f800000, finite, size | 0x7f800000) | "
+     "(bits >> 15 << 31))\n",
+     "bits = T.reinterpret('int32', x)\n"
+     "size = bits & 0x7fffffff\n"
+     "tiny = T.reinterpret('int32', T.fabs(x) + 0.5) - 0x3f000000\n"
+     "normal = T.min((size - 0x37fff001 + ((size >> 13) & 1)) >> 13, 0x7c00)\n"
+     "rest = T.Select(size > 0x7f800000, 0x7e00, T.Select(size < 0x38800000, tiny, normal))\n"
+     "result = T.Cast('uint16', rest | ((bits >> 16) & 0x8000))\n"},
+    {"result = T.reinterpret('float32', T.Cast('uint32', x) << 16)\n",
+     "bits = T.reinterpret('uint32', x)\n"
+     "rounded = bits + T.uint32(0x7fff) + ((bits >> 16) & 1)\n"
+     "result = T.Cast('uint16', T.Select(T.isnan(x), bits | 0x400000, rounded) >> 16)\n"},
+};
+
+const char *use_half_conversion(CPrinter *p, const Expr *cast)
+{
+    const bool narrows = cast->dtype.bits == 16;
+    const DType half = narrows ? cast->dtype : cast->a->dtype;
+    const char *name = helper_name(p, narrows ? "round_to" : "widen", half);
+    return has_piece(p, name)
+               ? name
+               : add_formula(p, name,
+                             formula_read(p->arena,
+                                          narrows ? DT_FLOAT32 : (DType){TYPE_UINT, 16, 1},
+                                          half_conversions[half.code == TYPE_BFLOAT][narrows]),
+                             half.lanes);
+}
+
+const char *use_reinterpretation(CPrinter *p, DType to, DType from)
+{
+    const char *name =
+        helper_name(p, text_concat(p->arena, type_suffix(p->arena, to), "_with_bits_of"), from);
+    if (!has_piece(p, name))
+        add_function(
+            p, c_type(p, to), name, text_concat(p->arena, c_type(p, from), " x"),
+            expanded(
+                p,
+                "    $T same;\n    __builtin_memcpy(&same, &x, sizeof same);\n    return same;\n",
+                to));
+    return name;
+}
+
+const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e)
+{
+    Arena *arena = p->arena;
+    Exprs operands = operands_of(arena, e);
+    const char *name = helper_name(p, stem, operands.items[0]->dtype);
+    if (has_piece(p, name))
+        return name;
+    CPrinter own = helper_printer(p);
+    Text params = {.arena = arena};
+    UNSHARE(arena, operands);
+    EACH (i, operands) {
+        const DType dtype = operands.items[i]->dtype;
+        text_printf(&params, "%s%s %c", i ? ", " : "", c_type(p, dtype), 'a' + i);
+        operands.items[i] = expr_var(arena, "", dtype_with_lanes(dtype, 1));
+        declare_name(&own, operands.items[i], "")->text =
+            arena_printf(arena, dtype.code == TYPE_BOOL ? "(%c[lane] != 0)" : "%c[lane]", 'a' + i);
+    }
+    const DType element = dtype_with_lanes(e->dtype, 1);
+    PUT(&own,
+        "    %s result = {0};\n    for (int lane = 0; lane < %d; lane++)\n        result[lane] = "
+        "%s",
+        c_type(p, e->dtype), e->dtype.lanes, element.code == TYPE_BOOL ? "-" : "");
+    put_value(&own,
+              e->kind == EXPR_CALL ? expr_call(arena, element, e->builtin, operands)
+              : e->kind == EXPR_CAST
+                  ? expr_cast(arena, element, operands.items[0])
+                  : expr_binary(arena, e->op, operands.items[0], operands.items[1]),
+              element.code == TYPE_BOOL ? POSTFIX : ANY);
+    put(&own, ";\n    return result;\n");
+    add_function(p, c_type(p, e->dtype), name, text_string(&params), text_string(&own.out));
+    return name;
+}

@@ -1,0 +1,121 @@
+/* The state of printing one function, and the parts of the printer. */
+#ifndef TARGETS_EMIT_PRINTER_H
+#define TARGETS_EMIT_PRINTER_H
+
+#include "ir/fold.h"
+#include "ir/query.h"
+#include "targets/emit/emit.h"
+
+typedef struct {
+    const char *text;
+    bool is_live, is_used;
+    bool is_variable; /* a buffer of one cell, held in a plain variable */
+    bool is_written;
+    int loop_depth; /* at its declaration */
+    int next_suffix;
+} Name;
+
+/* What the printers of a function and of its helpers share. */
+typedef struct {
+    Emitted *emitted;
+    const Map *callees;
+    Diags *diags;
+    Map pieces; /* by name */
+
+    const Stmt *at;
+    bool has_failed;
+} Unit;
+
+typedef struct {
+    Arena *arena;
+    Unit *unit;
+    Text out;
+    int indent;
+    Map by_key, by_text;  /* Names */
+    LIST_OF(Name *) live; /* innermost last */
+
+    Map rooms; /* buffer -> its number in the workspace, from 1 */
+    const char *rooms_name;
+    int loop_depth;
+    int parallel_depth;        /* the loop_depth within a parallel loop; 0 outside */
+    const char *status, *exit; /* in a parallel loop that may fail: its variable and its label */
+    const char *result;        /* the pointer to the function's value */
+    int memoized, labels;      /* how many so far */
+} CPrinter;
+
+/* C's levels of precedence, as far as they matter here. */
+typedef enum { ANY, CHOICE, LOGIC, COMPARISON, SUM, PRODUCT, UNARY, POSTFIX } Level;
+
+#define PUT(p, ...) text_printf(&(p)->out, __VA_ARGS__)
+static inline void put(CPrinter *p, const char *text)
+{
+    text_add(&p->out, text);
+}
+
+/* function.c */
+void c_refuse(CPrinter *p, const char *format, ...) PRINTF_LIKE(2, 3); /* the first one counts */
+void start_line(CPrinter *p);
+void put_line(CPrinter *p, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* names.c. A key is a variable, a buffer, or NULL. */
+const char *c_identifier(Arena *arena, const char *wish, bool has_prefix); /* of the user's */
+Name *declare_name(CPrinter *p, const void *key, const char *wish);
+Name *name_of(CPrinter *p, const void *key);
+const char *use_name(CPrinter *p, const void *key);
+void release_names(CPrinter *p, int count);    /* all but the first so many */
+void put_unused_names(CPrinter *p, int first); /* as `(void)name;` */
+
+/* types.c */
+const char *c_type(CPrinter *p, DType dtype);
+const char *type_suffix(Arena *arena, DType dtype); /* "f32x8" */
+DType mask_type(DType dtype); /* signed integers as wide as its elements are held */
+void put_number(CPrinter *p, const Expr *e, Level level, bool is_converted);
+void put_string(CPrinter *p, const char *text);
+const char *as_comment(Arena *arena, const char *text);
+
+/* helpers.c. Each returns the name of the function, which the file then has. */
+bool has_piece(const CPrinter *p, const char *name);
+void add_piece(CPrinter *p, const char *name, const char *text);
+const char *use_helper(CPrinter *p, const char *stem, DType dtype); /* one of its table; or NULL */
+const char *use_approximation(CPrinter *p, const Expr *call);
+const char *use_half_conversion(CPrinter *p, const Expr *cast);
+const char *use_reinterpretation(CPrinter *p, DType to, DType from);
+const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e); /* any call or operation */
+
+/* runtime.c */
+typedef enum { RUNTIME_OPENMP, RUNTIME_ROOMS, RUNTIME_MEMOS } Runtime;
+void use_runtime(CPrinter *p, Runtime part);
+
+/* expr.c */
+void put_value(CPrinter *p, const Expr *e, Level level);
+void put_converted(CPrinter *p, const Expr *e, Level level); /* where C gives it its type */
+void put_call(CPrinter *p, const char *name, Exprs args);
+void put_mask(CPrinter *p, const Expr *e, DType mask, Level level);
+Exprs operands_of(Arena *arena, const Expr *e);
+
+/* calls.c */
+void put_builtin(CPrinter *p, const Expr *call, Level level);
+
+/* memory.c */
+void put_load(CPrinter *p, const Expr *load);
+void put_address(CPrinter *p, const Buffer *buffer, const Expr *index); /* which may be NULL */
+void put_store(CPrinter *p, const Stmt *store);
+void put_atomic(CPrinter *p, const Stmt *body);
+
+/* storage.c */
+void put_workspace(CPrinter *p, const Func *func);
+bool is_allocated_in_place(const CPrinter *p, const Buffer *buffer);
+void put_declaration(CPrinter *p, const Stmt *s);
+void put_byte_count(CPrinter *p, const Buffer *buffer);
+
+/* memoize.c */
+void put_memoized(CPrinter *p, const Stmt *s);
+const char *cache_name(CPrinter *p);
+
+/* stmt.c */
+void put_statement(CPrinter *p, const Stmt *s);
+void put_braced(CPrinter *p, const Stmt *s); /* from its opening brace to its closing one */
+void put_binding(CPrinter *p, const Expr *var, const Expr *value);
+void put_failure(CPrinter *p, const char *status); /* one statement, without indentation */
+
+#endif

@@ -1,0 +1,28 @@
+/* The CPU that tirsched runs on. */
+#include "targets/cpu.h"
+
+#include <unistd.h>
+
+static int cache_kib(int name, int fallback)
+{
+    const long bytes = sysconf(name);
+    return bytes > 0 ? (int)(bytes >> 10) : fallback;
+}
+
+Cpu cpu_native(void)
+{
+    Cpu cpu = {128, 16, 32, 256};
+#if defined __x86_64__
+    cpu.vector_bits = __builtin_cpu_supports("avx512f") ? 512
+                      : __builtin_cpu_supports("avx")   ? 256
+                                                        : 128;
+    cpu.registers = cpu.vector_bits == 512 ? 32 : 16;
+#elif defined __aarch64__
+    cpu.registers = 32;
+#endif
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+    cpu.l1_kib = cache_kib(_SC_LEVEL1_DCACHE_SIZE, cpu.l1_kib);
+    cpu.l2_kib = cache_kib(_SC_LEVEL2_CACHE_SIZE, cpu.l2_kib);
+#endif
+    return cpu;
+}
