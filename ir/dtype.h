@@ -47,6 +47,11 @@ static inline bool dtype_is_float(DType type)
 {
     return type.code >= TYPE_FLOAT;
 }
+/* Of 16 bits or fewer. */
+static inline bool dtype_is_narrow_float(DType type)
+{
+    return dtype_is_float(type) && type.bits <= 16;
+}
 static inline bool dtype_is_integer(DType type)
 {
     return type.code == TYPE_INT || type.code == TYPE_UINT;

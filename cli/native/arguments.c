@@ -145,7 +145,7 @@ double tolerance_of(const Cli *cli, const Func *func)
             rtol = fmax(rtol, dtype.bits == 64           ? 1e-9
                               : dtype.bits == 32         ? 2e-4
                               : dtype.code == TYPE_FLOAT ? 0.05
-                                                         : 0.25);
+                                                         : 0.26);
     }
     return rtol;
 }

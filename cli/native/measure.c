@@ -10,35 +10,34 @@ enum { TURNS = 6 };
 
 static bool call_once(Arena *arena, Contender *c, double limit, double *best)
 {
-    const double timeout = c->worker->shop->timeout;
     progress_show("running %s", c->worker->label);
-    const Attempt call =
-        worker_run(c->worker, arena, c->arguments, fmin(limit, timeout), &c->outputs);
+    const Attempt call = worker_run(c->worker, arena, c->arguments, limit, &c->outputs);
     c->has_run = !call.ending;
     c->limit = c->has_run ? 0 : call.seconds;
     c->seconds = call.seconds;
     *best = c->has_run ? fmin(*best, call.seconds) : *best;
-    return c->has_run || (call.ending == CALL_TIMED_OUT && (limit < timeout || isfinite(*best))) ||
-           !worker_report(c->worker, call);
+    return c->has_run || call.ending == CALL_TIMED_OUT || !worker_report(c->worker, call);
 }
 
 bool contenders_start(Arena *arena, Contenders contenders)
 {
-    double best = INFINITY, patience = contenders.count > 1 ? least_limit : INFINITY;
+    const Worker *first = contenders.items[0]->worker;
+    const double timeout = first->shop->timeout;
+    double best = INFINITY, patience = contenders.count > 1 ? least_limit : timeout;
     for (bool has_tried = true; has_tried; patience *= 4) {
         has_tried = false;
         for (int i = contenders.count - 1; i >= 0; i--) {
             Contender *c = contenders.items[i];
-            const double limit =
-                isfinite(best) ? fmax(least_limit, best * hopeless_factor) : patience;
-            if (c->has_run || c->limit * 2 > fmin(limit, c->worker->shop->timeout * 1.999))
+            const double limit = fmin(
+                timeout, isfinite(best) ? fmax(least_limit, best * hopeless_factor) : patience);
+            if (c->has_run || (c->limit && c->limit * (isfinite(best) ? 2 : 1) >= limit))
                 continue;
             has_tried = true;
             if (!call_once(arena, c, limit, &best))
                 return false;
         }
     }
-    return true;
+    return isfinite(best) || !worker_report(first, (Attempt){CALL_TIMED_OUT, .seconds = timeout});
 }
 
 /* The first call pays for cold caches and new pages, which only a long one can ignore. */

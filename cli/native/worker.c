@@ -19,30 +19,15 @@ enum { NO_MEMORY = 71, SHELL_NOT_FOUND = 127, SHELL_CANNOT_RUN = 126, LONGEST_LO
 static const char compile_script[] =
     "exec 2>&1; exec ${CC:-cc} -O2 -march=native $2 -o \"$1\" \"$1.c\" $CFLAGS -lm";
 
-static void add_entry(Text *out, const Emitted *kernel)
-{
-    const Func *func = kernel->lowered;
-    const int slots = func->params.count + (func->result.code != TYPE_VOID);
-    text_printf(out, "\nint tirsched_entry(void **slots)\n{\n    (void)slots;\n    return %s(",
-                kernel->symbol);
-    for (int i = 0; i < slots; i++) {
-        const Expr *var = i < func->params.count ? func->params.items[i].var : NULL;
-        text_add(out, i ? ", " : "");
-        if (var)
-            text_printf(out, "*(%s *)", c_scalar_type(var->dtype));
-        text_printf(out, "slots[%d]", i);
-    }
-    text_printf(out, ");\n}\n\n#define TIRSCHED_SLOTS %d\n#define TIRSCHED_NO_MEMORY %d\n", slots,
-                NO_MEMORY);
-}
-
 Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
 {
     Arena *arena = shop->cli->arena;
     Text source = {.arena = arena};
     text_add(&source, "#define _POSIX_C_SOURCE 200809L\n");
     emit_source(&source, kernels_emitted(arena, kernels));
-    add_entry(&source, &kernels.items[0]->emitted);
+    const int slots = emit_entry(&source, &kernels.items[0]->emitted, "tirsched_entry");
+    text_printf(&source, "\n#define TIRSCHED_SLOTS %d\n#define TIRSCHED_NO_MEMORY %d\n", slots,
+                NO_MEMORY);
     text_add(&source, driver[0].text);
     const Worker worker = {shop,
                            kernels.items[0],

@@ -123,7 +123,10 @@ static void *watch_signals(void *context)
     progress_clear();
     close(STDERR_FILENO);
     clear_up(shop);
-    pthread_sigmask(SIG_UNBLOCK, &shop->watched, NULL);
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
     raise(number);
     return NULL;
 }

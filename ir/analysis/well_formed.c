@@ -61,6 +61,11 @@ static void use_expr(Visitor *v, const Expr *e)
         use(names, e->buffer, e->buffer->name);
     if (e->kind == EXPR_LOAD)
         use_indices(names, e->buffer, e->args);
+    if (expr_is_call(e, BUILTIN_ADDRESS_OF) && e->args.items[0]->kind != EXPR_LOAD &&
+        e->args.items[0]->dtype.code != TYPE_HANDLE && e->args.items[0]->kind != EXPR_VAR)
+        PUSH(
+            names->arena, names->found,
+            (Flaw){"malformed", "T.address_of is given a value that is in no buffer", names->user});
     if (e->kind == EXPR_LET)
         define(names, e->a);
     if (e->mentions && e->kind != EXPR_REDUCER)

@@ -52,20 +52,29 @@ double float_roundoff(DType dtype)
     return ldexp(1, -float_format(dtype)->fraction_bits - 1);
 }
 
+/* Where there is no infinity, it is the pattern of all ones, or that of a negative zero. */
+static uint64_t nan_bits(DType dtype)
+{
+    const FloatFormat *format = float_format(dtype);
+    const uint64_t sign = UINT64_C(1) << (dtype.bits - 1), unit = UINT64_C(1)
+                                                                  << format->fraction_bits;
+    return format->has_infinity ? sign - unit / 2 : sign - (dtype.code == TYPE_FLOAT8_E4M3FN);
+}
+
 uint64_t float_to_bits(double value, DType dtype)
 {
     const FloatFormat *format = float_format(dtype);
     const int places = format->fraction_bits;
     const uint64_t sign = UINT64_C(1) << (dtype.bits - 1), unit = UINT64_C(1) << places;
     const double size = fabs(float_round(value, format));
-    uint64_t bits = sign - unit + (isnan(size) ? unit / 2 : 0);
+    uint64_t bits = isnan(size) ? nan_bits(dtype) : sign - unit;
     if (isfinite(size)) {
         const int exponent =
             size < ldexp(1, format->min_exponent) ? format->min_exponent : ilogb(size);
         bits = (uint64_t)(exponent - format->min_exponent) * unit +
                (uint64_t)ldexp(size, places - exponent);
     }
-    return signbit(value) ? bits | sign : bits;
+    return signbit(value) && (bits || nan_bits(dtype) != sign) ? bits | sign : bits;
 }
 
 double float_from_bits(uint64_t bits, DType dtype)
@@ -76,7 +85,10 @@ double float_from_bits(uint64_t bits, DType dtype)
     const uint64_t rest = bits & (sign - 1), fraction = rest % unit;
     const int field = (int)(rest >> places);
     double size = fraction ? NAN : INFINITY;
-    if (rest < sign - unit)
+    if (!format->has_infinity &&
+        (rest == nan_bits(dtype) || (bits & sign && !rest && nan_bits(dtype) == sign)))
+        return NAN;
+    if (rest < sign - unit || !format->has_infinity)
         size = ldexp((double)(field ? fraction + unit : fraction),
                      (field ? field - 1 : 0) + format->min_exponent - places);
     return bits & sign ? -size : size;

@@ -21,7 +21,7 @@ const FloatFormat *float_format(DType dtype);
 double float_round(double value, const FloatFormat *format); /* to nearest, ties to even */
 double float_roundoff(DType dtype); /* the greatest relative error of one rounding */
 
-/* For the types with an infinity, whose encoding is IEEE's. */
+/* For the types that have a sign, a fraction and a NaN. */
 uint64_t float_to_bits(double value, DType dtype);
 double float_from_bits(uint64_t bits, DType dtype);
 

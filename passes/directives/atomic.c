@@ -5,14 +5,31 @@
 #include "passes/directives/common.h"
 #include "passes/rewrite/accesses.h"
 
+static bool is_scatter_update(Schedule *s, const Stmt *block)
+{
+    const Stmt *store = block->block->body;
+    const Expr *term;
+    Op op;
+    bool is_loaded = false;
+    for (int i = 0; store->kind == STMT_STORE && i < store->store.indices.count; i++)
+        is_loaded |= expr_reads_memory(store->store.indices.items[i]);
+    return is_loaded && !block->block->init && reducer_split_store(s->arena, store, &op, &term);
+}
+
+bool is_atomic_scatter(Schedule *s, const Stmt *block)
+{
+    return attrs_find(block->annotations, ANNOTATION_ATOMIC) && is_scatter_update(s, block);
+}
+
 Value prim_atomic(Schedule *s, Value *arg)
 {
     const Stmt *block = sch_stmt(s, arg[0]);
     const bool overridden = arg[1].integer;
     Reducer reducer;
-    if (!overridden && !reducer_recognise(s->arena, block->block->body, &reducer))
+    const bool is_known = overridden || is_scatter_update(s, block);
+    if (!is_known && !reducer_recognise(s->arena, block->block->body, &reducer))
         refuse(s, NODES(block), "the update of {0} is not a reduction that rfactor knows");
-    if (!overridden && !block->block->init)
+    if (!is_known && !block->block->init)
         refuse(s, NODES(block), "{0} has no T.init(), so it is not a reduction that rfactor knows");
 
     set_annotation(s, arg[0], ANNOTATION_ATOMIC, INT(1));
@@ -53,11 +70,13 @@ Value prim_force_loop(Schedule *s, Value *arg)
     const Stmts blocks = stmt_blocks(arena, loop);
     EACH (i, blocks) {
         const Stmt *block = blocks.items[i];
-        if (!attrs_find(block->annotations, ANNOTATION_RACES))
+        const bool may_race = attrs_find(block->annotations, ANNOTATION_RACES);
+        if (!may_race && !is_atomic_scatter(s, block))
             continue;
         require_may_race(s, block, loop);
-        sch_warn(s, "race-allowed", NODES(block, loop),
-                 "the dependences of {0} are not checked, so iterations of {1} may race");
+        if (may_race)
+            sch_warn(s, "race-allowed", NODES(block, loop),
+                     "the dependences of {0} are not checked, so iterations of {1} may race");
         checked =
             stmt_replace(arena, checked, block, stmt_evaluate(arena, expr_int(arena, DT_INT32, 0)));
     }

@@ -33,4 +33,7 @@ Value traced_loop(Schedule *s, Value block, const Stmt *loop);
 /* Sets an annotation through `unannotate` and `annotate`; None removes it. */
 void set_annotation(Schedule *s, Value node, const char *key, Value value);
 
+/* atomic.c: it has that note, and combines a term into a cell that the data chooses. */
+bool is_atomic_scatter(Schedule *s, const Stmt *block);
+
 #endif

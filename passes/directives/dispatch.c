@@ -37,12 +37,14 @@ static Value make_concurrent(Schedule *s, InstrId id, Values args)
         require_unpinned(s, children.items[i]);
     EACH (i, children)
         if (id != I_bind && attrs_find(children.items[i]->annotations, ANNOTATION_ATOMIC) &&
+            !is_atomic_scatter(s, children.items[i]) &&
             binds_axis_kind(children.items[i]->block, loop->loop.var, AXIS_REDUCE))
             return on_partial_results(s, id, handle, children.items[i]);
     bool allows_races = false, has_init = false;
     const Stmts blocks = stmt_blocks(s->arena, loop);
     EACH (i, blocks)
-        if (attrs_find(blocks.items[i]->annotations, ANNOTATION_RACES)) {
+        if (attrs_find(blocks.items[i]->annotations, ANNOTATION_RACES) ||
+            is_atomic_scatter(s, blocks.items[i])) {
             allows_races = true;
             has_init |= blocks.items[i]->block->init != NULL;
         }

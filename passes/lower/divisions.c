@@ -1,4 +1,5 @@
-/* Where the operands cannot be negative, rounding down is what the machine's division does. */
+/* Where the operands cannot be negative, rounding down is what the machine's division does. Each
+ * extent is also written as its loop's end less its start, which is how a printer wants it. */
 #include "passes/lower/passes.h"
 
 static bool rounds_down(const Expr *e)
@@ -17,8 +18,20 @@ static const Expr *truncate_expr(Rewriter *r, const Expr *e)
     return is_plain ? expr_binary(r->arena, e->op == OP_FLOORDIV ? OP_DIV : OP_MOD, e->a, e->b) : e;
 }
 
+static const Stmt *truncate_stmt(Rewriter *r, const Stmt *s)
+{
+    if (s->kind == STMT_FOR && s->loop.min->kind != EXPR_INT) {
+        const Expr *end =
+            simplify(((Scope *)r)->an, expr_add(r->arena, s->loop.min, s->loop.extent));
+        s = loop_over(r->arena, s,
+                      (Range){s->loop.min, expr_binary(r->arena, OP_SUB, end, s->loop.min)},
+                      s->loop.body);
+    }
+    return scope_stmt_map(r, s);
+}
+
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body)
 {
-    Scope scope = scope_new(l, scope_stmt_map, truncate_expr);
-    return stmt_has(body, NULL, rounds_down) ? scope_stmt_map(&scope.base, body) : body;
+    Scope scope = scope_new(l, truncate_stmt, truncate_expr);
+    return truncate_stmt(&scope.base, body);
 }

@@ -36,7 +36,7 @@ static Layout layout_of_shape(Flattener *f, const Buffer *buffer)
     UNSHARE(arena, layout.strides);
     for (int d = buffer->shape.count - 1; d >= 0; d--) {
         layout.strides.items[d] =
-            d < buffer->strides.count ? index_of(f, buffer->strides.items[d]) : stride;
+            has_strides(buffer) ? index_of(f, buffer->strides.items[d]) : stride;
         stride = expr_mul(arena, stride, index_of(f, buffer->shape.items[d]));
     }
     if (layout.lanes < 1)
@@ -50,7 +50,7 @@ static const Expr *element_count(Flattener *f, const Buffer *buffer, const Layou
     const Expr *count = expr_int(arena, f->l->index_type, 1);
     EACH (d, buffer->shape) {
         const Expr *extent = index_of(f, buffer->shape.items[d]);
-        count = buffer->strides.count
+        count = has_strides(buffer)
                     ? expr_add(arena, count,
                                expr_mul(arena, expr_op_int(arena, OP_SUB, extent, 1),
                                         layout->strides.items[d]))

@@ -7,7 +7,7 @@ static const Stmt *(*const passes[])(Lowering *, const Stmt *) = {
     mark_directives,    place_allocations, lower_inits,          dissolve_blocks,
     retype_indices,     simplify_indices,  shrink_buffers,       overlap_producers,
     settle_loop_kinds,  flatten_buffers,   simplify_indices,     split_tails,
-    vectorize_loops,    unroll_loops,      promote_accumulators, widen_halves,
+    vectorize_loops,    unroll_loops,      promote_accumulators, widen_narrow_floats,
     truncate_divisions,
 };
 

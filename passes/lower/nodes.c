@@ -35,6 +35,14 @@ const Buffer *local_variable(Arena *arena, const char *name, DType dtype)
                                       .scope.kind = SCOPE_LOCAL});
 }
 
+/* cache_index, like TVM's, writes one stride whatever the rank. That means compact. */
+bool has_strides(const Buffer *buffer)
+{
+    return buffer->strides.count == buffer->shape.count &&
+           !(buffer->strides.count == 1 && expr_is_int(buffer->strides.items[0], 1)) &&
+           buffer->strides.count;
+}
+
 bool is_marked(const Stmt *s, const char *key)
 {
     return s->kind == STMT_ATTR && same_text(s->attr.key, key);

@@ -86,16 +86,21 @@ typedef struct {
     const Expr *slot;
 } Versioner;
 
+static Exprs led_by(Arena *arena, const Expr *first, Exprs rest)
+{
+    const Exprs all = {NEW_ARRAY(arena, const Expr *, rest.count + 1), rest.count + 1, 0};
+    EACH (i, all)
+        all.items[i] = i ? rest.items[i - 1] : first;
+    return all;
+}
+
 static Exprs in_slot(Versioner *v, const Buffer **buffer, Exprs indices)
 {
     const int at = buffers_find(v->old, *buffer);
     if (at < 0)
         return indices;
-    Exprs all = {0};
-    PUSH(v->base.arena, all, v->slot);
-    PUSH_ALL(v->base.arena, all, indices);
     *buffer = v->copies.items[at];
-    return all;
+    return led_by(v->base.arena, v->slot, indices);
 }
 
 static const Expr *version_expr(Rewriter *r, const Expr *e)
@@ -126,14 +131,13 @@ static bool can_copy(const Stmt *loop, const Buffer *buffer)
 static const Buffer *with_copies(Arena *arena, const Buffer *buffer, const Expr *count)
 {
     Buffer fields = *buffer;
-    fields.shape = fields.strides = (Exprs){0};
+
     fields.is_scalar = false;
-    PUSH(arena, fields.shape, count);
-    PUSH_ALL(arena, fields.shape, buffer->shape);
-    if (buffer->strides.count)
-        PUSH(arena, fields.strides,
-             expr_mul(arena, buffer->shape.items[0], buffer->strides.items[0]));
-    PUSH_ALL(arena, fields.strides, buffer->strides);
+    fields.shape = led_by(arena, count, buffer->shape);
+    if (has_strides(buffer))
+        fields.strides =
+            led_by(arena, expr_mul(arena, buffer->shape.items[0], buffer->strides.items[0]),
+                   buffer->strides);
     return buffer_new(arena, fields);
 }
 
@@ -201,8 +205,7 @@ static const Stmt *overlap_sequence(Overlapper *o, Stmts parts)
             from--;
         while (to < parts.count && may_join(o, parts, from, to, parts.items[to]))
             to++;
-        Stmts tasks = {0}, own = {0};
-        PUSH(arena, tasks, NULL);
+        Stmts tasks = {NEW_ARRAY(arena, const Stmt *, 1), 1, 0}, own = {0};
         for (; done < to; done++) {
             const Stmt *part = rewrite_stmt(&o->base, parts.items[done]);
             PUSH(arena,

@@ -38,7 +38,7 @@ const Stmt *split_tails(Lowering *l, const Stmt *body);
 const Stmt *vectorize_loops(Lowering *l, const Stmt *body);
 const Stmt *unroll_loops(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
-const Stmt *widen_halves(Lowering *l, const Stmt *body);
+const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body);
 
 /* The first one counts. `where` may be NULL. */
@@ -83,6 +83,7 @@ const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const 
 const Stmt *loop_over(Arena *arena, const Stmt *loop, Range range, const Stmt *body);
 const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind);
 const Buffer *local_variable(Arena *arena, const char *name, DType dtype);
+bool has_strides(const Buffer *buffer);
 bool is_marked(const Stmt *s, const char *key);
 bool is_empty(const Stmt *s);     /* NULL too */
 bool jumps_out(const Stmt *body); /* of the loop whose body it is */

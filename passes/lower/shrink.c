@@ -84,7 +84,7 @@ static void measure_declaration(Shrinker *k, const Stmt *s)
     const Buffer *buffer = s->buffer;
     rewrite_expr(&k->scope.base, buffer->data);
     exprs_map(&k->scope.base, buffer->shape);
-    if (s->kind != STMT_ALLOC || buffer->data || buffer->strides.count)
+    if (s->kind != STMT_ALLOC || buffer->data || has_strides(buffer))
         return;
     Extent *extent = NEW(arena, Extent);
     extent->depth = k->vars.count;
@@ -169,8 +169,7 @@ static const Stmt *shrink_allocation(Shrinker *k, const Stmt *s, Extent *extent)
         fields.shape.items[d] = room ? room : fields.shape.items[d];
     }
     const Attr *paddings = attrs_find(s->annotations, ANNOTATION_ALIGN);
-    if (paddings)
-        fields.strides = padded_strides(arena, fields.shape, paddings);
+    fields.strides = paddings ? padded_strides(arena, fields.shape, paddings) : (Exprs){0};
     fields.elem_offset = NULL;
     extent->shrunk = buffer_new(arena, fields);
     return stmt_new(arena, (Stmt){STMT_ALLOC, .offset = s->offset, .buffer = extent->shrunk});
@@ -191,8 +190,10 @@ static void move_cell(Shrinker *k, const Buffer **buffer, Exprs *indices)
         return;
     *buffer = extent->shrunk;
     UNSHARE(k->scope.base.arena, *indices);
-    EACH (d, *indices)
-        indices->items[d] = shifted(k, indices->items[d], extent->starts.items[d]);
+    EACH (d, *indices) /* a dimension of one cell has only the index 0 */
+        indices->items[d] = expr_is_int((*buffer)->shape.items[d], 1)
+                                ? expr_constant(k->scope.base.arena, indices->items[d]->dtype, 0)
+                                : shifted(k, indices->items[d], extent->starts.items[d]);
 }
 
 static const Expr *shrink_expr(Rewriter *r, const Expr *e)

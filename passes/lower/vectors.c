@@ -2,7 +2,7 @@
  * So is an innermost serial loop that plainly maps arrays to an array, as a compiler would. */
 #include "passes/lower/widen.h"
 
-enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4 };
+enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4, LONGEST_UNNAMED = 5 /* nodes of an extent */ };
 
 static int lanes_for(const Lowering *l, const Stmt *body)
 {
@@ -57,9 +57,9 @@ static const Stmt *one_vector(Scope *scope, const Stmt *loop, const Expr *first,
     }
     vector =
         guards.count ? widen_body(scope, without_guards(arena, body, guards), lane, lanes) : NULL;
-    return vector ? stmt_if(arena, is_whole, vector,
-                            in_order(scope, loop, (Range){first, range.extent}))
-                  : NULL;
+    if (!vector || expr_is_int(simplify(scope->an, is_whole), 0))
+        return NULL;
+    return stmt_if(arena, is_whole, vector, in_order(scope, loop, (Range){first, range.extent}));
 }
 
 /* As many vectors as fit `*range`, which is left with the remainder. NULL if there are none. */
@@ -70,7 +70,9 @@ static const Stmt *whole_vectors(Scope *scope, const Stmt *s, Range *range, int 
     const Expr *zero = expr_constant(arena, range->min->dtype, 0);
     const Expr *count =
         simplify(an, expr_op_int(arena, OP_FLOORDIV, expr_max(arena, range->extent, zero), lanes));
-    if (const_bounds(an, range->extent).max < lanes)
+    if (range->extent->kind == EXPR_INT
+            ? range->extent->value < lanes
+            : can_prove(an, expr_op_int(arena, OP_LT, range->extent, lanes)))
         return NULL;
     Loop loop = {expr_var_with_suffix(arena, s->loop.var, ""), zero, count,
                  .kind = count->kind == EXPR_INT && count->value <= MOST_UNROLLED_VECTORS
@@ -127,6 +129,15 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
     Range range = loop_range(s);
     Stmts parts = {0};
     const int widest = lanes_for(scope->l, s->loop.body);
+    if (range.extent->size > LONGEST_UNNAMED &&
+        !can_prove(scope->an, expr_op_int(r->arena, OP_LT, range.extent, widest))) {
+        const Expr *count = expr_var(r->arena, "count", range.extent->dtype);
+        PUSH(r->arena, parts, stmt_new(r->arena, (Stmt){STMT_BIND, .bind = {count, range.extent}}));
+        analyzer_assume(scope->an, expr_op_int(r->arena, OP_LE, count,
+                                               int_min(const_bounds(scope->an, range.extent).max,
+                                                       INT64_MAX / 2)));
+        range.extent = count;
+    }
     for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= FEWEST_LANES); lanes /= 2) {
         const Stmt *vectors = whole_vectors(scope, s, &range, lanes);
         PUSH(r->arena, parts, vectors);

@@ -4,6 +4,8 @@
 
 #include "ir/lanes.h"
 
+#include <stdlib.h>
+
 typedef struct {
     Widener widener;
     Scope *scope;
@@ -98,6 +100,34 @@ static bool has_vector_form(const Expr *call)
            call->builtin != BUILTIN_DP4A;
 }
 
+/* A cast or a comparison of an index that moves evenly, in lanes of 32 bits; or NULL. */
+static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
+{
+    enum { FAR = 1 << 30, LONGEST_STEP = 1 << 20 };
+    Arena *arena = w->widener.base.arena;
+    const bool compares = e->kind == EXPR_BINARY && op_is_comparison(e->op);
+    if (!(compares || e->kind == EXPR_CAST) || !dtype_equal(e->a->dtype, DT_INT64) || e->holds ||
+        !expr_uses(e, w->lane))
+        return NULL;
+    const Expr *index = compares ? expr_sub(arena, e->a, e->b) : e->a;
+    const Expr *ramp = follows_lane(w, index) ? widen_index(w, index) : index;
+    const Bounds bounds = const_bounds(w->scope->an, index);
+    const bool fits = bounds.min > -FAR && bounds.max < FAR;
+    if (ramp->kind != EXPR_RAMP || ramp->b->kind != EXPR_INT ||
+        llabs(ramp->b->value) > LONGEST_STEP ||
+        !(fits || compares || dtype_equal(e->dtype, DT_INT32)))
+        return NULL;
+    const Expr *base =
+        fits || !compares
+            ? ramp->a
+            : expr_op_int(arena, OP_MAX, expr_op_int(arena, OP_MIN, ramp->a, FAR), -FAR);
+    ramp = expr_ramp_of(arena, expr_convert(arena, DT_INT32, base), ramp->b, w->widener.lanes);
+    if (compares)
+        return expr_binary(arena, e->op, ramp, expr_constant(arena, ramp->dtype, 0));
+    const DType dtype = dtype_with_lanes(e->dtype, w->widener.lanes);
+    return dtype_equal(dtype, ramp->dtype) ? ramp : expr_cast(arena, dtype, ramp);
+}
+
 static const Expr *widen_expr(Rewriter *r, const Expr *e)
 {
     BodyWidener *w = (BodyWidener *)r;
@@ -115,7 +145,7 @@ static const Expr *widen_expr(Rewriter *r, const Expr *e)
         return widen_choice(w, e, e->args.items);
     if (e->kind == EXPR_LET)
         PUSH(r->arena, w->varying, e->a);
-    const Expr *wide = widener_map(r, e);
+    const Expr *narrow = in_narrow_lanes(w, e), *wide = narrow ? narrow : widener_map(r, e);
     /* The second operand of `and` and `or` is not always evaluated. */
     if (wide->dtype.lanes > 1 && (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)))
         w->has_failed |= !is_harmless(w, e->b, e->a);

@@ -35,13 +35,17 @@ bool emit_func(Arena *arena, Emitted *func, const Map *by_name, Diags *diags);
 void emit_source(Text *out, EmittedList funcs);
 void emit_header(Text *out, EmittedList funcs, const char *file_name);
 
+/* `int name(void **slots)`, which calls the function on what the slots point to. Returns their
+ * number. */
+int emit_entry(Text *out, const Emitted *func, const char *name);
+
 /* Sets of buffers. One whose address is taken is in both. */
 typedef struct {
     Map read, written;
 } BufferUses;
 BufferUses buffer_uses(Arena *arena, const Func *lowered);
 
-const char *c_scalar_type(DType dtype); /* NULL if it has none; a half is its bits */
+const char *c_scalar_type(DType dtype); /* NULL if it has none; a narrow float is its bits */
 bool is_c_identifier(const char *text);
 
 #endif

@@ -213,11 +213,6 @@ void put_mask(CPrinter *p, const Expr *e, DType mask, Level level)
     }
 }
 
-static bool is_half(DType dtype)
-{
-    return dtype_is_float(dtype) && dtype.bits == 16;
-}
-
 /* A float goes to a narrow or unsigned integer by way of a signed one, and so wraps. */
 static void put_cast(CPrinter *p, const Expr *e, Level level)
 {
@@ -225,8 +220,8 @@ static void put_cast(CPrinter *p, const Expr *e, Level level)
     const DType to = e->dtype, from = e->a->dtype;
     if (dtype_equal(to, from)) {
         put_value(p, e->a, level);
-    } else if (is_half(to) || is_half(from)) {
-        put_call(p, use_half_conversion(p, e), EXPRS(e->a));
+    } else if (dtype_is_narrow_float(to) || dtype_is_narrow_float(from)) {
+        put_call(p, use_narrow_conversion(p, e), EXPRS(e->a));
     } else if (to.code == TYPE_BOOL) {
         put_value(p, expr_binary(arena, OP_NE, e->a, expr_constant(arena, from, 0)), level);
     } else if (dtype_is_float(from) && !dtype_is_float(to) &&
@@ -327,7 +322,7 @@ static void put_negation(CPrinter *p, const Expr *e, Level level)
 
 void put_value(CPrinter *p, const Expr *e, Level level)
 {
-    if (e->dtype.code > TYPE_BFLOAT || e->dtype.lanes < 1 || p->unit->has_failed) {
+    if (!c_scalar_type(e->dtype) || e->dtype.lanes < 1 || p->unit->has_failed) {
         c_type(p, e->dtype);
         return;
     }

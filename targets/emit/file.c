@@ -81,3 +81,19 @@ void emit_header(Text *out, EmittedList funcs, const char *file_name)
         text_add(out, funcs.items[i]->declarations);
     text_add(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
+
+int emit_entry(Text *out, const Emitted *func, const char *name)
+{
+    const Params params = func->lowered->params;
+    const int slots = params.count + (func->lowered->result.code != TYPE_VOID);
+    text_printf(out, "\nint %s(void **slots)\n{\n    (void)slots;\n    return %s(", name,
+                func->symbol);
+    for (int i = 0; i < slots; i++) {
+        text_add(out, i ? ", " : "");
+        if (i < params.count && params.items[i].var)
+            text_printf(out, "*(%s *)", c_scalar_type(params.items[i].var->dtype));
+        text_printf(out, "slots[%d]", i);
+    }
+    text_add(out, ");\n}\n");
+    return slots;
+}

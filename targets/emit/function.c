@@ -135,7 +135,9 @@ bool emit_func(Arena *arena, Emitted *func, const Map *by_name, Diags *diags)
     put_workspace(&p, func->lowered);
     put_statement(&p, func->lowered->body);
     put_unused_names(&p, 0);
-    put(&p, "    return 0;\n}\n");
+    put(&p, LAST(stmt_parts(arena, func->lowered->body))->kind == STMT_RETURN
+                ? "}\n"
+                : "    return 0;\n}\n");
     if (p.memoized) {
         const char *cache = cache_name(&p);
         const char *evict = arena_printf(arena, "void %s_evict(int64_t key)", func->symbol);

@@ -2,6 +2,7 @@
 #include "targets/emit/printer.h"
 
 #include "targets/approximations.h"
+#include "targets/emit/narrow_floats.h"
 
 bool has_piece(const CPrinter *p, const char *name)
 {
@@ -216,37 +217,16 @@ const char *use_approximation(CPrinter *p, const Expr *call)
                : add_formula(p, name, approximation_of(p->arena, call->builtin), call->dtype.lanes);
 }
 
-/* Not every compiler has these types. Both directions round to nearest even. */
-static const char *const half_conversions[2][2] = {
-    {"bits = T.Cast('int32', x)\n"
-     "size = (bits & 0x7fff) << 13\n"
-     "finite = T.reinterpret('int32', T.reinterpret('float32', size) * 5.192296858534828e33)\n"
-     "result = T.reinterpret('float32', T.Select(size < 0x0f800000, finite, size | 0x7f800000) | "
-     "(bits >> 15 << 31))\n",
-     "bits = T.reinterpret('int32', x)\n"
-     "size = bits & 0x7fffffff\n"
-     "tiny = T.reinterpret('int32', T.fabs(x) + 0.5) - 0x3f000000\n"
-     "normal = T.min((size - 0x37fff001 + ((size >> 13) & 1)) >> 13, 0x7c00)\n"
-     "rest = T.Select(size > 0x7f800000, 0x7e00, T.Select(size < 0x38800000, tiny, normal))\n"
-     "result = T.Cast('uint16', rest | ((bits >> 16) & 0x8000))\n"},
-    {"result = T.reinterpret('float32', T.Cast('uint32', x) << 16)\n",
-     "bits = T.reinterpret('uint32', x)\n"
-     "rounded = bits + T.uint32(0x7fff) + ((bits >> 16) & 1)\n"
-     "result = T.Cast('uint16', T.Select(T.isnan(x), bits | 0x400000, rounded) >> 16)\n"},
-};
-
-const char *use_half_conversion(CPrinter *p, const Expr *cast)
+const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
 {
-    const bool narrows = cast->dtype.bits == 16;
-    const DType half = narrows ? cast->dtype : cast->a->dtype;
-    const char *name = helper_name(p, narrows ? "round_to" : "widen", half);
+    const bool narrows = dtype_is_narrow_float(cast->dtype);
+    const DType narrow = narrows ? cast->dtype : cast->a->dtype;
+    const char *name = helper_name(p, narrows ? "round_to" : "widen", narrow);
     return has_piece(p, name)
                ? name
                : add_formula(p, name,
-                             formula_read(p->arena,
-                                          narrows ? DT_FLOAT32 : (DType){TYPE_UINT, 16, 1},
-                                          half_conversions[half.code == TYPE_BFLOAT][narrows]),
-                             half.lanes);
+                             (narrows ? narrowing_formula : widening_formula)(p->arena, narrow),
+                             narrow.lanes);
 }
 
 const char *use_reinterpretation(CPrinter *p, DType to, DType from)

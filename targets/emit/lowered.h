@@ -1,7 +1,7 @@
 /* The form of a lowered function, which passes/lower/ makes and the printers take.
  *
  * It has no blocks and no unrolled or vectorized loops. Each buffer has one dimension, and scalar
- * elements unless it is a local variable. Each symbolic size is a parameter. float16 and bfloat16
+ * elements unless it is a local variable. Each symbolic size is a parameter. Narrow floats
  * are only loaded, stored, chosen and converted to and from float32. Parallel loops do not nest.
  * A T.decl_buffer is a pointer to its `data`. */
 #ifndef TARGETS_EMIT_LOWERED_H

@@ -93,6 +93,7 @@ void put_store(CPrinter *p, const Stmt *store)
     const Expr *index = store->store.indices.items[0], *value = store->store.value;
     Name *name = name_of(p, buffer);
     name->is_written = true;
+    name->is_used |= !name->is_on_stack; /* compilers warn of one that is only set */
     start_line(p);
     if (index->dtype.lanes > 1) {
         open_vector_access(p, buffer, index, true);

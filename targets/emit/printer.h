@@ -10,7 +10,7 @@ typedef struct {
     const char *text;
     bool is_live, is_used;
     bool is_variable; /* a buffer of one cell, held in a plain variable */
-    bool is_written;
+    bool is_on_stack, is_written;
     int loop_depth; /* at its declaration */
     int next_suffix;
 } Name;
@@ -78,7 +78,7 @@ bool has_piece(const CPrinter *p, const char *name);
 void add_piece(CPrinter *p, const char *name, const char *text);
 const char *use_helper(CPrinter *p, const char *stem, DType dtype); /* one of its table; or NULL */
 const char *use_approximation(CPrinter *p, const Expr *call);
-const char *use_half_conversion(CPrinter *p, const Expr *cast);
+const char *use_narrow_conversion(CPrinter *p, const Expr *cast);
 const char *use_reinterpretation(CPrinter *p, DType to, DType from);
 const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e); /* any call or operation */
 
@@ -106,6 +106,8 @@ void put_atomic(CPrinter *p, const Stmt *body);
 void put_workspace(CPrinter *p, const Func *func);
 bool is_allocated_in_place(const CPrinter *p, const Buffer *buffer);
 void put_declaration(CPrinter *p, const Stmt *s);
+/* Both as one declaration, if they are a variable and its first value. */
+bool put_initialized(CPrinter *p, const Stmt *declaration, const Stmt *store);
 void put_byte_count(CPrinter *p, const Buffer *buffer);
 
 /* memoize.c */

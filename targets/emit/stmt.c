@@ -61,7 +61,9 @@ static void put_loop_head(CPrinter *p, const Loop *loop)
     PUT(p, "for (%s %s = ", c_type(p, loop->var->dtype), name);
     put_converted(p, loop->min, ANY);
     PUT(p, "; %s < ", name);
-    put_converted(p, expr_add(p->arena, loop->min, loop->extent), SUM);
+    const bool names_end = expr_is_op(loop->extent, OP_SUB) && loop->extent->b == loop->min;
+    put_converted(p, names_end ? loop->extent->a : expr_add(p->arena, loop->min, loop->extent),
+                  SUM);
     PUT(p, "; %s++) ", name);
 }
 
@@ -164,7 +166,10 @@ void put_statement(CPrinter *p, const Stmt *s)
     switch (s->kind) {
     case STMT_SEQ:
         EACH (i, s->seq)
-            put_statement(p, s->seq.items[i]);
+            if (i + 1 < s->seq.count && put_initialized(p, s->seq.items[i], s->seq.items[i + 1]))
+                i++;
+            else
+                put_statement(p, s->seq.items[i]);
         break;
     case STMT_FOR:
         (s->loop.kind == LOOP_PARALLEL ? put_parallel_loop : put_loop)(p, s);

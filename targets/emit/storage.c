@@ -18,10 +18,13 @@ static int64_t constant_bytes(const Buffer *buffer)
 void put_byte_count(CPrinter *p, const Buffer *buffer)
 {
     const int64_t element = (int64_t)buffer->dtype.lanes * (buffer->dtype.bits / 8);
-    put_converted(p,
-                  expr_op_int(p->arena, OP_MUL,
-                              expr_convert(p->arena, DT_INT64, buffer->shape.items[0]), element),
-                  ANY);
+    put_converted(
+        p,
+        expr_op_int(p->arena, OP_MUL,
+                    expr_op_int(p->arena, OP_MAX,
+                                expr_convert(p->arena, DT_INT64, buffer->shape.items[0]), 0),
+                    element),
+        ANY);
 }
 
 typedef struct {
@@ -136,6 +139,7 @@ void put_declaration(CPrinter *p, const Stmt *s)
     const int room = (int)(uintptr_t)map_get(&p->rooms, buffer);
     Name *name = declare_name(p, buffer, buffer->name);
     name->is_variable = expr_is_int(buffer->shape.items[0], 1);
+    name->is_on_stack = !room && !is_allocated_in_place(p, buffer);
     if (name->is_variable) {
         put_line(p, "%s %s;", type, name->text);
     } else if (room) {
@@ -153,4 +157,22 @@ void put_declaration(CPrinter *p, const Stmt *s)
         put_allocation(p, text_concat(p->arena, "&", own), 1);
         put_line(p, "%s *restrict %s = tirsched_room(&%s, 0);", type, name->text, own);
     }
+}
+
+bool put_initialized(CPrinter *p, const Stmt *declaration, const Stmt *store)
+{
+    const Buffer *buffer = declaration->kind == STMT_ALLOC ? declaration->buffer : NULL;
+    if (store->kind != STMT_STORE || store->store.buffer != buffer ||
+        !expr_is_int(buffer->shape.items[0], 1) ||
+        !dtype_equal(store->store.value->dtype, buffer->dtype) ||
+        expr_uses_buffer(store->store.value, buffer))
+        return false;
+    Name *name = declare_name(p, buffer, buffer->name);
+    name->is_variable = name->is_on_stack = name->is_written = true;
+    p->unit->at = store->offset ? store : p->unit->at;
+    start_line(p);
+    PUT(p, "%s %s = ", c_type(p, buffer->dtype), name->text);
+    put_converted(p, store->store.value, ANY);
+    put(p, ";\n");
+    return true;
 }

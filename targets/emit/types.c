@@ -1,5 +1,5 @@
-/* Types and literals in C. A half is held as its bits, and a vector of booleans as a mask of int32,
- * with -1 for true. */
+/* Types and literals in C. A narrow float is held as its bits, and a vector of booleans as a mask
+ * of int32, with -1 for true. */
 #include "targets/emit/printer.h"
 
 #include "ir/interp/number.h"
@@ -32,7 +32,7 @@ const char *c_scalar_type(DType dtype)
     case TYPE_BFLOAT:
         return size == 1 ? "uint16_t" : size == 2 ? "float" : size == 3 ? "double" : NULL;
     default:
-        return NULL;
+        return dtype.code <= TYPE_FLOAT8_E5M2FNUZ ? "uint8_t" : NULL;
     }
 }
 
@@ -40,10 +40,12 @@ const char *type_suffix(Arena *arena, DType dtype)
 {
     static const char *const letters[] = {
         [TYPE_INT] = "i", [TYPE_UINT] = "u", [TYPE_FLOAT] = "f", [TYPE_BFLOAT] = "bf"};
-    const char *element = dtype.code == TYPE_BOOL ? "bool"
-                          : dtype.code < TYPE_INT || dtype.code > TYPE_BFLOAT
-                              ? "u64"
-                              : text_numbered(arena, letters[dtype.code], dtype.bits);
+    const char *element =
+        dtype.code == TYPE_BOOL ? "bool"
+        : dtype.code < TYPE_INT ? "u64"
+        : dtype.code > TYPE_BFLOAT
+            ? arena_printf(arena, "%s_f8", strchr(DTYPE_NAME(dtype_with_lanes(dtype, 1)), '_') + 1)
+            : text_numbered(arena, letters[dtype.code], dtype.bits);
     return dtype.lanes == 1 ? element : arena_printf(arena, "%sx%d", element, dtype.lanes);
 }
 
@@ -112,8 +114,8 @@ void put_number(CPrinter *p, const Expr *e, Level level, bool is_converted)
     c_type(p, dtype);
     const char *text =
         e->kind == EXPR_INT ? integer_text(p->arena, e, is_converted)
-        : dtype.bits == 16
-            ? arena_printf(p->arena, "0x%04" PRIx64 " /* %g */",
+        : dtype.bits <= 16
+            ? arena_printf(p->arena, "%#" PRIx64 " /* %g */",
                            float_to_bits(float_round(e->real, float_format(dtype)), dtype), e->real)
             : real_text(p->arena, e->real, dtype.bits == 32);
     if (*text == '-' && level > UNARY)

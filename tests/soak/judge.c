@@ -196,6 +196,11 @@ static void conclude(Judge *j)
         result = read_back(j, result);
     if (!result)
         return;
+    if (j->settings->c_folder) {
+        if (ending != ENDS_REFUSED)
+            emit_case(j, result);
+        return;
+    }
     Verdict verdict;
     const Comparison comparison = compare_with_kernel(j, result, &verdict);
     j->tally->schedules[ending][comparison]++;

@@ -27,6 +27,9 @@ Ending end_schedule(Judge *j, const Func **result);
 /* Runs `func` against the kernel. A fault of the kernel itself is noted as a finding. */
 Comparison compare_with_kernel(Judge *j, const Func *func, Verdict *verdict);
 
+/* emit_case.c */
+void emit_case(Judge *j, const Func *func);
+
 /* mutation.c. Leaves the schedule as it is. */
 void judge_mutants(Judge *j, const Func *before_step, Tape tape);
 

@@ -86,6 +86,7 @@ static void judge_seeds(Search *search)
 {
     for (; !is_over(search); search->seed++) {
         const Case c = case_of_seed(search->seed);
+        search->settings.seed = search->seed;
         search->tally.seeds++;
         judge_in_time(search, &c, &search->tally);
         if (search->folder && search->report.is_scheduled)

@@ -105,7 +105,9 @@ typedef struct {
     const Intrinsics *intrinsics;
     const char *wanted_code; /* a warning that is a finding where the result is kept; or NULL */
     bool mutates;
-    bool is_for_cpu; /* no step binds a thread or uses shared memory */
+    bool is_for_cpu;      /* no step binds a thread or uses shared memory */
+    const char *c_folder; /* to emit the schedules into, in place of judging them; or NULL */
+    uint64_t seed;        /* of the case at hand */
 } Settings;
 
 /* Kept up to date, for it must outlast a crash. */

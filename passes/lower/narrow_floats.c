@@ -1,16 +1,11 @@
-/* float16 and bfloat16 are computed in float32, and rounded after each operation. */
+/* Floats of 16 bits or fewer are computed in float32, and rounded after each operation. */
 #include "passes/lower/passes.h"
 
 #include "ir/interp/number.h"
 
-static bool is_half(DType dtype)
-{
-    return dtype.bits == 16 && dtype_is_float(dtype);
-}
-
 static const Expr *as_single(Arena *arena, const Expr *e)
 {
-    if (!is_half(e->dtype))
+    if (!dtype_is_narrow_float(e->dtype))
         return e;
     if (e->kind == EXPR_FLOAT)
         return expr_float(arena, DT_FLOAT32, float_round(e->real, float_format(e->dtype)));
@@ -22,40 +17,42 @@ static const Expr *as_single(Arena *arena, const Expr *e)
 static const Expr *rounded_to(Arena *arena, DType dtype, const Expr *e)
 {
     const DType single = dtype_with_lanes(DT_FLOAT32, dtype.lanes);
-    if (is_half(dtype) && !dtype_equal(e->dtype, single))
+    if (dtype_is_narrow_float(dtype) && !dtype_equal(e->dtype, single))
         e = expr_cast(arena, single, e);
     return dtype_equal(dtype, e->dtype) ? e : expr_cast(arena, dtype, e);
 }
 
-static const Expr *widen_half(Rewriter *r, const Expr *e)
+static const Expr *widen_narrow(Rewriter *r, const Expr *e)
 {
     Arena *arena = r->arena;
     e = expr_map(r, e);
-    if (e->kind == EXPR_CAST && (is_half(e->dtype) || is_half(e->a->dtype)))
+    if (e->kind == EXPR_CAST &&
+        (dtype_is_narrow_float(e->dtype) || dtype_is_narrow_float(e->a->dtype)))
         return rounded_to(arena, e->dtype, as_single(arena, e->a));
-    if (e->kind == EXPR_BINARY && is_half(e->a->dtype))
+    if (e->kind == EXPR_BINARY && dtype_is_narrow_float(e->a->dtype))
         return rounded_to(
             arena, e->dtype,
             expr_binary(arena, e->op, as_single(arena, e->a), as_single(arena, e->b)));
     if (e->kind != EXPR_CALL || e->builtin < BUILTIN_EXP || e->builtin > BUILTIN_ISNAN ||
-        !is_half(e->args.items[0]->dtype))
+        !dtype_is_narrow_float(e->args.items[0]->dtype))
         return e;
     Exprs args = {0};
     EACH (i, e->args)
         PUSH(arena, args, as_single(arena, e->args.items[i]));
-    return rounded_to(
-        arena, e->dtype,
-        expr_call(arena, is_half(e->dtype) ? args.items[0]->dtype : e->dtype, e->builtin, args));
+    return rounded_to(arena, e->dtype,
+                      expr_call(arena,
+                                dtype_is_narrow_float(e->dtype) ? args.items[0]->dtype : e->dtype,
+                                e->builtin, args));
 }
 
-static bool has_half_type(const Expr *e)
+static bool is_narrow(const Expr *e)
 {
-    return is_half(e->dtype);
+    return dtype_is_narrow_float(e->dtype);
 }
 
-const Stmt *widen_halves(Lowering *l, const Stmt *body)
+const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body)
 {
-    return stmt_has(body, NULL, has_half_type)
-               ? rewrite_stmt(&(Rewriter){l->arena, .expr = widen_half}, body)
+    return stmt_has(body, NULL, is_narrow)
+               ? rewrite_stmt(&(Rewriter){l->arena, .expr = widen_narrow}, body)
                : body;
 }

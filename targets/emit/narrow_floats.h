@@ -1,0 +1,11 @@
+/* Conversions between float32 and the bits of a narrower float, which not every compiler has. */
+#ifndef TARGETS_EMIT_NARROW_FLOATS_H
+#define TARGETS_EMIT_NARROW_FLOATS_H
+
+#include "targets/approximations.h"
+
+Formula widening_formula(Arena *arena, DType narrow);
+/* To nearest even. A type without an infinity saturates. */
+Formula narrowing_formula(Arena *arena, DType narrow);
+
+#endif

@@ -1,0 +1,4 @@
+# build PROGRAM SOURCE...: with no warning, and so that a wrong access ends the program.
+build() {
+    ${CC:-cc} -O2 -march=native -Wall -Wextra -Werror -Wno-psabi -I"$SCRATCH" -o "$SCRATCH/$1" "${@:2}" -lm
+}

@@ -1,0 +1,4 @@
+# Strided, uneven and loaded indices, a choice on data, and a remainder. A plain map needs no step.
+. ./lower.bash
+lower lanes 'sch.vectorize("B.i")'
+lower scale

@@ -1,0 +1,120 @@
+/* A case as C, beside what the interpreter makes of the same function; see built/record.h. Cases go
+ * into one source file by the hundred, since starting a compiler costs more than a kernel. */
+#include "tests/soak/judge.h"
+
+#include "ir/interp/trial.h"
+#include "passes/lower/lower.h"
+#include "targets/emit/emit.h"
+#include "tests/soak/built/record.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { BATCH = 100, BUDGET = 2000000 };
+
+static void add_record(Text *out, Record record, const Cell *before, const Cell *after)
+{
+    text_add_bytes(out, (const char *)&record, sizeof record);
+    text_add_bytes(out, (const char *)before, sizeof(Cell) * (size_t)record.count);
+    text_add_bytes(out, (const char *)after, sizeof(Cell) * (size_t)record.count);
+}
+
+/* Nothing, if the function has a fault on these inputs. */
+static void add_run(Text *out, const Func *func, const Func *lowered, const int sizes[2])
+{
+    Arena *arena = out->arena;
+    const Exprs symbols = func_symbols(arena, func);
+    Cell *values = NEW_ARRAY(arena, Cell, symbols.count + 1);
+    EACH (i, symbols)
+        values[i].i = sizes[i % 2];
+    const Inputs inputs = {1,
+                           DATA_SPREAD,
+                           values,
+                           NEW_ARRAY(arena, IntSpan, func->params.count + 1),
+                           .as_written = true,
+                           .budget = BUDGET};
+    Run run = run_checked(func, &inputs);
+    while (run.result.fault.kind && run.result.fault.kind < FAULT_OPAQUE &&
+           narrow_spans(inputs.spans, func->params.count, run.result.fault)) {
+        run_free(&run);
+        run = run_checked(func, &inputs);
+    }
+    for (int i = 0; !run.result.fault.kind && i < lowered->params.count; i++) {
+        const Expr *var = lowered->params.items[i].var;
+        Record record = {.is_last = i + 1 == lowered->params.count, .count = 1};
+        if (var) {
+            record.dtype = var->dtype;
+            add_record(out, record, &values[exprs_find(symbols, var)],
+                       &values[exprs_find(symbols, var)]);
+            continue;
+        }
+        ProgramParam param = run.program->params.items[i];
+        const Storage *after = param.storage;
+        const Storage before = {.size = after->size,
+                                .cells = NEW_ARRAY(arena, Cell, after->size + 1)};
+        param.storage = &before;
+        fill_input(&param, i, &inputs);
+        record = (Record){dtype_with_lanes(param.dtype, 1), record.is_last, after->size,
+                          after->roundoff};
+        add_record(out, record, before.cells, after->cells);
+    }
+    run_free(&run);
+}
+
+static void append(const char *path, const Text *text)
+{
+    FILE *file = fopen(path, "ab");
+    if (!file || fwrite(text->data, 1, text->length, file) != text->length || fclose(file) != 0)
+        perror(path);
+}
+
+static Text case_source(Arena *arena, Emitted *emitted, const char *seed, bool is_first)
+{
+    Text out = {.arena = arena};
+    if (is_first) {
+        emit_source(&out, (EmittedList){0});
+        text_add(&out, "void judge_built(const char *seed, int (*entry)(void **));\n");
+    }
+    EACH (i, emitted->pieces) {
+        const Piece piece = emitted->pieces.items[i];
+        text_printf(&out, "#ifndef HAS_%s\n#define HAS_%s\n%s#endif\n", piece.name, piece.name,
+                    piece.text);
+    }
+    text_printf(&out, "static %s", emitted->code);
+    emit_entry(&out, emitted, arena_printf(arena, "entry_%s", seed));
+    text_printf(&out,
+                "__attribute__((constructor)) static void judge_%s(void)\n{\n    "
+                "judge_built(\"%s\", entry_%s);\n}\n",
+                seed, seed, seed);
+    return out;
+}
+
+void emit_case(Judge *j, const Func *func)
+{
+    static const int sizes[][2] = {{1, 1}, {4, 2}, {13, 5}, {37, 19}};
+    Arena *arena = j->arena;
+    const uint64_t number = j->settings->seed;
+    const char *folder = j->settings->c_folder,
+               *seed = arena_printf(arena, "%llu", (unsigned long long)number);
+    Diags diags = {.arena = arena};
+    j->report->phase = "back-end";
+    Emitted emitted = {func->name,
+                       lower_for_emission(arena, func, (LowerOptions){128 << number % 3}, &diags),
+                       .symbol = text_concat(arena, "tir_", seed)};
+    if (!emitted.lowered || !emit_func(arena, &emitted, &(Map){0}, &diags)) {
+
+        note_finding(j, "inexpressible", diags.list.items[0].message);
+        return;
+    }
+    j->report->phase = "interpreter";
+    Text records = {.arena = arena};
+    for (int i = 0; i < (func_symbols(arena, func).count ? COUNT_OF(sizes) : 1); i++)
+        add_run(&records, func, emitted.lowered, sizes[i]);
+    if (!records.length)
+        return;
+    append(arena_printf(arena, "%s/%s.bin", folder, seed), &records);
+    const char *path =
+        arena_printf(arena, "%s/%llu.c", folder, (unsigned long long)(number / BATCH));
+    const Text source = case_source(arena, &emitted, seed, access(path, F_OK) != 0);
+    append(path, &source);
+}
