@@ -12,7 +12,7 @@ FISH_COMPLETION = $(DATADIR)/fish/vendor_completions.d/tirsched.fish
 SCHEMA = $(DATADIR)/tirsched/recipe.schema.json
 PAGES := $(notdir $(wildcard man/*.[1-9]))
 DIST := tirsched-$(VERSION)
-DIST_FILES := Makefile README.md .clang-format .clang-tidy .gitignore .ci \
+DIST_FILES := Makefile README.md .clang-format .clang-tidy ruff.toml .gitignore .ci \
               ir parser targets passes cli man docs testdata tests $(wildcard LICENSE*)
 
 .PHONY: install uninstall dist demo
@@ -46,9 +46,9 @@ dist:
 
 DEMO := testdata/examples/matmul
 demo: $(PROGRAM)
-	@printf '\n==> The kernel: $(DEMO).py\n\n'
-	@$(PROGRAM) fmt $(DEMO).py
 	@printf '\n==> The recipe: $(DEMO).yaml\n\n'
 	@cat $(DEMO).yaml
-	@printf '\n==> The result and its trace: $(PROGRAM) $(DEMO).py -r $(DEMO).yaml --trace -\n\n'
-	@$(PROGRAM) $(DEMO).py -r $(DEMO).yaml --trace -
+	@printf '\n==> What it changes: $(PROGRAM) $(DEMO).py -r $(DEMO).yaml --diff\n\n'
+	@$(PROGRAM) $(DEMO).py -r $(DEMO).yaml --diff
+	@printf '\n==> Is it faster? $(PROGRAM) bench $(DEMO).py -r $(DEMO).yaml\n\n'
+	@$(PROGRAM) bench $(DEMO).py -r $(DEMO).yaml

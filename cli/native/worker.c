@@ -23,7 +23,7 @@ Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
 {
     Arena *arena = shop->cli->arena;
     Text source = {.arena = arena};
-    text_add(&source, "#define _POSIX_C_SOURCE 200809L\n");
+    text_add(&source, "#define _DEFAULT_SOURCE 1\n");
     emit_source(&source, kernels_emitted(arena, kernels));
     const int slots = emit_entry(&source, &kernels.items[0]->emitted, "tirsched_entry");
     text_printf(&source, "\n#define TIRSCHED_SLOTS %d\n#define TIRSCHED_NO_MEMORY %d\n", slots,

@@ -1,5 +1,5 @@
 /* A vectorized loop is cut into the machine's vectors, then narrower ones, then single iterations.
- * So is an innermost serial loop that plainly maps arrays to an array, as a compiler would. */
+ * So is any innermost loop that plainly maps arrays to an array, as a compiler would. */
 #include "passes/lower/widen.h"
 
 enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4, LONGEST_UNNAMED = 5 /* nodes of an extent */ };
@@ -24,7 +24,8 @@ static int lanes_for(const Lowering *l, const Stmt *body)
 static const Stmt *in_order(Scope *scope, const Stmt *loop, Range range)
 {
     Arena *arena = scope->base.arena;
-    loop = loop_of_kind(arena, loop_over(arena, loop, range, loop->loop.body), LOOP_SERIAL);
+    loop = loop_over(arena, loop, range, loop->loop.body);
+    loop = loop->loop.kind == LOOP_VECTORIZED ? loop_of_kind(arena, loop, LOOP_SERIAL) : loop;
     loop = simplify_within(scope, loop);
     return loop ? scope_stmt_map(&scope->base, loop) : NULL;
 }
@@ -75,7 +76,8 @@ static const Stmt *whole_vectors(Scope *scope, const Stmt *s, Range *range, int 
             : can_prove(an, expr_op_int(arena, OP_LT, range->extent, lanes)))
         return NULL;
     Loop loop = {expr_var_with_suffix(arena, s->loop.var, ""), zero, count,
-                 .kind = count->kind == EXPR_INT && count->value <= MOST_UNROLLED_VECTORS
+                 .kind = count->kind == EXPR_INT && (count->value <= MOST_UNROLLED_VECTORS ||
+                                                     s->loop.kind == LOOP_UNROLLED)
                              ? LOOP_UNROLLED
                              : LOOP_SERIAL};
     const Expr *first = expr_add(arena, range->min, expr_op_int(arena, OP_MUL, loop.var, lanes));
@@ -96,25 +98,43 @@ static bool is_costly(const Expr *e)
            (expr_is_op(e, OP_DIV) || (e->kind == EXPR_CALL && e->builtin != BUILTIN_IF_THEN_ELSE));
 }
 
-/* Its one store goes to consecutive cells, and reads no other cell of that buffer. Loads that are
- * not consecutive pay only beside costly arithmetic. */
+static bool is_irregular(const Stmt *s)
+{
+    return s->kind == STMT_FOR
+               ? s->loop.kind != LOOP_UNROLLED
+               : s->kind != STMT_SEQ && s->kind != STMT_STORE && s->kind != STMT_ALLOC;
+}
+
+/* Apart from its own variables, it stores only to one cell, which moves by one, and reads no other
+ * cell of that buffer. Loads that lie far apart pay only beside costly arithmetic. */
 static bool is_plain_map(Scope *scope, const Stmt *loop)
 {
     Arena *arena = scope->base.arena;
-    const Stmt *store = loop->loop.body;
-    if (store->kind != STMT_STORE || store->holds & (HAS_EFFECT | HAS_DATA) ||
-        map_get(&scope->l->aliased, store->store.buffer))
+    const Stmt *body = loop->loop.body, *last = body->kind == STMT_SEQ ? LAST(body->seq) : body;
+    if (last->kind != STMT_STORE || body->holds & (HAS_EFFECT | HAS_DATA) ||
+        stmt_has(body, is_irregular, NULL) || map_get(&scope->l->aliased, last->store.buffer))
         return false;
-    const Exprs cells = cells_of(arena, store);
-    const bool may_gather = expr_has(store->store.value, is_costly);
+    const Expr *output = expr_load(arena, last->store.buffer, last->store.indices);
+    const Exprs cells = cells_of(arena, body);
+    const bool may_gather = stmt_has(body, NULL, is_costly);
     EACH (i, cells) {
         const Expr *cell = cells.items[i], *index = cell->args.items[0];
         if (index->dtype.lanes != 1 || cell->buffer->data)
             return false;
         const Expr *step = step_along(analyzer_new(arena), index, loop->loop.var);
-        if (cell->buffer == store->store.buffer
-                ? cell != LAST(cells) || !expr_is_int(step, 1) || index->holds & HAS_LOAD
+        if (cell->buffer == output->buffer
+                ? cell != output || !expr_is_int(step, 1) || index->holds & HAS_LOAD
                 : !may_gather && (step->kind != EXPR_INT || step->value < 0 || step->value > 2))
+            return false;
+    }
+    const Stmts stmts =
+        find_stmts(arena, body, (NodeQuery){.kinds = KIND(STMT_STORE) | KIND(STMT_ALLOC)});
+    Buffers own = {0};
+    EACH (i, stmts) {
+        const Stmt *s = stmts.items[i];
+        if (s->kind == STMT_ALLOC)
+            PUSH(arena, own, s->buffer);
+        else if (s->store.buffer != output->buffer && buffers_find(own, s->store.buffer) < 0)
             return false;
     }
     return true;
@@ -124,7 +144,7 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
 {
     Scope *scope = (Scope *)r;
     if (s->kind != STMT_FOR || !(s->loop.kind == LOOP_VECTORIZED ||
-                                 (s->loop.kind == LOOP_SERIAL && is_plain_map(scope, s))))
+                                 (s->loop.kind != LOOP_PARALLEL && is_plain_map(scope, s))))
         return scope_stmt_map(r, s);
     Range range = loop_range(s);
     Stmts parts = {0};

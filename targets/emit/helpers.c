@@ -20,7 +20,8 @@ enum {
     FLOATS = 2,  /* vectors, as are the next two */
     INTEGERS = 4,
     BOOLEANS = 8,
-    UNEVEN = 16, /* any vector whose lanes are no power of two */
+    UNEVEN = 16,      /* any vector whose lanes are no power of two */
+    EIGHT_WORDS = 32, /* 8 lanes of 32 bits, besides their other class */
     NUMBERS = FLOATS | INTEGERS,
     VECTORS = NUMBERS | BOOLEANS | UNEVEN,
 };
@@ -44,6 +45,13 @@ static const struct {
      NULL},
     {"store", NUMBERS, "void", "$E *p, $T x",
      "typedef $T unaligned __attribute__((aligned(1), may_alias));\n    *(unaligned *)p = x;",
+     NULL},
+    /* AVX2 does these two shuffles faster than the one that they make. */
+    {"load_even", EIGHT_WORDS, "$T", "const $E *p",
+     "typedef double pairs __attribute__((vector_size(32)));\n"
+     "    const pairs even = (pairs)__builtin_shufflevector($<load>(p), $<load>(p + 7), 0, 2, 9, "
+     "11, 4, 6, 13, 15);\n"
+     "    return ($T)__builtin_shufflevector(even, even, 0, 2, 1, 3);",
      NULL},
     {"load_even", NUMBERS, "$T", "const $E *p",
      "const $T low = $<load>(p), high = $<load>(p + $N - 1);\n"
@@ -162,9 +170,11 @@ static const char *helper_name(CPrinter *p, const char *stem, DType dtype)
 
 const char *use_helper(CPrinter *p, const char *stem, DType dtype)
 {
+    const unsigned classes =
+        class_of(dtype) | (dtype.lanes == 8 && dtype.bits == 32 ? EIGHT_WORDS : 0);
     int row = 0;
     while (row < COUNT_OF(helpers) &&
-           !(helpers[row].types & class_of(dtype) && same_text(helpers[row].stem, stem)))
+           !(helpers[row].types & classes && same_text(helpers[row].stem, stem)))
         row++;
     const char *name = row < COUNT_OF(helpers) ? helper_name(p, stem, dtype) : NULL;
     if (!name || has_piece(p, name))

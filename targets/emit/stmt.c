@@ -2,6 +2,9 @@
  * function returns after the loop. */
 #include "targets/emit/printer.h"
 
+/* At -O2, gcc leaves even short loops as they are, unless it is asked. */
+enum { LONGEST_UNROLLED = 16, LARGEST_UNROLLED = 1500 /* nodes */ };
+
 void put_binding(CPrinter *p, const Expr *var, const Expr *value)
 {
     const bool is_pointer = var->dtype.code == TYPE_HANDLE;
@@ -67,8 +70,24 @@ static void put_loop_head(CPrinter *p, const Loop *loop)
     PUT(p, "; %s++) ", name);
 }
 
+/* The size of `s` with its loops written out, if that is small; else more than that. */
+static int64_t unrolled_size(const Stmt *s)
+{
+    if (s->kind == STMT_FOR)
+        return s->loop.extent->kind == EXPR_INT && s->loop.extent->value <= LONGEST_UNROLLED &&
+                       s->size <= LARGEST_UNROLLED
+                   ? s->loop.extent->value * unrolled_size(s->loop.body)
+                   : LARGEST_UNROLLED + 1;
+    int64_t size = s->kind == STMT_SEQ ? 0 : s->depth > 2 ? LARGEST_UNROLLED + 1 : s->size;
+    for (int i = 0; s->kind == STMT_SEQ && i < s->seq.count; i++)
+        size += unrolled_size(s->seq.items[i]);
+    return int_min(size, LARGEST_UNROLLED + 1);
+}
+
 static void put_loop(CPrinter *p, const Stmt *s)
 {
+    if (s->loop.kind == LOOP_SERIAL && unrolled_size(s) <= LARGEST_UNROLLED)
+        put_line(p, "#pragma GCC unroll %d", (int)s->loop.extent->value);
     const int outer = p->live.count;
     put_loop_head(p, &s->loop);
     p->loop_depth++;

@@ -22,5 +22,5 @@ if command -v fish >/dev/null; then
 fi
 if command -v zsh >/dev/null; then
     zsh -fc '_arguments() { print -l -- $@ }; words=(tirsched show --f) CURRENT=3
-        source <(tirsched list zsh-completion)' | grep -c -- '--format=.*(text json dot)' >/dev/null
+        source <(tirsched list zsh-completion)' | grep -c -- '--format=.*(text json dot csv)' >/dev/null
 fi

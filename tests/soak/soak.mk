@@ -7,7 +7,7 @@ SOAK := $(BUILD)/tests/soak/soak
 $(SOAK): $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/soak/*.c)) $(LIBRARY)
 	$(LINK) -o $@ $^ $(LDLIBS)
 
-.PHONY: soak soak-quick
+.PHONY: soak soak-quick soak-c
 soak: $(SOAK)
 	$(SOAK) -s $(SOAK_SEED) -n $(SOAK_SEEDS) -t
 	$(SOAK) -s $(SOAK_SEED) -m $(SOAK_MUTANTS) -t
@@ -15,3 +15,6 @@ soak: $(SOAK)
 soak-quick: $(SOAK)
 	@$(SOAK) -s 1 -n 2000
 	@$(SOAK) -s 1 -m 500
+
+soak-c: $(SOAK)
+	@tests/soak/build_with_cc $(BUILD) $(SOAK_SEED) $(SOAK_SEEDS)

@@ -1,6 +1,7 @@
 /* What follows the kernels in a program that tirsched builds. It serves requests from standard
  * input, and ends when that does; cli/native/worker.c is the other side. */
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,9 +25,25 @@ static int64_t tirsched_now(void)
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+/* A large array gets huge pages, as numpy asks for, and each slot its own place within them. Its
+ * lines then meet in the caches in the same way on every run. */
+static void *tirsched_renew(void **block, size_t size, size_t slot)
+{
+    const size_t huge = 2 << 20, offset = size < huge ? 0 : slot % 16 * 16704;
+    const size_t total = size < huge ? size + !size : (size + offset + huge - 1) / huge * huge;
+    free(*block);
+    if (posix_memalign(block, size < huge ? 64 : huge, total))
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size >= huge)
+        madvise(*block, total, MADV_HUGEPAGE);
+#endif
+    return (char *)*block + offset;
+}
+
 int main(void)
 {
-    static void *slots[TIRSCHED_SLOTS + 1];
+    static void *slots[TIRSCHED_SLOTS + 1], *blocks[TIRSCHED_SLOTS + 1];
     int (*volatile entry)(void **) = tirsched_entry;
     const int replies = dup(1);
     dup2(2, 1); /* for what a kernel prints */
@@ -34,11 +51,8 @@ int main(void)
         int64_t request[3], reply[2] = {0, 0}; /* a letter, a slot and a count; a status and a time */
         tirsched_move(0, request, sizeof request, false);
         void **slot = &slots[request[1]];
-        if (request[0] == 'w') {
-            free(*slot);
-            if (posix_memalign(slot, 64, (size_t)request[2] + !request[2]))
-                return TIRSCHED_NO_MEMORY;
-        }
+        if (request[0] == 'w' && !(*slot = tirsched_renew(&blocks[request[1]], (size_t)request[2], (size_t)request[1])))
+            return TIRSCHED_NO_MEMORY;
         if (request[0] != 'c') {
             tirsched_move(request[0] == 'w' ? 0 : replies, *slot, request[2], request[0] == 'r');
             continue;
