@@ -1,6 +1,6 @@
 /* A block's temporaries become allocations in the loops where the validator takes them to live
- * (ir/analysis/lifetime.h). One that may carry a value from an iteration to the next stays outside,
- * as far as loops that run at once allow. */
+ * (ir/analysis/lifetime.h). One that may carry a value from an iteration to the next stays outside
+ * that loop, and a parallel loop that it then spans runs in order. */
 #include "passes/lower/passes.h"
 
 #include "ir/analysis/lifetime.h"
@@ -8,10 +8,10 @@
 
 typedef struct {
     Rewriter base;
-    Map homes;     /* buffer -> loop */
-    Map outliving; /* buffers */
-    Map tenants;   /* loop -> Stmts, its allocations */
-    Map paddings;  /* buffer -> Attr */
+    Map homes;    /* buffer -> loop */
+    Map ordered;  /* loops */
+    Map tenants;  /* loop -> Stmts, its allocations */
+    Map paddings; /* buffer -> Attr */
 } Placement;
 
 static void note_paddings(Placement *p, const Stmt *block)
@@ -63,7 +63,7 @@ static const Stmt *place_block(Placement *p, const Stmt *s)
     EACH (i, s->block->allocs) {
         const Buffer *buffer = s->block->allocs.items[i];
         const Stmt *home = map_get(&p->homes, buffer);
-        if (home && (map_get(&p->outliving, buffer) || stmt_takes_address(home, buffer)))
+        if (home && stmt_takes_address(home, buffer))
             home = concurrent_around(arena, s, home);
         home = home && stmt_find_id(s, home->id) ? home : NULL;
         if (home && !map_get(&p->tenants, home))
@@ -97,7 +97,9 @@ static const Stmt *place_stmt(Rewriter *r, const Stmt *s)
     if (s->kind == STMT_BLOCK && s->block->allocs.count)
         return place_block(p, s);
     const Stmts *tenants = map_get(&p->tenants, s);
+    const bool is_ordered = map_get(&p->ordered, s);
     s = stmt_map(r, s);
+    s = is_ordered ? loop_of_kind(r->arena, s, LOOP_SERIAL) : s;
     if (!tenants)
         return s;
     Stmts parts = *tenants;
@@ -105,13 +107,25 @@ static const Stmt *place_stmt(Rewriter *r, const Stmt *s)
     return stmt_with_body(r->arena, s, stmt_seq(r->arena, parts));
 }
 
+static void move_out(Placement *p, Outliving outliving)
+{
+    const Stmts loops = outliving.loops;
+    int depth = outliving.depth;
+    while (depth && loops.items[depth - 1]->kind != STMT_FOR)
+        depth--;
+    map_put(p->base.arena, &p->homes, outliving.buffer, depth ? loops.items[depth - 1] : NULL);
+    for (int d = depth; d < loops.count; d++)
+        if (loops.items[d]->kind == STMT_FOR && loops.items[d]->loop.kind == LOOP_PARALLEL)
+            map_put(p->base.arena, &p->ordered, loops.items[d], loops.items[d]);
+}
+
 const Stmt *place_allocations(Lowering *l, const Stmt *body)
 {
     Arena *arena = l->arena;
     Placement p = {{arena, .stmt = place_stmt}, .homes = place_buffers(arena, body)};
-    const Buffers outliving = p.homes.count ? find_outliving(arena, &l->func) : (Buffers){0};
+    const Outlivings outliving = p.homes.count ? find_outliving(arena, &l->func) : (Outlivings){0};
     EACH (i, outliving)
-        map_put(arena, &p.outliving, outliving.items[i], outliving.items[i]);
+        move_out(&p, outliving.items[i]);
     const Stmts blocks = stmt_blocks(arena, body);
     EACH (i, blocks)
         note_paddings(&p, blocks.items[i]);

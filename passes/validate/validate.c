@@ -337,19 +337,27 @@ Findings validate_alone(Arena *arena, const Func *func)
     return findings;
 }
 
-Buffers find_outliving(Arena *arena, const Func *func)
+Outlivings find_outliving(Arena *arena, const Func *func)
 {
     Dataflow *f = plain_dataflow(program_new(arena, func, func_facts(arena, func)));
-    Buffers buffers = {0};
+    Outlivings list = {0};
     EACH (i, f->program->usages) {
         const Usage *usage = f->program->usages.items[i];
-        Findings lost = {0};
         if (usage->is_param || !usage->depth)
             continue;
         resolve_accumulators(f, usage);
-        find_lost_cells(f, usage, &lost);
-        if (lost.count)
-            PUSH(arena, buffers, usage->buffer);
+        Usage moved = *usage;
+        for (;; moved.depth--) {
+            Findings lost = {0};
+            find_lost_cells(f, &moved, &lost);
+            if (!lost.count)
+                break;
+        }
+        if (moved.depth < usage->depth)
+            PUSH(arena, list,
+                 (Outliving){usage->buffer,
+                             SLICE(Stmts, usage->all.items[0]->loops, 0, usage->depth),
+                             moved.depth});
     }
-    return buffers;
+    return list;
 }

@@ -36,8 +36,14 @@ Findings validate(Arena *arena, const History *history);
 /* All the findings about a function as it stands. */
 Findings validate_alone(Arena *arena, const Func *func);
 
-/* The temporaries whose values may be needed after the iteration in which built code keeps them. */
-Buffers find_outliving(Arena *arena, const Func *func);
+/* A temporary whose values may be needed after the iteration in which TVM keeps them. */
+typedef struct {
+    const Buffer *buffer;
+    Stmts loops; /* around its uses, outermost first */
+    int depth;   /* so many of them may be around its allocation */
+} Outliving;
+typedef LIST_OF(Outliving) Outlivings;
+Outlivings find_outliving(Arena *arena, const Func *func);
 
 /* declarations.c: what keeps a function from being read; and blocks that touch more than they
  * declare. */

@@ -37,6 +37,19 @@ def carried(A: T.Buffer((6,), "int32"), B: T.Buffer((6,), "int32")):
 
 
 @T.prim_func(s_tir=True)
+def carried_by_rows(A: T.Buffer((6, 2), "int32"), B: T.Buffer((6, 2), "int32")):
+    D = T.sblock_alloc_buffer((6, 2), "int32")
+    for i in range(6):
+        for j in T.parallel(2):
+            with T.sblock("D"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                D[vi, vj] = A[vi, vj] * 2
+            with T.sblock("B"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                B[vi, vj] = D[T.max(vi - 1, 0), vj]
+
+
+@T.prim_func(s_tir=True)
 def windows(a: T.handle, B: T.Buffer((4, 6), "float32")):
     pitch = T.int32()
     A = T.match_buffer(a, (4, 6), "float32", strides=(pitch, 1))
