@@ -81,6 +81,8 @@ void make_unknown(Py *py, Object object, const Unknown *cause);
 /* The same for one that may also have taken in `more`. */
 void absorb(Py *py, Object object, const Unknown *cause, Objects more);
 Object use_unknown(Py *py, const Unknown *unknown, Objects others); /* the result of an operation */
+/* An unknown that is looped over may be one of our iterators, whose code then runs. */
+void advance_unknown(Py *py, Object iterable);
 Object unknown_attribute(Py *py, const Unknown *unknown, const char *name);
 Object call_unknown(Py *py, const Unknown *callee, const Args *args);
 void store_in_unknown(Py *py, const Unknown *owner, Object value);

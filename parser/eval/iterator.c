@@ -47,6 +47,7 @@ Object iterator_of_instance(Py *py, Object instance)
 
 Object py_iterate(Py *py, Object iterable)
 {
+    advance_unknown(py, iterable);
     if (unknown_of(iterable))
         return use_unknown(py, unknown_of(iterable), (Objects){0});
     Objects items;
@@ -143,6 +144,8 @@ Next py_next(Py *py, Object iterator, Object *item)
     PyIterator *it = iterator.kind == OBJECT_ITERATOR ? iterator.iterator : NULL;
     if (it && it->kind == OVER_CODE)
         return generator_next(py, it, item);
+    if (!it)
+        advance_unknown(py, iterator);
     if (it && it->is_done)
         return NEXT_DONE;
     const Object whole = !it                              ? iterator
@@ -161,6 +164,7 @@ Next py_next(Py *py, Object iterator, Object *item)
 
 Objects py_collect(Py *py, Object iterable)
 {
+    advance_unknown(py, iterable);
     if (is_sequence(py_known(py, iterable))) {
         py_spend(py, sequence_items(iterable).count);
         return py_tuple_of(py, sequence_items(iterable)).items;
@@ -180,7 +184,7 @@ Objects py_collect(Py *py, Object iterable)
 
 Objects collect_unordered(Py *py, Object iterable)
 {
-    if (py_known(py, iterable).kind != OBJECT_SET)
+    if (iterable.kind != OBJECT_SET || unknown_of(iterable))
         return py_collect(py, iterable);
     Objects items = {0};
     for (int i = 0; i < iterable.dict->pairs.count; i += 2)

@@ -315,6 +315,28 @@ static void release(Py *py, const Unknown *unknown)
         escape(py, (Escape){escape_cause(py, unknown), .is_used = true}, unknown->holds);
 }
 
+void advance_unknown(Py *py, Object iterable)
+{
+    const Unknown *unknown = unknown_of(iterable);
+    if (!unknown || !unknown->holds.count)
+        return;
+    Escape held = {.visit = ++py->last_visit};
+    Objects running = {0};
+    Object method;
+    escape_held(py, &held, unknown);
+    for (int i = 0; i < held.waiting.count; i++) {
+        const Object object = held.waiting.items[i];
+        if (object.kind == OBJECT_UNKNOWN)
+            escape_held(py, &held, object.unknown);
+        else if (object.kind == OBJECT_ITERATOR ||
+                 (object.kind == OBJECT_INSTANCE &&
+                  find_member(object.instance->class, "__iter__", &method)))
+            PUSH(py->arena, running, object);
+    }
+    if (running.count)
+        escape(py, (Escape){escape_cause(py, unknown), .is_used = true}, running);
+}
+
 Object call_unknown(Py *py, const Unknown *callee, const Args *args)
 {
     if (py->cx.is_strict)

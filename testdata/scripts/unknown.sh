@@ -60,3 +60,14 @@ PY
 run 'an endless loop' <<<$'while True:\n    pass'
 run 'an endless recursion' <<<$'def f():\n    return f()\nf()'
 run 'a huge list' <<<'x = [0] * 10 ** 10'
+run 'a generator that an unknown may be' <<'PY'
+tile = 2
+def widen():
+    global tile
+    tile = 4
+    yield
+steps = widen() if os.getenv("WIDE") else []
+print([*steps])
+sch = Schedule(Matmul)
+sch.split(sch.get_loops("C")[0], [None, tile])
+PY
