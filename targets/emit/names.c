@@ -60,7 +60,7 @@ const char *c_identifier(Arena *arena, const char *wish, bool has_prefix)
         text_add(&text, "v");
     for (const char *c = wish; *c; c++)
         if (((unsigned char)*c & 0xc0) != 0x80) /* one for each character of UTF-8 */
-            text_add_char(&text, is_word_char(*c) ? *c : '_');
+            text_add_char(&text, (char)(is_word_char(*c) ? *c : '_'));
     if (!has_prefix && is_reserved(text_string(&text)))
         text_add_char(&text, '_');
     return text_string(&text);

@@ -141,7 +141,7 @@ const char *as_comment(Arena *arena, const char *text)
     Text comment = {.arena = arena};
     text_add(&comment, "/* ");
     for (const char *c = text; *c; c++) {
-        text_add_char(&comment, *c >= ' ' && *c <= '~' ? *c : ' ');
+        text_add_char(&comment, (char)(*c >= ' ' && *c <= '~' ? *c : ' '));
         if (strchr("*/?", *c) && c[1] && strchr("*/?", c[1]))
             text_add_char(&comment, ' ');
     }
