@@ -4,19 +4,26 @@ VERSION := 0.1.0
 VARIANT ?= release
 BUILD ?= $(if $(filter release,$(VARIANT)),build,build/$(VARIANT))
 
-FLAGS_release := -O2 -g -flto=auto -fno-pie
+# macOS runs only position-independent programs, and has no -flto=auto.
+IS_LINUX := $(wildcard /proc/self)
+NO_PIE := $(if $(IS_LINUX),-no-pie)
+FLAGS_release := -O2 -g $(if $(IS_LINUX),-flto=auto -fno-pie)
 FLAGS_debug := -O0 -g
 FLAGS_asan := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g -fsanitize=thread
 CFLAGS ?= $(FLAGS_$(VARIANT))
-# Loading shared libraries would take longer than scheduling a kernel. STATIC= links dynamically.
-STATIC ?= $(if $(filter release,$(VARIANT)),-static)
+# Loading shared libraries would take longer than scheduling a kernel. STATIC= links dynamically,
+# as does a system that cannot link otherwise.
+STATIC ?= $(if $(filter release,$(VARIANT)),$(shell echo 'int main(void) { return 0; }' | \
+    $(CC) -x c - -static $(LDFLAGS) $(LDLIBS) -o /dev/null 2>/dev/null && echo -static))
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 # Every build but the release one verifies the IR after each step.
 CPPFLAGS += $(if $(filter release,$(VARIANT)),,-DTIRSCHED_VERIFY_IR)
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -DTIRSCHED_VERSION='"$(VERSION)"' -I. -I$(BUILD)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
-LINK = $(CC) $(CFLAGS) -no-pie $(LDFLAGS) -pthread
+LINK = $(CC) $(CFLAGS) $(if $(filter -fno-pie -fsanitize=%,$(CFLAGS)),$(NO_PIE)) $(LDFLAGS) -pthread
+BISON ?= bison
+FLEX ?= flex
 LDLIBS += -lyaml -lm
 
 LIBRARY_SOURCES := $(sort $(shell find ir parser targets passes -name '*.c'))
@@ -36,11 +43,14 @@ UNIT_TESTS := $(BUILD)/tests/unit/run
 all: $(PROGRAM)
 
 # Debian's names for what the build and the tests need.
-PACKAGES := gcc libc6-dev flex bison libyaml-dev check pkg-config patch ninja-build
+PACKAGES := gcc libc6-dev flex bison libyaml-dev check pkg-config patch git ninja-build
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 setup:
-	@dpkg -s $(PACKAGES) $(MORE_PACKAGES) >/dev/null 2>&1 || { $(AS_ROOT) apt-get update -qq && \
-	    $(AS_ROOT) apt-get install -qq --no-install-recommends $(PACKAGES) $(MORE_PACKAGES); }
+	@if ! command -v apt-get >/dev/null; then \
+	    echo 'This system has no apt. Install a C compiler, flex, bison 3.6 or later and libyaml with its headers;'; \
+	    echo 'and for the tests Check, pkg-config, bash, patch, git and ninja.'; \
+	elif ! dpkg -s $(PACKAGES) $(MORE_PACKAGES) >/dev/null 2>&1; then $(AS_ROOT) apt-get update -qq && \
+	    $(AS_ROOT) apt-get install -qq --no-install-recommends $(PACKAGES) $(MORE_PACKAGES); fi
 
 # Every object waits for these, so `make -j setup check` installs first.
 $(GENERATED): | $(filter setup,$(MAKECMDGOALS))
@@ -61,11 +71,11 @@ $(BUILD)/%.o: $(BUILD)/%.c | $(GENERATED)
 
 $(BUILD)/%.c $(BUILD)/%.h: %.y
 	@mkdir -p $(@D)
-	bison -Wall -Werror --header=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
+	$(BISON) -Wall -Werror --defines=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
 
 $(BUILD)/%.c $(BUILD)/%.h: %.l
 	@mkdir -p $(@D)
-	flex --header-file=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
+	$(FLEX) --header-file=$(BUILD)/$*.h -o $(BUILD)/$*.c $<
 
 # The files of a folder that are compiled in as text, as rows of a name and its bytes.
 EMBEDDED := $(patsubst %,$(BUILD)/%.inc,parser/eval/library targets/emit/runtime cli/native/driver)

@@ -5,6 +5,7 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 INSTALL ?= install
+STRIP ?= strip
 
 BASH_COMPLETION = $(DATADIR)/bash-completion/completions/tirsched
 ZSH_COMPLETION = $(DATADIR)/zsh/site-functions/_tirsched
@@ -12,23 +13,29 @@ FISH_COMPLETION = $(DATADIR)/fish/vendor_completions.d/tirsched.fish
 SCHEMA = $(DATADIR)/tirsched/recipe.schema.json
 PAGES := $(notdir $(wildcard man/*.[1-9]))
 DIST := tirsched-$(VERSION)
-DIST_FILES := Makefile README.md .clang-format .clang-tidy ruff.toml .gitignore .ci \
+DIST_FILES := Makefile README.md .clang-format .clang-tidy pyproject.toml .pre-commit-hooks.yaml .gitignore .ci \
               ir parser targets passes cli man docs testdata tests $(wildcard LICENSE*)
 
-.PHONY: install uninstall dist demo
+# MODE, FROM, TO. Only GNU install has -D.
+install_file = mkdir -p "$$(dirname $(3))" && $(INSTALL) -m $(1) $(2) $(3)
+
+.PHONY: install install-program uninstall dist demo
 
 $(BUILD)/share/%: $(PROGRAM)
 	@mkdir -p $(@D)
 	$(PROGRAM) list $* -o $@
 
-install: $(PROGRAM) $(addprefix $(BUILD)/share/,bash-completion zsh-completion fish-completion schema)
-	$(INSTALL) -D -m 755 $(PROGRAM) "$(DESTDIR)$(BINDIR)/tirsched"
-	$(INSTALL) -D -m 644 $(BUILD)/share/bash-completion "$(DESTDIR)$(BASH_COMPLETION)"
-	$(INSTALL) -D -m 644 $(BUILD)/share/zsh-completion "$(DESTDIR)$(ZSH_COMPLETION)"
-	$(INSTALL) -D -m 644 $(BUILD)/share/fish-completion "$(DESTDIR)$(FISH_COMPLETION)"
-	$(INSTALL) -D -m 644 $(BUILD)/share/schema "$(DESTDIR)$(SCHEMA)"
+install-program: $(PROGRAM)
+	$(call install_file,755,$(PROGRAM),"$(DESTDIR)$(BINDIR)/tirsched")
+	$(STRIP) "$(DESTDIR)$(BINDIR)/tirsched"
+
+install: install-program $(addprefix $(BUILD)/share/,bash-completion zsh-completion fish-completion schema)
+	$(call install_file,644,$(BUILD)/share/bash-completion,"$(DESTDIR)$(BASH_COMPLETION)")
+	$(call install_file,644,$(BUILD)/share/zsh-completion,"$(DESTDIR)$(ZSH_COMPLETION)")
+	$(call install_file,644,$(BUILD)/share/fish-completion,"$(DESTDIR)$(FISH_COMPLETION)")
+	$(call install_file,644,$(BUILD)/share/schema,"$(DESTDIR)$(SCHEMA)")
 	for page in $(PAGES); do \
-	    $(INSTALL) -D -m 644 man/$$page "$(DESTDIR)$(MANDIR)/man$${page##*.}/$$page" || exit; \
+	    $(call install_file,644,man/$$page,"$(DESTDIR)$(MANDIR)/man$${page##*.}/$$page") || exit; \
 	done
 
 uninstall:

@@ -1,0 +1,123 @@
+"""The installed package on TVM's objects."""
+
+import pytest
+import tirsched
+
+tvm = pytest.importorskip("tvm")
+numpy = pytest.importorskip("numpy")
+
+from tvm import relax, te  # noqa: E402
+from tvm.relax.frontend import nn  # noqa: E402
+from tvm.script import ir as I  # noqa: E402
+from tvm.script import tirx as T  # noqa: E402
+
+OPTIONS = {"rules": "default", "target": "llvm"}
+
+
+class Net(nn.Module):
+    def __init__(self):
+        self.dense = nn.Linear(64, 32)
+
+    def forward(self, x: nn.Tensor):
+        return nn.op.softmax(self.dense(x))
+
+
+def doubling(size, name="B", **attrs):
+    source = te.placeholder((size,), name="A")
+    result = te.compute((size,), lambda i: source[i] * 2, name=name, attrs=attrs)
+    return te.create_prim_func([source, result]).without_attr("global_symbol")
+
+
+def is_scheduled(func):
+    return "tirx.is_scheduled" in func.attrs
+
+
+def test_a_model_with_a_symbolic_size_computes_the_same():
+    module, _ = Net().export_tvm({"forward": {"x": nn.spec.Tensor(("rows", 64), "float32")}})
+    module = relax.get_pipeline("zero")(module)
+    scheduled = tvm.transform.Sequential([tirsched.Pass(**OPTIONS)])(module)
+    assert set(scheduled.get_global_vars()) == set(module.get_global_vars())
+    assert scheduled["forward"].same_as(module["forward"])
+    for var, func in module.functions_items():
+        if isinstance(func, tvm.tirx.PrimFunc):
+            assert is_scheduled(scheduled[var]) and not is_scheduled(func)
+            assert set(scheduled[var].attrs.keys()) == {*func.attrs.keys(), "tirx.is_scheduled"}
+
+    random = numpy.random.default_rng(0)
+    inputs = [tvm.runtime.tensor(random.random(s, "float32")) for s in ((5, 64), (32, 64), (32,))]
+    want, got = (
+        relax.VirtualMachine(tvm.compile(each, target="llvm"), tvm.cpu())["forward"](
+            *inputs
+        ).numpy()
+        for each in (module, scheduled)
+    )
+    numpy.testing.assert_allclose(got, want, rtol=1e-4)
+
+
+def test_a_function_comes_back_as_one_for_the_current_target():
+    with tvm.target.Target("cuda"):
+        func = tirsched.apply(doubling(4096), rules="default")
+    assert isinstance(func, tvm.tirx.PrimFunc) and "threadIdx.x" in func.script()
+
+
+def test_sizes_of_one_name_keep_their_types():
+    module = tvm.IRModule(
+        {"wide": doubling(te.var("n", "int64")), "narrow": doubling(te.var("n", "int32"))}
+    )
+    scheduled = tirsched.apply(module, **OPTIONS)
+    for name in ("wide", "narrow"):
+        assert is_scheduled(scheduled[name])
+        tvm.ir.assert_structural_equal(signature(scheduled[name]), signature(module[name]))
+
+
+def signature(func):
+    return func.with_body(tvm.tirx.Evaluate(0)).without_attr("tirx.is_scheduled")
+
+
+def test_metadata_survives():
+    weights = tvm.runtime.tensor(numpy.ones(2, "float32"))
+    func = doubling(64, note="two\nlines").with_attr("weights", weights).with_attr("sizes", [1, 2])
+    assert "metadata[" in func.without_attr("weights").script()
+    scheduled = tirsched.apply(func, **OPTIONS)
+    assert is_scheduled(scheduled) and list(scheduled.attrs["sizes"]) == [1, 2]
+    assert scheduled.attrs["weights"].numpy().tolist() == [1, 1]
+    assert "two\\\\nlines" in scheduled.script(show_meta=True)
+
+
+def test_a_kernel_that_cannot_be_sent_is_named():
+    module = tvm.IRModule({"a-b": doubling(64), "plain": doubling(64)})
+    with pytest.warns(tirsched.ScheduleWarning, match="'a-b' is left unscheduled"):
+        scheduled = tirsched.apply(module, **OPTIONS)
+    assert is_scheduled(scheduled["plain"]) and scheduled["a-b"].same_as(module["a-b"])
+    with pytest.raises(tirsched.Error):
+        tirsched.apply(module, werror=True, **OPTIONS)
+
+
+def test_calls_still_name_the_module_s_functions():
+    text = """
+@I.ir_module
+class Module:
+    @T.prim_func(private=True, s_tir=True)
+    def square(x: T.float32) -> T.float32:
+        return x * x
+
+    @T.prim_func(s_tir=True)
+    def main(A: T.Buffer((8,), "float32")):
+        for i in range(8):
+            with T.sblock("A"):
+                vi = T.axis.spatial(8, i)
+                A[vi] = Module.square(A[vi])
+"""
+    module = tvm.script.from_source(text, {"I": I, "T": T})
+    scheduled = tirsched.apply(module, eval='sch.unroll("A.i")')
+    assert "T.unroll" in scheduled.script()
+    calls = [each["main"].body.block.body.body.block.body.value for each in (module, scheduled)]
+    assert calls[1].op.same_as(calls[0].op)
+    tvm.ir.assert_structural_equal(calls[1].ty, calls[0].ty)
+
+
+def test_a_refusal_passes_through_tvm():
+    passes = tvm.transform.Sequential([tirsched.Pass(eval='sch.get_sblock("missing")')])
+    with pytest.raises(tirsched.Error, match="no block") as caught:
+        passes(tvm.IRModule({"main": doubling(8)}))
+    assert (caught.value.status, caught.value.diagnostics[0].code) == (3, "refused")
