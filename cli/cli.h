@@ -25,6 +25,7 @@ typedef struct {
     const char *data;
     size_t length;
     Syntax syntax;
+    const char *replaces; /* the input that it is a new version of, or NULL */
 } Output;
 typedef LIST_OF(Output) Outputs;
 
@@ -36,6 +37,8 @@ typedef struct {
     Outputs outputs;
     Strings files_read;
     bool has_read_stdin;
+    Map claims; /* see claims.c */
+    int inputs_claimed;
     Strings parameters; /* of the recipes; -D sets these for them alone */
     Map defines_used;
     Arenas arenas; /* others that live until the end */
@@ -79,6 +82,7 @@ void defines_warn_of_unused(Cli *cli);
 /* output.c */
 void output_add(Cli *cli, const char *path, const Text *text, Syntax syntax);
 void output_add_result(Cli *cli, const Text *text, Syntax syntax); /* to -o, or standard output */
+void output_may_replace(Cli *cli, const char *input);              /* said of the last one added */
 bool outputs_write(Cli *cli, Outputs outputs);                     /* all or none */
 bool directory_make(Cli *cli, const char *path);                   /* with its parents */
 bool is_same_file(const char *path, const char *other);
@@ -87,6 +91,11 @@ void stderr_write(const Text *text);
 /* For the names of numbered files. */
 const char *file_stem(Arena *arena, const char *function); /* shortened if it must be */
 int serial_digits(int64_t last);
+
+/* claims.c */
+/* `path` is where the output really goes. False after adding a diagnostic. */
+bool output_claim(Cli *cli, const Output *output, const char *path);
+bool path_is_claimed(Cli *cli, const char *path); /* by an input, or by an output that is written */
 
 /* progress.c: one line on standard error, if that is a terminal, which the next replaces. */
 void progress_show(const char *format, ...) PRINTF_LIKE(1, 2);

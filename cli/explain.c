@@ -3,6 +3,11 @@
 
 #include "cli/line_diff.h"
 #include "parser/module/print.h"
+#include "passes/script/script.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <unistd.h>
 
 static Source print_alone(Arena *arena, const Func *func, Dialect dialect)
 {
@@ -50,9 +55,41 @@ static void dump_step(Cli *cli, Arena *scratch, Dump *dump, int number, const Pi
             : "";
     const char *path = arena_printf(scratch, "%s/%0*d.%s%s.py", dump->folder, dump->digits, number,
                                     function, change->name);
-    if (!outputs_write(cli,
-                       LIST_LITERAL(Outputs, Output, {path, ir.data, ir.length, SYNTAX_PLAIN})))
+    if (!outputs_write(
+            cli, LIST_LITERAL(Outputs, Output, {path, ir.data, ir.length, SYNTAX_PLAIN, NULL})))
         dump->folder = NULL;
+}
+
+/* NNN.STEP.py, or NNN.FUNCTION.STEP.py */
+static bool is_dump(Arena *arena, const char *name)
+{
+    const size_t digits = strspn(name, "0123456789");
+    if (digits < 3 || name[digits] != '.' || !has_extension(name + digits + 1, ".py"))
+        return false;
+    return step_find(strrchr(arena_strndup(arena, name, strlen(name) - strlen(".py")), '.') + 1) !=
+           NULL;
+}
+
+/* None is removed if the run reads one. */
+static bool remove_old_dumps(Cli *cli, const char *folder)
+{
+    DIR *listing = opendir(folder);
+    Strings paths = {0};
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        if (is_dump(cli->arena, entry->d_name))
+            PUSH(cli->arena, paths, arena_printf(cli->arena, "%s/%s", folder, entry->d_name));
+    if (listing)
+        closedir(listing);
+    EACH (i, paths)
+        if (path_is_claimed(cli, paths.items[i]))
+            return !cli_error(
+                cli, "usage",
+                "--dump-steps would remove '%s', which this run reads; choose another folder",
+                paths.items[i]);
+    EACH (i, paths)
+        if (unlink(paths.items[i]) != 0)
+            return !cli_error(cli, "io", "cannot remove '%s': %s", paths.items[i], strerror(errno));
+    return true;
 }
 
 void steps_show(Cli *cli, const Pipeline *pipeline, const PipelineResult *result)
@@ -61,7 +98,7 @@ void steps_show(Cli *cli, const Pipeline *pipeline, const PipelineResult *result
     EACH (i, result->functions)
         total += result->functions.items[i].changes.count;
     Dump dump = {option_text(&cli->options, OPT_DUMP_STEPS), serial_digits(total)};
-    if (dump.folder && !directory_make(cli, dump.folder))
+    if (dump.folder && !(directory_make(cli, dump.folder) && remove_old_dumps(cli, dump.folder)))
         return;
     EACH (i, result->functions) {
         const Scheduled *function = &result->functions.items[i];

@@ -1,7 +1,9 @@
 /* Input files. However a file was saved, the readers see UTF-8 with LF line ends. */
 #include "cli/cli.h"
 
+#include "ir/base/utf8.h"
 #include "parser/notebook.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -45,7 +47,7 @@ static void normalize(Text *text)
 {
     char *from = text->data, *to = text->data;
     const char *end = text->data + text->length;
-    if (text->length >= 3 && memcmp(from, "\xef\xbb\xbf", 3) == 0)
+    if (text->length >= 3 && memcmp(from, BYTE_ORDER_MARK, 3) == 0)
         from += 3;
     if (from != to || memchr(from, '\r', text->length)) {
         for (; from < end; from++) {
@@ -62,9 +64,14 @@ static void normalize(Text *text)
 
 static const Source *source_new(const char *name, Text *text)
 {
-    normalize(text);
+    const bool is_normal = !text->length || (text->data[text->length - 1] == '\n' &&
+                                             !memchr(text->data, '\r', text->length) &&
+                                             !starts_with(text_string(text), BYTE_ORDER_MARK));
+    const char *saved = is_normal ? NULL : arena_strndup(text->arena, text->data, text->length);
+    if (saved)
+        normalize(text);
     Source *source = NEW(text->arena, Source);
-    *source = (Source){name, text_string(text), .length = text->length};
+    *source = (Source){name, text_string(text), text->length, .saved = saved};
     return source;
 }
 

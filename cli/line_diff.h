@@ -1,4 +1,4 @@
-/* Differences between two texts, line by line. Each text is empty or ends in a line break. */
+/* Differences between two texts, line by line.  */
 #ifndef CLI_LINE_DIFF_H
 #define CLI_LINE_DIFF_H
 

@@ -4,7 +4,7 @@
  * streams, which cannot be taken back, with standard output last; and only then the renames. */
 #include "cli/cli.h"
 #include "cli/color.h"
-#include "ir/base/map.h"
+#include "cli/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,20 +18,25 @@ enum { MAX_LINKS = 40 };
 
 typedef struct {
     Output output;
-    enum { TO_NOWHERE, TO_FILE, TO_SAME_FILE, TO_STREAM, TO_STDOUT } destination;
+    enum { TO_NOWHERE, TO_STREAM, TO_STDOUT, TO_FILE, TO_SAME_FILE } destination;
     const char *path; /* with symbolic links followed */
     char *temporary;
 } Delivery;
 
 void output_add(Cli *cli, const char *path, const Text *text, Syntax syntax)
 {
-    PUSH(cli->arena, cli->outputs, (Output){path, text->data, text->length, syntax});
+    PUSH(cli->arena, cli->outputs, (Output){path, text->data, text->length, syntax, NULL});
 }
 
 void output_add_result(Cli *cli, const Text *text, Syntax syntax)
 {
     const char *path = option_text(&cli->options, OPT_OUTPUT);
     output_add(cli, path ? path : "-", text, syntax);
+}
+
+void output_may_replace(Cli *cli, const char *input)
+{
+    LAST(cli->outputs).replaces = input;
 }
 
 /* These functions return an errno, or 0. */
@@ -191,36 +196,52 @@ static bool succeeded(Cli *cli, const Delivery *delivery, int error)
     return !error;
 }
 
-static bool claim_path(Cli *cli, Map *claimed, const Delivery *delivery)
+typedef LIST_OF(Delivery) Deliveries;
+
+static void remove_temporaries(void *context)
 {
-    if (delivery->destination == TO_STREAM || delivery->destination == TO_STDOUT)
-        return true;
-    if (map_get_text(claimed, delivery->path)) {
-        cli_error(cli, "usage", "two outputs would go to the same file, '%s'", delivery->path);
-        return false;
-    }
-    map_put_text(cli->arena, claimed, delivery->path, delivery);
+    const Deliveries *all = context;
+    EACH (i, *all)
+        if (all->items[i].temporary)
+            unlink(all->items[i].temporary);
+}
+
+static bool deliver_all(Cli *cli, Deliveries all, unsigned first, unsigned last)
+{
+    for (unsigned destination = first; destination <= last; destination++)
+        EACH (i, all)
+            if (all.items[i].destination == destination &&
+                !succeeded(cli, &all.items[i], deliver(cli, &all.items[i])))
+                return false;
     return true;
 }
 
+/* A signal waits while files are written and renamed. A stream may block for good, so meanwhile it
+ * only waits for the temporary files to go. */
 bool outputs_write(Cli *cli, Outputs outputs)
 {
-    static const unsigned order[] = {TO_STREAM, TO_STDOUT, TO_FILE, TO_SAME_FILE};
-    Delivery *deliveries = NEW_ARRAY(cli->arena, Delivery, outputs.count);
-    Map claimed = {0};
-    bool ok = true;
+    Deliveries all = {NEW_ARRAY(cli->arena, Delivery, outputs.count), outputs.count, 0};
+    bool ok = true, has_file = false, has_stream = false;
+    SignalGuard guard;
+    signals_hold(&guard);
     for (int i = 0; ok && i < outputs.count; i++) {
-        deliveries[i].output = outputs.items[i];
-        ok = succeeded(cli, &deliveries[i], prepare(cli, &deliveries[i])) &&
-             claim_path(cli, &claimed, &deliveries[i]);
+        Delivery *delivery = &all.items[i];
+        delivery->output = outputs.items[i];
+        ok = succeeded(cli, delivery, prepare(cli, delivery)) &&
+             output_claim(cli, &delivery->output,
+                          delivery->destination == TO_STDOUT ? "-" : delivery->path);
+        has_file |= delivery->destination == TO_FILE;
+        has_stream |= delivery->destination == TO_STREAM || delivery->destination == TO_STDOUT;
     }
-    for (int turn = 0; turn < COUNT_OF(order); turn++)
-        for (int i = 0; ok && i < outputs.count; i++)
-            if (deliveries[i].destination == order[turn])
-                ok = succeeded(cli, &deliveries[i], deliver(cli, &deliveries[i]));
-    EACH (i, outputs)
-        if (deliveries[i].temporary)
-            unlink(deliveries[i].temporary);
+    if (!has_file)
+        signals_release(&guard);
+    else if (has_stream)
+        signals_watch(&guard, remove_temporaries, &all);
+    ok = ok && deliver_all(cli, all, TO_STREAM, TO_STDOUT);
+    signals_stop_watching(&guard);
+    ok = ok && deliver_all(cli, all, TO_FILE, TO_SAME_FILE);
+    remove_temporaries(&all);
+    signals_release(&guard);
     return ok;
 }
 

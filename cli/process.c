@@ -50,7 +50,7 @@ static void handle_signals(void)
  * Returns the untouched block that fills the gap below that page. */
 static void *tune_allocator(void)
 {
-#ifdef __GLIBC__
+#if defined __GLIBC__ && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 233 /* for mallinfo2 */
     enum { HUGE_PAGE = 2 << 20, FIRST_HEAP = 256 << 20, HEAP_STEP = 8 << 20 };
     mallopt(M_TOP_PAD, FIRST_HEAP);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);

@@ -1,6 +1,7 @@
 /* The unified format. Hunks never overlap, and have as much context after as before: patch takes
  * an uneven hunk for one at the edge of the file. */
 #include "cli/line_diff.h"
+#include "ir/base/utf8.h"
 #include "ir/print/print.h"
 
 enum { CONTEXT = 3 };
@@ -18,7 +19,7 @@ static const Line **find_owners(Arena *arena, Lines lines)
     EACH (i, lines) {
         const size_t indent = indent_of(lines.items[i]);
         const char *words = lines.items[i].text + indent;
-        if (owner && indent <= indent_of(*owner) && !strchr("\n#)", *words))
+        if (owner && indent <= indent_of(*owner) && !strchr("\r\n#)", *words))
             owner = NULL;
         if (!owner && lines.items[i].length > indent + 4 && starts_with(words, "def ")) {
             owner = &lines.items[i];
@@ -48,7 +49,7 @@ static Line title_of(const Hunker *h, Edit edit)
     if (!owner)
         return (Line){"", 0};
     const char *words = owner->text + indent_of(*owner);
-    return (Line){words, strcspn(words, "([\n")};
+    return (Line){words, strcspn(words, "([\r\n")};
 }
 
 static bool share_hunk(const Hunker *h, Edit first, Edit second)
@@ -65,6 +66,8 @@ static void add_lines(Text *out, char sign, Lines lines, int start, int end)
     for (int i = start; i < end; i++) {
         text_add_char(out, sign);
         text_add_bytes(out, lines.items[i].text, lines.items[i].length);
+        if (out->data[out->length - 1] != '\n')
+            text_add(out, "\n\\ No newline at end of file\n");
     }
 }
 
@@ -126,9 +129,31 @@ static void add_file_line(Text *out, const char *signs, const char *name)
     text_add(out, strchr(name, ' ') ? "\t\n" : "\n"); /* patch reads a name up to a tab */
 }
 
+/* With the byte order mark and the line ends of a file as it was saved. */
+static Source saved_like(Arena *arena, const Source *source, const char *saved)
+{
+    const char *first_end = strchr(saved, '\n');
+    const bool has_returns = first_end && first_end > saved && first_end[-1] == '\r';
+    const bool is_unended = saved[strlen(saved) - 1] != '\n';
+    Text text = {.arena = arena};
+    text_add(&text, starts_with(saved, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "");
+    for (size_t i = 0; i + is_unended < source->length; i++) {
+        if (has_returns && source->text[i] == '\n')
+            text_add_char(&text, '\r');
+        text_add_char(&text, source->text[i]);
+    }
+    text_string(&text);
+    return source_named(source->name, text);
+}
+
 void diff_add_patch(Text *out, const Source *old, const Source *new)
 {
-    const LineDiff diff = line_diff(out->arena, old, new);
+    const bool differs = old->length != new->length ||
+                         (old->length && memcmp(old->text, new->text, old->length) != 0);
+    const Source before =
+        old->saved ? (Source){old->name, old->saved, .length = strlen(old->saved)} : *old;
+    const Source after = old->saved ? saved_like(out->arena, new, old->saved) : *new;
+    const LineDiff diff = differs ? line_diff(out->arena, &before, &after) : (LineDiff){0};
     if (diff.edits.count == 0)
         return;
     add_file_line(out, "--- ", old->name);

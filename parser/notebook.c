@@ -1,11 +1,8 @@
 /* Takes the cells' sources out of the JSON, and passes over their outputs, which are most of it. */
 #include "parser/notebook.h"
 
-#include "ir/base/text.h"
-#include "ir/base/utf8.h"
+#include "ir/base/json.h"
 #include "parser/lines.h"
-
-#include <stdlib.h>
 
 typedef struct {
     const char *at;
@@ -28,45 +25,18 @@ static bool expect(Scanner *s, char wanted)
     return !s->has_failed;
 }
 
-/* `at` is at the u of an escape, and moves to its last digit. */
-static uint32_t read_unit(Scanner *s)
-{
-    char digits[5] = {0};
-    s->has_failed |= strspn(s->at + 1, "0123456789abcdefABCDEF") < 4;
-    if (s->has_failed)
-        return '?';
-    memcpy(digits, s->at + 1, 4);
-    s->at += 4;
-    return (uint32_t)strtoul(digits, NULL, 16);
-}
-
-static void add_escape(Scanner *s, Text *out)
-{
-    static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
-    const char *letter = strchr(letters, *s->at);
-    uint32_t code = *s->at == 'u' ? read_unit(s)
-                                  : (unsigned char)(letter ? meanings[letter - letters] : *s->at);
-    if (code >= 0xd800 && code < 0xdc00 && starts_with(s->at + 1, "\\u")) {
-        s->at += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10) + (read_unit(s) & 0x3ff);
-    }
-    char bytes[4];
-    if (code != '\r')
-        text_add_bytes(out, bytes, (size_t)(utf8_encode(bytes, code ? code : ' ') - bytes));
-}
-
-/* `out` may be NULL. */
+/* `out` may be NULL. It gets no carriage returns. */
 static void read_string(Scanner *s, Text *out)
 {
-    for (expect(s, '"'); !s->has_failed && *s->at && *s->at != '"'; s->at++) {
-        const bool is_escape = *s->at == '\\' && s->at[1];
-        s->at += is_escape;
-        if (out && is_escape)
-            add_escape(s, out);
-        else if (out)
-            text_add_char(out, *s->at);
-    }
-    expect(s, '"');
+    size_t kept = out ? out->length : 0;
+    const char *end = expect(s, '"') ? json_read_string(s->at - 1, out, false) : NULL;
+    s->has_failed = !end;
+    s->at = end ? end : s->at;
+    for (size_t i = kept; out && i < out->length; i++)
+        if (out->data[i] != '\r')
+            out->data[kept++] = out->data[i];
+    if (out)
+        out->length = kept;
 }
 
 static void skip_value(Scanner *s)
@@ -204,6 +174,6 @@ const Source *notebook_read(Arena *arena, const Source *json, Diags *diags)
         return NULL;
     }
     const Source source = {json->name, text_string(&s.code), s.code.length,
-                           arena_copy(arena, &s.cells, sizeof s.cells)};
+                           arena_copy(arena, &s.cells, sizeof s.cells), NULL};
     return arena_copy(arena, &source, sizeof source);
 }

@@ -97,12 +97,15 @@ static Status add_outputs(Cli *cli, ModuleText *text)
     const Text ir = module_text_join(cli->arena, text);
     if (GIVEN(cli, DIFF))
         diff_add_patch(&summary, input, &(Source){input->name, ir.data, .length = ir.length});
+    const bool summarizes = GIVEN(cli, DIFF) || GIVEN(cli, STAT);
     if (GIVEN(cli, IN_PLACE))
         output_add(cli, input_path(cli), &ir, SYNTAX_PYTHON);
-    if (GIVEN(cli, DIFF) || GIVEN(cli, STAT))
-        output_add_result(cli, &summary, SYNTAX_DIFF);
-    else if (!GIVEN(cli, IN_PLACE))
+    else if (!summarizes)
         output_add_result(cli, &ir, SYNTAX_PYTHON);
+    if ((GIVEN(cli, IN_PLACE) || !summarizes) && !input->cells)
+        output_may_replace(cli, input_path(cli));
+    if (summarizes)
+        output_add_result(cli, &summary, SYNTAX_DIFF);
     return STATUS_OK;
 }
 

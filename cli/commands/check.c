@@ -21,17 +21,23 @@ static void check_item(Cli *cli, const Module *module, const ModuleItem *item, c
     arena_free(arena);
 }
 
+static void check_file(Cli *cli, const char *path, const Target *target)
+{
+    const Module *module = module_load(cli, path);
+    const bool *chosen = module ? functions_chosen(cli, module) : NULL;
+    for (int i = 0; chosen && i < module->items.count; i++)
+        if (chosen[i])
+            check_item(cli, module, &module->items.items[i], target);
+}
+
 Status command_check(Cli *cli)
 {
     const Target *target;
-    const Module *module = target_load(cli, &target) ? module_load(cli, input_path(cli)) : NULL;
-    const bool *chosen = module ? functions_chosen(cli, module) : NULL;
-    if (!chosen)
+    const Strings paths = cli->options.operands;
+    if (!target_load(cli, &target))
         return STATUS_BAD_INPUT;
-    EACH (i, module->items)
-        if (chosen[i])
-            check_item(cli, module, &module->items.items[i], target);
-
+    for (int i = 0; i == 0 || i < paths.count; i++)
+        check_file(cli, i ? paths.items[i] : input_path(cli), target);
     const Status status = status_of_diags(cli);
     return status == STATUS_REFUSED ? STATUS_DIFFERENT : status;
 }

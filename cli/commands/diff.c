@@ -1,10 +1,13 @@
 /* tirsched diff. Items are paired by name, so their order does not count. A function that equals
  * its partner is printed as that partner, so that the hunks show only what really differs. */
 #include "cli/line_diff.h"
+#include "cli/same_python.h"
 #include "cli/settings.h"
 #include "ir/base/map.h"
 #include "ir/equal.h"
 #include "parser/module/print.h"
+
+enum { GIT_OPERANDS = 7 };
 
 typedef struct {
     const Module *module;
@@ -13,44 +16,20 @@ typedef struct {
     Map positions;     /* key => its place in `keys` */
 } Side;
 
-/* Python's tokens alone: without comments and spacing, and with one kind of quotes. */
-static const char *bare_tokens(Arena *arena, Span span)
-{
-    Text out = {.arena = arena};
-    char quote = 0;
-    const char *end = span.source->text + span.offset + span.length;
-    for (const char *c = span.source->text + span.offset; c < end; c++) {
-        if (quote && *c == '\\') {
-            text_add_bytes(&out, c++, 2);
-        } else if (quote ? *c == quote : *c == '"' || *c == '\'') {
-            quote = (char)(quote ? 0 : *c);
-            text_add_char(&out, '"');
-        } else if (!quote && *c == '#') {
-            c += strcspn(c, "\n");
-        } else if (quote || !strchr(" \t\n\\", *c)) {
-            text_add_char(&out, *c);
-        }
-    }
-    return text_string(&out);
-}
-
 static const char *key_of(Cli *cli, const ModuleItem *item, Strings globs)
 {
     if (item->kind == ITEM_PRIM_FUNC)
         return function_matches(globs, item) ? item->label : NULL;
     if (item->kind != ITEM_VERBATIM || globs.count > 0)
         return NULL;
-    const char *key = item->name ? item->name : bare_tokens(cli->arena, item->span);
-    return *key == '"' ? NULL : key; /* a docstring */
+    const char *key = item->name ? item->name : python_fingerprint(cli->arena, item->span);
+    return *key ? key : NULL;
 }
 
-static bool load_side(Cli *cli, Side *side, const char *path, const Side *first)
+static void load_side(Cli *cli, Side *side, const Module *module, Dialect dialect)
 {
-    const Module *module = side->module = module_load(cli, path);
-    if (!module)
-        return false;
+    side->module = module;
     const Strings globs = option_texts(cli->arena, &cli->options, OPT_FUNCTION);
-    const Dialect dialect = dialect_chosen(cli, first->module->dialect);
     side->text = module_text_new(cli->arena, module,
                                  globs.count ? LAYOUT_ONLY_PRINTED : LAYOUT_TIDY, dialect);
     Map counts = {0}; /* what repeats is paired in its order */
@@ -64,7 +43,6 @@ static bool load_side(Cli *cli, Side *side, const char *path, const Side *first)
         side->keys[i] = count > 1 ? arena_printf(cli->arena, "%s#%u", key, count) : key;
         map_put_text(cli->arena, &side->positions, side->keys[i], &side->keys[i]);
     }
-    return true;
 }
 
 static int only_function(const Side *side)
@@ -118,7 +96,8 @@ static bool are_equal(Arena *arena, const Half *a, const Half *b)
     if (!a->item || !b->item || !a->func != !b->func)
         return false;
     if (!a->func)
-        return same_text(bare_tokens(arena, a->item->span), bare_tokens(arena, b->item->span));
+        return same_text(python_fingerprint(arena, a->item->span),
+                         python_fingerprint(arena, b->item->span));
     const bool both_spell_s_tir =
         a->side->module->dialect != DIALECT_CLASSIC && b->side->module->dialect != DIALECT_CLASSIC;
     return (!both_spell_s_tir || a->func->is_s_tir == b->func->is_s_tir) &&
@@ -170,12 +149,23 @@ static bool check_globs(Cli *cli, const Side *old, const Side *new)
     return true;
 }
 
-Status command_diff(Cli *cli)
+/* An empty file, such as /dev/null, has no functions. */
+static const Module *module_or_nothing(Cli *cli, const Source *source)
 {
-    const char *const *paths = cli->options.operands.items;
+    return source->length ? module_of_source(cli, source)
+                          : module_read(cli->arena, source, NULL, &cli->diags);
+}
+
+static Status compare_files(Cli *cli, const Source *first, const Source *second)
+{
+    const Module *a = module_or_nothing(cli, first), *b = a ? module_or_nothing(cli, second) : NULL;
+    if (!b)
+        return STATUS_BAD_INPUT;
     Side old = {0}, new = {0};
-    if (!load_side(cli, &old, paths[0], &old) || !load_side(cli, &new, paths[1], &old) ||
-        !check_globs(cli, &old, &new))
+    const Dialect dialect = dialect_chosen(cli, (first->length ? a : b)->dialect);
+    load_side(cli, &old, a, dialect);
+    load_side(cli, &new, b, dialect);
+    if (!check_globs(cli, &old, &new))
         return STATUS_BAD_INPUT;
 
     pair_lone_functions(cli->arena, &old, &new);
@@ -192,11 +182,55 @@ Status command_diff(Cli *cli)
 
     if (stat.length > 0 && !GIVEN(cli, STAT)) {
         const Source before =
-            source_named(old.module->source->name, module_text_join(cli->arena, &old.text));
+            first->length ? source_named(first->name, module_text_join(cli->arena, &old.text))
+                          : *first;
         const Source after =
-            source_named(new.module->source->name, module_text_join(cli->arena, &new.text));
+            second->length ? source_named(second->name, module_text_join(cli->arena, &new.text))
+                           : *second;
         diff_add_patch(&patch, &before, &after);
     }
     output_add_result(cli, GIVEN(cli, STAT) ? &stat : &patch, SYNTAX_DIFF);
     return stat.length > 0 ? STATUS_DIFFERENT : STATUS_OK;
+}
+
+static const Source *load_version(Cli *cli, const char *file, const char *side, const char *path)
+{
+    const Source *loaded = source_load(cli, file, (Span){0});
+    Source *source = loaded ? arena_copy(cli->arena, loaded, sizeof *loaded) : NULL;
+    if (source && !same_text(file, "/dev/null"))
+        source->name = text_concat(cli->arena, side, path);
+    return source;
+}
+
+/* git passes the path, and for each side a file, a hash and a mode; after a rename, the new path
+ * too. Any exit but 0 stops it, so a file that is no TVMScript gets a plain diff. */
+static Status diff_for_git(Cli *cli, Strings operands)
+{
+    const char *path = operands.items[0];
+    const Source *old = load_version(cli, operands.items[1], "a/", path);
+    const Source *new =
+        old ? load_version(cli, operands.items[4], "b/",
+                           operands.count > GIT_OPERANDS ? operands.items[GIT_OPERANDS] : path)
+            : NULL;
+    if (!new)
+        return STATUS_BAD_INPUT;
+    if (compare_files(cli, old, new) != STATUS_BAD_INPUT)
+        return STATUS_OK;
+    Text patch = {.arena = cli->arena};
+    TRUNCATE(cli->diags.list, 0);
+    diff_add_patch(&patch, old, new);
+    output_add_result(cli, &patch, SYNTAX_DIFF);
+    return STATUS_OK;
+}
+
+Status command_diff(Cli *cli)
+{
+    const Strings operands = cli->options.operands;
+    if (operands.count == GIT_OPERANDS || operands.count == GIT_OPERANDS + 2)
+        return diff_for_git(cli, operands);
+    if (operands.count != 2)
+        return cli_error(cli, "usage", "too many operands; usage: tirsched diff A B [OPTION]...");
+    const Source *first = source_load(cli, operands.items[0], (Span){0});
+    const Source *second = first ? source_load(cli, operands.items[1], (Span){0}) : NULL;
+    return second ? compare_files(cli, first, second) : STATUS_BAD_INPUT;
 }

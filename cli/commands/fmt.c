@@ -77,8 +77,10 @@ static Status format_file(Cli *cli, const char *path, Text *result)
     if (GIVEN(cli, DIFF))
         diff_add_patch(result, source,
                        &(Source){source->name, formatted.data, .length = formatted.length});
-    if (GIVEN(cli, IN_PLACE))
+    if (GIVEN(cli, IN_PLACE)) {
         output_add(cli, path, &formatted, SYNTAX_PYTHON);
+        output_may_replace(cli, path);
+    }
     if (!GIVEN(cli, CHECK))
         return STATUS_OK;
     diag_add(&cli->diags, DIAG_NOTE, "unformatted", (Span){source, (uint32_t)same, 1},
@@ -103,5 +105,7 @@ Status command_fmt(Cli *cli)
         status = of_file > status ? of_file : status;
     }
     output_add_result(cli, &result, GIVEN(cli, DIFF) ? SYNTAX_DIFF : SYNTAX_PYTHON);
+    if (paths.count == 1 && !GIVEN(cli, DIFF))
+        output_may_replace(cli, paths.items[0]);
     return status;
 }

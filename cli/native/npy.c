@@ -81,6 +81,7 @@ bool npy_read(Cli *cli, const char *path, Array *array)
     const char *problem = file ? read_array(cli->arena, file, array) : strerror(errno);
     if (file)
         fclose(file);
+    PUSH(cli->arena, cli->files_read, path);
     if (problem)
         cli_error(cli, "io", "cannot read '%s': %s", path, problem);
     return !problem;

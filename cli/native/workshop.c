@@ -113,22 +113,11 @@ static void clear_up(const Workshop *shop)
 }
 
 /* Standard error is closed first, so that the main thread cannot report the children's end. */
-static void *watch_signals(void *context)
+static void clear_up_in_silence(void *shop)
 {
-    const Workshop *shop = context;
-    int number = 0;
-    sigwait(&shop->watched, &number);
-    if (number == SIGUSR1)
-        return NULL;
     progress_clear();
     close(STDERR_FILENO);
     clear_up(shop);
-    sigset_t own;
-    sigemptyset(&own);
-    sigaddset(&own, number);
-    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
-    raise(number);
-    return NULL;
 }
 
 static void set_environment(Workshop *shop)
@@ -145,27 +134,13 @@ static void set_environment(Workshop *shop)
     PUSH(arena, shop->environment, NULL);
 }
 
-/* One that the caller has us ignore, as nohup does, stays ignored. */
-static void block_signals(Workshop *shop)
-{
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    sigemptyset(&shop->watched);
-    sigaddset(&shop->watched, SIGUSR1);
-    for (int i = 0; i < COUNT_OF(endings); i++) {
-        struct sigaction action;
-        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&shop->watched, endings[i]);
-    }
-    pthread_sigmask(SIG_BLOCK, &shop->watched, &shop->old_mask);
-}
-
 bool workshop_open(Cli *cli, Workshop *shop)
 {
     const char *parent = getenv("TMPDIR"), *timeout = option_text(&cli->options, OPT_TIMEOUT);
     parent = parent && *parent ? parent : "/tmp";
     char *folder = arena_printf(cli->arena, "%s/tirsched-XXXXXX", parent);
     *shop = (Workshop){cli, folder, .timeout = timeout ? strtod(timeout, NULL) : DEFAULT_TIMEOUT};
-    block_signals(shop);
+    signals_hold(&shop->guard);
     const bool has_folder = mkdtemp(folder);
     if (!has_folder)
         cli_error(cli, "io", "cannot create a temporary folder in '%s': %s", parent,
@@ -176,22 +151,21 @@ bool workshop_open(Cli *cli, Workshop *shop)
         !child_start(shop, &janitor,
                      (const char *[]){"/bin/sh", "-c", janitor_script, "sh", folder, NULL})) {
         rmdir(folder);
-        pthread_sigmask(SIG_SETMASK, &shop->old_mask, NULL);
+        signals_release(&shop->guard);
         return false;
     }
     child_read(&janitor, (char[1]){0}, 1, INFINITY); /* its trap is set */
     close(janitor.output);
     shop->janitor = janitor.pid;
     shop->lifeline = janitor.input;
-    pthread_create(&shop->watcher, NULL, watch_signals, shop);
+    signals_watch(&shop->guard, clear_up_in_silence, shop);
     return true;
 }
 
 void workshop_close(Workshop *shop)
 {
-    pthread_kill(shop->watcher, SIGUSR1);
-    pthread_join(shop->watcher, NULL);
+    signals_stop_watching(&shop->guard);
     progress_clear();
     clear_up(shop);
-    pthread_sigmask(SIG_SETMASK, &shop->old_mask, NULL);
+    signals_release(&shop->guard);
 }

@@ -3,9 +3,8 @@
 #define CLI_NATIVE_WORKSHOP_H
 
 #include "cli/cli.h"
+#include "cli/signals.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -15,8 +14,7 @@ typedef struct {
     Strings environment;
     pid_t janitor; /* its group holds every child */
     int lifeline;  /* the janitor sets to work when this closes */
-    pthread_t watcher;
-    sigset_t watched, old_mask;
+    SignalGuard guard;
     int programs; /* how many were made */
 } Workshop;
 

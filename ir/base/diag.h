@@ -10,6 +10,7 @@ typedef struct {
     size_t length;
     /* Of a notebook: where each of its cells starts in the text, which holds only their code. */
     const Ints *cells;
+    const char *saved; /* the file's own text, if that is not the same; else NULL */
 } Source;
 
 const Source *source_of_text(Arena *arena, const char *text); /* a copy, named "<text>" */

@@ -245,6 +245,9 @@ static const Doc *read_stream(Reader *r)
 
 const Doc *document_read(Arena *arena, Span text, Diags *diags)
 {
+    const Doc *json = json_document_read(arena, text);
+    if (json)
+        return json;
     Reader r = {.arena = arena, .diags = diags, .text = text};
     if (!yaml_parser_initialize(&r.parser))
         return fail(&r, "limit", text, "there is no memory left to read this");

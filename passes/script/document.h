@@ -32,6 +32,8 @@ struct Doc {
 /* NULL after adding a diagnostic. An empty text is an empty plain scalar. */
 const Doc *document_read(Arena *arena, Span text, Diags *diags);
 
+const Doc *json_document_read(Arena *arena, Span text); /* NULL unless it is strict JSON */
+
 const Doc *doc_find(const Doc *map, const char *key); /* NULL if absent */
 const char *doc_kind_name(const Doc *doc);            /* "a list" */
 

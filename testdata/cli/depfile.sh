@@ -25,3 +25,10 @@ if command -v ninja >/dev/null; then
     touch -d tomorrow my*/split.yaml
     ninja -n | grep -q tirsched
 fi
+
+echo 'steps: []' >top.yaml
+rm -r my*
+touch -d @200 out.py
+make -s
+cp top.yaml 'a|b.yaml'
+try tirsched input.py -r 'a|b.yaml' -o out.py --depfile out.d

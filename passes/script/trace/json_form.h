@@ -25,4 +25,10 @@ typedef struct {
 JsonForm json_form(const Instr *instr);
 const char *json_kind(Arena *arena, const Instr *instr);
 
+/* TVM writes a string within a dictionary as it is, and has no way to put a variable or an
+ * expression there. Version 1 of our traces quoted such strings, as in a list, and so does a trace
+ * that needs those. The opening of the file tells the two apart. */
+#define JSON_OPENING "[["
+#define JSON_OPENING_WITH_PLAIN_MAPS "[ ["
+
 #endif

@@ -11,7 +11,8 @@ typedef struct {
     Diags *diags;
     Map kinds; /* to instructions */
     Strings kind_names;
-    const Instr *instr; /* that is being read */
+    const Instr *instr;  /* that is being read */
+    bool quotes_in_maps; /* see json_form.h */
 } Reader;
 
 static const Node *fail(Reader *r, const Doc *doc, const char *message)
@@ -81,7 +82,8 @@ static const Node *read_value(Reader *r, const Doc *doc, const InstrParam *param
     for (int i = 0; i < doc->items.count; i += 2) {
         Node *pair = node_make(r->arena, NODE_PAIR, doc->span);
         pair->a = node_of_text(r->arena, NODE_STRING, doc->span, doc->items.items[i]->text);
-        if (!(pair->b = read_value(r, doc->items.items[i + 1], param, is_input)))
+        if (!(pair->b =
+                  read_value(r, doc->items.items[i + 1], param, is_input && r->quotes_in_maps)))
             return NULL;
         PUSH(r->arena, pairs, pair);
     }
@@ -207,7 +209,9 @@ static const Doc **read_decisions(Reader *r, const Doc *list, int count)
 
 const Node *trace_read_json(Arena *arena, const Source *source, int64_t record, Diags *diags)
 {
-    Reader r = {.arena = arena, .diags = diags};
+    Reader r = {.arena = arena,
+                .diags = diags,
+                .quotes_in_maps = starts_with(source->text, JSON_OPENING "\n  [\"")};
     for (int i = 0; i < INSTR_COUNT; i++) {
         PUSH(arena, r.kind_names, json_kind(arena, &instrs[i]));
         map_put_text(arena, &r.kinds, LAST(r.kind_names), &instrs[i]);

@@ -15,7 +15,7 @@ typedef struct {
     Text *out;
     const Instr *instr;
     int first; /* the number of this function's first variable */
-    bool is_input;
+    bool is_input, has_plain_maps;
 } Writer;
 
 static void add_value(const Writer *w, Value value);
@@ -36,12 +36,14 @@ static void add_items(const Writer *w, Values items)
 
 static void add_map(const Writer *w, Values entries)
 {
+    Writer inner = *w;
+    inner.is_input &= !w->has_plain_maps;
     text_add_char(w->out, '{');
     for (int i = 0; i < entries.count; i += 2) {
         text_add(w->out, i ? ", " : "");
         json_add_string(w->out, entries.items[i].string);
         text_add(w->out, ": ");
-        add_value(w, entries.items[i + 1]);
+        add_value(&inner, entries.items[i + 1]);
     }
     text_add_char(w->out, '}');
 }
@@ -192,14 +194,42 @@ static int add_step(Writer *w, const Step *step, const JsonForm *form, TraceStyl
     return last;
 }
 
+enum { MAP_HAS_STRING = 1, MAP_HAS_CODE = 2 };
+
+static unsigned map_contents(Value value, bool in_map)
+{
+    unsigned found = 0;
+    for (int i = value.kind == V_MAP; value.kind & (V_LIST | V_MAP) && i < value.list.count;
+         i += value.kind == V_MAP ? 2 : 1)
+        found |= map_contents(value.list.items[i], in_map || value.kind == V_MAP);
+    const bool is_code = value.traced || value.kind & (V_BLOCK | V_LOOP) ||
+                         (value.kind == V_EXPR && !(value.expr->kind == EXPR_INT &&
+                                                    dtype_equal(value.expr->dtype, DT_INT32)));
+    return !in_map ? found
+                   : found | (is_code                  ? MAP_HAS_CODE
+                              : value.kind == V_STRING ? MAP_HAS_STRING
+                                                       : 0);
+}
+
+static bool has_plain_maps(FunctionTraces traces)
+{
+    unsigned found = 0;
+    EACH (f, traces)
+        EACH (i, traces.items[f].steps)
+            if (traces.items[f].steps.items[i].instr == &instrs[I_annotate])
+                found |= map_contents(traces.items[f].steps.items[i].args[2], false);
+    return found == MAP_HAS_STRING;
+}
+
 void trace_add_json(Text *out, FunctionTraces traces)
 {
     Text decisions = {.arena = out->arena};
     text_add_char(&decisions, '[');
-    text_add(out, "[[");
+    const bool is_plain = has_plain_maps(traces);
+    text_add(out, is_plain ? JSON_OPENING_WITH_PLAIN_MAPS : JSON_OPENING);
     int position = 0, next_variable = 0;
     EACH (f, traces) {
-        Writer w = {.out = out, .first = next_variable};
+        Writer w = {.out = out, .first = next_variable, .has_plain_maps = is_plain};
         EACH (i, traces.items[f].steps) {
             const Step *step = &traces.items[f].steps.items[i];
             const JsonForm form = json_form(step->instr);
