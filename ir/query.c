@@ -11,6 +11,7 @@ typedef struct {
     Exprs vars;
     const Buffer *buffer;
     bool found;
+    bool ignores_regions;
 } Search;
 
 static void search_expr(Visitor *v, const Expr *e)
@@ -25,12 +26,14 @@ static void search_expr(Visitor *v, const Expr *e)
     expr_walk(v, e);
 }
 
-static bool block_names_buffer(const Block *block, const Buffer *buffer)
+static bool block_names_buffer(const Block *block, const Search *search)
 {
+    const Buffer *buffer = search->buffer;
     EACH (i, block->matches)
         if (block->matches.items[i].source.buffer == buffer)
             return true;
-    return regions_find(block->reads, buffer) >= 0 || regions_find(block->writes, buffer) >= 0;
+    return !search->ignores_regions &&
+           (regions_find(block->reads, buffer) >= 0 || regions_find(block->writes, buffer) >= 0);
 }
 
 static void search_stmt(Visitor *v, const Stmt *s)
@@ -41,13 +44,14 @@ static void search_stmt(Visitor *v, const Stmt *s)
     if (s->kind == STMT_STORE)
         search->found = s->store.buffer == search->buffer;
     else if (s->kind == STMT_BLOCK && search->buffer)
-        search->found = block_names_buffer(s->block, search->buffer);
+        search->found = block_names_buffer(s->block, search);
     stmt_walk_mentioning(v, s, &search->wanted);
 }
 
 static bool finds(const Stmt *s, const Expr *e, Exprs vars, const Buffer *buffer)
 {
-    Search search = {{search_stmt, search_expr}, buffer ? buffer->mention : 0, vars, buffer, false};
+    Search search = {
+        {search_stmt, search_expr}, buffer ? buffer->mention : 0, vars, .buffer = buffer};
     EACH (i, vars)
         search.wanted |= vars.items[i]->mentions;
     if (s)
@@ -88,6 +92,14 @@ bool expr_uses_buffer(const Expr *e, const Buffer *buffer)
 bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer)
 {
     return finds(s, NULL, (Exprs){0}, buffer);
+}
+
+bool stmt_really_uses(const Stmt *s, const Buffer *buffer)
+{
+    Search search = {
+        {search_stmt, search_expr}, buffer->mention, .buffer = buffer, .ignores_regions = true};
+    search_stmt(&search.base, s);
+    return search.found;
 }
 
 static void search_store(Visitor *v, const Stmt *s)

@@ -11,6 +11,7 @@ bool stmt_uses(const Stmt *s, const Expr *var);
 bool expr_is_prefetch(const Expr *e); /* a hint that takes an address and touches nothing */
 bool expr_uses_buffer(const Expr *e, const Buffer *buffer);
 bool stmt_uses_buffer(const Stmt *s, const Buffer *buffer);   /* declared regions count */
+bool stmt_really_uses(const Stmt *s, const Buffer *buffer);   /* they do not */
 bool stmt_really_writes(const Stmt *s, const Buffer *buffer); /* through a match-buffer too */
 bool stmt_takes_address(const Stmt *s, const Buffer *buffer); /* uses `buffer.data` */
 

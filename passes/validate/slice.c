@@ -18,11 +18,11 @@ static bool is_nest(const Stmt *part)
            !(part->holds & (HAS_JUMP | HAS_DATA));
 }
 
+/* A region that is only declared does not make a buffer live longer. */
 static bool uses_between(Stmts parts, int from, int to, const Buffer *buffer)
 {
     for (int i = from; i < to; i++)
-        if (mentions_meet(parts.items[i]->mentions, buffer->mention) &&
-            stmt_uses_buffer(parts.items[i], buffer))
+        if (stmt_really_uses(parts.items[i], buffer))
             return true;
     return false;
 }
