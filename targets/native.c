@@ -3,11 +3,13 @@
 
 #include <unistd.h>
 
+#ifdef _SC_LEVEL1_DCACHE_SIZE
 static int cache_kib(int name, int fallback)
 {
     const long bytes = sysconf(name);
     return bytes > 0 ? (int)(bytes >> 10) : fallback;
 }
+#endif
 
 Cpu cpu_native(void)
 {
