@@ -208,12 +208,22 @@ static void check_against_command(Arena *arena, const Options *options, Diags *d
     }
 }
 
+/* musl's getopt_long stops at a lone `-`, where others return it as an operand. */
+static int next_word(int argc, char **argv, const GetoptTables *tables)
+{
+    if (optind < argc && same_text(argv[optind], "-")) {
+        optarg = argv[optind++];
+        return OPERAND;
+    }
+    return getopt_long(argc, argv, tables->shorts, tables->longs, NULL);
+}
+
 bool options_parse(Arena *arena, int argc, char **argv, Options *options, Diags *diags)
 {
     GetoptTables tables = {0};
     fill_getopt_tables(&tables);
     *options = (Options){.command = COMMAND_APPLY};
-    for (int code; (code = getopt_long(argc, argv, tables.shorts, tables.longs, NULL)) != -1;) {
+    for (int code; (code = next_word(argc, argv, &tables)) != -1;) {
         if (code == OPERAND) {
             add_operand(arena, options, optarg);
         } else if (code == '?' || code == ':') {

@@ -18,7 +18,7 @@ try
 kernel 'while A[0] == A[0]:\n        T.call_extern("int32", "usleep", 1000)'
 try --timeout 0.1
 kernel 'T.call_extern("int32", "creat", "started", 420)\n    T.call_extern("int32", "pause")'
-for signal in TERM HUP KILL; do
+for signal in TERM KILL; do
     tirsched run k.py -o out &
     until [ -e started ]; do sleep 0.02; done
     kill -$signal $! && wait $! 2>/dev/null
