@@ -70,6 +70,16 @@ def test_sizes_of_one_name_keep_their_types():
         tvm.ir.assert_structural_equal(signature(scheduled[name]), signature(module[name]))
 
 
+def test_a_size_that_is_also_a_parameter_stays_one_variable():
+    n = te.var("n", "int64")
+    source = te.placeholder((n + 1,), name="A")
+    result = te.compute((n + 1,), lambda i: source[i] * 2, name="B")
+    func = te.create_prim_func([source, n, result]).without_attr("global_symbol")
+    scheduled = tirsched.apply(func, eval='sch.parallel("B.0")')
+    tvm.ir.assert_structural_equal(signature(scheduled), signature(func))
+    assert scheduled.body.block.body.extent.a.same_as(scheduled.params[1])
+
+
 def signature(func):
     return func.with_body(tvm.tirx.Evaluate(0)).without_attr("tirx.is_scheduled")
 

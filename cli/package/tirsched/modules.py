@@ -20,6 +20,8 @@ MARK = "tirx.is_scheduled"
 DEFINITION = re.compile(r"^    def (\w+)\(", re.MULTILINE)
 SHARED_SIZE = re.compile(r"^(\w+) = TypeVar\(", re.MULTILINE)
 OWN_SIZE = re.compile(r"^        (\w+) = T\.(u?int\d+)\(\)\n", re.MULTILINE)
+INTEGER_PARAM = re.compile(r"(?:(?<=\()|(?<=, ))(\w+): T\.(u?int\d+)(?=[,)])")
+STAND_IN = "tirsched_parameter_"
 # From a parameter's `T.Buffer((` to the end of its shape, where sizes may stand in quotes.
 SHAPE = re.compile(r"T\.Buffer\(\((?:[^()\"]|\"[^\"]*\"|\((?:[^()]|\([^()]*\))*\))*\)")
 METADATA = re.compile(r'^metadata = tvm\.ir\.load_json\((""".*?""")\)\n', re.MULTILINE | re.DOTALL)
@@ -94,17 +96,28 @@ def function_at(text: str, diagnostic: Diagnostic) -> str | None:
     return names[-1] if names else None
 
 
-def definitions(text: str) -> Iterator[tuple[str, str, dict[str, tvm.tirx.Var]]]:
-    """Each function's name, text and sizes. TVM confuses the sizes of a module's functions, and
-    0.26 cannot read their declarations, so it reads one function at a time and is given variables.
-    """
+def definitions(text: str) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Each function's name and text, and the types of the sizes that the module declares."""
     head, *functions = re.split(r"^(?=    @T\.prim_func)", text, flags=re.MULTILINE)
     shared = dict.fromkeys(SHARED_SIZE.findall(head), "int64")
     for function in functions:
-        sizes = {**shared, **dict(OWN_SIZE.findall(function))}
-        source = SHAPE.sub(lambda shape: shape[0].replace('"', ""), OWN_SIZE.sub("", function))
-        variables = {name: tvm.tirx.Var(name, dtype) for name, dtype in sizes.items()}
-        yield DEFINITION.findall(function)[0], textwrap.dedent(source), variables
+        yield DEFINITION.findall(function)[0], function, shared
+
+
+def parsed(
+    definition: str, shared: Mapping[str, str], names: Mapping[str, Any]
+) -> tvm.tirx.PrimFunc:
+    """TVM confuses the sizes of a module's functions, and 0.26 cannot read their declarations.
+    So it reads one function at a time, and is given a variable for each size or integer parameter.
+    """
+    dtypes = {**shared, **dict(OWN_SIZE.findall(definition) + INTEGER_PARAM.findall(definition))}
+    sizes = {name: tvm.tirx.Var(name, dtype) for name, dtype in dtypes.items()}
+    source = SHAPE.sub(lambda shape: shape[0].replace('"', ""), OWN_SIZE.sub("", definition))
+    source = textwrap.dedent(INTEGER_PARAM.sub(rf"{STAND_IN}\g<0>", source))
+    func = tvm.script.from_source(source, extra_vars={**names, **sizes}, check_well_formed=False)
+    given = {STAND_IN + name: var for name, var in sizes.items()}
+    params = [given.get(param.name, param) for param in func.params]
+    return tvm.tirx.PrimFunc(params, func.body, func.ret_type, func.attrs)
 
 
 def caller(var: tvm.ir.GlobalVar, func: tvm.tirx.PrimFunc) -> Callable[..., Any]:
@@ -136,9 +149,7 @@ def schedule_module(module: tvm.IRModule, options: Mapping[str, Option]) -> tvm.
     names = {"T": T, "metadata": metadata, "Module": SimpleNamespace(**calls)}
     for name, definition, sizes in definitions(text):
         try:
-            func = tvm.script.from_source(
-                definition, extra_vars={**names, **sizes}, check_well_formed=False
-            )
+            func = parsed(definition, sizes, names)
         except tvm.error.DiagnosticError as error:
             leave(name, f"TVM cannot read its schedule: {str(error).splitlines()[0]}", options)
         else:
