@@ -47,7 +47,7 @@ PACKAGES := gcc libc6-dev flex bison libyaml-dev check pkg-config patch git ninj
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 setup:
 	@if ! command -v apt-get >/dev/null; then \
-	    echo 'This system has no apt. Install a C compiler, flex, bison 3.6 or later and libyaml with its headers;'; \
+	    echo 'This system has no apt. Install a C compiler, flex, bison 3.7 or later and libyaml with its headers;'; \
 	    echo 'and for the tests Check, pkg-config, bash, patch, git and ninja.'; \
 	elif ! dpkg -s $(PACKAGES) $(MORE_PACKAGES) >/dev/null 2>&1; then $(AS_ROOT) apt-get update -qq && \
 	    $(AS_ROOT) apt-get install -qq --no-install-recommends $(PACKAGES) $(MORE_PACKAGES); fi

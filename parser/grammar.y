@@ -1,6 +1,6 @@
 /* Python, without `async` and `match`. Operators are told apart by precedence
  * and not by a ladder of rules, which would cost a dozen reductions for each leaf. */
-%require "3.6"
+%require "3.7"
 %expect 0
 %define api.pure full
 %define api.prefix {grammar_}
