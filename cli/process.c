@@ -69,7 +69,8 @@ static void *tune_allocator(void)
 }
 
 /* Linux lets the first stack grow up to a limit raised later, which is quicker than starting a
- * thread. But sanitizers have already measured that stack, and the hard limit may be too low. */
+ * thread. But sanitizers have already measured that stack, the hard limit may be too low,
+ * and qemu only pretends to raise it. */
 static bool enlarge_first_stack(void)
 {
 #ifdef __linux__
@@ -77,22 +78,42 @@ static bool enlarge_first_stack(void)
     if (IS_SANITIZED || getrlimit(RLIMIT_STACK, &limit) != 0)
         return false;
     limit.rlim_cur = STACK_SIZE;
-    return setrlimit(RLIMIT_STACK, &limit) == 0;
+    return setrlimit(RLIMIT_STACK, &limit) == 0 && getrlimit(RLIMIT_STACK, &limit) == 0 &&
+           limit.rlim_cur == STACK_SIZE;
 #else
     return false;
 #endif
 }
 
+typedef struct {
+    void *(*run)(void *);
+    void *context;
+    sigset_t mask;
+} Handover;
+
+static void *take_over(void *context)
+{
+    const Handover *handover = context;
+    pthread_sigmask(SIG_SETMASK, &handover->mask, NULL);
+    return handover->run(handover->context);
+}
+
+/* The waiting thread takes no signal, or one that the run holds back would end the process. */
 static bool run_on_new_stack(void *(*run)(void *), void *context)
 {
+    Handover handover = {.run = run, .context = context};
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &handover.mask);
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    const bool has_started = pthread_create(&thread, &attributes, run, context) == 0;
+    const bool has_started = pthread_create(&thread, &attributes, take_over, &handover) == 0;
     if (has_started)
         pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
+    pthread_sigmask(SIG_SETMASK, &handover.mask, NULL);
     return has_started;
 }
 
