@@ -10,7 +10,8 @@ int tirsched_entry(void **slots);
 static void tirsched_move(int descriptor, void *data, int64_t size, bool is_out)
 {
     for (char *at = data; size > 0;) {
-        const ssize_t moved = is_out ? write(descriptor, at, (size_t)size) : read(descriptor, at, (size_t)size);
+        const ssize_t moved =
+            is_out ? write(descriptor, at, (size_t)size) : read(descriptor, at, (size_t)size);
         if (moved <= 0)
             exit(0);
         at += moved;
@@ -48,10 +49,12 @@ int main(void)
     const int replies = dup(1);
     dup2(2, 1); /* for what a kernel prints */
     for (;;) {
-        int64_t request[3], reply[2] = {0, 0}; /* a letter, a slot and a count; a status and a time */
+        int64_t request[3],
+            reply[2] = {0, 0}; /* a letter, a slot and a count; a status and a time */
         tirsched_move(0, request, sizeof request, false);
         void **slot = &slots[request[1]];
-        if (request[0] == 'w' && !(*slot = tirsched_renew(&blocks[request[1]], (size_t)request[2], (size_t)request[1])))
+        if (request[0] == 'w' &&
+            !(*slot = tirsched_renew(&blocks[request[1]], (size_t)request[2], (size_t)request[1])))
             return TIRSCHED_NO_MEMORY;
         if (request[0] != 'c') {
             tirsched_move(request[0] == 'w' ? 0 : replies, *slot, request[2], request[0] == 'r');

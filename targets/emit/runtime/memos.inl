@@ -34,7 +34,8 @@ static inline void tirsched_unlock(Cache *cache)
     __atomic_clear(&cache->is_locked, __ATOMIC_RELEASE);
 }
 
-static inline bool tirsched_fits(const Memo *memo, const Memo *wanted, const Bytes *parts, int inputs)
+static inline bool tirsched_fits(const Memo *memo, const Memo *wanted, const Bytes *parts,
+                                 int inputs)
 {
     bool fits = memo->stage == wanted->stage && memo->size == wanted->size &&
                 memo->eviction_key == wanted->eviction_key;
@@ -66,7 +67,9 @@ static inline bool tirsched_recall(Cache *cache, void **started, const Bytes *pa
                 __builtin_memcpy(parts[i].data, at, parts[i].size);
     }
     tirsched_unlock(cache);
-    Memo *memo = found || wanted.size > TIR_CACHE_BYTES ? NULL : __builtin_malloc(sizeof wanted + wanted.size);
+    Memo *memo = found || wanted.size > TIR_CACHE_BYTES
+                     ? NULL
+                     : __builtin_malloc(sizeof wanted + wanted.size);
     if (memo) {
         *memo = wanted;
         char *at = memo->bytes;
@@ -94,7 +97,8 @@ static inline void tirsched_trim(Cache *cache, const int64_t *eviction_key)
     }
 }
 
-static inline void tirsched_remember(Cache *cache, void **started, const Bytes *parts, int inputs, int count)
+static inline void tirsched_remember(Cache *cache, void **started, const Bytes *parts, int inputs,
+                                     int count)
 {
     Memo *memo = *started;
     if (!memo)

@@ -29,4 +29,5 @@ static inline void *tirsched_allocate(Room *rooms, int count)
     return memory;
 }
 
-#define tirsched_room(room, copy) __builtin_assume_aligned((room)->start + (room)->bytes * (copy), 64)
+#define tirsched_room(room, copy)                                                                  \
+    __builtin_assume_aligned((room)->start + (room)->bytes * (copy), 64)
