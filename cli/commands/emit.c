@@ -1,7 +1,7 @@
 /* tirsched emit: schedules a file, and writes its functions as C or as lowered TVMScript. */
 #include "cli/kernels.h"
 
-enum { LANG_C, LANG_TIR };
+enum { LANG_C, LANG_CUDA, LANG_OPENCL, LANG_TIR };
 
 static void add_lowered(Cli *cli, const Pipeline *pipeline, Kernels kernels)
 {
