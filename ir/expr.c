@@ -103,7 +103,8 @@ static void grow_pool(Arena *arena)
         arena->interned = NEW(arena, struct ExprPool);
     struct ExprPool *pool = arena->interned;
     const struct ExprPool old = *pool;
-    pool->capacity = old.capacity ? old.capacity * 2 : 512;
+    /* The first size holds most kernels as they are read, and the second as they are scheduled. */
+    pool->capacity = old.capacity ? (uint32_t)int_max(512, 2 * (int64_t)old.capacity) : 128;
     pool->slots = NEW_ARRAY(arena, const Expr *, pool->capacity);
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (!old.slots[i])

@@ -28,8 +28,8 @@ static Signature signature_of(const char *params, const char **names)
         } else {
             names[s.count++] = word;
         }
-        while (*word && *word != ' ')
-            word++;
+        while (*++word > ' ')
+            continue;
     }
     s.required = s.required < 0 ? s.count : s.required;
     s.positional = s.positional < 0 ? s.count : s.positional;

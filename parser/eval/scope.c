@@ -12,6 +12,14 @@ PyScope *py_scope_new(Py *py, PyScopeKind kind, PyScope *parent)
     return scope;
 }
 
+/* Names are too short to repay a call of strcmp. */
+static inline bool same_name(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return *a == *b;
+}
+
 static inline Variable *find_hashed(const PyScope *scope, const char *name, uint32_t hash)
 {
     if (!(scope->filter >> hash % 64 & 1))
@@ -22,7 +30,7 @@ static inline Variable *find_hashed(const PyScope *scope, const char *name, uint
     }
     EACH (i, scope->variables)
         if (scope->variables.items[i].hash == hash &&
-            same_text(scope->variables.items[i].name, name))
+            same_name(scope->variables.items[i].name, name))
             return &scope->variables.items[i];
     return NULL;
 }

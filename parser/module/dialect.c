@@ -114,6 +114,8 @@ Dialect detect_dialect(const Module *module)
 {
     if (is_classic(module))
         return DIALECT_CLASSIC;
+    if (!strstr(module->source->text, "T.int64()"))
+        return DIALECT_0_27;
     EACH (i, module->items) {
         const ModuleItem *item = &module->items.items[i];
         if (item->kind == ITEM_PRIM_FUNC && declares_quoted_size(item))
