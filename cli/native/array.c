@@ -121,10 +121,35 @@ static bool are_close(double a, double b, double rtol, double typical)
            (isfinite(a) && fabs(a - b) <= rtol * fmax(fabs(a), typical));
 }
 
+/* The usual case, which a tuner meets at every trial, without the cost of array_get. */
+static bool floats_agree(const float *a, const float *b, size_t count, double rtol)
+{
+    double sum = 0;
+    size_t counted = 0;
+    for (size_t i = 0; i < count; i++) {
+        const float size = fabsf(a[i]);
+        sum += size < 1e30F ? size : 0;
+        counted += size < 1e30F && size > 0;
+    }
+    const double typical = counted ? sum / (double)counted : 1;
+    for (size_t i = 0; i < count; i++)
+        if (!(fabsf(a[i] - b[i]) <= rtol * typical) && !are_close(a[i], b[i], rtol, typical))
+            return false;
+    return true;
+}
+
+static bool plainly_agree(const Array *a, const Array *b, double rtol)
+{
+    return a->size == b->size && is_compact(a) && is_compact(b) &&
+           (memcmp(a->data, b->data, a->size) == 0 ||
+            (dtype_equal(a->dtype, DT_FLOAT32) &&
+             floats_agree((const void *)a->data, (const void *)b->data, a->size / sizeof(float),
+                          rtol)));
+}
+
 static const char *difference(Arena *arena, const Array *a, const Array *b, double rtol)
 {
-    if (a->size == b->size && is_compact(a) && is_compact(b) &&
-        memcmp(a->data, b->data, a->size) == 0)
+    if (plainly_agree(a, b, rtol))
         return NULL;
     const bool is_float = dtype_is_float(a->dtype);
     const double typical = is_float ? typical_size(a) : 0;

@@ -1,8 +1,11 @@
 /* Each kernel gets a program of its own, so that a crash or a hang touches no other. */
 #include "cli/native/worker.h"
 
+#include "cli/native/runner.h"
+
 #include <errno.h>
 #include <math.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -13,15 +16,22 @@ static const Piece driver[] = {
 };
 
 enum { NO_MEMORY = 71, SHELL_NOT_FOUND = 127, SHELL_CANNOT_RUN = 126, LONGEST_LOG = 4000 };
+enum { COMPILER_PATIENCE = 120, LONGEST_WAIT = 1000000 }; /* seconds */
 
 /* The shell splits $CC and $CFLAGS into words, as make would. Libraries in $CFLAGS follow the
- * source. */
-static const char compile_script[] =
-    "exec 2>&1; exec ${CC:-cc} -O2 -march=native $2 -o \"$1\" \"$1.c\" $CFLAGS -lm";
+ * source. Killing a compiler's driver leaves its passes running, which only the limit on CPU time
+ * ends. */
+static const char compile_script[] = "ulimit -t \"$3\" 2>/dev/null; exec 2>&1; "
+                                     "exec ${CC:-cc} -O2 $2 -o \"$1\" \"$1.c\" $CFLAGS -lm";
 
 Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
 {
-    Arena *arena = shop->cli->arena;
+    return worker_new_for(shop->cli, shop, kernels, label);
+}
+
+Worker *worker_new_for(Cli *own, Workshop *shop, Kernels kernels, const char *label)
+{
+    Arena *arena = own->arena;
     Text source = {.arena = arena};
     text_add(&source, "#define _DEFAULT_SOURCE 1\n");
     emit_source(&source, kernels_emitted(arena, kernels));
@@ -30,6 +40,7 @@ Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
                 NO_MEMORY);
     text_add(&source, driver[0].text);
     const Worker worker = {shop,
+                           own,
                            kernels.items[0],
                            label,
                            shop->programs,
@@ -39,9 +50,18 @@ Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
     return arena_copy(arena, &worker, sizeof worker);
 }
 
-static bool start_compiler(Worker *worker)
+/* A runner may lead to a machine of another architecture, which the target then names. */
+static const char *compiler_flags(const Worker *worker)
 {
-    Cli *cli = worker->shop->cli;
+    const Target *target = worker->kernel->target;
+    const bool is_cross = worker->shop->runner && target && *target_string(target, "mtriple");
+    return text_concat(worker->cli->arena, is_cross ? "" : "-march=native",
+                       strstr(worker->source, "_OPENMP") ? " -fopenmp" : "");
+}
+
+static bool start_compiler(Worker *worker, double limit)
+{
+    Cli *cli = worker->cli;
     const char *path = text_concat(cli->arena, worker->path, ".c");
     FILE *file = fopen(path, "w");
     const bool is_written = file && fputs(worker->source, file) >= 0;
@@ -49,16 +69,17 @@ static bool start_compiler(Worker *worker)
         cli_error(cli, "io", "cannot write '%s': %s", path, strerror(errno));
         return false;
     }
-    return child_start(worker->shop, &worker->child,
-                       (const char *[]){"/bin/sh", "-c", compile_script, "sh", worker->path,
-                                        strstr(worker->source, "_OPENMP") ? "-fopenmp" : "", NULL});
+    return child_start(
+        worker->shop, &worker->child,
+        (const char *[]){"/bin/sh", "-c", compile_script, "sh", worker->path,
+                         compiler_flags(worker),
+                         arena_printf(cli->arena, "%.0f", fmin(limit, LONGEST_WAIT) + 1), NULL});
 }
 
-static bool finish_compiler(Worker *worker)
+static bool finish_compiler(Worker *worker, double deadline)
 {
-    Cli *cli = worker->shop->cli;
+    Cli *cli = worker->cli;
     const char *named = getenv("CC"), *compiler = named && *named ? named : "cc";
-    const double deadline = seconds_now() + fmax(worker->shop->timeout, 120);
     char *log = arena_alloc(cli->arena, LONGEST_LOG + 1), rest[4096];
     int64_t got = child_read(&worker->child, log, LONGEST_LOG, deadline);
     while (got > 0)
@@ -76,30 +97,74 @@ static bool finish_compiler(Worker *worker)
         cli_error(cli, "compiler", "the C compiler '%s' failed on %s", compiler, worker->label);
         LAST(cli->diags.list).excerpt = *log ? log : NULL;
     } else {
-        return true;
+        worker->is_built = true;
     }
-    return false;
+    return worker->is_built;
+}
+
+static int compilers_at_once(const Workshop *shop, Workers workers)
+{
+    return (int)int_min(
+        workers.count, option_number(&shop->cli->options, OPT_JOBS, sysconf(_SC_NPROCESSORS_ONLN)));
 }
 
 bool workers_build(Workshop *shop, Workers workers)
 {
-    const int64_t at_once =
-        option_number(&shop->cli->options, OPT_JOBS, sysconf(_SC_NPROCESSORS_ONLN));
+    const int at_once = compilers_at_once(shop, workers);
+    const double limit = fmax(shop->timeout, COMPILER_PATIENCE);
     int started = 0;
     EACH (i, workers) {
         progress_show("compiling %d of %d", i + 1, workers.count);
         for (; started < workers.count && started - i < at_once; started++)
-            if (!start_compiler(workers.items[started]))
+            if (!start_compiler(workers.items[started], limit * at_once))
                 return false;
-        if (!finish_compiler(workers.items[i]))
+        if (!finish_compiler(workers.items[i], seconds_now() + limit))
             return false;
     }
     return true;
 }
 
+/* Whichever compiler ends first makes room for the next. */
+void workers_build_each(Workshop *shop, Workers workers, double limit)
+{
+    if (!workers.count)
+        return;
+    Arena *arena = workers.items[0]->cli->arena;
+    const int at_once = compilers_at_once(shop, workers);
+    struct pollfd *logs = NEW_ARRAY(arena, struct pollfd, workers.count);
+    double *deadlines = NEW_ARRAY(arena, double, workers.count);
+    for (int oldest = 0, started = 0, running = 0; oldest < workers.count;) {
+        for (; started < workers.count && running < at_once; started++) {
+            Worker *worker = workers.items[started];
+            const bool runs = start_compiler(worker, limit);
+            logs[started] = (struct pollfd){runs ? worker->child.output : -1, POLLIN, 0};
+            deadlines[started] = seconds_now() + limit;
+            running += runs;
+        }
+        const double left = logs[oldest].fd < 0 ? 0 : deadlines[oldest] - seconds_now();
+        poll(logs + oldest, (nfds_t)(started - oldest),
+             (int)(fmax(0, fmin(left, LONGEST_WAIT)) * 1000) + (left > 0));
+        for (int i = oldest; i < started; i++)
+            if (logs[i].fd >= 0 && (logs[i].revents || seconds_now() >= deadlines[i])) {
+                finish_compiler(workers.items[i], deadlines[i]);
+                logs[i].fd = -1;
+                running--;
+            }
+        while (oldest < started && logs[oldest].fd < 0)
+            oldest++;
+    }
+}
+
 void worker_stop(Worker *worker)
 {
     child_end(&worker->child, false);
+}
+
+void worker_remove(Worker *worker)
+{
+    worker_stop(worker);
+    unlink(worker->path);
+    unlink(text_concat(worker->cli->arena, worker->path, ".c"));
 }
 
 static bool request(const Worker *worker, char letter, int slot, int64_t count)
@@ -125,7 +190,7 @@ static Attempt receive(Worker *worker, void *data, size_t size, double limit)
 Attempt worker_repeat(Worker *worker, int64_t times, double limit)
 {
     int64_t reply[2];
-    const Attempt call = request(worker, 'c', 0, times)
+    const Attempt call = request(worker, 'c', (int)fmin(limit, LONGEST_WAIT) + 2, times)
                              ? receive(worker, reply, sizeof reply, limit)
                              : crashed(worker);
     return call.ending ? call
@@ -133,10 +198,16 @@ Attempt worker_repeat(Worker *worker, int64_t times, double limit)
                                    (double)reply[1] * 1e-9 / (double)times};
 }
 
+static bool start_program(Worker *worker)
+{
+    return worker->shop->runner
+               ? runner_start(worker->cli, worker->shop, &worker->child, worker->path)
+               : child_start(worker->shop, &worker->child, (const char *[]){worker->path, NULL});
+}
+
 Attempt worker_run(Worker *worker, Arena *arena, Arrays arguments, double limit, Arrays *outputs)
 {
-    if (!worker->child.pid &&
-        !child_start(worker->shop, &worker->child, (const char *[]){worker->path, NULL}))
+    if (!worker->child.pid && !start_program(worker))
         return (Attempt){.ending = CALL_NOT_MADE};
     EACH (i, arguments) {
         const Array *array = &arguments.items[i];
@@ -174,7 +245,7 @@ static Span line_of(const Func *func, int number)
 
 Status worker_report(const Worker *worker, Attempt call)
 {
-    Cli *cli = worker->shop->cli;
+    Cli *cli = worker->cli;
     const Func *func = worker->kernel->scheduled;
     const bool has_exited = call.ending == CALL_CRASHED && WIFEXITED(call.status);
     if (call.ending == CALL_NOT_MADE)

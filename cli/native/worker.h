@@ -8,18 +8,25 @@
 
 typedef struct {
     Workshop *shop;
+    Cli *cli; /* holds its memory and gets its diagnostics */
     const Kernel *kernel;
     const char *label; /* for messages: the function, and its variant */
     int number;        /* among the workshop's */
     const char *source, *path;
     Child child;
+    bool is_built;
 } Worker;
 typedef LIST_OF(Worker *) Workers;
 
 /* `kernels` are printed already; the first is the one to call. */
 Worker *worker_new(Workshop *shop, Kernels kernels, const char *label);
+/* The same, for one that is to be freed sooner than the run, or whose failures are not the run's.
+ */
+Worker *worker_new_for(Cli *own, Workshop *shop, Kernels kernels, const char *label);
 /* Compiles them side by side. False after adding a diagnostic. */
 bool workers_build(Workshop *shop, Workers workers);
+/* The same, but goes on past those that fail or take over `limit` seconds; see `is_built`. */
+void workers_build_each(Workshop *shop, Workers workers, double limit);
 
 typedef struct {
     enum {
@@ -39,6 +46,7 @@ Attempt worker_run(Worker *worker, Arena *arena, Arrays arguments, double limit,
 /* Calls it again, on what the last call left. */
 Attempt worker_repeat(Worker *worker, int64_t times, double limit);
 void worker_stop(Worker *worker);
+void worker_remove(Worker *worker); /* stops it, and deletes its files */
 
 /* Adds the error for a call that did not end well. */
 Status worker_report(const Worker *worker, Attempt call);

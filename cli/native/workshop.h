@@ -10,7 +10,8 @@
 typedef struct {
     Cli *cli;
     const char *folder;
-    double timeout; /* seconds, for a compiler or a call */
+    double timeout;     /* seconds, for a compiler or a call */
+    const char *runner; /* the command through which programs run, or NULL; see runner.h */
     Strings environment;
     pid_t janitor; /* its group holds every child */
     int lifeline;  /* the janitor sets to work when this closes */

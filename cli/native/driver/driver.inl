@@ -42,28 +42,36 @@ static void *tirsched_renew(void **block, size_t size, size_t slot)
     return (char *)*block + offset;
 }
 
-int main(void)
+/* With an argument this is a copy that a runner has made, which says when it has started. */
+int main(int argc, char **argv)
 {
     static void *slots[TIRSCHED_SLOTS + 1], *blocks[TIRSCHED_SLOTS + 1];
     int (*volatile entry)(void **) = tirsched_entry;
     const int replies = dup(1);
     dup2(2, 1); /* for what a kernel prints */
+    if (argc > 1) {
+        unlink(argv[0]);
+        tirsched_move(replies, argv[1], 1, true);
+    }
     for (;;) {
-        int64_t request[3],
-            reply[2] = {0, 0}; /* a letter, a slot and a count; a status and a time */
+        /* A letter, a slot and a count; for a call, the seconds allowed stand for the slot. */
+        int64_t request[3], reply[2] = {0, 0}; /* a status and a time */
         tirsched_move(0, request, sizeof request, false);
-        void **slot = &slots[request[1]];
-        if (request[0] == 'w' &&
-            !(*slot = tirsched_renew(&blocks[request[1]], (size_t)request[2], (size_t)request[1])))
-            return TIRSCHED_NO_MEMORY;
         if (request[0] != 'c') {
+            void **slot = &slots[request[1]];
+            if (request[0] == 'w' &&
+                !(*slot =
+                      tirsched_renew(&blocks[request[1]], (size_t)request[2], (size_t)request[1])))
+                return TIRSCHED_NO_MEMORY;
             tirsched_move(request[0] == 'w' ? 0 : replies, *slot, request[2], request[0] == 'r');
             continue;
         }
+        alarm((unsigned)request[1]); /* behind a runner, nothing else can end a hung kernel */
         const int64_t start = tirsched_now();
         for (int64_t i = 0; i < request[2] && !reply[0]; i++)
             reply[0] = entry(slots);
         reply[1] = tirsched_now() - start;
+        alarm(0);
         tirsched_move(replies, reply, sizeof reply, true);
     }
 }
