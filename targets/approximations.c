@@ -3,61 +3,67 @@
 #include "targets/approximations.h"
 
 #include "ir/lanes.h"
+#include "ir/query.h"
+#include "ir/subst.h"
 #include "parser/module/module.h"
 
-/* y = k ln 2 + r. Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
-#define REDUCTION                                                                                  \
-    "k = T.reinterpret('int32', y * 1.44269504 + 12582912.0) - 0x4b400000\n"                       \
-    "n = T.Cast('float32', k)\n"                                                                   \
-    "r = y - n * 0.693145751953125 - n * 1.42860682e-6\n"
+/* Signs are moved as bits, since TVM does not put T.copysign in vectors. */
+#define WITH_SIGN_OF_X(value)                                                                      \
+    "result = T.reinterpret('float32', T.reinterpret('int32', " value ")"                          \
+    " | T.reinterpret('int32', x) & -2147483648)\n"
 
-/* Scaling in two halves reaches the subnormal numbers and infinity. */
+/* y = k ln 2 + r. Adding 1.5 * 2^23 leaves the nearest integer in the low bits, here with twice the
+ * exponent's bias: scaling in two halves reaches the subnormal numbers and infinity. */
 #define EXPONENTIAL                                                                                \
-    REDUCTION                                                                                      \
-    "p = 1.0 + r * (1.0 + r * (0.49999994 + r * (0.16666523 + r * (0.041668292"                    \
-    " + r * (0.008368533 + r * 0.0013818307)))))\n"                                                \
-    "half = k >> 1\n"                                                                              \
-    "power = p * T.reinterpret('float32', (half + 127) << 23)"                                     \
-    " * T.reinterpret('float32', (k - half + 127) << 23)\n"
+    "bits = T.reinterpret('int32', y * 1.44269504 + 12583166.0)\n"                                 \
+    "k = T.Cast('float32', bits - 0x4b4000fe)\n"                                                   \
+    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n"                                        \
+    "half = (bits >> 1) << 23\n"                                                                   \
+    "power = (1.0 + r * (0.9999997 + r * (0.49999148 + r * (0.16667654 + r * (0.041898157"         \
+    " + r * 0.008289201))))) * T.reinterpret('float32', half)"                                     \
+    " * T.reinterpret('float32', (bits << 23) - half)\n"
 
 static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" EXPONENTIAL;
 
-static const char sigmoid_lines[] = "y = T.max(-104.0, T.copysign(x, -1.0))\n" EXPONENTIAL
-                                    "result = T.Select(x < 0.0, power, 1.0) / (1.0 + power)\n";
+static const char sigmoid_lines[] =
+    "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | "
+    "-2147483648))\n" EXPONENTIAL "result = T.Select(x < 0.0, power, 1.0) / (1.0 + power)\n";
 
-/* By exp(2|x|) - 1, which keeps its digits near 0. */
+/* By h = (exp(2|x|) - 1) / 2, which keeps its digits near 0. Where k is large, its error is damped.
+ */
 static const char tanh_lines[] =
-    "y = T.min(20.0, T.fabs(x) * 2.0)\n" REDUCTION
-    "q = r + r * r * (0.49999997 + r * (0.16666546 + r * (0.04166744 + r * (0.008366252"
-    " + r * 0.0013870278))))\n"
-    "scale = T.reinterpret('float32', (k + 127) << 23)\n"
-    "excess = scale * q + (scale - 1.0)\n"
-    "result = T.copysign(excess / (excess + 2.0), x)\n";
+    "y = T.min(10.0, T.fabs(x))\n"
+    "bits = T.reinterpret('int32', y * 2.88539008 + 12583039.0)\n"
+    "r = y + T.Cast('float32', bits - 0x4b40007f) * -0.34657359\n"
+    "q = r + r * r * (0.99999994 + r * (0.66666186 + r * (0.33333951 + r * (0.13386004"
+    " + r * 0.044384889))))\n"
+    "scale = T.reinterpret('float32', bits << 23)\n"
+    "h = scale * q + (T.reinterpret('float32', (bits - 1) << 23) - 0.5)\n" WITH_SIGN_OF_X(
+        "h / (h + 1.0)");
 
 /* x = 2^k (1 + f), with 1 + f between the roots of 1/2 and 2. */
 static const char log_lines[] =
-    "is_tiny = x < 1.17549435e-38\n"
-    "bits = T.reinterpret('int32', T.Select(is_tiny, x * 8388608.0, x)) & 0x7fffffff\n"
+    "bits = T.reinterpret('int32', T.Select(x < 1.17549435e-38, x * 8388608.0, x)) & 0x7fffffff\n"
     "k = (bits - 0x3f3504f3) >> 23\n"
     "f = T.reinterpret('float32', bits - (k << 23)) - 1.0\n"
-    "n = T.Cast('float32', k) - T.Select(is_tiny, 23.0, 0.0)\n"
+    "n = T.Cast('float32', k) - T.Select(x < 1.17549435e-38, 23.0, 0.0)\n"
     "p = -0.4999999 + f * (0.33333948 + f * (-0.25001782 + f * (0.19962151 + f * (-0.16570109"
     " + f * (0.14916925 + f * (-0.1430936 + f * 0.087394305))))))\n"
     "finite = n * 0.693145751953125 + (f + (f * f * p + n * 1.42860682e-6))\n"
     "other = T.Select(x == 0.0, T.float32('-inf'), T.Select(x > 0.0, x, T.float32('nan')))\n"
     "result = T.Select(x > 0.0 and x < T.float32('inf'), finite, other)\n";
 
+/* From 1 on, by the eighth root of 1 - erf, which is nearly straight. */
 static const char erf_lines[] =
     "a = T.fabs(x)\n"
     "s = x * x\n"
-    "near = a * (1.1283791 + s * (-0.3761228 + s * (0.112802714 + s * (-0.026736619"
-    " + s * (0.0049997843 + s * (-0.0006604448 + s * 3.9034905e-05))))))\n"
-    "t = a - 2.0\n"
-    "far = 0.9953222 + t * (0.020666985 + t * (-0.041332494 + t * (0.048223123 + t * (-0.03445492"
-    " + t * (0.01308741 + t * (0.00048795543 + t * (-0.0033754946 + t * (0.0015433129"
-    " + t * (-4.4514556e-05 + t * (-0.00021761363 + t * (8.2053346e-05"
-    " + t * -1.0083634e-05)))))))))))\n"
-    "result = T.copysign(T.Select(a > 3.83, 1.0, T.Select(a < 1.1, near, far)), x)\n";
+    "near = a * (1.1283791 + s * (-0.3761224 + s * (0.112794094 + s * (-0.026687842"
+    " + s * (0.004888668 + s * -0.0005508065)))))\n"
+    "t = T.min(4.0, a) - 1.0\n"
+    "root8 = 0.7935802 + t * (-0.26177925 + t * (-0.04044778 + t * (0.01864783 + t * (0.0028022714"
+    " + t * (-0.0015585419 + t * 0.00014765575)))))\n"
+    "root4 = root8 * root8\n"
+    "root2 = root4 * root4\n" WITH_SIGN_OF_X("T.Select(a < 1.0, near, 1.0 - root2 * root2)");
 
 static const char *const approximations[BUILTIN_COUNT] = {
     [BUILTIN_EXP] = exp_lines, [BUILTIN_SIGMOID] = sigmoid_lines, [BUILTIN_TANH] = tanh_lines,
@@ -67,6 +73,18 @@ static const char *const approximations[BUILTIN_COUNT] = {
 bool has_approximation(Builtin builtin)
 {
     return approximations[builtin] != NULL;
+}
+
+static bool is_rounded_in_software(const Expr *e)
+{
+    return dtype_is_narrow_float(e->dtype) && e->dtype.code != TYPE_FLOAT;
+}
+
+bool can_approximate(const Stmt *s, const Expr *call)
+{
+    return call->kind == EXPR_CALL && has_approximation(call->builtin) &&
+           dtype_is_float(call->dtype) && call->dtype.bits <= 32 && call->dtype.lanes > 0 &&
+           !stmt_has(s, NULL, is_rounded_in_software);
 }
 
 Formula approximation_of(Arena *arena, Builtin builtin)
@@ -97,4 +115,53 @@ Formula formula_in_lanes(Arena *arena, Formula formula, int lanes)
     const Expr *argument =
         widener_bind(&w, formula.argument, expr_spread(arena, formula.argument, lanes));
     return (Formula){argument, widener_map(&w.base, formula.value)};
+}
+
+Formula approximation_in_lanes(Arena *arena, Approximations *known, Builtin builtin, int lanes)
+{
+    if (!known->formulas[builtin].value)
+        known->formulas[builtin] = approximation_of(arena, builtin);
+    return formula_in_lanes(arena, known->formulas[builtin], lanes);
+}
+
+/* Whether `let` binds an argument and then computes the formula, whatever its names. */
+static bool spells_out(Arena *arena, const Expr *let, Formula formula)
+{
+    Subst names = subst_of(arena, EXPRS(formula.argument), EXPRS(let->a));
+    const Expr *wanted = formula.value, *found = let->c;
+    for (; wanted->kind == EXPR_LET; wanted = wanted->c, found = found->c) {
+        if (found->kind != EXPR_LET || expr_subst(arena, wanted->b, &names) != found->b)
+            return false;
+        subst_add(arena, &names, wanted->a, found->a);
+    }
+    return expr_subst(arena, wanted, &names) == found;
+}
+
+typedef struct {
+    Rewriter base;
+    Approximations known;
+} Recognizer;
+
+static const Expr *as_call(Rewriter *r, const Expr *e)
+{
+    if (!(e->holds & HAS_CALL))
+        return e;
+    const bool may_be_formula = e->kind == EXPR_LET && e->dtype.lanes > 0 &&
+                                dtype_equal(e->dtype, e->b->dtype) &&
+                                dtype_equal(dtype_with_lanes(e->dtype, 1), DT_FLOAT32);
+    for (Builtin builtin = 0; may_be_formula && builtin < BUILTIN_COUNT; builtin++)
+        if (has_approximation(builtin) &&
+            spells_out(r->arena, e,
+                       approximation_in_lanes(r->arena, &((Recognizer *)r)->known, builtin,
+                                              e->dtype.lanes)))
+            return expr_call(r->arena, e->dtype, builtin, EXPRS(as_call(r, e->b)));
+    return expr_map(r, e);
+}
+
+const Func *approximations_as_calls(Arena *arena, const Func *func)
+{
+    if (!(func->body->holds & HAS_CALL))
+        return func;
+    Recognizer recognizer = {.base = {arena, .expr = as_call}};
+    return func_with_body(arena, func, rewrite_stmt(&recognizer.base, func->body));
 }

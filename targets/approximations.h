@@ -2,7 +2,7 @@
 #ifndef TARGETS_APPROXIMATIONS_H
 #define TARGETS_APPROXIMATIONS_H
 
-#include "ir/expr.h"
+#include "ir/stmt.h"
 
 /* `value` is a chain of lets. */
 typedef struct {
@@ -12,6 +12,18 @@ typedef struct {
 /* exp, log, tanh, erf and sigmoid: each within 4 ulp, with or without fused multiply-adds. */
 bool has_approximation(Builtin builtin);
 Formula approximation_of(Arena *arena, Builtin builtin);
+
+/* Those that have been read so far; `{0}` is empty. */
+typedef struct {
+    Formula formulas[BUILTIN_COUNT];
+} Approximations;
+Formula approximation_in_lanes(Arena *arena, Approximations *known, Builtin builtin, int lanes);
+
+/* Whether `approximate` replaces this expression of the statement. Not beside bfloat16 or float8:
+ * TVM rounds to them by repeating the value, and cannot put a repeated let in vectors. */
+bool can_approximate(const Stmt *s, const Expr *call);
+/* The reverse of that step. */
+const Func *approximations_as_calls(Arena *arena, const Func *func);
 
 /* `lines` are `name = value`, the last being the result, over an argument `x`. */
 Formula formula_read(Arena *arena, DType argument, const char *lines);

@@ -2,6 +2,7 @@
 #include "cli/settings.h"
 #include "passes/validate/validate.h"
 #include "targets/limits.h"
+#include "targets/scalar_calls.h"
 
 static void check_item(Cli *cli, const Module *module, const ModuleItem *item, const Target *target)
 {
@@ -13,6 +14,7 @@ static void check_item(Cli *cli, const Module *module, const ModuleItem *item, c
         EACH (i, findings)
             finding_report(&findings.items[i], func, module->dialect, &cli->diags);
         warn_of_misfits(arena, func, target, &cli->diags);
+        note_scalar_calls(func, target, &cli->diags);
     }
     /* What stops any other command from reading a function is a finding here. */
     for (int i = first; i < cli->diags.list.count; i++)

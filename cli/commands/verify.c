@@ -4,6 +4,7 @@
 #include "cli/native/compare.h"
 #include "ir/base/map.h"
 #include "ir/interp/verify.h"
+#include "targets/approximations.h"
 #include "targets/intrinsics/intrinsics.h"
 
 #include <errno.h>
@@ -114,9 +115,13 @@ typedef LIST_OF(Pair) Pairs;
 
 static void interpret(Cli *cli, Pair *pair)
 {
-    for (int side = 0; side < 2; side++)
-        pair->run[side] = intrinsics_describe(pair->sides[side].arena, pair->intrinsics,
-                                              pair->sides[side].scheduled);
+    for (int side = 0; side < 2; side++) {
+        Arena *arena = pair->sides[side].arena;
+        const Func *func =
+            intrinsics_describe(arena, pair->intrinsics, pair->sides[side].scheduled);
+        /* The polynomials work on the bits of a float32, so they cannot be run again in float64. */
+        pair->run[side] = pair->options.has_rtol ? func : approximations_as_calls(arena, func);
+    }
     pair->verdict = verify_funcs(cli->arena, pair->run[0], pair->run[1], &pair->options);
     progress_clear();
 }

@@ -5,6 +5,7 @@
 #include "ir/query.h"
 #include "passes/pipeline/outcome.h"
 #include "targets/limits.h"
+#include "targets/scalar_calls.h"
 
 #include <time.h>
 
@@ -77,7 +78,7 @@ static bool is_needed(const Run *run, const Job *job)
 {
     const Pipeline *pipeline = run->pipeline;
     return job->is_chosen && (job->is_scripted || job->sections.count || run->rules.count ||
-                              pipeline->require_scheduled ||
+                              run->fast_math || pipeline->require_scheduled ||
                               (pipeline->plan->has_hooks && item_mentions(job->item, "Compiler")));
 }
 
@@ -243,6 +244,8 @@ static bool finish_schedule(Work *w)
         return false;
     if (s->state.func != w->hooked && !outcome_validate(&w->outcome))
         return false;
+    if (w->run->fast_math && !outcome_approximate(&w->outcome))
+        return false;
     outcome_warn(&w->outcome);
     outcome_seal(&w->outcome, original);
     lap(w, "validate", NULL);
@@ -250,6 +253,8 @@ static bool finish_schedule(Work *w)
     choose_target(w, job->hook);
     if (s->state.func != original)
         warn_of_misfits(w->arena, s->state.func, s->target, &w->diags);
+    if (w->pipeline->report)
+        note_scalar_calls(s->state.func, s->target, &w->diags);
     if (w->pipeline->require_scheduled && !func_is_scheduled(s->state.func))
         diag_add(&w->diags, DIAG_REFUSED, "unscheduled", original->span,
                  "'%s' is left unscheduled; --report says why each rule declined", original->name);

@@ -36,8 +36,9 @@ typedef LIST_OF(Job) Jobs;
 typedef struct {
     const Pipeline *pipeline;
     RuleList rules; /* the plan's, then the pipeline's */
-    Map hooks;      /* by kind */
-    Jobs jobs;      /* one for each PrimFunc, in the module's order */
+    bool fast_math;
+    Map hooks; /* by kind */
+    Jobs jobs; /* one for each PrimFunc, in the module's order */
     Map jobs_by_name;
     bool is_any_chosen; /* of the functions that steps are for */
     Arenas *arenas;     /* that live as long as the result */

@@ -1,6 +1,8 @@
 /* The end of a schedule: its proof, its warnings, and the reason for a failure. */
 #include "passes/pipeline/outcome.h"
 
+#include "ir/lets.h"
+#include "ir/query.h"
 #include "passes/directives/tvm_workarounds.h"
 #include "passes/primitives/rfactor.h"
 
@@ -34,6 +36,17 @@ bool outcome_validate(Outcome *o)
     return is_valid;
 }
 
+bool outcome_approximate(Outcome *o)
+{
+    const ScheduleState before = o->s->state;
+    const bool is_done = TRY(o->s, approximate, NONE);
+    if (!is_done)
+        report(o, &o->s->refusal);
+    else if (o->s->state.func == before.func)
+        sch_restore(o->s, before);
+    return is_done;
+}
+
 static void validate_so_far(Schedule *s, void *context)
 {
     (void)context;
@@ -52,6 +65,11 @@ void outcome_fail(Outcome *o, const Diag *error)
         report(o, is_earlier ? &o->s->refusal : &refusal);
 }
 
+static bool is_let(const Expr *e)
+{
+    return e->kind == EXPR_LET;
+}
+
 void outcome_seal(Outcome *o, const Func *original)
 {
     Schedule *s = o->s;
@@ -60,6 +78,12 @@ void outcome_seal(Outcome *o, const Func *original)
     EACH (i, narrow)
         finding_report(&narrow.items[i], original, o->dialect, o->diags);
     protect_from_lowering(s);
+    if (s->state.func->body == original->body ||
+        !(s->state.has_own_step || stmt_has(original->body, NULL, is_let)))
+        return;
+    const Stmt *body = stmt_with_distinct_lets(s->arena, s->state.func->body);
+    if (body != s->state.func->body)
+        sch_set_func(s, func_with_body(s->arena, s->state.func, body));
 }
 
 void outcome_report_bug(Outcome *o, const Func *original)

@@ -16,6 +16,7 @@ void outcome_warn(Outcome *o); /* of what is new */
 
 /* Validates the steps so far, and reports. False if they change the result. */
 bool outcome_validate(Outcome *o);
+bool outcome_approximate(Outcome *o); /* --fast-math; false after reporting a refusal */
 
 /* Reports `error`, or without one the schedule's refusal. But a step before a refused one may have
  * changed the result, and then that is the news. */

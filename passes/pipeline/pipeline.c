@@ -45,7 +45,8 @@ static bool run_all(Arena *arena, Run *run, PipelineResult *result, Diags *diags
     Job *failed;
     const bool is_done = scripts_run(arena, run, &worker, &failed, diags);
     result->timings = worker.timings;
-    if (is_done && !run->is_any_chosen && !run->rules.count && !plan->hooks.count)
+    if (is_done && !run->is_any_chosen && !run->rules.count && !run->fast_math &&
+        !plan->hooks.count)
         diag_add(diags, DIAG_WARNING, "nothing-chosen", plan->sections.items[0].span,
                  "-f leaves out every function that the steps are for");
     if (is_done || failed)
@@ -122,7 +123,10 @@ PipelineResult pipeline_run(Arena *arena, const Pipeline *pipeline, Diags *diags
 {
     const Plan *plan = pipeline->plan;
     PipelineResult result = {.trace = {.arena = arena}, .report = {.arena = arena}};
-    Run run = {.pipeline = pipeline, .rules = plan->rules, .arenas = &result.arenas};
+    Run run = {.pipeline = pipeline,
+               .rules = plan->rules,
+               .fast_math = pipeline->fast_math || plan->fast_math,
+               .arenas = &result.arenas};
     PUSH_ALL(arena, run.rules, pipeline->rules);
     EACH (i, plan->hooks)
         map_put_text(arena, &run.hooks, plan->hooks.items[i].kind, &plan->hooks.items[i]);

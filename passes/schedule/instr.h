@@ -50,6 +50,7 @@ typedef enum {
     FAMILY_LAYOUT,
     FAMILY_TENSOR_UNITS,
     FAMILY_ANNOTATIONS,
+    FAMILY_ARITHMETIC,
     FAMILY_DIRECTIVES,
     FAMILY_UNTRACED, /* the steps of passes/script/, which never reach a schedule */
 } InstrFamily;

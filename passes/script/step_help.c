@@ -14,6 +14,7 @@ static const char *const family_titles[] = {
     [FAMILY_LAYOUT] = "Layout",
     [FAMILY_TENSOR_UNITS] = "Tensor units",
     [FAMILY_ANNOTATIONS] = "Annotations",
+    [FAMILY_ARITHMETIC] = "Arithmetic",
     [FAMILY_DIRECTIVES] = "Halide's directives",
     [FAMILY_UNTRACED] = "Steps that leave nothing in the trace",
 };

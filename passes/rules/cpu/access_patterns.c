@@ -177,16 +177,6 @@ bool has_vector_types(const Block *block)
     return !stmt_has(block->body, NULL, has_narrow_type);
 }
 
-static bool is_let(const Expr *e)
-{
-    return e->kind == EXPR_LET;
-}
-
-bool has_let(const Block *block)
-{
-    return stmt_has(block->body, NULL, is_let);
-}
-
 static bool is_slow_division(const Expr *e)
 {
     return expr_is_division(e) && (dtype_is_float(e->dtype) || e->b->kind != EXPR_INT);
@@ -195,16 +185,6 @@ static bool is_slow_division(const Expr *e)
 bool has_slow_division(const Block *block)
 {
     return stmt_has(block->body, NULL, is_slow_division);
-}
-
-bool is_library_call(const Block *block)
-{
-    static const Builtin library[] = {BUILTIN_EXP,   BUILTIN_EXP2, BUILTIN_LOG, BUILTIN_LOG2,
-                                      BUILTIN_LOG10, BUILTIN_ERF,  BUILTIN_SIN, BUILTIN_COS};
-    for (int i = 0; block->body->kind == STMT_STORE && i < COUNT_OF(library); i++)
-        if (expr_is_call(without_casts(block->body->store.value), library[i]))
-            return !has_slow_division(block);
-    return false;
 }
 
 typedef struct {

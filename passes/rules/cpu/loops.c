@@ -4,13 +4,7 @@
  * plain innermost loop, which LLVM vectorises with a tail of its own. */
 #include "passes/rules/cpu/plan.h"
 
-enum {
-    /* LLVM wraps the calls of a shorter run in vectors, which it must spill around each. */
-    FEWEST_CALLS = 9,
-    USUAL_CALLS = 16,
-    MOST_CALLS = 24,
-    MOST_CUTS = 8,
-};
+enum { MOST_CUTS = 8 };
 
 Value fuse_if_several(Schedule *s, Values loops)
 {
@@ -54,19 +48,6 @@ void cut_loop_last(Plan *p, Value loop, Ints sizes)
     plan_defer(p, (LastSteps){cut_loop, ABSENT, loop, sizes});
 }
 
-static Value unroll_calls(Plan *p, Value loop)
-{
-    Schedule *s = p->s;
-    const int64_t size = loop_size(s, loop), divisor = divisor_up_to(size, MOST_CALLS);
-    if (size != SYMBOLIC && size <= MOST_CALLS)
-        return loop;
-    const Value *parts = SPLIT(s, loop, NONE, INT(divisor < FEWEST_CALLS ? USUAL_CALLS : divisor));
-    DO(s, unroll, parts[1]);
-    if (size != SYMBOLIC && divisor < FEWEST_CALLS)
-        cut_loop_last(p, parts[0], INTS(size / USUAL_CALLS));
-    return parts[0];
-}
-
 static void cut_at_branches(Plan *p, Value loop, Ints cuts)
 {
     Ints sizes = {0};
@@ -81,8 +62,6 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const int64_t size = loop_size(s, loop), lanes = plan_lanes(p, b);
-    if (is_library_call(b))
-        return (InnerLoop){unroll_calls(p, loop), false};
     Ints cuts;
     if (branches_along(s->arena, b, axis, &cuts)) {
         if (cuts.count && size > LAST(cuts))

@@ -27,7 +27,7 @@ static bool is_stage(Schedule *s, Value block)
             !spans_axis(loop, &b->axes.items[i]))
             return false;
     }
-    return expr_is_int(b->predicate, 1) && !(b->body->holds & HAS_BLOCK) && !has_let(b) &&
+    return expr_is_int(b->predicate, 1) && !(b->body->holds & HAS_BLOCK) &&
            !strchr(stage_kinds(s, block), 'O') && (!b->init || is_reduction_block(s, node));
 }
 

@@ -173,6 +173,8 @@ static bool record_plan(const Plan *plan, Recorders *recorders, Diags *diags)
         return refuse_conversion(diags,
                                  plan->hooks.count ? plan->hooks.items[0].span : plan->rules_span,
                                  "hooks and rules");
+    if (plan->fast_math)
+        return refuse_conversion(diags, plan->fast_math_span, "the approximations of fast_math");
     ScriptHost *host = script_host_new(recorders->arena, &recorders->input, plan->python, NULL);
     EACH (i, plan->sections) {
         const Section *section = &plan->sections.items[i];

@@ -103,7 +103,7 @@ static void load_file(Loader *loader, const Source *source)
     if (file.root && file.root->kind == DOC_MAP) {
         expect_keys(r, file.root, "a recipe",
                     KEYS("target", "params", "include", "define", "hooks", "functions", "steps",
-                         "mark", "when", "rules"));
+                         "mark", "when", "rules", "fast_math"));
         declare_params(r, file.root); /* now for the paths, and again to override the includes' */
         const Docs includes = one_or_many(r, doc_find(file.root, "include"));
         PUSH(r->arena, loader->open, tidy);
@@ -233,6 +233,9 @@ static void read_root(RecipeReader *r, const Doc *root)
         } else if (same_text(key->text, "rules")) {
             read_rules(r, value, &plan->rules);
             plan->rules_span = key->span;
+        } else if (same_text(key->text, "fast_math")) {
+            plan->fast_math = expect_bool(r, value, "'fast_math'");
+            plan->fast_math_span = key->span;
         } else if (strings_find(KEYS("mark", "when"), key->text) >= 0 && !doc_find(root, "steps")) {
             recipe_fail(r, "unknown-key", key->span, "'%s' belongs beside `steps`", key->text);
         }

@@ -22,6 +22,8 @@ struct Plan {
     Sections sections;
     RuleList rules;
     Span rules_span;
+    bool fast_math;
+    Span fast_math_span;
     Strings parameters;
     PyOptions python;
 };
