@@ -1,3 +1,4 @@
+/* The first let of a variable keeps it. */
 #include "ir/lets.h"
 
 #include "ir/base/map.h"

@@ -1,3 +1,4 @@
+/* The variables of T.Let expressions. */
 #ifndef IR_LETS_H
 #define IR_LETS_H
 

@@ -1,4 +1,4 @@
-/* Whether calls of the C library, one for each element, take most of a CPU kernel's time. */
+/* The estimate counts operations on data, and takes all but the calls to run in vectors. */
 #include "targets/scalar_calls.h"
 
 #include "ir/visit.h"
@@ -63,18 +63,17 @@ static void count_in_stmt(Visitor *v, const Stmt *s)
     c->trips = trips;
 }
 
-void note_scalar_calls(const Func *func, const Target *target, Diags *diags)
+ScalarCalls find_scalar_calls(Arena *arena, const Func *func, const Target *target)
 {
-    if (!target || !target_has_key(target, "cpu") || !(func->body->holds & HAS_CALL))
-        return;
     Costs c = {{count_in_stmt, count_in_expr}, .trips = 1};
-    count_in_stmt(&c.base, func->body);
+    if (target && target_has_key(target, "cpu") && func->body->holds & HAS_CALL)
+        count_in_stmt(&c.base, func->body);
     if (c.calls < FEWEST_CALLS || c.calls * CALL_COST * 2 < c.operations)
-        return;
-    diag_add(diags, DIAG_NOTE, "scalar-call", stmt_span(func, c.busiest_stmt),
-             "scalar calls of %s bound the time of '%s'%s", builtins[c.busiest->builtin].name,
-             func->name,
-             can_approximate(c.busiest_stmt, c.busiest)
-                 ? " where TVM builds it; --fast-math puts them in vectors"
-                 : "");
+        return (ScalarCalls){0};
+    const char *advice = can_approximate(c.busiest_stmt, c.busiest)
+                             ? " where TVM builds it; --fast-math puts them in vectors"
+                             : "";
+    return (ScalarCalls){arena_printf(arena, "scalar calls of %s bound the kernel's time%s",
+                                      builtins[c.busiest->builtin].name, advice),
+                         c.busiest_stmt};
 }

@@ -1,10 +1,15 @@
+/* Whether calls of the C library, one for each element, take much of a CPU kernel's time. */
 #ifndef TARGETS_SCALAR_CALLS_H
 #define TARGETS_SCALAR_CALLS_H
 
 #include "targets/target.h"
 
-/* Adds a note if calls such as exp are likely to take over a third of the function's time on a CPU.
- * `target` may be NULL. */
-void note_scalar_calls(const Func *func, const Target *target, Diags *diags);
+typedef struct {
+    const char *message; /* NULL unless such calls are likely to take a third of the time */
+    const Stmt *where;   /* the busiest of them */
+} ScalarCalls;
+
+/* `target` may be NULL. */
+ScalarCalls find_scalar_calls(Arena *arena, const Func *func, const Target *target);
 
 #endif

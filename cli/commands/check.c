@@ -14,7 +14,10 @@ static void check_item(Cli *cli, const Module *module, const ModuleItem *item, c
         EACH (i, findings)
             finding_report(&findings.items[i], func, module->dialect, &cli->diags);
         warn_of_misfits(arena, func, target, &cli->diags);
-        note_scalar_calls(func, target, &cli->diags);
+        const ScalarCalls calls = find_scalar_calls(arena, func, target);
+        if (calls.message)
+            diag_add(&cli->diags, DIAG_NOTE, "scalar-call", stmt_span(func, calls.where), "%s",
+                     calls.message);
     }
     /* What stops any other command from reading a function is a finding here. */
     for (int i = first; i < cli->diags.list.count; i++)

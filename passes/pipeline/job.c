@@ -228,6 +228,13 @@ static bool start_schedule(Work *w)
     return true;
 }
 
+static void report_scalar_calls(Work *w)
+{
+    const ScalarCalls calls = find_scalar_calls(w->arena, w->s->state.func, w->s->target);
+    if (calls.message)
+        w->job->report = arena_printf(w->worker->keeper, "%s [%s]", w->job->report, calls.message);
+}
+
 static bool finish_schedule(Work *w)
 {
     Schedule *s = w->s;
@@ -253,8 +260,8 @@ static bool finish_schedule(Work *w)
     choose_target(w, job->hook);
     if (s->state.func != original)
         warn_of_misfits(w->arena, s->state.func, s->target, &w->diags);
-    if (w->pipeline->report)
-        note_scalar_calls(s->state.func, s->target, &w->diags);
+    if (job->report)
+        report_scalar_calls(w);
     if (w->pipeline->require_scheduled && !func_is_scheduled(s->state.func))
         diag_add(&w->diags, DIAG_REFUSED, "unscheduled", original->span,
                  "'%s' is left unscheduled; --report says why each rule declined", original->name);
