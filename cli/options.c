@@ -16,9 +16,9 @@ const Command command_table[COMMANDS_END] = {
 #define IN(command) (1U << COMMAND_##command)
 #define EVERYWHERE ((1U << COMMANDS_END) - 1)
 #define READING_IR (EVERYWHERE & ~(IN(CONVERT) | IN(LIST) | IN(HELP)))
-#define LOWERING (IN(EMIT) | IN(RUN) | IN(BENCH))
+#define LOWERING (IN(EMIT) | IN(RUN) | IN(BENCH) | IN(TUNE))
 #define SCHEDULING (IN(APPLY) | LOWERING)
-#define RUNNING (IN(APPLY) | IN(VERIFY) | IN(RUN) | IN(BENCH))
+#define RUNNING (IN(APPLY) | IN(VERIFY) | IN(RUN) | IN(BENCH) | IN(TUNE))
 const Option option_table[OPTIONS_END] = {
 #define OPTION(id, ...) {__VA_ARGS__},
 #include "cli/options.def"

@@ -1,6 +1,7 @@
 /* Loads what the options name: intrinsics, the target, rules, and the scripts of a plan. */
 #include "cli/settings.h"
 
+#include "cli/database.h"
 #include "targets/intrinsics/intrinsics.h"
 
 bool intrinsics_load(Cli *cli, const struct Intrinsics **own)
@@ -96,7 +97,8 @@ bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native)
         return false;
     if (defaults_to_native && !pipeline->target && !plan_target(pipeline->plan))
         pipeline->target = target_parse(cli->arena, "native", (Span){0}, &cli->diags);
-    return true;
+    pipeline->lookup.conditions = database_conditions(cli, pipeline_has_fast_math(pipeline), NULL);
+    return cli->options.command == COMMAND_TUNE || database_load(cli, &pipeline->lookup.database);
 }
 
 bool pipeline_set_module(Cli *cli, Pipeline *pipeline, const Module *module)

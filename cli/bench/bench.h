@@ -3,6 +3,7 @@
 #define CLI_BENCH_BENCH_H
 
 #include "cli/kernels.h"
+#include "cli/table.h"
 
 /* A file as it stands, or under one recipe at one point of the sweep. */
 typedef struct {
@@ -33,7 +34,6 @@ typedef struct {
 typedef LIST_OF(BenchRow) BenchRows;
 
 /* table.c */
-typedef enum { TABLE_TEXT, TABLE_JSON, TABLE_CSV } TableFormat;
 void table_add(Text *out, BenchRows rows, TableFormat format, bool has_bars);
 
 #endif

@@ -44,7 +44,8 @@ static Options options_of(Arena *arena, const Options *all, const Setting *recip
         const Setting *setting = &all->settings.items[i];
         const bool schedules = setting->id == OPT_EVAL || setting->id == OPT_RULES ||
                                setting->id == OPT_RECORD || setting->id == OPT_REQUIRE_SCHEDULED ||
-                               setting->id == OPT_REPORT || setting->id == OPT_FAST_MATH;
+                               setting->id == OPT_REPORT || setting->id == OPT_FAST_MATH ||
+                               setting->id == OPT_DATABASE;
         if (setting->id == OPT_RECIPE ? setting == recipe : !schedules || point)
             PUSH(arena, own.settings, *setting);
     }
@@ -74,11 +75,14 @@ static const char *label_of(Cli *cli, const Module *module, const Setting *recip
     Text label = {.arena = cli->arena};
     if (cli->options.operands.count > 1)
         text_printf(&label, "%s ", module->source->name);
-    text_add(&label, recipe               ? recipe->text
-                     : GIVEN(cli, EVAL)   ? "-e"
-                     : !GIVEN(cli, RULES) ? "--fast-math"
-                                          : text_concat(cli->arena, "--rules ",
-                                                        option_text(&cli->options, OPT_RULES)));
+    text_add(&label,
+             recipe             ? recipe->text
+             : GIVEN(cli, EVAL) ? "-e"
+             : GIVEN(cli, DATABASE)
+                 ? text_concat(cli->arena, "--database ", option_text(&cli->options, OPT_DATABASE))
+             : !GIVEN(cli, RULES)
+                 ? "--fast-math"
+                 : text_concat(cli->arena, "--rules ", option_text(&cli->options, OPT_RULES)));
     EACH (i, point)
         text_printf(&label, " %s", point.items[i]);
     return text_string(&label);
@@ -120,7 +124,8 @@ static bool add_file(Cli *cli, const char *path, Points points, Variants *varian
     if (!module || !schedule_with(cli, options_of(cli->arena, &cli->options, NULL, NULL), &plain))
         return false;
     PUSH(cli->arena, *variants, plain);
-    if (!GIVEN(cli, RECIPE) && (GIVEN(cli, EVAL) || GIVEN(cli, RULES) || GIVEN(cli, FAST_MATH)))
+    if (!GIVEN(cli, RECIPE) &&
+        (GIVEN(cli, EVAL) || GIVEN(cli, RULES) || GIVEN(cli, FAST_MATH) || GIVEN(cli, DATABASE)))
         return add_scheduled(cli, module, NULL, points, variants);
     EACH (i, cli->options.settings) {
         const Setting *setting = &cli->options.settings.items[i];

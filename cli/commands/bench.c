@@ -219,21 +219,16 @@ static Status run_contests(Bench *b)
 Status command_bench(Cli *cli)
 {
     Bench b = {.cli = cli};
-    const char *format = GIVEN(cli, FORMAT) ? option_text(&cli->options, OPT_FORMAT) : "text";
-    if (same_text(format, "dot"))
-        return cli_error(cli, "usage", "bench writes text, csv or json");
-    if (!language_is_buildable(cli) || !variants_load(cli, &b.variants) || !report_unprinted(&b) ||
+    TableFormat format;
+    if (!table_format_read(cli, &format) || !language_is_buildable(cli) ||
+        !variants_load(cli, &b.variants) || !report_unprinted(&b) ||
         !bindings_check(cli, b.variants.items[0].kernels) || status_of_diags(cli) ||
         !workshop_open(cli, &b.shop))
         return status_of_diags(cli);
     const Status status = run_contests(&b);
     workshop_close(&b.shop);
     Text table = {.arena = cli->arena};
-    table_add(&table, b.rows,
-              same_text(format, "json")  ? TABLE_JSON
-              : same_text(format, "csv") ? TABLE_CSV
-                                         : TABLE_TEXT,
-              !GIVEN(cli, OUTPUT) && isatty(STDOUT_FILENO));
+    table_add(&table, b.rows, format, !GIVEN(cli, OUTPUT) && isatty(STDOUT_FILENO));
     output_add_result(cli, &table, SYNTAX_PLAIN);
     return status;
 }

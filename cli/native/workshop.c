@@ -33,6 +33,16 @@ static bool open_pipe(int ends[2])
            fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
+void workshop_hold(Workshop *shop)
+{
+    pthread_mutex_lock(&shop->lock);
+}
+
+void workshop_release(Workshop *shop)
+{
+    pthread_mutex_unlock(&shop->lock);
+}
+
 bool child_start(Workshop *shop, Child *child, const char *const *argv)
 {
     int input[2] = {-1, -1}, output[2] = {-1, -1};
@@ -52,9 +62,11 @@ bool child_start(Workshop *shop, Child *child, const char *const *argv)
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
     *child = (Child){0, input[1], output[0]};
+    workshop_hold(shop);
     error = error ? error
                   : posix_spawn(&child->pid, argv[0], &actions, &attributes, (char *const *)argv,
                                 (char *const *)shop->environment.items);
+    workshop_release(shop);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     close(input[0]);
@@ -115,6 +127,7 @@ static void clear_up(const Workshop *shop)
 /* Standard error is closed first, so that the main thread cannot report the children's end. */
 static void clear_up_in_silence(void *shop)
 {
+    workshop_hold(shop);
     progress_clear();
     close(STDERR_FILENO);
     clear_up(shop);
@@ -140,6 +153,7 @@ bool workshop_open(Cli *cli, Workshop *shop)
     parent = parent && *parent ? parent : "/tmp";
     char *folder = arena_printf(cli->arena, "%s/tirsched-XXXXXX", parent);
     *shop = (Workshop){cli, folder, .timeout = timeout ? strtod(timeout, NULL) : DEFAULT_TIMEOUT};
+    pthread_mutex_init(&shop->lock, NULL);
     signals_hold(&shop->guard);
     const bool has_folder = mkdtemp(folder);
     if (!has_folder)

@@ -16,12 +16,16 @@ typedef struct {
     pid_t janitor; /* its group holds every child */
     int lifeline;  /* the janitor sets to work when this closes */
     SignalGuard guard;
-    int programs; /* how many were made */
+    pthread_mutex_t lock; /* taken for good when a signal ends the run */
+    int programs;         /* how many were made */
 } Workshop;
 
 /* False after adding a diagnostic. It must stay at its address until it is closed. */
 bool workshop_open(Cli *cli, Workshop *shop);
 void workshop_close(Workshop *shop);
+/* Between the two, no signal has begun to end the children. If one has, the first never returns. */
+void workshop_hold(Workshop *shop);
+void workshop_release(Workshop *shop);
 
 typedef struct {
     pid_t pid;         /* 0 if it has ended */

@@ -17,7 +17,8 @@ static void make_jobs(Arena *arena, Run *run)
         PUSH(arena, run->jobs,
              (Job){.item = item,
                    .style = style,
-                   .is_chosen = !pipeline->chosen || pipeline->chosen[i]});
+                   .is_chosen = pipeline->only ? item == pipeline->only
+                                               : !pipeline->chosen || pipeline->chosen[i]});
     }
     /* As in Python, a later definition at the margin replaces an earlier one. */
     EACH (i, run->jobs) {

@@ -4,6 +4,9 @@
 
 #include "ir/query.h"
 #include "passes/pipeline/outcome.h"
+#include "passes/script/trace/read.h"
+#include "passes/script/trace/records.h"
+#include "passes/tune/hash.h"
 #include "targets/limits.h"
 #include "targets/scalar_calls.h"
 
@@ -21,8 +24,11 @@ typedef struct Work {
     Outcome outcome;
     Runner runner;
     const Target *own_target; /* the function's attribute, or NULL */
-    const Func *hooked;
-    int hook_steps, sections_done;
+    ScheduleState hooked;     /* before the steps */
+    const struct Rule *rule;  /* that took it, or NULL */
+    const Tunable *tunable;
+    int sections_done;
+    const Section *expected; /* the last whose signature was compared */
     bool earns_mark, has_failed;
     Map changes; /* by a step's arguments, so that a step which is undone leaves none */
 } Work;
@@ -78,7 +84,8 @@ static bool is_needed(const Run *run, const Job *job)
 {
     const Pipeline *pipeline = run->pipeline;
     return job->is_chosen && (job->is_scripted || job->sections.count || run->rules.count ||
-                              run->fast_math || pipeline->require_scheduled ||
+                              pipeline->lookup.database || pipeline->only || run->fast_math ||
+                              pipeline->require_scheduled ||
                               (pipeline->plan->has_hooks && item_mentions(job->item, "Compiler")));
 }
 
@@ -136,6 +143,7 @@ static bool run_rules(Work *w, RuleList rules, Span span)
     }
     s->span = span.source ? span : s->state.func->span;
     const RuleOutcome outcome = rules_apply(s, rules);
+    w->rule = outcome.call.rule;
     if (w->pipeline->report && !w->job->report)
         w->job->report = arena_strdup(w->worker->keeper, rules_report(s, &outcome));
     lap(w, "rules", outcome.taken_by);
@@ -211,7 +219,7 @@ static bool start_schedule(Work *w)
     Schedule *s = w->s = sch_new(w->arena, w->original);
     s->state.random = pipeline->seed;
     s->intrinsics = pipeline->intrinsics;
-    s->on_change = pipeline->keep_changes ? note_change : NULL;
+    s->on_change = pipeline->keep_changes || pipeline->describes ? note_change : NULL;
     s->observer = w;
     w->outcome = (Outcome){s, pipeline->module->dialect, .diags = &w->diags};
     w->runner = runner_new(s);
@@ -222,8 +230,8 @@ static bool start_schedule(Work *w)
             return false;
         w->job->hook_trace = trace_part(w, 0, true);
     }
-    w->hooked = s->state.func;
-    w->hook_steps = s->state.trace.count;
+    s->state.guide = pipeline->guide;
+    w->hooked = s->state;
     choose_target(w, NULL);
     return true;
 }
@@ -233,6 +241,35 @@ static void report_scalar_calls(Work *w)
     const ScalarCalls calls = find_scalar_calls(w->arena, w->s->state.func, w->s->target);
     if (calls.message)
         w->job->report = arena_printf(w->worker->keeper, "%s [%s]", w->job->report, calls.message);
+}
+
+static bool apply_record(Work *w)
+{
+    const Lookup *lookup = &w->pipeline->lookup;
+    if (!lookup->database && !lookup->only)
+        return false;
+    Text report = {.arena = w->worker->keeper};
+    const bool is_applied =
+        lookup_apply(lookup, w->s, &w->hooked, w->pipeline->report ? &report : NULL, &w->diags);
+    if (is_applied)
+        mark_scheduled(w->s);
+    w->job->record_report = report.length ? text_string(&report) : NULL;
+    lap(w, "records", NULL);
+    return is_applied;
+}
+
+static bool is_declined(const Work *w)
+{
+    return w->pipeline->guide && w->pipeline->guide->rule && !w->rule;
+}
+
+/* Steps that draw samples are part of the space, and others of the kernel. */
+static void describe(Work *w, const ScheduleState *after_steps, bool has_drawn)
+{
+    Tunable *tunable = tunable_new(w->s, has_drawn ? &w->hooked : after_steps, &w->changes);
+    tunable->recipe = has_drawn ? func_hash(after_steps->func) : 0;
+    tunable->rule = w->rule;
+    w->tunable = tunable;
 }
 
 static bool finish_schedule(Work *w)
@@ -247,16 +284,22 @@ static bool finish_schedule(Work *w)
         mark_scheduled(s);
     if (job->sections.count || job->is_scripted)
         lap(w, "steps", NULL);
-    if (w->run->rules.count && !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
+    const ScheduleState after_steps = s->state;
+    const bool has_drawn = has_drawn_since(s, &w->hooked), has_record = apply_record(w);
+    if (!has_record && w->run->rules.count &&
+        !run_rules(w, w->run->rules, w->pipeline->plan->rules_span))
         return false;
-    if (s->state.func != w->hooked && !outcome_validate(&w->outcome))
+    if (s->state.func != w->hooked.func && !outcome_validate(&w->outcome))
         return false;
+    if (w->pipeline->describes && !func_is_scheduled(w->hooked.func) &&
+        (w->pipeline->lookup.only ? has_record : w->rule || (has_drawn && !is_declined(w))))
+        describe(w, &after_steps, has_drawn);
     if (w->run->fast_math && !outcome_approximate(&w->outcome))
         return false;
     outcome_warn(&w->outcome);
     outcome_seal(&w->outcome, original);
     lap(w, "validate", NULL);
-    job->trace = trace_part(w, w->hook_steps, false);
+    job->trace = trace_part(w, w->hooked.trace.count, false);
     choose_target(w, job->hook);
     if (s->state.func != original)
         warn_of_misfits(w->arena, s->state.func, s->target, &w->diags);
@@ -311,6 +354,20 @@ Runner *job_runner(const Job *job)
     return &job->work->runner;
 }
 
+void job_expect_signature(Job *job, const Section *section)
+{
+    Work *w = job->work;
+    if (w->expected == section)
+        return;
+    w->expected = section;
+    const char *recorded = trace_signature(section->python),
+               *own = func_signature(w->arena, w->s->state.func);
+    if (!same_text(recorded, own))
+        diag_add(&w->diags, DIAG_WARNING, "other-arguments", w->original->span,
+                 "the record of '%s' was tuned for the arguments %s, but '%s' has %s",
+                 section->span.source->name, recorded, w->original->name, own);
+}
+
 void job_fail(Job *job, const Diag *error)
 {
     outcome_fail(&job->work->outcome, error);
@@ -333,7 +390,8 @@ static void hand_over(Work *w)
                              w->s->state.func,
                              w->s->target,
                              w->s->intrinsics,
-                             .has_failed = w->has_failed};
+                             .has_failed = w->has_failed,
+                             .tunable = w->tunable};
     if (pipeline->keep_changes)
         list_changes(w, scheduled);
     if (pipeline->finish)

@@ -28,8 +28,8 @@ typedef struct {
     const Hook *hook; /* that claimed it, or NULL */
     Strings callees;  /* in source order; only if the plan has hooks */
     TracePart hook_trace, trace;
-    const char *report;
-    Scheduled scheduled; /* its arena is NULL unless it had to be kept */
+    const char *record_report, *report; /* lines; and that of the rules, without its end */
+    Scheduled scheduled;                /* its arena is NULL unless it had to be kept */
 } Job;
 typedef LIST_OF(Job) Jobs;
 
@@ -67,10 +67,15 @@ void job_run(const Run *run, Job *job, Worker *worker); /* from where it is, to 
 /* For Python: starts the job, and runs its recipes up to `section`. NULL if that fails. */
 Runner *job_advance(const Run *run, Job *job, Worker *worker, const Section *section);
 Runner *job_runner(const Job *job); /* of one that was started */
+/* Warns, once, if the section is a tuning record of other arguments than the started job's. */
+void job_expect_signature(Job *job, const Section *section);
 void job_fail(Job *job, const Diag *error);
 void job_drop(Job *job);            /* one that was started and will not be run */
 int64_t worker_lap(Worker *worker); /* nanoseconds since the last */
 void timings_add(Arena *arena, Timings *timings, Timing timing);
+
+/* tunable.c: of the steps since `start`. `changes` has the Change of a step, by its arguments. */
+Tunable *tunable_new(const Schedule *s, const ScheduleState *start, const Map *changes);
 
 /* hooks.c */
 /* The jobs that a hook claimed: hook by hook, each in the order of the walk over calls. */

@@ -46,7 +46,7 @@ static bool run_all(Arena *arena, Run *run, PipelineResult *result, Diags *diags
     const bool is_done = scripts_run(arena, run, &worker, &failed, diags);
     result->timings = worker.timings;
     if (is_done && !run->is_any_chosen && !run->rules.count && !run->fast_math &&
-        !plan->hooks.count)
+        !run->pipeline->lookup.database && !run->pipeline->only && !plan->hooks.count)
         diag_add(diags, DIAG_WARNING, "nothing-chosen", plan->sections.items[0].span,
                  "-f leaves out every function that the steps are for");
     if (is_done || failed)
@@ -61,7 +61,7 @@ static bool run_all(Arena *arena, Run *run, PipelineResult *result, Diags *diags
 static bool gather(Arena *arena, const Run *run, PipelineResult *result, Diags *diags)
 {
     bool has_failed = false;
-    const char *unknown_cpu = ""; /* a fault of the target, so said once for all its functions */
+    Map said = {0}; /* a fault of the target is said once for all its functions */
     EACH (i, run->jobs) {
         const Job *job = &run->jobs.items[i];
         if (job->scheduled.arena)
@@ -71,13 +71,15 @@ static bool gather(Arena *arena, const Run *run, PipelineResult *result, Diags *
         has_failed = job->scheduled.has_failed;
         EACH (k, job->diags.list) {
             const Diag *diag = &job->diags.list.items[k];
-            if (same_text(diag->code, "unknown-cpu")) {
-                if (same_text(diag->message, unknown_cpu))
+            if (lists_word(" unknown-cpu other-target ", diag->code)) {
+                if (map_get_text(&said, diag->message))
                     continue;
-                unknown_cpu = diag->message;
+                map_put_text(arena, &said, diag->message, diag);
             }
             diag_adopt(diags, diag);
         }
+        if (job->record_report)
+            text_add(&result->report, job->record_report);
         if (job->report)
             text_printf(&result->report, "%s\n", job->report);
         if (job->scheduled.arena && run->pipeline->keep_functions)
@@ -119,13 +121,18 @@ static void write_json_trace(Arena *arena, const Run *run, JobOrder hooked, Text
     trace_add_json(out, traces);
 }
 
+bool pipeline_has_fast_math(const Pipeline *pipeline)
+{
+    return pipeline->fast_math || pipeline->plan->fast_math;
+}
+
 PipelineResult pipeline_run(Arena *arena, const Pipeline *pipeline, Diags *diags)
 {
     const Plan *plan = pipeline->plan;
     PipelineResult result = {.trace = {.arena = arena}, .report = {.arena = arena}};
     Run run = {.pipeline = pipeline,
                .rules = plan->rules,
-               .fast_math = pipeline->fast_math || plan->fast_math,
+               .fast_math = pipeline_has_fast_math(pipeline),
                .arenas = &result.arenas};
     PUSH_ALL(arena, run.rules, pipeline->rules);
     EACH (i, plan->hooks)

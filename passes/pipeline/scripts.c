@@ -5,6 +5,7 @@
  * each, in a lane of its own; only the first lane takes the steps that do name theirs. */
 #include "passes/pipeline/job.h"
 #include "passes/script/python.h"
+#include "passes/script/trace/read.h"
 
 typedef struct Scripts Scripts;
 
@@ -65,6 +66,8 @@ static Runner *open_function(ScriptInput *input, Py *py, const char *name)
     run->is_any_chosen |= job->is_chosen;
     scripts->has_left_out |= !job->is_chosen;
     Runner *runner = job->is_chosen ? advance(scripts, job) : NULL;
+    if (runner && trace_signature(scripts->section->python))
+        job_expect_signature(job, scripts->section);
     if (scripts->failed)
         py_fail(py, "", "the function has failed, and says why");
     return runner;

@@ -2,8 +2,10 @@
  *
  * Draws use integer arithmetic on a generator of our own, so a seed gives the same on every
  * machine. A tiling that was recorded for another extent is fitted to this one, as TVM does, so
- * that a tuned trace serves neighbouring shapes. */
+ * that a tuned trace serves neighbouring shapes. A tuner's guide overrides both kinds of decision.
+ */
 #include "passes/primitives/compute_at.h"
+#include "passes/primitives/guide.h"
 
 #include <math.h>
 
@@ -40,6 +42,19 @@ static int draw_weighted(Schedule *s, Values weights)
     return chosen;
 }
 
+/* The position of the value that the guide wants, among those that have a chance. */
+static int guided_position(Schedule *s, Values values, Values weights, int usual)
+{
+    Ints all = {0}, options = {0};
+    EACH (i, values) {
+        PUSH(s->arena, all, values.items[i].integer);
+        if ((!weights.count || weights.items[i].real > 0 || i == usual) &&
+            ints_position(options, LAST(all)) < 0)
+            PUSH(s->arena, options, LAST(all));
+    }
+    return ints_position(all, guide_option(s, s->span.offset, &options, all.items[usual]));
+}
+
 Value prim_sample_categorical(Schedule *s, Value *arg)
 {
     const Values candidates = arg[0].list, weights = arg[1].list;
@@ -52,10 +67,12 @@ Value prim_sample_categorical(Schedule *s, Value *arg)
             refuse(s, NO_NODES, "a probability cannot be %g", weights.items[i].real);
         candidates.items[i].traced = 0;
     }
-    const int64_t decision = arg[2].kind == V_NONE ? draw_weighted(s, weights) : arg[2].integer;
+    int64_t decision = arg[2].kind == V_NONE ? draw_weighted(s, weights) : arg[2].integer;
     if (decision < 0 || decision >= candidates.count)
         refuse(s, NO_NODES, "the decision %lld is not the position of one of the %d candidates",
                (long long)decision, candidates.count);
+    if (s->state.guide)
+        decision = guided_position(s, candidates, weights, (int)decision);
     arg[2] = INT(decision);
     return candidates.items[decision];
 }
@@ -115,9 +132,46 @@ static void fit_decision(Schedule *s, Values tiles, Values decision, int64_t ext
     tiles.items[0] = INT(extent);
 }
 
-/* The decision -1 is the result None, which `split` infers. */
-static Value tiling(Schedule *s, Values tiles, Value *decision)
+/* The product of the tiles from `position` on, if they are all positive and it fits; else 0. */
+static int64_t product_from(Values tiles, int position)
 {
+    int64_t product = 1;
+    for (int i = position; i < tiles.count; i++)
+        if (tiles.items[i].integer < 1 ||
+            __builtin_mul_overflow(product, tiles.items[i].integer, &product))
+            return 0;
+    return product;
+}
+
+typedef struct {
+    int64_t innermost; /* the largest last factor, or -1 */
+    int position;      /* the factors from here on hold `factor` */
+    int64_t factor;
+} TileLimits;
+
+static void follow_guide(Schedule *s, Values tiles, TileLimits limits)
+{
+    const Ints wanted = guide_wanted_tiles(s, s->span.offset);
+    const int64_t extent = product_from(tiles, 0);
+    Values asked = {0}, fitted = tiles;
+    EACH (i, wanted)
+        PUSH(s->arena, asked, INT(wanted.items[i]));
+    bool is_followed = extent && asked.count == tiles.count && product_from(asked, 0);
+    if (is_followed) {
+        UNSHARE(s->arena, fitted);
+        fit_decision(s, fitted, asked, extent);
+        is_followed = product_from(fitted, limits.position) % limits.factor == 0;
+    }
+    for (int i = 0; is_followed && i < tiles.count; i++)
+        tiles.items[i] = fitted.items[i];
+    guide_note_tiles(s, s->span.offset, tiles, limits.innermost, !is_followed);
+}
+
+/* The decision -1 is the result None, which `split` infers. */
+static Value tiling(Schedule *s, Values tiles, TileLimits limits, Value *decision)
+{
+    if (s->state.guide)
+        follow_guide(s, tiles, limits);
     *decision = LIST_FROM(tiles);
     UNSHARE(s->arena, tiles);
     if (tiles.items[0].integer == -1)
@@ -159,18 +213,7 @@ Value prim_sample_perfect_tile(Schedule *s, Value *arg)
         LAST(tiles) = INT(draw_divisor(s, extent, largest));
         share_factors(s, SLICE(Values, tiles, 0, tiles.count - 1), extent / LAST(tiles).integer);
     }
-    return tiling(s, tiles, &arg[3]);
-}
-
-/* The product of the tiles from `position` on, if they are all positive and it fits; else 0. */
-static int64_t product_from(Values tiles, int position)
-{
-    int64_t product = 1;
-    for (int i = position; i < tiles.count; i++)
-        if (tiles.items[i].integer < 1 ||
-            __builtin_mul_overflow(product, tiles.items[i].integer, &product))
-            return 0;
-    return product;
+    return tiling(s, tiles, (TileLimits){largest, 0, 1}, &arg[3]);
 }
 
 Value prim_sample_partitioned_tile(Schedule *s, Value *arg)
@@ -181,23 +224,24 @@ Value prim_sample_partitioned_tile(Schedule *s, Value *arg)
         refuse(s, NO_NODES, "partition_pos must be from 0 to %d, and innerpart_factor positive",
                tiles.count - 1);
     const int position = (int)arg[2].integer;
+    const TileLimits limits = {-1, position, factor};
     if (extent < 0 || extent % factor != 0) {
         tiles.items[0] = INT(-1);
-        return tiling(s, tiles, &arg[4]);
+        return tiling(s, tiles, limits, &arg[4]);
     }
     const Values outer = SLICE(Values, tiles, 0, position),
                  inner = SLICE(Values, tiles, position, tiles.count);
     if (arg[4].kind == V_LIST) {
         fit_decision(s, tiles, arg[4].list, extent);
         if (product_from(tiles, position) % factor == 0)
-            return tiling(s, tiles, &arg[4]);
+            return tiling(s, tiles, limits, &arg[4]);
         EACH (i, tiles)
             tiles.items[i] = INT(1);
     }
     const int64_t outside = position ? draw_divisor(s, extent / factor, extent) : 1;
     share_factors(s, outer, outside);
     share_factors(s, inner, extent / outside);
-    return tiling(s, tiles, &arg[4]);
+    return tiling(s, tiles, limits, &arg[4]);
 }
 
 /* A recorded place that is no longer open gives way to the nearest one outside it. */
@@ -208,6 +252,11 @@ Value prim_sample_compute_location(Schedule *s, Value *arg)
     EACH (i, places)
         if (arg[1].kind == V_INT && places.items[i].decision <= arg[1].integer)
             chosen = i;
+    Values decisions = {0};
+    for (int i = 0; s->state.guide && i < places.count; i++)
+        PUSH(s->arena, decisions, INT(places.items[i].decision));
+    if (s->state.guide)
+        chosen = guided_position(s, decisions, (Values){0}, chosen);
     arg[1] = INT(places.items[chosen].decision);
     return places.items[chosen].loop;
 }

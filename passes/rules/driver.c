@@ -1,4 +1,5 @@
 /* The driver: the first rule that can finish takes the function. */
+#include "passes/primitives/guide.h"
 #include "passes/primitives/rfactor.h"
 #include "passes/rules/stages.h"
 #include "targets/limits.h"
@@ -77,13 +78,16 @@ RuleOutcome rules_apply(Schedule *s, RuleList rules)
     const RuleList calls = expand_default(s, rules);
     EACH (i, calls) {
         const RuleCall *call = &calls.items[i];
-        if (rule_attempt(s, call, false, &prefix)) {
+        const bool is_tuned = s->state.guide && s->state.guide->rule == call->rule;
+        if (rule_attempt(s, call, is_tuned, &prefix)) {
             outcome.call = *call;
             outcome.taken_by = call->rule->name;
             break;
         }
         PUSH(s->arena, outcome.declined, (RuleDecline){call->rule->name, s->refusal});
         prefix.earlier_rule_failed |= failed_rather_than_declined(s, call->rule);
+        if (is_tuned) /* a point that it declines is no point of another rule's space */
+            break;
     }
     return outcome;
 }

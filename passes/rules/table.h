@@ -56,8 +56,11 @@ const char *audience_name(Audience audience); /* "a GPU target" */
 bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, struct SharedPrefix *prefix);
 
 /* A rule's choice: `untuned`, or while tuning a traced draw from `candidates`. Hand the value to
- * split or annotate as it is, so that the trace names the draw. */
-Value rule_choose(Schedule *s, const RuleRun *run, int64_t untuned, Ints candidates);
+ * split or annotate as it is, so that the trace names the draw. A tuner knows a choice by the line
+ * that makes it, and takes neighbours in the list to be alike. */
+#define rule_choose(s, run, ...) rule_choose_at(s, run, __func__, __LINE__, __VA_ARGS__)
+Value rule_choose_at(Schedule *s, const RuleRun *run, const char *function, int line,
+                     int64_t untuned, Ints candidates);
 #define INTS(...) LIST_LITERAL(Ints, int64_t, __VA_ARGS__)
 #define CHOOSE(s, run, untuned, ...) rule_choose(s, run, untuned, INTS(__VA_ARGS__))
 

@@ -48,12 +48,13 @@ typedef struct {
     const Func *validated; /* the version before the revisions */
     LIST_OF(Revision) revisions;
     Claims claims;
-    Strings intrinsics;     /* those that steps have used */
-    int doubts;             /* the number of trials that ended without a proof */
-    bool is_step_trusted;   /* the running step was asked to change the result */
-    bool has_own_step;      /* one that TVM lacks */
-    bool has_guarded_parts; /* an rfactor made partial results that a guard may leave unset */
-    uint64_t random;        /* the state of the generator that sampling draws from */
+    Strings intrinsics;        /* those that steps have used */
+    int doubts;                /* the number of trials that ended without a proof */
+    bool is_step_trusted;      /* the running step was asked to change the result */
+    bool has_own_step;         /* one that TVM lacks */
+    bool has_guarded_parts;    /* an rfactor made partial results that a guard may leave unset */
+    uint64_t random;           /* the state of the generator that sampling draws from */
+    const struct Guide *guide; /* that steers sampling while a tuner is at work; or NULL */
 } ScheduleState;
 
 struct Schedule {

@@ -2,21 +2,33 @@
 #include "passes/tune/space.h"
 
 #include "ir/base/map.h"
+#include "passes/primitives/guide.h"
 #include "passes/rules/stages.h"
 
 /* So many draws in a row without a new candidate mean that the space is all but used up. */
 enum { PATIENCE = 200 };
 
-Value rule_choose(Schedule *s, const RuleRun *run, int64_t untuned, Ints candidates)
+Value rule_choose_at(Schedule *s, const RuleRun *run, const char *function, int line,
+                     int64_t untuned, Ints candidates)
 {
     if (!run->tuning || candidates.count == 0)
         return INT(untuned);
+    Value decision = NONE;
+    if (s->state.guide) {
+        const int64_t value =
+            guide_option(s, text_hash(function) + (uint32_t)line, &candidates, untuned);
+        decision = INT(ints_position(candidates, value));
+    }
     Values values = {0}, chances = {0};
     EACH (i, candidates) {
         PUSH(s->arena, values, INT(candidates.items[i]));
         PUSH(s->arena, chances, (Value){.kind = V_FLOAT, .real = 1.0 / candidates.count});
     }
-    return DO(s, sample_categorical, LIST_FROM(values), LIST_FROM(chances));
+    const Guide *guide = s->state.guide;
+    s->state.guide = NULL; /* it has had its say */
+    const Value drawn = DO(s, sample_categorical, LIST_FROM(values), LIST_FROM(chances), decision);
+    s->state.guide = guide;
+    return drawn;
 }
 
 /* Neighbouring seeds and draws must not give overlapping streams. */
@@ -51,9 +63,8 @@ Space rules_space(Schedule *s, RuleList rules, int count, uint64_t seed)
     for (uint64_t draw = 0; space.candidates.count < count && misses < PATIENCE; draw++) {
         sch_restore(s, start);
         s->state.random = random_state(seed, draw);
-        const bool found = rule_attempt(s, call, true, &(SharedPrefix){0}) &&
-
-                           add_if_new(s, &space, &seen);
+        const bool found =
+            rule_attempt(s, call, true, &(SharedPrefix){0}) && add_if_new(s, &space, &seen);
         misses = found ? 0 : misses + 1;
     }
     sch_restore(s, start);

@@ -43,6 +43,11 @@ static const struct {
              {BUILTIN_VSCALE, "prim.vscale"},
              {BUILTIN_UNDEF, "tirx.undef"}};
 
+const char *op_node_type(Op op)
+{
+    return op_types[op];
+}
+
 void json_add_real(Text *out, double value)
 {
     if (isfinite(value))

@@ -12,6 +12,8 @@ const char *object_graph_write(Arena *arena, const IndexMap *map);
 /* NULL, with the reason in `*problem`, if the text is no index map that we can read. */
 const IndexMap *object_graph_read(Arena *arena, const char *text, const char **problem);
 
+const char *op_node_type(Op op); /* "FloorDiv" */
+
 /* A float as Python's json module writes it. */
 void json_add_real(Text *out, double value);
 

@@ -207,20 +207,15 @@ static const Doc **read_decisions(Reader *r, const Doc *list, int count)
     return decisions;
 }
 
-const Node *trace_read_json(Arena *arena, const Source *source, int64_t record, Diags *diags)
+const Node *trace_read_doc(Arena *arena, const Doc *trace, bool quotes_in_maps, Diags *diags)
 {
-    Reader r = {.arena = arena,
-                .diags = diags,
-                .quotes_in_maps = starts_with(source->text, JSON_OPENING "\n  [\"")};
+    Reader r = {.arena = arena, .diags = diags, .quotes_in_maps = quotes_in_maps};
     for (int i = 0; i < INSTR_COUNT; i++) {
         PUSH(arena, r.kind_names, json_kind(arena, &instrs[i]));
         map_put_text(arena, &r.kinds, LAST(r.kind_names), &instrs[i]);
     }
     map_put_text(arena, &r.kinds, "GetBlock", &instrs[I_get_sblock]);
 
-    const Doc *trace = records_find_trace(arena, source, record, diags);
-    if (!trace)
-        return NULL;
     if (trace->kind != DOC_LIST || trace->items.count != 2 ||
         trace->items.items[0]->kind != DOC_LIST || trace->items.items[1]->kind != DOC_LIST)
         return fail(&r, trace,
@@ -233,5 +228,20 @@ const Node *trace_read_json(Arena *arena, const Source *source, int64_t record, 
         if (!LAST(statements))
             return NULL;
     }
-    return decisions ? node_of_items(arena, NODE_SUITE, source_span(source), statements) : NULL;
+    return decisions ? node_of_items(arena, NODE_SUITE, source_span(trace->span.source), statements)
+                     : NULL;
+}
+
+const Node *trace_read_json(Arena *arena, const Source *source, int64_t record, Diags *diags)
+{
+    const char *signature;
+    const Doc *trace = records_find_trace(arena, source, record, &signature, diags);
+    const Node *read =
+        trace
+            ? trace_read_doc(arena, trace, starts_with(source->text, JSON_OPENING "\n  [\""), diags)
+            : NULL;
+    Node *suite = read ? arena_copy(arena, read, sizeof *read) : NULL;
+    if (suite)
+        suite->text = signature;
+    return suite;
 }

@@ -29,7 +29,7 @@ static const Doc *record_body(const Doc *doc)
     return is_list(doc, 4) && is_list(doc->items.items[0], 2) ? doc : NULL;
 }
 
-static double mean_seconds(const Doc *runs)
+double record_mean_seconds(const Doc *runs)
 {
     double sum = 0;
     for (int i = 0; runs->kind == DOC_LIST && i < runs->items.count; i++) {
@@ -40,6 +40,59 @@ static double mean_seconds(const Doc *runs)
     const double mean =
         runs->kind == DOC_LIST && runs->items.count ? sum / runs->items.count : INFINITY;
     return mean >= 0 && mean < FAILED_RUN_SECONDS ? mean : INFINITY;
+}
+
+static void open_argument(Text *signature, const char *dtype)
+{
+    text_printf(signature, "%s%s[", signature->length ? "], " : "(", dtype);
+}
+
+static void add_extent(Text *signature, int64_t extent)
+{
+    text_add(signature, signature->data[signature->length - 1] == '[' ? "" : ", ");
+    text_add_int(signature, extent);
+}
+
+static const char *closed(Text *signature)
+{
+    text_add(signature, signature->length ? "])" : "()");
+    return text_string(signature);
+}
+
+const char *func_signature(Arena *arena, const Func *func)
+{
+    Text signature = {.arena = arena};
+    EACH (i, func->params) {
+        const Buffer *buffer = func->params.items[i].buffer;
+        if (!buffer)
+            continue;
+        open_argument(&signature, DTYPE_NAME(buffer->dtype));
+        EACH (d, buffer->shape)
+            add_extent(&signature, buffer->shape.items[d]->kind == EXPR_INT
+                                       ? buffer->shape.items[d]->value
+                                       : -1);
+    }
+    return closed(&signature);
+}
+
+/* Each argument is ["TENSOR", dtype, shape]. */
+const char *record_signature(Arena *arena, const Doc *args_info)
+{
+    Text signature = {.arena = arena};
+    for (int i = 0; args_info && args_info->kind == DOC_LIST && i < args_info->items.count; i++) {
+        const Doc *argument = args_info->items.items[i];
+        if (!is_list(argument, 3) || argument->items.items[1]->kind != DOC_SCALAR ||
+            argument->items.items[2]->kind != DOC_LIST)
+            return NULL;
+        open_argument(&signature, argument->items.items[1]->text);
+        const Docs shape = argument->items.items[2]->items;
+        EACH (d, shape) {
+            const Value extent =
+                shape.items[d]->kind == DOC_SCALAR ? doc_scalar(shape.items[d]) : NONE;
+            add_extent(&signature, extent.kind == V_INT ? extent.integer : -1);
+        }
+    }
+    return signature.length ? closed(&signature) : NULL;
 }
 
 /* The lines that are not blank; none unless the file is one of several values, each on a line. */
@@ -69,10 +122,9 @@ static bool summarise(Span line, Record *record, Diags *diags)
     if (body) {
         const Value workload = body == doc ? NONE : doc_scalar(doc->items.items[0]);
         *record = (Record){line, workload.kind == V_INT ? workload.integer : 0,
-                           mean_seconds(body->items.items[1])};
+                           record_mean_seconds(body->items.items[1])};
     } else if (doc) {
-        diag_add(diags, DIAG_BAD_INPUT, "bad-record", doc->span,
-                 "this line is no tuning record, [workload, [trace, run_secs, target, args_info]]");
+        diag_add(diags, DIAG_BAD_INPUT, "bad-record", doc->span, NO_TUNING_RECORD);
     }
     arena_free(scratch);
     return body != NULL;
@@ -134,7 +186,8 @@ static int find_fastest(Arena *arena, Spans lines, Diags *diags)
     return -1;
 }
 
-const Doc *records_find_trace(Arena *arena, const Source *source, int64_t chosen, Diags *diags)
+const Doc *records_find_trace(Arena *arena, const Source *source, int64_t chosen,
+                              const char **signature, Diags *diags)
 {
     Spans lines = record_lines(arena, source);
     if (!lines.count)
@@ -149,5 +202,7 @@ const Doc *records_find_trace(Arena *arena, const Source *source, int64_t chosen
                          : lines.count == 1 ? 0
                                             : find_fastest(arena, lines, diags);
     const Doc *doc = position < 0 ? NULL : document_read(arena, lines.items[position], diags);
-    return doc && record_body(doc) ? record_body(doc)->items.items[0] : doc;
+    const Doc *body = doc ? record_body(doc) : NULL;
+    *signature = body ? record_signature(arena, body->items.items[3]) : NULL;
+    return body ? body->items.items[0] : doc;
 }

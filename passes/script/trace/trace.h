@@ -34,6 +34,10 @@ typedef LIST_OF(FunctionTrace) FunctionTraces;
 /* Appends a whole JSON file. */
 void trace_add_json(Text *out, FunctionTraces traces);
 
+/* Appends one function's steps as JSON on one line, for a database. It is short, so TVM cannot read
+ * it: index maps are Python, and strings within dictionaries are always quoted. */
+void trace_add_json_line(Text *out, Steps steps);
+
 /* Appends a recipe that does the same; like a trace, it marks nothing. */
 void trace_add_yaml(Text *out, FunctionTraces traces);
 

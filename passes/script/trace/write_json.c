@@ -15,21 +15,27 @@ typedef struct {
     Text *out;
     const Instr *instr;
     int first; /* the number of this function's first variable */
-    bool is_input, has_plain_maps;
+    bool is_input, has_plain_maps, is_short;
 } Writer;
 
 static void add_value(const Writer *w, Value value);
 
-static void add_separator(Text *out)
+static void add_separator(const Writer *w)
 {
-    if (out->data[out->length - 1] != '[')
-        text_add(out, ", ");
+    if (w->out->data[w->out->length - 1] != '[')
+        text_add(w->out, w->is_short ? "," : ", ");
+}
+
+static void open_list(const Writer *w)
+{
+    add_separator(w);
+    text_add_char(w->out, '[');
 }
 
 static void add_items(const Writer *w, Values items)
 {
     EACH (i, items) {
-        add_separator(w->out);
+        add_separator(w);
         add_value(w, items.items[i]);
     }
 }
@@ -73,7 +79,7 @@ static const IndexMap *renumbered(const Writer *w, const IndexMap *map)
 static void add_index_map(const Writer *w, const IndexMap *map)
 {
     map = w->first ? renumbered(w, map) : map;
-    const char *graph = object_graph_write(w->out->arena, map);
+    const char *graph = w->is_short ? NULL : object_graph_write(w->out->arena, map);
     Text python = {.arena = w->out->arena};
     if (!graph)
         trace_add_index_map(&python, map, w->instr, DIALECT_0_27);
@@ -160,7 +166,7 @@ static int add_outputs(const Writer *w, Value result)
     const Values results = result.kind == V_LIST ? result.list : VALUES(result);
     int last = 0;
     for (int i = 0; result.kind != V_NONE && i < results.count; i++) {
-        add_separator(w->out);
+        add_separator(w);
         if (results.items[i].kind == V_NONE)
             text_add(w->out, "\"_\"");
         else
@@ -177,17 +183,20 @@ static int add_step(Writer *w, const Step *step, const JsonForm *form, TraceStyl
     json_add_string(w->out, finds_block && style.dialect == DIALECT_CLASSIC
                                 ? "GetBlock"
                                 : json_kind(w->out->arena, step->instr));
-    text_add(w->out, ", [");
+    open_list(w);
     for (int i = 0; i <= form->count; i++) {
         w->is_input = i < form->input_count;
-        if (i == form->input_count)
-            text_add(w->out, "], [");
+        if (i == form->input_count) {
+            text_add_char(w->out, ']');
+            open_list(w);
+        }
         if (i < form->count)
             add_field(w, form->fields[i],
                       finds_block && i == 1 ? STR(style.function)
                                             : step->args[form->fields[i].param]);
     }
-    text_add(w->out, "], [");
+    text_add_char(w->out, ']');
+    open_list(w);
     w->is_input = true;
     const int last = add_outputs(w, step->result);
     text_add(w->out, "]]");
@@ -221,27 +230,42 @@ static bool has_plain_maps(FunctionTraces traces)
     return found == MAP_HAS_STRING;
 }
 
-void trace_add_json(Text *out, FunctionTraces traces)
+/* After the opening. */
+static void add_traces(Writer style, FunctionTraces traces)
 {
-    Text decisions = {.arena = out->arena};
+    Text *out = style.out, decisions = {.arena = out->arena};
     text_add_char(&decisions, '[');
-    const bool is_plain = has_plain_maps(traces);
-    text_add(out, is_plain ? JSON_OPENING_WITH_PLAIN_MAPS : JSON_OPENING);
     int position = 0, next_variable = 0;
     EACH (f, traces) {
-        Writer w = {.out = out, .first = next_variable, .has_plain_maps = is_plain};
+        Writer w = style;
+        w.first = next_variable;
         EACH (i, traces.items[f].steps) {
             const Step *step = &traces.items[f].steps.items[i];
             const JsonForm form = json_form(step->instr);
-            text_add(out, position ? ",\n  " : "\n  ");
+            text_add(out, position ? "," : "");
+            text_add(out, w.is_short ? "" : "\n  ");
             w.instr = step->instr;
             const int last = w.first + add_step(&w, step, &form, traces.items[f].style);
             next_variable = last > next_variable ? last : next_variable;
             if (form.decision >= 0 && step->args[form.decision].kind != V_NONE)
-                add_items(&(Writer){.out = &decisions},
+                add_items(&(Writer){.out = &decisions, .is_short = w.is_short},
                           VALUES(LIST(INT(position), step->args[form.decision])));
             position++;
         }
     }
-    text_printf(out, "\n], %s]]\n", text_string(&decisions));
+    text_printf(out, style.is_short ? "],%s]]" : "\n], %s]]\n", text_string(&decisions));
+}
+
+void trace_add_json(Text *out, FunctionTraces traces)
+{
+    const bool is_plain = has_plain_maps(traces);
+    text_add(out, is_plain ? JSON_OPENING_WITH_PLAIN_MAPS : JSON_OPENING);
+    add_traces((Writer){out, .has_plain_maps = is_plain}, traces);
+}
+
+void trace_add_json_line(Text *out, Steps steps)
+{
+    FunctionTrace trace = {steps, {DIALECT_0_27, "main", false}};
+    text_add(out, JSON_OPENING);
+    add_traces((Writer){out, .is_short = true}, (FunctionTraces){&trace, 1, 0});
 }

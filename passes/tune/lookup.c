@@ -1,0 +1,222 @@
+/* Our records are found by the kernel's hash, and MetaSchedule's by its arguments. */
+#include "passes/tune/lookup.h"
+
+#include "passes/script/trace/records.h"
+#include "passes/tune/hash.h"
+#include "passes/tune/replay.h"
+
+#include <stdlib.h>
+
+/* Thousands of records may be those of another kernel with the same arguments. */
+enum { MOST_FAILED_REPLAYS = 64 };
+
+typedef struct {
+    const Series *series;
+    TargetFit fit;
+    double likeness; /* of its workload to the function; or of its conditions to the run's */
+} Offer;
+typedef LIST_OF(Offer) Offers;
+
+typedef struct {
+    const Lookup *lookup;
+    Schedule *s;
+    ScheduleState start;
+    RecordTarget target;
+    Text *report;
+    Diags *diags;
+    const Series *foreign; /* one that was passed over for its target, or NULL */
+    bool has_several_targets;
+    int failures;
+} Search;
+
+bool has_drawn_since(const Schedule *s, const ScheduleState *before)
+{
+    for (int i = before->trace.count; i < s->state.trace.count; i++)
+        if (instr_param_index(s->state.trace.items[i].instr, "decision") >= 0)
+            return true;
+    return false;
+}
+
+static Offers offers_of(Search *search, SeriesList list)
+{
+    Offers offers = {0};
+    EACH (i, list) {
+        const Offer offer = {list.items[i],
+                             .fit = record_target_fit(&list.items[i]->target, &search->target)};
+        if (offer.series->ranked.count && offer.fit != FIT_NONE)
+            PUSH(search->s->arena, offers, offer);
+        else if (offer.series->ranked.count)
+            search->foreign = offer.series;
+    }
+    return offers;
+}
+
+static int compare_offers(const void *first, const void *second)
+{
+    const Offer *a = first, *b = second;
+    const double times[] = {a->series->ranked.items[0]->seconds,
+                            b->series->ranked.items[0]->seconds};
+    if (a->likeness != b->likeness && a->series->workload && b->series->workload)
+        return a->likeness > b->likeness ? -1 : 1;
+    if (a->fit != b->fit)
+        return a->fit > b->fit ? -1 : 1;
+    if (a->series->workload || b->series->workload)
+        return times[0] != times[1] ? (times[0] < times[1] ? -1 : 1)
+                                    : (a->series->last_read < b->series->last_read ? -1 : 1);
+    if (a->likeness != b->likeness)
+        return a->likeness > b->likeness ? -1 : 1;
+    return a->series->last_read > b->series->last_read ? -1 : 1;
+}
+
+static Offers sorted(Search *search, Offers offers)
+{
+    if (offers.count)
+        qsort(offers.items, (size_t)offers.count, sizeof *offers.items, compare_offers);
+    EACH (i, offers)
+        search->has_several_targets |=
+            record_target_fit(&offers.items[0].series->target, &offers.items[i].series->target) !=
+            FIT_EXACT;
+    return offers;
+}
+
+/* Each word of `recorded` counts for it if the run has it too, and half as much against it if not.
+ */
+static double conditions_likeness(Arena *arena, const char *recorded, const char *wanted)
+{
+    const char *list = arena_printf(arena, " %s ", wanted);
+    double likeness = 0;
+    for (const char *word = recorded + strspn(recorded, " "); *word; word += strspn(word, " ")) {
+        const size_t length = strcspn(word, " ");
+        likeness += lists_prefix(list, word, length) ? 1 : -0.5;
+        word += length;
+    }
+    return likeness;
+}
+
+/* Times under other conditions cannot be compared, so there is at most one. */
+static Offers own_offers(Search *search, uint64_t kernel)
+{
+    Arena *arena = search->s->arena;
+    const Offers offers =
+        offers_of(search, database_of_kernel(search->lookup->database, arena, kernel));
+    EACH (i, offers)
+        offers.items[i].likeness = conditions_likeness(arena, offers.items[i].series->conditions,
+                                                       search->lookup->conditions);
+    return SLICE(Offers, sorted(search, offers), 0, offers.count > 0);
+}
+
+static const Fingerprint *fingerprint_of(Database *db, const Offer *offer)
+{
+    pthread_mutex_lock(&db->lock);
+    workload_decode(db->arena, offer->series->workload);
+    pthread_mutex_unlock(&db->lock);
+    return &offer->series->workload->fingerprint;
+}
+
+/* A record that gives no arguments is offered only to the function of its workload. */
+static Offers tvm_offers(Search *search)
+{
+    Database *db = search->lookup->database;
+    Arena *arena = search->s->arena;
+    const char *signature = func_signature(arena, search->start.func);
+    Offers offers = offers_of(search, database_of_arguments(db, signature));
+    const Series *foreign = search->foreign;
+    const Offers bare = offers_of(search, database_of_arguments(db, ""));
+    search->foreign = foreign;
+    bool has_tie = bare.count > 0, has_equal = false;
+    EACH (i, offers)
+        has_tie |= offers.items[i].series->workload != offers.items[0].series->workload;
+    if (!has_tie)
+        return sorted(search, offers);
+    const Fingerprint own = func_fingerprint(arena, search->start.func);
+    EACH (i, bare)
+        if (fingerprint_of(db, &bare.items[i])->sum == own.sum)
+            PUSH(arena, offers, bare.items[i]);
+    EACH (i, offers) {
+        offers.items[i].likeness = fingerprint_of(db, &offers.items[i])->sum == own.sum;
+        has_equal |= offers.items[i].likeness > 0;
+    }
+    for (int i = 0; !has_equal && i < offers.count; i++)
+        offers.items[i].likeness = fingerprint_likeness(&own, fingerprint_of(db, &offers.items[i]));
+    return sorted(search, offers);
+}
+
+static void warn_of_target(Search *search, const Series *series, bool is_applied)
+{
+    Arena *arena = search->s->arena;
+    const char *recorded = record_target_name(arena, &series->target);
+    diag_add(search->diags, DIAG_WARNING, "other-target", search->start.func->span, "%s",
+             !search->target.kind
+                 ? arena_printf(arena,
+                                "the records are for several targets, and those for %s are "
+                                "applied; choose with -t",
+                                recorded)
+                 : arena_printf(arena, "records for %s are %s the target is %s", recorded,
+                                is_applied ? "applied, though" : "passed over, since",
+                                record_target_name(arena, &search->target)));
+}
+
+static bool try_record(Search *search, const Record *record)
+{
+    const char *failure = record_replay(search->s, &search->start, record);
+    search->failures += failure != NULL;
+    if (!search->report)
+        return !failure;
+    text_printf(search->report, "%s: record %s:%d", search->start.func->name,
+                record->trace.source->name, record->line);
+    if (failure)
+        text_printf(search->report, " does not replay: %s\n", failure);
+    else
+        text_printf(search->report, " (%.4g ms)\n", record->seconds * 1e3);
+    return !failure;
+}
+
+static bool try_offers(Search *search, Offers offers)
+{
+    search->failures = 0;
+    EACH (i, offers) {
+        const Series *series = offers.items[i].series;
+        for (int k = 0; k < series->ranked.count && search->failures < MOST_FAILED_REPLAYS; k++) {
+            if (!try_record(search, series->ranked.items[k]))
+                continue;
+            if (offers.items[i].fit != FIT_EXACT ||
+                (!search->target.kind && series->target.kind && search->has_several_targets))
+                warn_of_target(search, series, true);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before_steps,
+                  Text *report, Diags *diags)
+{
+    const bool replaces_steps = has_drawn_since(s, before_steps) &&
+                                (lookup->only || database_has_recipe(lookup->database, s->arena,
+                                                                     func_hash(before_steps->func),
+                                                                     func_hash(s->state.func)));
+    Search search = {lookup,
+                     s,
+                     replaces_steps ? *before_steps : s->state,
+                     record_target_of(s->arena, s->target),
+                     report,
+                     .diags = diags};
+    if (func_is_scheduled(search.start.func))
+        return false;
+    if (lookup->only)
+        return try_record(&search, lookup->only);
+    const Offers own = own_offers(&search, func_hash(search.start.func));
+    const Offers tvm = replaces_steps ? (Offers){0} : tvm_offers(&search);
+    const bool is_own_first = !own.count || !tvm.count || compare_offers(own.items, tvm.items) < 0;
+    if (try_offers(&search, is_own_first ? own : tvm) ||
+        try_offers(&search, is_own_first ? tvm : own))
+        return true;
+    if (search.foreign && !own.count && !tvm.count)
+        warn_of_target(&search, search.foreign, false);
+    if (report)
+        text_printf(report, "%s: no record%s\n", search.start.func->name,
+                    own.count || tvm.count ? " that replays"
+                    : search.foreign       ? " for this target"
+                                           : "");
+    return false;
+}

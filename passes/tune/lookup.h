@@ -1,0 +1,21 @@
+/* Finding the record for a function, and replaying it. */
+#ifndef PASSES_TUNE_LOOKUP_H
+#define PASSES_TUNE_LOOKUP_H
+
+#include "passes/tune/database.h"
+
+typedef struct {
+    Database *database;     /* or NULL */
+    const char *conditions; /* those of this run, which choose among a kernel's series */
+    const Record *only;     /* if set, this is replayed and nothing is looked up */
+} Lookup;
+
+/* Replays and validates the fastest record that fits; false if there is none, and `s` is then as it
+ * was. It marks nothing. `before_steps` is the state before the user's steps: if those are a space
+ * that was tuned, the record takes their place. `report`, unless NULL, gets lines for --report. */
+bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before_steps,
+                  Text *report, Diags *diags);
+
+bool has_drawn_since(const Schedule *s, const ScheduleState *before);
+
+#endif
