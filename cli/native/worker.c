@@ -189,13 +189,14 @@ static Attempt receive(Worker *worker, void *data, size_t size, double limit)
 
 Attempt worker_repeat(Worker *worker, int64_t times, double limit)
 {
-    int64_t reply[2];
+    int64_t reply[3];
     const Attempt call = request(worker, 'c', (int)fmin(limit, LONGEST_WAIT) + 2, times)
                              ? receive(worker, reply, sizeof reply, limit)
                              : crashed(worker);
     return call.ending ? call
                        : (Attempt){reply[0] ? CALL_FAILED : CALL_DONE, (int)reply[0],
-                                   (double)reply[1] * 1e-9 / (double)times};
+                                   (double)reply[1] * 1e-9 / (double)times,
+                                   (double)reply[2] * 1e-9 / (double)times};
 }
 
 static bool start_program(Worker *worker)

@@ -36,8 +36,9 @@ typedef struct {
         CALL_TIMED_OUT,
         CALL_NOT_MADE
     } ending;
-    int status;     /* after a crash, that of waitpid */
-    double seconds; /* of one call; after a time-out, the limit */
+    int status;         /* after a crash, that of waitpid */
+    double seconds;     /* of one call; after a time-out, the limit */
+    double own_seconds; /* the same, less the time in which other programs had the processor */
 } Attempt;
 
 /* Hands over the arguments, starting the program if it must, and calls the kernel once. Then the

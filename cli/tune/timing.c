@@ -31,7 +31,8 @@ static Attempt first_call(Session *session, Task *task, Candidate *c, Arena *are
         worker_run(c->worker, arena, task->arguments, patience(session, task, c), outputs);
     c->start_seconds = seconds_now() - start;
     if (!call.ending)
-        c->first_call = c->first_call > 0 ? fmin(c->first_call, call.seconds) : call.seconds;
+        c->first_call =
+            c->first_call > 0 ? fmin(c->first_call, call.own_seconds) : call.own_seconds;
     return call;
 }
 
@@ -137,11 +138,11 @@ bool candidate_turn(Session *session, Task *task, Candidate *c)
         const Attempt call = worker_repeat(c->worker, c->batch, patience(session, task, c));
         if (!check_call(c, call))
             return false;
-        if (call.seconds * (double)c->batch < shortest_sample && c->batch < MOST_CALLS) {
+        if (call.own_seconds * (double)c->batch < shortest_sample && c->batch < MOST_CALLS) {
             c->batch *= 2;
             continue;
         }
-        least = fmin(least, fmax(call.seconds, 1e-12));
+        least = fmin(least, fmax(call.own_seconds, 1e-12));
         spent = seconds_now() - start;
         samples++;
     }

@@ -2,6 +2,7 @@
  * input, and ends when that does; cli/native/worker.c is the other side. */
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,10 +20,10 @@ static void tirsched_move(int descriptor, void *data, int64_t size, bool is_out)
     }
 }
 
-static int64_t tirsched_now(void)
+static int64_t tirsched_now(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
@@ -42,11 +43,29 @@ static void *tirsched_renew(void **block, size_t size, size_t slot)
     return (char *)*block + offset;
 }
 
+/* The reply is a status, the time, and that time without what other programs took. The last is
+ * known only if the kernel was interrupted and never waited of its own accord. */
+static void tirsched_call(void **slots, int64_t times, int64_t reply[3])
+{
+    int (*volatile entry)(void **) = tirsched_entry;
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    const int64_t busy_before = tirsched_now(CLOCK_PROCESS_CPUTIME_ID);
+    const int64_t start = tirsched_now(CLOCK_MONOTONIC);
+    for (int64_t i = 0; i < times && !reply[0]; i++)
+        reply[0] = entry(slots);
+    reply[1] = tirsched_now(CLOCK_MONOTONIC) - start;
+    const int64_t busy = tirsched_now(CLOCK_PROCESS_CPUTIME_ID) - busy_before;
+    getrusage(RUSAGE_SELF, &after);
+    const bool was_delayed =
+        after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw;
+    reply[2] = was_delayed && busy > 0 && busy < reply[1] ? busy : reply[1];
+}
+
 /* With an argument this is a copy that a runner has made, which says when it has started. */
 int main(int argc, char **argv)
 {
     static void *slots[TIRSCHED_SLOTS + 1], *blocks[TIRSCHED_SLOTS + 1];
-    int (*volatile entry)(void **) = tirsched_entry;
     const int replies = dup(1);
     dup2(2, 1); /* for what a kernel prints */
     if (argc > 1) {
@@ -55,7 +74,7 @@ int main(int argc, char **argv)
     }
     for (;;) {
         /* A letter, a slot and a count; for a call, the seconds allowed stand for the slot. */
-        int64_t request[3], reply[2] = {0, 0}; /* a status and a time */
+        int64_t request[3], reply[3] = {0, 0, 0};
         tirsched_move(0, request, sizeof request, false);
         if (request[0] != 'c') {
             void **slot = &slots[request[1]];
@@ -67,10 +86,7 @@ int main(int argc, char **argv)
             continue;
         }
         alarm((unsigned)request[1]); /* behind a runner, nothing else can end a hung kernel */
-        const int64_t start = tirsched_now();
-        for (int64_t i = 0; i < request[2] && !reply[0]; i++)
-            reply[0] = entry(slots);
-        reply[1] = tirsched_now() - start;
+        tirsched_call(slots, request[2], reply);
         alarm(0);
         tirsched_move(replies, reply, sizeof reply, true);
     }
