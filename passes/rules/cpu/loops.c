@@ -80,3 +80,11 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     const Value *parts = SPLIT(s, loop, NONE, INT(width));
     return (InnerLoop){parts[0], TRY(s, vectorize, parts[1])};
 }
+
+void schedule_last_axis(Plan *p, Value block)
+{
+    const Block *b = block_of(p->s, block);
+    const int inner = last_long_axis(b, AXIS_SPATIAL);
+    if (inner >= 0)
+        schedule_inner_loop(p, block, inner, loop_at(p->s, block, inner - b->axes.count));
+}

@@ -4,7 +4,9 @@
 #include "ir/fold.h"
 #include "passes/primitives/transform_layout.h"
 
-enum { MOST_RUN = 16 }; /* terms that are read together from a transposed operand */
+/* Of a transposed operand: the terms that are read together, and the rows. More rows than the L1
+ * cache has ways may evict each other. */
+enum { MOST_RUN = 256, MOST_UNROLLED_RUN = 16, MOST_GATHERED_ROWS = 8 };
 
 static bool is_plain(Region region)
 {
@@ -116,21 +118,32 @@ static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Regi
 /* Vectors of columns innermost. If the terms are contiguous in the source, a run of them goes
  * around each vector, so that it uses up the cache lines, or the packed words, that it loads. */
 static void pack_in_vectors(Schedule *s, const Tiling *t, Value pack, Values outer, Value columns,
-                            bool transposes)
+                            int inner_terms)
 {
     const Block *filler = block_of(s, pack);
     const int64_t packing = packing_along(s->arena, filler, filler->axes.count - 1);
-    const int64_t run = divisor_up_to(loop_size(s, LAST(outer)), packing > 1 ? packing : MOST_RUN);
-    const Value *vectors = SPLIT(s, columns, NONE, INT(t->lanes));
-    Value within = ABSENT;
-    if (transposes && run > 1) {
-        const Value *runs = SPLIT(s, LAST(outer), NONE, INT(run));
-        outer = values_join(s, SLICE(Values, outer, 0, outer.count - 1), VALUES(runs[0]));
-        within = runs[1];
+    const int64_t lanes =
+        inner_terms && packing == 1 ? int_min(t->lanes, MOST_GATHERED_ROWS) : t->lanes;
+    const Value *vectors = SPLIT(s, columns, NONE, INT(lanes));
+    Values within = {0};
+    UNSHARE(s->arena, outer);
+    for (int64_t room = packing > 1 ? packing : MOST_RUN; within.count < inner_terms && room > 1;) {
+        const int64_t size = loop_size(s, LAST(outer)), run = divisor_up_to(size, room);
+        Value part = LAST(outer);
+        if (run == size) {
+            TRUNCATE(outer, outer.count - 1);
+        } else {
+            const Value *runs = SPLIT(s, part, NONE, INT(run));
+            LAST(outer) = runs[0];
+            part = runs[1];
+        }
+        within = values_join(s, VALUES(part), within);
+        room = run == size ? room / run : 1;
     }
-    reorder_loops(s, values_join(s, outer, VALUES(vectors[0], within, vectors[1])));
-    if (is_present(within) && packing > 1 && run <= MOST_RUN)
-        DO(s, unroll, within);
+    reorder_loops(s, values_join(s, values_join(s, outer, VALUES(vectors[0])),
+                                 values_join(s, within, VALUES(vectors[1]))));
+    if (within.count && packing > 1 && packing <= MOST_UNROLLED_RUN)
+        DO(s, unroll, LAST(within));
     vectorize_or_unroll(s, pack, vectors[1]);
 }
 
@@ -153,14 +166,17 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
     const bool is_parallel =
         !is_present(task) && expected_points(p, filler, ALL_AXES) >= PARALLEL_WORK * t->lanes;
     const int64_t count = loop_size(s, panels[0]);
-    const bool is_padded = branches_along(s->arena, filler, column, &(Ints){0});
+    /* Padding that starts with a vector is tested once for all its lanes. */
+    Ints cuts;
+    const bool is_padded = branches_along(s->arena, filler, column, &cuts) &&
+                           !(cuts.count == 1 && cuts.items[0] % t->lanes == 0);
     const bool cuts_last = is_padded && has_all_panels && !is_parallel && count > 1;
     if (cuts_last)
         cut_loop_last(p, panels[0], INTS(count - 1));
     if (is_padded && !cuts_last)
         reorder_loops(s, values_join(s, outer, VALUES(panels[1])));
     else
-        pack_in_vectors(s, t, pack, outer, panels[1], column < rank - 1);
+        pack_in_vectors(s, t, pack, outer, panels[1], rank - 1 - column);
     if (is_parallel)
         run_in_parallel(p, around);
 }
@@ -178,12 +194,23 @@ static bool is_mere_copy(const Stmt *body)
     return true;
 }
 
-void prepare_rows(Plan *p, const Buffer *rows)
+static void produce_rows_at(Plan *p, Value stage, Value row_tile)
+{
+    Schedule *s = p->s;
+    if (!sch_is_alive(s, stage) || !TRY(s, compute_at, stage, row_tile, BOOL(true)))
+        return;
+    plan_mark_done(p, stage);
+    schedule_last_axis(p, stage);
+}
+
+void prepare_rows(Plan *p, const Buffer *rows, Value row_tile)
 {
     for (Value stage = plan_producer(p, rows); is_present(stage); stage = plan_producer(p, rows)) {
         const Stmt *body = block_of(p->s, stage)->body;
         if (!is_mere_copy(body) || !TRY(p->s, compute_inline, stage)) {
             plan_inline(p);
+            if (is_present(row_tile))
+                produce_rows_at(p, stage, row_tile);
             return;
         }
         rows = body->store.value->buffer;
@@ -219,7 +246,7 @@ Copies make_copies(Plan *p, Value block, const Tiling *t)
                                     : DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL))};
     plan_absorb_epilogue(p, copies.writer);
     EACH (i, original->reads) {
-        if (is_packed(original, t, i))
+        if (is_packed(original, t, i) && !t->streams)
             PUSH(s->arena, copies.packers, make_packer(p, block, original, t, i));
         else
             PUSH(s->arena, copies.unpacked, block_of(s, block)->reads.items[i].buffer);

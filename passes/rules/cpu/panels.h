@@ -18,7 +18,8 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task,
                  bool has_all_panels);
 /* Moves the columns of the accumulators last, so that their vectors are contiguous. */
 void lay_out_accumulators(Schedule *s, Value block, const Tiling *t);
-/* Rows are read in place, past mere copies; any other stage that makes them takes in its inputs. */
-void prepare_rows(Plan *p, const Buffer *rows);
+/* Rows are read in place, past mere copies; any other stage that makes them takes in its inputs,
+ * and runs in the loop `row_tile` unless that is ABSENT. */
+void prepare_rows(Plan *p, const Buffer *rows, Value row_tile);
 
 #endif

@@ -14,6 +14,7 @@
 enum {
     PARALLEL_WORK = 16384, /* the fewest iterations that repay starting threads */
     WANTED_TASKS = 16,
+    FEWEST_TASKS = WANTED_TASKS / 2,
     FEWEST_LANES = 4,
     MOST_VECTORS = 4, /* side by side in one step of a loop */
 };
@@ -43,6 +44,7 @@ struct Plan {
     Values products;  /* stages into which plan_inline puts nothing */
     Values pending;   /* stages that are still to be scheduled; some may have been inlined since */
     LIST_OF(LastSteps) last_steps;
+    struct Band *band;   /* while stages are being made to share their rows; see attention.c */
     Value guarded_hoist; /* the one guarded reduction that may lose its init, or ABSENT */
 };
 
@@ -91,6 +93,7 @@ typedef struct {
     bool is_vector;
 } InnerLoop;
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop);
+void schedule_last_axis(Plan *p, Value block); /* the same, wherever the block has been moved */
 /* Defers cutting a loop into parts of these sizes and a rest, so that tests in it become constant.
  */
 void cut_loop_last(Plan *p, Value loop, Ints sizes);

@@ -1,24 +1,27 @@
-/* A product in register tiles: a few rows by a few vectors of columns, accumulated over all terms.
+/* A product in register tiles: a few rows by a few vectors of columns, accumulated over the terms.
  *
  *     parallel over batches and groups of panels
- *         pack the group: the column operand, one contiguous panel for each tile's columns
- *         for each tile of rows, for each panel
- *             for each term: tile += broadcast(row operand) * panel
- *             store the tile, through the epilogue
+ *         for each block of terms
+ *             pack the group: the column operand, one contiguous panel for each tile's columns
+ *             for each tile of rows, for each panel
+ *                 for each term: tile += broadcast(row operand) * panel
+ *         store the tiles, through the epilogue; each at once, if there is only one block
  *
  * The group stays in the L2 cache and the tile's rows in L1. Where the groups are too few to share
  * out, all are packed first, and the tasks are bands of rows. */
 #include "passes/rules/cpu/panels.h"
 
 enum {
-    FEWEST_TASKS = WANTED_TASKS / 2,
     TASK_STEPS = 16384, /* vector multiply-adds that dwarf the cost of starting a task */
     MOST_UNROLLED_TERMS = 4,
+    STREAM_BITS = 4096 * 8, /* a run that the hardware prefetches well */
 };
 
 /* The block's loops, from the outside in. */
 typedef struct {
-    Values tasks, row_tiles;
+    Values tasks;
+    Value term_block; /* or ABSENT */
+    Values row_tiles;
     Value panel;
     Value line; /* all rows along the last axis, where they are yet to be cut into tiles */
     Values terms;
@@ -28,16 +31,13 @@ typedef struct {
     bool unrolls_terms; /* the last of them */
 } TileLoops;
 
-/* Stores each finished tile in the order of the output. Under a guard the loops stay plain, since
- * LLVM then masks them. */
-static void store_tiles(Plan *p, Value writer, Value tile, bool is_guarded)
+/* Stores finished tiles in the order of the output. Where a guard differs by lane the loops stay
+ * plain, since LLVM then masks them. */
+static void store_tiles(Plan *p, Value writer, Value loop, bool is_masked)
 {
-    Schedule *s = p->s;
-    consume_at(s, writer, tile);
-    const Block *b = block_of(s, writer);
-    const int inner = last_long_axis(b, AXIS_SPATIAL);
-    if (inner >= 0 && !is_guarded)
-        schedule_inner_loop(p, writer, inner, loop_at(s, writer, inner - b->axes.count));
+    consume_at(p->s, writer, loop);
+    if (!is_masked)
+        schedule_last_axis(p, writer);
 }
 
 /* How many bands to make of a loop over rows, whose iterations each take `steps`. */
@@ -57,27 +57,44 @@ static int64_t term_count(const Plan *p, const Block *block)
     return expected_points(p, block, axes_of_kind(block, AXIS_REDUCE));
 }
 
-/* Makes tasks of as many panels as fill half the L2 cache. Returns the number of tasks. */
-static int64_t group_panels(Plan *p, const Block *original, const Tiling *t, TileLoops *l)
+/* The panels that fill half the L2 cache; or a run of an operand that is read in place. */
+static int64_t fitting_panels(const Plan *p, const Tiling *t, int64_t terms)
+{
+    const int64_t bits = t->vectors.integer * p->cpu.vector_bits;
+    return t->streams ? STREAM_BITS / bits
+                      : (int64_t)p->cpu.l2_kib * 1024 / 2 / size_product(terms, bits / 8);
+}
+
+/* Makes tasks of groups of panels. Returns the number of tasks. */
+static int64_t group_panels(Plan *p, const Block *original, const Tiling *t, int64_t terms,
+                            TileLoops *l)
 {
     Schedule *s = p->s;
     const int64_t across = expected_size(p, original, t->column);
     const int64_t panels = ceil_quotient(across, tile_width(t)), known = loop_size(s, l->panel);
     const int64_t batches =
         expected_points(p, original, axes_of_kind(original, AXIS_SPATIAL) & ~t->row_axes) / across;
-    const int64_t panel_bytes =
-        size_product(term_count(p, original), t->vectors.integer * p->cpu.vector_bits / 8);
-    const int64_t fitting = (int64_t)p->cpu.l2_kib * 1024 / 2 / panel_bytes;
+    const int64_t fitting = fitting_panels(p, t, terms);
+    const int64_t spare = size_product(batches, panels) / FEWEST_TASKS;
 
-    /* With all the columns in one task, whole rows can be stored, and those need no guard. */
+    /* Then the rows are read only once, and the panel that has a guard can be set apart. */
     const int64_t row_tiles = expected_points(p, original, t->row_axes) / t->rows.integer;
-    l->has_all_panels = pads_columns(original, t) && known != SYMBOLIC && panels <= fitting &&
-                        l->row_tiles.count && size_product(batches, row_tiles) >= WANTED_TASKS;
+    l->has_all_panels = p->band || (known != SYMBOLIC && panels <= fitting && l->row_tiles.count &&
+                                    !is_present(l->term_block) &&
+                                    size_product(batches, row_tiles) >= WANTED_TASKS &&
+                                    (pads_columns(original, t) || spare >= panels || spare < 2));
     if (l->has_all_panels)
         return batches;
 
-    const int64_t spare = size_product(batches, panels) / FEWEST_TASKS;
-    const Value group = choose_divisor(p, known, fitting < spare ? fitting : spare, WANTED_TASKS);
+    const int64_t most =
+        t->streams
+            ? fitting
+            : int_min(fitting,
+                      int_max(spare, is_present(l->term_block) && !t->rows_slide ? fitting : 1));
+    int64_t usual = divisor_up_to(known, most);
+    if (usual * 3 <= most) /* a group that is somewhat too large beats one that is far too small */
+        usual = divisor_up_to(known, t->streams ? known : most * 2);
+    const Value group = choose_divisor(p, known, usual, int_max(usual, WANTED_TASKS));
     const Value *groups = SPLIT(s, l->panel, NONE, group);
     PUSH(s->arena, l->tasks, groups[0]);
     l->panel = groups[1];
@@ -113,9 +130,14 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
 {
     Schedule *s = p->s;
     const Values loops = loops_of(s, block);
+    const TermBlock blocks = choose_term_block(p, original, t);
     TileLoops l = {.panel = ABSENT};
     EACH (i, loops) {
-        if (i == t->first_term) {
+        if (i == blocks.axis) {
+            const Value *parts = SPLIT(s, loops.items[i], NONE, blocks.size);
+            l.term_block = parts[0];
+            PUSH(s->arena, l.terms, parts[1]);
+        } else if (i == t->first_term) {
             l.terms = values_join(s, VALUES(loops.items[i]), l.terms);
         } else if (original->axes.items[i].kind == AXIS_REDUCE) {
             PUSH(s->arena, l.terms, loops.items[i]);
@@ -137,8 +159,11 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
     l.panel = column[0];
     l.vector = column[1];
     l.lane = column[2];
-    const int64_t tasks = group_panels(p, original, t, &l);
-    if (l.row_tiles.count && tasks > 0 && (tasks < FEWEST_TASKS || p->run->tuning))
+    const int64_t tasks = group_panels(p, original, t, blocks.terms, &l);
+    if (p->band)
+        l.packs_first = tasks < FEWEST_TASKS;
+    else if (l.row_tiles.count && tasks > 0 && !is_present(l.term_block) &&
+             (tasks < FEWEST_TASKS || p->run->tuning))
         band_rows(p, original, t, &l, tasks);
 
     const Value unrolled = choose_divisor(p, loop_size(s, LAST(l.terms)), 1, MOST_UNROLLED_TERMS);
@@ -159,7 +184,8 @@ static void tile_part(Schedule *s, Value part, int64_t rows)
     const Value row = loop_size(s, part) > rows ? SPLIT(s, part, NONE, INT(rows))[1] : part;
     reorder_loops(s, values_join(s, terms, VALUES(row)));
     DO(s, unroll, row);
-    DO(s, decompose_reduction, block, terms.items[0]);
+    if (block_of(s, block)->init)
+        DO(s, decompose_reduction, block, terms.items[0]);
 }
 
 static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
@@ -172,38 +198,56 @@ static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
         tile_part(s, parts.items[i], rows);
 }
 
+/* Places the packing, the stores and the stages that make the rows. */
+static void place_copies(Plan *p, Value block, const Block *original, const Tiling *t,
+                         const TileLoops *l, const Copies *copies)
+{
+    Schedule *s = p->s;
+    const Value task = l->tasks.count ? LAST(l->tasks) : ABSENT;
+    const bool is_blocked = is_present(l->term_block);
+    EACH (i, copies->packers)
+        pack_panels(p, block, t, copies->packers.items[i],
+                    l->packs_first ? ABSENT
+                    : is_blocked   ? l->term_block
+                                   : task,
+                    l->has_all_panels);
+    const int64_t panels = loop_size(s, l->panel);
+    const bool cuts_panels =
+        pads_columns(original, t) && l->has_all_panels && panels > 1 && !is_present(l->line);
+    const bool splits_vector =
+        pads_columns(original, t) && axis_size(original, t->column) % t->lanes != 0;
+    store_tiles(p, copies->writer, is_blocked ? task : l->panel, splits_vector && !cuts_panels);
+    if (cuts_panels)
+        cut_loop_last(p, l->panel, INTS(panels - 1));
+    lay_out_accumulators(s, block, t);
+    const Values bands = values_join(s, VALUES(task), l->row_tiles);
+    EACH (i, copies->unpacked)
+        prepare_rows(p, copies->unpacked.items[i],
+                     l->has_all_panels && !t->rows_slide ? LAST(bands) : ABSENT);
+}
+
 void schedule_tiles(Plan *p, Value block)
 {
     Schedule *s = p->s;
     const Block *original = block_of(s, block);
     const Tiling t = choose_tiling(p, block);
     const Copies copies = make_copies(p, block, &t);
-
     const TileLoops l = split_loops(p, block, original, &t);
-    Values order = values_join(s, values_join(s, l.tasks, l.row_tiles), VALUES(l.panel, l.line));
-    order = values_join(s, values_join(s, order, l.terms), VALUES(l.row, l.vector, l.lane));
-    reorder_loops(s, order);
-    const Value task = l.tasks.count ? LAST(l.tasks) : ABSENT;
-    EACH (i, copies.packers)
-        pack_panels(p, block, &t, copies.packers.items[i], l.packs_first ? ABSENT : task,
-                    l.has_all_panels);
-    const Values bands = values_join(s, VALUES(task), l.row_tiles);
-    store_tiles(p, copies.writer, l.has_all_panels ? LAST(bands) : l.panel,
-                pads_columns(original, &t) && !l.has_all_panels);
-    lay_out_accumulators(s, block, &t);
-    EACH (i, copies.unpacked)
-        prepare_rows(p, copies.unpacked.items[i]);
+    Values order = values_join(s, values_join(s, l.tasks, VALUES(l.term_block)), l.row_tiles);
+    order = values_join(s, values_join(s, order, VALUES(l.panel, l.line)), l.terms);
+    reorder_loops(s, values_join(s, order, VALUES(l.row, l.vector, l.lane)));
+    place_copies(p, block, original, &t, &l, &copies);
 
-    if (expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
+    if (!p->band && expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
         run_in_parallel(p, l.tasks);
     if (l.unrolls_terms)
         DO(s, unroll, LAST(l.terms));
     DO(s, unroll, l.vector);
     vectorize_or_unroll(s, block, l.lane);
-    if (is_present(l.line)) {
+    if (is_present(l.term_block) || !is_present(l.line))
+        plan_hoist_init(p, block, is_present(l.term_block) ? l.term_block : l.terms.items[0]);
+    if (is_present(l.line))
         plan_defer(p, (LastSteps){cut_line_into_tiles, block, l.line, INTS(t.rows.integer)});
-    } else {
+    else
         DO(s, unroll, l.row);
-        plan_hoist_init(p, block, l.terms.items[0]);
-    }
 }

@@ -11,8 +11,12 @@ enum {
     MULTIPLY_LATENCY = 4, /* cycles */
     L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
     SPARE_L1_WAYS = 6,
+    FEWEST_BLOCKED_TERMS = 128, /* with fewer, loading and storing the tile shows */
+    MOST_STREAMING_ROWS = 16,
+    STREAMS = 8,       /* rows of an operand that the hardware prefetches side by side */
+    GROUP_VECTORS = 8, /* the least width of a group of panels, so that it reuses the rows */
 };
-static const double VECTOR_COPY = 3, SCALAR_COPY = 1.5, LINE_FETCH = 4; /* cycles */
+static const double VECTOR_COPY = 3, SCALAR_COPY = 1, LINE_FETCH = 4; /* cycles */
 
 static bool divides_axis(int64_t tile, const Block *block, int axis)
 {
@@ -148,6 +152,8 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
                  : (double)expected_points(p, block, own_axes(block, t->packed, t->other));
     const double panels = columns / (double)across * (double)ceil_quotient(across, tile_width(t));
     const RowTail tail = row_tail(block, t);
+    if (t->streams && pads_columns(block, t))
+        return INFINITY;
 
     const int64_t whole_tiles = line / height;
     double per_line = step_cycles(height, vectors) * (double)whole_tiles;
@@ -158,8 +164,6 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     double cycles = per_line * rows / (double)line * panels * terms;
     if (rows_collide(block, t))
         cycles *= 1.3;
-    if (terms * (double)(vectors * p->cpu.vector_bits) / 8 > p->cpu.l2_kib * 1024.0 / 2)
-        cycles *= 1.15;
     if (tail != TAIL_NONE)
         cycles *= 1.01;
     if (tail == TAIL_PADDED ||
@@ -215,11 +219,25 @@ static Tiling orient_as_usual(const Plan *p, const Block *block, int a, int b)
     return packs_b ? orient(p, block, b, a) : orient(p, block, a, b);
 }
 
-static Tiling choose_tile(Plan *p, Tiling t)
+static bool can_stream(Plan *p, const Block *block, const Tiling *t)
+{
+    const Region operand = block->reads.items[t->packed];
+    const int term = last_long_axis(block, AXIS_REDUCE);
+    return !t->rows_slide && axis_size(block, t->row) != SYMBOLIC &&
+           expected_points(p, block, t->row_axes) <= MOST_STREAMING_ROWS &&
+           divides_axis(t->lanes, block, t->column) && term >= 0 &&
+           divides_axis(STREAMS / 2, block, term) &&
+           !is_present(plan_producer(p, operand.buffer)) &&
+           stride_along(first_cell(p->s->arena, operand), block->axes.items[t->column].var) ==
+               STRIDE_ONE;
+}
+
+static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
 {
     Ints widths = {0}, heights = {0};
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
-        if (keeps_groups_apart(&t, vectors))
+        if (keeps_groups_apart(&t, vectors) &&
+            (!t.streams || divides_axis(vectors * t.lanes, block, t.column)))
             PUSH(p->s->arena, widths, vectors);
     t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
     for (int64_t rows = 2; fits_registers(&p->cpu, rows, t.vectors.integer); rows++)
@@ -240,13 +258,52 @@ Tiling choose_tiling(Plan *p, Value block)
     if (usual.column < 0 || is_sliding_window(b, b->reads.items[usual.packed]) ||
         expected_points(p, b, usual.row_axes) < FEWEST_ROWS)
         refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
+    usual.streams = can_stream(p, b, &usual) && CHOOSE(p->s, p->run, true, false, true).integer;
     usual = with_best_tile(p, b, usual);
     /* Rows of unknown number may be few, and would then leave most lanes empty. */
-    if (axis_size(b, usual.row) == SYMBOLIC || usual.group)
-        return choose_tile(p, usual);
+    if (axis_size(b, usual.row) == SYMBOLIC || usual.group || usual.streams || p->band)
+        return choose_tile(p, b, usual);
     const Tiling turned = with_best_tile(p, b, orient(p, b, usual.other, usual.packed));
     const bool is_cheaper = tiling_cycles(p, b, &turned) < tiling_cycles(p, b, &usual);
-    const Tiling t =
-        choose_tile(p, CHOOSE(p->s, p->run, is_cheaper, false, true).integer ? turned : usual);
-    return t;
+    return choose_tile(p, b,
+                       CHOOSE(p->s, p->run, is_cheaper, false, true).integer ? turned : usual);
+}
+
+/* The windows of a convolution come back to each line of the image, so its block is for the L1
+ * cache. That costs a pass over the outputs for each block, which must then stay in L2. */
+static int64_t most_terms(const Plan *p, const Block *block, const Tiling *t, int64_t terms)
+{
+    const int64_t vector_bytes = p->cpu.vector_bits / 8,
+                  term_bytes = t->vectors.integer * vector_bytes;
+    const int64_t l1 = (int64_t)p->cpu.l1_kib * 1024, l2 = (int64_t)p->cpu.l2_kib * 1024;
+    if (t->streams)
+        return STREAMS;
+    if (t->first_term >= 0 && size_product(terms, term_bytes) > l1 &&
+        size_product(expected_points(p, block, t->row_axes), term_bytes) <= l2 / 8)
+        return int_max(l1 * 2 / 3 / term_bytes, FEWEST_BLOCKED_TERMS);
+    return l2 / 2 / (GROUP_VECTORS * vector_bytes);
+}
+
+TermBlock choose_term_block(Plan *p, const Block *block, const Tiling *t)
+{
+    const AxisSet axes = axes_of_kind(block, AXIS_REDUCE);
+    const TermBlock whole = {-1, ABSENT, expected_points(p, block, axes)};
+    const int axis = axes ? __builtin_ctzll(axes) : -1;
+    if (axis < 0 || axis == t->first_term || axis_size(block, axis) == SYMBOLIC || p->band)
+        return whole;
+    const int64_t size = axis_size(block, axis), inner = whole.terms / size;
+    const int64_t most = most_terms(p, block, t, whole.terms) / inner;
+    const int64_t below = divisor_up_to(size, most), near = divisor_up_to(size, most * 2);
+    const int64_t least = t->streams ? STREAMS / 2 : FEWEST_BLOCKED_TERMS / 2;
+    /* A sum that only just exceeds the cache, or has no fitting divisor, stays whole. */
+    const int64_t usual = size <= most * 3 / 2     ? size
+                          : below * inner >= least ? below
+                          : near * inner >= least  ? near
+                                                   : size;
+    Ints sizes = {0};
+    for (int64_t other = size; other * inner >= least && p->run->tuning;
+         other = other > 1 ? divisor_up_to(size, other / 2) : 0)
+        PUSH(p->s->arena, sizes, other);
+    const Value chosen = rule_choose(p->s, p->run, usual, sizes.count > 1 ? sizes : (Ints){0});
+    return chosen.integer == size ? whole : (TermBlock){axis, chosen, chosen.integer * inner};
 }

@@ -15,10 +15,19 @@ typedef struct {
     int64_t group;     /* of a grouped convolution: the columns that share their rows; else 0 */
     int64_t lanes;
     Value rows, vectors; /* of a tile */
+    bool streams; /* the column operand is used too seldom to repay packing, and read in place */
 } Tiling;
 
 /* The cheapest by a model of the CPU, or while tuning any. Declines a product with too few rows. */
 Tiling choose_tiling(Plan *p, Value block);
+
+/* A long sum is taken in blocks, so that a block of the panels stays in a cache. */
+typedef struct {
+    int axis;      /* the reduce axis that is cut, or -1 */
+    Value size;    /* along that axis */
+    int64_t terms; /* in a block, or in the whole sum */
+} TermBlock;
+TermBlock choose_term_block(Plan *p, const Block *block, const Tiling *t);
 
 static inline int64_t tile_width(const Tiling *t)
 {

@@ -49,10 +49,7 @@ static void produce_inputs_at(Plan *p, Value block, Value plane)
             !TRY(s, compute_at, producer, plane, BOOL(true)))
             continue;
         plan_mark_done(p, producer);
-        const Block *b = block_of(s, producer);
-        const int inner = last_long_axis(b, AXIS_SPATIAL);
-        if (inner >= 0)
-            schedule_inner_loop(p, producer, inner, loop_at(s, producer, inner - b->axes.count));
+        schedule_last_axis(p, producer);
     }
 }
 
