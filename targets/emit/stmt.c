@@ -3,7 +3,11 @@
 #include "targets/emit/printer.h"
 
 /* At -O2, gcc leaves even short loops as they are, unless it is asked. */
-enum { LONGEST_UNROLLED = 16, LARGEST_UNROLLED = 1500 /* nodes */ };
+enum {
+    LONGEST_UNROLLED = 16,
+    MOST_UNROLLED_PARTS = 5 /* copies of a register tile would spill */,
+    LARGEST_UNROLLED = 1500 /* nodes */
+};
 
 void put_binding(CPrinter *p, const Expr *var, const Expr *value)
 {
@@ -78,7 +82,10 @@ static int64_t unrolled_size(const Stmt *s)
                        s->size <= LARGEST_UNROLLED
                    ? s->loop.extent->value * unrolled_size(s->loop.body)
                    : LARGEST_UNROLLED + 1;
-    int64_t size = s->kind == STMT_SEQ ? 0 : s->depth > 2 ? LARGEST_UNROLLED + 1 : s->size;
+    int64_t size = s->kind == STMT_SEQ && s->seq.count > MOST_UNROLLED_PARTS ? LARGEST_UNROLLED + 1
+                   : s->kind == STMT_SEQ                                     ? 0
+                   : s->depth > 2                                            ? LARGEST_UNROLLED + 1
+                                                                             : s->size;
     for (int i = 0; s->kind == STMT_SEQ && i < s->seq.count; i++)
         size += unrolled_size(s->seq.items[i]);
     return int_min(size, LARGEST_UNROLLED + 1);

@@ -4,6 +4,7 @@
 
 #include "ir/fold.h"
 #include "ir/query.h"
+#include "targets/approximations.h"
 
 int64_t ceil_quotient(int64_t size, int64_t part)
 {
@@ -185,6 +186,16 @@ static bool is_slow_division(const Expr *e)
 bool has_slow_division(const Block *block)
 {
     return stmt_has(block->body, NULL, is_slow_division);
+}
+
+static bool is_library_call(const Expr *e)
+{
+    return e->kind == EXPR_LET || (e->kind == EXPR_CALL && has_approximation(e->builtin));
+}
+
+bool has_library_call(const Block *block)
+{
+    return block->body->holds & HAS_CALL && stmt_has(block->body, NULL, is_library_call);
 }
 
 typedef struct {

@@ -41,6 +41,7 @@ const Expr *product_term(const Block *block);
 /* False for float8 and narrower types, which TVM converts with scalar branches. */
 bool has_vector_types(const Block *block);
 bool has_slow_division(const Block *block); /* of floats, or by a variable */
+bool has_library_call(const Block *block);  /* of exp or the like */
 /* Whether it tests the axis, as paddings and concatenations do. `*cuts` gets the constants at which
  * such tests flip, ascending and inside the axis's range. */
 bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts);

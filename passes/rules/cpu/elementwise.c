@@ -1,12 +1,12 @@
 /* A spatial stage: parallel outside, vectors inside; in square tiles if it transposes. */
 #include "passes/rules/cpu/plan.h"
 
-enum { MOST_TINY = 16, LEAST_SIDE = 4, MOST_SIDE = 16, FEWEST_TILED_ROWS = 64 };
+enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64 };
 
 /* The axis along which the largest input is contiguous, if that is not `inner`; or -1. */
 static int transposed_axis(Plan *p, const Block *block, int inner)
 {
-    if (!block->reads.count || expected_size(p, block, inner) < FEWEST_TILED_ROWS)
+    if (!block->reads.count || axis_size(block, inner) < FEWEST_TILED_ROWS)
         return -1;
     const Expr *cell = first_cell(p->s->arena, largest_read(p, block));
     if (stride_along(cell, block->axes.items[inner].var) != STRIDE_FAR)
@@ -18,33 +18,26 @@ static int transposed_axis(Plan *p, const Block *block, int inner)
     return -1;
 }
 
-/* Each cache line of the input is used up while it is in the cache. A side that no tile divides
- * stays whole. */
-static bool transpose_in_tiles(Plan *p, Value block, int across, int inner)
+/* Each cache line of the input is used up while it is in the cache. The last tile of a row may
+ * have a guard, and is then set apart. */
+static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
-    const int64_t width = divisor_up_to(axis_size(b, inner), MOST_SIDE);
-    const int64_t height = divisor_up_to(axis_size(b, across), MOST_SIDE);
-    if (width < LEAST_SIDE)
-        return false;
     const Values loops = loops_of(s, block);
-    const Value *columns = SPLIT(s, loops.items[inner], NONE, INT(width));
+    const int64_t size = axis_size(b, inner);
+    const Value *columns = SPLIT(s, loops.items[inner], NONE, INT(SIDE));
+    const Value *rows =
+        SPLIT(s, loops.items[across], NONE, INT(int_min(SIDE, expected_size(p, b, across))));
     Values outer = SLICE(Values, loops, 0, inner);
     UNSHARE(s->arena, outer);
-    Value row = outer.items[across];
-    outer.items[across] = ABSENT;
-    if (height >= LEAST_SIDE) {
-        const Value *rows = SPLIT(s, row, NONE, INT(height));
-        outer.items[across] = rows[0];
-        row = rows[1];
-    }
-    outer = values_join(s, outer, VALUES(columns[0]));
-    reorder_loops(s, values_join(s, outer, VALUES(row, columns[1])));
+    outer.items[across] = rows[0];
+    reorder_loops(s, values_join(s, outer, VALUES(columns[0], rows[1], columns[1])));
     if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
-        run_in_parallel(p, outer);
+        run_in_parallel(p, values_join(s, outer, VALUES(size % SIDE ? ABSENT : columns[0])));
     vectorize_or_unroll(s, block, columns[1]);
-    return true;
+    if (size % SIDE)
+        cut_loop_last(p, columns[0], INTS(size / SIDE));
 }
 
 void schedule_elementwise(Plan *p, Value block)
@@ -55,8 +48,10 @@ void schedule_elementwise(Plan *p, Value block)
     if (inner < 0)
         return;
     const int across = transposed_axis(p, b, inner);
-    if (across >= 0 && transpose_in_tiles(p, block, across, inner))
+    if (across >= 0) {
+        transpose_in_tiles(p, block, across, inner);
         return;
+    }
 
     const int64_t work = expected_points(p, b, ALL_AXES);
     const bool is_static = axes_count(static_axes(b)) == b->axes.count;

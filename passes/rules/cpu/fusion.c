@@ -62,8 +62,7 @@ void plan_inline(Plan *p)
     inline_each(s, chosen);
 }
 
-/* The handle that the trace knows, or ABSENT. */
-static Value pending_handle(const Plan *p, const Stmt *block)
+Value plan_pending_handle(const Plan *p, const Stmt *block)
 {
     EACH (i, p->pending)
         if (p->pending.items[i].id == block->id)
@@ -75,7 +74,7 @@ Value plan_producer(Plan *p, const Buffer *buffer)
 {
     const Stmts writers = scope_writers(p->s, sch_root(p->s), buffer);
     EACH (i, writers) {
-        const Value block = pending_handle(p, writers.items[i]);
+        const Value block = plan_pending_handle(p, writers.items[i]);
         if (is_present(block))
             return stage_is_spatial(p->s, block) ? block : ABSENT;
     }
@@ -98,7 +97,8 @@ void plan_absorb_epilogue(Plan *p, Value writer)
     Schedule *s = p->s;
     for (;;) {
         const Stmts consumers = sch_consumers(s, sch_stmt(s, writer));
-        const Value next = consumers.count == 1 ? pending_handle(p, consumers.items[0]) : ABSENT;
+        const Value next =
+            consumers.count == 1 ? plan_pending_handle(p, consumers.items[0]) : ABSENT;
         if (!is_present(next) || !stage_is_spatial(s, next))
             return;
         const ScheduleState before = s->state;

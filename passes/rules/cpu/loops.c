@@ -57,6 +57,19 @@ static void cut_at_branches(Plan *p, Value loop, Ints cuts)
         cut_loop_last(p, loop, sizes);
 }
 
+/* Steps of several vectors, and one vector of what is left. */
+static void vectorize_in_parts(Plan *p, const LastSteps *steps)
+{
+    Schedule *s = p->s;
+    if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
+        return;
+    const int64_t width = steps->sizes.items[0], size = loop_size(s, steps->loop);
+    const Value *parts =
+        DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
+    TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
+    TRY(s, vectorize, SPLIT(s, parts[1], NONE, INT(size % width))[1]);
+}
+
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
 {
     Schedule *s = p->s;
@@ -75,6 +88,13 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     if (size > 1 && size <= MOST_VECTORS * lanes)
         return TRY(s, vectorize, loop) ? (InnerLoop){ABSENT, true} : (InnerLoop){loop, false};
     const int64_t width = power_dividing(size, MOST_VECTORS * lanes);
+    /* The long chains of operations in a call overlap only if several vectors stand side by side.
+     */
+    if (width < MOST_VECTORS * lanes && size != SYMBOLIC && size > 1 && has_library_call(b) &&
+        expected_points(p, b, axes_before(axis)) > 1) {
+        plan_defer(p, (LastSteps){vectorize_in_parts, block, loop, INTS(MOST_VECTORS * lanes)});
+        return (InnerLoop){loop, false};
+    }
     if (width < lanes)
         return (InnerLoop){loop, false};
     const Value *parts = SPLIT(s, loop, NONE, INT(width));

@@ -118,8 +118,8 @@ bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block)
 
 static void schedule_reduction(Plan *p, Value block)
 {
-    void (*const ways[])(Plan *, Value) = {schedule_rows, schedule_own_rows, schedule_columns,
-                                           schedule_windows};
+    void (*const ways[])(Plan *, Value) = {schedule_total, schedule_rows, schedule_own_rows,
+                                           schedule_columns, schedule_windows};
     for (int i = 0; i < COUNT_OF(ways) && !plan_try(p, ways[i], block); i++)
         ;
 }

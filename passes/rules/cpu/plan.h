@@ -35,6 +35,13 @@ struct LastSteps {
     Ints sizes;
 };
 
+/* While attention.c has stages scheduled for it, which then leave their outer loops serial. */
+typedef struct {
+    Value height; /* ABSENT until the first product has chosen */
+    bool packs_first;
+    Values batch_loops;
+} Band;
+
 struct Plan {
     Schedule *s;
     const RuleRun *run;
@@ -44,7 +51,7 @@ struct Plan {
     Values products;  /* stages into which plan_inline puts nothing */
     Values pending;   /* stages that are still to be scheduled; some may have been inlined since */
     LIST_OF(LastSteps) last_steps;
-    struct Band *band;   /* while stages are being made to share their rows; see attention.c */
+    Band *band;          /* or NULL */
     Value guarded_hoist; /* the one guarded reduction that may lose its init, or ABSENT */
 };
 
@@ -75,6 +82,7 @@ Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit)
 /* fusion.c */
 /* Inlines each spatial stage unless that would repeat costly work. */
 void plan_inline(Plan *p);
+Value plan_pending_handle(const Plan *p, const Stmt *block); /* as the trace knows it, or ABSENT */
 /* The pending spatial stage that writes the buffer, or ABSENT. */
 Value plan_producer(Plan *p, const Buffer *buffer);
 /* Inlines into `block` the stages that feed it alone, but for the writer of `except`. */
@@ -98,12 +106,22 @@ void schedule_last_axis(Plan *p, Value block); /* the same, wherever the block h
  */
 void cut_loop_last(Plan *p, Value loop, Ints sizes);
 
+/* rows.c */
+bool reduces_along_rows(const Plan *p, Value block);
+/* The extents of the long spatial axes with which a stage starts. */
+Exprs leading_extents(Schedule *s, Value block);
+
+/* attention.c. Hands over a nest that starts with these loops. */
+void band_add_nest(Plan *p, Values batches, Value bands);
+
 /* One stage each, in the file of that name. All decline a block that does not suit them. */
 void schedule_elementwise(Plan *p, Value block);
-void schedule_columns(Plan *p, Value block);   /* a long reduction down the columns of its input */
-void schedule_windows(Plan *p, Value block);   /* any reduction, a few outputs at a time */
-void schedule_irregular(Plan *p, Value block); /* any block */
-void schedule_tiles(Plan *p, Value block);     /* a product with both rows and columns to reuse */
+void schedule_columns(Plan *p, Value block);    /* a long reduction down the columns of its input */
+void schedule_windows(Plan *p, Value block);    /* any reduction, a few outputs at a time */
+void schedule_irregular(Plan *p, Value block);  /* any block */
+void schedule_tiles(Plan *p, Value block);      /* a product with both rows and columns to reuse */
+void schedule_total(Plan *p, Value block);      /* a long reduction to one value */
+void schedule_attention(Plan *p, Value scores); /* with all up to the next product */
 /* A reduction along the rows of its input: with the stages around it, or alone. */
 void schedule_rows(Plan *p, Value reduction);
 void schedule_own_rows(Plan *p, Value reduction);

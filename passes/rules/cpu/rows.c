@@ -8,7 +8,7 @@
 
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8 };
 
-static bool reduces_along_rows(const Plan *p, Value block)
+bool reduces_along_rows(const Plan *p, Value block)
 {
     const Block *b = block_of(p->s, block);
     const int term = last_long_axis(b, AXIS_REDUCE);
@@ -22,8 +22,7 @@ static bool reduces_along_rows(const Plan *p, Value block)
     return last >= 0 && expr_uses(largest.ranges.items[last].min, b->axes.items[term].var);
 }
 
-/* The extents of the long spatial axes with which a stage starts. */
-static Exprs leading_extents(Schedule *s, Value block)
+Exprs leading_extents(Schedule *s, Value block)
 {
     const Axes axes = block_of(s, block)->axes;
     Exprs extents = {0};
@@ -92,6 +91,7 @@ static Exprs row_extents(Plan *p, Values stages)
 typedef struct {
     Value block;
     bool is_partial;
+    bool has_tail, fills_vectors; /* a row of a first stage ends within a step; but with a vector */
     Values inner;
 } Link;
 typedef LIST_OF(Link) Links;
@@ -103,7 +103,7 @@ static Value choose_partials(Plan *p, const Block *block, int term, int64_t join
     int64_t width = lanes;
     while (width * joint_rows < MOST_VECTORS * lanes && 2 * width * width <= size)
         width *= 2;
-    if (size % width != 0 && size % lanes == 0)
+    if (size % width != 0 && size % lanes == 0 && joint_rows > 1)
         width = power_dividing(size, width);
     Ints widths = {0};
     for (int64_t other = lanes; other <= MOST_VECTORS * lanes && other <= size; other *= 2)
@@ -112,14 +112,9 @@ static Value choose_partials(Plan *p, const Block *block, int term, int64_t join
 }
 
 /* Gives the reduction a first stage, whose innermost loop runs over the partial results. */
-static Value factor(Plan *p, Value block, int64_t joint_rows)
+static Value factor(Schedule *s, Value block, int term, Value width)
 {
-    Schedule *s = p->s;
-    const Block *b = block_of(s, block);
-    const int term = last_long_axis(b, AXIS_REDUCE);
-    const Value loop = loop_at(s, block, term);
-    return DO(s, rfactor, SPLIT(s, loop, NONE, choose_partials(p, b, term, joint_rows))[1],
-              INT(-1));
+    return DO(s, rfactor, SPLIT(s, loop_at(s, block, term), NONE, width)[1], INT(-1));
 }
 
 /* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a
@@ -127,7 +122,7 @@ static Value factor(Plan *p, Value block, int64_t joint_rows)
 static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
 {
     const Block *block = block_of(p->s, stages.items[0]);
-    if (!rows.count || !block->init || block->reads.count < 2 || stages.count > 2)
+    if (!rows.count || p->band || !block->init || block->reads.count < 2 || stages.count > 2)
         return 1;
     return choose_divisor(p, static_size(LAST(rows)), JOINT_ROWS, MOST_JOINT_ROWS).integer;
 }
@@ -152,7 +147,7 @@ static Values row_loops(Schedule *s, Value block, int row_axes, int64_t joint_ro
 }
 
 /* Merges axis by axis, and only then fuses, so that the rows plainly correspond. */
-static Value share_rows(Schedule *s, Links links, int row_axes, int64_t joint_rows)
+static Values share_rows(Schedule *s, Links links, int row_axes, int64_t joint_rows)
 {
     Values *levels = NEW_ARRAY(s->arena, Values, row_axes), shared = {0};
     EACH (i, links) {
@@ -167,7 +162,7 @@ static Value share_rows(Schedule *s, Links links, int row_axes, int64_t joint_ro
                 loops.items[i] = loop_at(s, links.items[i].block, level);
         PUSH(s->arena, shared, DO(s, merge, LIST_FROM(loops)));
     }
-    return fuse_if_several(s, shared);
+    return shared;
 }
 
 /* The position of a first stage's loop over its partial results. */
@@ -201,11 +196,18 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
             s, values_join(s, SLICE(Values, link.inner, 1, last), VALUES(link.inner.items[0])));
         DO(s, unroll, link.inner.items[0]);
     }
-    vectorize_or_unroll(s, link.block, link.inner.items[last]);
-    const bool is_guarded = !expr_is_int(b->predicate, 1);
-    if (!is_guarded || p->guarded_hoist.id == link.block.id)
+    /* A guard that holds for whole vectors is tested once for each. */
+    const int64_t lanes = plan_lanes(p, b);
+    Value vector = link.inner.items[last];
+    if (link.has_tail && link.fills_vectors && loop_size(s, vector) > lanes) {
+        const Value *parts = SPLIT(s, vector, NONE, INT(lanes));
+        DO(s, unroll, parts[0]);
+        vector = parts[1];
+    }
+    vectorize_or_unroll(s, link.block, vector);
+    if (expr_is_int(b->predicate, 1) || p->guarded_hoist.id == link.block.id)
         plan_hoist_init(p, link.block, link.inner.items[joins_rows]);
-    if (is_guarded)
+    if (link.has_tail)
         separate_last_step(p, link.inner.items[last - 1]);
 }
 
@@ -225,10 +227,20 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
         const int term = last_long_axis(block, AXIS_REDUCE);
         const bool may_hoist = i == last && !is_present(p->guarded_hoist);
         if (term >= 0 && (may_hoist || axis_size(block, term) != SYMBOLIC)) {
-            const Value partial = factor(p, stage, joint_rows);
-            if (may_hoist && !expr_is_int(block_of(s, partial)->predicate, 1))
+            const Value width = choose_partials(p, block, term, joint_rows);
+            const Value partial = factor(s, stage, term, width);
+            const int64_t lanes = plan_lanes(p, block), size = axis_size(block, term);
+            const bool has_tail = !expr_is_int(block_of(s, partial)->predicate, 1);
+            if (may_hoist && has_tail)
                 p->guarded_hoist = partial;
-            PUSH(s->arena, links, (Link){partial, .is_partial = true});
+            PUSH(s->arena, links, (Link){partial, true, has_tail, size % lanes == 0, {0}});
+            /* Several vectors of partial results become one before their lanes are combined. */
+            if (width.integer > lanes && joint_rows == 1 &&
+                axes_count(axes_of_kind(block, AXIS_REDUCE)) == 1) {
+                const Value second =
+                    factor(s, stage, partials_position(s, loops_of(s, stage)), INT(lanes));
+                PUSH(s->arena, links, (Link){second, .is_partial = true});
+            }
         }
         PUSH(s->arena, links, (Link){.block = stage});
     }
@@ -244,21 +256,26 @@ static void schedule_chain(Plan *p, Values stages)
     const Exprs extents = row_extents(p, stages);
     const int64_t joint_rows = count_joint_rows(p, stages, extents);
     const Links links = factor_stages(p, stages, joint_rows);
-    if (extents.count) {
-        const Value row = share_rows(s, links, extents.count, joint_rows);
+    const Values rows = share_rows(s, links, extents.count, joint_rows);
+    if (p->band) {
+        band_add_nest(p, SLICE(Values, rows, 0, rows.count - 1),
+                      SPLIT(s, LAST(rows), NONE, p->band->height)[0]);
+    } else if (rows.count) {
+        const Value row = fuse_if_several(s, rows);
         if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC)
             DO(s, parallel, row);
     }
+    const int outer = p->band ? 2 + (rows.count > 1) : rows.count > 0;
     EACH (i, links) {
         const Values loops = loops_of(s, links.items[i].block);
-        links.items[i].inner = SLICE(Values, loops, extents.count > 0, loops.count);
+        links.items[i].inner = SLICE(Values, loops, outer, loops.count);
     }
     EACH (i, links) {
         const Link link = links.items[i];
         const Block *b = block_of(s, link.block);
         const int axis = last_long_axis(b, AXIS_SPATIAL);
         const int position = axis - (b->axes.count - link.inner.count);
-        if (!b->init && position >= 0 && joint_rows == 1)
+        if (!b->init && position >= 0 && joint_rows == 1 && has_library_call(b))
             schedule_inner_loop(p, link.block, axis, link.inner.items[position]);
     }
     EACH (i, links)

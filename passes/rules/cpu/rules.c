@@ -29,7 +29,9 @@ static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(c
     plan_inline(&p);
     Values tiled = {0};
     EACH (i, p.products)
-        if (plan_try(&p, schedule_tiles, p.products.items[i]))
+        if (!values_include(p.pending, p.products.items[i]) ||
+            (i + 1 < p.products.count && plan_try(&p, schedule_attention, p.products.items[i])) ||
+            plan_try(&p, schedule_tiles, p.products.items[i]))
             PUSH(s->arena, tiled, p.products.items[i]);
     if (tiled.count < p.products.count) {
         p.products = tiled;

@@ -161,7 +161,7 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
     l.lane = column[2];
     const int64_t tasks = group_panels(p, original, t, blocks.terms, &l);
     if (p->band)
-        l.packs_first = tasks < FEWEST_TASKS;
+        l.packs_first = p->band->packs_first = tasks < FEWEST_TASKS;
     else if (l.row_tiles.count && tasks > 0 && !is_present(l.term_block) &&
              (tasks < FEWEST_TASKS || p->run->tuning))
         band_rows(p, original, t, &l, tasks);
@@ -191,11 +191,11 @@ static void tile_part(Schedule *s, Value part, int64_t rows)
 static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
-    const int64_t rows = steps->sizes.items[0], size = loop_size(s, steps->loop);
+    const LineCut cut = cut_line(loop_size(s, steps->loop), steps->sizes.items[0]);
     const Values parts =
-        DO(s, loop_partition, steps->loop, LIST(INT(size - size % rows), NONE)).list;
+        DO(s, loop_partition, steps->loop, LIST(INT(cut.height * cut.tall), NONE)).list;
     EACH (i, parts)
-        tile_part(s, parts.items[i], rows);
+        tile_part(s, parts.items[i], cut.height - i);
 }
 
 /* Places the packing, the stores and the stages that make the rows. */
@@ -238,7 +238,9 @@ void schedule_tiles(Plan *p, Value block)
     reorder_loops(s, values_join(s, order, VALUES(l.row, l.vector, l.lane)));
     place_copies(p, block, original, &t, &l, &copies);
 
-    if (!p->band && expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
+    if (p->band)
+        band_add_nest(p, l.tasks, l.row_tiles.items[0]);
+    else if (expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
         run_in_parallel(p, l.tasks);
     if (l.unrolls_terms)
         DO(s, unroll, LAST(l.terms));

@@ -8,7 +8,7 @@
 enum {
     FEWEST_ROWS = 4,      /* with fewer, packing costs as much as the product */
     MOST_ROWS = 14,       /* each needs an address, too */
-    MULTIPLY_LATENCY = 4, /* cycles */
+    MULTIPLY_LATENCY = 5, /* cycles, with one to spare */
     L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
     SPARE_L1_WAYS = 6,
     FEWEST_BLOCKED_TERMS = 128, /* with fewer, loading and storing the tile shows */
@@ -29,6 +29,12 @@ RowTail row_tail(const Block *block, const Tiling *t)
     if (divides_axis(t->rows.integer, block, t->row))
         return TAIL_NONE;
     return t->rows_slide && axis_size(block, t->row) > t->rows.integer ? TAIL_SHORTER : TAIL_PADDED;
+}
+
+LineCut cut_line(int64_t line, int64_t most_rows)
+{
+    const int64_t tiles = ceil_quotient(line, most_rows), height = ceil_quotient(line, tiles);
+    return (LineCut){height, tiles - (tiles * height - line), tiles * height - line};
 }
 
 bool pads_columns(const Block *block, const Tiling *t)
@@ -155,10 +161,10 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     if (t->streams && pads_columns(block, t))
         return INFINITY;
 
-    const int64_t whole_tiles = line / height;
-    double per_line = step_cycles(height, vectors) * (double)whole_tiles;
-    if (line % height)
-        per_line += step_cycles(tail == TAIL_SHORTER ? line % height : height, vectors);
+    const LineCut cut = tail == TAIL_SHORTER ? cut_line(line, height)
+                                             : (LineCut){height, ceil_quotient(line, height), 0};
+    double per_line = step_cycles(cut.height, vectors) * (double)cut.tall +
+                      step_cycles(cut.height - 1, vectors) * (double)cut.shorter;
     if (rows_jump(p->s->arena, block, t))
         per_line += LINE_FETCH * (double)ceil_quotient(line, height);
     double cycles = per_line * rows / (double)line * panels * terms;
@@ -175,17 +181,26 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
            rows * columns * copy_cycles(p, block, t, block->writes.items[0]);
 }
 
+/* False if fewer rows would give the same tiles. */
+static bool is_even_cut(const Block *block, Tiling t, int64_t rows)
+{
+    t.rows = INT(rows);
+    return row_tail(block, &t) != TAIL_SHORTER ||
+           cut_line(axis_size(block, t.row), rows).height == rows;
+}
+
 static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
 {
+    const int64_t height = p->band ? p->band->height.integer : 0;
     Tiling best = t;
-    double least = tiling_cycles(p, block, &t);
+    double least = INFINITY;
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
         for (int64_t rows = 1;
              keeps_groups_apart(&t, vectors) && fits_registers(&p->cpu, rows, vectors); rows++) {
             t.rows = INT(rows);
             t.vectors = INT(vectors);
             const double cycles = tiling_cycles(p, block, &t);
-            if (cycles < least) {
+            if (cycles < least && (!height || rows == height) && is_even_cut(block, t, rows)) {
                 least = cycles;
                 best = t;
             }
@@ -234,6 +249,7 @@ static bool can_stream(Plan *p, const Block *block, const Tiling *t)
 
 static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
 {
+    const bool has_height = p->band && is_present(p->band->height);
     Ints widths = {0}, heights = {0};
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
         if (keeps_groups_apart(&t, vectors) &&
@@ -241,8 +257,11 @@ static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
             PUSH(p->s->arena, widths, vectors);
     t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
     for (int64_t rows = 2; fits_registers(&p->cpu, rows, t.vectors.integer); rows++)
-        PUSH(p->s->arena, heights, rows);
-    t.rows = rule_choose(p->s, p->run, t.rows.integer, heights);
+        if (is_even_cut(block, t, rows))
+            PUSH(p->s->arena, heights, rows);
+    t.rows = has_height ? p->band->height : rule_choose(p->s, p->run, t.rows.integer, heights);
+    if (p->band)
+        p->band->height = t.rows;
     return t;
 }
 
@@ -258,7 +277,10 @@ Tiling choose_tiling(Plan *p, Value block)
     if (usual.column < 0 || is_sliding_window(b, b->reads.items[usual.packed]) ||
         expected_points(p, b, usual.row_axes) < FEWEST_ROWS)
         refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
-    usual.streams = can_stream(p, b, &usual) && CHOOSE(p->s, p->run, true, false, true).integer;
+    if (p->band && (axes_count(usual.row_axes) != 1 || usual.rows_slide))
+        refuse(p->s, NODES(node), "the rows of {0} make no bands");
+    usual.streams =
+        !p->band && can_stream(p, b, &usual) && CHOOSE(p->s, p->run, true, false, true).integer;
     usual = with_best_tile(p, b, usual);
     /* Rows of unknown number may be few, and would then leave most lanes empty. */
     if (axis_size(b, usual.row) == SYMBOLIC || usual.group || usual.streams || p->band)

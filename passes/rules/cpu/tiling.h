@@ -42,6 +42,11 @@ typedef enum {
                    */
 } RowTail;
 RowTail row_tail(const Block *block, const Tiling *t);
+/* With TAIL_SHORTER: some tiles of one height, and the rest of one row less. */
+typedef struct {
+    int64_t height, tall, shorter;
+} LineCut;
+LineCut cut_line(int64_t line, int64_t most_rows);
 bool pads_columns(const Block *block, const Tiling *t);
 
 #endif
