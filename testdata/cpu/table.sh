@@ -1,7 +1,7 @@
 # The lanes of the vectors that each target gets.
 while read -r options; do
     printf '%-52s' "llvm $options"
-    tirsched matmul.py --rules default -t "llvm $options" --werror | grep -om1 'T.vectorized([0-9]*)'
+    tirsched matmul.py --rules default -t "llvm $options" --werror | grep -B1 _update | grep -o 'T.vectorized([0-9]*)'
 done <<'END'
 
 -mcpu=haswell
