@@ -18,17 +18,17 @@ static bool await_sign(const Workshop *shop, const Child *child, const char *sig
     return got == *sign;
 }
 
-static const char *script_for(Cli *cli, int64_t size)
+static const char *script_for(Cli *cli, const Workshop *shop, int64_t size)
 {
-    const int64_t threads = option_number(&cli->options, OPT_THREADS, 0);
-    return arena_printf(
-        cli->arena,
-        "%sf=$(mktemp) && trap 'rm -f \"$f\"' EXIT && printf " SHELL_SIGN
-        " && head -c %lld >\"$f\" && "
-        "chmod +x \"$f\" && exec \"$f\" " PROGRAM_SIGN "; exit\n",
-        threads ? arena_printf(cli->arena, "export OMP_NUM_THREADS=%lld; ", (long long)threads)
-                : "",
-        (long long)size);
+    Text script = {.arena = cli->arena};
+    EACH (i, shop->threading)
+        text_printf(&script, "export %s; ", shop->threading.items[i]);
+    text_printf(&script,
+                "f=$(mktemp) && trap 'rm -f \"$f\"' EXIT && printf " SHELL_SIGN
+                " && head -c %lld >\"$f\" && chmod +x \"$f\" && exec \"$f\" " PROGRAM_SIGN
+                "; exit\n",
+                (long long)size);
+    return text_string(&script);
 }
 
 static bool send_program(Cli *cli, const Workshop *shop, const Child *child, FILE *program)
@@ -36,7 +36,7 @@ static bool send_program(Cli *cli, const Workshop *shop, const Child *child, FIL
     struct stat status;
     if (fstat(fileno(program), &status) != 0)
         return false;
-    const char *script = script_for(cli, status.st_size);
+    const char *script = script_for(cli, shop, status.st_size);
     bool is_sent =
         child_write(child, script, strlen(script)) && await_sign(shop, child, SHELL_SIGN);
     char part[1 << 14];

@@ -133,18 +133,32 @@ static void clear_up_in_silence(void *shop)
     clear_up(shop);
 }
 
+/* Programs take turns, and by default the idle threads of one would spin through the next one's:
+ * for some milliseconds with gcc, and 200 with clang. */
+static void set_threading(Workshop *shop)
+{
+    static const char *const spins[][2] = {{"GOMP_SPINCOUNT", "10000"}, {"KMP_BLOCKTIME", "1"}};
+    Arena *arena = shop->cli->arena;
+    const int64_t threads = option_number(&shop->cli->options, OPT_THREADS, 0);
+    if (threads)
+        PUSH(arena, shop->threading,
+             arena_printf(arena, "OMP_NUM_THREADS=%lld", (long long)threads));
+    for (int i = 0; i < COUNT_OF(spins); i++)
+        if (!getenv(spins[i][0]) && !getenv("OMP_WAIT_POLICY"))
+            PUSH(arena, shop->threading, arena_printf(arena, "%s=%s", spins[i][0], spins[i][1]));
+}
+
 static void set_environment(Workshop *shop)
 {
-    Arena *arena = shop->cli->arena;
-    const char *threads = option_text(&shop->cli->options, OPT_THREADS);
+    Cli *cli = shop->cli;
     for (char **entry = environ; *entry; entry++)
         if (!starts_with(*entry, "TMPDIR=") &&
-            !(threads && starts_with(*entry, "OMP_NUM_THREADS=")))
-            PUSH(arena, shop->environment, *entry);
-    PUSH(arena, shop->environment, text_concat(arena, "TMPDIR=", shop->folder));
-    if (threads)
-        PUSH(arena, shop->environment, text_concat(arena, "OMP_NUM_THREADS=", threads));
-    PUSH(arena, shop->environment, NULL);
+            !(GIVEN(cli, THREADS) && starts_with(*entry, "OMP_NUM_THREADS=")))
+            PUSH(cli->arena, shop->environment, *entry);
+    PUSH(cli->arena, shop->environment, text_concat(cli->arena, "TMPDIR=", shop->folder));
+    set_threading(shop);
+    PUSH_ALL(cli->arena, shop->environment, shop->threading);
+    PUSH(cli->arena, shop->environment, NULL);
 }
 
 bool workshop_open(Cli *cli, Workshop *shop)

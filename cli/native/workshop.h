@@ -13,8 +13,9 @@ typedef struct {
     double timeout;     /* seconds, for a compiler or a call */
     const char *runner; /* the command through which programs run, or NULL; see runner.h */
     Strings environment;
-    pid_t janitor; /* its group holds every child */
-    int lifeline;  /* the janitor sets to work when this closes */
+    Strings threading; /* the part of it that is for OpenMP, which needs no quotes */
+    pid_t janitor;     /* its group holds every child */
+    int lifeline;      /* the janitor sets to work when this closes */
     SignalGuard guard;
     pthread_mutex_t lock; /* taken for good when a signal ends the run */
     int programs;         /* how many were made */

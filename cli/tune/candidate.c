@@ -4,6 +4,8 @@
 
 #include "passes/tune/hash.h"
 
+#include <math.h>
+
 const Diag *candidate_error(const Candidate *c)
 {
     EACH (i, c->cli.diags.list)
@@ -49,6 +51,8 @@ Candidate *candidate_new(Session *session, const Task *task, const Guide *guide,
     Candidate *c = NEW(arena, Candidate);
     *c = (Candidate){
         {arena, session->cli->options, .diags = {.arena = arena}, .remarks = {.arena = arena}},
+        .first_call = INFINITY,
+        .best_call = INFINITY,
         .batch = 1};
     Pipeline pipeline = session->pipeline;
     pipeline.only = &pipeline.module->items.items[task->kernel->item];

@@ -21,12 +21,26 @@ static Figures figures_of(const TunedFunction *function)
                      task->leader ? task->untuned_seconds * task->leader->ratio : NAN};
 }
 
+/* The names of fused kernels run to hundreds of characters, and differ at their ends. */
+static const char *shortened(Arena *arena, const char *name)
+{
+    enum { KEPT = 20, CONTINUATION = 0x80, CONTINUATION_MASK = 0xC0 };
+    if (strlen(name) <= 2 * KEPT + strlen("..."))
+        return name;
+    const char *cuts[] = {name + KEPT, name + strlen(name) - KEPT};
+    for (int i = 0; i < COUNT_OF(cuts); i++)
+        while ((*cuts[i] & CONTINUATION_MASK) == CONTINUATION)
+            cuts[i]++;
+    return arena_printf(arena, "%.*s...%s", (int)(cuts[0] - name), name, cuts[1]);
+}
+
 static void add_row(Arena *arena, Table *table, Figures f, double share)
 {
     const TableFormat format = table->format;
     TableRow row = {
         .cells = LIST_LITERAL(
-            Strings, const char *, f.label, arena_printf(arena, "%lld", (long long)f.calls),
+            Strings, const char *, format == TABLE_TEXT ? shortened(arena, f.label) : f.label,
+            arena_printf(arena, "%lld", (long long)f.calls),
             arena_printf(arena, "%lld", (long long)f.trials),
             arena_printf(arena, "%lld", (long long)f.failures),
             table_figure(arena, format, f.before, time_text(arena, f.before)),

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-static const double shortest_sample = 2e-4, turn_length = 8e-3, long_call = 0.1,
-                    least_patience = 0.25;
-enum { MOST_CALLS = 1 << 20, MOST_RESTING_BYTES = 128 << 20, NARROWINGS = 12 };
+static const double shortest_sample = 2e-4, turn_length = 5e-3, least_patience = 0.25;
+static const double disturbed = 1.25; /* times the best call: a turn no faster than that goes on */
+enum { RETRIES = 2, MOST_CALLS = 1 << 20, MOST_RESTING_BYTES = 128 << 20, NARROWINGS = 12 };
 
 static bool is_trusted(const Task *task, const Candidate *c)
 {
@@ -30,9 +30,8 @@ static Attempt first_call(Session *session, Task *task, Candidate *c, Arena *are
     const Attempt call =
         worker_run(c->worker, arena, task->arguments, patience(session, task, c), outputs);
     c->start_seconds = seconds_now() - start;
-    if (!call.ending)
-        c->first_call =
-            c->first_call > 0 ? fmin(c->first_call, call.own_seconds) : call.own_seconds;
+    c->first_call = call.ending ? c->first_call : fmin(c->first_call, call.own_seconds);
+    c->best_call = fmin(c->best_call, c->first_call);
     return call;
 }
 
@@ -127,14 +126,16 @@ bool candidate_start(Session *session, Task *task, Candidate *c)
     return !candidate_error(c);
 }
 
-/* The first sample finds the caches as another program left them, so there are at least two. */
+/* The first sample finds the caches as another program left them, which only a long call can
+ * ignore. */
 bool candidate_turn(Session *session, Task *task, Candidate *c)
 {
     if (candidate_error(c) || (!c->worker->child.pid && !candidate_start(session, task, c)))
         return false;
     const double start = seconds_now();
     double least = INFINITY, spent = 0;
-    for (int samples = 0; spent < (samples < 2 ? long_call : turn_length) || !samples;) {
+    for (int retries = 0;
+         spent < turn_length || (least > disturbed * c->best_call && retries++ < RETRIES);) {
         const Attempt call = worker_repeat(c->worker, c->batch, patience(session, task, c));
         if (!check_call(c, call))
             return false;
@@ -143,10 +144,10 @@ bool candidate_turn(Session *session, Task *task, Candidate *c)
             continue;
         }
         least = fmin(least, fmax(call.own_seconds, 1e-12));
-        spent = seconds_now() - start;
-        samples++;
+        spent += fmax(call.own_seconds * (double)c->batch, shortest_sample);
     }
-    c->turn_seconds = spent;
+    c->best_call = fmin(c->best_call, least);
+    c->turn_seconds = seconds_now() - start;
     PUSH(c->cli.arena, c->turns, least);
     return true;
 }

@@ -13,7 +13,7 @@ static const double cold_slack = 1e-3; /* seconds: a first call also takes its p
 enum { RUNNERS_UP = 2, FINAL_STARTS = 3, FINAL_ROUNDS = 2 };
 
 /* For each round of a race, the ratio above which the challenger has lost. */
-static const double lost_above[] = {1.1, 1.03, 1.01, 1, 1, 1};
+static const double lost_above[] = {1.06, 1.02, 1.005, 1, 1, 1};
 enum { ROUNDS = COUNT_OF(lost_above) };
 
 static bool append(Session *session, Task *task, const Candidate *c, Measurement m)
@@ -250,7 +250,7 @@ bool task_start(Session *session, Task *task, Candidates leaders)
         leaders_free(task, leaders);
         return leave_out(session, task);
     }
-    task->untuned_seconds = least_time(untuned->turns);
+    task->untuned_seconds = untuned->best_call;
     const bool is_recorded = learn_records(task);
     take_up_leaders(session, task, leaders);
     if (task->leader && is_recorded)
@@ -267,7 +267,10 @@ bool task_resume(Session *session, Task *task)
     if (!task_load_data(session, task))
         return fail_run(session, task->untuned);
     task->leader->turns = (Times){0};
-    return candidate_turn(session, task, task->leader) || fail_run(session, task->leader);
+    if (!candidate_turn(session, task, task->leader))
+        return fail_run(session, task->leader);
+    task->untuned_seconds = task->leader->best_call / task->leader->ratio;
+    return true;
 }
 
 /* The leader comes first. */

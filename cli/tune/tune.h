@@ -21,6 +21,7 @@ typedef struct {
     double ratio;
 
     double first_call;    /* the least time of a program's first call */
+    double best_call;     /* and of any call */
     double start_seconds; /* what starting the program took, with that call */
     double turn_seconds;  /* what its last turn took */
     int64_t batch;        /* calls to a sample */

@@ -132,9 +132,9 @@ static double least_seconds(Arena *arena, Span field)
 static const char *series_key(Arena *arena, uint64_t kernel, const RecordTarget *target,
                               const char *conditions)
 {
-    return arena_printf(arena, "%s %s%s/%s/%s/%s", hash_digits(arena, kernel),
+    return arena_printf(arena, "%s %s%s/%s/%s/%s/%s", hash_digits(arena, kernel),
                         target->kind ? target->kind : "", target->model, target->tag,
-                        target->is_native ? target->sizes : "", conditions);
+                        target->architecture, target->is_native ? target->sizes : "", conditions);
 }
 
 static const char *recipe_key(Arena *arena, uint64_t kernel, uint64_t recipe)

@@ -8,6 +8,7 @@
 
 #define SIZES_KEY "sizes"
 
+/* The first is not part of the model: TVM fills in that of its host. */
 static const char *const device_keys[] = {"mtriple", "mcpu", "mattr", "arch", "device"};
 
 /* The strings of an attribute that is one, or a list of them. */
@@ -25,9 +26,10 @@ static Strings strings_of(Arena *arena, const Attr *attr)
 RecordTarget record_target_of(Arena *arena, const Target *target)
 {
     if (!target)
-        return (RecordTarget){NULL, "", "", "", false};
+        return (RecordTarget){NULL, "", "", "", "", false};
+    const char *triple = target_string(target, "mtriple");
     Text model = {.arena = arena};
-    for (int k = 0; k < COUNT_OF(device_keys); k++) {
+    for (int k = 1; k < COUNT_OF(device_keys); k++) {
         const Strings values = strings_of(arena, attrs_find(target->attrs, device_keys[k]));
         EACH (i, values)
             text_printf(&model, "%s%s", i ? "," : arena_printf(arena, " -%s=", device_keys[k]),
@@ -35,7 +37,12 @@ RecordTarget record_target_of(Arena *arena, const Target *target)
     }
     Cpu cpu;
     const bool has_sizes = target_has_key(target, "cpu") && cpu_of_target(target, &cpu);
-    return (RecordTarget){target->kind_name, text_string(&model), target->tag,
+    return (RecordTarget){target->kind_name,
+                          text_string(&model),
+                          target->tag,
+                          starts_with(triple, "arm64")
+                              ? "aarch64"
+                              : arena_strndup(arena, triple, strcspn(triple, "-")),
                           has_sizes ? arena_printf(arena, "%d %d %d %d", cpu.vector_bits,
                                                    cpu.registers, cpu.l1_kib, cpu.l2_kib)
                                     : "",
@@ -125,11 +132,20 @@ RecordTarget record_target_read(Arena *arena, Span json)
 
 const char *record_target_name(Arena *arena, const RecordTarget *target)
 {
-    return *target->tag ? target->tag
-           : target->is_native
-               ? arena_printf(arena, "%s%s (vector bits, registers, L1 and L2 KiB: %s)",
-                              target->kind, target->model, target->sizes)
-               : text_concat(arena, target->kind, target->model);
+    if (*target->tag)
+        return target->tag;
+    Text name = {.arena = arena};
+    text_printf(&name, "%s%s", target->kind, target->model);
+    if (*target->architecture)
+        text_printf(&name, " on %s", target->architecture);
+    if (target->is_native)
+        text_printf(&name, " (vector bits, registers, L1 and L2 KiB: %s)", target->sizes);
+    return text_string(&name);
+}
+
+static bool agree_if_said(const char *a, const char *b)
+{
+    return !*a || !*b || same_text(a, b);
 }
 
 /* `native` is whatever CPU has its sizes. */
@@ -139,10 +155,9 @@ TargetFit record_target_fit(const RecordTarget *recorded, const RecordTarget *wa
         return FIT_EXACT;
     if (!same_text(recorded->kind, wanted->kind))
         return FIT_NONE;
-    const bool is_same = recorded->is_native || wanted->is_native
-                             ? same_text(recorded->sizes, wanted->sizes)
-                             : same_text(recorded->model, wanted->model);
-    return is_same && (!*recorded->tag || !*wanted->tag || same_text(recorded->tag, wanted->tag))
-               ? FIT_EXACT
-               : FIT_KIND;
+    const bool is_same =
+        (recorded->is_native || wanted->is_native || same_text(recorded->model, wanted->model)) &&
+        same_text(recorded->sizes, wanted->sizes) && agree_if_said(recorded->tag, wanted->tag) &&
+        agree_if_said(recorded->architecture, wanted->architecture);
+    return is_same ? FIT_EXACT : FIT_KIND;
 }

@@ -5,10 +5,10 @@
 #include "targets/target.h"
 
 typedef struct {
-    const char *kind;  /* NULL if the record names no target */
-    const char *model; /* what tells two of a kind apart, as in " -mcpu=znver4" */
-    const char *tag;
-    const char *sizes; /* of a CPU's vectors and caches; else "" */
+    const char *kind;               /* NULL if the record names no target */
+    const char *model;              /* what tells two of a kind apart, as in " -mcpu=znver4" */
+    const char *tag, *architecture; /* "" if it is not said */
+    const char *sizes;              /* of a CPU's vectors and caches; else "" */
     bool is_native;
 } RecordTarget;
 

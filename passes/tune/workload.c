@@ -1,5 +1,6 @@
 /* A workload is `[hash, text]`, where the text is base64 of a length and a graph of nodes in JSON.
- * Up to 0.21 a node is {"type_key", "attrs"} with all fields as strings; later {"type", "data"}. */
+ * A node is {"type", "data"}; in older releases {"type_key", "attrs"}, with all fields as strings.
+ */
 #include "passes/tune/workload.h"
 
 #include "ir/base/map.h"
