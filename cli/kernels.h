@@ -11,8 +11,8 @@ typedef struct {
     const Func *original, *scheduled;
     const Target *target; /* or NULL */
     bool is_chosen;       /* if not, a chosen one calls it */
-    Emitted emitted;
-    Diags diags; /* of lowering and printing it */
+    Emitted emitted;      /* its language is set before it is lowered */
+    Diags diags;          /* of lowering and printing it */
 } Kernel;
 typedef LIST_OF(Kernel *) Kernels;
 

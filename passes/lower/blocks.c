@@ -48,7 +48,7 @@ static const Expr *fixed(Dissolver *d, const char *name, const Expr *value, Stmt
     if (!expr_reads_memory(value))
         return value;
     const Expr *var = expr_var(arena, name, value->dtype);
-    PUSH(arena, *parts, stmt_new(arena, (Stmt){.kind = STMT_BIND, .bind = {var, value}}));
+    PUSH(arena, *parts, stmt_bind(arena, var, value));
     return var;
 }
 
@@ -153,8 +153,9 @@ static const Stmt *dissolve_loop(Dissolver *d, const Stmt *s)
     Arena *arena = d->base.arena;
     Stmts parts = {0};
     Loop loop = s->loop;
-    if (loop.kind == LOOP_THREAD)
-        lowering_fail(d->l, s, "this loop is bound to %s, and C has no such threads", loop.thread);
+    if (loop.kind == LOOP_THREAD && (!is_for_gpu(d->l) || loop.axis > VTHREAD))
+        lowering_fail(d->l, s, "this loop is bound to %s, and %s has no such threads", loop.thread,
+                      language_name(d->l->options.language));
     loop.min = fixed(d, "start", dissolve_expr(&d->base, loop.min), &parts);
     loop.extent = fixed(d, "count", dissolve_expr(&d->base, loop.extent), &parts);
     if (loop.step) {
@@ -168,7 +169,9 @@ static const Stmt *dissolve_loop(Dissolver *d, const Stmt *s)
     loop.body = rewrite_stmt(&d->base, loop.body);
     if (!loop.body)
         return NULL;
-    PUSH(arena, parts, stmt_with_loop(arena, s, loop));
+    Stmt copy = *s;
+    copy.kind = STMT_FOR;
+    PUSH(arena, parts, stmt_with_loop(arena, &copy, loop));
     return stmt_seq(arena, parts);
 }
 

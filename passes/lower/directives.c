@@ -123,8 +123,15 @@ static bool has_note(const Stmt *s)
     return is_software_pipeline(s);
 }
 
+static bool is_atomic(const Stmt *s)
+{
+    return attrs_find(s->annotations, ANNOTATION_ATOMIC) != NULL;
+}
+
 const Stmt *mark_directives(Lowering *l, const Stmt *body)
 {
     Marker marker = {{l->arena, .stmt = mark_stmt}, .func = &l->func};
-    return stmt_has(body, has_note, NULL) ? mark_stmt(&marker.base, body) : body;
+    return stmt_has(body, is_for_gpu(l) ? is_atomic : has_note, NULL)
+               ? mark_stmt(&marker.base, body)
+               : body;
 }

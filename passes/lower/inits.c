@@ -1,6 +1,11 @@
 /* A block's init becomes an `if`: it runs when every reduce axis is at the start of its domain. */
 #include "passes/lower/passes.h"
 
+typedef struct {
+    Rewriter base;
+    bool marks_reductions;
+} InitLowerer;
+
 static const Stmt *lower_init(Rewriter *r, const Stmt *s)
 {
     Arena *arena = r->arena;
@@ -15,11 +20,13 @@ static const Stmt *lower_init(Rewriter *r, const Stmt *s)
             is_first = expr_and(arena, is_first, expr_eq(arena, axis.var, axis.domain.min));
     }
     block.body = stmt_seq(arena, STMTS(stmt_if(arena, is_first, block.init, NULL), block.body));
+    if (((InitLowerer *)r)->marks_reductions)
+        block.body = stmt_marked(arena, ATTR_REDUCTION, is_first, block.body);
     block.init = NULL;
     return stmt_with_block(arena, s, block);
 }
 
 const Stmt *lower_inits(Lowering *l, const Stmt *body)
 {
-    return lower_init(&(Rewriter){l->arena, .stmt = lower_init}, body);
+    return lower_init(&(InitLowerer){{l->arena, .stmt = lower_init}, is_for_gpu(l)}.base, body);
 }

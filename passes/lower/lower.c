@@ -1,14 +1,48 @@
-/* The list of passes. */
-#include "passes/lower/passes.h"
+/* The lists of passes. */
+#include "passes/lower/gpu/gpu.h"
 
 #include "passes/validate/validate.h"
 
-static const Stmt *(*const passes[])(Lowering *, const Stmt *) = {
-    mark_directives,    place_allocations, lower_inits,          dissolve_blocks,
-    retype_indices,     simplify_indices,  shrink_buffers,       overlap_producers,
-    settle_loop_kinds,  flatten_buffers,   simplify_indices,     split_tails,
-    vectorize_loops,    unroll_loops,      promote_accumulators, widen_narrow_floats,
+typedef const Stmt *(*Pass)(Lowering *, const Stmt *);
+
+static const Pass cpu_passes[] = {
+    mark_directives,     place_allocations,  lower_inits,
+    dissolve_blocks,     retype_indices,     simplify_indices,
+    shrink_buffers,      overlap_producers,  settle_loop_kinds,
+    flatten_buffers,     simplify_indices,   split_tails,
+    vectorize_loops,     unroll_loops,       promote_accumulators,
+    widen_narrow_floats, truncate_divisions, NULL,
+};
+
+static const Pass gpu_passes[] = {
+    refuse_foreign,
+    mark_directives,
+    place_allocations,
+    lower_inits,
+    dissolve_blocks,
+    mark_unrolled,
+    outline_kernels,
+    settle_scopes,
+    unify_threads,
+    reconverge,
+    reduce_across_threads,
+    retype_indices,
+    simplify_indices,
+    shrink_buffers,
+    flatten_buffers,
+    simplify_indices,
+    interleave_virtual_threads,
+    place_barriers,
+    reconverge,
+    expand_allreduces,
+    vectorize_loops,
+    split_vectors,
+    lay_out_shared,
+    spill_private,
+    widen_narrow_floats,
     truncate_divisions,
+    narrow_indices,
+    NULL,
 };
 
 void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...)
@@ -45,8 +79,9 @@ const Func *lower_for_emission(Arena *arena, const Func *func, LowerOptions opti
     const Findings malformed = find_malformed(arena, func);
     if (malformed.count)
         lowering_fail(&l, malformed.items[0].culprits.items[0], "%s", malformed.items[0].message);
-    for (int i = 0; i < COUNT_OF(passes) && !l.has_failed; i++) {
-        const Stmt *body = passes[i](&l, l.func.body);
+    for (const Pass *pass = is_for_gpu(&l) ? gpu_passes : cpu_passes; *pass && !l.has_failed;
+         pass++) {
+        const Stmt *body = (*pass)(&l, l.func.body);
         l.func.body = body ? body : stmt_seq(arena, (Stmts){0});
     }
     l.func.is_s_tir = false;

@@ -6,8 +6,11 @@
 #include "targets/emit/lowered.h"
 
 typedef struct {
-    int vector_bits; /* of the widest vector to make */
+    int vector_bits; /* of the widest vector to make in C */
+    Language language;
 } LowerOptions;
+
+bool binds_threads(const Stmt *s); /* a loop in it is bound to a GPU's blocks or threads */
 
 /* NULL after adding a diagnostic. */
 const Func *lower_for_emission(Arena *arena, const Func *func, LowerOptions options, Diags *diags);

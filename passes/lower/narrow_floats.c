@@ -1,4 +1,5 @@
-/* Floats of 16 bits or fewer are computed in float32, and rounded after each operation. */
+/* Floats of 16 bits or fewer are computed in float32, and rounded after each operation. CUDA adds
+ * and multiplies those of 16 bits itself. */
 #include "passes/lower/passes.h"
 
 #include "ir/interp/number.h"
@@ -22,10 +23,18 @@ static const Expr *rounded_to(Arena *arena, DType dtype, const Expr *e)
     return dtype_equal(dtype, e->dtype) ? e : expr_cast(arena, dtype, e);
 }
 
+typedef struct {
+    Rewriter base;
+    bool has_half_arithmetic;
+} FloatWidener;
+
 static const Expr *widen_narrow(Rewriter *r, const Expr *e)
 {
     Arena *arena = r->arena;
     e = expr_map(r, e);
+    if (e->kind == EXPR_BINARY && e->op <= OP_MUL && e->dtype.bits == 16 &&
+        ((FloatWidener *)r)->has_half_arithmetic)
+        return e;
     if (e->kind == EXPR_CAST &&
         (dtype_is_narrow_float(e->dtype) || dtype_is_narrow_float(e->a->dtype)))
         return rounded_to(arena, e->dtype, as_single(arena, e->a));
@@ -52,7 +61,6 @@ static bool is_narrow(const Expr *e)
 
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body)
 {
-    return stmt_has(body, NULL, is_narrow)
-               ? rewrite_stmt(&(Rewriter){l->arena, .expr = widen_narrow}, body)
-               : body;
+    FloatWidener w = {{l->arena, .expr = widen_narrow}, l->options.language == LANG_CUDA};
+    return stmt_has(body, NULL, is_narrow) ? rewrite_stmt(&w.base, body) : body;
 }

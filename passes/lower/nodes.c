@@ -6,6 +6,11 @@ const Stmt *stmt_alloc(Arena *arena, const Buffer *buffer)
     return stmt_new(arena, (Stmt){.kind = STMT_ALLOC, .buffer = buffer});
 }
 
+const Stmt *stmt_bind(Arena *arena, const Expr *var, const Expr *value)
+{
+    return stmt_new(arena, (Stmt){.kind = STMT_BIND, .bind = {var, value}});
+}
+
 const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const Stmt *body)
 {
     return stmt_new(arena, (Stmt){.kind = STMT_ATTR,
@@ -41,11 +46,6 @@ bool has_strides(const Buffer *buffer)
     return buffer->strides.count == buffer->shape.count &&
            !(buffer->strides.count == 1 && expr_is_int(buffer->strides.items[0], 1)) &&
            buffer->strides.count;
-}
-
-bool is_marked(const Stmt *s, const char *key)
-{
-    return s->kind == STMT_ATTR && same_text(s->attr.key, key);
 }
 
 bool is_empty(const Stmt *s)

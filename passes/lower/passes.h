@@ -15,15 +15,24 @@ typedef struct {
     Diags *diags;
     Func func; /* as the last pass left it */
     DType index_type;
-    Exprs facts; /* about the sizes */
-    Map aliased; /* since flatten_buffers: the buffers that a pointer or a view also reaches */
+    Exprs facts;   /* about the sizes */
+    Map aliased;   /* since flatten_buffers: the buffers that a pointer or a view also reaches */
+    Map exchanged; /* by name: global buffers through which the threads of a block may pass values
+                    */
     bool has_failed;
 } Lowering;
 
-#define ATTR_ASYNC "async" /* the value is how many iterations the body runs ahead */
+static inline bool is_for_gpu(const Lowering *l)
+{
+    return l->options.language != LANG_C;
+}
+
+#define ATTR_ASYNC "async"         /* the value is how many iterations the body runs ahead */
+#define ATTR_REDUCTION "reduction" /* an init and its update; the value is whether the init runs   \
+                                    */
 #define ANNOTATION_ALIGN "buffer_dim_align" /* of an allocation: [axis, factor, offset] each */
 
-/* Each takes the body of l->func, and gives the new one. */
+/* Each takes the body of l->func, and gives the new one. gpu/gpu.h has more. */
 const Stmt *mark_directives(Lowering *l, const Stmt *body);
 const Stmt *place_allocations(Lowering *l, const Stmt *body);
 const Stmt *lower_inits(Lowering *l, const Stmt *body);
@@ -79,12 +88,12 @@ const Expr *guard_end(Analyzer *an, const Expr *guard, const Expr *var);
 
 /* nodes.c */
 const Stmt *stmt_alloc(Arena *arena, const Buffer *buffer);
+const Stmt *stmt_bind(Arena *arena, const Expr *var, const Expr *value);
 const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const Stmt *body);
 const Stmt *loop_over(Arena *arena, const Stmt *loop, Range range, const Stmt *body);
 const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind);
 const Buffer *local_variable(Arena *arena, const char *name, DType dtype);
 bool has_strides(const Buffer *buffer);
-bool is_marked(const Stmt *s, const char *key);
 bool is_empty(const Stmt *s);     /* NULL too */
 bool jumps_out(const Stmt *body); /* of the loop whose body it is */
 /* The indices of the loads and stores of `s`, each as a load. */

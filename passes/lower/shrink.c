@@ -6,6 +6,7 @@
 typedef struct {
     Intervals spans; /* of each dimension */
     int depth;       /* the number of variables defined around the allocation */
+    bool is_shared;  /* so it needs room for all threads, wherever it is allocated */
     bool is_pinned;  /* its layout is visible through a pointer */
     Exprs starts;    /* NULL where a dimension stays whole */
     const Buffer *shrunk;
@@ -15,6 +16,7 @@ typedef struct {
     Scope scope;
     Map extents;       /* by buffer */
     VarIntervals vars; /* of the loops and lets around a node */
+    Exprs per_thread;  /* the variables that may differ among the threads of a block */
 } Shrinker;
 
 static Interval span_of(Shrinker *k, const Extent *extent, Range range)
@@ -28,9 +30,11 @@ static Interval span_of(Shrinker *k, const Extent *extent, Range range)
         range.extent->holds & ~HAS_DIVISION)
         return INTERVAL_EVERYTHING;
     Interval span = interval_of_range(arena, range);
-    for (int i = k->vars.count - 1; i >= extent->depth && interval_is_bounded(span); i--) {
+    for (int i = k->vars.count - 1;
+         i >= (extent->is_shared ? 0 : extent->depth) && interval_is_bounded(span); i--) {
         const VarInterval inner = k->vars.items[i];
-        if (!expr_uses(span.min, inner.var) && !expr_uses(span.max, inner.var))
+        if ((!expr_uses(span.min, inner.var) && !expr_uses(span.max, inner.var)) ||
+            (i < extent->depth && exprs_find(k->per_thread, inner.var) < 0))
             continue;
         span = interval_is_bounded(inner.interval)
                    ? interval_eval_ends(k->scope.an, span, SLICE(VarIntervals, k->vars, i, i + 1))
@@ -88,9 +92,24 @@ static void measure_declaration(Shrinker *k, const Stmt *s)
         return;
     Extent *extent = NEW(arena, Extent);
     extent->depth = k->vars.count;
+    extent->is_shared = is_for_gpu(k->scope.l) && scope_is_shared(buffer->scope);
     EACH (d, buffer->shape)
         PUSH(arena, extent->spans, INTERVAL_EMPTY);
     map_put(arena, &k->extents, buffer, extent);
+}
+
+static bool loads_private(const Expr *e)
+{
+    return e->kind == EXPR_LOAD && e->buffer->scope.kind == SCOPE_LOCAL;
+}
+
+static void note_if_per_thread(Shrinker *k, const Stmt *s)
+{
+    const Expr *var = s->kind == STMT_FOR ? s->loop.var : s->bind.var;
+    const Expr *start = s->kind == STMT_FOR ? s->loop.min : s->bind.value;
+    if (is_thread_axis(stmt_thread_axis(s)) || is_virtual_axis(stmt_thread_axis(s)) ||
+        expr_uses_any(start, k->per_thread) || expr_has(start, loads_private))
+        PUSH(k->scope.base.arena, k->per_thread, var);
 }
 
 /* Spans are joined with no facts in force, since what holds at one access need not at another. */
@@ -98,6 +117,8 @@ static const Stmt *measure_stmt(Rewriter *r, const Stmt *s)
 {
     Shrinker *k = (Shrinker *)r;
     const int depth = k->vars.count;
+    if ((s->kind == STMT_FOR || s->kind == STMT_BIND) && is_for_gpu(k->scope.l))
+        note_if_per_thread(k, s);
     if (s->kind == STMT_FOR)
         PUSH(r->arena, k->vars,
              (VarInterval){s->loop.var, interval_of_range(r->arena, loop_range(s))});

@@ -1,11 +1,16 @@
 /* A vectorized loop is cut into the machine's vectors, then narrower ones, then single iterations.
- * So is any innermost loop that plainly maps arrays to an array, as a compiler would. */
+ * So is any innermost loop that plainly maps arrays to an array, as a compiler would; but not on
+ * a GPU, where vectors serve only to load and store, and are split again. */
 #include "passes/lower/widen.h"
 
 enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4, LONGEST_UNNAMED = 5 /* nodes of an extent */ };
 
+enum { GPU_LANES = 16 };
+
 static int lanes_for(const Lowering *l, const Stmt *body)
 {
+    if (is_for_gpu(l))
+        return GPU_LANES;
     const Exprs nodes = find_exprs(l->arena, body, (NodeQuery){.kinds = ANY_KIND});
     const Stmts stores = stmt_stores(l->arena, body);
     int bits = 8;
@@ -143,8 +148,9 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
 static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
 {
     Scope *scope = (Scope *)r;
-    if (s->kind != STMT_FOR || !(s->loop.kind == LOOP_VECTORIZED ||
-                                 (s->loop.kind != LOOP_PARALLEL && is_plain_map(scope, s))))
+    if (s->kind != STMT_FOR ||
+        !(s->loop.kind == LOOP_VECTORIZED ||
+          (s->loop.kind != LOOP_PARALLEL && !is_for_gpu(scope->l) && is_plain_map(scope, s))))
         return scope_stmt_map(r, s);
     Range range = loop_range(s);
     Stmts parts = {0};
@@ -152,13 +158,14 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
     if (range.extent->size > LONGEST_UNNAMED &&
         !can_prove(scope->an, expr_op_int(r->arena, OP_LT, range.extent, widest))) {
         const Expr *count = expr_var(r->arena, "count", range.extent->dtype);
-        PUSH(r->arena, parts, stmt_new(r->arena, (Stmt){STMT_BIND, .bind = {count, range.extent}}));
+        PUSH(r->arena, parts, stmt_bind(r->arena, count, range.extent));
         analyzer_assume(scope->an, expr_op_int(r->arena, OP_LE, count,
                                                int_min(const_bounds(scope->an, range.extent).max,
                                                        INT64_MAX / 2)));
         range.extent = count;
     }
-    for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= FEWEST_LANES); lanes /= 2) {
+    const int fewest = is_for_gpu(scope->l) ? 2 : FEWEST_LANES;
+    for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= fewest); lanes /= 2) {
         const Stmt *vectors = whole_vectors(scope, s, &range, lanes);
         PUSH(r->arena, parts, vectors);
         if (vectors && range.extent->kind != EXPR_INT)

@@ -74,17 +74,43 @@ static void put_bit_count(CPrinter *p, const Expr *e)
     const Expr *x = e->args.items[0];
     const int bits = x->dtype.bits;
     const Expr *word = expr_convert(p->arena, (DType){TYPE_UINT, x->dtype.bits, 1}, x);
+    static const char *const names[][2] = {[LANG_C] = {"__builtin_popcountll", "__builtin_clzll"},
+                                           [LANG_CUDA] = {"__popcll", "__clzll"},
+                                           [LANG_OPENCL] = {"(int)popcount", "(int)clz"}};
+    const char *name = names[p->is_host ? LANG_C : p->language][e->builtin == BUILTIN_CLZ];
+    if (p->language == LANG_OPENCL) /* which picks the function by the type */
+        word = expr_cast(p->arena, (DType){TYPE_UINT, 64, 1}, word);
     if (e->builtin == BUILTIN_POPCOUNT) {
         PUT(p, "((%s)", c_type(p, e->dtype));
-        put_call(p, "__builtin_popcountll", EXPRS(word));
+        put_call(p, name, EXPRS(word));
         put(p, ")");
         return;
     }
     put(p, "(");
     put_value(p, word, UNARY);
     put(p, " != 0 ? ");
-    put_call(p, "__builtin_clzll", EXPRS(word));
+    put_call(p, name, EXPRS(word));
     PUT(p, " - %d : %d)", 64 - bits, bits);
+}
+
+/* A GPU's own functions are the fastest that it has. */
+static bool put_device_mathematics(CPrinter *p, const Expr *e)
+{
+    const Builtin builtin = e->builtin;
+    if (p->language == LANG_C || builtin > BUILTIN_FMA || builtin == BUILTIN_POPCOUNT ||
+        builtin == BUILTIN_SIGMOID || (p->is_host && builtin == BUILTIN_RSQRT))
+        return false;
+    Exprs args = e->args;
+    UNSHARE(p->arena, args);
+    EACH (i, args)
+        args.items[i] = expr_convert(p->arena, builtin == BUILTIN_LDEXP && i ? DT_INT32 : e->dtype,
+                                     args.items[i]);
+    const char *name =
+        builtin == BUILTIN_ROUND || builtin == BUILTIN_NEARBYINT ? "rint" : builtins[builtin].name;
+    put_call(
+        p, text_concat(p->arena, name, p->language == LANG_CUDA && e->dtype.bits == 32 ? "f" : ""),
+        args);
+    return true;
 }
 
 static void put_mathematics(CPrinter *p, const Expr *e, Level level)
@@ -103,7 +129,10 @@ static void put_mathematics(CPrinter *p, const Expr *e, Level level)
             level);
         return;
     }
-    const char *helper = dtype.bits == 32 && has_approximation(e->builtin)
+    if (put_device_mathematics(p, e))
+        return;
+    const char *helper = p->language != LANG_C ? NULL
+                         : dtype.bits == 32 && has_approximation(e->builtin)
                              ? use_approximation(p, e)
                              : use_helper(p, name, dtype);
     const Expr *other = helper ? NULL : in_other_terms(arena, e);
@@ -138,7 +167,7 @@ static void put_reinterpretation(CPrinter *p, const Expr *e)
 static void put_offset_pointer(CPrinter *p, const char *type, const Expr *pointer,
                                const Expr *offset)
 {
-    PUT(p, "(void *)((%s *)", type);
+    PUT(p, "%s((%s%s *)", p->language == LANG_C ? "(void *)" : "", pointer_space(p, pointer), type);
     put_value(p, pointer, UNARY);
     put(p, " + ");
     put_converted(p, offset, PRODUCT);
@@ -155,6 +184,10 @@ static void put_external(CPrinter *p, const Expr *e)
         return;
     }
     const Exprs args = SLICE(Exprs, e->args, 1, e->args.count);
+    if (p->kernel) { /* which can only call what its compiler knows */
+        put_call(p, callee->string, args);
+        return;
+    }
     Text params = {.arena = arena};
     EACH (i, args)
         text_printf(&params, "%s%s", i ? ", " : "",
@@ -194,7 +227,8 @@ static const char *misfit(Arena *arena, const Expr *call, const Func *callee)
 static void put_function_call(CPrinter *p, const Expr *e)
 {
     const Emitted *callee = map_get_text(p->unit->callees, e->callee);
-    const char *problem = misfit(p->arena, e, callee ? callee->lowered : NULL);
+    const char *problem = p->kernel ? "cannot be called by a GPU's thread"
+                                    : misfit(p->arena, e, callee ? callee->lowered : NULL);
     if (problem) {
         c_refuse(p, "the function '%s' %s", e->callee, problem);
         return;
@@ -206,14 +240,17 @@ static void put_function_call(CPrinter *p, const Expr *e)
     put(p, "({ ");
     if (value)
         PUT(p, "%s %s; ", c_type(p, result), value);
-    PUT(p, "const int %s = %s(", status, callee->symbol);
+    PUT(p, "const int %s = %s(%s", status, callee->symbol,
+        p->is_host ? use_name(p, &p->queue) : "");
     EACH (i, e->args) {
-        put(p, i ? ", " : "");
-        put(p, e->args.items[i]->dtype.code == TYPE_HANDLE ? "(void *)" : "");
+        const Buffer *param = callee->lowered->params.items[i].buffer;
+        put(p, i || p->is_host ? ", " : "");
+        if (e->args.items[i]->dtype.code == TYPE_HANDLE)
+            PUT(p, "(%s *)", param && p->language == LANG_CUDA ? c_type(p, param->dtype) : "void");
         put_converted(p, e->args.items[i], UNARY);
     }
     if (value)
-        PUT(p, "%s&%s", e->args.count ? ", " : "", value);
+        PUT(p, "%s&%s", e->args.count || p->is_host ? ", " : "", value);
     PUT(p, "); if (%s) ", status);
     put_failure(p, status);
     PUT(p, " %s%s})", value ? value : "", value ? "; " : "");
@@ -249,9 +286,9 @@ void put_builtin(CPrinter *p, const Expr *call, Level level)
     } else if (builtin >= BUILTIN_CALL_PACKED && builtin <= BUILTIN_FREE_WORKSPACE) {
         c_refuse(p, "T.%s needs TVM's runtime, which emitted code does without",
                  builtins[builtin].name);
-    } else {
+    } else if (!p->kernel || !put_device_call(p, call)) {
         const bool is_named = call->args.count && arg[0]->kind == EXPR_STRING;
-        c_refuse(p, "C has no T.%s%s%s",
+        c_refuse(p, "%s has no T.%s%s%s", language_name(p->unit->emitted->language),
                  builtin == BUILTIN_DEVICE ? call->callee : builtins[builtin].name,
                  is_named ? " of " : "", is_named ? arg[0]->string : "");
     }

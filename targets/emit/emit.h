@@ -1,5 +1,5 @@
-/* Lowered functions as C source. Functions are printed one by one, on any thread, and then joined.
- */
+/* Lowered functions as source code: C, CUDA, or C that holds OpenCL. Functions are printed one by
+ * one, on any thread, and then joined. */
 #ifndef TARGETS_EMIT_EMIT_H
 #define TARGETS_EMIT_EMIT_H
 
@@ -7,7 +7,8 @@
 #include "ir/base/text.h"
 #include "targets/emit/lowered.h"
 
-/* What an emitted function returns, if not 0 or the line of a failed assertion. */
+/* What an emitted function returns, if not 0 or the line of a failed assertion. An error of CUDA
+ * or OpenCL is negative. */
 enum { EMITTED_OUT_OF_MEMORY = 1 };
 
 /* A definition that several functions may need, and that the file holds once. */
@@ -19,6 +20,7 @@ typedef struct {
     const char *name; /* by which others call it */
     const Func *lowered;
     const char *symbol;
+    Language language; /* for which it was lowered; all the functions of a file have the same */
     /* emit_func sets these. */
     const char *declarations, *code;
     bool calls_others;
@@ -36,7 +38,8 @@ void emit_source(Text *out, EmittedList funcs);
 void emit_header(Text *out, EmittedList funcs, const char *file_name);
 
 /* `int name(void **slots)`, which calls the function on what the slots point to. Returns their
- * number. */
+ * number. For a GPU, the slot of a buffer is device memory, and one more holds the stream or queue.
+ */
 int emit_entry(Text *out, const Emitted *func, const char *name);
 
 /* Sets of buffers. One whose address is taken is in both. */

@@ -18,6 +18,27 @@ void c_refuse(CPrinter *p, const char *format, ...)
     unit->has_failed = true;
 }
 
+CPrinter printer_beside(const CPrinter *p)
+{
+    return (CPrinter){p->arena, p->unit, {.arena = p->arena}, p->language, .indent = 1};
+}
+
+const char *wrapped_list(Arena *arena, const char *start, Strings items)
+{
+    enum { LONGEST_LINE = 100 };
+    Text text = {.arena = arena};
+    text_printf(&text, "%s(%s", start, items.count ? "" : "void");
+    size_t line_start = 0;
+    EACH (i, items) {
+        const bool wraps = text.length - line_start + strlen(items.items[i]) + 3 > LONGEST_LINE;
+        text_add(&text, !i ? "" : wraps ? "," : ", ");
+        line_start = wraps ? text.length + 1 : line_start;
+        text_printf(&text, "%s%s", wraps ? "\n    " : "", items.items[i]);
+    }
+    text_add(&text, ")");
+    return text_string(&text);
+}
+
 void start_line(CPrinter *p)
 {
     for (int i = 0; i < p->indent; i++)
@@ -64,44 +85,43 @@ static void find_uses(Visitor *v, const Stmt *s)
 
 BufferUses buffer_uses(Arena *arena, const Func *lowered)
 {
+    return buffer_uses_in(arena, lowered->body);
+}
+
+BufferUses buffer_uses_in(Arena *arena, const Stmt *s)
+{
     UseFinder f = {{find_uses, find_uses_in_expr}, .arena = arena};
-    find_uses(&f.base, lowered->body);
+    find_uses(&f.base, s);
     return f.uses;
 }
 
 /* A header has no `restrict`, which C++ lacks. */
 static const char *signature(CPrinter *p, const BufferUses *uses, const char *qualifier)
 {
-    enum { LONGEST_LINE = 100 };
     const Func *func = p->unit->emitted->lowered;
     Strings params = {0};
+    if (p->is_host)
+        PUSH(p->arena, params,
+             arena_printf(p->arena, "%s %s", queue_type(p->unit->emitted->language), p->queue));
     EACH (i, func->params) {
         const Buffer *buffer = func->params.items[i].buffer;
         const Expr *var = func->params.items[i].var;
         const char *type = c_type(p, buffer ? buffer->dtype : var->dtype);
         if (var && var->dtype.lanes != 1)
             c_refuse(p, "the parameter %s is a vector", var->name);
+        const bool is_written = buffer && map_get(&uses->written, buffer);
         PUSH(p->arena, params,
-             buffer ? arena_printf(p->arena, "%s%s *%s%s",
-                                   map_get(&uses->written, buffer) ? "" : "const ", type, qualifier,
-                                   name_of(p, buffer)->text)
-                    : arena_printf(p->arena, "%s%s%s", type, strchr(type, '*') ? "" : " ",
-                                   name_of(p, var)->text));
+             buffer && p->is_host ? text_concat(p->arena, device_pointer(p, buffer, is_written),
+                                                name_of(p, buffer)->text)
+             : buffer ? arena_printf(p->arena, "%s%s *%s%s", is_written ? "" : "const ", type,
+                                     qualifier, name_of(p, buffer)->text)
+                      : arena_printf(p->arena, "%s%s%s", type, strchr(type, '*') ? "" : " ",
+                                     name_of(p, var)->text));
     }
     if (p->result)
         PUSH(p->arena, params,
              arena_printf(p->arena, "%s *%s", c_type(p, func->result), p->result));
-    Text text = {.arena = p->arena};
-    text_printf(&text, "int %s(%s", p->unit->emitted->symbol, params.count ? "" : "void");
-    size_t line_start = 0;
-    EACH (i, params) {
-        const bool wraps = text.length - line_start + strlen(params.items[i]) + 3 > LONGEST_LINE;
-        text_add(&text, !i ? "" : wraps ? "," : ", ");
-        line_start = wraps ? text.length + 1 : line_start;
-        text_printf(&text, "%s%s", wraps ? "\n    " : "", params.items[i]);
-    }
-    text_add(&text, ")");
-    return text_string(&text);
+    return wrapped_list(p->arena, text_concat(p->arena, "int ", p->unit->emitted->symbol), params);
 }
 
 static void declare_params(CPrinter *p, const Func *func)
@@ -120,19 +140,26 @@ static void declare_params(CPrinter *p, const Func *func)
         else
             declare_name(p, param.var, param.var->name);
     }
+    if (p->is_host)
+        p->queue = declare_name(p, &p->queue, p->language == LANG_CUDA ? "stream" : "queue")->text;
     if (func->result.code != TYPE_VOID)
         p->result = declare_name(p, &p->result, "result")->text;
 }
 
 bool emit_func(Arena *arena, Emitted *func, const Map *by_name, Diags *diags)
 {
-    Unit unit = {func, by_name, .diags = diags};
-    CPrinter p = {arena, &unit, {.arena = arena}, .indent = 1};
+    Unit unit = {func, by_name, diags, .program.arena = arena};
+    CPrinter p = {arena,
+                  &unit,
+                  {.arena = arena},
+                  func->language == LANG_CUDA ? LANG_CUDA : LANG_C,
+                  func->language != LANG_C,
+                  .indent = 1};
     const BufferUses uses = buffer_uses(arena, func->lowered);
     declare_params(&p, func->lowered);
     func->declarations = text_concat(arena, signature(&p, &uses, ""), ";\n");
     PUT(&p, "%s\n{\n", signature(&p, &uses, "restrict "));
-    put_workspace(&p, func->lowered);
+    (p.is_host ? put_host_prologue : put_workspace)(&p, func->lowered);
     put_statement(&p, func->lowered->body);
     put_unused_names(&p, 0);
     put(&p, LAST(stmt_parts(arena, func->lowered->body))->kind == STMT_RETURN
@@ -148,6 +175,8 @@ bool emit_func(Arena *arena, Emitted *func, const Map *by_name, Diags *diags)
             evict, cache, cache, cache);
         func->declarations = arena_printf(arena, "%s%s;\n", func->declarations, evict);
     }
+    if (unit.program.length)
+        add_program(&p);
     func->code = text_string(&p.out);
     return !unit.has_failed;
 }

@@ -6,11 +6,17 @@
 
 bool has_piece(const CPrinter *p, const char *name)
 {
-    return map_get_text(&p->unit->pieces, name) != NULL;
+    return map_get_text(p->language == LANG_OPENCL ? &p->unit->program_pieces : &p->unit->pieces,
+                        name) != NULL;
 }
 
 void add_piece(CPrinter *p, const char *name, const char *text)
 {
+    if (p->language == LANG_OPENCL) {
+        map_put_text(p->arena, &p->unit->program_pieces, name, text);
+        text_add(&p->unit->program, text);
+        return;
+    }
     map_put_text(p->arena, &p->unit->pieces, name, text);
     PUSH(p->arena, p->unit->emitted->pieces, (Piece){name, text});
 }
@@ -158,9 +164,10 @@ static const char *expanded(CPrinter *p, const char *text, DType dtype)
 static void add_function(CPrinter *p, const char *result, const char *name, const char *params,
                          const char *body)
 {
-    add_piece(
-        p, name,
-        arena_printf(p->arena, "\nstatic inline %s %s(%s)\n{\n%s}\n", result, name, params, body));
+    add_piece(p, name,
+              arena_printf(p->arena, "\nstatic inline %s%s %s(%s)\n{\n%s}\n",
+                           p->language == LANG_CUDA ? "__host__ __device__ " : "", result, name,
+                           params, body));
 }
 
 static const char *helper_name(CPrinter *p, const char *stem, DType dtype)
@@ -194,14 +201,9 @@ const char *use_helper(CPrinter *p, const char *stem, DType dtype)
     return name;
 }
 
-static CPrinter helper_printer(const CPrinter *p)
-{
-    return (CPrinter){p->arena, p->unit, {.arena = p->arena}, .indent = 1};
-}
-
 static const char *add_formula(CPrinter *p, const char *name, Formula formula, int lanes)
 {
-    CPrinter own = helper_printer(p);
+    CPrinter own = printer_beside(p);
     formula = formula_in_lanes(p->arena, formula, lanes);
     declare_name(&own, formula.argument, "x");
     const Expr *rest = formula.value;
@@ -232,6 +234,17 @@ const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
     const bool narrows = dtype_is_narrow_float(cast->dtype);
     const DType narrow = narrows ? cast->dtype : cast->a->dtype;
     const char *name = helper_name(p, narrows ? "round_to" : "widen", narrow);
+    if (p->language == LANG_CUDA && narrow.bits == 16) {
+        c_type(p, narrow);
+        return arena_printf(p->arena, narrows ? "__float2%s_rn" : "__%s2float",
+                            narrow.code == TYPE_BFLOAT ? "bfloat16" : "half");
+    }
+    if (p->language == LANG_OPENCL && dtype_equal(narrow, DT_FLOAT16) && !has_piece(p, name))
+        add_function(
+            p, narrows ? "ushort" : "float", name, narrows ? "float x" : "ushort x",
+            narrows
+                ? "    ushort bits;\n    vstore_half_rte(x, 0, (half *)&bits);\n    return bits;\n"
+                : "    return vload_half(0, (const half *)&x);\n");
     return has_piece(p, name)
                ? name
                : add_formula(p, name,
@@ -243,13 +256,15 @@ const char *use_reinterpretation(CPrinter *p, DType to, DType from)
 {
     const char *name =
         helper_name(p, text_concat(p->arena, type_suffix(p->arena, to), "_with_bits_of"), from);
+    static const char *const bodies[] = {
+        [LANG_C] =
+            "    $T same;\n    __builtin_memcpy(&same, &x, sizeof same);\n    return same;\n",
+        [LANG_CUDA] =
+            "    $T same;\n    memcpy((void *)&same, &x, sizeof same);\n    return same;\n",
+        [LANG_OPENCL] = "    return as_$T(x);\n"};
     if (!has_piece(p, name))
-        add_function(
-            p, c_type(p, to), name, text_concat(p->arena, c_type(p, from), " x"),
-            expanded(
-                p,
-                "    $T same;\n    __builtin_memcpy(&same, &x, sizeof same);\n    return same;\n",
-                to));
+        add_function(p, c_type(p, to), name, text_concat(p->arena, c_type(p, from), " x"),
+                     expanded(p, bodies[p->language], to));
     return name;
 }
 
@@ -260,7 +275,7 @@ const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e)
     const char *name = helper_name(p, stem, operands.items[0]->dtype);
     if (has_piece(p, name))
         return name;
-    CPrinter own = helper_printer(p);
+    CPrinter own = printer_beside(p);
     Text params = {.arena = arena};
     UNSHARE(arena, operands);
     EACH (i, operands) {

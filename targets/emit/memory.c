@@ -10,6 +10,8 @@ static bool is_variable(CPrinter *p, const Buffer *buffer)
 
 static void put_cell(CPrinter *p, const char *name, const Buffer *buffer, const Expr *index)
 {
+    if (p->kernel && is_fragment(buffer->scope))
+        c_refuse(p, "only matrix instructions can reach the elements of %s", buffer->name);
     put(p, name);
     if (is_variable(p, buffer))
         return;
@@ -21,6 +23,9 @@ static void put_cell(CPrinter *p, const char *name, const Buffer *buffer, const 
 void put_address(CPrinter *p, const Buffer *buffer, const Expr *index)
 {
     const bool is_start = !index || expr_is_int(index, 0);
+    if (p->is_host && (buffer->data || (!is_start && p->language == LANG_C)))
+        c_refuse(p, "the host cannot take an address within %s, which is on the device",
+                 buffer->name);
     put(p, is_start && !is_variable(p, buffer) ? "" : "&");
     if (is_start)
         put(p, use_name(p, buffer));
@@ -73,6 +78,10 @@ static void open_vector_access(CPrinter *p, const Buffer *buffer, const Expr *in
 void put_load(CPrinter *p, const Expr *load)
 {
     const Expr *index = load->args.items[0];
+    if (p->is_host) {
+        put_fetch(p, load);
+        return;
+    }
     if (index->dtype.lanes == 1) {
         put_cell(p, use_name(p, load->buffer), load->buffer, index);
         return;
@@ -94,6 +103,14 @@ void put_store(CPrinter *p, const Stmt *store)
     Name *name = name_of(p, buffer);
     name->is_written = true;
     name->is_used |= !name->is_on_stack; /* compilers warn of one that is only set */
+    if (p->is_host)
+        c_refuse(p, "a store of what a function returns cannot run on the device");
+    if (p->kernel && index->dtype.lanes > 1) {
+        put_copy(p, store);
+        return;
+    }
+    if (p->is_atomic && put_atomic_store(p, store))
+        return;
     start_line(p);
     if (index->dtype.lanes > 1) {
         open_vector_access(p, buffer, index, true);

@@ -17,6 +17,16 @@ static const char reserved[] =
     " NULL offsetof unreachable linux unix i386 sun mips"
     " OMP FREED Room Bytes Memo Cache ";
 
+/* Of CUDA and OpenCL C, and of the headers that come with them. */
+static const char reserved_by_devices[] =
+    " kernel global local constant generic pipe read_only write_only read_write uniform half quad"
+    " uchar ushort uint ulong complex imaginary vec_step barrier rint clz threadIdx blockIdx "
+    "blockDim"
+    " gridDim warpSize dim3 wmma nvcuda std memcpy errno stdin stdout stderr math_errhandling"
+    " Grid Argument Program Built Lanes Temporary ";
+static const char device_prefixes[][sizeof "convert_"] = {
+    "cl_", "cuda", "get_", "vload", "vstore", "as_", "atom", "convert_", "M_", "CL_", "CLK_"};
+
 static bool is_word_char(char c)
 {
     return isalnum((unsigned char)c) || c == '_';
@@ -66,6 +76,33 @@ const char *c_identifier(Arena *arena, const char *wish, bool has_prefix)
     return text_string(&text);
 }
 
+static bool is_mathematics(const char *name)
+{
+    for (Builtin builtin = BUILTIN_EXP; builtin <= BUILTIN_FMA; builtin++) {
+        const char *rest =
+            starts_with(name, builtins[builtin].name) ? name + strlen(builtins[builtin].name) : "-";
+        if (!*rest || same_text(rest, "f"))
+            return true;
+    }
+    return false;
+}
+
+/* Their headers have hundreds of macros, so no long name in capitals is safe. */
+static bool is_reserved_by_devices(const char *name)
+{
+    const size_t length = strlen(name), letters = strcspn(name, "0123456789");
+    bool is_capitals = length > 2;
+    for (const char *c = name; *c; c++)
+        is_capitals &= !islower((unsigned char)*c);
+    for (int i = 0; i < COUNT_OF(device_prefixes); i++)
+        if (starts_with(name, device_prefixes[i]))
+            return true;
+    return is_capitals || lists_word(reserved_by_devices, name) || is_mathematics(name) ||
+           (letters < length &&
+            lists_prefix(" bool char uchar short ushort int uint long ulong half float double ",
+                         name, letters));
+}
+
 static bool is_taken(const CPrinter *p, const char *text)
 {
     const Name *other = map_get_text(&p->by_text, text);
@@ -75,7 +112,10 @@ static bool is_taken(const CPrinter *p, const char *text)
 Name *declare_name(CPrinter *p, const void *key, const char *wish)
 {
     Name *name = NEW(p->arena, Name);
-    const char *stem = name->text = c_identifier(p->arena, wish, false);
+    const char *stem = c_identifier(p->arena, wish, false);
+    if (p->unit->emitted->language != LANG_C && is_reserved_by_devices(stem))
+        stem = text_concat(p->arena, stem, "_");
+    name->text = stem;
     Name *first = map_get_text(&p->by_text, stem);
     while (is_taken(p, name->text))
         name->text = arena_printf(p->arena, "%s_%d", stem, ++first->next_suffix);

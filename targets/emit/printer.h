@@ -11,6 +11,8 @@ typedef struct {
     bool is_live, is_used;
     bool is_variable; /* a buffer of one cell, held in a plain variable */
     bool is_on_stack, is_written;
+    const char
+        *space;     /* of OpenCL, as in "__local ": that of the memory that it points to; or NULL */
     int loop_depth; /* at its declaration */
     int next_suffix;
 } Name;
@@ -20,8 +22,10 @@ typedef struct {
     Emitted *emitted;
     const Map *callees;
     Diags *diags;
-    Map pieces; /* by name */
-
+    Map pieces;   /* by name */
+    int kernels;  /* how many so far */
+    Text program; /* for OpenCL: the source of the kernels, with its own pieces */
+    Map program_pieces;
     const Stmt *at;
     bool has_failed;
 } Unit;
@@ -30,6 +34,8 @@ typedef struct {
     Arena *arena;
     Unit *unit;
     Text out;
+    Language language; /* of this text: the host of OpenCL is written in C */
+    bool is_host;      /* of a GPU, so its buffers are out of reach */
     int indent;
     Map by_key, by_text;  /* Names */
     LIST_OF(Name *) live; /* innermost last */
@@ -41,6 +47,12 @@ typedef struct {
     const char *status, *exit; /* in a parallel loop that may fail: its variable and its label */
     const char *result;        /* the pointer to the function's value */
     int memoized, labels;      /* how many so far */
+
+    const char *queue;  /* on the host: the stream or queue */
+    const Stmt *kernel; /* the one being printed, or NULL */
+    const char *pool;   /* its dynamic shared memory */
+    bool orders_global; /* it stores to global memory, which its barriers must then order */
+    bool is_atomic;
 } CPrinter;
 
 /* C's levels of precedence, as far as they matter here. */
@@ -54,6 +66,10 @@ static inline void put(CPrinter *p, const char *text)
 
 /* function.c */
 void c_refuse(CPrinter *p, const char *format, ...) PRINTF_LIKE(2, 3); /* the first one counts */
+BufferUses buffer_uses_in(Arena *arena, const Stmt *s);
+CPrinter printer_beside(const CPrinter *p); /* for another function in the same text */
+/* `start`, and the items between brackets, in lines of a readable length. */
+const char *wrapped_list(Arena *arena, const char *start, Strings items);
 void start_line(CPrinter *p);
 void put_line(CPrinter *p, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -66,6 +82,7 @@ void release_names(CPrinter *p, int count);    /* all but the first so many */
 void put_unused_names(CPrinter *p, int first); /* as `(void)name;` */
 
 /* types.c */
+const char *scalar_type(Language language, DType dtype); /* NULL if it has none */
 const char *c_type(CPrinter *p, DType dtype);
 const char *type_suffix(Arena *arena, DType dtype); /* "f32x8" */
 DType mask_type(DType dtype); /* signed integers as wide as its elements are held */
@@ -83,7 +100,7 @@ const char *use_reinterpretation(CPrinter *p, DType to, DType from);
 const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e); /* any call or operation */
 
 /* runtime.c */
-typedef enum { RUNTIME_OPENMP, RUNTIME_ROOMS, RUNTIME_MEMOS } Runtime;
+typedef enum { RUNTIME_OPENMP, RUNTIME_ROOMS, RUNTIME_MEMOS, RUNTIME_CUDA, RUNTIME_OPENCL } Runtime;
 void use_runtime(CPrinter *p, Runtime part);
 
 /* expr.c */
@@ -103,12 +120,38 @@ void put_store(CPrinter *p, const Stmt *store);
 void put_atomic(CPrinter *p, const Stmt *body);
 
 /* storage.c */
+void put_view(CPrinter *p, const Buffer *buffer);
 void put_workspace(CPrinter *p, const Func *func);
 bool is_allocated_in_place(const CPrinter *p, const Buffer *buffer);
 void put_declaration(CPrinter *p, const Stmt *s);
 /* Both as one declaration, if they are a variable and its first value. */
 bool put_initialized(CPrinter *p, const Stmt *declaration, const Stmt *store);
 void put_byte_count(CPrinter *p, const Buffer *buffer);
+
+/* host.c: the code around a GPU's kernels. */
+const char *queue_type(Language language);
+const char *device_pointer(CPrinter *p, const Buffer *buffer, bool is_written); /* its type */
+void put_host_prologue(CPrinter *p, const Func *func);
+void put_host_declaration(CPrinter *p, const Stmt *s);
+void put_fetch(CPrinter *p, const Expr *load);
+void put_launch(CPrinter *p, const Stmt *kernel);
+void add_program(CPrinter *p); /* after the function's last kernel */
+
+/* kernel.c */
+/* Returns its name, and in `params` what it takes from the host. */
+const char *add_kernel(CPrinter *host, const Stmt *kernel, Params *params);
+const char *pointer_space(CPrinter *p, const Expr *pointer); /* "" but in OpenCL */
+void put_device_allocation(CPrinter *p, const Stmt *s);
+
+/* device.c: what only a kernel can do. */
+void put_copy(CPrinter *p, const Stmt *store); /* of a vector */
+void put_atomic_update(CPrinter *p, const Stmt *body);
+bool put_atomic_store(CPrinter *p, const Stmt *store); /* false if a plain one will do */
+bool put_device_call(CPrinter *p, const Expr *call);   /* false if it is no such call */
+
+/* fragments.c */
+void put_fragments(CPrinter *p, const Buffer *buffer, const char *name);
+void put_fragment_call(CPrinter *p, const Expr *call);
 
 /* memoize.c */
 void put_memoized(CPrinter *p, const Stmt *s);

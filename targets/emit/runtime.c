@@ -14,8 +14,13 @@ static void use_file(CPrinter *p, const char *name)
 
 void use_runtime(CPrinter *p, Runtime part)
 {
-    static const char *const names[] = {
-        [RUNTIME_OPENMP] = "openmp", [RUNTIME_ROOMS] = "rooms", [RUNTIME_MEMOS] = "memos"};
-    for (Runtime needed = part == RUNTIME_MEMOS ? RUNTIME_ROOMS : part; needed <= part; needed++)
-        use_file(p, names[needed]);
+    static const struct {
+        const char *name, *needs;
+    } parts[] = {[RUNTIME_OPENMP] = {"openmp", ""},
+                 [RUNTIME_ROOMS] = {"rooms", ""},
+                 [RUNTIME_MEMOS] = {"memos", "rooms"},
+                 [RUNTIME_CUDA] = {"cuda", "grid"},
+                 [RUNTIME_OPENCL] = {"opencl", "grid"}};
+    use_file(p, parts[part].needs);
+    use_file(p, parts[part].name);
 }

@@ -13,8 +13,12 @@ void put_binding(CPrinter *p, const Expr *var, const Expr *value)
 {
     const bool is_pointer = var->dtype.code == TYPE_HANDLE;
     Name *shadowed = name_of(p, var), *name = declare_name(p, var, var->name);
-    PUT(p, is_pointer ? "%sconst %s = (void *)" : "const %s %s = ", c_type(p, var->dtype),
-        name->text);
+    if (is_pointer) {
+        name->space = pointer_space(p, value);
+        PUT(p, "%svoid *const %s = (%svoid *)", name->space, name->text, name->space);
+    } else {
+        PUT(p, "const %s %s = ", c_type(p, var->dtype), name->text);
+    }
     map_put(p->arena, &p->by_key, var, shadowed);
     put_converted(p, value, is_pointer ? UNARY : ANY);
     map_put(p->arena, &p->by_key, var, name);
@@ -93,7 +97,10 @@ static int64_t unrolled_size(const Stmt *s)
 
 static void put_loop(CPrinter *p, const Stmt *s)
 {
-    if (s->loop.kind == LOOP_SERIAL && unrolled_size(s) <= LARGEST_UNROLLED)
+    if (s->loop.kind == LOOP_UNROLLED && p->kernel)
+        put_line(p, "#pragma unroll");
+    else if (s->loop.kind == LOOP_SERIAL && !p->kernel && !p->is_host &&
+             unrolled_size(s) <= LARGEST_UNROLLED)
         put_line(p, "#pragma GCC unroll %d", (int)s->loop.extent->value);
     const int outer = p->live.count;
     put_loop_head(p, &s->loop);
@@ -214,13 +221,15 @@ void put_statement(CPrinter *p, const Stmt *s)
         break;
     case STMT_ALLOC:
     case STMT_DECL:
-        put_declaration(p, s);
+        (p->is_host ? put_host_declaration : put_declaration)(p, s);
         break;
     case STMT_ATTR:
         if (same_text(s->attr.key, ATTR_MEMOIZE))
             put_memoized(p, s);
+        else if (same_text(s->attr.key, ATTR_KERNEL))
+            put_launch(p, s);
         else
-            put_atomic(p, s->attr.body);
+            (p->kernel ? put_atomic_update : put_atomic)(p, s->attr.body);
         break;
     case STMT_ASSERT:
         put_assertion(p, s);

@@ -110,15 +110,20 @@ void put_workspace(CPrinter *p, const Func *func)
 }
 
 /* It may be of another type than the memory that it points to. */
-static void put_view(CPrinter *p, const Buffer *buffer)
+void put_view(CPrinter *p, const Buffer *buffer)
 {
     const char *type = text_concat(p->arena, "any_", type_suffix(p->arena, buffer->dtype));
-    if (!has_piece(p, type))
+    if (p->language == LANG_CUDA && dtype_is_narrow_float(buffer->dtype))
+        type = c_type(p, buffer->dtype); /* a class takes no attribute */
+    else if (!has_piece(p, type))
         add_piece(p, type,
                   arena_printf(p->arena, "typedef %s %s __attribute__((may_alias));\n",
                                c_type(p, buffer->dtype), type));
+    Name *name = declare_name(p, buffer, buffer->name);
+    name->space = pointer_space(p, buffer->data);
     start_line(p);
-    PUT(p, "%s *%s = (void *)", type, declare_name(p, buffer, buffer->name)->text);
+    PUT(p, "%s%s *%s = (%s%s *)", name->space, type, name->text, name->space,
+        p->kernel ? type : "void");
     put_value(p, buffer->data, UNARY);
     put(p, ";\n");
 }
@@ -133,6 +138,10 @@ void put_declaration(CPrinter *p, const Stmt *s)
     const Buffer *buffer = s->buffer;
     if (s->kind == STMT_DECL) {
         put_view(p, buffer);
+        return;
+    }
+    if (p->kernel) {
+        put_device_allocation(p, s);
         return;
     }
     const char *type = c_type(p, buffer->dtype);
@@ -164,6 +173,7 @@ bool put_initialized(CPrinter *p, const Stmt *declaration, const Stmt *store)
     const Buffer *buffer = declaration->kind == STMT_ALLOC ? declaration->buffer : NULL;
     if (store->kind != STMT_STORE || store->store.buffer != buffer ||
         !expr_is_int(buffer->shape.items[0], 1) ||
+        (p->kernel && buffer->scope.kind != SCOPE_LOCAL) ||
         !dtype_equal(store->store.value->dtype, buffer->dtype) ||
         expr_uses_buffer(store->store.value, buffer))
         return false;

@@ -1,5 +1,5 @@
-/* Types and literals in C. A narrow float is held as its bits, and a vector of booleans as a mask
- * of int32, with -1 for true. */
+/* Types and literals. A narrow float is held as its bits, unless CUDA has a type for it; and a
+ * vector of booleans as a mask of int32, with -1 for true. */
 #include "targets/emit/printer.h"
 
 #include "ir/interp/number.h"
@@ -36,6 +36,21 @@ const char *c_scalar_type(DType dtype)
     }
 }
 
+const char *scalar_type(Language language, DType dtype)
+{
+    static const char *const of_opencl[][2] = {
+        {"bool", "uchar"},    {"int8_t", "char"},     {"uint8_t", "uchar"},
+        {"int16_t", "short"}, {"uint16_t", "ushort"}, {"int32_t", "int"},
+        {"uint32_t", "uint"}, {"int64_t", "long"},    {"uint64_t", "ulong"}};
+    const char *type = c_scalar_type(dtype);
+    for (int i = 0; type && language == LANG_OPENCL && i < COUNT_OF(of_opencl); i++)
+        if (same_text(type, of_opencl[i][0]))
+            return of_opencl[i][1];
+    if (language == LANG_CUDA && dtype_is_float(dtype) && dtype.bits == 16)
+        return dtype.code == TYPE_BFLOAT ? "__nv_bfloat16" : "__half";
+    return type;
+}
+
 const char *type_suffix(Arena *arena, DType dtype)
 {
     static const char *const letters[] = {
@@ -57,11 +72,17 @@ DType mask_type(DType dtype)
 /* GNU vectors have a power of two of lanes, so others get spare ones. */
 const char *c_type(CPrinter *p, DType dtype)
 {
-    const char *element = c_scalar_type(dtype);
-    if (!element || dtype.lanes < 1 || (dtype.lanes > 1 && dtype.code < TYPE_BOOL)) {
-        c_refuse(p, "C has no type for %s", DTYPE_NAME(dtype));
+    const Language language = p->unit->emitted->language;
+    const char *element = scalar_type(p->language, dtype);
+    if (!element || dtype.lanes < 1 ||
+        (dtype.lanes > 1 && (dtype.code < TYPE_BOOL || language != LANG_C))) {
+        c_refuse(p, "%s has no type for %s", language_name(language), DTYPE_NAME(dtype));
         return "int";
     }
+    if (*element == '_' && !has_piece(p, element))
+        add_piece(p, element,
+                  dtype.code == TYPE_BFLOAT ? "#include <cuda_bf16.h>\n"
+                                            : "#include <cuda_fp16.h>\n");
     if (dtype.lanes == 1)
         return element;
     const char *name = type_suffix(p->arena, dtype);
@@ -76,10 +97,14 @@ const char *c_type(CPrinter *p, DType dtype)
 }
 
 /* With the fewest digits that read back. */
-static const char *real_text(Arena *arena, double value, bool is_single)
+static const char *real_text(const CPrinter *p, double value, bool is_single)
 {
+    Arena *arena = p->arena;
     const char *suffix = is_single ? "f" : "";
     value = is_single ? (float)value : value;
+    if (!isfinite(value) && p->language != LANG_C)
+        return arena_printf(arena, "%s%s%s", value < 0 ? "-" : "", is_single ? "" : "(double)",
+                            isnan(value) ? "NAN" : "INFINITY");
     if (!isfinite(value))
         return isnan(value)
                    ? arena_printf(arena, "__builtin_nan%s(\"\")", suffix)
@@ -93,46 +118,63 @@ static const char *real_text(Arena *arena, double value, bool is_single)
     return arena_printf(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", suffix);
 }
 
-static const char *integer_text(Arena *arena, const Expr *e, bool is_converted)
+static const char *integer_text(const CPrinter *p, const Expr *e, bool is_converted)
 {
     const DType dtype = e->dtype;
+    const bool is_opencl = p->language == LANG_OPENCL, is_unsigned = dtype.code == TYPE_UINT;
     if (dtype.code == TYPE_BOOL)
         return e->value ? "true" : "false";
-    if (dtype.code == TYPE_UINT && dtype.bits >= 32)
-        return arena_printf(
-            arena, dtype.bits == 64 && !is_converted ? "UINT64_C(%" PRIu64 ")" : "%" PRIu64 "u",
-            (uint64_t)e->value);
-    if (e->value == INT64_MIN || (dtype.bits == 32 && e->value == INT32_MIN))
-        return dtype.bits == 64 ? "INT64_MIN" : "INT32_MIN";
-    return arena_printf(
-        arena, dtype.bits == 64 && !is_converted ? "INT64_C(%" PRId64 ")" : "%" PRId64, e->value);
+    if (!is_unsigned && (e->value == INT64_MIN || (dtype.bits == 32 && e->value == INT32_MIN)))
+        return dtype.bits == 64 ? (is_opencl ? "LONG_MIN" : "INT64_MIN")
+               : is_opencl      ? "INT_MIN"
+                                : "INT32_MIN";
+    const char *digits = is_unsigned ? arena_printf(p->arena, "%" PRIu64, (uint64_t)e->value)
+                                     : arena_printf(p->arena, "%" PRId64, e->value);
+    if (dtype.bits < 64 || is_converted)
+        return is_unsigned && dtype.bits >= 32 ? text_concat(p->arena, digits, "u") : digits;
+    return is_opencl ? text_concat(p->arena, digits, is_unsigned ? "UL" : "L")
+                     : arena_printf(p->arena, "%sINT64_C(%s)", is_unsigned ? "U" : "", digits);
+}
+
+static const char *narrow_text(const CPrinter *p, const Expr *e)
+{
+    const DType dtype = e->dtype;
+    const char *bits =
+        arena_printf(p->arena, "%#" PRIx64 " /* %g */",
+                     float_to_bits(float_round(e->real, float_format(dtype)), dtype), e->real);
+    return p->language == LANG_CUDA && dtype.bits == 16
+               ? arena_printf(p->arena, "__ushort_as_%s(%s)",
+                              dtype.code == TYPE_BFLOAT ? "bfloat16" : "half", bits)
+               : bits;
 }
 
 void put_number(CPrinter *p, const Expr *e, Level level, bool is_converted)
 {
     const DType dtype = e->dtype;
     c_type(p, dtype);
-    const char *text =
-        e->kind == EXPR_INT ? integer_text(p->arena, e, is_converted)
-        : dtype.bits <= 16
-            ? arena_printf(p->arena, "%#" PRIx64 " /* %g */",
-                           float_to_bits(float_round(e->real, float_format(dtype)), dtype), e->real)
-            : real_text(p->arena, e->real, dtype.bits == 32);
+    const char *text = e->kind == EXPR_INT ? integer_text(p, e, is_converted)
+                       : dtype.bits <= 16  ? narrow_text(p, e)
+                                           : real_text(p, e->real, dtype.bits == 32);
     if (*text == '-' && level > UNARY)
         PUT(p, "(%s)", text);
     else
         put(p, text);
 }
 
-/* A question mark might start a trigraph. */
+/* Two question marks might start a trigraph. */
 void put_string(CPrinter *p, const char *text)
 {
     put(p, "\"");
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        if (*c < ' ' || *c > '~')
+        if (*c == '\n')
+            put(p, "\\n");
+        else if (*c < ' ' || *c > '~')
             PUT(p, "\\%03o", *c);
+        else if (*c == '"' || *c == '\\' ||
+                 (*c == '?' && c > (const unsigned char *)text && c[-1] == '?'))
+            PUT(p, "\\%c", *c);
         else
-            PUT(p, "%s%c", strchr("\"\\?", *c) ? "\\" : "", *c);
+            text_add_char(&p->out, (char)*c);
     put(p, "\"");
 }
 
