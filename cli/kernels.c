@@ -17,6 +17,18 @@ static bool concerns_only_tvm(const Diag *diag)
             (same_text(diag->code, "race-allowed") && strstr(diag->message, ANNOTATION_ATOMIC)));
 }
 
+bool wants_lowered_text(const Cli *cli)
+{
+    return GIVEN(cli, LANG) && same_text(option_text(&cli->options, OPT_LANG), "tir");
+}
+
+/* The option lists them in the order of the enum. */
+static bool language_given(const Cli *cli, Language *language)
+{
+    *language = (Language)option_number(&cli->options, OPT_LANG, LANG_C);
+    return GIVEN(cli, LANG) && !wants_lowered_text(cli);
+}
+
 /* Gathers functions with all that they call. */
 typedef struct {
     Cli *cli;
@@ -80,6 +92,11 @@ bool kernels_schedule(Cli *cli, Pipeline *pipeline, Kernels *kernels)
     const Module *module = pipeline->module;
     Diags diags = {.arena = arena};
     pipeline->keep_functions = true;
+    Language language;
+    if (language_given(cli, &language) && language != LANG_C && GIVEN(cli, RULES) &&
+        !GIVEN(cli, TARGET) && !plan_target(pipeline->plan))
+        pipeline->target =
+            target_parse(arena, option_text(&cli->options, OPT_LANG), (Span){0}, &diags);
     const PipelineResult result = pipeline_run(arena, pipeline, &diags);
     PUSH_ALL(arena, cli->arenas, result.arenas);
     if (result.report.length)
@@ -134,13 +151,51 @@ static bool lower_one(void *batch, int task, int thread, Arena *keeper)
     if (kernel->target && target_has_key(kernel->target, "cpu"))
         cpu_of_target(kernel->target, &cpu);
     kernel->diags = (Diags){.arena = kernel->arena};
-    kernel->emitted.lowered = lower_for_emission(kernel->arena, kernel->scheduled,
-                                                 (LowerOptions){cpu.vector_bits}, &kernel->diags);
+    kernel->emitted.lowered = lower_for_emission(
+        kernel->arena, kernel->scheduled, (LowerOptions){cpu.vector_bits, kernel->emitted.language},
+        &kernel->diags);
     return true;
+}
+
+static bool is_thread_loop(const Stmt *s)
+{
+    return stmt_thread_axis(s) != NO_THREAD;
+}
+
+/* Commands that compare versions of a function need the one without threads to end, so they leave
+ * that to the CPU. */
+static Language own_language(const Cli *cli, const Kernel *kernel)
+{
+    const bool has_threads = stmt_has(kernel->scheduled->body, is_thread_loop, NULL);
+    const bool compares =
+        cli->options.command != COMMAND_EMIT && cli->options.command != COMMAND_RUN;
+    Language language;
+    if (language_given(cli, &language) && (has_threads || !compares))
+        return language;
+    return !has_threads                                            ? LANG_C
+           : kernel->target && kernel->target->kind == TARGET_CUDA ? LANG_CUDA
+                                                                   : LANG_OPENCL;
+}
+
+/* A file has one language, as have functions that call each other. */
+static void choose_languages(Cli *cli, Kernels kernels)
+{
+    Language common = LANG_C;
+    bool is_one_file = cli->options.command == COMMAND_EMIT;
+    EACH (i, kernels) {
+        const Language own = kernels.items[i]->emitted.language =
+            own_language(cli, kernels.items[i]);
+        common = own == LANG_C || common == LANG_CUDA ? common : own;
+    }
+    for (int i = 0; common != LANG_C && !is_one_file && i < kernels.count; i++)
+        is_one_file = func_callees(cli->arena, kernels.items[i]->scheduled).count > 0;
+    for (int i = 0; is_one_file && i < kernels.count; i++)
+        kernels.items[i]->emitted.language = common;
 }
 
 void kernels_lower(Cli *cli, Kernels kernels)
 {
+    choose_languages(cli, kernels);
     run_batch(cli, &(Batch){.kernels = kernels}, lower_one);
 }
 
@@ -196,8 +251,7 @@ bool kernels_translate(Cli *cli, Kernels kernels)
 
 bool language_is_buildable(Cli *cli)
 {
-    return !GIVEN(cli, LANG) || !same_text(option_text(&cli->options, OPT_LANG), "tir") ||
-           !cli_error(cli, "usage", "--lang tir is only for emit");
+    return !wants_lowered_text(cli) || !cli_error(cli, "usage", "--lang tir is only for emit");
 }
 
 Kernels kernel_with_callees(Arena *arena, Kernels all, Kernel *kernel)

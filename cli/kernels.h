@@ -11,8 +11,8 @@ typedef struct {
     const Func *original, *scheduled;
     const Target *target; /* or NULL */
     bool is_chosen;       /* if not, a chosen one calls it */
-    Emitted emitted;      /* its language is set before it is lowered */
-    Diags diags;          /* of lowering and printing it */
+    Emitted emitted;
+    Diags diags; /* of lowering and printing it */
 } Kernel;
 typedef LIST_OF(Kernel *) Kernels;
 
@@ -22,13 +22,15 @@ bool kernels_schedule(Cli *cli, Pipeline *pipeline, Kernels *kernels);
 /* One function that is read already, and those of its module that it calls; it comes first. */
 bool kernels_of_function(Cli *cli, const Module *module, Kernel kernel, Kernels *kernels);
 
-/* A function that cannot be expressed gets an error in its own `diags`, and no `emitted.code`. */
+/* Each is lowered for the language of --lang, or else for that which its threads and target imply.
+ * A function that cannot be expressed gets an error in its own `diags`, and no `emitted.code`. */
 void kernels_lower(Cli *cli, Kernels kernels);
 void kernels_print(Cli *cli, Kernels kernels);
 /* Moves their diagnostics to the run's. False if there is an error among them. */
 bool kernels_report(Cli *cli, Kernels kernels);
 
 bool kernels_translate(Cli *cli, Kernels kernels); /* those three in turn */
+bool wants_lowered_text(const Cli *cli);           /* --lang tir */
 bool language_is_buildable(Cli *cli);              /* that of --lang; or an error */
 
 /* `kernel`, and then all that it calls, directly or not. */

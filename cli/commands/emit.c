@@ -1,7 +1,6 @@
-/* tirsched emit: schedules a file, and writes its functions as C or as lowered TVMScript. */
+/* tirsched emit: schedules a file, and writes its functions as C, CUDA, OpenCL or lowered
+ * TVMScript. */
 #include "cli/kernels.h"
-
-enum { LANG_C, LANG_CUDA, LANG_OPENCL, LANG_TIR };
 
 static void add_lowered(Cli *cli, const Pipeline *pipeline, Kernels kernels)
 {
@@ -29,7 +28,7 @@ static void add_source(Cli *cli, Kernels kernels)
 
 Status command_emit(Cli *cli)
 {
-    const bool is_tir = option_number(&cli->options, OPT_LANG, LANG_C) == LANG_TIR;
+    const bool is_tir = wants_lowered_text(cli);
     const char *prefix = option_text(&cli->options, OPT_PREFIX);
     if (prefix && !is_c_identifier(prefix))
         return cli_error(cli, "usage", "--prefix takes the start of an identifier of C, not '%s'",

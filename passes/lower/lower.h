@@ -10,8 +10,6 @@ typedef struct {
     Language language;
 } LowerOptions;
 
-bool binds_threads(const Stmt *s); /* a loop in it is bound to a GPU's blocks or threads */
-
 /* NULL after adding a diagnostic. */
 const Func *lower_for_emission(Arena *arena, const Func *func, LowerOptions options, Diags *diags);
 

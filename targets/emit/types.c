@@ -130,6 +130,8 @@ static const char *integer_text(const CPrinter *p, const Expr *e, bool is_conver
                                 : "INT32_MIN";
     const char *digits = is_unsigned ? arena_printf(p->arena, "%" PRIu64, (uint64_t)e->value)
                                      : arena_printf(p->arena, "%" PRId64, e->value);
+    if (dtype.bits == 32 && e->value == UINT32_MAX && p->language == LANG_CUDA)
+        return "0xffffffffu"; /* the mask of a whole warp */
     if (dtype.bits < 64 || is_converted)
         return is_unsigned && dtype.bits >= 32 ? text_concat(p->arena, digits, "u") : digits;
     return is_opencl ? text_concat(p->arena, digits, is_unsigned ? "UL" : "L")

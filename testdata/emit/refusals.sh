@@ -8,7 +8,7 @@ try() {
 }
 try 'T.call_packed("sort", A.data)'
 try 'A[0] = T.call_llvm_pure_intrin("float32", "llvm.x86.sse.rcp.ss", A[0])'
-try 'for i in T.thread_binding(4, thread="threadIdx.x"):\n        A[i] = 0'
+try 'for i in T.thread_binding(4, thread="threadIdx.x"):\n        A[i] = 0' float32 --lang c
 try 'T.call_extern("int32", "a b; c", A.data)'
 try 'A[2] = A[3]' int4
 try 'A[2] = A[3]' float32 --prefix 1x

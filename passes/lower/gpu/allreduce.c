@@ -163,7 +163,8 @@ static void add_exchange(Expander *x, int64_t lanes, const Expr *count)
     PUSH(arena, x->parts, stmt_barrier(arena));
     if (count->kind != EXPR_INT || count->value > 2 * (int64_t)MOST_FOLDED_BY_ALL) {
         const Expr *few = expr_op_int(arena, OP_MIN, count, MOST_FOLDED_BY_ALL);
-        const Expr *share = expr_ceildiv(arena, expr_sub(arena, count, rank),
+        const bool is_even = count->kind == EXPR_INT && count->value % MOST_FOLDED_BY_ALL == 0;
+        const Expr *share = expr_ceildiv(arena, is_even ? count : expr_sub(arena, count, rank),
                                          expr_int(arena, DT_INT64, MOST_FOLDED_BY_ALL));
         own = expr_add(arena, first, rank);
         const Stmt *folded =

@@ -29,6 +29,7 @@ typedef const Stmt *(*KernelPass)(Lowering *l, const Stmt *kernel); /* gives its
 const Stmt *map_kernels(Lowering *l, const Stmt *body, KernelPass pass);
 const Stmt *kernel_new(Arena *arena, const Stmt *origin, const Launch *launch);
 bool is_launch_loop(const Stmt *s); /* over blocks or threads that are not virtual */
+bool binds_threads(const Stmt *s);  /* it holds such a loop */
 /* Whether the host can compute `e` before it launches `kernel`. */
 bool is_known_to_host(Arena *arena, const Stmt *kernel, const Expr *e);
 /* A thread's number among those that differ from it only along `axes`, and how many they are. */

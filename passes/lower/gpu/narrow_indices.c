@@ -66,25 +66,50 @@ static const Expr *in_one_width(Arena *arena, Op op, Ranged a, Ranged b, bool re
     return expr_binary(arena, op, expr_convert(arena, dtype, a.e), expr_convert(arena, dtype, b.e));
 }
 
+static Ranged combined(Arena *arena, Op op, Ranged a, Ranged b)
+{
+    Ranged r = range_of(op, a, b);
+    r = (Ranged){in_one_width(arena, op, a, b, fits(r.min, r.max)), fmax(r.min, -widest),
+                 fmin(r.max, widest)};
+    r.e = fits(r.min, r.max) ? expr_convert(arena, DT_INT32, r.e) : r.e;
+    return r;
+}
+
+static Ranged narrow(Narrower *n, const Expr *e);
+
+/* Adds the terms of `e` to two sums, of which the first stays narrow. Either may be empty. */
+static void add_terms(Narrower *n, const Expr *e, Ranged sums[2])
+{
+    if (expr_is_op(e, OP_ADD)) {
+        add_terms(n, e->a, sums);
+        e = e->b;
+    }
+    const Ranged term = narrow(n, e), both = range_of(OP_ADD, sums[0], term);
+    Ranged *sum = &sums[!is_narrow(term) || !fits(both.min, both.max)];
+    *sum = sum->e ? combined(n->base.arena, OP_ADD, *sum, term) : term;
+}
+
 static Ranged narrow(Narrower *n, const Expr *e)
 {
     Arena *arena = n->base.arena;
     const Ranged *counter = e->kind == EXPR_VAR ? map_get(&n->counters, e) : NULL;
     if (counter)
         return *counter;
-    Ranged r = {e, -widest, widest};
-    if (e->kind == EXPR_INT) {
-        r.min = r.max = (double)e->value;
-    } else if (e->kind == EXPR_BINARY) {
-        const Ranged a = narrow(n, e->a), b = narrow(n, e->b);
-        r = range_of(e->op, a, b);
-        r = (Ranged){in_one_width(arena, e->op, a, b, fits(r.min, r.max)), fmax(r.min, -widest),
-                     fmin(r.max, widest)};
-    } else {
-        r.e = expr_map(&n->base, e);
-        if (e->kind == EXPR_CAST && dtype_is_integer(e->a->dtype) && e->a->dtype.bits <= 32)
-            r = (Ranged){r.e, -ldexp(1, e->a->dtype.bits), ldexp(1, e->a->dtype.bits)};
+    if (expr_is_op(e, OP_ADD)) {
+        Ranged sums[2] = {{0}};
+        add_terms(n, e, sums);
+        return sums[0].e && sums[1].e ? combined(arena, OP_ADD, sums[1], sums[0])
+                                      : sums[!sums[0].e];
     }
+    if (e->kind == EXPR_BINARY) {
+        const Ranged a = narrow(n, e->a);
+        return combined(arena, e->op, a, narrow(n, e->b));
+    }
+    Ranged r = {expr_map(&n->base, e), -widest, widest};
+    if (e->kind == EXPR_INT)
+        r.min = r.max = (double)e->value;
+    else if (e->kind == EXPR_CAST && dtype_is_integer(e->a->dtype) && e->a->dtype.bits <= 32)
+        r = (Ranged){r.e, -ldexp(1, e->a->dtype.bits), ldexp(1, e->a->dtype.bits)};
     r.e = fits(r.min, r.max) ? expr_convert(arena, DT_INT32, r.e) : r.e;
     return r;
 }
@@ -132,7 +157,7 @@ static const Stmt *narrow_loop(Narrower *n, const Stmt *s)
     const Ranged end = names_end ? narrow(n, loop.extent->a) : range_of(OP_ADD, start, count);
     const double limit = is_thread_axis(loop.axis) ? most_threads
                          : loop.axis               ? INT32_MAX
-                                                   : INFINITY;
+                                                   : 2 * widest;
     Ranged counter = {NULL, start.min, fmin(end.max, limit) - 1};
     const DType dtype =
         is_narrow(start) && fits(counter.min, counter.max + 1) ? DT_INT32 : DT_INT64;

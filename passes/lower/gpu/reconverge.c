@@ -80,7 +80,8 @@ static const Stmt *branch_under(Converger *c, const Expr *mask, const Stmt *s)
         return stmt_if(arena, condition, under(c, mask, s->branch.then),
                        under(c, mask, s->branch.otherwise));
     Stmts parts = {0};
-    condition = captured(arena, &parts, mask, "taken", condition);
+    if (expr_reads_memory(condition)) /* a division is safe behind the mask's `and` */
+        condition = captured(arena, &parts, mask, "taken", condition);
     const Stmt *then = under(c, expr_and(arena, mask, condition), s->branch.then);
     const Stmt *otherwise =
         under(c, expr_and(arena, mask, expr_not(arena, condition)), s->branch.otherwise);

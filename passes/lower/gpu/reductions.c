@@ -140,7 +140,7 @@ static bool is_opaque(Arena *arena, const Reduction *r, const Expr *e)
     EACH (i, lets)
         if (expr_uses(e, lets.items[i]->bind.var))
             return true;
-    return e->holds != 0;
+    return expr_reads_memory(e);
 }
 
 /* Gives the conditions that some term is gathered and that the init is among what ran, if the
