@@ -1,12 +1,10 @@
-/* A workload is `[hash, text]`, where the text is base64 of a length and a graph of nodes in JSON.
- * A node is {"type", "data"}; in older releases {"type_key", "attrs"}, with all fields as strings.
- */
+/* A workload is `[hash, text]`, where the text is base64 of a length and a graph of nodes. */
 #include "passes/tune/workload.h"
 
 #include "ir/base/map.h"
 #include "ir/query.h"
 #include "ir/visit.h"
-#include "passes/script/document.h"
+#include "passes/script/trace/node_graph.h"
 #include "passes/script/trace/object_graph.h"
 #include "passes/tune/hash.h"
 #include "passes/tune/line_scanner.h"
@@ -21,7 +19,7 @@ typedef struct {
     Ints hashes;
     Map numbers;   /* of the variables and buffers of one store, as they are met */
     uint64_t hash; /* of the node that is open, with its children so far */
-    Docs nodes;
+    NodeGraph graph;
     int depth;
 } Collector;
 
@@ -41,11 +39,6 @@ static uint64_t numbered(Collector *c, const char *kind, const void *identity)
 static uint64_t constant(Collector *c, double value)
 {
     return hash_text(0, arena_printf(c->scratch, "%.6g", value));
-}
-
-static const char *last_word(const char *dotted)
-{
-    return strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : dotted;
 }
 
 static int compare_ints(const void *a, const void *b)
@@ -74,7 +67,7 @@ static uint64_t expr_head(Collector *c, const Expr *e)
            : e->kind == EXPR_VAR    ? numbered(c, "var", e)
            : e->kind == EXPR_LOAD   ? numbered(c, "buffer", e->buffer)
            : e->kind == EXPR_BINARY ? hash_text(0, op_node_type(e->op))
-           : e->kind == EXPR_CALL   ? hash_text(0, last_word(builtins[e->builtin].name))
+           : e->kind == EXPR_CALL   ? hash_text(0, builtins[e->builtin].name)
                                     : 0;
 }
 
@@ -110,98 +103,57 @@ Fingerprint func_fingerprint(Arena *arena, const Func *func)
 
 /* Of a graph. */
 
-static const Doc *either(const Doc *map, const char *key, const char *older)
-{
-    const Doc *found = map ? doc_find(map, key) : NULL;
-    return found || !map ? found : doc_find(map, older);
-}
-
-static const char *text_of(const Doc *doc)
-{
-    return doc && doc->kind == DOC_SCALAR ? doc->text : "";
-}
-
-static const char *type_of(const Doc *node)
-{
-    return last_word(text_of(either(node, "type", "type_key")));
-}
-
-static const Doc *field_of(const Doc *node, const char *key)
-{
-    const Doc *fields = either(node, "attrs", "data");
-    return fields ? doc_find(fields, key) : NULL;
-}
-
-/* NULL unless it is the position of a node. */
-static const Doc *node_at(const Collector *c, const Doc *reference)
-{
-    char *end;
-    const long position = strtol(text_of(reference), &end, 10);
-    return !*end && position > 0 && position < c->nodes.count ? c->nodes.items[position] : NULL;
-}
-
-/* Of a string, a number or an operator, which is a node or stands in its field. */
-static const char *literal_at(const Collector *c, const Doc *reference)
-{
-    const Doc *node = node_at(c, reference);
-    return text_of(node ? either(node, "data", "repr_str") : reference);
-}
-
 static uint64_t node_head(Collector *c, const Doc *node)
 {
-    const char *type = type_of(node);
-    const Doc *value = field_of(node, "value");
+    const char *type = graph_type(node);
     if (same_text(type, "IntImm") || same_text(type, "FloatImm")) {
-        const Doc *boxed = field_of(node, "ty") && *type == 'I' ? node_at(c, value) : NULL;
-        return constant(c, strtod(boxed && same_text(type_of(boxed), "int") ? literal_at(c, value)
-                                                                            : text_of(value),
-                                  NULL));
+        const Value value = graph_constant(&c->graph, node);
+        return constant(c, value.kind & (V_INT | V_FLOAT) ? value_real(value) : 0);
     }
     if (same_text(type, "Var") || same_text(type, "SizeVar"))
         return numbered(c, "var", node);
     if (same_text(type, "Call"))
-        return hash_text(0, last_word(literal_at(c, field_of(node, "op"))));
-    if (field_of(node, "b"))
+        return hash_text(0, graph_operator(&c->graph, node));
+    if (graph_field(node, "b"))
         return hash_text(0, type);
-    const Doc *buffer = node_at(c, field_of(node, field_of(node, "source") ? "source" : "buffer"));
+    const Doc *buffer =
+        graph_child(&c->graph, node, graph_field(node, "source") ? "source" : "buffer");
     return buffer ? numbered(c, "buffer", buffer) : 0;
 }
 
 /* Its children come in the order of expr_walk and stmt_walk. */
 static uint64_t collect_node(Collector *c, const Doc *node)
 {
-    static const char *const fields[] = {"indices",     "args", "condition", "true_value",
-                                         "false_value", "a",    "b",         "value"};
+    static const char *const lists[] = {"indices", "args"};
+    static const char *const fields[] = {"condition", "true_value", "false_value",
+                                         "a",         "b",          "value"};
     if (!node || c->depth > DEEPEST || c->hashes.count > MOST_HASHES)
         return 0;
     uint64_t hash = node_head(c, node);
     c->depth++;
-    for (int i = 0; !strstr(type_of(node), "Imm") && i < COUNT_OF(fields); i++) {
-        const Doc *reference = field_of(node, fields[i]), *child = node_at(c, reference);
-        const Doc *array =
-            child && same_text(type_of(child), "Array") ? doc_find(child, "data") : NULL;
-        const Docs items =
-            array && array->kind == DOC_LIST
-                ? array->items
-                : (Docs){&reference, child && !same_text(type_of(child), "Array"), 0};
+    for (int i = 0; i < COUNT_OF(lists); i++) {
+        const Docs items = graph_items(graph_child(&c->graph, node, lists[i]));
         EACH (k, items)
-            hash = hash_mix(hash, collect_node(c, node_at(c, items.items[k])));
+            hash = hash_mix(hash, collect_node(c, graph_node(&c->graph, items.items[k])));
     }
+    for (int i = 0; !strstr(graph_type(node), "Imm") && i < COUNT_OF(fields); i++)
+        if (graph_field(node, fields[i]))
+            hash = hash_mix(hash, collect_node(c, graph_child(&c->graph, node, fields[i])));
     c->depth--;
     return keep(c, hash);
 }
 
 static void collect_statement(Collector *c, const Doc *node)
 {
-    const char *type = type_of(node);
+    const char *type = graph_type(node);
     c->numbers = (Map){0};
     if (same_text(type, "BufferStore"))
         collect_node(c, node);
     else if (same_text(type, "For"))
-        keep(c,
-             hash_mix(hash_text(0, "For"), collect_node(c, node_at(c, field_of(node, "extent")))));
+        keep(c, hash_mix(hash_text(0, "For"),
+                         collect_node(c, graph_child(&c->graph, node, "extent"))));
     else if (same_text(type, "SBlock") || same_text(type, "Block"))
-        keep(c, hash_text(0, literal_at(c, field_of(node, "name_hint"))));
+        keep(c, hash_text(0, graph_string(&c->graph, node, "name_hint")));
 }
 
 static Text base64_decoded(Arena *arena, Span span)
@@ -245,11 +197,9 @@ void workload_decode(Arena *arena, Workload *workload)
     if (workload->is_decoded)
         return;
     Collector c = {.scratch = arena_new()};
-    const Doc *graph = workload->line.source ? graph_of(c.scratch, workload->line) : NULL;
-    const Doc *nodes = graph ? doc_find(graph, "nodes") : NULL;
-    c.nodes = nodes && nodes->kind == DOC_LIST ? nodes->items : (Docs){0};
-    EACH (i, c.nodes)
-        collect_statement(&c, c.nodes.items[i]);
+    c.graph = node_graph_of(workload->line.source ? graph_of(c.scratch, workload->line) : NULL);
+    EACH (i, c.graph.nodes)
+        collect_statement(&c, c.graph.nodes.items[i]);
     workload->fingerprint = finish(arena, &c);
     workload->is_decoded = true;
 }

@@ -61,6 +61,16 @@ JsonForm json_form(const Instr *instr)
     return form;
 }
 
+/* Until February 2023, the index map of transform_layout was among its attrs. */
+JsonForm json_form_read(const Instr *instr, int inputs)
+{
+    if (instr != &instrs[I_transform_layout] || inputs != 1)
+        return json_form(instr);
+    JsonForm form = {.decision = -1};
+    read_layout("0|1b23", &form);
+    return form;
+}
+
 const char *json_kind(Arena *arena, const Instr *instr)
 {
     if (exceptions[instr_id(instr)].kind)

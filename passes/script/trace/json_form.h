@@ -23,6 +23,8 @@ typedef struct {
 } JsonForm;
 
 JsonForm json_form(const Instr *instr);
+/* That of a step with so many inputs, which may be from an older release. */
+JsonForm json_form_read(const Instr *instr, int inputs);
 const char *json_kind(Arena *arena, const Instr *instr);
 
 /* TVM writes a string within a dictionary as it is, and has no way to put a variable or an

@@ -1,15 +1,15 @@
-/* Writes and reads the nodes of an index map in TVM's serialised form, children before parents. */
+/* Writes the nodes of an index map as TVM 0.27 serialises them, and reads those of any release. */
 #include "passes/script/trace/object_graph.h"
 
 #include "ir/base/json.h"
 #include "ir/base/map.h"
 #include "ir/print/print.h"
 #include "parser/syntax.h"
-#include "passes/script/document.h"
+#include "passes/script/trace/node_graph.h"
 
 #include <math.h>
 
-enum { MAX_MAP_NODES = 100000 }; /* as a tree */
+enum { MAX_MAP_NODES = 100000 /* as a tree */, MAX_FORWARD_DEPTH = 1000 };
 
 static const char *const op_types[] = {
     [OP_ADD] = "Add",
@@ -197,49 +197,53 @@ const char *object_graph_write(Arena *arena, const IndexMap *map)
 /* Reading. Each function gives NULL for what it cannot read. */
 
 typedef struct {
+    const Expr *expr;
+    int size;
+    bool is_entered;
+} ReadNode;
+
+typedef struct {
     Arena *arena;
-    Docs nodes;
-    const Expr **exprs; /* for each node so far */
-    int *sizes;
-    int at;
+    NodeGraph graph;
+    ReadNode *read; /* for each node */
+    int size;       /* of the one that is being read, so far */
+    int depth;
 } Reader;
 
-static const char *text_of(const Doc *doc)
+static const Expr *read_node(Reader *r, const Doc *node);
+
+/* Older releases put a node before its children. */
+static const Expr *expr_numbered(Reader *r, int position)
 {
-    return doc && doc->kind == DOC_SCALAR ? doc->text : "";
+    ReadNode *read = &r->read[position];
+    if (position && !read->is_entered && r->depth < MAX_FORWARD_DEPTH) {
+        Reader inner = *r;
+        inner.size = 1;
+        inner.depth++;
+        read->is_entered = true;
+        read->expr = read_node(&inner, r->graph.nodes.items[position]);
+        read->size = read->expr ? inner.size : 0;
+    }
+    r->size = (int)int_min(r->size + read->size, MAX_MAP_NODES + 1);
+    return r->size > MAX_MAP_NODES ? NULL : read->expr;
 }
 
-static int position_of(const Reader *r, const Doc *reference)
+static const Expr *expr_in(Reader *r, const Doc *node, const char *key)
 {
-    const Value value = reference && reference->kind == DOC_SCALAR ? doc_scalar(reference) : NONE;
-    return value.kind == V_INT && value.integer >= 0 && value.integer < r->at ? (int)value.integer
-                                                                              : -1;
+    return expr_numbered(r, graph_position(&r->graph, graph_field(node, key)));
 }
 
-static const Doc *data_of(const Reader *r, const Doc *reference)
+static bool exprs_in(Reader *r, const Doc *node, const char *key, Exprs *exprs)
 {
-    const int position = position_of(r, reference);
-    return position < 0 ? NULL : doc_find(r->nodes.items[position], "data");
-}
-
-static const Expr *expr_at(Reader *r, const Doc *reference)
-{
-    const int position = position_of(r, reference);
-    if (position < 0 || (r->sizes[r->at] += r->sizes[position]) > MAX_MAP_NODES)
-        return NULL;
-    return r->exprs[position];
-}
-
-static bool exprs_at(Reader *r, const Doc *reference, Exprs *exprs)
-{
-    const Doc *array = data_of(r, reference);
-    for (int i = 0; array && array->kind == DOC_LIST && i < array->items.count; i++) {
-        const Expr *e = expr_at(r, array->items.items[i]);
+    const Doc *array = graph_child(&r->graph, node, key);
+    const Docs items = graph_items(array);
+    EACH (i, items) {
+        const Expr *e = expr_numbered(r, graph_position(&r->graph, items.items[i]));
         if (!e)
             return false;
         PUSH(r->arena, *exprs, e);
     }
-    return array && array->kind == DOC_LIST;
+    return same_text(graph_type(array), "Array");
 }
 
 static bool is_choice(const Expr *condition, const Expr *yes, const Expr *no)
@@ -248,21 +252,19 @@ static bool is_choice(const Expr *condition, const Expr *yes, const Expr *no)
            dtype_equal(yes->dtype, no->dtype);
 }
 
-static const Expr *read_call(Reader *r, const Doc *data, DType dtype)
+static const Expr *read_call(Reader *r, const Doc *node, DType dtype)
 {
     Exprs args = {0};
     for (int i = 0; i < COUNT_OF(calls); i++)
-        if (same_text(calls[i].op, text_of(data_of(r, doc_find(data, "op")))) &&
-            exprs_at(r, doc_find(data, "args"), &args) &&
-            args.count == builtins[calls[i].builtin].arity &&
+        if (same_text(strchr(calls[i].op, '.') + 1, graph_operator(&r->graph, node)) &&
+            exprs_in(r, node, "args", &args) && args.count == builtins[calls[i].builtin].arity &&
             (!args.count || is_choice(args.items[0], args.items[1], args.items[2])))
             return expr_call(r->arena, dtype, calls[i].builtin, args);
     return NULL;
 }
 
-static const Expr *read_constant(Reader *r, const Doc *literal, DType dtype)
+static const Expr *read_constant(Reader *r, Value value, DType dtype)
 {
-    const Value value = literal && literal->kind == DOC_SCALAR ? doc_scalar(literal) : NONE;
     if (dtype_is_float(dtype) && value.kind & (V_INT | V_FLOAT))
         return expr_float(r->arena, dtype,
                           value.kind == V_INT ? (double)value.integer : value.real);
@@ -270,16 +272,15 @@ static const Expr *read_constant(Reader *r, const Doc *literal, DType dtype)
     return fits ? expr_int(r->arena, dtype, value.integer) : NULL;
 }
 
-static const Expr *read_operation(Reader *r, const char *type, const Doc *data, DType dtype)
+static const Expr *read_operation(Reader *r, const char *type, const Doc *node, DType dtype)
 {
     if (same_text(type, "Select")) {
-        const Expr *condition = expr_at(r, doc_find(data, "condition"));
-        const Expr *yes = expr_at(r, doc_find(data, "true_value")),
-                   *no = expr_at(r, doc_find(data, "false_value"));
+        const Expr *condition = expr_in(r, node, "condition");
+        const Expr *yes = expr_in(r, node, "true_value"), *no = expr_in(r, node, "false_value");
         return is_choice(condition, yes, no) ? expr_select(r->arena, condition, yes, no) : NULL;
     }
-    const Expr *a = expr_at(r, doc_find(data, same_text(type, "Cast") ? "value" : "a"));
-    const Expr *b = expr_at(r, doc_find(data, "b"));
+    const Expr *a = expr_in(r, node, same_text(type, "Cast") ? "value" : "a");
+    const Expr *b = expr_in(r, node, "b");
     if (a && same_text(type, "Cast"))
         return expr_cast(r->arena, dtype, a);
     if (a && same_text(type, "Not") && dtype_equal(a->dtype, DT_BOOL))
@@ -292,29 +293,24 @@ static const Expr *read_operation(Reader *r, const char *type, const Doc *data, 
 
 static const Expr *read_node(Reader *r, const Doc *node)
 {
-    const char *type = text_of(doc_find(node, "type"));
-    const Doc *data = doc_find(node, "data"), *ty = data ? data_of(r, doc_find(data, "ty")) : NULL;
+    const char *type = graph_type(node);
     DType dtype;
-    if (!ty || !dtype_parse(text_of(doc_find(ty, "dtype")), &dtype) || dtype.code < TYPE_BOOL ||
+    if (!dtype_parse(graph_dtype(&r->graph, node), &dtype) || dtype.code < TYPE_BOOL ||
         dtype.lanes != 1)
         return NULL;
-    if (same_text(type, "ir.Var"))
-        return expr_var(r->arena, text_of(data_of(r, doc_find(data, "name"))), dtype);
-    if (same_text(type, "ir.IntImm"))
-        return read_constant(r, data_of(r, doc_find(data, "value")), dtype);
-    if (same_text(type, "ir.FloatImm"))
-        return read_constant(r, doc_find(data, "value"), dtype);
-    if (same_text(type, "ir.Call"))
-        return read_call(r, data, dtype);
-    return starts_with(type, "prim.") ? read_operation(r, type + strlen("prim."), data, dtype)
-                                      : NULL;
+    if (same_text(type, "Var") || same_text(type, "SizeVar"))
+        return expr_var(r->arena, graph_string(&r->graph, node, "name"), dtype);
+    if (same_text(type, "IntImm") || same_text(type, "FloatImm"))
+        return read_constant(r, graph_constant(&r->graph, node), dtype);
+    return same_text(type, "Call") ? read_call(r, node, dtype)
+                                   : read_operation(r, type, node, dtype);
 }
 
-static IndexMap *read_map(Reader *r, const Doc *data)
+static IndexMap *read_map(Reader *r, const Doc *node)
 {
     IndexMap *map = NEW(r->arena, IndexMap);
-    if (!data || !exprs_at(r, doc_find(data, "initial_indices"), &map->params) ||
-        !exprs_at(r, doc_find(data, "final_indices"), &map->results) ||
+    if (!exprs_in(r, node, "initial_indices", &map->params) ||
+        !exprs_in(r, node, "final_indices", &map->results) ||
         map->params.count > MAX_DOCUMENT_DEPTH)
         return NULL;
     EACH (i, map->params)
@@ -329,20 +325,16 @@ const IndexMap *object_graph_read(Arena *arena, const char *text, const char **p
     const Source *source =
         arena_copy(arena, &(Source){"<index map>", text, .length = strlen(text)}, sizeof *source);
     Diags diags = {.arena = arena};
-    const Doc *graph = document_read(arena, source_span(source), &diags);
-    const Doc *nodes = graph ? doc_find(graph, "nodes") : NULL;
-    *problem = graph ? "it is not one of TVM 0.27, or holds more than arithmetic"
-                     : diags.list.items[0].message;
-    if (!nodes || nodes->kind != DOC_LIST)
-        return NULL;
-    Reader r = {arena, nodes->items, NEW_ARRAY(arena, const Expr *, nodes->items.count + 1),
-                NEW_ARRAY(arena, int, nodes->items.count + 1), 0};
-    for (; r.at < r.nodes.count; r.at++) {
-        r.sizes[r.at] = 1;
-        r.exprs[r.at] = read_node(&r, r.nodes.items[r.at]);
+    const Doc *document = document_read(arena, source_span(source), &diags);
+    *problem = document ? "it is not one of TVM's, or holds more than arithmetic"
+                        : diags.list.items[0].message;
+    Reader r = {arena, .graph = node_graph_of(document)};
+    r.read = NEW_ARRAY(arena, ReadNode, r.graph.nodes.count + 1);
+    EACH (i, r.graph.nodes) {
+        expr_numbered(&r, i);
+        r.size = 0;
     }
-    const Doc *data = data_of(&r, doc_find(graph, "root_index"));
-    IndexMap *map = read_map(&r, data);
-    const Doc *inverse = map ? data_of(&r, doc_find(data, "inverse_index_map")) : NULL;
+    IndexMap *map = read_map(&r, r.graph.root);
+    const Doc *inverse = map ? graph_child(&r.graph, r.graph.root, "inverse_index_map") : NULL;
     return inverse && !(map->inverse = read_map(&r, inverse)) ? NULL : map;
 }

@@ -1,5 +1,5 @@
-/* Index maps as TVM serialises objects: a JSON list of nodes, which refer to earlier ones by
- * position. A JSON trace holds such a text in a string. */
+/* Index maps as TVM serialises objects: see node_graph.h. A JSON trace holds such a text in a
+ * string. */
 #ifndef PASSES_SCRIPT_TRACE_OBJECT_GRAPH_H
 #define PASSES_SCRIPT_TRACE_OBJECT_GRAPH_H
 

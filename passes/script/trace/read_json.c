@@ -170,7 +170,7 @@ static const Node *read_instruction(Reader *r, const Doc *doc, const Doc *decisi
                  text_suggestion(r->arena, part[0]->text, r->kind_names));
         return NULL;
     }
-    const JsonForm form = json_form(r->instr);
+    const JsonForm form = json_form_read(r->instr, part[1]->items.count);
     StepSyntax call = {.instr = r->instr};
     if (!read_fields(r, part[1], &form, true, &call) ||
         !read_fields(r, part[2], &form, false, &call))
