@@ -53,6 +53,7 @@ static void run_in_workshop(Session *session, TableFormat format)
     if (!workshop_open(cli, &session->shop))
         return;
     session->shop.runner = option_text(&cli->options, OPT_RUNNER);
+    session->shop.is_serial = option_number(&cli->options, OPT_THREADS, 0) == 1;
     if (session_run(session)) {
         Text table = {.arena = cli->arena};
         summary_write(&table, session, format);

@@ -56,7 +56,8 @@ static const char *compiler_flags(const Worker *worker)
     const Target *target = worker->kernel->target;
     const bool is_cross = worker->shop->runner && target && *target_string(target, "mtriple");
     return text_concat(worker->cli->arena, is_cross ? "" : "-march=native",
-                       strstr(worker->source, "_OPENMP") ? " -fopenmp" : "");
+                       !worker->shop->is_serial && strstr(worker->source, "_OPENMP") ? " -fopenmp"
+                                                                                     : "");
 }
 
 static bool start_compiler(Worker *worker, double limit)

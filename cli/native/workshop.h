@@ -12,6 +12,7 @@ typedef struct {
     const char *folder;
     double timeout;     /* seconds, for a compiler or a call */
     const char *runner; /* the command through which programs run, or NULL; see runner.h */
+    bool is_serial;     /* programs are built without OpenMP */
     Strings environment;
     Strings threading; /* the part of it that is for OpenMP, which needs no quotes */
     pid_t janitor;     /* its group holds every child */

@@ -92,6 +92,35 @@ static bool ends_run(const Candidate *c)
     return candidate_error(c) && lists_word(" io no-compiler runner ", candidate_error(c)->code);
 }
 
+static void warn_of_difference(Session *session, Task *task, const Candidate *c)
+{
+    const Diag *error = candidate_error(c);
+    if (!error || !same_text(error->code, "different") || task->has_differed)
+        return;
+    task->has_differed = true;
+    diag_add(&session->cli->diags, DIAG_WARNING, "different", task->kernel->original->span,
+             "a candidate for '%s' is passed over, since its outputs are not the untuned ones: %s",
+             task->kernel->emitted.name, error->message);
+}
+
+/* One that fails only now and then may have taken the lead. The untuned schedule takes it back. */
+static bool check_leader(Session *session, Task *task)
+{
+    Candidate *leader = task->leader, *untuned = task->untuned;
+    if (candidate_error(untuned) || ends_run(leader))
+        return fail_run(session, candidate_error(untuned) ? untuned : leader);
+    if (!candidate_error(leader))
+        return true;
+    warn_of_difference(session, task, leader);
+    task->failures++;
+    task->leader = untuned;
+    candidate_free(leader);
+    untuned->turns = (Times){0};
+    return candidate_turn(session, task, untuned)
+               ? append_leader(session, task, untuned, (Candidates){0})
+               : fail_run(session, untuned);
+}
+
 /* Where its arrays happen to lie makes a program a little faster or slower for as long as it runs,
  * so both start anew halfway. The challenger has had its first turn. */
 static double race(Session *session, Task *task, Candidate *c)
@@ -138,14 +167,7 @@ static void count_trial(Session *session, Task *task, const Candidate *c)
     task->trials++;
     task->trials_since_gain++;
     task->failures += candidate_error(c) != NULL;
-    if (candidate_error(c) && same_text(candidate_error(c)->code, "different") &&
-        !task->has_differed) {
-        task->has_differed = true;
-        diag_add(
-            &session->cli->diags, DIAG_WARNING, "different", task->kernel->original->span,
-            "a candidate for '%s' is passed over, since its outputs are not the untuned ones: %s",
-            task->kernel->emitted.name, candidate_error(c)->message);
-    }
+    warn_of_difference(session, task, c);
 }
 
 bool task_try(Session *session, Task *task, Candidate *c)
@@ -156,10 +178,10 @@ bool task_try(Session *session, Task *task, Candidate *c)
     /* A runner that still starts the leader is not at fault. */
     const bool is_to_blame = !ends_run(c) || (same_text(candidate_error(c)->code, "runner") &&
                                               candidate_start(session, task, leader));
-    if (candidate_error(leader) || !is_to_blame) {
-        fail_run(session, candidate_error(leader) ? leader : c);
-        retire(task, c);
-        return false;
+    if (candidate_error(leader) || !is_to_blame) { /* there is no measurement to record */
+        const bool goes_on = is_to_blame ? check_leader(session, task) : fail_run(session, c);
+        candidate_free(c);
+        return goes_on;
     }
     count_trial(session, task, c);
     task_know(task, c->code, c->ratio);
@@ -264,11 +286,9 @@ bool task_start(Session *session, Task *task, Candidates leaders)
 
 bool task_resume(Session *session, Task *task)
 {
-    if (!task_load_data(session, task))
-        return fail_run(session, task->untuned);
     task->leader->turns = (Times){0};
-    if (!candidate_turn(session, task, task->leader))
-        return fail_run(session, task->leader);
+    if (!task_load_data(session, task) || !candidate_turn(session, task, task->leader))
+        return check_leader(session, task);
     task->untuned_seconds = task->leader->best_call / task->leader->ratio;
     return true;
 }
@@ -295,6 +315,7 @@ double task_finish_seconds(const Task *task)
                      : 0;
 }
 
+/* False if the leader or the untuned candidate fails. */
 static bool race_all(Session *session, Task *task, Candidates list, double deadline)
 {
     EACH (i, list)
@@ -307,7 +328,7 @@ static bool race_all(Session *session, Task *task, Candidates list, double deadl
             if (round % FINAL_ROUNDS == 0)
                 worker_stop(c->worker);
             if (!candidate_turn(session, task, c) && (c == task->leader || c == task->untuned))
-                return fail_run(session, c);
+                return false;
         }
     }
     return true;
@@ -320,10 +341,8 @@ bool task_finish(Session *session, Task *task, double deadline)
     const Candidates list = finalists(task->search.arena, task);
     if (list.count == 1)
         return true;
-    if (!task_load_data(session, task))
-        return fail_run(session, untuned);
-    if (!race_all(session, task, list, deadline))
-        return false;
+    if (!task_load_data(session, task) || !race_all(session, task, list, deadline))
+        return check_leader(session, task);
     double least = narrow_win;
     bool has_untuned = false;
     EACH (i, list) {

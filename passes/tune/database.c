@@ -53,12 +53,6 @@ static void series_add(Database *db, Series *series, const Record *record)
     series->last_read = ++db->lines_read;
 }
 
-/* A line is torn if it ran out before it was closed. */
-static LineStatus status_of_failure(const LineScanner *s)
-{
-    return s->at == s->end ? LINE_TORN : LINE_BAD;
-}
-
 static void warn_of_torn(Reader *r, Span line)
 {
     diag_add(r->diags, DIAG_WARNING, "torn-record", (Span){line.source, line.offset, 1},
@@ -244,7 +238,7 @@ static LineStatus read_own_line(Reader *r)
             if (!is_whole)
                 warn_of_torn(r, line);
             *s = (LineScanner){s->source, joined, line_end, s->next, s->line, false};
-        } else if (status_of_failure(s) == LINE_TORN) {
+        } else if (s->at == s->end) { /* it ran out before it was closed */
             warn_of_torn(r, line);
             return LINE_TORN;
         } else {
@@ -311,35 +305,41 @@ static Series *tvm_series(Reader *r, Span number, Span target, Span arguments)
                       (Series){record_target_read(db->arena, target), "", .workload = workload});
 }
 
+static bool is_workload_number(Span number)
+{
+    enum { MOST_DIGITS = 9 };
+    return number.length <= MOST_DIGITS &&
+           strspn(span_start(number), "0123456789") == number.length;
+}
+
+/* The trace is nearly all of a line, so the fields after it are taken from the end. */
 static LineStatus read_tvm_line(Reader *r)
 {
-    enum { TRACE, SECONDS, TARGET, ARGUMENTS, PARTS, MOST_DIGITS = 9 };
-    LineScanner *s = &r->scanner;
-    const Span line = scan_rest(s);
-    Span parts[PARTS];
-    scan_expect(s, '[');
-    const Span number = scan_value(s);
-    scan_expect(s, ',');
-    for (int i = 0; i < PARTS; i++) {
-        scan_expect(s, i ? ',' : '[');
-        parts[i] = scan_value(s);
+    LineScanner s = r->scanner;
+    const Span line = scan_rest(&s);
+    scan_expect(&s, '[');
+    const Span number = scan_value(&s);
+    scan_expect(&s, ',');
+    scan_expect(&s, '[');
+    scan_expect_last(&s, ']');
+    scan_expect_last(&s, ']');
+    const Span arguments = scan_last_value(&s), target = scan_last_value(&s),
+               times = scan_last_value(&s);
+    const Doc *runs = s.has_failed ? NULL : json_document_read(r->scratch, times);
+    if (runs && (runs->kind == DOC_LIST || doc_is_null(runs)) && is_workload_number(number) &&
+        strchr("{\"n", *span_start(target))) {
+        series_add(r->db, tvm_series(r, number, target, arguments),
+                   &(Record){scan_rest(&s), s.line, .seconds = record_mean_seconds(runs)});
+        return LINE_READ;
     }
-    scan_expect(s, ']');
-    scan_expect(s, ']');
-    if (s->has_failed && status_of_failure(s) == LINE_TORN) {
+    scan_value(&r->scanner);
+    if (r->scanner.has_failed && *span_start(line) == '[') {
         warn_of_torn(r, line);
         return LINE_TORN;
     }
-    const Doc *runs = scan_is_complete(s) ? json_document_read(r->scratch, parts[SECONDS]) : NULL;
-    if (!runs || number.length > MOST_DIGITS ||
-        strspn(span_start(number), "0123456789") != number.length) {
-        diag_add(r->diags, DIAG_BAD_INPUT, "bad-record", (Span){line.source, line.offset, 1},
-                 NO_TUNING_RECORD);
-        return LINE_BAD;
-    }
-    series_add(r->db, tvm_series(r, number, parts[TARGET], parts[ARGUMENTS]),
-               &(Record){parts[TRACE], s->line, .seconds = record_mean_seconds(runs)});
-    return LINE_READ;
+    diag_add(r->diags, DIAG_BAD_INPUT, "bad-record", (Span){line.source, line.offset, 1},
+             NO_TUNING_RECORD);
+    return LINE_BAD;
 }
 
 bool database_read_tvm(Database *db, const Source *records,
@@ -376,23 +376,27 @@ static int measured_count(Records sorted)
     return count;
 }
 
-/* A leader stands until a later one has beaten it, or has the same code. */
+/* A leader stands until a later one has beaten it, or has the same code. One that has beaten
+ * nothing, as the untuned schedule of another shard, also yields to an earlier one. */
 static Records standing_leaders(Arena *arena, Arena *scratch, Records records)
 {
     Records leaders = {0};
     Map beaten = {0};
-    for (int i = records.count - 1; i >= 0; i--) {
-        const Record *record = records.items[i];
-        const Doc *beats = record->beats.source ? json_document_read(scratch, record->beats) : NULL;
-        if (!beats || beats->kind != DOC_MAP || isinf(record->seconds))
-            continue;
-        const char *code = hash_digits(scratch, record->code);
-        if (!map_get_text(&beaten, code))
-            PUSH(arena, leaders, record);
-        map_put_text(scratch, &beaten, code, record);
-        for (int k = 0; k < beats->items.count; k += 2)
-            map_put_text(scratch, &beaten, beats->items.items[k]->text, record);
-    }
+    for (int is_unopposed = 0; is_unopposed <= 1; is_unopposed++)
+        for (int i = records.count - 1; i >= 0; i--) {
+            const Record *record = records.items[i];
+            const Doc *beats =
+                record->beats.source ? json_document_read(scratch, record->beats) : NULL;
+            if (!beats || beats->kind != DOC_MAP || isinf(record->seconds) ||
+                is_unopposed != !beats->items.count)
+                continue;
+            const char *code = hash_digits(scratch, record->code);
+            if (!map_get_text(&beaten, code))
+                PUSH(arena, leaders, record);
+            map_put_text(scratch, &beaten, code, record);
+            for (int k = 0; k < beats->items.count; k += 2)
+                map_put_text(scratch, &beaten, beats->items.items[k]->text, record);
+        }
     return leaders;
 }
 

@@ -4,6 +4,8 @@
 #include "ir/base/text.h"
 #include "ir/base/utf8.h"
 
+static const signed char opens[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
+
 /* A crash of the machine may leave zeros where a line was to be. */
 static bool is_blank(char c)
 {
@@ -51,7 +53,6 @@ void scan_expect(LineScanner *s, char wanted)
  * depends on the tokens, which are too short to predict. */
 static const char *skip_nested(const char *at, const char *end)
 {
-    static const signed char opens[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
     int depth = 0, outside = -1; /* a mask: all ones outside a string */
     for (; at < end; at++) {
         const unsigned char c = (unsigned char)*at;
@@ -81,6 +82,45 @@ Span scan_value(LineScanner *s)
     s->at = s->has_failed ? s->at : end ? end : s->end;
     s->has_failed = !end || end == start;
     return (Span){s->source, (uint32_t)(start - s->source->text), (uint32_t)(s->at - start)};
+}
+
+static void drop_blanks(LineScanner *s)
+{
+    while (s->at < s->end && is_blank(s->end[-1]))
+        s->end--;
+}
+
+void scan_expect_last(LineScanner *s, char wanted)
+{
+    drop_blanks(s);
+    s->has_failed = s->has_failed || s->at == s->end || s->end[-1] != wanted;
+    s->end -= !s->has_failed;
+}
+
+static bool is_escaped(const char *at, const char *start)
+{
+    const char *run = at;
+    while (run > start && run[-1] == '\\')
+        run--;
+    return (at - run) % 2;
+}
+
+Span scan_last_value(LineScanner *s)
+{
+    drop_blanks(s);
+    const char *end = s->end;
+    bool is_in_string = false;
+    for (int depth = 0;
+         !s->has_failed && s->end > s->at && (depth || is_in_string || s->end[-1] != ',');) {
+        const char *c = --s->end;
+        is_in_string ^= *c == '"' && !is_escaped(c, s->at);
+        depth += is_in_string ? 0 : opens[(unsigned char)*c];
+    }
+    const char *start = s->end;
+    while (start < end && is_blank(*start))
+        start++;
+    scan_expect_last(s, ',');
+    return (Span){s->source, (uint32_t)(start - s->source->text), (uint32_t)(end - start)};
 }
 
 Span scan_rest(const LineScanner *s)

@@ -17,6 +17,9 @@ bool scan_next_line(LineScanner *s); /* past blank ones and comments; false at t
 bool scan_accept(LineScanner *s, char wanted);
 void scan_expect(LineScanner *s, char wanted);
 Span scan_value(LineScanner *s);
+/* These take from the end of the line; a value, with the comma before it. */
+void scan_expect_last(LineScanner *s, char wanted);
+Span scan_last_value(LineScanner *s);
 Span scan_rest(const LineScanner *s);
 bool scan_is_complete(LineScanner *s); /* it has not failed, and nothing is left */
 
