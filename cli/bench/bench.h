@@ -30,6 +30,7 @@ typedef struct {
     double speedup;
     bool has_stopped_base; /* so `speedup` is one */
     int weight;
+    const char *device; /* NULL if it ran as C */
 } BenchRow;
 typedef LIST_OF(BenchRow) BenchRows;
 

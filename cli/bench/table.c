@@ -49,6 +49,16 @@ static void add_bar(Text *out, BenchRows rows, const BenchRow *row)
         text_add(out, row->is_stopped ? "\xe2\x96\x91" : "\xe2\x96\x88");
 }
 
+/* It follows the function and the variant. */
+static Strings with_device(Arena *arena, Strings cells, const char *device)
+{
+    Strings all = SLICE(Strings, cells, 0, 2);
+    const Strings figures = SLICE(Strings, cells, 2, cells.count);
+    PUSH(arena, all, device);
+    PUSH_ALL(arena, all, figures);
+    return all;
+}
+
 void table_add(Text *out, BenchRows rows, TableFormat format, bool has_bars)
 {
     Table table = {format,
@@ -56,14 +66,24 @@ void table_add(Text *out, BenchRows rows, TableFormat format, bool has_bars)
                                 "gflops", "speedup", "share"),
                    .first_number = 2};
     table.headings.count -= !rows.count || rows.items[0].function == LAST(rows).function;
+    bool has_device = false;
+    EACH (i, rows)
+        has_device |= rows.items[i].device != NULL;
+    if (has_device) {
+        table.headings = with_device(out->arena, table.headings, "device");
+        table.first_number++;
+    }
     EACH (i, rows) {
+        Strings cells = cells_of(out->arena, rows, &rows.items[i], format);
+        if (has_device)
+            cells = with_device(out->arena, cells,
+                                rows.items[i].device ? rows.items[i].device : "host");
         Text ending = {.arena = out->arena};
         if (format == TABLE_TEXT && has_bars)
             add_bar(&ending, rows, &rows.items[i]);
         else if (format == TABLE_JSON && rows.items[i].is_stopped)
             text_add(&ending, ", \"stopped\": true");
-        PUSH(out->arena, table.rows,
-             (TableRow){cells_of(out->arena, rows, &rows.items[i], format), text_string(&ending)});
+        PUSH(out->arena, table.rows, (TableRow){cells, text_string(&ending)});
     }
     table_write(out, &table);
 }

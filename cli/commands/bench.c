@@ -181,7 +181,7 @@ static void add_rows(Bench *b, const Contest *contest)
                             !c->has_run, c->seconds, c->spread, operations,
                             c->has_run || first->has_run || c == first ? first->seconds / c->seconds
                                                                        : NAN,
-                            !first->has_run, weight});
+                            !first->has_run, weight, c->worker->device});
     }
 }
 

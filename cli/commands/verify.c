@@ -56,6 +56,14 @@ static bool read_options(Cli *cli, VerifyOptions *options)
     return true;
 }
 
+static bool language_fits(Cli *cli, bool builds)
+{
+    return builds || !GIVEN(cli, LANG)
+               ? language_is_buildable(cli)
+               : !cli_error(cli, "usage",
+                            "--lang is for built code, and goes with --native or --verify-native");
+}
+
 static bool check_binding(Cli *cli, SizeBinding binding, Exprs symbols)
 {
     Strings names = {0};
@@ -178,12 +186,18 @@ static Status report_changes(Cli *cli, Pairs pairs)
     return status;
 }
 
+/* A GPU's target chooses the language; C is built for this machine, whatever the target. */
+static const Target *if_gpu(const Target *target)
+{
+    return target && target_has_key(target, "gpu") ? target : NULL;
+}
+
 Status verify_changes(Cli *cli, const Module *module, const PipelineResult *result)
 {
     VerifyOptions options;
     Exprs symbols = {0};
     Pairs pairs = {0};
-    if (!read_options(cli, &options))
+    if (!language_fits(cli, GIVEN(cli, VERIFY_NATIVE)) || !read_options(cli, &options))
         return STATUS_BAD_INPUT;
     EACH (i, result->functions) {
         const Scheduled *f = &result->functions.items[i];
@@ -194,8 +208,8 @@ Status verify_changes(Cli *cli, const Module *module, const PipelineResult *resu
             PUSH(cli->arena, pairs,
                  (Pair){f->before->name,
                         {module, module},
-                        {{f->item, f->arena, .scheduled = f->before},
-                         {f->item, f->arena, .scheduled = f->after}},
+                        {{f->item, f->arena, .scheduled = f->before, .target = if_gpu(f->target)},
+                         {f->item, f->arena, .scheduled = f->after, .target = if_gpu(f->target)}},
                         f->intrinsics,
                         .options = options});
     }
@@ -233,8 +247,12 @@ static bool load_side(Cli *cli, Side *side, Exprs *symbols)
         if (!func)
             return false;
         const Exprs more = func_symbols(arena, func);
+        const Target *target = NULL;
+        if (GIVEN(cli, NATIVE) && !target_of_func(arena, func, &target, &cli->diags))
+            return false;
         PUSH_ALL(cli->arena, *symbols, more);
-        PUSH(cli->arena, side->entries, (Entry){{i, arena, .scheduled = func}, item->label, false});
+        PUSH(cli->arena, side->entries,
+             (Entry){{i, arena, .scheduled = func, .target = if_gpu(target)}, item->label, false});
     }
     EACH (i, side->entries)
         map_put_text(cli->arena, &side->by_name, side->entries.items[i].name,
@@ -297,7 +315,8 @@ Status command_verify(Cli *cli)
     Side a = {0}, b = {0};
     VerifyOptions options;
     const struct Intrinsics *own;
-    if (!read_options(cli, &options) || !load_sides(cli, &a, &b, &own))
+    if (!language_fits(cli, GIVEN(cli, NATIVE)) || !read_options(cli, &options) ||
+        !load_sides(cli, &a, &b, &own))
         return STATUS_BAD_INPUT;
     Pairs pairs = {0};
     Report r = {.lines = {.arena = cli->arena}};

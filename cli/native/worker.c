@@ -11,18 +11,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const Piece driver[] = {
-#include "cli/native/driver.inc"
-};
+enum { SHELL_NOT_FOUND = 127, SHELL_CANNOT_RUN = 126, LONGEST_LOG = 4000 };
+enum { COMPILER_PATIENCE = 120, DRIVER_PATIENCE = 30, LONGEST_WAIT = 1000000 }; /* seconds */
 
-enum { NO_MEMORY = 71, SHELL_NOT_FOUND = 127, SHELL_CANNOT_RUN = 126, LONGEST_LOG = 4000 };
-enum { COMPILER_PATIENCE = 120, LONGEST_WAIT = 1000000 }; /* seconds */
+/* Killing a compiler's driver leaves its passes running, which only the limit on CPU time ends. */
+static const char script_start[] = "ulimit -t \"$3\" 2>/dev/null; exec 2>&1; ";
 
-/* The shell splits $CC and $CFLAGS into words, as make would. Libraries in $CFLAGS follow the
- * source. Killing a compiler's driver leaves its passes running, which only the limit on CPU time
- * ends. */
-static const char compile_script[] = "ulimit -t \"$3\" 2>/dev/null; exec 2>&1; "
-                                     "exec ${CC:-cc} -O2 $2 -o \"$1\" \"$1.c\" $CFLAGS -lm";
+static const Toolchain *tools(const Worker *worker)
+{
+    return toolchain_of(worker->kernel->emitted.language);
+}
 
 Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
 {
@@ -32,38 +30,21 @@ Worker *worker_new(Workshop *shop, Kernels kernels, const char *label)
 Worker *worker_new_for(Cli *own, Workshop *shop, Kernels kernels, const char *label)
 {
     Arena *arena = own->arena;
-    Text source = {.arena = arena};
-    text_add(&source, "#define _DEFAULT_SOURCE 1\n");
-    emit_source(&source, kernels_emitted(arena, kernels));
-    const int slots = emit_entry(&source, &kernels.items[0]->emitted, "tirsched_entry");
-    text_printf(&source, "\n#define TIRSCHED_SLOTS %d\n#define TIRSCHED_NO_MEMORY %d\n", slots,
-                NO_MEMORY);
-    text_add(&source, driver[0].text);
     const Worker worker = {shop,
                            own,
                            kernels.items[0],
                            label,
                            shop->programs,
-                           text_string(&source),
+                           program_source(arena, kernels),
                            .path = arena_printf(arena, "%s/%d", shop->folder, shop->programs)};
     shop->programs++;
     return arena_copy(arena, &worker, sizeof worker);
 }
 
-/* A runner may lead to a machine of another architecture, which the target then names. */
-static const char *compiler_flags(const Worker *worker)
-{
-    const Target *target = worker->kernel->target;
-    const bool is_cross = worker->shop->runner && target && *target_string(target, "mtriple");
-    return text_concat(worker->cli->arena, is_cross ? "" : "-march=native",
-                       !worker->shop->is_serial && strstr(worker->source, "_OPENMP") ? " -fopenmp"
-                                                                                     : "");
-}
-
 static bool start_compiler(Worker *worker, double limit)
 {
     Cli *cli = worker->cli;
-    const char *path = text_concat(cli->arena, worker->path, ".c");
+    const char *path = text_concat(cli->arena, worker->path, tools(worker)->extension);
     FILE *file = fopen(path, "w");
     const bool is_written = file && fputs(worker->source, file) >= 0;
     if (!file || fclose(file) != 0 || !is_written) {
@@ -72,30 +53,44 @@ static bool start_compiler(Worker *worker, double limit)
     }
     return child_start(
         worker->shop, &worker->child,
-        (const char *[]){"/bin/sh", "-c", compile_script, "sh", worker->path,
-                         compiler_flags(worker),
-                         arena_printf(cli->arena, "%.0f", fmin(limit, LONGEST_WAIT) + 1), NULL});
+        (const char *[]){
+            "/bin/sh", "-c", text_concat(cli->arena, script_start, tools(worker)->script), "sh",
+            worker->path,
+            compiler_flags(cli->arena, worker->kernel, worker->source, worker->shop->runner),
+            arena_printf(cli->arena, "%.0f", fmin(limit, LONGEST_WAIT) + 1), NULL});
+}
+
+static bool lacks_language(const Toolchain *chain, const char *log)
+{
+    for (int i = 0; i < COUNT_OF(chain->signs); i++)
+        if (chain->signs[i] && strstr(log, chain->signs[i]))
+            return true;
+    return false;
 }
 
 static bool finish_compiler(Worker *worker, double deadline)
 {
     Cli *cli = worker->cli;
-    const char *named = getenv("CC"), *compiler = named && *named ? named : "cc";
+    const Toolchain *chain = tools(worker);
+    const char *named = getenv(chain->variable);
+    const char *compiler = arena_printf(cli->arena, "the %s compiler '%s'", chain->kind,
+                                        named && *named ? named : chain->program);
     char *log = arena_alloc(cli->arena, LONGEST_LOG + 1), rest[4096];
     int64_t got = child_read(&worker->child, log, LONGEST_LOG, deadline);
     while (got > 0)
         got = child_read(&worker->child, rest, sizeof rest, deadline);
     const int status = child_end(&worker->child, got < 0);
     if (got < 0) {
-        cli_error(cli, "timeout", "the C compiler '%s' timed out on %s", compiler, worker->label);
+        cli_error(cli, "timeout", "%s timed out on %s", compiler, worker->label);
     } else if (WIFEXITED(status) && (WEXITSTATUS(status) == SHELL_NOT_FOUND ||
                                      WEXITSTATUS(status) == SHELL_CANNOT_RUN)) {
-        cli_error(
-            cli, "no-compiler",
-            "the C compiler '%s' was not found, or cannot be run; install one, or name it in CC",
-            compiler);
+        cli_error(cli, "no-compiler",
+                  "%s was not found, or cannot be run; install one, or name it in %s", compiler,
+                  chain->variable);
+    } else if (status && lacks_language(chain, log)) {
+        cli_error(cli, "no-device", "%s", chain->advice);
     } else if (status || access(worker->path, X_OK) != 0) {
-        cli_error(cli, "compiler", "the C compiler '%s' failed on %s", compiler, worker->label);
+        cli_error(cli, "compiler", "%s failed on %s", compiler, worker->label);
         LAST(cli->diags.list).excerpt = *log ? log : NULL;
     } else {
         worker->is_built = true;
@@ -165,7 +160,7 @@ void worker_remove(Worker *worker)
 {
     worker_stop(worker);
     unlink(worker->path);
-    unlink(text_concat(worker->cli->arena, worker->path, ".c"));
+    unlink(text_concat(worker->cli->arena, worker->path, tools(worker)->extension));
 }
 
 static bool request(const Worker *worker, char letter, int slot, int64_t count)
@@ -188,16 +183,33 @@ static Attempt receive(Worker *worker, void *data, size_t size, double limit)
     return (Attempt){CALL_TIMED_OUT, .seconds = limit};
 }
 
-Attempt worker_repeat(Worker *worker, int64_t times, double limit)
+static Attempt read_report(Worker *worker)
+{
+    worker->report = worker->report ? worker->report : NEW(worker->cli->arena, DeviceReport);
+    return request(worker, 't', 0, 0)
+               ? receive(worker, worker->report, sizeof *worker->report, INFINITY)
+               : crashed(worker);
+}
+
+/* Sends a request whose answer is a status and a time. A device that has failed is given up. */
+static Attempt ask(Worker *worker, char letter, int64_t count, double limit)
 {
     int64_t reply[3];
-    const Attempt call = request(worker, 'c', (int)fmin(limit, LONGEST_WAIT) + 2, times)
-                             ? receive(worker, reply, sizeof reply, limit)
-                             : crashed(worker);
-    return call.ending ? call
-                       : (Attempt){reply[0] ? CALL_FAILED : CALL_DONE, (int)reply[0],
-                                   (double)reply[1] * 1e-9 / (double)times,
-                                   (double)reply[2] * 1e-9 / (double)times};
+    Attempt call = request(worker, letter, (int)fmin(limit, LONGEST_WAIT) + 2, count)
+                       ? receive(worker, reply, sizeof reply, limit)
+                       : crashed(worker);
+    if (!call.ending && reply[0] >= 0)
+        return (Attempt){reply[0] ? CALL_FAILED : CALL_DONE, (int)reply[0],
+                         (double)reply[1] * 1e-9 / (double)count,
+                         (double)reply[2] * 1e-9 / (double)count};
+    call = call.ending ? call : read_report(worker);
+    worker_stop(worker);
+    return call.ending ? call : (Attempt){.ending = CALL_DEVICE_FAILED};
+}
+
+Attempt worker_repeat(Worker *worker, int64_t times, double limit)
+{
+    return ask(worker, 'c', times, limit);
 }
 
 static bool start_program(Worker *worker)
@@ -207,10 +219,27 @@ static bool start_program(Worker *worker)
                : child_start(worker->shop, &worker->child, (const char *[]){worker->path, NULL});
 }
 
+static Attempt open_device(Worker *worker)
+{
+    Attempt opening = ask(worker, 'o', 1, fmax(worker->shop->timeout, DRIVER_PATIENCE));
+    opening = opening.ending ? opening : read_report(worker);
+    if (!opening.ending)
+        worker->device = arena_printf(worker->cli->arena, "%s", worker->report->text);
+    return opening;
+}
+
 Attempt worker_run(Worker *worker, Arena *arena, Arrays arguments, double limit, Arrays *outputs)
 {
-    if (!worker->child.pid && !start_program(worker))
+    const bool is_new = !worker->child.pid;
+    const Language language = worker->kernel->emitted.language;
+    if (is_new && !start_program(worker))
         return (Attempt){.ending = CALL_NOT_MADE};
+    const Attempt opening =
+        is_new && language != LANG_C ? open_device(worker) : (Attempt){.ending = CALL_DONE};
+    if (opening.ending)
+        return opening;
+    if (is_new && language == LANG_OPENCL) /* whose driver compiles the kernels in the first call */
+        limit = fmax(limit, fmin(worker->shop->timeout, limit + DRIVER_PATIENCE));
     EACH (i, arguments) {
         const Array *array = &arguments.items[i];
         if (!request(worker, 'w', i, (int64_t)array->size) ||
@@ -245,6 +274,26 @@ static Span line_of(const Func *func, int number)
               : func->span;
 }
 
+static void report_device(const Worker *worker)
+{
+    Cli *cli = worker->cli;
+    const DeviceReport *report = worker->report;
+    const Span span = worker->kernel->scheduled->span;
+    const char *device = worker->device ? worker->device : "the device";
+    if (same_text(report->code, "no-device"))
+        cli_error(cli, "no-device", "%s", report->text);
+    else if (same_text(report->code, "compiler"))
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "compiler", span,
+                 "the OpenCL compiler of %s failed on %s", device, worker->label)
+            ->excerpt = arena_printf(cli->arena, "%s", report->text);
+    else if (same_text(report->code, "device-limit"))
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "device-limit", span,
+                 "%s cannot hold a kernel of %s: %s", device, worker->label, report->text);
+    else
+        diag_add(&cli->diags, DIAG_BAD_INPUT, "launch", span, "a launch of %s failed on %s: %s",
+                 worker->label, device, report->text);
+}
+
 Status worker_report(const Worker *worker, Attempt call)
 {
     Cli *cli = worker->cli;
@@ -252,10 +301,12 @@ Status worker_report(const Worker *worker, Attempt call)
     const bool has_exited = call.ending == CALL_CRASHED && WIFEXITED(call.status);
     if (call.ending == CALL_NOT_MADE)
         return STATUS_BAD_INPUT;
-    if (call.ending == CALL_TIMED_OUT)
+    if (call.ending == CALL_DEVICE_FAILED)
+        report_device(worker);
+    else if (call.ending == CALL_TIMED_OUT)
         diag_add(&cli->diags, DIAG_BAD_INPUT, "timeout", func->span,
                  "%s timed out after %g s; --timeout gives it longer", worker->label, call.seconds);
-    else if (has_exited ? WEXITSTATUS(call.status) == NO_MEMORY
+    else if (has_exited ? WEXITSTATUS(call.status) == EXIT_NO_MEMORY
                         : call.ending == CALL_FAILED && call.status == EMITTED_OUT_OF_MEMORY)
         diag_add(&cli->diags, DIAG_BAD_INPUT, "no-memory", func->span, "%s ran out of memory",
                  worker->label);

@@ -4,6 +4,7 @@
 
 #include "cli/kernels.h"
 #include "cli/native/arguments.h"
+#include "cli/native/toolchain.h"
 #include "cli/native/workshop.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     const char *source, *path;
     Child child;
     bool is_built;
+    const char *device;   /* its name, once a program for a GPU has started; else NULL */
+    DeviceReport *report; /* the last one */
 } Worker;
 typedef LIST_OF(Worker *) Workers;
 
@@ -34,6 +37,7 @@ typedef struct {
         CALL_FAILED /* the kernel returned `status` */,
         CALL_CRASHED,
         CALL_TIMED_OUT,
+        CALL_DEVICE_FAILED /* as the worker's `report` says */,
         CALL_NOT_MADE
     } ending;
     int status;         /* after a crash, that of waitpid */

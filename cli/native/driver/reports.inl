@@ -1,0 +1,12 @@
+/* What precedes the kernels in a program that tirsched builds: the hooks of a GPU's runtime. */
+#include <stdio.h>
+
+static struct {
+    char code[TIRSCHED_CODE_SIZE], text[TIRSCHED_TEXT_SIZE];
+} tirsched_report;
+#define TIR_REPORT(kind, ...)                                                                      \
+    (snprintf(tirsched_report.code, sizeof tirsched_report.code, kind),                            \
+     snprintf(tirsched_report.text, sizeof tirsched_report.text, __VA_ARGS__))
+
+struct _cl_event **tirsched_next_event(void);
+#define TIR_EVENT tirsched_next_event()
