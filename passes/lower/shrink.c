@@ -17,6 +17,7 @@ typedef struct {
     Map extents;       /* by buffer */
     VarIntervals vars; /* of the loops and lets around a node */
     Exprs per_thread;  /* the variables that may differ among the threads of a block */
+    Exprs guards;      /* around a node, on a GPU */
 } Shrinker;
 
 static Interval span_of(Shrinker *k, const Extent *extent, Range range)
@@ -43,12 +44,43 @@ static Interval span_of(Shrinker *k, const Extent *extent, Range range)
     return interval_is_bounded(span) ? span : INTERVAL_EVERYTHING;
 }
 
+/* A cooperative fetch has more threads than cells, and a guard against the rest. Under `x < n`,
+ * an index is at most `index + step * (n - 1 - x)`, in which their common variables may cancel. */
+static Interval guarded_span_of(Shrinker *k, const Extent *extent, Range range)
+{
+    Arena *arena = k->scope.base.arena;
+    Analyzer *an = k->scope.an;
+    Interval span = span_of(k, extent, range);
+    for (int i = 0; extent->is_shared && interval_is_bounded(span) && i < k->guards.count; i++) {
+        const Expr *guard = k->guards.items[i], *var = guard->a;
+        while (var->kind == EXPR_BINARY)
+            var = var->a;
+        if (var->kind != EXPR_VAR || !dtype_equal(guard->a->dtype, range.min->dtype) ||
+            !expr_uses(range.min, var))
+            continue;
+        const Expr *last = expr_op_int(arena, OP_SUB, guard->b, 1);
+        const Expr *step = simplify(
+            an, expr_floordiv(arena, step_along(an, range.min, var),
+                              expr_op_int(arena, OP_MAX, step_along(an, guard->a, var), 1)));
+        const Expr *bound =
+            step->kind == EXPR_INT && step->value > 0
+                ? simplify(an, expr_add(arena, range.min,
+                                        expr_mul(arena, step, expr_sub(arena, last, guard->a))))
+                : expr_replace(arena, range.min, EXPRS(guard->a),
+                               EXPRS(expr_min(arena, guard->a, last)));
+        const Interval lower = span_of(k, extent, (Range){bound, range.extent});
+        if (interval_is_bounded(lower) && can_prove(an, expr_lt(arena, lower.max, span.max)))
+            span.max = lower.max;
+    }
+    return span;
+}
+
 static void note_region(Shrinker *k, Region region)
 {
     Extent *extent = map_get(&k->extents, region.buffer);
     for (int d = 0; extent && d < region.ranges.count; d++)
         extent->spans.items[d] = interval_union(k->scope.an, extent->spans.items[d],
-                                                span_of(k, extent, region.ranges.items[d]));
+                                                guarded_span_of(k, extent, region.ranges.items[d]));
 }
 
 static void note_cell(Shrinker *k, const Buffer *buffer, Exprs indices)
@@ -130,7 +162,16 @@ static const Stmt *measure_stmt(Rewriter *r, const Stmt *s)
         measure_declaration(k, s);
     for (int i = 0; s->kind == STMT_BLOCK && i < s->block->matches.count; i++)
         note_region(k, s->block->matches.items[i].source);
+    const Exprs guards = k->guards;
+    Exprs conjuncts = {0};
+    if (s->kind == STMT_IF && !s->branch.otherwise && !expr_reads_memory(s->branch.condition) &&
+        is_for_gpu(k->scope.l))
+        expr_conjuncts(r->arena, s->branch.condition, &conjuncts);
+    EACH (i, conjuncts)
+        if (expr_is_op(conjuncts.items[i], OP_LT) && conjuncts.items[i]->b->kind == EXPR_INT)
+            PUSH(r->arena, k->guards, conjuncts.items[i]);
     stmt_map(r, s);
+    k->guards = guards;
     if (s->kind == STMT_FOR)
         TRUNCATE(k->vars, depth);
     return s;

@@ -43,6 +43,8 @@ static int tirsched_open(void **queue)
                    "OpenCL finds no device; install its driver, or PoCL to run on the CPU");
     if (!device)
         return CL_DEVICE_NOT_FOUND;
+    /* Oclgrind misreads the integers of odd widths that its optimizer makes, as of `x % 16`. */
+    tirsched_build_options = strstr(tirsched_report.text, "Oclgrind") ? "-w -cl-opt-disable" : "-w";
     cl_int error;
     const cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
     TIR_TRY(tirsched_check(error, "clCreateContext"));

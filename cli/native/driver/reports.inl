@@ -8,5 +8,7 @@ static struct {
     (snprintf(tirsched_report.code, sizeof tirsched_report.code, kind),                            \
      snprintf(tirsched_report.text, sizeof tirsched_report.text, __VA_ARGS__))
 
+const char *tirsched_build_options;
+#define TIR_BUILD_OPTIONS tirsched_build_options
 struct _cl_event **tirsched_next_event(void);
 #define TIR_EVENT tirsched_next_event()
