@@ -157,22 +157,17 @@ static bool lower_one(void *batch, int task, int thread, Arena *keeper)
     return true;
 }
 
-static bool is_thread_loop(const Stmt *s)
-{
-    return stmt_thread_axis(s) != NO_THREAD;
-}
-
 /* Commands that compare versions of a function need the one without threads to end, so they leave
  * that to the CPU. */
 static Language own_language(const Cli *cli, const Kernel *kernel)
 {
-    const bool has_threads = stmt_has(kernel->scheduled->body, is_thread_loop, NULL);
+    const bool needs_gpu = has_threads(kernel->scheduled);
     const bool compares =
         cli->options.command != COMMAND_EMIT && cli->options.command != COMMAND_RUN;
     Language language;
-    if (language_given(cli, &language) && (has_threads || !compares))
+    if (language_given(cli, &language) && (needs_gpu || !compares))
         return language;
-    return !has_threads                                            ? LANG_C
+    return !needs_gpu                                              ? LANG_C
            : kernel->target && kernel->target->kind == TARGET_CUDA ? LANG_CUDA
                                                                    : LANG_OPENCL;
 }

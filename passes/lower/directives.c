@@ -77,13 +77,18 @@ static const Stmt *mark_pipeline(Rewriter *r, const Stmt *loop)
     return stmt_with_body(arena, loop, stmt_seq(arena, STMTS(producer, rewrite_stmt(r, consumer))));
 }
 
-/* The partial results of a reduction carry the note too, but do not need it. */
+/* The partial results of a reduction carry the note too, but do not need it. The validator
+ * names only one of the blocks that race on a buffer. */
 static bool has_race(const Marker *m, const Stmt *block)
 {
     const Findings findings = validate_alone(m->base.arena, m->func);
-    EACH (i, findings)
-        if (findings.items[i].blocks[0] == block->id && starts_with(findings.items[i].code, "race"))
+    EACH (i, findings) {
+        const Finding *finding = &findings.items[i];
+        if (starts_with(finding->code, "race") &&
+            (finding->blocks[0] == block->id ||
+             (finding->buffer && stmt_really_writes(block, finding->buffer))))
             return true;
+    }
     return false;
 }
 

@@ -58,6 +58,16 @@ void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...)
     l->has_failed = true;
 }
 
+static bool is_thread_loop(const Stmt *s)
+{
+    return stmt_thread_axis(s) != NO_THREAD;
+}
+
+bool has_threads(const Func *func)
+{
+    return stmt_has(func->body, is_thread_loop, NULL);
+}
+
 /* An extent is never negative. */
 static Exprs size_facts(Arena *arena, const Func *func)
 {

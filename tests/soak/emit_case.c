@@ -1,5 +1,6 @@
-/* A case as C, beside what the interpreter makes of the same function; see built/record.h. Cases go
- * into one source file by the hundred, since starting a compiler costs more than a kernel. */
+/* A case as emitted code, beside what the interpreter makes of the same function; see
+ * built/record.h. Cases go into one source file by the hundred, since starting a compiler costs
+ * more than a kernel. */
 #include "tests/soak/judge.h"
 
 #include "ir/interp/trial.h"
@@ -54,7 +55,7 @@ static void add_run(Text *out, const Func *func, const Func *lowered, const int 
                                 .cells = NEW_ARRAY(arena, Cell, after->size + 1)};
         param.storage = &before;
         fill_input(&param, i, &inputs);
-        record = (Record){dtype_with_lanes(param.dtype, 1), record.is_last, after->size,
+        record = (Record){dtype_with_lanes(param.dtype, 1), record.is_last, true, after->size,
                           after->roundoff};
         add_record(out, record, before.cells, after->cells);
     }
@@ -72,8 +73,8 @@ static Text case_source(Arena *arena, Emitted *emitted, const char *seed, bool i
 {
     Text out = {.arena = arena};
     if (is_first) {
-        emit_source(&out, (EmittedList){0});
-        text_add(&out, "void judge_built(const char *seed, int (*entry)(void **));\n");
+        Emitted none = {.language = emitted->language, .code = ""}, *only = &none;
+        emit_source(&out, (EmittedList){&only, 1, 0});
     }
     EACH (i, emitted->pieces) {
         const Piece piece = emitted->pieces.items[i];
@@ -82,11 +83,21 @@ static Text case_source(Arena *arena, Emitted *emitted, const char *seed, bool i
     }
     text_printf(&out, "static %s", emitted->code);
     emit_entry(&out, emitted, arena_printf(arena, "entry_%s", seed));
-    text_printf(&out,
-                "__attribute__((constructor)) static void judge_%s(void)\n{\n    "
-                "judge_built(\"%s\", entry_%s);\n}\n",
-                seed, seed, seed);
+    text_printf(&out, "ADD_CASE(%s)\n", seed);
     return out;
+}
+
+/* What a schedule with threads must compute; NULL if it has none, or may not keep the result.
+ * Some warnings are only about TVM's code, which the interpreter follows and ours does not. */
+static const Func *reference_for_gpu(Judge *j, const Func *func)
+{
+    if (!has_threads(func))
+        return NULL;
+    EACH (i, j->earlier_warnings)
+        if (!lists_word(" unequal-thread-extents vector-temporary ",
+                        j->earlier_warnings.items[i].code))
+            return NULL;
+    return j->earlier_warnings.count ? j->kernel : func;
 }
 
 void emit_case(Judge *j, const Func *func)
@@ -96,20 +107,24 @@ void emit_case(Judge *j, const Func *func)
     const uint64_t number = j->settings->seed;
     const char *folder = j->settings->c_folder,
                *seed = arena_printf(arena, "%llu", (unsigned long long)number);
+    const Language language = j->settings->language;
+    const Func *reference = language == LANG_C ? func : reference_for_gpu(j, func);
+    if (!reference)
+        return;
     Diags diags = {.arena = arena};
     j->report->phase = "back-end";
-    Emitted emitted = {func->name,
-                       lower_for_emission(arena, func, (LowerOptions){128 << number % 3}, &diags),
-                       .symbol = text_concat(arena, "tir_", seed)};
+    Emitted emitted = {
+        func->name,
+        lower_for_emission(arena, func, (LowerOptions){128 << number % 3, language}, &diags),
+        text_concat(arena, "tir_", seed), .language = language};
     if (!emitted.lowered || !emit_func(arena, &emitted, &(Map){0}, &diags)) {
-
         note_finding(j, "inexpressible", diags.list.items[0].message);
         return;
     }
     j->report->phase = "interpreter";
     Text records = {.arena = arena};
     for (int i = 0; i < (func_symbols(arena, func).count ? COUNT_OF(sizes) : 1); i++)
-        add_run(&records, func, emitted.lowered, sizes[i]);
+        add_run(&records, reference, emitted.lowered, sizes[i]);
     if (!records.length)
         return;
     append(arena_printf(arena, "%s/%s.bin", folder, seed), &records);

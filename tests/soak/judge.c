@@ -153,7 +153,8 @@ static void explore(Judge *j, const Case *c)
                     j->s->state.func->body->size < MAX_KERNEL_NODES;
          i++) {
         const Func *before = j->s->state.func;
-        const RandomStep step = random_step(j->arena, before, c->tries[i], previous);
+        const RandomStep step =
+            random_step(j->arena, before, c->tries[i], previous, j->settings->language != LANG_C);
         if (!step.text || (j->settings->is_for_cpu && needs_gpu(step.text)) || !try_step(j, step))
             continue;
         previous = step;
@@ -197,6 +198,7 @@ static void conclude(Judge *j)
     if (!result)
         return;
     if (j->settings->c_folder) {
+        collect_warnings(j);
         if (ending != ENDS_REFUSED)
             emit_case(j, result);
         return;

@@ -18,6 +18,7 @@ static const char usage[] =
     "             `changes-result` prints those that are refused\n"
     "  -o FOLDER  write each case there, and use no step that needs a GPU\n"
     "  -c FOLDER  emit each result there as C, for build_with_cc, and judge nothing\n"
+    "  -l LANG    with -c: emit cuda or opencl, and only schedules with threads\n"
     "  -t         print a table of the steps, and one of the kinds of damage\n";
 
 enum { DEFAULT_SEEDS = 1000, SEEDS_A_MUTANT = 100 };
@@ -47,7 +48,7 @@ static Options read_options(Arena *arena, int argc, char **argv, Search *search)
     Options options = {.max_findings = 10, .printed_of_a_kind = 3};
     int64_t seeds = -1;
     search->seed = 1;
-    for (int option; (option = getopt(argc, argv, "s:n:m:k:p:x:w:o:c:t")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "s:n:m:k:p:x:w:o:c:l:t")) != -1;) {
         if (option == 's')
             search->seed = (uint64_t)number_of(optarg);
         else if (option == 'n')
@@ -66,6 +67,10 @@ static Options read_options(Arena *arena, int argc, char **argv, Search *search)
             search->folder = optarg;
         else if (option == 'c')
             search->settings.c_folder = optarg;
+        else if (option == 'l' && lists_word(" c cuda opencl ", optarg))
+            search->settings.language = same_text(optarg, "c")      ? LANG_C
+                                        : same_text(optarg, "cuda") ? LANG_CUDA
+                                                                    : LANG_OPENCL;
         else if (option == 't')
             options.wants_tables = true;
         else
@@ -77,7 +82,8 @@ static Options read_options(Arena *arena, int argc, char **argv, Search *search)
         seeds = search->wrong_mutants ? search->wrong_mutants * SEEDS_A_MUTANT : DEFAULT_SEEDS;
     search->end_seed = search->seed + (uint64_t)seeds;
     search->settings.mutates = search->wrong_mutants > 0;
-    search->settings.is_for_cpu = search->folder || search->settings.c_folder;
+    search->settings.is_for_cpu =
+        search->folder || (search->settings.c_folder && search->settings.language == LANG_C);
     return options;
 }
 

@@ -6,6 +6,7 @@
 #ifndef TESTS_SOAK_SOAK_H
 #define TESTS_SOAK_SOAK_H
 
+#include "targets/emit/lowered.h"
 #include "targets/intrinsics/intrinsics.h"
 
 enum { TAPE_LENGTH = 48, MAX_STAGES = 4, MAX_TRIES = 24 };
@@ -57,7 +58,8 @@ typedef struct {
     int kind;
     const char *block; /* the selector of the block that it is about */
 } RandomStep;
-RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep previous);
+RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep previous,
+                       bool favours_threads);
 int step_kind_count(void);
 const char *step_kind_name(Arena *arena, int kind);
 
@@ -107,6 +109,7 @@ typedef struct {
     bool mutates;
     bool is_for_cpu;      /* no step binds a thread or uses shared memory */
     const char *c_folder; /* to emit the schedules into, in place of judging them; or NULL */
+    Language language;    /* of that; a GPU's takes only schedules with threads, and makes more */
     uint64_t seed;        /* of the case at hand */
 } Settings;
 

@@ -1,8 +1,8 @@
 /* The kinds of random step, as templates of lines of a recipe, and how likely each is.
  *
- * A few kinds are several steps, of which the last would seldom apply by chance. The last two kinds
- * are the judge's: the default rules of a target, and printing the kernel to go on with what is
- * read back. */
+ * A few kinds are several steps, of which the last would seldom apply by chance. Two kinds are the
+ * judge's: the default rules of a target, and printing the kernel to go on with what is read back.
+ * Those of weight 0 are drawn only for code that runs on a GPU. */
 #include "ir/base/text.h"
 #include "tests/soak/template.h"
 
@@ -126,6 +126,25 @@ static const struct {
 
     {2, "rules: %(llvm|llvm -mcpu=znver4|cuda|cuda|metal)"},
     {2, "reload:"},
+
+    {0, "rules: %(cuda|opencl|metal|nvidia/nvidia-a100)"},
+    {0, "split: %k{loop: %L, factors: [null, %(%f|%f|8|32|64)], as: [_, part]}\n"
+        "- bind: {loop: part, thread_axis: threadIdx.%(x|x|y)}"},
+    {0, "split: %k{loop: %L, factors: [null, %(%f|4|16|32|64)], as: [_, part]}\n"
+        "- split: {loop: %0, factors: [null, %f], as: [group, row]}\n"
+        "- bind: {loop: group, thread_axis: blockIdx.x}\n"
+        "- bind: {loop: row, thread_axis: threadIdx.%(y|z|x)}\n"
+        "- bind: {loop: part, thread_axis: threadIdx.%(x|x|y)}"},
+    {0,
+     "split: {loop: %0, factors: [null, 2, %f], as: [group, virtual, lane]}\n"
+     "- bind: {loop: group, thread_axis: blockIdx.x}\n"
+     "- bind: {loop: virtual, thread_axis: vthread.x}\n"
+     "- bind: {loop: lane, thread_axis: threadIdx.x}\n"
+     "- cache_read: {block: %b, read_buffer_index: %r, storage_scope: shared, as: fetch}\n"
+     "- compute_at: {block: fetch, loop: lane, preserve_unit_loops: true}\n"
+     "- split: {loop: fetch.-1, factors: [null, %(%g|%g|%f), %(1|2|4)], as: [_, helper, lanes]}\n"
+     "- bind: {loop: helper, thread_axis: threadIdx.x}\n"
+     "- vectorize: lanes"},
 };
 _Static_assert(COUNT_OF(kinds) <= MAX_STEP_KINDS, "a Tally has a row for each kind");
 
@@ -185,19 +204,29 @@ static bool is_sequel(RandomStep previous, int kind)
     return false;
 }
 
-static int draw_kind(Tape *tape, RandomStep previous)
+static int weight_of(int kind, bool favours_threads)
+{
+    enum { FOR_THREADS = 30 };
+    const int weight = kinds[kind].weight;
+    if (!favours_threads)
+        return weight;
+    return !weight ? FOR_THREADS : strstr(kinds[kind].template, "bind:") ? weight * 6 : weight;
+}
+
+static int draw_kind(Tape *tape, RandomStep previous, bool favours_threads)
 {
     int weights[COUNT_OF(kinds)], total = 0, kind = 0;
     for (int i = 0; i < COUNT_OF(kinds); i++)
-        total += weights[i] = kinds[i].weight * (is_sequel(previous, i) ? 10 : 1);
+        total += weights[i] = weight_of(i, favours_threads) * (is_sequel(previous, i) ? 10 : 1);
     for (int left = draw(tape, total); left >= weights[kind]; kind++)
         left -= weights[kind];
     return kind;
 }
 
-RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep previous)
+RandomStep random_step(Arena *arena, const Func *func, Tape tape, RandomStep previous,
+                       bool favours_threads)
 {
-    const int kind = draw_kind(&tape, previous);
+    const int kind = draw_kind(&tape, previous, favours_threads);
     RandomStep step = fill_template(arena, func, tape, kinds[kind].template,
                                     is_sequel(previous, kind) ? previous.block : NULL);
     step.kind = kind;

@@ -7,12 +7,10 @@
 
 typedef struct {
     DType dtype;
-    bool is_last;    /* of its run */
+    bool is_last; /* of its run */
+    bool is_buffer;
     int64_t count;   /* of cells */
     double roundoff; /* of the narrowest float that went into it */
 } Record;
-
-/* Each case's code calls this as the program starts. */
-void judge_built(const char *seed, int (*entry)(void **));
 
 #endif

@@ -1,4 +1,5 @@
-/* Linked with a batch of emitted cases. Each runs in a child, so that a crash names its seed. */
+/* Linked with a batch of emitted cases. They run in a child, which is replaced after a crash. */
+#include "tests/soak/built/batch.h"
 #include "tests/soak/built/record.h"
 
 #include <math.h>
@@ -8,11 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_PARAMS = 64, SECONDS = 20 };
+enum { MAX_PARAMS = 64, SECONDS = 120 };
 
 typedef struct {
     Record record;
     Cell *after;
+    void *data; /* on the host */
 } Expected;
 
 static void *packed(Record record, const Cell *cells)
@@ -47,47 +49,89 @@ static bool agrees(Expected expected, const char *data, int param)
     return true;
 }
 
-static bool passes(FILE *file, int (*entry)(void **))
+static size_t size_of(Record record)
 {
-    Expected expected[MAX_PARAMS];
-    void *slots[MAX_PARAMS];
-    for (int count = 0; fread(&expected[count].record, sizeof(Record), 1, file) == 1;) {
-        const Record record = expected[count].record;
-        Cell *cells = malloc(2 * sizeof(Cell) * (size_t)record.count + 1);
-        if (fread(cells, sizeof(Cell), 2 * (size_t)record.count, file) != 2 * (size_t)record.count)
+    return (size_t)(record.dtype.bits / 8) * (size_t)record.count;
+}
+
+static bool is_too_large(void)
+{
+    return strcmp(batch.code, "device-limit") == 0;
+}
+
+static bool run_agrees(const Case *c, void *queue, const Expected *expected, int count)
+{
+    void *slots[MAX_PARAMS + 1] = {0};
+    int status = 0;
+    slots[count] = queue;
+    for (int i = 0; i < count && !status; i++)
+        if (expected[i].record.is_buffer)
+            status = batch.upload(&slots[i], expected[i].data, size_of(expected[i].record));
+        else
+            slots[i] = expected[i].data;
+    status = status ? status : c->entry(slots);
+    for (int i = 0; i < count && !status; i++)
+        if (expected[i].record.is_buffer)
+            status = batch.download(slots[i], expected[i].data, size_of(expected[i].record));
+    if (status)
+        return !is_too_large() && !printf("it returns %d: %s\n", status, batch.report);
+    for (int i = 0; i < count; i++)
+        if (!agrees(expected[i], expected[i].data, i))
             return false;
-        expected[count].after = cells + record.count;
-        slots[count++] = packed(record, cells);
-        if (!record.is_last)
-            continue;
-        if (entry(slots) != 0)
-            return !puts("it returns a failure");
-        while (count-- > 0)
-            if (!agrees(expected[count], slots[count], count))
-                return false;
-        count = 0;
-    }
     return true;
 }
 
-void judge_built(const char *seed, int (*entry)(void **))
+static bool passes(const Case *c, void *queue)
 {
-    int status;
-    if (fork() == 0) {
-        char path[64];
-        snprintf(path, sizeof path, "%s.bin", seed);
-        FILE *file = fopen(path, "rb");
-        alarm(SECONDS);
-        const bool has_passed = file && passes(file, entry);
-        fflush(stdout);
-        _exit(!has_passed);
+    char path[64];
+    snprintf(path, sizeof path, "%s.bin", c->seed);
+    FILE *file = fopen(path, "rb");
+    Expected expected[MAX_PARAMS];
+    bool is_sound = file;
+    for (int count = 0; is_sound && fread(&expected[count].record, sizeof(Record), 1, file) == 1;) {
+        const Record record = expected[count].record;
+        Cell *cells = malloc(2 * sizeof(Cell) * (size_t)record.count + 1);
+        is_sound =
+            fread(cells, sizeof(Cell), 2 * (size_t)record.count, file) == 2 * (size_t)record.count;
+        expected[count].after = cells + record.count;
+        expected[count++].data = packed(record, cells);
+        is_sound = is_sound && (!record.is_last || run_agrees(c, queue, expected, count));
+        count = record.is_last ? 0 : count;
     }
-    wait(&status);
-    printf("%s seed %s\n", status ? "FAIL" : "pass", seed);
-    fflush(stdout);
+    return file && fclose(file) == 0 && is_sound;
+}
+
+/* Writes a byte to `progress` for each case that it has judged. */
+static _Noreturn void judge_from(const Case *first, int progress)
+{
+    void *queue = NULL;
+    const bool is_open = batch.open(&queue) == 0;
+    for (const Case *c = first; c; c = c->next) {
+        alarm(SECONDS);
+        *batch.code = '\0';
+        const bool has_passed = is_open && passes(c, queue);
+        printf("%s seed %s\n", has_passed ? "pass" : is_too_large() ? "skip" : "FAIL", c->seed);
+        if (fflush(stdout) != 0 || write(progress, "", 1) != 1)
+            break;
+    }
+    _exit(0);
 }
 
 int main(void)
 {
+    for (const Case *c = batch.cases; c; c = c ? c->next : NULL) {
+        int ends[2];
+        if (fflush(stdout) != 0 || pipe(ends) != 0)
+            return 2;
+        if (fork() == 0)
+            judge_from(c, ends[1]);
+        close(ends[1]);
+        while (c && read(ends[0], (char[1]){0}, 1) == 1)
+            c = c->next;
+        close(ends[0]);
+        wait(NULL);
+        if (c)
+            printf("FAIL seed %s: a crash\n", c->seed);
+    }
     return 0;
 }
