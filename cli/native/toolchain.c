@@ -67,10 +67,11 @@ const char *program_source(Arena *arena, Kernels kernels)
     return text_string(&source);
 }
 
-/* Another machine may have another architecture, which the target then names. */
-const char *compiler_flags(Arena *arena, const Kernel *kernel, const char *source, bool is_remote)
+/* A runner may lead to a machine of another architecture, which the target then names. */
+const char *compiler_flags(Arena *arena, const Workshop *shop, const Kernel *kernel,
+                           const char *source)
 {
-    const Target *target = is_remote ? kernel->target : NULL;
+    const Target *target = shop->runner ? kernel->target : NULL;
     if (kernel->emitted.language == LANG_CUDA)
         return text_concat(arena, "-arch=",
                            target && *target_string(target, "arch") ? target_string(target, "arch")
@@ -78,5 +79,5 @@ const char *compiler_flags(Arena *arena, const Kernel *kernel, const char *sourc
     if (kernel->emitted.language == LANG_OPENCL)
         return "";
     return text_concat(arena, target && *target_string(target, "mtriple") ? "" : "-march=native",
-                       strstr(source, "_OPENMP") ? " -fopenmp" : "");
+                       !shop->is_serial && strstr(source, "_OPENMP") ? " -fopenmp" : "");
 }

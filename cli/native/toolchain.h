@@ -3,6 +3,7 @@
 #define CLI_NATIVE_TOOLCHAIN_H
 
 #include "cli/kernels.h"
+#include "cli/native/workshop.h"
 
 enum { EXIT_NO_MEMORY = 71 };
 
@@ -24,7 +25,7 @@ typedef struct {
 const Toolchain *toolchain_of(Language language);
 /* `kernels` are printed already, and the first is the one to call. */
 const char *program_source(Arena *arena, Kernels kernels);
-/* `is_remote` if the program will run on another machine. */
-const char *compiler_flags(Arena *arena, const Kernel *kernel, const char *source, bool is_remote);
+const char *compiler_flags(Arena *arena, const Workshop *shop, const Kernel *kernel,
+                           const char *source);
 
 #endif

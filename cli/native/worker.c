@@ -55,8 +55,7 @@ static bool start_compiler(Worker *worker, double limit)
         worker->shop, &worker->child,
         (const char *[]){
             "/bin/sh", "-c", text_concat(cli->arena, script_start, tools(worker)->script), "sh",
-            worker->path,
-            compiler_flags(cli->arena, worker->kernel, worker->source, worker->shop->runner),
+            worker->path, compiler_flags(cli->arena, worker->shop, worker->kernel, worker->source),
             arena_printf(cli->arena, "%.0f", fmin(limit, LONGEST_WAIT) + 1), NULL});
 }
 

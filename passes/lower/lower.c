@@ -1,5 +1,5 @@
 /* The lists of passes. */
-#include "passes/lower/gpu/gpu.h"
+#include "passes/lower/passes.h"
 
 #include "passes/validate/validate.h"
 

@@ -1,4 +1,4 @@
-/* The passes of lowering, in their order, and what they share. */
+/* The passes of lowering, and what they share. */
 #ifndef PASSES_LOWER_PASSES_H
 #define PASSES_LOWER_PASSES_H
 
@@ -27,12 +27,13 @@ static inline bool is_for_gpu(const Lowering *l)
     return l->options.language != LANG_C;
 }
 
-#define ATTR_ASYNC "async"         /* the value is how many iterations the body runs ahead */
-#define ATTR_REDUCTION "reduction" /* an init and its update; the value is whether the init runs   \
-                                    */
+#define ATTR_ASYNC "async" /* the value is how many iterations the body runs ahead */
+#define ATTR_REDUCTION                                                                             \
+    "reduction" /* an init and its update; the value is whether the init runs                      \
+                 */
 #define ANNOTATION_ALIGN "buffer_dim_align" /* of an allocation: [axis, factor, offset] each */
 
-/* Each takes the body of l->func, and gives the new one. gpu/gpu.h has more. */
+/* Each takes the body of l->func, and gives the new one. */
 const Stmt *mark_directives(Lowering *l, const Stmt *body);
 const Stmt *place_allocations(Lowering *l, const Stmt *body);
 const Stmt *lower_inits(Lowering *l, const Stmt *body);
@@ -49,6 +50,22 @@ const Stmt *unroll_loops(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body);
+
+/* Those of gpu/ */
+const Stmt *refuse_foreign(Lowering *l, const Stmt *body);
+const Stmt *mark_unrolled(Lowering *l, const Stmt *body);
+const Stmt *outline_kernels(Lowering *l, const Stmt *body);
+const Stmt *settle_scopes(Lowering *l, const Stmt *body);
+const Stmt *unify_threads(Lowering *l, const Stmt *body); /* from here on, launch_of holds */
+const Stmt *reconverge(Lowering *l, const Stmt *body);
+const Stmt *reduce_across_threads(Lowering *l, const Stmt *body);
+const Stmt *interleave_virtual_threads(Lowering *l, const Stmt *body);
+const Stmt *place_barriers(Lowering *l, const Stmt *body);
+const Stmt *expand_allreduces(Lowering *l, const Stmt *body);
+const Stmt *split_vectors(Lowering *l, const Stmt *body);
+const Stmt *lay_out_shared(Lowering *l, const Stmt *body);
+const Stmt *spill_private(Lowering *l, const Stmt *body);
+const Stmt *narrow_indices(Lowering *l, const Stmt *body);
 
 /* The first one counts. `where` may be NULL. */
 void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -1,23 +1,8 @@
-/* The passes that only a GPU needs, in their order, and what they share. */
+/* What the passes that only a GPU needs share. */
 #ifndef PASSES_LOWER_GPU_GPU_H
 #define PASSES_LOWER_GPU_GPU_H
 
 #include "passes/lower/passes.h"
-
-const Stmt *refuse_foreign(Lowering *l, const Stmt *body);
-const Stmt *mark_unrolled(Lowering *l, const Stmt *body);
-const Stmt *outline_kernels(Lowering *l, const Stmt *body);
-const Stmt *settle_scopes(Lowering *l, const Stmt *body);
-const Stmt *unify_threads(Lowering *l, const Stmt *body); /* from here on, launch_of holds */
-const Stmt *reconverge(Lowering *l, const Stmt *body);
-const Stmt *reduce_across_threads(Lowering *l, const Stmt *body);
-const Stmt *interleave_virtual_threads(Lowering *l, const Stmt *body);
-const Stmt *place_barriers(Lowering *l, const Stmt *body);
-const Stmt *expand_allreduces(Lowering *l, const Stmt *body);
-const Stmt *split_vectors(Lowering *l, const Stmt *body);
-const Stmt *lay_out_shared(Lowering *l, const Stmt *body);
-const Stmt *spill_private(Lowering *l, const Stmt *body);
-const Stmt *narrow_indices(Lowering *l, const Stmt *body);
 
 /* A set of ThreadAxis. */
 typedef unsigned AxisSet;
