@@ -22,6 +22,14 @@ Status cli_error(Cli *cli, const char *code, const char *format, ...)
     return STATUS_BAD_INPUT;
 }
 
+/* It may run on any thread, and no memory is left for a diagnostic. */
+void arena_exhausted(void)
+{
+    static const char message[] = "tirsched: error: out of memory\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_BAD_INPUT);
+}
+
 static Status run_command(Cli *cli)
 {
     const Options *options = &cli->options;

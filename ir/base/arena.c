@@ -14,11 +14,16 @@ struct ArenaChunk {
     char memory[];
 };
 
+__attribute__((weak)) void arena_exhausted(void)
+{
+    abort();
+}
+
 static struct ArenaChunk *new_chunk(size_t size, struct ArenaChunk *previous)
 {
     struct ArenaChunk *chunk = malloc(sizeof *chunk + size);
     if (!chunk)
-        abort();
+        arena_exhausted();
     chunk->previous = previous;
     chunk->size = size;
     return chunk;

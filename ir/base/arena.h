@@ -51,7 +51,10 @@ ArenaMark arena_mark(Arena *arena, size_t room); /* the next `room` bytes will b
 bool arena_gave_since(const Arena *arena, const ArenaMark *mark, const void *address);
 void arena_release(Arena *arena, const ArenaMark *mark); /* all that it gave since */
 
-/* Memory is aligned for pointers and 64-bit numbers. Running out of it ends the process. */
+/* Ends the process when memory runs out. A program may define its own, in place of abort. */
+_Noreturn void arena_exhausted(void);
+
+/* Memory is aligned for pointers and 64-bit numbers. */
 void *arena_refill(Arena *arena, size_t size);
 static inline void *arena_alloc_raw(Arena *arena, size_t size)
 {
