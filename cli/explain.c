@@ -2,6 +2,7 @@
 #include "cli/explain.h"
 
 #include "cli/line_diff.h"
+#include "ir/print/abridge.h"
 #include "parser/module/print.h"
 #include "passes/script/script.h"
 
@@ -9,18 +10,15 @@
 #include <errno.h>
 #include <unistd.h>
 
-static Source print_alone(Arena *arena, const Func *func, Dialect dialect)
+static void explain(Cli *cli, Arena *scratch, int number, const Change *change, Abridger *abridger)
 {
-    Text text = {.arena = arena};
-    print_func(&text, func, (PrintStyle){.dialect = dialect});
-    return source_named(func->name, text);
-}
-
-static void explain(Cli *cli, Arena *scratch, int number, const Change *change, Dialect dialect)
-{
-    const Source before = print_alone(scratch, change->before, dialect);
-    const Source after = print_alone(scratch, change->after, dialect);
-    const LineDiff diff = line_diff(scratch, &before, &after);
+    Abridged texts[2];
+    print_abridged(abridger, scratch, (const Func *[]){change->before, change->after}, texts);
+    const Source before = source_named(change->before->name, texts[0].text);
+    const Source after = source_named(change->after->name, texts[1].text);
+    LineDiff diff = line_diff(scratch, &before, &after);
+    diff.old_numbers = texts[0].numbers;
+    diff.new_numbers = texts[1].numbers;
     Text hunks = {.arena = scratch};
     diff_add_hunks(&hunks, &diff);
     text_printf(&cli->remarks, "step %d: %s\n%s\n", number, change->line, text_string(&hunks));
@@ -102,15 +100,17 @@ void steps_show(Cli *cli, const Pipeline *pipeline, const PipelineResult *result
         return;
     EACH (i, result->functions) {
         const Scheduled *function = &result->functions.items[i];
+        Abridger *abridger = abridger_new(pipeline->dialect);
         EACH (k, function->changes) {
             const Change *change = &function->changes.items[k];
             Arena *scratch = arena_new();
             number++;
             if (GIVEN(cli, EXPLAIN))
-                explain(cli, scratch, number, change, pipeline->dialect);
+                explain(cli, scratch, number, change, abridger);
             if (dump.folder)
                 dump_step(cli, scratch, &dump, number, pipeline, function->item, change);
             arena_free(scratch);
         }
+        abridger_free(abridger);
     }
 }

@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     Lines old, new;
-    LIST_OF(Edit) edits; /* in order, with at least one common line between any two */
+    LIST_OF(Edit) edits;           /* in order, with at least one common line between any two */
+    Ints old_numbers, new_numbers; /* of the lines, if they are only some of a text's */
 } LineDiff;
 
 LineDiff line_diff(Arena *arena, const Source *old, const Source *new);

@@ -71,9 +71,10 @@ static void add_lines(Text *out, char sign, Lines lines, int start, int end)
     }
 }
 
-static void add_range(Text *out, char sign, int start, int end)
+static void add_range(Text *out, char sign, Ints numbers, int start, int end)
 {
-    text_printf(out, " %c%d,%d", sign, start + (end > start), end - start);
+    const int number = numbers.count ? (int)numbers.items[start] : start;
+    text_printf(out, " %c%d,%d", sign, number + (end > start), end - start);
 }
 
 /* Of the edits [first, end). */
@@ -90,8 +91,8 @@ static void add_hunk(const Hunker *h, int first, int end)
     const int after = (int)int_min(context, diff->old.count - tail.old_end);
 
     text_add(h->out, "@@");
-    add_range(h->out, '-', head.old_start - before, tail.old_end + after);
-    add_range(h->out, '+', head.new_start - before, tail.new_end + after);
+    add_range(h->out, '-', diff->old_numbers, head.old_start - before, tail.old_end + after);
+    add_range(h->out, '+', diff->new_numbers, head.new_start - before, tail.new_end + after);
     Line title = {"", 0};
     for (int i = first; i < end && !title.length; i++)
         title = title_of(h, edits[i]);

@@ -1,6 +1,7 @@
 /* Builds every node anew, since expressions are interned in their arena. */
 #include "ir/copy.h"
 
+#include "ir/allocations.h"
 #include "ir/base/map.h"
 #include "ir/fold.h"
 
@@ -163,6 +164,7 @@ static const Block *copy_block(Copier *c, const Block *old)
     block->predicate = copy_expr(c, old->predicate);
     block->reads = copy_regions(c, old->reads);
     block->writes = copy_regions(c, old->writes);
+    block_settle_allocs(c->arena, block);
     UNSHARE(c->arena, block->allocs);
     EACH (i, block->allocs)
         block->allocs.items[i] = copy_buffer(c, block->allocs.items[i]);

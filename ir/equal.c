@@ -2,6 +2,7 @@
  * and otherwise where they are first met. */
 #include "ir/equal.h"
 
+#include "ir/allocations.h"
 #include "ir/base/map.h"
 #include "ir/base/text.h"
 
@@ -224,7 +225,8 @@ static bool same_match(Pairing *p, Match a, Match b)
 static bool same_block(Pairing *p, const Block *a, const Block *b)
 {
     ALL_EQUAL(p, same_axis, a->axes, b->axes);
-    ALL_EQUAL(p, bind_buffers, a->allocs, b->allocs);
+    const Buffers allocs[] = {block_allocs(p->arena, a), block_allocs(p->arena, b)};
+    ALL_EQUAL(p, bind_buffers, allocs[0], allocs[1]);
     ALL_EQUAL(p, same_match, a->matches, b->matches);
     ALL_EQUAL(p, same_region, a->reads, b->reads);
     ALL_EQUAL(p, same_region, a->writes, b->writes);

@@ -19,10 +19,15 @@ static Mentions var_mention(uint32_t number)
     return (Mentions)1 << number % VAR_BITS;
 }
 
+/* In a large function the fields are the digits of the number. Neighbouring nests use buffers that
+ * were made together, so the filter of a long run of them still tells the higher digits. */
 static Mentions buffer_mention(uint32_t number)
 {
-    return (Mentions)1 << (FIRST_BUFFER_BIT + number % FIRST_BUFFER_BITS) |
-           (Mentions)1 << (SECOND_BUFFER_BIT + number % SECOND_BUFFER_BITS) |
+    enum { MANY_BUFFERS = 256 };
+    const uint32_t middle = number < MANY_BUFFERS ? number : number / THIRD_BUFFER_BITS;
+    const uint32_t high = number < MANY_BUFFERS ? number : middle / SECOND_BUFFER_BITS;
+    return (Mentions)1 << (FIRST_BUFFER_BIT + high % FIRST_BUFFER_BITS) |
+           (Mentions)1 << (SECOND_BUFFER_BIT + middle % SECOND_BUFFER_BITS) |
            (Mentions)1 << (THIRD_BUFFER_BIT + number % THIRD_BUFFER_BITS);
 }
 
@@ -361,8 +366,19 @@ int exprs_find(Exprs list, const Expr *e)
     return -1;
 }
 
+/* A long list is mostly in the order in which its buffers were made, and holds none twice. */
 int buffers_find(Buffers list, const Buffer *b)
 {
+    enum { LONG_LIST = 64 };
+    for (int low = 0, high = list.count; list.count >= LONG_LIST && b && low < high;) {
+        const int middle = low + (high - low) / 2;
+        if (list.items[middle] == b)
+            return middle;
+        if (list.items[middle]->serial < b->serial)
+            low = middle + 1;
+        else
+            high = middle;
+    }
     EACH (i, list)
         if (list.items[i] == b)
             return i;

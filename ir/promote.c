@@ -115,6 +115,7 @@ static const Block *promote_block(const Promotion *r, const Block *old)
     promote_regions(r, &block->reads);
     promote_regions(r, &block->writes);
     PROMOTE_LIST(r, block->allocs);
+    PROMOTE_LIST(r, block->retired);
     PROMOTE_LIST(r, block->matches);
     EACH (i, block->matches)
         promote_region(r, &block->matches.items[i].source);
@@ -123,21 +124,13 @@ static const Block *promote_block(const Promotion *r, const Block *old)
     return block;
 }
 
-/* All but one or two parts of a long sequence are safe, so this loop is kept tight. */
-static void promote_parts(const Promotion *r, Stmts parts)
-{
-    const uintptr_t start = r->start, size = r->size;
-    EACH (i, parts)
-        if ((uintptr_t)parts.items[i] - start < size)
-            MEND(r, parts.items[i], promote_stmt);
-}
-
 static void promote_fields(const Promotion *r, Stmt *s)
 {
     switch (s->kind) {
     case STMT_SEQ:
         PROMOTE_LIST(r, s->seq);
-        promote_parts(r, s->seq);
+        EACH (i, s->seq)
+            MEND(r, s->seq.items[i], promote_stmt);
         break;
     case STMT_FOR:
     case STMT_LAUNCH:

@@ -1,5 +1,6 @@
 /* The maps of visit.h. A list is copied when its first item changes, so comparing `items` tells
  * whether any did. */
+#include "ir/allocations.h"
 #include "ir/fold.h"
 #include "ir/visit.h"
 
@@ -164,6 +165,23 @@ Regions regions_map(Rewriter *r, Regions list)
     return map_regions(r, list, NULL);
 }
 
+static void map_allocations(Rewriter *r, Block *block, const Mentions *wanted)
+{
+    const Buffers allocs = block_allocs(r->arena, block);
+    Buffers mapped = allocs;
+    EACH (i, allocs) {
+        if (wanted && !(allocs.items[i]->declaration & *wanted))
+            continue;
+        const Buffer *buffer = rewrite_buffer(r, allocs.items[i]);
+        if (buffer != allocs.items[i])
+            SET_ITEM(r->arena, mapped, allocs, i, buffer);
+    }
+    if (mapped.items != allocs.items) {
+        block->allocs = mapped;
+        block->retired.count = 0;
+    }
+}
+
 static Block map_block_header(Rewriter *r, const Block *old, const Mentions *wanted)
 {
     Block block = *old;
@@ -178,13 +196,8 @@ static Block map_block_header(Rewriter *r, const Block *old, const Mentions *wan
             SET_ITEM(r->arena, block.axes, old->axes, i, axis);
     }
     block.predicate = rewrite_expr(r, old->predicate);
-    for (int i = 0; r->buffer && i < old->allocs.count; i++) {
-        if (wanted && !(old->allocs.items[i]->declaration & *wanted))
-            continue;
-        const Buffer *buffer = rewrite_buffer(r, old->allocs.items[i]);
-        if (buffer != old->allocs.items[i])
-            SET_ITEM(r->arena, block.allocs, old->allocs, i, buffer);
-    }
+    if (r->buffer && old->allocs.count)
+        map_allocations(r, &block, wanted);
     EACH (i, old->matches) {
         Match match = old->matches.items[i];
         match.source = region_map(r, match.source);

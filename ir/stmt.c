@@ -2,8 +2,10 @@
  * searches skip it. */
 #include "ir/stmt.h"
 
+#include "ir/allocations.h"
 #include "ir/fold.h"
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "ir/visit.h"
 
 #include <assert.h>
@@ -37,6 +39,22 @@ static void add_stmts(Stmt *node, Stmts children)
         node->depth = depth + 1;
 }
 
+static void add_sequence(Stmt *seq)
+{
+    add_stmts(seq, seq->seq);
+    seq->part_count = 0;
+    seq->least_id = UINT32_MAX;
+    seq->greatest_id = 0;
+    EACH (i, seq->seq) {
+        const Stmt *item = seq->seq.items[i];
+        const bool is_run = item->kind == STMT_SEQ;
+        seq->part_count += stmt_part_count(item);
+        seq->least_id = (uint32_t)int_min(seq->least_id, is_run ? item->least_id : item->id);
+        seq->greatest_id =
+            (uint32_t)int_max(seq->greatest_id, is_run ? item->greatest_id : item->id);
+    }
+}
+
 static void add_range(Stmt *node, Range range)
 {
     add_expr(node, range.min);
@@ -50,12 +68,9 @@ static void add_region(Stmt *node, Region region)
         add_range(node, region.ranges.items[i]);
 }
 
-/* So many buffers would fill the filter anyway. */
-enum { MANY_ALLOCATIONS = 64 };
-
 static void add_allocations(Stmt *node, Buffers buffers)
 {
-    if (buffers.count >= MANY_ALLOCATIONS) {
+    if (buffers.count >= MANY_ALLOCATIONS) { /* they would fill the filter anyway */
         node->mentions = ~(Mentions)0;
         node->holds |= HAS_LOAD | HAS_CALL;
         node->size = size_sum(node->size, (uint32_t)buffers.count);
@@ -85,8 +100,8 @@ static Mentions allocation_sizes(Buffers allocs, const Block *old)
             to--;
     }
     for (int i = from; i < to; i++)
-        EACH (d, allocs.items[i]->shape)
-            sizes |= allocs.items[i]->shape.items[d]->mentions;
+        sizes |= allocs.items[i]->data ? allocs.items[i]->declaration
+                                       : allocs.items[i]->declaration & ~allocs.items[i]->mention;
     return sizes;
 }
 
@@ -162,7 +177,7 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     if (s->kind == STMT_BLOCK)
         add_block(s, s->block);
     else if (s->kind == STMT_SEQ)
-        add_stmts(s, s->seq);
+        add_sequence(s);
     else
         stmt_walk(&(Summary){{absorb_stmt, absorb_expr}, s}.base, s);
     return s;

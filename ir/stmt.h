@@ -43,17 +43,23 @@ typedef struct {
 } Match;
 typedef LIST_OF(Match) Matches;
 
+/* A buffer that a block no longer allocates, and the one that has taken its place or NULL. */
+typedef struct {
+    const Buffer *old, *new;
+} Retirement;
+
 /* The axes' values and the predicate are evaluated outside the block, all else inside it. */
 typedef struct {
     const char *name;
     Axes axes;
     const Expr *predicate; /* T.where; never NULL in a node: stmt_block reads NULL as True */
     Regions reads, writes;
-    Buffers allocs;
+    Buffers allocs; /* a long list may still hold the retired ones; see allocations.h */
     Matches matches;
     const Stmt *init; /* or NULL */
     const Stmt *body;
-    Mentions alloc_sizes; /* covers the shapes of `allocs`; stmt_with_block sets it */
+    Mentions alloc_sizes; /* covers what `allocs` depend on; stmt_with_block sets it */
+    LIST_OF(Retirement) retired;
 } Block;
 
 /* What a user wrote around a statement, each with its '#' or its quotes. */
@@ -97,7 +103,12 @@ struct Stmt {
     Attrs annotations; /* of a loop, a block or an allocation */
     const Comments *comments;
     union {
-        Stmts seq; /* two or more; none is a sequence, but for the runs of sequence.h */
+        struct {
+            Stmts seq; /* two or more; none is a sequence, but for the runs of sequence.h */
+            /* Of its parts and those of its runs; stmt_new sets them. */
+            int part_count;
+            uint32_t least_id, greatest_id;
+        };
         Loop loop;
         const Block *block;
         struct {

@@ -1,6 +1,7 @@
 /* One rewriter replaces variables and buffers, and declares anew whatever depends on them. */
 #include "ir/subst.h"
 
+#include "ir/allocations.h"
 #include "ir/base/text.h"
 #include "ir/fold.h"
 #include "ir/visit.h"
@@ -198,7 +199,17 @@ const Stmt *stmt_replace_buffer(Arena *arena, const Stmt *tree, const Buffer *ol
 {
     Replacer r = REPLACER(arena, (Subst){.mentions = 0});
     add_buffer(&r, old, replacement);
-    return rewrite_stmt(&r.base, tree);
+    if (tree->kind != STMT_BLOCK || tree->block->allocs.count < MANY_ALLOCATIONS ||
+        mentions_meet(tree->block->alloc_sizes, old->mention))
+        return rewrite_stmt(&r.base, tree);
+
+    /* No other allocation depends on the buffer, so the rewriter need not see the list. */
+    Block block = *tree->block;
+    block.allocs = (Buffers){0};
+    block = *rewrite_stmt(&r.base, stmt_with_block(arena, tree, block))->block;
+    block.allocs = tree->block->allocs;
+    block_replace_alloc(arena, &block, old, replacement);
+    return stmt_with_block(arena, tree, block);
 }
 
 const Stmt *stmt_clone(Arena *arena, const Stmt *s)

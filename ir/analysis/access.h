@@ -9,6 +9,8 @@
 #include "ir/analysis/solve.h"
 #include "ir/subst.h"
 
+enum { MAX_VALUE_NODES = 200000 }; /* a larger value is not looked into */
+
 typedef struct {
     const Buffer *buffer;
     bool is_write;

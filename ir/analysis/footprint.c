@@ -55,19 +55,22 @@ typedef struct {
     int form;
 } LoadResolver;
 
-/* One for each load of a statement, with a cell for each iteration of the loops around it. */
+/* It has a cell for each iteration of the loops around it. */
+static const Expr *unknown_new(Walk *w, const char *name, DType dtype)
+{
+    const Exprs vars = access_loop_vars(w->arena, &w->at.around);
+    return expr_load(w->arena, buffer_new(w->arena, (Buffer){name, dtype, .shape = vars}), vars);
+}
+
+/* One for each load of a statement. */
 static const Expr *unknown_for(Walk *w, const Expr *load)
 {
     const Access *around = &w->at.around;
     Map *own = map_get(&w->unknowns, around->stmt);
     if (!own)
         map_put(w->arena, &w->unknowns, around->stmt, own = NEW(w->arena, Map));
-    if (!map_get(own, load)) {
-        const Exprs vars = access_loop_vars(w->arena, around);
-        const Buffer *buffer =
-            buffer_new(w->arena, (Buffer){load->buffer->name, load->dtype, .shape = vars});
-        map_put(w->arena, own, load, expr_load(w->arena, buffer, vars));
-    }
+    if (!map_get(own, load))
+        map_put(w->arena, own, load, unknown_new(w, load->buffer->name, load->dtype));
     return map_get(own, load);
 }
 
@@ -99,8 +102,8 @@ static const Expr *resolved(Walk *w, const Expr *e, int form)
     const bool has_unit_loop = e->mentions & w->at.unit_loops;
     if (form == OVER_AXES) /* so that a load is spelled as its access's cell is */
         e = expr_subst(w->arena, e, &values->vars);
-    if (e->holds & HAS_LOAD &&
-        (values->scalars.count || w->at.views[form].count || w->written.count))
+    if (e->holds & HAS_LOAD && (values->scalars.count || w->at.views[form].count ||
+                                (form == OVER_LOOPS && w->written.count)))
         e = resolve_loads(&(LoadResolver){{.arena = w->arena, .expr = resolve_loads}, w, form}.base,
                           e);
     if (form == OVER_AXES)
@@ -116,12 +119,22 @@ static Range resolved_range(Walk *w, Range range, int form)
     return (Range){resolved(w, range.min, form), resolved(w, range.extent, form)};
 }
 
+/* Names that each use the last one twice double at every line. Past a size, the value is unknown.
+ */
+static void resolve_value(Walk *w, const char *name, const Expr *value, const Expr *forms[2])
+{
+    forms[OVER_AXES] = resolved(w, value, OVER_AXES);
+    forms[OVER_LOOPS] = resolved(w, value, OVER_LOOPS);
+    if (forms[OVER_LOOPS]->size > value->size + MAX_VALUE_NODES)
+        forms[OVER_AXES] = forms[OVER_LOOPS] = unknown_new(w, name, value->dtype);
+}
+
 static void define(Walk *w, const Expr *var, const Expr *value)
 {
-    const Expr *over_axes = resolved(w, value, OVER_AXES),
-               *over_loops = resolved(w, value, OVER_LOOPS);
-    subst_add(w->arena, &w->at.over_axes.vars, var, over_axes);
-    subst_add(w->arena, &w->at.over_loops.vars, var, over_loops);
+    const Expr *values[2];
+    resolve_value(w, var->name, value, values);
+    subst_add(w->arena, &w->at.over_axes.vars, var, values[OVER_AXES]);
+    subst_add(w->arena, &w->at.over_loops.vars, var, values[OVER_LOOPS]);
 }
 
 static const Expr *any_of(const Walk *w, Access *access, Range range)
@@ -554,8 +567,8 @@ static void define_scalar(Walk *w, const Stmt *store)
     w->at.around.stmt = store;
     walk_expr(&w->base, store->store.value);
     const Expr *scalar = expr_load(w->arena, store->store.buffer, store->store.indices);
-    const Expr *values[] = {resolved(w, store->store.value, OVER_AXES),
-                            resolved(w, store->store.value, OVER_LOOPS)};
+    const Expr *values[2];
+    resolve_value(w, store->store.buffer->name, store->store.value, values);
     Values *const forms[] = {&w->at.over_axes, &w->at.over_loops};
     for (int form = OVER_AXES; form <= OVER_LOOPS; form++) {
         PUSH(w->arena, forms[form]->scalars, scalar);

@@ -23,6 +23,20 @@ typedef struct {
     Touches reads, writes;
 } Inference;
 
+/* Lets that each use the last one twice double at every line. NULL if they add too much to `e`. */
+static const Expr *without_lets(Inference *in, const Expr *e)
+{
+    enum { MOST_ADDED_NODES = 10000 };
+    const Expr *expanded = expr_subst(in->arena, e, &in->lets);
+    return expanded->size <= e->size + MOST_ADDED_NODES ? expanded : NULL;
+}
+
+static Interval interval_without_lets(Inference *in, Range range)
+{
+    range = (Range){without_lets(in, range.min), without_lets(in, range.extent)};
+    return range.min && range.extent ? interval_of_range(in->arena, range) : INTERVAL_EVERYTHING;
+}
+
 static Intervals box_of(Arena *arena, Ranges ranges)
 {
     Intervals box = {0};
@@ -72,9 +86,10 @@ static void touch(Inference *in, Touches *touches, const Buffer *buffer, Interva
 static void touch_element(Inference *in, Touches *touches, const Buffer *buffer, Exprs indices)
 {
     Intervals box = {NEW_ARRAY(in->arena, Interval, indices.count), indices.count, 0};
-    EACH (i, indices)
-        box.items[i] =
-            interval_eval(in->an, expr_subst(in->arena, indices.items[i], &in->lets), in->loops);
+    EACH (i, indices) {
+        const Expr *index = without_lets(in, indices.items[i]);
+        box.items[i] = index ? interval_eval(in->an, index, in->loops) : INTERVAL_EVERYTHING;
+    }
     touch(in, touches, buffer, box);
 }
 
@@ -87,9 +102,11 @@ static void touch_regions(Inference *in, Touches *touches, Regions regions, cons
 {
     EACH (i, regions) {
         const Region bound = region_subst(in->arena, regions.items[i], bindings);
-        Intervals box = box_of(in->arena, region_subst(in->arena, bound, &in->lets).ranges);
-        EACH (d, box)
-            box.items[d] = interval_eval_ends(in->an, box.items[d], in->loops);
+        Intervals box = {0};
+        EACH (d, bound.ranges)
+            PUSH(in->arena, box,
+                 interval_eval_ends(in->an, interval_without_lets(in, bound.ranges.items[d]),
+                                    in->loops));
         touch(in, touches, bound.buffer, box);
     }
 }
@@ -98,9 +115,8 @@ static void touch_regions(Inference *in, Touches *touches, Regions regions, cons
 static VarIntervals assume(Inference *in, const Expr *condition, bool truth)
 {
     const VarIntervals before = in->loops;
-    if (before.count)
-        in->loops =
-            intervals_where(in->an, before, expr_subst(in->arena, condition, &in->lets), truth);
+    if (before.count && (condition = without_lets(in, condition)))
+        in->loops = intervals_where(in->an, before, condition, truth);
     return before;
 }
 
@@ -168,11 +184,10 @@ static void infer_stmt(Visitor *v, const Stmt *s)
             infer_branch(in, s->branch.condition, false, s->branch.otherwise);
         return;
     case STMT_FOR:
-    case STMT_LAUNCH: {
-        const Range range = range_subst(arena, (Range){s->loop.min, s->loop.extent}, &in->lets);
-        PUSH(arena, in->loops, (VarInterval){s->loop.var, interval_of_range(arena, range)});
+    case STMT_LAUNCH:
+        PUSH(arena, in->loops,
+             (VarInterval){s->loop.var, interval_without_lets(in, loop_range(s))});
         break;
-    }
     case STMT_STORE:
         touch_element(in, &in->writes, s->store.buffer, s->store.indices);
         infer_expr(v, s->store.value);

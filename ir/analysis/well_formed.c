@@ -196,20 +196,22 @@ static const Expr *outside(Arena *arena, const Access *access, Regions regions)
     return in_none;
 }
 
-static bool declares(Arena *arena, const Stmt *tree, const Buffer *buffer)
+static Map own_buffers(Arena *arena, const Stmt *tree)
 {
     const unsigned kinds = KIND(STMT_ALLOC) | KIND(STMT_DECL) | KIND(STMT_BLOCK);
-    const Stmts nodes = find_stmts(arena, tree, (NodeQuery){kinds, .mentions = buffer->mention});
+    const Stmts nodes = find_stmts(arena, tree, (NodeQuery){.kinds = kinds});
+    Map own = {0};
     EACH (i, nodes) {
         const Stmt *s = nodes.items[i];
-        if (s->kind == STMT_BLOCK ? buffers_find(s->block->allocs, buffer) >= 0
-                                  : s->buffer == buffer)
-            return true;
+        const Buffers allocs = s->kind == STMT_BLOCK
+                                   ? s->block->allocs
+                                   : LIST_LITERAL(Buffers, const Buffer *, s->buffer);
+        EACH (j, allocs)
+            map_put(arena, &own, allocs.items[j], s);
         for (int j = 0; s->kind == STMT_BLOCK && j < s->block->matches.count; j++)
-            if (s->block->matches.items[j].buffer == buffer)
-                return true;
+            map_put(arena, &own, s->block->matches.items[j].buffer, s);
     }
-    return false;
+    return own;
 }
 
 static bool is_undeclared(Arena *arena, const Stmt *node, Access access)
@@ -218,7 +220,7 @@ static bool is_undeclared(Arena *arena, const Stmt *node, Access access)
     const Expr *escapes = outside(arena, &access, access.is_write ? block->writes : block->reads);
     if (!access.is_write && (block->init || (access.block && access.block->block->init)))
         escapes = expr_and(arena, escapes, outside(arena, &access, block->writes));
-    if (access.is_opaque || expr_is_int(escapes, 0) || declares(arena, node, access.buffer))
+    if (access.is_opaque || expr_is_int(escapes, 0))
         return false;
 
     EACH (i, block->axes)
@@ -235,9 +237,11 @@ Accesses find_undeclared_accesses(Arena *arena, const Stmt *block)
     const Stmt *contents = stmt_seq(arena, STMTS(block->block->init, block->block->body));
     const Accesses all = footprint_of(arena, (Stmts){0}, contents, NULL).list;
     Accesses found = {0};
+    Map settled = own_buffers(arena, block);
     EACH (i, all)
-        if (!accesses_to(arena, found, all.items[i].buffer).count &&
-            is_undeclared(arena, block, all.items[i]))
+        if (!map_get(&settled, all.items[i].buffer) && is_undeclared(arena, block, all.items[i])) {
+            map_put(arena, &settled, all.items[i].buffer, block);
             PUSH(arena, found, all.items[i]);
+        }
     return found;
 }

@@ -223,6 +223,7 @@ static IterSum read_cut(IterReader *r, const Expr *e, IterSum dividend, const Ex
 
 static IterSum read_binary(IterReader *r, const Expr *e)
 {
+    enum { MOST_DIGITS = 512 }; /* more than loops can be nested; digits are compared in pairs */
     const IterSum a = iter_read(r, e->a), b = iter_read(r, e->b);
     const bool is_cut = e->op == OP_FLOORDIV || e->op == OP_FLOORMOD;
     if (!a.splits.count && !b.splits.count)
@@ -230,7 +231,8 @@ static IterSum read_binary(IterReader *r, const Expr *e)
                              ? e
                              : expr_op(r->arena, e->op, a.base, b.base));
     if (e->op == OP_ADD || e->op == OP_SUB)
-        return iter_sum_add(r->an, e->op, a, b);
+        return a.splits.count + b.splits.count > MOST_DIGITS ? unreadable(r, e)
+                                                             : iter_sum_add(r->an, e->op, a, b);
     if (e->op == OP_MUL && !a.splits.count)
         return iter_sum_scale(r->arena, b, a.base);
     if (b.splits.count)

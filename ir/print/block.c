@@ -1,4 +1,5 @@
 /* Blocks. Neighbouring axes that each take a whole loop are written as one T.axis.remap. */
+#include "ir/allocations.h"
 #include "ir/print/printer.h"
 
 static bool takes_whole_loop(const Printer *p, const Axis *axis)
@@ -84,15 +85,20 @@ static void print_regions(Printer *p, const char *callee, Regions regions)
     PUT(p, ")\n");
 }
 
+void print_allocation(Printer *p, const Buffer *buffer)
+{
+    begin_line(p);
+    put_buffer_definition(p, buffer);
+    put(p, is_classic(p) ? "T.alloc_buffer(" : "T.sblock_alloc_buffer(");
+    put_buffer_fields(p, buffer, 0);
+    PUT(p, ")\n");
+}
+
 void print_block_allocations(Printer *p, const Block *block)
 {
-    EACH (i, block->allocs) {
-        begin_line(p);
-        put_buffer_definition(p, block->allocs.items[i]);
-        put(p, is_classic(p) ? "T.alloc_buffer(" : "T.sblock_alloc_buffer(");
-        put_buffer_fields(p, block->allocs.items[i], 0);
-        PUT(p, ")\n");
-    }
+    const Buffers allocs = block_allocs(p->arena, block);
+    EACH (i, allocs)
+        print_allocation(p, allocs.items[i]);
 }
 
 static void print_match(Printer *p, const Match *match)

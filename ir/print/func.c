@@ -154,7 +154,7 @@ static void print_matches(Printer *p)
 }
 
 /* Whether reading the root's contents alone would put the same block around them. */
-static bool is_implied_root(const Stmt *s)
+bool is_implied_root(const Stmt *s)
 {
     if (s->kind != STMT_BLOCK)
         return false;
@@ -167,15 +167,20 @@ static bool is_implied_root(const Stmt *s)
     return block->allocs.count > 0 || (!looks_like_root && (body->holds & HAS_BLOCK));
 }
 
-static void print_implied_root(Printer *p, const Stmt *root)
+void print_root_reminder(Printer *p, const Stmt *root)
 {
     const char *reminder =
         is_classic(p) ? "# with T.block(\"root\"):" : "# with T.sblock(\"root\"):";
-    const Comments comments = root->comments ? *root->comments : (Comments){0};
     begin_line(p);
     put(p, reminder);
     mark_culprit(p, root, strlen(reminder));
     PUT(p, "\n");
+}
+
+static void print_implied_root(Printer *p, const Stmt *root)
+{
+    const Comments comments = root->comments ? *root->comments : (Comments){0};
+    print_root_reminder(p, root);
     print_block_allocations(p, root->block);
     print_comments(p, comments.before);
     if (comments.beside)
@@ -185,23 +190,23 @@ static void print_implied_root(Printer *p, const Stmt *root)
     print_comments(p, comments.after);
 }
 
-Strings print_definition(Printer *p)
+Strings print_head(Printer *p, Scope *outside, Scope *scope)
 {
     const Func *func = p->func;
-    Scope outside = {.indent = p->style.indent}, scope;
-    p->scope = &outside;
+    *outside = (Scope){.indent = p->style.indent};
+    p->scope = outside;
     if (func->comments)
         print_comments(p, func->comments->before);
     print_decorator(p);
 
     /* The signature is written first, but the sizes that it introduces are declared below it. */
-    scope_open(p, &scope, NULL);
+    scope_open(p, scope, NULL);
     const Strings type_vars = p->style.dialect == DIALECT_0_27 ? define_type_vars(p) : (Strings){0};
     define_params(p);
     Text declarations = {.arena = p->arena};
-    scope.postponed = &declarations;
+    scope->postponed = &declarations;
     print_signature(p);
-    scope.postponed = NULL;
+    scope->postponed = NULL;
     put(p, text_string(&declarations));
 
     if (func->attrs.count > 0) {
@@ -211,6 +216,14 @@ Strings print_definition(Printer *p)
         PUT(p, ")\n");
     }
     print_matches(p);
+    return type_vars;
+}
+
+Strings print_definition(Printer *p)
+{
+    const Func *func = p->func;
+    Scope outside, scope;
+    const Strings type_vars = print_head(p, &outside, &scope);
     if (is_implied_root(func->body))
         print_implied_root(p, func->body);
     else

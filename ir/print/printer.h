@@ -76,6 +76,7 @@ void begin_line(Printer *p);                                   /* of a statement
 Name *name_find(const Printer *p, const void *object);         /* NULL unless it is in scope */
 const Name *name_for_wish(const Printer *p, const char *wish); /* likewise */
 Name *name_define(Printer *p, const void *object, const char *wish);
+bool name_release(Name *name); /* false if it has a suffix, or gave another name one */
 void name_define_free(Printer *p, const Expr *var); /* one that must be declared */
 void name_alias(Printer *p, const Expr *var, const char *text);
 void put_name(Printer *p, const Name *name);
@@ -119,9 +120,13 @@ void mark_culprit(Printer *p, const Stmt *s, size_t length); /* the last bytes w
 /* loop.c, block.c */
 void print_loop(Printer *p, const Stmt *first);
 void print_block(Printer *p, const Stmt *s);
+void print_allocation(Printer *p, const Buffer *buffer); /* of a block */
 void print_block_allocations(Printer *p, const Block *block);
 
 /* func.c */
+bool is_implied_root(const Stmt *s);
+Strings print_head(Printer *p, Scope *outside, Scope *scope); /* opens the second in the first */
+void print_root_reminder(Printer *p, const Stmt *root);
 Strings print_definition(Printer *p);
 
 #endif

@@ -33,17 +33,22 @@ void scope_open(Printer *p, Scope *scope, const Stmt *contents)
     p->scope = scope;
 }
 
+bool name_release(Name *name)
+{
+    name->text = NULL;
+    Word *word = name->word;
+    if (!word)
+        return true;
+    word->taken = false;
+    if (word->stem && word->stem->taken_suffixes >= word->suffix)
+        word->stem->taken_suffixes = word->suffix - 1;
+    return !word->stem && !word->taken_suffixes;
+}
+
 void scope_close(Printer *p)
 {
-    for (Name *name = p->scope->names; name; name = name->earlier) {
-        name->text = NULL;
-        Word *word = name->word;
-        if (!word)
-            continue;
-        word->taken = false;
-        if (word->stem && word->stem->taken_suffixes >= word->suffix)
-            word->stem->taken_suffixes = word->suffix - 1;
-    }
+    for (Name *name = p->scope->names; name; name = name->earlier)
+        name_release(name);
     p->scope = p->scope->outer;
 }
 

@@ -2,6 +2,8 @@
  * replaces its stretch of the stack with one statement. */
 #include "parser/tvmscript/reader.h"
 
+#include "ir/sequence.h"
+
 static const Frame *frame_of(Object object)
 {
     return object.data;
@@ -58,7 +60,8 @@ void emit_assert(Reader *r, Object condition, Object message, Object error)
 
 static const Stmt *pop_parts(Reader *r, int first)
 {
-    const Stmt *body = stmt_seq(r->arena, SLICE(Stmts, r->parts, first, r->parts.count));
+    const Stmt *body =
+        seq_in_runs(r->arena, stmt_seq(r->arena, SLICE(Stmts, r->parts, first, r->parts.count)));
     TRUNCATE(r->parts, first);
     return body;
 }

@@ -2,6 +2,7 @@
  * can. */
 #include "passes/directives/common.h"
 
+#include "ir/allocations.h"
 #include "ir/analysis/uncovered.h"
 #include "ir/query.h"
 #include "passes/rewrite/accesses.h"
@@ -106,8 +107,10 @@ const Buffer *buffer_named(Schedule *s, const char *name)
         if (params.items[i].buffer)
             PUSH(s->arena, buffers, params.items[i].buffer);
     const Stmts blocks = stmt_blocks(s->arena, sch_root(s));
-    EACH (i, blocks)
-        PUSH_ALL(s->arena, buffers, blocks.items[i]->block->allocs);
+    EACH (i, blocks) {
+        const Buffers allocs = block_allocs(s->arena, blocks.items[i]->block);
+        PUSH_ALL(s->arena, buffers, allocs);
+    }
 
     /* Of several with one name, the later ones are printed with a number. */
     Strings printed = {0};

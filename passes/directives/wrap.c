@@ -1,4 +1,5 @@
 /* wrap and clone_in: a second buffer with the same values, for some of the consumers. */
+#include "ir/allocations.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/directives/common.h"
@@ -73,10 +74,11 @@ Value prim_wrap(Schedule *s, Value *arg)
 static const char *clone_name(Schedule *s, const Stmt *scope, const char *name)
 {
     const char *base = text_concat(s->arena, name, "_clone"), *candidate = base;
+    const Buffers allocs = block_allocs(s->arena, scope->block);
     for (int n = 1;; n++) {
         bool taken = sch_blocks_named(s, candidate).count > 0;
-        EACH (i, scope->block->allocs)
-            taken |= same_text(scope->block->allocs.items[i]->name, candidate);
+        EACH (i, allocs)
+            taken |= same_text(allocs.items[i]->name, candidate);
         if (!taken)
             return candidate;
         candidate = text_numbered(s->arena, text_concat(s->arena, base, "_"), n);
@@ -90,10 +92,7 @@ static void remove_unread(Schedule *s, const Stmt *nest, const Buffer *buffer)
         return;
     Block block = *root->block;
     block.body = stmt_replace(s->arena, block.body, nest, NULL);
-    block.allocs = (Buffers){0};
-    EACH (i, root->block->allocs)
-        if (root->block->allocs.items[i] != buffer)
-            PUSH(s->arena, block.allocs, root->block->allocs.items[i]);
+    block_replace_alloc(s->arena, &block, buffer, NULL);
     sch_replace(s, root, stmt_with_block(s->arena, root, block));
 }
 

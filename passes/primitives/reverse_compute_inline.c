@@ -224,6 +224,7 @@ Value prim_fuse_reduction_epilogue(Schedule *s, Value *arg)
     const Stmt *fused = sch_current(s, scope);
     Block owner = *fused->block;
     owner.allocs = scope->block->allocs;
+    owner.retired = scope->block->retired;
     sch_replace(s, fused, stmt_with_block(arena, fused, owner));
     return NONE;
 }

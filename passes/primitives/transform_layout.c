@@ -1,6 +1,7 @@
 /* transform_layout: a buffer's cells move to where an index map sends them, and every access
  * follows. */
 #include "passes/primitives/transform_layout.h"
+#include "ir/allocations.h"
 #include "ir/analysis/regions.h"
 #include "ir/arith/access_simplifier.h"
 #include "ir/query.h"
@@ -103,11 +104,7 @@ static const Stmt *move_in_block(Mover *m, const Stmt *s)
         block.reads = move_regions(m, block.reads, reads);
         block.writes = move_regions(m, block.writes, writes);
     }
-    const int allocated = buffers_find(block.allocs, change->old);
-    if (allocated >= 0) {
-        UNSHARE(arena, block.allocs);
-        block.allocs.items[allocated] = change->buffer;
-    }
+    block_replace_alloc(arena, &block, change->old, change->buffer);
     return stmt_with_block(arena, s, block);
 }
 

@@ -3,6 +3,7 @@
  */
 #include "passes/rewrite/consumer_fusion.h"
 
+#include "ir/allocations.h"
 #include "ir/analysis/regions.h"
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
@@ -336,9 +337,7 @@ const Stmt *without_buffer(Schedule *s, const Stmt *scope, const Buffer *buffer)
     Removal removal = {{s->arena, .stmt = redeclare}, s, buffer};
     scope = stmt_map(&removal.base, scope);
     Block block = *scope->block;
-    const int at = buffers_find(block.allocs, buffer);
-    if (at >= 0)
-        REMOVE(s->arena, block.allocs, at);
+    block_replace_alloc(s->arena, &block, buffer, NULL);
     scope = stmt_with_block(s->arena, scope, block);
     if (stmt_uses_buffer(scope, buffer))
         refuse(s, NODES(scope), "a statement of {0} outside its blocks still needs %s",

@@ -176,19 +176,21 @@ static InsertionPoint point_at_start(const Stmt *holder)
     return point;
 }
 
-static InsertionPoint point_at_end(Schedule *s, const Stmt *holder)
+static InsertionPoint point_at_end(const Stmt *holder)
 {
-    return (InsertionPoint){holder, stmt_body(holder),
-                            stmt_parts(s->arena, stmt_body(holder)).count};
+    return (InsertionPoint){holder, stmt_body(holder), stmt_part_count(stmt_body(holder))};
 }
 
 InsertionPoint point_before(Schedule *s, const Stmt *holder, const Stmt *node)
 {
     InsertionPoint point = point_at_start(holder);
-    const Stmts parts = stmt_parts(s->arena, point.sequence);
     const Stmt *child = node;
     while (sch_parent(s, child) && sch_parent(s, child)->id != holder->id)
         child = sch_parent(s, child);
+    const int at = seq_find(point.sequence, child);
+    if (at >= 0)
+        return (InsertionPoint){holder, point.sequence, at};
+    const Stmts parts = stmt_parts(s->arena, point.sequence);
     while (point.at < parts.count &&
            (parts.items[point.at]->id ? parts.items[point.at]->id != child->id
                                       : !stmt_find_id(parts.items[point.at], child->id)))
@@ -208,7 +210,7 @@ InsertionPoint point_after(Schedule *s, const Stmt *holder, const Stmt *node)
 const Stmt *top_nest(Schedule *s, const Stmt *node)
 {
     const InsertionPoint point = point_before(s, sch_scope(s, node), node);
-    return stmt_parts(s->arena, point.sequence).items[point.at];
+    return stmt_part(point.sequence, point.at);
 }
 
 /* Just before `later`, in the innermost sequence that also holds `earlier`. */
@@ -226,7 +228,7 @@ static InsertionPoint point_between(Schedule *s, const Stmt *scope, User earlier
     if (!point.sequence || point.sequence->kind != STMT_SEQ)
         refuse(s, NODES(earlier.stmt, later.stmt),
                "{0} and {1} do not follow one another, so no copy fits between them");
-    point.at = stmts_find(stmt_parts(s->arena, point.sequence), later.path.items[depth]);
+    point.at = seq_find(point.sequence, later.path.items[depth]);
     return point;
 }
 
@@ -256,7 +258,8 @@ static bool comes_before(User a, User b)
            a.path.items[depth] == b.path.items[depth])
         depth++;
     const Stmt *fork = a.path.items[depth - 1];
-    return fork->kind == STMT_SEQ && seq_precedes(fork, a.path.items[depth], b.path.items[depth]);
+    return fork->kind == STMT_SEQ &&
+           seq_find(fork, a.path.items[depth]) < seq_find(fork, b.path.items[depth]);
 }
 
 User first_dependent(Schedule *s, const Stmt *scope, User writer, User first, Stmts ignored)
@@ -279,7 +282,7 @@ InsertionPoint point_for_version(Schedule *s, const Stmt *scope, Users users, Ve
                                  Users readers)
 {
     if (!readers.count)
-        return version.from ? point_at_end(s, scope) : point_at_start(scope);
+        return version.from ? point_at_end(scope) : point_at_start(scope);
     return version.from ? point_between(s, scope, users.items[version.from - 1], readers.items[0])
                         : point_at_start(scope);
 }
@@ -293,7 +296,7 @@ InsertionPoint point_for_copy_back(Schedule *s, const Stmt *scope, Users users, 
         next++;
     const User waiting = first_dependent(
         s, scope, source, next < users.count ? users.items[next] : (User){0}, cached);
-    return waiting.stmt ? point_between(s, scope, source, waiting) : point_at_end(s, scope);
+    return waiting.stmt ? point_between(s, scope, source, waiting) : point_at_end(scope);
 }
 
 /* Edits */

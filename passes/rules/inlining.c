@@ -4,16 +4,38 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-static int64_t count_loads(Arena *arena, Stmts blocks, Regions of)
+static Exprs loads_of(Arena *arena, Stmts blocks, Regions of)
 {
-    int64_t count = 0;
+    Exprs found = {0};
     EACH (i, blocks) {
         const Exprs loads = find_exprs(arena, blocks.items[i]->block->body,
                                        (NodeQuery){KIND(EXPR_LOAD), .holds = HAS_LOAD});
         EACH (j, loads)
-            count += regions_find(of, loads.items[j]->buffer) >= 0;
+            if (regions_find(of, loads.items[j]->buffer) >= 0)
+                PUSH(arena, found, loads.items[j]);
     }
-    return count;
+    return found;
+}
+
+static int64_t largest_of(Exprs indices)
+{
+    int64_t largest = 1;
+    EACH (i, indices)
+        largest = int_max(largest, indices.items[i]->size);
+    return largest;
+}
+
+static int64_t most_uses_of_an_axis(Arena *arena, const Block *block)
+{
+    const Exprs vars = find_exprs(arena, block->body, (NodeQuery){.kinds = KIND(EXPR_VAR)});
+    int64_t most = 0;
+    EACH (i, block->axes) {
+        int64_t uses = 0;
+        EACH (k, vars)
+            uses += vars.items[k] == block->axes.items[i].var;
+        most = int_max(most, uses);
+    }
+    return most;
 }
 
 static int count_reductions(Stmts blocks)
@@ -25,15 +47,23 @@ static int count_reductions(Stmts blocks)
 }
 
 /* Each load gets a copy of the producer's expression, so a chain of stages that read their input
- * twice doubles at every link. Such a chain is cut where the copies get this large. In a chain of
- * normalisations, each copy reads every reduction so far; that is cut where there are many. */
-static bool copies_too_much(Schedule *s, const Stmt *producer, Stmts consumers)
+ * twice doubles at every link. Each use of an axis of the inlined block gets a copy of an index, so
+ * a chain of shuffles, B[v % 2 * 4 + v // 2], does too. Such chains are cut where the copies get
+ * this large. In a chain of normalisations, each copy reads every reduction so far; that is cut
+ * where there are many. */
+static bool copies_too_much(Schedule *s, const Stmt *producer, Stmts consumers, const Stmt *inlined)
 {
     enum { MOST_COPIED_NODES = 20000, MOST_COPIED_REDUCTIONS = 8 };
-    const int64_t size = producer->block->body->size;
-    const int64_t loads = count_loads(s->arena, consumers, producer->block->writes);
-    return (loads - 1) * size > MOST_COPIED_NODES ||
-           (loads > 1 && producer->block->reads.count > MOST_COPIED_REDUCTIONS &&
+    const Stmt *body = producer->block->body;
+    const Exprs loads = loads_of(s->arena, consumers, producer->block->writes);
+    const int64_t stored_at = body->kind == STMT_STORE ? largest_of(body->store.indices) : 1;
+    int64_t indices = 0;
+    EACH (i, loads)
+        indices = int_min(indices + largest_of(loads.items[i]->args) * stored_at - 1, INT32_MAX);
+    return (int64_t)(loads.count - 1) * body->size > MOST_COPIED_NODES ||
+           (indices * inlined->size > MOST_COPIED_NODES &&
+            indices * (most_uses_of_an_axis(s->arena, inlined->block) - 2) > MOST_COPIED_NODES) ||
+           (loads.count > 1 && producer->block->reads.count > MOST_COPIED_REDUCTIONS &&
             count_reductions(sch_producers(s, producer)) > MOST_COPIED_REDUCTIONS);
 }
 
@@ -45,16 +75,16 @@ bool follows_reduction(Schedule *s, Value block)
 static bool try_inline(Schedule *s, InstrId how, Value handle)
 {
     const Stmt *block = sch_stmt(s, handle);
-    if (block->block->init)
+    if (block->block->init || !is_complete_block(s, block))
         return false;
     if (how == I_compute_inline) {
-        if (copies_too_much(s, block, sch_consumers(s, block)))
+        if (declares_output(s, block) || copies_too_much(s, block, sch_consumers(s, block), block))
             return false;
     } else {
         const Stmts producers = sch_producers(s, block);
         EACH (i, producers)
             if (producers.items[i]->block->init ||
-                copies_too_much(s, producers.items[i], STMTS(block)))
+                copies_too_much(s, producers.items[i], STMTS(block), block))
                 return false;
     }
     return sch_try_do(s, how, VALUES(handle), NULL);

@@ -13,10 +13,13 @@ struct Facts {
     Map keys;      /* the storage of a long list of annotations -> its index */
     Params symbols_of;
     Exprs symbols;
+    uint32_t input_size;
 };
 
 /* The first version of the loop or block that the schedule saw. */
 const Stmt *sch_first_version(Schedule *s, const Stmt *node);
+
+bool has_several_writers(Schedule *s, const Stmt *scope, const Buffer *buffer);
 
 /* scratch.c. While a step runs, s->arena is a scratch arena. Leaving it promotes the function, the
  * warnings, the arguments and the result; abandoning it, once the state is restored, the refusal.

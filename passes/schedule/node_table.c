@@ -25,6 +25,7 @@ struct NodeTable {
     LIST_OF(Place) by_id;
     Map by_name; /* Ids of the blocks that have ever had the name */
     Ids fresh;
+    Stmts gone; /* during an update */
     uint32_t update;
 };
 
@@ -117,43 +118,30 @@ static void leave(Visitor *v, const Stmt *node)
     stmt_walk(v, node);
 }
 
-static bool is_edit_of_sequence(const Stmt *old, const Stmt *replacement)
+/* Enters what is new, and lists what it stands for. A node that is in both is only looked into. */
+static void compare_parts(void *context, const Stmt *old, const Stmt *new)
 {
-    return old && replacement && old->id && old->id == replacement->id &&
-           (old->kind != STMT_BLOCK || old->block->init == replacement->block->init) &&
-           stmt_body(old)->kind == STMT_SEQ && stmt_body(replacement)->kind == STMT_SEQ;
-}
-
-static void drop_common_ends(Stmts *a, Stmts *b)
-{
-    const int most = a->count < b->count ? a->count : b->count;
-    int head = 0, tail = 0;
-    while (head < most && a->items[head] == b->items[head])
-        head++;
-    while (head + tail < most && a->items[a->count - 1 - tail] == b->items[b->count - 1 - tail])
-        tail++;
-    *a = SLICE(Stmts, *a, head, a->count - tail);
-    *b = SLICE(Stmts, *b, head, b->count - tail);
+    Update *update = context;
+    Schedule *s = update->s;
+    if (old && new && old->id && old->id == new->id && old->kind == new->kind &&
+        (old->kind != STMT_BLOCK || old->block->init == new->block->init)) {
+        note_place(s, new, update->parent);
+        seq_compare(s->arena, stmt_body(old), stmt_body(new), compare_parts,
+                    &(Update){{.stmt = enter}, s, new->id});
+        return;
+    }
+    visit_stmt(&update->base, new);
+    if (old)
+        PUSH(s->lasting, s->nodes->gone, old);
 }
 
 static void update_places(Schedule *s, const Stmt *old, const Stmt *replacement, uint32_t parent)
 {
     s->nodes->update++;
-    Stmts gone = STMTS(old), come = STMTS(replacement);
-    if (is_edit_of_sequence(old, replacement)) {
-        note_place(s, replacement, parent);
-        parent = replacement->id;
-        gone = stmt_body(old)->seq;
-        come = stmt_body(replacement)->seq;
-        drop_common_ends(&gone, &come);
-    }
-    const bool is_aligned = come.count == gone.count;
-    EACH (i, come)
-        if (!is_aligned || come.items[i] != gone.items[i])
-            visit_stmt(&(Update){{.stmt = enter}, s, parent}.base, come.items[i]);
-    EACH (i, gone)
-        if (!is_aligned || come.items[i] != gone.items[i])
-            visit_stmt(&(Update){{.stmt = leave}, s, parent}.base, gone.items[i]);
+    compare_parts(&(Update){{.stmt = enter}, s, parent}, old, replacement);
+    EACH (i, s->nodes->gone)
+        leave(&(Update){{.stmt = leave}, s, parent}.base, s->nodes->gone.items[i]);
+    TRUNCATE(s->nodes->gone, 0);
 }
 
 void sch_set_func(Schedule *s, const Func *func)
@@ -181,14 +169,13 @@ static const Stmt *with_child(Arena *arena, const Stmt *parent, const Stmt *old,
                               const Stmt *replacement)
 {
     const Stmt *body = stmt_body(parent);
-    if (parent->kind != STMT_BLOCK || seq_find(body, old) < 0)
-        return stmt_map(&(ChildSwap){{.arena = arena, .stmt = swap_child}, old, replacement}.base,
-                        parent);
-    Block *block = arena_copy(arena, parent->block, sizeof *block);
-    block->body = seq_in_runs(arena, seq_replace(arena, body, old, replacement));
-    Stmt *copy = stmt_copy_for_child(arena, parent, body, block->body);
-    copy->block = block;
-    return copy;
+    if (body == old && replacement)
+        return stmt_with_body(arena, parent, replacement);
+    if (seq_find(body, old) >= 0)
+        return stmt_with_body(arena, parent,
+                              seq_in_runs(arena, seq_replace(arena, body, old, replacement)));
+    return stmt_map(&(ChildSwap){{.arena = arena, .stmt = swap_child}, old, replacement}.base,
+                    parent);
 }
 
 void sch_replace(Schedule *s, const Stmt *old, const Stmt *replacement)

@@ -7,6 +7,7 @@ Schedule *sch_new(Arena *arena, const Func *func)
     Schedule *s = NEW(arena, Schedule);
     s->arena = s->lasting = arena;
     s->facts = NEW(arena, struct Facts);
+    s->facts->input_size = func->body->size;
     sch_set_func(s, func);
     s->state.validated = func;
     return s;
@@ -18,6 +19,7 @@ Schedule *sch_fork(const Schedule *s)
     fork->state = s->state;
     UNSHARE(s->lasting, fork->state.revisions); /* which validation truncates */
     UNSHARE(s->lasting, fork->state.claims);
+    fork->facts->input_size = s->facts->input_size;
     fork->broken_ir = s->broken_ir;
     fork->target = s->target;
     fork->intrinsics = s->intrinsics;
@@ -129,11 +131,19 @@ static void number_result(Schedule *s, Value *result)
     }
 }
 
+/* An index that doubles at each step is stopped long before the function is too large. */
 static void require_within_limits(Schedule *s, const Stmt *before, const Stmt *after)
 {
     if (after->size > MAX_SCHEDULED_NODES && after->size > before->size)
         reject(s, "limit", "the function would grow past the limit of %d nodes",
                MAX_SCHEDULED_NODES);
+    enum { MOST_ADDED_NODES = 200000, MOST_ADDED_COPIES = 16 };
+    const int64_t most_added = MOST_ADDED_NODES + (int64_t)MOST_ADDED_COPIES * s->facts->input_size;
+    if ((int64_t)after->size - before->size > most_added)
+        reject(s, "limit",
+               "this step would add more than %lld nodes to the function, the limit; its "
+               "expressions multiply from step to step",
+               (long long)most_added);
     if (after->depth > MAX_SCHEDULED_DEPTH && after->depth > before->depth)
         reject(s, "limit", "the function would grow past the limit of %d nested statements",
                MAX_SCHEDULED_DEPTH);
@@ -172,7 +182,8 @@ Value sch_do(Schedule *s, InstrId id, Values args)
         scratch_leave(s, (Values){arg, count, 0}, &result);
     else
         result = value_copy(s->arena, result);
-    require_within_limits(s, before->body, s->state.func->body);
+    if (!expands && s->state.func != before)
+        require_within_limits(s, before->body, s->state.func->body);
     if (is_step && s->state.func != before) {
         record_revision(s);
         if (s->tries_each_step)

@@ -118,6 +118,7 @@ typedef struct {
     Regions read, written;
     const Stmt *after, *before; /* either may be NULL */
     Mentions wanted, wanted_outputs;
+    int most; /* that are sought; 0 for all */
     bool done;
     Stmts found;
 } Users;
@@ -155,6 +156,7 @@ static void find_users(Visitor *v, const Stmt *node)
     } else if (share_a_buffer(users->read, node->block->reads) ||
                share_a_buffer(users->written, node->block->writes)) {
         PUSH(users->arena, users->found, node);
+        users->done = users->found.count == users->most;
     }
 }
 
@@ -184,6 +186,11 @@ Stmts scope_writers(Schedule *s, const Stmt *scope, const Buffer *buffer)
     return scope_users(s, scope, (Users){.written = ONLY(buffer)});
 }
 
+bool has_several_writers(Schedule *s, const Stmt *scope, const Buffer *buffer)
+{
+    return scope_users(s, scope, (Users){.written = ONLY(buffer), .most = 2}).count == 2;
+}
+
 Stmts scope_readers(Schedule *s, const Stmt *scope, const Buffer *buffer)
 {
     return scope_users(s, scope, (Users){.read = ONLY(buffer)});
@@ -199,8 +206,9 @@ Stmts sch_producers(Schedule *s, const Stmt *block)
     EACH (i, used) {
         const Stmts writers =
             scope_users(s, scope, (Users){.written = ONLY(used.items[i].buffer), .before = block});
+        const Stmts earlier = producers;
         EACH (j, writers)
-            if (stmts_find(producers, writers.items[j]) < 0)
+            if (stmts_find(earlier, writers.items[j]) < 0)
                 PUSH(s->arena, producers, writers.items[j]);
     }
     return producers;

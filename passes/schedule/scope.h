@@ -57,6 +57,7 @@ BufferChoice sch_choose_buffer(Schedule *s, const Stmt *block, Value *selector);
 /* Complete: only spatial axes, the only writer of its outputs, and reads none of them.
  * Reduction: an init, only spatial and reduce axes, the only writer, and no reduce axis in the
  * indices that it writes. */
+bool is_complete_block(Schedule *s, const Stmt *block);
 bool is_reduction_block(Schedule *s, const Stmt *block);
 void require_complete_block(Schedule *s, const Stmt *block);
 void require_reduction_block(Schedule *s, const Stmt *block);

@@ -140,9 +140,12 @@ static void survey_stage(Survey *survey, Stage stage)
     EACH (i, block->reads) {
         const Region read = block->reads.items[i];
         const BufferUses *uses = uses_of(survey, read.buffer);
-        EACH (j, uses->writers) {
+        for (int j = 0, asked = -1, is_fine = true; j < uses->writers.count; j++) {
             const Stage writer = uses->writers.items[j];
-            if (!is_covered(survey->s, uses, stage, read, shared_loops(writer.loops, stage.loops)))
+            const int level = shared_loops(writer.loops, stage.loops);
+            is_fine = level == asked ? is_fine : is_covered(survey->s, uses, stage, read, level);
+            asked = level;
+            if (!is_fine)
                 note_flaw(survey, writer.block, stage,
                           arena_printf(survey->s->arena, "{1} may read more of %s than {0} writes",
                                        read.buffer->name));

@@ -17,7 +17,7 @@ static bool shares_an_output(Schedule *s, const Stmt *block)
 {
     const Stmt *scope = sch_scope(s, block);
     EACH (i, block->block->writes)
-        if (scope_writers(s, scope, block->block->writes.items[i].buffer).count > 1)
+        if (has_several_writers(s, scope, block->block->writes.items[i].buffer))
             return true;
     return false;
 }
@@ -66,6 +66,11 @@ static const char *reduction_flaw(Schedule *s, const Stmt *block, bool in_whole_
     return is_affine_binding(s, block, NULL)
                ? NULL
                : "has bindings that are not splits and fusions of its loops";
+}
+
+bool is_complete_block(Schedule *s, const Stmt *block)
+{
+    return !completeness_flaw(s, block, true);
 }
 
 bool is_reduction_block(Schedule *s, const Stmt *block)

@@ -1,5 +1,6 @@
 /* Hands the versions that steps have made to the validator, and its findings back to those steps.
  */
+#include "ir/allocations.h"
 #include "passes/schedule/internal.h"
 
 void sch_claim(Schedule *s, const void *old, const void *new)
@@ -116,8 +117,19 @@ bool sch_is_proved_since(Schedule *s, const ScheduleState *before)
     return !try_since(s, before, (History){.wants_proof_only = true}).count;
 }
 
+static void settle_allocations(Schedule *s)
+{
+    const Stmt *root = s->state.func->body;
+    if (root->kind != STMT_BLOCK || !root->block->retired.count)
+        return;
+    Block block = *root->block;
+    block_settle_allocs(s->arena, &block);
+    sch_replace(s, root, stmt_with_block(s->arena, root, block));
+}
+
 static void mark_validated(Schedule *s)
 {
+    settle_allocations(s);
     s->state.validated = s->state.func;
     TRUNCATE(s->state.revisions, 0);
     TRUNCATE(s->state.claims, 0);

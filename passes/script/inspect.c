@@ -1,6 +1,8 @@
 /* What sch.get shows of a loop or a block. A member that is not here is unknown. */
 #include "passes/script/host.h"
 
+#include "ir/allocations.h"
+
 typedef struct {
     const char *noun;
     Objects members;  /* a name, its value, the next name, ... */
@@ -77,8 +79,9 @@ static Object block_members(Py *py, const Block *block)
                     MEMBER("DataPar", py_int(iter_types[AXIS_SPATIAL])),
                     MEMBER("CommReduce", py_int(iter_types[AXIS_REDUCE]))));
     }
-    EACH (i, block->allocs)
-        PUSH(py->arena, allocs, buffer_view(block->allocs.items[i]));
+    const Buffers own = block_allocs(py->arena, block);
+    EACH (i, own)
+        PUSH(py->arena, allocs, buffer_view(own.items[i]));
     return RECORD(
         "a block", MEMBER("name_hint", py_string(block->name)), MEMBER("iter_vars", py_tuple(axes)),
         MEMBER("reads", regions_view(py, block->reads)),

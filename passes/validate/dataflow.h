@@ -69,7 +69,7 @@ typedef struct {
     Access *unwrapped; /* the accesses, with the `% size` taken off the indices of rings */
     Definition **definitions;
     Resolution **resolutions;
-    Map by_name;
+    Map by_name, update_ops;
 } Dataflow;
 
 Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time);
@@ -80,7 +80,9 @@ bool is_unwrapped(const Dataflow *f, const Access *access,
 const Resolution *resolve_read(Dataflow *f, const Access *read);
 /* The same for an accumulator, before the stores that fold into it. */
 Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates);
-Resolution resolve_output(Dataflow *f, const Usage *param); /* when the function returns */
+Access read_by_caller(const Program *program, const Usage *param, Cells cells);
+Resolution resolve_output(Dataflow *f, const Usage *param,
+                          Cells cells); /* when the function returns */
 /* An example of a store that comes around a ring to a cell before it is read; or NULL. */
 const char *describe_lap(Dataflow *f, const Usage *usage);
 bool resolution_includes(const Resolution *seen, const Access *write);

@@ -6,7 +6,7 @@
 #include "ir/query.h"
 #include "ir/visit.h"
 
-enum { MAX_VALUE_NODES = 200000, MAX_UNFOLDED_NODES = 2000 };
+enum { MAX_UNFOLDED_NODES = 2000 };
 
 const Definition *definition_loaded(const Dataflow *f, const Expr *e)
 {

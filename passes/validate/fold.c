@@ -32,17 +32,44 @@ static bool runs_with(const Access *a, const Access *b)
            access_shared_loops(a, b) == a->loops.count && exprs_equal(a->guards, b->guards);
 }
 
+/* The operator by which the store adds a term to a reduction; OP_NE if it does not. */
+static Op update_op(Dataflow *f, const Access *store)
+{
+    const Op *known = map_get(&f->update_ops, id_key((uint32_t)store->order + 1));
+    if (known)
+        return *known;
+    Op op;
+    const Expr *term;
+    if (store->stmt->kind != STMT_STORE ||
+        !reducer_split_store(f->arena, store->stmt, &op, &term) ||
+        !are_commuting_updates(f->arena, store, store))
+        op = OP_NE;
+    map_put(f->arena, &f->update_ops, id_key((uint32_t)store->order + 1),
+            arena_copy(f->arena, &op, sizeof op));
+    return op;
+}
+
 bool are_fellow_updates(Dataflow *f, const Access *a, const Access *b)
 {
-    const Access *const sides[] = {a, b};
-    Op ops[2];
-    const Expr *term;
-    for (int i = 0; i < 2; i++)
-        if (sides[i]->stmt->kind != STMT_STORE ||
-            !reducer_split_store(f->arena, sides[i]->stmt, &ops[i], &term) ||
-            !are_commuting_updates(f->arena, sides[i], sides[i]))
-            return false;
-    return ops[0] == ops[1];
+    return update_op(f, a) != OP_NE && update_op(f, a) == update_op(f, b);
+}
+
+/* As in an argmax: it reads what the function stores elsewhere, or is read for such a store. */
+static bool may_have_partner(Dataflow *f, const Access *store)
+{
+    EACH (i, store->operands) {
+        const Access *read = &f->unwrapped[store->operands.items[i]];
+        const Usage *usage = usage_of(f->program, read->buffer);
+        if (read->buffer != store->buffer && usage && usage->writes.count)
+            return true;
+    }
+    const AccessRefs near = accesses_near(f->program, store);
+    EACH (i, near) {
+        const Stmt *user = near.items[i]->stmt;
+        if (user->kind != STMT_STORE || user->store.buffer != store->buffer)
+            return true;
+    }
+    return false;
 }
 
 AccessRefs fold_updates(Dataflow *f, const Access *store)
@@ -50,6 +77,9 @@ AccessRefs fold_updates(Dataflow *f, const Access *store)
     AccessRefs all = {0}, alone = {0};
     if (!uses_accumulator(f, store, store))
         return all;
+    PUSH(f->arena, alone, store);
+    if (!may_have_partner(f, store))
+        return alone;
     int first = store->order;
     while (first > 0 && runs_with(&f->unwrapped[first - 1], store))
         first--;
@@ -66,7 +96,6 @@ AccessRefs fold_updates(Dataflow *f, const Access *store)
         is_alone &= other == store ||
                     !(uses_accumulator(f, store, other) || uses_accumulator(f, other, store));
     }
-    PUSH(f->arena, alone, store);
     return is_alone ? alone : all;
 }
 
@@ -93,12 +122,9 @@ static bool reads_only_old_state(const Folding *g, AccessRefs updates, const Acc
             if (read->buffer != accumulator->buffer)
                 continue;
             if (read->order > accumulator->order || !exprs_equal(read->cell, accumulator->cell) ||
-                read->loops.count != accumulator->loops.count)
+                read->loops.count != accumulator->loops.count ||
+                writes.items[first_from(writes, read->order)]->order < accumulator->order)
                 return false;
-            EACH (j, writes)
-                if (writes.items[j]->order > read->order &&
-                    writes.items[j]->order < accumulator->order)
-                    return false;
         }
     return true;
 }

@@ -130,6 +130,19 @@ const Expr *lift_to_axes(Program *p, const Access *access, const Expr *e)
     return expr_in_terms_of(p->arena, e, values, names, access->domain);
 }
 
+int first_from(AccessRefs list, int order)
+{
+    int low = 0;
+    for (int high = list.count; low < high;) {
+        const int middle = low + (high - low) / 2;
+        if (list.items[middle]->order < order)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool is_concurrent_at(const Access *access, int depth)
 {
     const Stmt *loop = access->loops.items[depth];
@@ -144,20 +157,17 @@ bool has_annotation(const Access *access, const char *key)
     return false;
 }
 
-AccessRefs distinct_accesses(Arena *arena, AccessRefs all)
+bool repeats_a_read(const Program *p, const Access *access)
 {
-    AccessRefs distinct = {0};
-    EACH (i, all) {
-        const Access *access = all.items[i];
-        bool is_repeat = false;
-        for (int k = distinct.count - 1; k >= 0 && distinct.items[k]->stmt == access->stmt; k--)
-            is_repeat |= !access->is_write && !distinct.items[k]->is_write &&
-                         distinct.items[k]->spelled == access->spelled &&
-                         exprs_equal(distinct.items[k]->guards, access->guards);
-        if (!is_repeat)
-            PUSH(arena, distinct, access);
+    for (int k = access->order - 1; !access->is_write && k >= 0; k--) {
+        const Access *earlier = &p->footprint.list.items[k];
+        if (earlier->stmt != access->stmt)
+            break;
+        if (!earlier->is_write && earlier->buffer == access->buffer &&
+            earlier->spelled == access->spelled && exprs_equal(earlier->guards, access->guards))
+            return true;
     }
-    return distinct;
+    return false;
 }
 
 /* Regrouping a float sum changes its rounding, which only a reduce axis permits. */

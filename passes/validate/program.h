@@ -15,6 +15,7 @@ typedef struct {
     bool is_irregular; /* a call, a vector or irregular control flow has a part in its contents */
     int depth;         /* the number of loops around it in built code; see lifetime.h */
     Exprs cell;        /* a variable for each index */
+    struct Overlaps *overlaps;
 } Usage;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     Footprint footprint;
     LIST_OF(Usage *) usages; /* in the order of their first accesses */
     Map by_buffer;
-    Map premises;
+    Map premises, kernel_loops;
 } Program;
 
 Program *program_new(Arena *arena, const Func *func, Exprs facts);
@@ -46,11 +47,27 @@ bool access_spells(Arena *arena, const Access *access, const Expr *var);
 /* `e`, over the loops of `access`, in terms of its axes where that is possible. */
 const Expr *lift_to_axes(Program *p, const Access *access, const Expr *e);
 
-bool is_concurrent_at(const Access *access, int depth);     /* its loop at that depth */
-bool has_annotation(const Access *access, const char *key); /* on a block around it */
-AccessRefs distinct_accesses(Arena *arena, AccessRefs all); /* `x * x` reads x once */
+int first_from(AccessRefs list, int order); /* the position of the first that is not earlier */
+
+bool is_concurrent_at(const Access *access, int depth);      /* its loop at that depth */
+bool has_annotation(const Access *access, const char *key);  /* on a block around it */
+bool repeats_a_read(const Program *p, const Access *access); /* as the second of `x * x` does */
 
 /* Both belong to the update of one reduction, whose terms may come in any order. */
 bool are_commuting_updates(Arena *arena, const Access *a, const Access *b);
+
+/* overlap.c. Of the accesses to the buffer of `access`, or of the writes, at least those that can
+ * touch one of its cells; in source order. While they are not many, that is all of them. */
+enum { MANY_ACCESSES = 32 };
+AccessRefs accesses_near(Program *p, const Access *access);
+AccessRefs writes_near(Program *p, const Access *access);
+
+/* Some cells of a buffer, with the variables `cell` for their indices. */
+typedef struct {
+    Domain domain;
+    Exprs conditions;
+} Cells;
+Cells all_cells(Arena *arena, const Buffer *buffer, Exprs cell);
+Cells cells_near(Program *p, const Access *access, Exprs cell); /* at least those that it touches */
 
 #endif

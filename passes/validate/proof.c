@@ -6,7 +6,7 @@ enum { MOST_REFINEMENTS = 4, FUEL_A_NODE = 40, LEAST_FUEL = 20000 };
 
 typedef struct {
     Program *old, *new;
-    Claims claims;
+    const ClaimIndex *claims;
     Map *stateful;
 } Attempt;
 
@@ -15,7 +15,7 @@ static Proof *proof_new(const Attempt *a, bool keeps_time)
     Arena *arena = a->old->arena;
     Map *stateful = NEW(arena, Map);
     Proof *proof = NEW(arena, Proof);
-    *proof = (Proof){arena, .claims = a->claims,
+    *proof = (Proof){arena, .claims = a->claims, .symbols = func_symbols(arena, a->new->func),
                      .fuel = LEAST_FUEL + FUEL_A_NODE * ((int64_t)a->old->func->body->size +
                                                          a->new->func->body->size)};
     EACH (i, a->old->usages) {
@@ -44,13 +44,58 @@ static Proof *proof_new(const Attempt *a, bool keeps_time)
     return proof;
 }
 
-static const Expr *output_of(Dataflow *f, const Buffer *param, Exprs cell)
+static const Expr *output_of(Dataflow *f, const Buffer *param, Exprs cell, Cells cells)
 {
     const Usage *usage = usage_of(f->program, param);
     if (!usage || !usage->writes.count)
         return expr_load(f->arena, param, cell);
     const Subst at = subst_of(f->arena, usage->cell, cell);
-    return expr_subst(f->arena, resolve_output(f, usage).value, &at);
+    return expr_subst(f->arena, resolve_output(f, usage, cells).value, &at);
+}
+
+static bool equal_within(Proof *proof, const Usage *param, Cells cells)
+{
+    Arena *arena = proof->arena;
+    Exprs conditions = proof->new->program->facts;
+    PUSH_ALL(arena, conditions, cells.conditions);
+    const Expr *old = output_of(proof->old, param->buffer, param->cell, cells),
+               *new = output_of(proof->new, param->buffer, param->cell, cells);
+    return values_equal_under(proof, premises_new(arena, cells.domain, conditions), old, new);
+}
+
+/* Where many stores write parts of their own, each part is compared by itself. A cell that is in no
+ * part is written by neither version. */
+static bool output_equal(Proof *proof, const Usage *param)
+{
+    Arena *arena = proof->arena;
+    Program *const programs[] = {proof->old->program, proof->new->program};
+    LIST_OF(Cells) parts = {0};
+    Map listed = {0};
+    bool is_in_parts = param->writes.count >= MANY_ACCESSES;
+    for (int side = 0; side < 2 && is_in_parts; side++) {
+        const Usage *usage = usage_of(programs[side], param->buffer);
+        for (int i = 0; usage && i < usage->writes.count && is_in_parts; i++) {
+            const Cells cells = cells_near(programs[side], usage->writes.items[i], param->cell);
+            Exprs ends = cells.conditions;
+            EACH (d, cells.domain)
+                PUSH_ALL(
+                    arena, ends,
+                    EXPRS(cells.domain.items[d].range.min, cells.domain.items[d].range.extent));
+            const Expr *key = tuple_of(arena, ends);
+            if (map_get(&listed, key))
+                continue;
+            map_put(arena, &listed, key, key);
+            PUSH(arena, parts, cells);
+            const Access read = read_by_caller(programs[side], usage, cells);
+            is_in_parts = writes_near(programs[side], &read).count < MANY_ACCESSES;
+        }
+    }
+    if (!is_in_parts)
+        return equal_within(proof, param, all_cells(arena, param->buffer, param->cell));
+    EACH (i, parts)
+        if (!equal_within(proof, param, parts.items[i]))
+            return false;
+    return true;
 }
 
 static bool outputs_equal(Proof *proof)
@@ -62,16 +107,8 @@ static bool outputs_equal(Proof *proof)
         const Usage *usage = param ? usage_of(proof->new->program, param) : NULL;
         usage =
             !param || (usage && usage->writes.count) ? usage : usage_of(proof->old->program, param);
-        if (!usage || !usage->writes.count || map_get(proof->old->stateful, param))
-            continue;
-        Domain cells = {0};
-        EACH (d, usage->cell)
-            PUSH(arena, cells,
-                 (VarRange){usage->cell.items[d], range_from_zero(arena, param->shape.items[d])});
-        const Expr *old = output_of(proof->old, param, usage->cell),
-                   *new = output_of(proof->new, param, usage->cell);
-        if (values_equal_under(proof, premises_new(arena, cells, proof->new->program->facts), old,
-                               new))
+        if (!usage || !usage->writes.count || map_get(proof->old->stateful, param) ||
+            output_equal(proof, usage))
             continue;
         const Definition *unknown = proof->unknown;
         PUSH(arena, proof->findings,
@@ -96,7 +133,8 @@ static void keep_best_reason(Arena *arena, Findings *reasons, const Proof *faile
     }
 }
 
-Equivalence prove_equivalent(Program *old, Program *new, Claims claims, int64_t *allowance)
+Equivalence prove_equivalent(Program *old, Program *new, const ClaimIndex *claims,
+                             int64_t *allowance)
 {
     Arena *arena = old->arena;
     const Attempt attempt = {old, new, claims, NEW(arena, Map)};

@@ -6,11 +6,19 @@
 #include "passes/validate/dataflow.h"
 #include "passes/validate/validate.h"
 
+/* The claims, by what they speak of. */
+typedef struct {
+    Claims list;
+    Map first;          /* an old variable or buffer -> the first claim about it */
+    const Claim **next; /* for each claim, the next about the same */
+} ClaimIndex;
+
 typedef struct {
     Arena *arena;
     Dataflow *old, *new;
-    Claims claims;
-    Map same; /* an old definition -> the new one that equals it at every cell */
+    const ClaimIndex *claims;
+    Exprs symbols; /* of the new version */
+    Map same;      /* an old definition -> the new one that equals it at every cell */
     Map differing;
     int64_t fuel;
     const Definition *unknown; /* the last that a comparison came upon */
@@ -27,10 +35,12 @@ bool is_choice(const Expr *e, const Expr *parts[3]);
  * one. */
 bool folds_equal(Proof *proof, Premises p, const Expr *a, const Expr *b, const Expr *epilogue);
 
-/* witness.c. What the steps claim of an old variable, given the values of some new ones; or NULL.
+/* witness.c */
+ClaimIndex claims_index(Arena *arena, Claims claims);
+/* What the steps claim of an old variable, given the values of some new ones; or NULL.
  */
 const Expr *claimed_value(const Proof *proof, const Expr *var, const Subst *known);
-const Buffer *claimed_buffer(Claims claims, const Program *new, const Buffer *old);
+const Buffer *claimed_buffer(const ClaimIndex *claims, const Program *new, const Buffer *old);
 /* `witness` maps the points of `from` at which `conditions` hold. */
 typedef struct {
     Domain from;
@@ -61,6 +71,7 @@ typedef struct {
 } Equivalence;
 
 /* proof.c */
-Equivalence prove_equivalent(Program *old, Program *new, Claims claims, int64_t *allowance);
+Equivalence prove_equivalent(Program *old, Program *new, const ClaimIndex *claims,
+                             int64_t *allowance);
 
 #endif

@@ -142,6 +142,30 @@ static Finding judge_race(Dataflow *f, Dependence *m, Solution solution, int dep
     return finding;
 }
 
+static bool may_race_at(const Usage *usage, const Access *access, int depth)
+{
+    return is_concurrent_at(access, depth) &&
+           (depth >= usage->depth || iterations_share(access->loops.items[depth], access->buffer));
+}
+
+/* Most pairs touch one cell only in one iteration of all the loops that run at once. That is found
+ * in scratch memory, since there may be very many. */
+static bool stay_in_one_iteration(Arena *arena, const Usage *usage, const Access *a,
+                                  const Access *b)
+{
+    Arena *scratch = arena_scratch(arena);
+    const ArenaMark mark = arena_mark(scratch, 0);
+    Dependence *m = NULL;
+    bool agree = true;
+    for (int d = 0, shared = access_shared_loops(a, b); d < shared && agree; d++)
+        if (may_race_at(usage, a, d)) {
+            m = m ? m : dependence_new(scratch, a, b, d);
+            agree = dependence_agrees(m, a->domain.items[d].var);
+        }
+    arena_release(scratch, &mark);
+    return agree;
+}
+
 /* False once there is a finding. */
 static bool check_pair(Dataflow *f, const Usage *usage, const Access *a, const Access *b,
                        bool has_barriers, Findings *findings)
@@ -150,8 +174,7 @@ static bool check_pair(Dataflow *f, const Usage *usage, const Access *a, const A
     Dependence *outermost = NULL;
     for (int d = 0, shared = access_shared_loops(a, b); d < shared; d++) {
         const Expr *var = a->domain.items[d].var;
-        if (!is_concurrent_at(a, d) ||
-            (d < usage->depth && !iterations_share(a->loops.items[d], a->buffer)))
+        if (!may_race_at(usage, a, d))
             continue;
         const bool is_first = !outermost;
         outermost = is_first ? dependence_new(arena, a, b, d) : outermost;
@@ -182,17 +205,31 @@ static bool is_ever_concurrent(const Access *access)
     return false;
 }
 
+static bool touch_alike(const Access *a, const Access *b)
+{
+    return a && a->domain.items == b->domain.items && a->domain.count == b->domain.count &&
+           exprs_equal(a->indices, b->indices) && exprs_equal(a->guards, b->guards);
+}
+
 void find_races(Dataflow *f, const Usage *usage, bool has_barriers, Findings *findings)
 {
-    const AccessRefs all =
-        usage->writes.count ? distinct_accesses(f->arena, usage->all) : (AccessRefs){0};
-    EACH (i, all) {
-        const Access *a = all.items[i];
-        for (int j = i;
-             j < all.count && is_ever_concurrent(a) && access_shared_loops(a, all.items[j]); j++)
-            if ((a->is_write || all.items[j]->is_write) &&
-                !check_pair(f, usage, a, all.items[j], has_barriers, findings))
+    const Access *clear = NULL; /* a write that stays apart from all the later accesses */
+    for (int i = 0; i < usage->all.count && usage->writes.count; i++) {
+        const Access *a = usage->all.items[i];
+        if (!is_ever_concurrent(a) || repeats_a_read(f->program, a) || touch_alike(clear, a))
+            continue;
+        const AccessRefs others = (a->is_write ? accesses_near : writes_near)(f->program, a);
+        bool is_clear = a->is_write;
+        for (int j = first_from(others, a->order);
+             j < others.count && access_shared_loops(a, others.items[j]); j++) {
+            const Access *b = others.items[j];
+            if (repeats_a_read(f->program, b) || stay_in_one_iteration(f->arena, usage, a, b))
+                continue;
+            is_clear = false;
+            if (!check_pair(f, usage, a, b, has_barriers, findings))
                 return;
+        }
+        clear = is_clear ? a : clear;
     }
 }
 

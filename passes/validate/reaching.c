@@ -217,6 +217,7 @@ typedef struct {
     Dataflow *f;
     const Usage *usage;
     const Access *read;
+    AccessRefs writes;  /* those near it */
     AccessRefs updates; /* the stores that it is the accumulator of */
     Subst at_read;
     LIST_OF(Link) links; /* the latest first */
@@ -290,8 +291,12 @@ static bool may_precede(Arena *arena, const Access *first, const Access *second,
 {
     if (end <= depth && first->order >= second->order)
         return false;
-    Dependence *m = dependence_new(arena, first, second, depth);
-    return !dependence_is_impossible(m, dependence_runs_first(m, 0, end));
+    Arena *scratch = arena_scratch(arena);
+    const ArenaMark mark = arena_mark(scratch, 0);
+    Dependence *m = dependence_new(scratch, first, second, depth);
+    const bool is_possible = !dependence_is_impossible(m, dependence_runs_first(m, 0, end));
+    arena_release(scratch, &mark);
+    return is_possible;
 }
 
 static bool is_among(AccessRefs list, const Access *access)
@@ -325,14 +330,18 @@ static bool may_overwrite(Search *s, const Link *link, const Access *earlier)
 /* A store that stands before the linked one, or after the read, may yet run between them. */
 static bool is_disturbed(Search *s, int depth)
 {
-    EACH (i, s->usage->writes) {
-        const Access *write = &s->f->unwrapped[s->usage->writes.items[i]->order];
-        if (write->order > s->read->order && !is_among(s->updates, write) && !is_fellow(s, write) &&
+    const Access *all = s->f->unwrapped;
+    for (int i = first_from(s->writes, s->read->order); i < s->writes.count; i++) {
+        const Access *write = &all[s->writes.items[i]->order];
+        if (!is_among(s->updates, write) && !is_fellow(s, write) &&
             may_precede(s->f->arena, write, s->read, depth, access_shared_loops(write, s->read)))
             return true;
-        EACH (k, s->links)
-            if (write->order < s->links.items[k].write->order &&
-                may_overwrite(s, &s->links.items[k], write))
+    }
+    EACH (k, s->links) {
+        const Link *link = &s->links.items[k];
+        const AccessRefs near = writes_near(s->f->program, link->write);
+        for (int i = 0; i < near.count && near.items[i]->order < link->write->order; i++)
+            if (may_overwrite(s, link, &all[near.items[i]->order]))
                 return true;
     }
     EACH (d, s->usage->cell)
@@ -365,9 +374,9 @@ static const Expr *linked_value(Search *s, const Link *link, bool *is_stable)
 static bool gather_links(Search *s, const char **obstacle)
 {
     Arena *arena = s->f->arena;
-    for (int i = s->usage->writes.count - 1; i >= 0; i--) {
-        const Access *write = &s->f->unwrapped[s->usage->writes.items[i]->order];
-        if (write->order > s->read->order || is_among(s->updates, write))
+    for (int i = first_from(s->writes, s->read->order) - 1; i >= 0; i--) {
+        const Access *write = &s->f->unwrapped[s->writes.items[i]->order];
+        if (is_among(s->updates, write))
             continue;
         Link link;
         const bool is_linked = link_to(s, write, &link);
@@ -389,7 +398,9 @@ static bool gather_links(Search *s, const char **obstacle)
 static Resolution resolve(Dataflow *f, const Usage *usage, const Access *read, AccessRefs updates)
 {
     Arena *arena = f->arena;
-    Search s = {f, usage, read, updates, .at_read = subst_of(arena, usage->cell, read->indices)};
+    Search s = {f,       usage,
+                read,    writes_near(f->program, read),
+                updates, .at_read = subst_of(arena, usage->cell, read->indices)};
     const Access *subject = read->stmt ? read : usage->all.items[0];
     const char *obstacle = NULL;
     const bool falls_through = gather_links(&s, &obstacle),
@@ -431,7 +442,7 @@ static Resolution resolve(Dataflow *f, const Usage *usage, const Access *read, A
 /* Whether a store of the cell may run before the read; or else after it. */
 static bool may_be_stored(Dataflow *f, const Access *read, bool before)
 {
-    const AccessRefs writes = usage_of(f->program, read->buffer)->writes;
+    const AccessRefs writes = writes_near(f->program, read);
     EACH (i, writes) {
         const int shared = access_shared_loops(writes.items[i], read);
         if (may_precede(f->arena, before ? writes.items[i] : read, before ? read : writes.items[i],
@@ -484,13 +495,23 @@ Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates)
     return r;
 }
 
-Resolution resolve_output(Dataflow *f, const Usage *param)
+Access read_by_caller(const Program *program, const Usage *param, Cells cells)
 {
+    Arena *arena = program->arena;
     Access read = {param->buffer, .order = INT32_MAX, .indices = param->cell, .cell = param->cell,
-                   .guards = f->program->facts};
-    EACH (d, param->cell)
-        PUSH(f->arena, read.domain,
-             (VarRange){param->cell.items[d],
-                        range_from_zero(f->arena, param->buffer->shape.items[d])});
+                   .guards = program->facts};
+    Subst own = {0};
+    EACH (d, param->cell) {
+        PUSH(arena, read.domain, (VarRange){param->cell.items[d], cells.domain.items[d].range});
+        subst_add(arena, &own, cells.domain.items[d].var, param->cell.items[d]);
+    }
+    EACH (i, cells.conditions)
+        PUSH(arena, read.guards, expr_subst(arena, cells.conditions.items[i], &own));
+    return read;
+}
+
+Resolution resolve_output(Dataflow *f, const Usage *param, Cells cells)
+{
+    const Access read = read_by_caller(f->program, param, cells);
     return resolve(f, param, &read, (AccessRefs){0});
 }

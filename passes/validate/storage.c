@@ -17,16 +17,16 @@ static int renewing_depth(const Usage *usage)
 }
 
 /* Across iterations that run at once, the TensorIR itself is wrong. */
-static void check_read(Dataflow *f, const Usage *usage, const Access *read, int depth,
-                       Findings *findings)
+static void check_read(Dataflow *f, const Access *read, int depth, Findings *findings)
 {
     Arena *arena = f->arena;
     Accesses writes = {0};
-    EACH (i, usage->writes)
-        PUSH(arena, writes, *usage->writes.items[i]);
+    const AccessRefs near = writes_near(f->program, read);
+    EACH (i, near)
+        PUSH(arena, writes, *near.items[i]);
     const Answer uncovered = read_uncovered(arena, read, writes, depth).answer;
     for (int i = 0; i < writes.count && uncovered != ANSWER_NEVER; i++) {
-        Dependence *m = dependence_new(arena, usage->writes.items[i], read, read->lifetime);
+        Dependence *m = dependence_new(arena, near.items[i], read, read->lifetime);
         Exprs renewing = {0};
         int concurrent = -1;
         for (int d = read->lifetime; d < depth; d++)
@@ -73,7 +73,7 @@ void find_lost_cells(Dataflow *f, const Usage *usage, Findings *findings)
         const bool is_unused = f->is_proved && !seen->writes.count;
         if (is_stateful ||
             (!is_unused && !((seen->is_stable || f->is_proved) && seen->depth >= depth)))
-            check_read(f, usage, read, depth, findings);
+            check_read(f, read, depth, findings);
     }
 }
 

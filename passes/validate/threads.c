@@ -215,17 +215,18 @@ void find_foreign_reads(Dataflow *f, const Usage *usage, Findings *findings)
 {
     const StorageScope scope = usage->buffer->scope;
     const bool is_global = scope_is_global(scope) || scope.kind == SCOPE_TEXTURE;
-    const AccessRefs all = usage->writes.count && (is_global || !usage->is_param) &&
-                                   usage->buffer != f->program->footprint.world
-                               ? distinct_accesses(f->arena, usage->all)
-                               : (AccessRefs){0};
-    EACH (i, usage->writes)
-        EACH (j, all) {
-            const Access *write = usage->writes.items[i], *other = all.items[j];
-            const int kernel = kernel_depth(write);
+    if ((!is_global && usage->is_param) || usage->buffer == f->program->footprint.world)
+        return;
+    EACH (i, usage->writes) {
+        const Access *write = usage->writes.items[i];
+        const int kernel = kernel_depth(write);
+        const AccessRefs others =
+            is_global && kernel < 0 ? (AccessRefs){0} : accesses_near(f->program, write);
+        EACH (j, others) {
+            const Access *other = others.items[j];
             const bool is_one_kernel = kernel >= 0 && kernel < access_shared_loops(write, other);
-            if (is_global ? !is_one_kernel
-                          : (kernel < 0 && kernel_depth(other) < 0) || !may_flow(f, write, other))
+            if ((is_global ? !is_one_kernel : kernel < 0 && kernel_depth(other) < 0) ||
+                repeats_a_read(f->program, other) || (!is_global && !may_flow(f, write, other)))
                 continue;
             if (!is_global)
                 check_kernels(f, write, other, findings);
@@ -233,6 +234,7 @@ void find_foreign_reads(Dataflow *f, const Usage *usage, Findings *findings)
                 if (divides_memory(scope, axis))
                     check_axis(f, write, other, axis, findings);
         }
+    }
 }
 
 /* Under a second loop on one axis, each thread runs only its own iteration. That does all the work
@@ -267,6 +269,17 @@ static void check_nesting(Dataflow *f, const Access *write, Findings *findings)
     }
 }
 
+static Stmts loops_in(Program *program, const Stmt *kernel)
+{
+    Stmts *loops = map_get(&program->kernel_loops, kernel);
+    if (!loops) {
+        map_put(program->arena, &program->kernel_loops, kernel, loops = NEW(program->arena, Stmts));
+        *loops = find_stmts(program->arena, kernel,
+                            (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)});
+    }
+    return *loops;
+}
+
 /* An update outside a thread axis of its kernel is made by each of those threads. */
 static void check_replication(Dataflow *f, const Access *write, Findings *findings)
 {
@@ -275,8 +288,7 @@ static void check_replication(Dataflow *f, const Access *write, Findings *findin
     if (kernel < 0 || !(scope_is_global(scope) || scope_is_shared(scope)) ||
         !access_accumulates(write) || write->lifetime > kernel)
         return;
-    const Stmts loops = find_stmts(f->arena, write->loops.items[kernel],
-                                   (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)});
+    const Stmts loops = loops_in(f->program, write->loops.items[kernel]);
     EACH (i, loops) {
         const Loop *loop = &loops.items[i]->loop;
         if ((is_thread_axis(loop->axis) || (is_block_axis(loop->axis) && scope_is_global(scope))) &&
@@ -303,8 +315,7 @@ void find_nested_threads(Dataflow *f, const Usage *usage, Findings *findings)
 static void check_extents(Program *program, const Stmt *kernel, Findings *findings)
 {
     Arena *arena = program->arena;
-    const Stmts loops =
-        find_stmts(arena, kernel, (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)});
+    const Stmts loops = loops_in(program, kernel);
     const Stmt *first[THREAD_Z + 1] = {0};
     EACH (i, loops) {
         const Stmt *loop = loops.items[i];

@@ -81,11 +81,12 @@ static bool follow_read(Search *search, const Access *read, bool is_final, int d
         return false;
     Accesses writes = {0};
     bool is_replaced = false;
-    EACH (i, usage->writes) {
-        if (usage->writes.items[i]->is_opaque)
+    const AccessRefs near = writes_near(search->program, read);
+    EACH (i, near) {
+        if (near.items[i]->is_opaque)
             return false;
-        is_replaced |= i && !access_accumulates(usage->writes.items[i]);
-        PUSH(arena, writes, *usage->writes.items[i]);
+        is_replaced |= i && !access_accumulates(near.items[i]);
+        PUSH(arena, writes, *near.items[i]);
     }
     Solution missed = read_uncovered(arena, read, writes, read->lifetime);
     if (missed.answer == ANSWER_EXAMPLE && !is_final)

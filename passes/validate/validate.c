@@ -25,6 +25,7 @@ typedef struct {
     const Func **described;
     const Comparison **from_first; /* by version */
     int64_t allowance;             /* for proofs by running */
+    ClaimIndex claims;
 } Validator;
 
 static const Func *version(Validator *v, int index)
@@ -92,7 +93,7 @@ static Equivalence prove_versions(Validator *v, int from, int to, bool may_slice
     for (int is_whole = !is_sliced; is_whole < 2 && !result.is_proved; is_whole++) {
         *old_program = program_of(v, is_whole ? old : old_part);
         result = prove_equivalent(*old_program, program_of(v, is_whole ? new : new_part),
-                                  v->history->claims, &v->allowance);
+                                  &v->claims, &v->allowance);
     }
     return result;
 }
@@ -296,7 +297,8 @@ Findings validate(Arena *arena, const History *history)
                    func_facts(arena, LAST(history->versions).func),
                    NEW_ARRAY(arena, const Func *, count),
                    NEW_ARRAY(arena, const Comparison *, count),
-                   SYMBOLIC_EXECUTIONS};
+                   SYMBOLIC_EXECUTIONS,
+                   claims_index(arena, history->claims)};
     Findings findings = new_flaws(arena, history, find_malformed); /* of which no proof speaks */
     if (findings.count)
         return findings;

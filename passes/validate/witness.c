@@ -4,6 +4,25 @@
 #include "ir/analysis/coverage.h"
 #include "ir/query.h"
 
+ClaimIndex claims_index(Arena *arena, Claims claims)
+{
+    ClaimIndex index = {claims, .next = NEW_ARRAY(arena, const Claim *, claims.count)};
+    for (int i = claims.count - 1; i >= 0; i--) {
+        index.next[i] = map_get(&index.first, claims.items[i].old);
+        map_put(arena, &index.first, claims.items[i].old, &claims.items[i]);
+    }
+    return index;
+}
+
+/* The first claim about `old` that comes after `last`, which may be NULL. */
+static const Claim *claim_after(const ClaimIndex *claims, const void *old, const Claim *last)
+{
+    const Claim *claim = map_get(&claims->first, old);
+    while (claim && last && claim <= last)
+        claim = claims->next[claim - claims->list.items];
+    return claim;
+}
+
 typedef struct {
     const Proof *proof;
     const Subst *known;
@@ -12,25 +31,22 @@ typedef struct {
 
 /* Only a later claim can speak of what an earlier one made. A variable of which nothing is known
  * had one value, most likely. */
-static const Expr *value_after(Lookup *l, const Expr *var, int first_claim)
+static const Expr *value_after(Lookup *l, const Expr *var, const Claim *claim)
 {
     Arena *arena = l->proof->arena;
     const Expr *value = subst_find(l->known, var);
     l->found_any |= value != NULL;
-    for (int i = first_claim; !value && i < l->proof->claims.count; i++) {
-        const Claim claim = l->proof->claims.items[i];
-        if (claim.old != var)
-            continue;
+    while (!value && (claim = claim_after(l->proof->claims, var, claim))) {
         Lookup inner = {l->proof, l->known, false};
         Exprs vars = {0};
         Subst values = {0};
-        expr_collect_vars(arena, claim.new, &vars);
+        expr_collect_vars(arena, claim->new, &vars);
         EACH (k, vars)
-            subst_add(arena, &values, vars.items[k], value_after(&inner, vars.items[k], i + 1));
-        value = inner.found_any ? expr_subst(arena, claim.new, &values) : NULL;
+            subst_add(arena, &values, vars.items[k], value_after(&inner, vars.items[k], claim));
+        value = inner.found_any ? expr_subst(arena, claim->new, &values) : NULL;
         l->found_any |= inner.found_any;
     }
-    if (!value && exprs_find(func_symbols(arena, l->proof->new->program->func), var) >= 0)
+    if (!value && exprs_find(l->proof->symbols, var) >= 0)
         return var;
     return value ? value : expr_int(arena, var->dtype, 0);
 }
@@ -38,15 +54,15 @@ static const Expr *value_after(Lookup *l, const Expr *var, int first_claim)
 const Expr *claimed_value(const Proof *proof, const Expr *var, const Subst *known)
 {
     Lookup lookup = {proof, known, false};
-    const Expr *value = value_after(&lookup, var, 0);
+    const Expr *value = value_after(&lookup, var, NULL);
     return lookup.found_any ? value : NULL;
 }
 
-const Buffer *claimed_buffer(Claims claims, const Program *new, const Buffer *old)
+const Buffer *claimed_buffer(const ClaimIndex *claims, const Program *new, const Buffer *old)
 {
-    for (int i = 0; i < claims.count && !usage_of(new, old); i++)
-        if (claims.items[i].old == old)
-            old = claims.items[i].new;
+    for (const Claim *claim = NULL;
+         !usage_of(new, old) && (claim = claim_after(claims, old, claim));)
+        old = claim->new;
     return old;
 }
 

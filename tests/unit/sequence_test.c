@@ -2,13 +2,13 @@
 #include "ir/sequence.h"
 #include "tests/unit/suite.h"
 
-enum { FIRST_LENGTH = 100, EDITS = 300, SEEDS = 4 };
+enum { FIRST_LENGTH = 500, EDITS = 300, SEEDS = 4 };
 
 /* Mostly a loop; else a definition, which may not stand in a run. */
 static const Stmt *random_part(Arena *arena, uint64_t *state)
 {
     const Expr *var = expr_var(arena, "i", DT_INT32), *two = expr_int(arena, DT_INT32, 2);
-    if (random_between(state, 0, 19) == 0)
+    if (random_between(state, 0, 99) == 0)
         return stmt_new(arena, (Stmt){.kind = STMT_BIND, .bind = {var, two}});
     return stmt_for(arena, var, two, stmt_evaluate(arena, var));
 }
@@ -36,15 +36,33 @@ static void assert_holds(Arena *arena, const Stmt *seq, Stmts list)
     const Stmts parts = stmt_parts(arena, seq);
     bool is_same = parts.count == list.count;
     for (int i = 0; is_same && i < list.count; i++)
-        is_same =
-            parts.items[i] == list.items[i] && stmt_may_hold(seq, list.items[i]) &&
-            (list.items[i]->id || seq->seq.items[seq_find(seq, list.items[i])]->kind != STMT_SEQ);
+        is_same = parts.items[i] == list.items[i] && stmt_part(seq, i) == list.items[i] &&
+                  seq_find(seq, list.items[i]) == i &&
+                  (list.items[i]->id || stmts_find(seq->seq, list.items[i]) >= 0);
     ck_assert(is_same);
 }
 
-static void assert_order(const Stmt *seq, Stmts list, int a, int b)
+typedef struct {
+    Arena *arena;
+    Stmts old, new;
+} Differences;
+
+static void note_pair(void *context, const Stmt *old, const Stmt *new)
 {
-    ck_assert_int_eq(seq_precedes(seq, list.items[a], list.items[b]), a < b);
+    Differences *d = context;
+    PUSH(d->arena, d->old, old);
+    PUSH(d->arena, d->new, new);
+}
+
+static void assert_compared(Arena *arena, const Stmt *old, const Stmt *new, Stmts gone, Stmts come)
+{
+    Differences d = {.arena = arena};
+    seq_compare(arena, old, new, note_pair, &d);
+    EACH (i, gone)
+        ck_assert_int_ge(stmts_find(d.old, gone.items[i]), 0);
+    EACH (i, come)
+        ck_assert_int_ge(stmts_find(d.new, come.items[i]), 0);
+    ck_assert_int_lt(d.old.count, FIRST_LENGTH / 4);
 }
 
 START_TEST(edits_agree_with_a_plain_list)
@@ -58,7 +76,7 @@ START_TEST(edits_agree_with_a_plain_list)
         const Stmt *before = seq = seq_in_runs(arena, seq);
         const Stmts list_before = list;
         edits_in_runs += seq->seq.count < list.count;
-        const bool inserts = random_between(&state, 0, 7) == 0;
+        const bool inserts = random_between(&state, 0, 2) == 0;
         const int at = (int)random_between(&state, 0, list.count - !inserts);
         const Stmts more = random_parts(arena, &state, random_between(&state, inserts, 2));
         const Stmt *stmt = more.count ? stmt_seq(arena, more) : NULL;
@@ -69,8 +87,7 @@ START_TEST(edits_agree_with_a_plain_list)
         assert_holds(arena, seq, list);
         assert_holds(arena, before, list_before);
         ck_assert(inserts || seq_find(seq, list_before.items[at]) < 0);
-        const int a = (int)random_between(&state, 0, list.count - 1);
-        assert_order(seq, list, a, (int)random_between(&state, 0, list.count - 1));
+        assert_compared(arena, before, seq, SLICE(Stmts, list_before, at, at + !inserts), more);
     }
     ck_assert_int_gt(edits_in_runs, EDITS / 2);
     arena_free(arena);
