@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double shortest_sample = 2e-4, turn_length = 5e-3, least_patience = 0.25;
+static const double shortest_sample = 2e-4, turn_length = 5e-3, least_patience = 1;
 static const double disturbed = 1.25; /* times the best call: a turn no faster than that goes on */
 enum { RETRIES = 2, MOST_CALLS = 1 << 20, MOST_RESTING_BYTES = 128 << 20, NARROWINGS = 12 };
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Thousands of records may be those of another kernel with the same arguments. */
-enum { MOST_FAILED_REPLAYS = 64 };
+enum { MOST_REPLAYS = 64 };
 
 typedef struct {
     const Series *series;
@@ -26,7 +26,6 @@ typedef struct {
     Diags *diags;
     const Series *foreign; /* one that was passed over for its target, or NULL */
     bool has_several_targets;
-    int failures;
 } Search;
 
 bool has_drawn_since(const Schedule *s, const ScheduleState *before)
@@ -51,27 +50,34 @@ static Offers offers_of(Search *search, SeriesList list)
     return offers;
 }
 
-static int compare_offers(const void *first, const void *second)
+#define ORDER_BY(less, more)                                                                       \
+    if ((less) != (more))                                                                          \
+    return (less) < (more) ? -1 : 1
+
+/* Times under other conditions cannot be compared, so the series written last is taken. */
+static int compare_own(const void *first, const void *second)
 {
     const Offer *a = first, *b = second;
-    const double times[] = {a->series->ranked.items[0]->seconds,
-                            b->series->ranked.items[0]->seconds};
-    if (a->likeness != b->likeness && a->series->workload && b->series->workload)
-        return a->likeness > b->likeness ? -1 : 1;
-    if (a->fit != b->fit)
-        return a->fit > b->fit ? -1 : 1;
-    if (a->series->workload || b->series->workload)
-        return times[0] != times[1] ? (times[0] < times[1] ? -1 : 1)
-                                    : (a->series->last_read < b->series->last_read ? -1 : 1);
-    if (a->likeness != b->likeness)
-        return a->likeness > b->likeness ? -1 : 1;
-    return a->series->last_read > b->series->last_read ? -1 : 1;
+    ORDER_BY(b->fit, a->fit);
+    ORDER_BY(b->likeness, a->likeness);
+    ORDER_BY(b->series->last_read, a->series->last_read);
+    return 0;
 }
 
-static Offers sorted(Search *search, Offers offers)
+static int compare_tvm(const void *first, const void *second)
+{
+    const Offer *a = first, *b = second;
+    ORDER_BY(b->likeness, a->likeness);
+    ORDER_BY(b->fit, a->fit);
+    ORDER_BY(a->series->ranked.items[0]->seconds, b->series->ranked.items[0]->seconds);
+    ORDER_BY(a->series->last_read, b->series->last_read);
+    return 0;
+}
+
+static Offers sorted(Search *search, Offers offers, int (*compare)(const void *, const void *))
 {
     if (offers.count)
-        qsort(offers.items, (size_t)offers.count, sizeof *offers.items, compare_offers);
+        qsort(offers.items, (size_t)offers.count, sizeof *offers.items, compare);
     EACH (i, offers)
         search->has_several_targets |=
             record_target_fit(&offers.items[0].series->target, &offers.items[i].series->target) !=
@@ -93,8 +99,8 @@ static double conditions_likeness(Arena *arena, const char *recorded, const char
     return likeness;
 }
 
-/* Times under other conditions cannot be compared, so there is at most one. */
-static Offers own_offers(Search *search, uint64_t kernel)
+/* Or NULL. */
+static const Offer *own_offer(Search *search, uint64_t kernel)
 {
     Arena *arena = search->s->arena;
     const Offers offers =
@@ -102,7 +108,7 @@ static Offers own_offers(Search *search, uint64_t kernel)
     EACH (i, offers)
         offers.items[i].likeness = conditions_likeness(arena, offers.items[i].series->conditions,
                                                        search->lookup->conditions);
-    return SLICE(Offers, sorted(search, offers), 0, offers.count > 0);
+    return offers.count ? sorted(search, offers, compare_own).items : NULL;
 }
 
 static const Fingerprint *fingerprint_of(Database *db, const Offer *offer)
@@ -127,7 +133,7 @@ static Offers tvm_offers(Search *search)
     EACH (i, offers)
         has_tie |= offers.items[i].series->workload != offers.items[0].series->workload;
     if (!has_tie)
-        return sorted(search, offers);
+        return sorted(search, offers, compare_tvm);
     const Fingerprint own = func_fingerprint(arena, search->start.func);
     EACH (i, bare)
         if (fingerprint_of(db, &bare.items[i])->sum == own.sum)
@@ -138,7 +144,7 @@ static Offers tvm_offers(Search *search)
     }
     for (int i = 0; !has_equal && i < offers.count; i++)
         offers.items[i].likeness = fingerprint_likeness(&own, fingerprint_of(db, &offers.items[i]));
-    return sorted(search, offers);
+    return sorted(search, offers, compare_tvm);
 }
 
 static void warn_of_target(Search *search, const Series *series, bool is_applied)
@@ -159,7 +165,6 @@ static void warn_of_target(Search *search, const Series *series, bool is_applied
 static bool try_record(Search *search, const Record *record)
 {
     const char *failure = record_replay(search->s, &search->start, record);
-    search->failures += failure != NULL;
     if (!search->report)
         return !failure;
     text_printf(search->report, "%s: record %s:%d", search->start.func->name,
@@ -171,21 +176,41 @@ static bool try_record(Search *search, const Record *record)
     return !failure;
 }
 
-static bool try_offers(Search *search, Offers offers)
+static bool try_ranked(Search *search, const Offer *offer, int rank)
 {
-    search->failures = 0;
-    EACH (i, offers) {
-        const Series *series = offers.items[i].series;
-        for (int k = 0; k < series->ranked.count && search->failures < MOST_FAILED_REPLAYS; k++) {
-            if (!try_record(search, series->ranked.items[k]))
-                continue;
-            if (offers.items[i].fit != FIT_EXACT ||
-                (!search->target.kind && series->target.kind && search->has_several_targets))
-                warn_of_target(search, series, true);
+    const Series *series = offer->series;
+    const bool is_applied = try_record(search, series->ranked.items[rank]);
+    if (is_applied && (offer->fit != FIT_EXACT || (!search->target.kind && series->target.kind &&
+                                                   search->has_several_targets)))
+        warn_of_target(search, series, true);
+    return is_applied;
+}
+
+static bool try_own(Search *search, const Offer *own)
+{
+    for (int k = 0; own && k < own->series->ranked.count && k < MOST_REPLAYS; k++)
+        if (try_ranked(search, own, k))
             return true;
+    return false;
+}
+
+/* Ours have their turn before the first of MetaSchedule's that is slower, or fits less well. */
+static bool try_offers(Search *search, const Offer *own, Offers tvm)
+{
+    int replays = 0;
+    EACH (i, tvm) {
+        const Offer *offer = &tvm.items[i];
+        for (int k = 0; k < offer->series->ranked.count && replays++ < MOST_REPLAYS; k++) {
+            const bool is_own_turn =
+                own && (own->fit != offer->fit ? own->fit > offer->fit
+                                               : own->series->ranked.items[0]->seconds <=
+                                                     offer->series->ranked.items[k]->seconds);
+            if ((is_own_turn && try_own(search, own)) || try_ranked(search, offer, k))
+                return true;
+            own = is_own_turn ? NULL : own;
         }
     }
-    return false;
+    return try_own(search, own);
 }
 
 bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before_steps,
@@ -205,18 +230,16 @@ bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before
         return false;
     if (lookup->only)
         return try_record(&search, lookup->only);
-    const Offers own = own_offers(&search, func_hash(search.start.func));
+    const Offer *own = own_offer(&search, func_hash(search.start.func));
     const Offers tvm = replaces_steps ? (Offers){0} : tvm_offers(&search);
-    const bool is_own_first = !own.count || !tvm.count || compare_offers(own.items, tvm.items) < 0;
-    if (try_offers(&search, is_own_first ? own : tvm) ||
-        try_offers(&search, is_own_first ? tvm : own))
+    if (try_offers(&search, own, tvm))
         return true;
-    if (search.foreign && !own.count && !tvm.count)
+    if (search.foreign && !own && !tvm.count)
         warn_of_target(&search, search.foreign, false);
     if (report)
         text_printf(report, "%s: no record%s\n", search.start.func->name,
-                    own.count || tvm.count ? " that replays"
-                    : search.foreign       ? " for this target"
-                                           : "");
+                    own || tvm.count ? " that replays"
+                    : search.foreign ? " for this target"
+                                     : "");
     return false;
 }
