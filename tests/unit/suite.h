@@ -12,7 +12,7 @@
 #define TEST_FILES(X) \
     X(analyzer) X(dependence) X(equal) X(interp) X(intrinsics) X(iter_map) X(linear) \
     X(parser) X(premises) X(print) X(reducer) X(promote) X(schedule) X(sequence) X(target) \
-    X(verifier)
+    X(tune) X(verifier)
 /* clang-format on */
 #define DECLARE(name) void add_##name##_tests(TCase *tests);
 TEST_FILES(DECLARE)

@@ -69,7 +69,7 @@ START_TEST(hash_never_changes)
         " for i in T.unroll(2, annotations={'k': ['a', 1.5]}):\n"
         "  X[0:4] = T.Broadcast(T.Select(not n == 1 or n < i, T.max(n, 2) // 3, ~n), 4)\n"
         " while A[0] < n:\n  if B[0] != 0:\n   A[0] = X[1] << 1\n  else:\n   break";
-    ck_assert_str_eq(hash_digits(arena, hash_of(arena, body)), "@@");
+    ck_assert_str_eq(hash_digits(arena, hash_of(arena, body)), "eac1ba1f9b689789");
     arena_free(arena);
 }
 END_TEST
@@ -167,7 +167,8 @@ START_TEST(search_uses_up_a_space_without_repeating_or_leaving_it)
     Search search = {.arena = arena_new()};
     Draws start = choices(search.arena, 1, LIST_LITERAL(Ints, int64_t, 1, 0));
     PUSH(search.arena, start,
-         (Draw){1, .values = LIST_LITERAL(Ints, int64_t, 12, 1, 1), .innermost = 4});
+         (Draw){1, .values = ints_of(search.arena, LIST_LITERAL(Ints, int64_t, 12, 1, 1)),
+                .innermost = 4});
     search_add(&search, start, 1);
     for (Points points; (points = search_propose(&search, search.arena, 8)).count;)
         EACH (i, points) {
