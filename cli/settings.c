@@ -89,6 +89,7 @@ bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native)
     *pipeline = (Pipeline){.seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
                            .jobs = option_number(&cli->options, OPT_JOBS, 0),
                            .fast_math = GIVEN(cli, FAST_MATH),
+                           .prepack = GIVEN(cli, PREPACK),
                            .report = GIVEN(cli, REPORT),
                            .require_scheduled = GIVEN(cli, REQUIRE_SCHEDULED)};
     if (!target_load(cli, &pipeline->target) || !rules_load(cli, &pipeline->rules) ||

@@ -161,6 +161,9 @@ typedef struct {
 
 #define SCHEDULED_MARK "tirx.is_scheduled"
 
+/* Of a block that only lays out a constant parameter, by TVM's name. */
+#define ANNOTATION_PREPACK "meta_schedule.layout_rewrite_preproc"
+
 /* Annotations of a block that let its instances race. */
 #define ANNOTATION_ATOMIC "halide.atomic"
 #define ANNOTATION_RACES "halide.allow_race_conditions"

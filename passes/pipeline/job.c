@@ -219,6 +219,7 @@ static bool start_schedule(Work *w)
     Schedule *s = w->s = sch_new(w->arena, w->original);
     s->state.random = pipeline->seed;
     s->intrinsics = pipeline->intrinsics;
+    s->prepacks = pipeline->prepack;
     s->on_change = pipeline->keep_changes || pipeline->describes ? note_change : NULL;
     s->observer = w;
     w->outcome = (Outcome){s, pipeline->module->dialect, .diags = &w->diags};

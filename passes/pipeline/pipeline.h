@@ -45,6 +45,7 @@ typedef struct {
     int64_t jobs;    /* threads; 0 for as many as help */
     Dialect dialect; /* of the trace */
     TraceForm trace;
+    bool prepack;
     bool fast_math; /* whatever the plan says */
     bool report, require_scheduled, keep_changes, measure;
     bool keep_functions; /* return them in PipelineResult, not only to `finish` */

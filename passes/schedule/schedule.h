@@ -74,6 +74,7 @@ struct Schedule {
     const struct Target *target;         /* or NULL */
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */
+    bool prepacks;                       /* rules may take layout_free_buffers to be constant */
     /* Called after each traced instruction that changed the IR; a refusal may yet undo it. */
     void (*on_change)(Schedule *s, const Step *step, const Func *before);
     void *observer;

@@ -6,7 +6,7 @@ import tirsched
 tvm = pytest.importorskip("tvm")
 numpy = pytest.importorskip("numpy")
 
-from tvm import relax, te  # noqa: E402
+from tvm import relax, te, topi  # noqa: E402
 from tvm.relax.frontend import nn  # noqa: E402
 from tvm.script import ir as I  # noqa: E402
 from tvm.script import tirx as T  # noqa: E402
@@ -131,3 +131,35 @@ def test_a_refusal_passes_through_tvm():
     with pytest.raises(tirsched.Error, match="no block") as caught:
         passes(tvm.IRModule({"main": doubling(8)}))
     assert (caught.value.status, caught.value.diagnostics[0].code) == (3, "refused")
+
+
+def test_constant_weights_are_packed_once():
+    random = numpy.random.default_rng(0)
+    weights = [random.random((32, 40), "float32") for _ in range(2)]
+    x = random.random((40, 32), "float32")
+    builder = relax.BlockBuilder()
+    builder.add_func(doubling(8), "unused")
+    argument = relax.Var("x", relax.const(x).ty)
+    with builder.function("main", [argument]):
+        with builder.dataflow():
+            first, second = (
+                builder.emit_te(topi.nn.matmul, argument, relax.const(each)) for each in weights
+            )
+            total = builder.emit_output(builder.emit_te(topi.add, first, second))
+        builder.emit_func_output(total)
+    module = builder.get()
+
+    packed = tirsched.Pass(**OPTIONS)(module)
+    plain = tirsched.Pass(**OPTIONS, prepack=False)(module)
+    assert {var.name_hint for var in packed.get_global_vars()} == {
+        "main",
+        "matmul",
+        "add",
+        "unused",
+    }
+    temporaries = [each["matmul"].script().count("alloc_buffer") for each in (packed, plain)]
+    assert temporaries == [1, 2]
+    assert plain["main"].same_as(module["main"])
+    machine = relax.VirtualMachine(tvm.compile(packed, target="llvm"), tvm.cpu())
+    got = machine["main"](tvm.runtime.tensor(x)).numpy()
+    numpy.testing.assert_allclose(got, x @ sum(weights), rtol=1e-4)

@@ -14,9 +14,11 @@ import tvm
 import tvm_ffi
 from tvm.script import tirx as T
 
+from .constants import CONSTANTS, constant_params, with_packed_constants
 from .program import Diagnostic, Error, Option, run, warn
 
 MARK = "tirx.is_scheduled"
+PREPACK = "meta_schedule.layout_rewrite_preproc"
 DEFINITION = re.compile(r"^    def (\w+)\(", re.MULTILINE)
 SHARED_SIZE = re.compile(r"^(\w+) = TypeVar\(", re.MULTILINE)
 OWN_SIZE = re.compile(r"^        (\w+) = T\.(u?int\d+)\(\)\n", re.MULTILINE)
@@ -50,8 +52,9 @@ def with_plain_attrs(func: tvm.tirx.PrimFunc) -> tvm.tirx.PrimFunc:
 
 def with_old_attrs(new: tvm.tirx.PrimFunc, old: tvm.tirx.PrimFunc) -> tvm.tirx.PrimFunc:
     attrs = {**dict(new.attrs.items()), **{k: v for k, v in old.attrs.items() if k != MARK}}
-    if "global_symbol" not in old.attrs:
-        attrs.pop("global_symbol", None)
+    for key in ("global_symbol", CONSTANTS):
+        if key not in old.attrs:
+            attrs.pop(key, None)
     return tvm.tirx.PrimFunc(
         new.params, new.body, new.ret_type, tvm.ir.make_node("ir.DictAttrs", **attrs), old.span
     )
@@ -135,11 +138,15 @@ def schedule_module(module: tvm.IRModule, options: Mapping[str, Option]) -> tvm.
     }
     if options.get("target") is None and not options.get("recipe"):
         options = {**options, "target": tvm.target.Target.current(allow_none=True)}
+    constants = constant_params(module) if options.get("prepack") is not False else {}
+    options = {**options, "prepack": bool(constants)}
     # A name is any string to TVM, but must be an identifier in the text.
     sent = {}
     for var, func in kernels.items():
         if var.name_hint.isidentifier():
             sent[var] = with_plain_attrs(func)
+            if var in constants:
+                sent[var] = sent[var].with_attr(CONSTANTS, constants[var])
         else:
             leave(var.name_hint, "its name is no identifier", options)
     text, metadata = scheduled_text(sent, options)
@@ -154,7 +161,7 @@ def schedule_module(module: tvm.IRModule, options: Mapping[str, Option]) -> tvm.
             leave(name, f"TVM cannot read its schedule: {str(error).splitlines()[0]}", options)
         else:
             result[originals[name]] = with_old_attrs(func, kernels[originals[name]])
-    return result
+    return with_packed_constants(result) if constants and PREPACK in text else result
 
 
 def schedule(program: Any, options: Mapping[str, Option]) -> Any:

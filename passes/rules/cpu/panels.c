@@ -154,10 +154,18 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
     const int index = regions_find(product->reads, filler->writes.items[0].buffer);
     const Region read = product->reads.items[index];
     const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
-    if (is_present(task))
+    const bool is_hoisted = filler->reads.count == 1 &&
+                            plan_is_constant(p, filler->reads.items[0].buffer) &&
+                            dtype_equal(filler->reads.items[0].buffer->dtype, read.buffer->dtype);
+    if (is_hoisted)
+        DO(s, annotate, pack, STR(ANNOTATION_PREPACK), BOOL(true));
+    else if (is_present(task))
         produce_at(s, pack, task);
     DO(s, transform_layout, pack, LIST(STR("write"), INT(0)),
        panel_layout(s, product, t, read, index_params(s->arena, filler, rank)));
+
+    if (is_hoisted)
+        return;
 
     const Values loops = loops_from(s, pack, -rank);
     const Value *panels = SPLIT(s, loops.items[column], NONE, INT(tile_width(t)));

@@ -218,3 +218,20 @@ Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit)
     return rule_choose(p->s, p->run, divisor_up_to(size, limit),
                        divisors.count > 1 ? divisors : (Ints){0});
 }
+
+bool plan_is_constant(const Plan *p, const Buffer *operand)
+{
+    Schedule *s = p->s;
+    const Func *func = s->state.func;
+    const Attr *list = s->prepacks ? attrs_find(func->attrs, "layout_free_buffers") : NULL;
+    bool is_listed = false;
+    for (int i = 0; list && list->kind == ATTR_ARRAY && i < list->array.count; i++) {
+        int64_t index;
+        is_listed |= attr_as_int(list->array.items[i], &index) && index >= 0 &&
+                     index < func->params.count && func->params.items[index].buffer == operand;
+    }
+    EACH (i, operand->shape)
+        is_listed &= operand->shape.items[i]->kind == EXPR_INT;
+    return is_listed && !scope_writers(s, sch_root(s), operand).count &&
+           scope_readers(s, sch_root(s), operand).count == 1;
+}

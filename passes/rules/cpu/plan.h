@@ -79,6 +79,9 @@ Region largest_read(const Plan *p, const Block *block);
 /* A divisor of `size`: the largest up to `limit`, or while tuning any up to `tuning_limit`. */
 Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit);
 
+/* Whether the operand is a parameter that may be packed once for all calls. */
+bool plan_is_constant(const Plan *p, const Buffer *operand);
+
 /* fusion.c */
 /* Inlines each spatial stage unless that would repeat costly work. */
 void plan_inline(Plan *p);

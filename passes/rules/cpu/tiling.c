@@ -73,7 +73,7 @@ static int overlapping_term(const Plan *p, const Block *block, Region read, int 
     return -1;
 }
 
-static Tiling orient(const Plan *p, const Block *block, int packed, int other)
+static Tiling orient(Plan *p, const Block *block, int packed, int other)
 {
     const Region rows = block->reads.items[other];
     Tiling t = {packed,
@@ -81,6 +81,7 @@ static Tiling orient(const Plan *p, const Block *block, int packed, int other)
                 .column = last_in(block, own_axes(block, packed, other)),
                 .row_axes = own_axes(block, other, packed),
                 .rows_slide = is_sliding_window(block, rows),
+                .is_constant = plan_is_constant(p, block->reads.items[packed].buffer),
                 .lanes = plan_lanes(p, block),
                 .rows = INT(1),
                 .vectors = INT(1)};
@@ -175,10 +176,10 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     if (tail == TAIL_PADDED ||
         (!t->rows_slide && is_present(plan_producer(p, block->reads.items[t->other].buffer))))
         cycles += rows * terms * (t->rows_slide ? SCALAR_COPY : 2 * VECTOR_COPY / (double)t->lanes);
-    return cycles +
-           panels * (double)tile_width(t) * terms *
-               copy_cycles(p, block, t, block->reads.items[t->packed]) +
-           rows * columns * copy_cycles(p, block, t, block->writes.items[0]);
+    if (!t->is_constant)
+        cycles += panels * (double)tile_width(t) * terms *
+                  copy_cycles(p, block, t, block->reads.items[t->packed]);
+    return cycles + rows * columns * copy_cycles(p, block, t, block->writes.items[0]);
 }
 
 /* False if fewer rows would give the same tiles. */
@@ -224,7 +225,7 @@ static int main_operand(const Plan *p, const Block *block, const Expr *factor)
 }
 
 /* The usual way packs weights: what does not slide, or else what has the output's last axis. */
-static Tiling orient_as_usual(const Plan *p, const Block *block, int a, int b)
+static Tiling orient_as_usual(Plan *p, const Block *block, int a, int b)
 {
     const bool a_slides = is_sliding_window(block, block->reads.items[a]);
     const bool packs_b =
@@ -238,7 +239,7 @@ static bool can_stream(Plan *p, const Block *block, const Tiling *t)
 {
     const Region operand = block->reads.items[t->packed];
     const int term = last_long_axis(block, AXIS_REDUCE);
-    return !t->rows_slide && axis_size(block, t->row) != SYMBOLIC &&
+    return !t->rows_slide && !t->is_constant && axis_size(block, t->row) != SYMBOLIC &&
            expected_points(p, block, t->row_axes) <= MOST_STREAMING_ROWS &&
            divides_axis(t->lanes, block, t->column) && term >= 0 &&
            divides_axis(STREAMS / 2, block, term) &&

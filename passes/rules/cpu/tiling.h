@@ -15,6 +15,7 @@ typedef struct {
     int64_t group;     /* of a grouped convolution: the columns that share their rows; else 0 */
     int64_t lanes;
     Value rows, vectors; /* of a tile */
+    bool is_constant;    /* the column operand is packed once for all calls */
     bool streams; /* the column operand is used too seldom to repay packing, and read in place */
 } Tiling;
 
