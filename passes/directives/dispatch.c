@@ -126,6 +126,6 @@ bool is_routed_in_traces(InstrId id, Values args)
 
 void require_target_for(Schedule *s, InstrId id)
 {
-    if (id == I_prefetch && s->target && s->target->kind != TARGET_LLVM)
+    if ((id == I_prefetch || id == I_prefetch_over) && s->target && s->target->kind != TARGET_LLVM)
         refuse(s, NO_NODES, "prefetch needs an LLVM target, not %s", s->target->kind_name);
 }

@@ -1,9 +1,10 @@
-/* prefetch: hints for the cache lines that a later iteration of a loop reads. */
+/* prefetch and prefetch_over: hints for the cache lines that a later iteration of a loop reads. */
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
 #include "passes/directives/common.h"
 #include "passes/rewrite/edit.h"
+#include "passes/rewrite/loops.h"
 
 enum { LINE_BYTES = 64 };
 typedef enum { CLAMP, GUARD, NONFAULTING } Strategy;
@@ -159,6 +160,65 @@ static const Expr *clamp_loads(Rewriter *r, const Expr *e)
     return expr_load(r->arena, e->buffer, indices);
 }
 
+/* The constants say: for reading, keep in all levels, of the data cache. */
+static const Stmt *hint(Arena *arena, const Buffer *buffer, Exprs indices)
+{
+    const Expr *address =
+        expr_call(arena, DT_HANDLE, BUILTIN_ADDRESS_OF, EXPRS(expr_load(arena, buffer, indices)));
+    return stmt_evaluate(
+        arena,
+        expr_call(arena, DT_VOID, BUILTIN_CALL_LLVM_INTRIN,
+                  EXPRS(expr_string(arena, "llvm.prefetch"), address, expr_int(arena, DT_INT32, 0),
+                        expr_int(arena, DT_INT32, 3), expr_int(arena, DT_INT32, 1))));
+}
+
+/* The cells of a box that is one run in memory; refuses any other. */
+static int64_t run_cells(Schedule *s, Region box)
+{
+    int64_t cells = 1;
+    EACH (d, box.ranges) {
+        const Expr *extent = box.ranges.items[d].extent, *size = box.buffer->shape.items[d];
+        if (extent->kind != EXPR_INT || box.ranges.items[d].min->holds & HAS_LOAD ||
+            box.buffer->strides.count || (cells > 1 && !expr_is_int(size, extent->value)) ||
+            __builtin_mul_overflow(cells, extent->value, &cells) || cells > INT32_MAX / 2)
+            refuse(s, NO_NODES, "an iteration reads no single run of constant length from %s",
+                   box.buffer->name);
+    }
+    return cells;
+}
+
+/* Each iteration of the loops `turns` asks for its share of the run, by the last index alone. */
+static const Stmt *prefetch_in_shares(Schedule *s, Stmts turns, Region box)
+{
+    Arena *arena = s->arena;
+    if (!box.ranges.count)
+        refuse(s, NO_NODES, "%s has only one cell", box.buffer->name);
+    const DType type = LAST(box.ranges).min->dtype;
+    const int64_t per_line = elements_per_line(box.buffer),
+                  lines = (run_cells(s, box) - 1) / per_line + 1;
+    const Expr *turn = expr_int(arena, type, 0);
+    int64_t count = 1;
+    EACH (i, turns) {
+        const Loop *loop = &turns.items[i]->loop;
+        require_unit_steps(s, turns.items[i]);
+        if (loop->extent->kind != EXPR_INT || loop->extent->value < 1 ||
+            loop->extent->value > lines / count)
+            refuse(s, NODES(turns.items[i]),
+                   "{0} must have a constant extent that leaves each iteration a line");
+        count *= loop->extent->value;
+        turn = expr_add(arena, expr_op_int(arena, OP_MUL, turn, loop->extent->value),
+                        expr_convert(arena, type, expr_sub(arena, loop->var, loop->min)));
+    }
+    const int64_t share = (lines - 1) / count + 1;
+    const Expr *own = expr_var(arena, "line", type);
+    const Expr *line = expr_add(arena, expr_op_int(arena, OP_MUL, turn, share), own);
+    Exprs indices = {0};
+    EACH (d, box.ranges)
+        PUSH(arena, indices, box.ranges.items[d].min);
+    LAST(indices) = expr_add(arena, LAST(indices), expr_op_int(arena, OP_MUL, line, per_line));
+    return stmt_for(arena, own, expr_int(arena, type, share), hint(arena, box.buffer, indices));
+}
+
 static const Stmt *prefetch_box(Schedule *s, const Stmt *loop, Region box, Strategy strategy)
 {
     Arena *arena = s->arena;
@@ -177,41 +237,51 @@ static const Stmt *prefetch_box(Schedule *s, const Stmt *loop, Region box, Strat
     }
     EACH (i, loops)
         loops.items[i].range = range_map(&clamping.base, loops.items[i].range);
-    /* The constants say: for reading, keep in all levels, of the data cache. */
-    const Expr *address = expr_call(arena, DT_HANDLE, BUILTIN_ADDRESS_OF,
-                                    EXPRS(expr_load(arena, box.buffer, indices)));
-    const Stmt *call = stmt_evaluate(
-        arena,
-        expr_call(arena, DT_VOID, BUILTIN_CALL_LLVM_INTRIN,
-                  EXPRS(expr_string(arena, "llvm.prefetch"), address, expr_int(arena, DT_INT32, 0),
-                        expr_int(arena, DT_INT32, 3), expr_int(arena, DT_INT32, 1))));
+    const Stmt *call = hint(arena, box.buffer, indices);
     return nest_loops(arena, loops,
                       expr_is_int(inside, 1) ? call : stmt_if(arena, inside, call, NULL));
 }
 
-Value prim_prefetch(Schedule *s, Value *arg)
+/* The loops inside `loop`, down to `inner`. */
+static Stmts loops_between(Schedule *s, const Stmt *loop, const Stmt *inner)
+{
+    Stmts loops = sch_loops(s, inner);
+    const int at = stmts_find(loops, loop);
+    if (at < 0)
+        refuse(s, NODES(inner, loop), "{0} is not inside {1}");
+    PUSH(s->arena, loops, inner);
+    return SLICE(Stmts, loops, at + 1, loops.count);
+}
+
+/* It becomes a parameter once its stage is split off. */
+static bool is_prepacked(Schedule *s, const Buffer *buffer)
+{
+    const Stmts writers = scope_writers(s, sch_root(s), buffer);
+    return writers.count == 1 && attrs_find(writers.items[0]->annotations, ANNOTATION_PREPACK);
+}
+
+/* What the iteration `offset` further on reads; the hints will stand in `host`. */
+static Regions boxes_ahead(Schedule *s, const char *name, const Stmt *loop, int64_t offset,
+                           const Stmt *host)
 {
     Arena *arena = s->arena;
-    const Strategy strategy =
-        (Strategy)word_index(s, "strategy", arg[3].string, WORDS("clamp", "guard", "nonfaulting"));
-    const Buffer *buffer = buffer_named(s, arg[0].string);
-    const Stmt *loop = sch_stmt(s, arg[1]);
-    if (!func_has_param(s->state.func, buffer))
+    const Buffer *buffer = buffer_named(s, name);
+    if (!func_has_param(s->state.func, buffer) && !is_prepacked(s, buffer))
         refuse(s, NO_NODES, "%s is not a parameter, and only those can be prefetched",
                buffer->name);
-    for (const Stmt *outer = loop; outer; outer = sch_parent(s, outer))
+    for (const Stmt *outer = host; outer; outer = sch_parent(s, outer))
         if (outer->kind == STMT_FOR && outer->loop.kind == LOOP_VECTORIZED)
             refuse(s, NODES(outer), "{0} is a vector loop, in which nothing can be prefetched");
     const Boxes boxes = boxes_read(s, loop, buffer);
     if (!boxes.count)
         refuse(s, NODES(loop), "%s is not read in {0}", buffer->name);
 
-    const Expr *var = loop->loop.var, *offset = fitting_int(s, "offset", arg[2].integer, var);
+    const Expr *var = loop->loop.var, *steps = fitting_int(s, "offset", offset, var);
     const Subst ahead = subst_of(
         arena, EXPRS(var),
         EXPRS(expr_add(arena, var,
-                       loop->loop.step ? expr_mul(arena, offset, loop->loop.step) : offset)));
-    Stmts parts = {0};
+                       loop->loop.step ? expr_mul(arena, steps, loop->loop.step) : steps)));
+    Regions regions = {0};
     EACH (i, boxes) {
         Region box = region_whole(arena, buffer);
         EACH (d, box.ranges)
@@ -219,10 +289,37 @@ Value prim_prefetch(Schedule *s, Value *arg)
                 arena,
                 interval_cover(sch_analyzer(s), boxes.items[i].items[d], box.ranges.items[d]),
                 &ahead);
-        PUSH(arena, parts, prefetch_box(s, loop, box, strategy));
+        PUSH(arena, regions, box);
     }
-    PUSH(arena, parts, loop->loop.body);
+    return regions;
+}
 
-    sch_replace(s, loop, stmt_with_body(arena, loop, stmt_seq(arena, parts)));
+static Value open_loop_with(Schedule *s, const Stmt *loop, Stmts hints)
+{
+    PUSH(s->arena, hints, loop->loop.body);
+    sch_replace(s, loop, stmt_with_body(s->arena, loop, stmt_seq(s->arena, hints)));
     return NONE;
+}
+
+Value prim_prefetch(Schedule *s, Value *arg)
+{
+    const Strategy strategy =
+        (Strategy)word_index(s, "strategy", arg[3].string, WORDS("clamp", "guard", "nonfaulting"));
+    const Stmt *loop = sch_stmt(s, arg[1]);
+    const Regions boxes = boxes_ahead(s, arg[0].string, loop, arg[2].integer, loop);
+    Stmts hints = {0};
+    EACH (i, boxes)
+        PUSH(s->arena, hints, prefetch_box(s, loop, boxes.items[i], strategy));
+    return open_loop_with(s, loop, hints);
+}
+
+Value prim_prefetch_over(Schedule *s, Value *arg)
+{
+    const Stmt *loop = sch_stmt(s, arg[1]), *host = sch_stmt(s, arg[2]);
+    const Stmts turns = loops_between(s, loop, host);
+    const Regions boxes = boxes_ahead(s, arg[0].string, loop, 1, host);
+    Stmts hints = {0};
+    EACH (i, boxes)
+        PUSH(s->arena, hints, prefetch_in_shares(s, turns, boxes.items[i]));
+    return open_loop_with(s, host, hints);
 }

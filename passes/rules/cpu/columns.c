@@ -128,7 +128,7 @@ void schedule_columns(Plan *p, Value block)
     if (is_vector)
         vectorize_or_unroll(s, block, l.column);
     if (is_guarded && axis_size(b, inner) != SYMBOLIC) {
-        plan_defer(p, (LastSteps){separate_last_strip, block, l.strips, {0}});
+        plan_defer(p, (LastSteps){separate_last_strip, block, l.strips, .sizes = {0}});
         return;
     }
     if (!is_vector || expected_points(p, b, ALL_AXES) >= PARALLEL_WORK * lanes)

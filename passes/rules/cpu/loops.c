@@ -45,7 +45,7 @@ static void cut_loop(Plan *p, const LastSteps *steps)
 
 void cut_loop_last(Plan *p, Value loop, Ints sizes)
 {
-    plan_defer(p, (LastSteps){cut_loop, ABSENT, loop, sizes});
+    plan_defer(p, (LastSteps){cut_loop, ABSENT, loop, .sizes = sizes});
 }
 
 static void cut_at_branches(Plan *p, Value loop, Ints cuts)
@@ -92,7 +92,8 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
      */
     if (width < MOST_VECTORS * lanes && size != SYMBOLIC && size > 1 && has_library_call(b) &&
         expected_points(p, b, axes_before(axis)) > 1) {
-        plan_defer(p, (LastSteps){vectorize_in_parts, block, loop, INTS(MOST_VECTORS * lanes)});
+        plan_defer(
+            p, (LastSteps){vectorize_in_parts, block, loop, .sizes = INTS(MOST_VECTORS * lanes)});
         return (InnerLoop){loop, false};
     }
     if (width < lanes)

@@ -137,7 +137,7 @@ static void hoist_init(Plan *p, const LastSteps *steps)
 
 void plan_hoist_init(Plan *p, Value block, Value loop)
 {
-    plan_defer(p, (LastSteps){hoist_init, block, loop, {0}});
+    plan_defer(p, (LastSteps){hoist_init, block, loop, .sizes = {0}});
 }
 
 static int urgency(const Plan *p, const LastSteps *steps)

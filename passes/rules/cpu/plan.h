@@ -33,6 +33,7 @@ struct LastSteps {
     void (*take)(Plan *, const LastSteps *);
     Value block, loop;
     Ints sizes;
+    Value inner; /* a second loop */
 };
 
 /* While attention.c has stages scheduled for it, which then leave their outer loops serial. */

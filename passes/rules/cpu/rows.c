@@ -6,7 +6,7 @@
 
 #include "ir/query.h"
 
-enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8 };
+enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32 };
 
 bool reduces_along_rows(const Plan *p, Value block)
 {
@@ -105,6 +105,8 @@ static Value choose_partials(Plan *p, const Block *block, int term, int64_t join
         width *= 2;
     if (size % width != 0 && size % lanes == 0 && joint_rows > 1)
         width = power_dividing(size, width);
+    if (size % lanes != 0 && size <= SHORT_ROW_VECTORS * lanes) /* the last step runs in scalars */
+        width = lanes;
     Ints widths = {0};
     for (int64_t other = lanes; other <= MOST_VECTORS * lanes && other <= size; other *= 2)
         PUSH(p->s->arena, widths, other);

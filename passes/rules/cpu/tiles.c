@@ -14,6 +14,8 @@
 enum {
     TASK_STEPS = 16384, /* vector multiply-adds that dwarf the cost of starting a task */
     MOST_UNROLLED_TERMS = 4,
+    FEWEST_TERMS_IN_RUN = 16,
+    HINTED_BITS = 4 * 512,  /* prefetched at once */
     STREAM_BITS = 4096 * 8, /* a run that the hardware prefetches well */
 };
 
@@ -198,6 +200,34 @@ static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
         tile_part(s, parts.items[i], cut.height - i);
 }
 
+/* A model's weights come from memory. The next group arrives while this one is in use. */
+static void prefetch_group(Plan *p, const LastSteps *steps)
+{
+    Schedule *s = p->s;
+    const Value packer = steps->block;
+    if (sch_is_alive(s, steps->loop) && sch_is_alive(s, steps->inner) && sch_is_alive(s, packer) &&
+        attrs_find(sch_stmt(s, packer)->annotations, ANNOTATION_PREPACK) &&
+        loop_size(s, steps->loop) > 1)
+        TRY(s, prefetch_over, STR(block_of(s, packer)->writes.items[0].buffer->name), steps->loop,
+            steps->inner);
+}
+
+/* A burst of hints would stall, so a tile that has to give many gives them between its terms. */
+static void plan_prefetch(Plan *p, const Block *original, const Tiling *t, TileLoops *l,
+                          Value packer)
+{
+    const int64_t row_tiles =
+        ceil_quotient(expected_points(p, original, t->row_axes), t->rows.integer);
+    const int64_t terms = row_tiles * HINTED_BITS / (t->vectors.integer * p->cpu.vector_bits);
+    Value inner = l->panel;
+    const int64_t size = loop_size(p->s, l->terms.items[0]), run = divisor_up_to(size, terms);
+    if (!is_present(l->line) && l->terms.count == 1 && run < size && run >= FEWEST_TERMS_IN_RUN) {
+        const Value *parts = SPLIT(p->s, l->terms.items[0], NONE, INT(run));
+        inner = l->terms.items[0] = parts[0];
+    }
+    plan_defer(p, (LastSteps){prefetch_group, packer, LAST(l->tasks), .inner = inner});
+}
+
 /* Places the packing, the stores and the stages that make the rows. */
 static void place_copies(Plan *p, Value block, const Block *original, const Tiling *t,
                          const TileLoops *l, const Copies *copies)
@@ -216,7 +246,14 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
         pads_columns(original, t) && l->has_all_panels && panels > 1 && !is_present(l->line);
     const bool splits_vector =
         pads_columns(original, t) && axis_size(original, t->column) % t->lanes != 0;
-    store_tiles(p, copies->writer, is_blocked ? task : l->panel, splits_vector && !cuts_panels);
+    /* A costly epilogue takes whole rows of the group, in which more vectors overlap. */
+    const bool stores_rows = l->row_tiles.count && !cuts_panels && !is_present(l->line) &&
+                             has_library_call(block_of(s, copies->writer));
+    store_tiles(p, copies->writer,
+                is_blocked    ? task
+                : stores_rows ? LAST(l->row_tiles)
+                              : l->panel,
+                splits_vector && !cuts_panels);
     if (cuts_panels)
         cut_loop_last(p, l->panel, INTS(panels - 1));
     lay_out_accumulators(s, block, t);
@@ -232,12 +269,14 @@ void schedule_tiles(Plan *p, Value block)
     const Block *original = block_of(s, block);
     const Tiling t = choose_tiling(p, block);
     const Copies copies = make_copies(p, block, &t);
-    const TileLoops l = split_loops(p, block, original, &t);
+    TileLoops l = split_loops(p, block, original, &t);
     Values order = values_join(s, values_join(s, l.tasks, VALUES(l.term_block)), l.row_tiles);
     order = values_join(s, values_join(s, order, VALUES(l.panel, l.line)), l.terms);
     reorder_loops(s, values_join(s, order, VALUES(l.row, l.vector, l.lane)));
     place_copies(p, block, original, &t, &l, &copies);
 
+    if (t.is_constant && !l.has_all_panels && !l.packs_first && copies.packers.count)
+        plan_prefetch(p, original, &t, &l, copies.packers.items[0]);
     if (p->band)
         band_add_nest(p, l.tasks, l.row_tiles.items[0]);
     else if (expected_points(p, original, ALL_AXES) >= PARALLEL_WORK * t.lanes)
@@ -249,7 +288,8 @@ void schedule_tiles(Plan *p, Value block)
     if (is_present(l.term_block) || !is_present(l.line))
         plan_hoist_init(p, block, is_present(l.term_block) ? l.term_block : l.terms.items[0]);
     if (is_present(l.line))
-        plan_defer(p, (LastSteps){cut_line_into_tiles, block, l.line, INTS(t.rows.integer)});
+        plan_defer(p,
+                   (LastSteps){cut_line_into_tiles, block, l.line, .sizes = INTS(t.rows.integer)});
     else
         DO(s, unroll, l.row);
 }

@@ -11,7 +11,7 @@ enum {
     MULTIPLY_LATENCY = 5, /* cycles, with one to spare */
     L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
     SPARE_L1_WAYS = 6,
-    FEWEST_BLOCKED_TERMS = 128, /* with fewer, loading and storing the tile shows */
+    FEWEST_BLOCKED_TERMS = 96, /* with fewer, loading and storing the tile shows */
     MOST_STREAMING_ROWS = 16,
     STREAMS = 8,       /* rows of an operand that the hardware prefetches side by side */
     GROUP_VECTORS = 8, /* the least width of a group of panels, so that it reuses the rows */
@@ -303,7 +303,7 @@ static int64_t most_terms(const Plan *p, const Block *block, const Tiling *t, in
         return STREAMS;
     if (t->first_term >= 0 && size_product(terms, term_bytes) > l1 &&
         size_product(expected_points(p, block, t->row_axes), term_bytes) <= l2 / 8)
-        return int_max(l1 * 2 / 3 / term_bytes, FEWEST_BLOCKED_TERMS);
+        return int_max(l1 / 3 / term_bytes, FEWEST_BLOCKED_TERMS);
     return l2 / 2 / (GROUP_VECTORS * vector_bytes);
 }
 
