@@ -23,14 +23,13 @@ static double tuned_seconds(const Task *task)
 void session_show(const Session *session, const Task *task)
 {
     Arena *arena = arena_new();
-    Text left = {.arena = arena};
-    if (isfinite(session->deadline))
-        text_printf(&left, "%.0f s", fmax(0, session->deadline - seconds_now()));
-    else
-        text_printf(&left, "%lld trials",
-                    (long long)int_max(0, session->most_trials - session->trials));
-    progress_show("%.24s: %d trials, best %s; %s left", task->kernel->emitted.name, task->trials,
-                  task->leader ? time_text(arena, tuned_seconds(task)) : "-", text_string(&left));
+    const char *left =
+        isfinite(session->deadline)
+            ? arena_printf(arena, "%.0f s left", fmax(0, session->deadline - seconds_now()))
+            : arena_printf(arena, "%lld to go",
+                           (long long)int_max(0, session->most_trials - session->trials));
+    progress_show("%.24s: trial %d, best %s, %s", task->kernel->emitted.name, task->trials + 1,
+                  task->leader ? time_text(arena, tuned_seconds(task)) : "-", left);
     arena_free(arena);
 }
 

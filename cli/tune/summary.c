@@ -25,7 +25,7 @@ static Figures figures_of(const TunedFunction *function)
 static const char *shortened(Arena *arena, const char *name)
 {
     enum { KEPT = 20, CONTINUATION = 0x80, CONTINUATION_MASK = 0xC0 };
-    if (strlen(name) <= 2 * KEPT + strlen("..."))
+    if (strlen(name) <= KEPT + KEPT + strlen("..."))
         return name;
     const char *cuts[] = {name + KEPT, name + strlen(name) - KEPT};
     for (int i = 0; i < COUNT_OF(cuts); i++)

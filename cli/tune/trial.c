@@ -89,7 +89,8 @@ static bool fail_run(Session *session, const Candidate *c)
 /* Such a failure says nothing about the candidate. */
 static bool ends_run(const Candidate *c)
 {
-    return candidate_error(c) && lists_word(" io no-compiler runner ", candidate_error(c)->code);
+    return candidate_error(c) &&
+           lists_word(" io no-compiler no-device runner ", candidate_error(c)->code);
 }
 
 static void warn_of_difference(Session *session, Task *task, const Candidate *c)
