@@ -18,8 +18,9 @@ bool variants_load(Cli *cli, Variants *variants);
 bool variant_by_default_rules(Cli *cli, const Module *module, Variant *variant);
 /* The counterpart of a function of the first variant: of its name, or the only one. Or NULL. */
 Kernel *variant_kernel(const Variant *variant, const Variant *first, const Kernel *wanted);
-/* How often the module's Relax functions name the kernel; 1 if there are none. */
-int kernel_weight(Arena *arena, const Module *module, const Kernel *kernel);
+
+/* weights.c: for each item, how often the module's Relax functions name it; 1 if there are none. */
+const int *kernel_weights(Arena *arena, const Module *module);
 
 /* A figure that is not known is NAN. */
 typedef struct {

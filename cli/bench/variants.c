@@ -1,8 +1,6 @@
 /* Each variant is scheduled with the command's options, less those that belong to the others. */
 #include "cli/bench/bench.h"
 
-#include <ctype.h>
-
 enum { MOST_POINTS = 1000 };
 
 typedef LIST_OF(Strings) Points; /* each a list of NAME=VALUE */
@@ -173,24 +171,4 @@ Kernel *variant_kernel(const Variant *variant, const Variant *first, const Kerne
             (variant->kernels.count == 1 && first->kernels.count == 1))
             return variant->kernels.items[i];
     return NULL;
-}
-
-int kernel_weight(Arena *arena, const Module *module, const Kernel *kernel)
-{
-    const char *name = text_concat(arena, ".", kernel->emitted.name);
-    int mentions = 0;
-    bool has_relax = false;
-    EACH (i, module->items) {
-        const ModuleItem *item = &module->items.items[i];
-        if (item->kind != ITEM_VERBATIM || !item->in_class || !item->name)
-            continue;
-        has_relax = true;
-        const char *text = module->source->text + item->span.offset;
-        for (const char *at = text; (at = strstr(at, name)) && at < text + item->span.length;) {
-            const bool is_operator = at > text && at[-1] == 'R';
-            at += strlen(name);
-            mentions += !is_operator && *at != '(' && *at != '_' && !isalnum((unsigned char)*at);
-        }
-    }
-    return has_relax ? mentions : 1;
 }

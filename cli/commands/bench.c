@@ -22,6 +22,7 @@ typedef struct {
     Variant by_rules; /* made when it is first needed */
     LIST_OF(Contest) contests;
     Workers workers;
+    const int *weights;
     BenchRows rows;
 } Bench;
 
@@ -171,7 +172,7 @@ static void add_rows(Bench *b, const Contest *contest)
     const Module *module = b->variants.items[0].module;
     const Subst sizes = bindings_sizes(kernel, &contest->bindings);
     const double operations = count_operations(kernel->arena, kernel->original, &sizes);
-    const int weight = kernel_weight(arena, module, kernel);
+    const int weight = b->weights[kernel->item];
     const Contender *first = contest->by_variant[0];
     EACH (i, b->variants) {
         const Contender *c = contest->by_variant[i];
@@ -205,6 +206,7 @@ static Status run_contest(Bench *b, Contest *contest)
 static Status run_contests(Bench *b)
 {
     const Kernels kernels = b->variants.items[0].kernels;
+    b->weights = kernel_weights(b->cli->arena, b->variants.items[0].module);
     EACH (i, kernels)
         if (kernels.items[i]->is_chosen && !add_contest(b, kernels.items[i]))
             return STATUS_BAD_INPUT;

@@ -60,11 +60,13 @@ Candidate *candidate_new(Session *session, const Task *task, const Guide *guide,
     pipeline.lookup = (Lookup){.only = record};
     pipeline.keep_functions = true;
     pipeline.report = pipeline.require_scheduled = false;
-    const PipelineResult result = pipeline_run(arena, &pipeline, &c->cli.diags);
-    c->cli.arenas = result.arenas;
+    Arena *jobs = arena_new(); /* as large as the module, so not kept */
+    const PipelineResult result = pipeline_run(jobs, &pipeline, &c->cli.diags);
+    PUSH_ALL(arena, c->cli.arenas, result.arenas);
     if (!candidate_error(c) && result.functions.count && result.functions.items[0].tunable &&
         !(guide && has_new_warning(c, task->untuned)))
         lower(c, pipeline.module, result.functions.items);
+    arena_free(jobs);
     return c;
 }
 

@@ -13,7 +13,7 @@ enum {
     STALE_TRIALS = 48, /* after so many without a gain, a task's claim to time is halved */
     COMPILER_PATIENCE = 120,
 };
-static const double most_for_finals = 0.15; /* of the time */
+static const double most_for_finals = 0.08; /* of the time */
 
 static double tuned_seconds(const Task *task)
 {

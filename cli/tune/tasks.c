@@ -42,7 +42,8 @@ static bool schedule_untuned(Session *session, const Tunable **by_item, Kernels 
     return survey(session, by_item, kernels);
 }
 
-static bool add_function(Session *session, Map *by_key, Kernel *kernel, const Tunable *tunable)
+static bool add_function(Session *session, Map *by_key, Kernel *kernel, const Tunable *tunable,
+                         int weight)
 {
     Cli *cli = session->cli;
     const Module *module = session->pipeline.module;
@@ -63,7 +64,6 @@ static bool add_function(Session *session, Map *by_key, Kernel *kernel, const Tu
         map_put_text(cli->arena, by_key, key, task);
         PUSH(cli->arena, session->tasks, task);
     }
-    const int weight = (int)int_max(1, kernel_weight(cli->arena, module, kernel));
     task->weight += weight;
     PUSH(cli->arena, session->functions,
          (TunedFunction){module->items.items[kernel->item].label, kernel->item, weight, task});
@@ -86,11 +86,13 @@ bool tasks_find(Session *session)
     session->pipeline.describes = true;
     if (!schedule_untuned(session, by_item, &kernels) || !bindings_check(cli, kernels))
         return false;
+    const int *weights = kernel_weights(cli->arena, session->pipeline.module);
     Map by_key = {0};
     EACH (i, kernels) {
         Kernel *kernel = kernels.items[i];
         if (kernel->is_chosen && by_item[kernel->item] &&
-            !add_function(session, &by_key, kernel, by_item[kernel->item]))
+            !add_function(session, &by_key, kernel, by_item[kernel->item],
+                          (int)int_max(1, weights[kernel->item])))
             return false;
     }
     if (!session->tasks.count)

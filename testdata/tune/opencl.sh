@@ -1,0 +1,5 @@
+# A GPU's space is tuned through the same steps, here on whatever device OpenCL has.
+. ../gpu/gpu.bash
+need opencl
+tirsched tune scale.py -t opencl --database "$SCRATCH/db" --trials 3 --format csv | cut -d, -f1-4
+tirsched scale.py -t opencl --database "$SCRATCH/db" --verify | grep -o 'thread="[a-zA-Z.]*"'
