@@ -115,6 +115,13 @@ static double finals_seconds(const Session *session)
     return sum;
 }
 
+/* The first are small, since the model then has most to learn from each. */
+static int64_t batch_size(const Session *session, const Task *task)
+{
+    const int64_t full = int_min((int64_t)BATCH_PER_JOB * session->jobs, LARGEST_BATCH);
+    return int_min(full, (int64_t)session->jobs * (1 + task->trials / session->jobs));
+}
+
 static bool run_batches(Session *session)
 {
     Task *last = NULL;
@@ -130,8 +137,8 @@ static bool run_batches(Session *session)
             break;
         if (last && last != task)
             task_rest(session, last);
-        const int64_t size = int_min(int_min((int64_t)BATCH_PER_JOB * session->jobs, LARGEST_BATCH),
-                                     session->most_trials - session->trials);
+        const int64_t size =
+            int_min(batch_size(session, task), session->most_trials - session->trials);
         session_show(session, task);
         is_sound = task_run_batch(session, task, (int)fmin((double)size, fitting), deadline);
     }

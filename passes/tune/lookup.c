@@ -186,11 +186,25 @@ static bool try_ranked(Search *search, const Offer *offer, int rank)
     return is_applied;
 }
 
+/* tune times each call with its packing, so its leader may be slower than a rule that packs once.
+ */
+static void warn_of_packing(Search *search)
+{
+    const Func *func = search->start.func;
+    if (search->s->prepacks && attrs_find(func->attrs, "layout_free_buffers"))
+        diag_add(search->diags, DIAG_WARNING, "not-prepacked", func->span,
+                 "the record for '%s' was tuned without --prepack, so its constants are not packed "
+                 "apart",
+                 func->name);
+}
+
 static bool try_own(Search *search, const Offer *own)
 {
     for (int k = 0; own && k < own->series->ranked.count && k < MOST_REPLAYS; k++)
-        if (try_ranked(search, own, k))
+        if (try_ranked(search, own, k)) {
+            warn_of_packing(search);
             return true;
+        }
     return false;
 }
 
