@@ -96,24 +96,36 @@ bool candidate_turn(Session *session, Task *task, Candidate *c);
 double least_time(Times times);
 double race_ratio(const Candidate *c, const Candidate *base); /* by their turns */
 
-/* trial.c. Each is false after adding an error that ends the run. */
+/* The rest is false after adding an error that ends the run. */
+
+/* ledger.c */
+bool record_measurement(Session *session, Task *task, const Candidate *c, Measurement m);
+bool record_leader(Session *session, Task *task, Candidate *c, Candidates raced);
+void count_trial(Session *session, Task *task, const Candidate *c);
+void task_know(Task *task, uint64_t code, double ratio);
+bool must_end_run(const Candidate *c); /* true if its failure is the machine's and not its own */
+bool end_run_for(Session *session, const Candidate *c);
+bool check_leader(Session *session, Task *task); /* after it or the untuned one may have failed */
+
+/* start.c */
 /* Times the untuned candidate and those that lead in the database, which are all built. If the
  * first fails, the task is left out with a warning. */
 bool task_start(Session *session, Task *task, Candidates leaders);
+void leaders_free(const Task *task, Candidates leaders); /* of a task that does not start */
+void task_free(Task *task);
+
+/* trial.c */
 bool task_resume(Session *session, Task *task);            /* before some trials */
 bool task_try(Session *session, Task *task, Candidate *c); /* which it then owns */
 bool task_finish(Session *session, Task *task, double deadline);
 double task_finish_seconds(const Task *task); /* what that will take */
-void task_know(Task *task, uint64_t code, double ratio);
-void leaders_free(const Task *task, Candidates leaders); /* of a task that does not start */
-void task_free(Task *task);
 
 /* batch.c */
 void candidates_build(Session *session, Candidates candidates, double limit);
-bool task_run_batch(Session *session, Task *task, int size, double deadline); /* as in trial.c */
+bool task_run_batch(Session *session, Task *task, int size, double deadline);
 
 /* session.c */
-bool session_run(Session *session); /* false after adding an error */
+bool session_run(Session *session);
 void session_show(const Session *session, const Task *task);
 
 /* summary.c */

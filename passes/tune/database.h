@@ -50,7 +50,7 @@ typedef struct Database {
     pthread_mutex_t lock; /* for workloads, which are decoded when they are first needed */
 } Database;
 
-/* database.c. The sources must outlive the database. Reading is false after adding an error. */
+/* The sources must outlive the database. Reading is false after adding an error. */
 Database *database_new(Arena *own);
 /* `*torn_tail` becomes the offset of a last line that is cut short, or else the file's length. */
 bool database_read_own(Database *db, const Source *source, size_t *torn_tail, Diags *diags);

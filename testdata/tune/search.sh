@@ -15,4 +15,8 @@ sort built | xargs
 echo '== a leader that has become slower gives way'
 TILE_5=25 tune scale.py -r space.yaml --database db --format csv
 tile_applied scale.py --database db
+echo '== and so does one that fails when it is started again'
+TILE_2=12 TILE_5=flaky tune scale.py -r space.yaml -D 'tiles=[2, 5]' -D 'probs=[1, 1]' --database flaky
+records flaky
+tile_applied scale.py --database flaky
 ls tmp
