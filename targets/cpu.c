@@ -11,32 +11,37 @@ static const struct {
     const char *names;
     Cpu cpu;
 } models[] = {
-    {"x86-64 x86-64-v2 core2 penryn nehalem corei7 westmere", {SSE, 32, 256}},
-    {"silvermont goldmont goldmont-plus tremont", {SSE, 24, 512}},
-    {"x86-64-v3 sandybridge ivybridge haswell core-avx2 broadwell skylake", {AVX2, 32, 256}},
+    {"x86-64 x86-64-v2 core2 penryn nehalem corei7 westmere", {SSE, 32, 256, DOTS_NONE}},
+    {"silvermont goldmont goldmont-plus tremont", {SSE, 24, 512, DOTS_NONE}},
+    {"sandybridge ivybridge", {AVX2, 32, 256, DOTS_NONE}},
+    {"x86-64-v3 haswell core-avx2 broadwell skylake", {AVX2, 32, 256, DOTS_PAIRS}},
     {"alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake",
-     {AVX2, 48, 1280}},
-    {"gracemont sierraforest grandridge clearwaterforest", {AVX2, 32, 512}},
-    {"znver1 znver2 znver3", {AVX2, 32, 512}},
-    {"x86-64-v4 cannonlake", {AVX512, 32, 256}},
-    {"skylake-avx512 skx cascadelake cooperlake znver4", {AVX512, 32, 1024}},
-    {"icelake-client rocketlake", {AVX512, 48, 512}},
-    {"icelake-server tigerlake", {AVX512, 48, 1280}},
-    {"znver5", {AVX512, 48, 1024}},
+     {AVX2, 48, 1280, DOTS_VNNI}},
+    {"gracemont sierraforest grandridge clearwaterforest", {AVX2, 32, 512, DOTS_VNNI}},
+    {"znver1 znver2 znver3", {AVX2, 32, 512, DOTS_PAIRS}},
+    {"x86-64-v4 cannonlake", {AVX512, 32, 256, DOTS_PAIRS}},
+    {"skylake-avx512 skx", {AVX512, 32, 1024, DOTS_PAIRS}},
+    {"cascadelake cooperlake znver4", {AVX512, 32, 1024, DOTS_VNNI}},
+    {"icelake-client rocketlake", {AVX512, 48, 512, DOTS_VNNI}},
+    {"icelake-server tigerlake", {AVX512, 48, 1280, DOTS_VNNI}},
+    {"znver5", {AVX512, 48, 1024, DOTS_VNNI}},
     {"sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids",
-     {AVX512, 48, 2048}},
-    {"cortex-a35 cortex-a53 cortex-a55 cortex-a510 cortex-a520", {NEON, 32, 128}},
-    {"cortex-a57 cortex-a72 cortex-a73 cortex-a75", {NEON, 32, 256}},
-    {"cortex-a76 cortex-a77 cortex-a78 cortex-a710 cortex-a715 cortex-a720", {NEON, 32, 256}},
-    {"cortex-x1 cortex-x2 cortex-x3 cortex-x4 carmel", {NEON, 64, 512}},
+     {AVX512, 48, 2048, DOTS_VNNI}},
+    {"cortex-a35 cortex-a53", {NEON, 32, 128, DOTS_NONE}},
+    {"cortex-a55 cortex-a510 cortex-a520", {NEON, 32, 128, DOTS_ARM}},
+    {"cortex-a57 cortex-a72 cortex-a73", {NEON, 32, 256, DOTS_NONE}},
+    {"cortex-a75 cortex-a76 cortex-a77 cortex-a78 cortex-a710 cortex-a715 cortex-a720",
+     {NEON, 32, 256, DOTS_ARM}},
+    {"carmel", {NEON, 64, 512, DOTS_NONE}},
+    {"cortex-x1 cortex-x2 cortex-x3 cortex-x4", {NEON, 64, 512, DOTS_ARM}},
     {"neoverse-n1 neoverse-n2 neoverse-v1 neoverse-v2 neoverse-n3 neoverse-v3 grace ampere1",
-     {NEON, 64, 1024}},
+     {NEON, 64, 1024, DOTS_ARM}},
     {"apple-a14 apple-a15 apple-a16 apple-a17 apple-m1 apple-m2 apple-m3 apple-m4 apple-latest",
-     {NEON, 128, 2048}},
-    {"cortex-a7 cortex-a8 cortex-a9 cortex-a15", {SSE, 32, 128}},
+     {NEON, 128, 2048, DOTS_ARM}},
+    {"cortex-a7 cortex-a8 cortex-a9 cortex-a15", {SSE, 32, 128, DOTS_NONE}},
 };
 
-static const Cpu generic = {SSE, 32, 256};
+static const Cpu generic = {SSE, 32, 256, DOTS_NONE};
 
 /* What the features that start so give with `+`, since each implies those below it. Without the
  * `base` of a row, the vectors become narrower than that. */
@@ -56,8 +61,30 @@ static bool has_word(const char *words, const char *word)
     return false;
 }
 
+/* Vectors of a new width have only the instructions that a feature then names. */
+static void apply_dot_feature(Cpu *cpu, const char *feature, int old_bits)
+{
+    static const struct {
+        const char *name;
+        int vector_bits;
+        DotInstructions dots;
+    } rows[] = {{"avx2", 256, DOTS_PAIRS},
+                {"avx512bw", 512, DOTS_PAIRS},
+                {"avxvnni", 256, DOTS_VNNI},
+                {"avx512vnni", 512, DOTS_VNNI},
+                {"dotprod", 128, DOTS_ARM}};
+    if (cpu->vector_bits != old_bits)
+        cpu->dots = DOTS_NONE;
+    for (int i = 0; *feature && i < COUNT_OF(rows); i++)
+        if (same_text(feature + 1, rows[i].name) && cpu->vector_bits == rows[i].vector_bits)
+            cpu->dots = *feature == '-'            ? DOTS_NONE
+                        : cpu->dots > rows[i].dots ? cpu->dots
+                                                   : rows[i].dots;
+}
+
 static void apply_feature(Cpu *cpu, const char *feature)
 {
+    const int old_bits = cpu->vector_bits;
     for (int i = 0; *feature && i < COUNT_OF(features); i++) {
         if (!starts_with(feature + 1, features[i].start))
             continue;
@@ -70,6 +97,7 @@ static void apply_feature(Cpu *cpu, const char *feature)
             cpu->registers = generic.registers;
         }
     }
+    apply_dot_feature(cpu, feature, old_bits);
 }
 
 bool cpu_of_target(const Target *target, Cpu *cpu)
@@ -78,16 +106,19 @@ bool cpu_of_target(const Target *target, Cpu *cpu)
     bool is_known = !*name || same_text(name, "generic") || same_text(name, "native");
     *cpu = same_text(name, "native") ? cpu_native() : generic;
     if (starts_with(triple, "aarch64") || starts_with(triple, "arm64"))
-        *cpu = (Cpu){NEON, generic.l1_kib, generic.l2_kib};
+        *cpu = (Cpu){NEON, generic.l1_kib, generic.l2_kib, DOTS_NONE};
     for (int i = 0; !is_known && i < COUNT_OF(models); i++)
         if ((is_known = has_word(models[i].names, name)))
             *cpu = models[i].cpu;
     /* 32-bit Arm code reaches only half of the registers, on any model. */
-    if (starts_with(triple, "armv") || starts_with(triple, "arm-"))
+    const bool is_arm32 = starts_with(triple, "armv") || starts_with(triple, "arm-");
+    if (is_arm32)
         cpu->registers = generic.registers;
     const Attr *list = attrs_find(target->attrs, "mattr");
     for (int i = 0; list && i < list->array.count; i++)
         apply_feature(cpu, attr_as_string(list->array.items[i]));
+    if (is_arm32)
+        cpu->dots = DOTS_NONE;
     return is_known;
 }
 

@@ -17,6 +17,16 @@ static bool is_wide_signed(DType dtype)
 static const Expr *retype_index(Retyper *t, const Expr *e)
 {
     Arena *arena = t->base.arena;
+    if (e->dtype.lanes > 1 && e->dtype.code == TYPE_INT && e->dtype.bits >= 32 &&
+        expr_is_op(e, OP_ADD) && e->a->kind == EXPR_BROADCAST) { /* as a match adds its corner */
+        const Expr *ramp = retype_index(t, e->b);
+        if (ramp->kind == EXPR_RAMP && e->a->a->dtype.lanes == 1)
+            return expr_ramp(arena, expr_add(arena, retype_index(t, e->a->a), ramp->a), ramp->b,
+                             ramp->c);
+    }
+    if (e->kind == EXPR_CAST && e->a->kind == EXPR_RAMP && e->dtype.code == TYPE_INT &&
+        e->dtype.bits >= e->a->dtype.bits)
+        e = e->a;
     if (e->kind == EXPR_RAMP && e->a->dtype.code == TYPE_INT && e->a->dtype.bits >= 32)
         return expr_ramp(arena, retype_index(t, e->a), retype_index(t, e->b), e->c);
     if (e->kind == EXPR_VAR && map_get(&t->counters, e))

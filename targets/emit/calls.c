@@ -286,7 +286,7 @@ void put_builtin(CPrinter *p, const Expr *call, Level level)
     } else if (builtin >= BUILTIN_CALL_PACKED && builtin <= BUILTIN_FREE_WORKSPACE) {
         c_refuse(p, "T.%s needs TVM's runtime, which emitted code does without",
                  builtins[builtin].name);
-    } else if (!p->kernel || !put_device_call(p, call)) {
+    } else if (p->kernel ? !put_device_call(p, call) : !put_llvm_dot(p, call)) {
         const bool is_named = call->args.count && arg[0]->kind == EXPR_STRING;
         c_refuse(p, "%s has no T.%s%s%s", language_name(p->unit->emitted->language),
                  builtin == BUILTIN_DEVICE ? call->callee : builtins[builtin].name,

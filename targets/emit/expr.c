@@ -231,6 +231,13 @@ static void put_cast(CPrinter *p, const Expr *e, Level level)
     } else if (to.lanes == 1 ||
                (to.bits == from.bits && dtype_is_integer(to) && dtype_is_integer(from))) {
         put_plain_cast(p, to, e->a, level);
+    } else if (dtype_is_float(to) && dtype_is_integer(from) && from.bits < 32) {
+        put_value(
+            p, expr_cast(arena, to, expr_cast(arena, dtype_with_lanes(DT_INT32, to.lanes), e->a)),
+            level);
+    } else if (to.bits > from.bits && dtype_is_integer(to) && dtype_is_integer(from) &&
+               !(to.lanes & (to.lanes - 1))) {
+        put_call(p, use_widening(p, to, from), EXPRS(e->a));
     } else if (to.bits != from.bits && from.code != TYPE_BOOL) {
         /* gcc makes better code of a loop than of its own conversion between widths. */
         put_call(p, use_lane_loop(p, text_concat(arena, type_suffix(arena, to), "_from"), e),

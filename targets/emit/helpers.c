@@ -252,6 +252,17 @@ const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
                              narrow.lanes);
 }
 
+/* gcc finds its instruction only for a list of the lanes. */
+const char *use_widening(CPrinter *p, DType to, DType from)
+{
+    const char *name =
+        helper_name(p, text_concat(p->arena, type_suffix(p->arena, to), "_from"), from);
+    if (!has_piece(p, name))
+        add_function(p, c_type(p, to), name, expanded(p, "$T a", from),
+                     expanded(p, "    return ($T){$[a[$i]]};\n", to));
+    return name;
+}
+
 const char *use_reinterpretation(CPrinter *p, DType to, DType from)
 {
     const char *name =

@@ -96,6 +96,7 @@ void add_piece(CPrinter *p, const char *name, const char *text);
 const char *use_helper(CPrinter *p, const char *stem, DType dtype); /* one of its table; or NULL */
 const char *use_approximation(CPrinter *p, const Expr *call);
 const char *use_narrow_conversion(CPrinter *p, const Expr *cast);
+const char *use_widening(CPrinter *p, DType to, DType from); /* of a vector of integers */
 const char *use_reinterpretation(CPrinter *p, DType to, DType from);
 const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e); /* any call or operation */
 
@@ -112,6 +113,9 @@ Exprs operands_of(Arena *arena, const Expr *e);
 
 /* calls.c */
 void put_builtin(CPrinter *p, const Expr *call, Level level);
+
+/* dot_products.c. False for any other call. */
+bool put_llvm_dot(CPrinter *p, const Expr *call);
 
 /* memory.c */
 void put_load(CPrinter *p, const Expr *load);

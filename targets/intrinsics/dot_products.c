@@ -90,16 +90,55 @@ static Sketch finish(Dot *d, ScopeKind scope, bool adds_to_sums, const char *val
                     text_string(&d->code)};
 }
 
+static void offer_vnni(Catalog *c, int lanes)
+{
+    if (!catalog_offer(c, "dot_%dx4_vnni", lanes))
+        return;
+    Dot dot = dot_of(c, u8, i8, "int32", lanes), *d = &dot;
+    const char *type = vector(d, "int32", lanes);
+    const char *a = broadcast(d, load_a(d, "A_u8x4", "A_i32"), lanes);
+    const char *b = reinterpret(d, text_numbered(d->arena, "B_i32x", lanes), type,
+                                load_b(d, text_numbered(d->arena, "B_i8x", lanes * 4L)));
+    const char *old = let(d, text_numbered(d->arena, "C_i32x", lanes), type, sums(d));
+    const char *function = text_numbered(d->arena, "x86.avx512.vpdpbusd.", lanes * 32L);
+    c->sketch = finish(d, SCOPE_GLOBAL, false, llvm(d, type, function, old, a, b));
+}
+
+/* The even or the odd bytes of a vector, each in 16 bits. */
+static const char *widened(Dot *d, const char *bytes, Element type, bool is_odd)
+{
+    const int lanes = d->lanes * 2;
+    const char *word = type.tag[0] == 'u' ? "uint16" : "int16";
+    const char *eight = broadcast(d, arena_printf(d->arena, "T.%s(8)", word), lanes);
+    const char *words = arena_printf(d->arena, "T.reinterpret(\"%sx%d\", %s)", word, lanes, bytes);
+    const char *value = is_odd ? arena_printf(d->arena, "%s >> %s", words, eight)
+                               : arena_printf(d->arena, "%s << %s >> %s", words, eight, eight);
+    return reinterpret(d, text_concat(d->arena, bytes, is_odd ? "_odd" : "_even"),
+                       vector(d, "int16", lanes), value);
+}
+
+/* Exact for any signs, unlike dot_16x4_avx512, at twice its multiplications. */
+static void offer_madd(Catalog *c, int lanes, Element a_type, Element b_type)
+{
+    if (!catalog_offer(c, "dot_%dx4_%s%si32_madd", lanes, a_type.tag, b_type.tag))
+        return;
+    Dot dot = dot_of(c, a_type, b_type, "int32", lanes), *d = &dot;
+    const char *a =
+        let(d, "a", vector(d, "int32", lanes), broadcast(d, load_a(d, "A_bytes", "A_word"), lanes));
+    const char *b = load_b(d, "b"), *halves[2];
+    for (int i = 0; i < 2; i++) {
+        const char *left = widened(d, a, a_type, i), *right = widened(d, b, b_type, i);
+        halves[i] =
+            llvm(d, vector(d, "int32", lanes),
+                 lanes == 8 ? "x86.avx2.pmadd.wd" : "x86.avx512.pmaddw.d.512", left, right, NULL);
+    }
+    c->sketch =
+        finish(d, SCOPE_GLOBAL, true, arena_printf(d->arena, "%s + %s", halves[0], halves[1]));
+}
+
 static void offer_x86(Catalog *c)
 {
     Dot dot = dot_of(c, u8, i8, "int32", 16), *d = &dot;
-    if (catalog_offer(c, "dot_16x4_vnni")) {
-        const char *a = broadcast(d, load_a(d, "A_u8x4", "A_i32"), 16);
-        const char *b = reinterpret(d, "B_i32x16", "int32x16", load_b(d, "B_i8x64"));
-        const char *old = let(d, "C_i32x16", "int32x16", sums(d));
-        c->sketch = finish(d, SCOPE_GLOBAL, false,
-                           llvm(d, "int32x16", "x86.avx512.vpdpbusd.512", old, a, b));
-    }
     if (catalog_offer(c, "dot_16x4_avx512")) {
         const char *a = spread_a(d, load_a(d, "A_u8x4", "A_i32"), 16, "A_brdcst", "A_u8x64");
         const char *b = load_b(d, "B_i8x64");
@@ -207,6 +246,11 @@ static void offer_gpu_dots(Catalog *c)
 void offer_dot_products(Catalog *c)
 {
     offer_x86(c);
+    for (int lanes = 8; lanes <= 16; lanes *= 2) {
+        offer_vnni(c, lanes);
+        for (int signs = 0; signs < 4; signs++)
+            offer_madd(c, lanes, signs & 1 ? i8 : u8, signs & 2 ? i8 : u8);
+    }
     offer_neon(c);
     offer_arm_dot(c, "s32_sdot", i8, "int32");
     offer_arm_dot(c, "u32_udot", u8, "uint32");

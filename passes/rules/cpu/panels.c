@@ -89,17 +89,21 @@ void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
     DO(s, transform_layout, block, LIST(STR("write"), INT(0)), index_map_value(s, params, results));
 }
 
-/* [..., terms, column, ...]  =>  [..., column // width, terms, column % width] */
+/* [..., terms, column, ...]  =>  [..., column // width, terms, column % width]
+ * The terms of one dot product go last of all. */
 static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read,
                           Exprs params)
 {
     Arena *arena = s->arena;
     int column = 0;
+    const Expr *depth = NULL;
     const Exprs axes = block_vars(arena, block);
     Exprs results = {0}, first_terms = {0}, terms = {0};
     EACH (i, params) {
         const int axis = exprs_find(axes, read.ranges.items[i].min);
-        if (axis >= 0 && axis == t->first_term)
+        if (t->dot.intrinsic && axis == axes.count - 1)
+            depth = params.items[i];
+        else if (axis >= 0 && axis == t->first_term)
             PUSH(arena, first_terms, params.items[i]);
         else if (axis >= 0 && block->axes.items[axis].kind == AXIS_REDUCE)
             PUSH(arena, terms, params.items[i]);
@@ -111,7 +115,11 @@ static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Regi
     PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, params.items[column], tile_width(t)));
     PUSH_ALL(arena, results, first_terms);
     PUSH_ALL(arena, results, terms);
+    if (depth)
+        PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, depth, DOT_TERMS));
     PUSH(arena, results, expr_op_int(arena, OP_FLOORMOD, params.items[column], tile_width(t)));
+    if (depth)
+        PUSH(arena, results, expr_op_int(arena, OP_FLOORMOD, depth, DOT_TERMS));
     return index_map_value(s, params, results);
 }
 
@@ -147,6 +155,18 @@ static void pack_in_vectors(Schedule *s, const Tiling *t, Value pack, Values out
     vectorize_or_unroll(s, pack, vectors[1]);
 }
 
+/* Compilers make shuffles of a plain loop over the columns, with its few terms written out. */
+static void interleave_terms(Schedule *s, Values outer, Value columns, Value depth)
+{
+    const Value *parts = SPLIT(s, depth, NONE, INT(DOT_TERMS));
+    UNSHARE(s->arena, outer);
+    EACH (i, outer)
+        if (outer.items[i].id == depth.id)
+            outer.items[i] = parts[0];
+    reorder_loops(s, values_join(s, outer, VALUES(columns, parts[1])));
+    DO(s, unroll, parts[1]);
+}
+
 void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, bool has_all_panels)
 {
     Schedule *s = p->s;
@@ -154,6 +174,7 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
     const int index = regions_find(product->reads, filler->writes.items[0].buffer);
     const Region read = product->reads.items[index];
     const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
+    const int depth = t->dot.intrinsic ? dimension_of(s, block, read, product->axes.count - 1) : -1;
     const bool is_hoisted = filler->reads.count == 1 &&
                             plan_is_constant(p, filler->reads.items[0].buffer) &&
                             dtype_equal(filler->reads.items[0].buffer->dtype, read.buffer->dtype);
@@ -181,12 +202,14 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
     const bool cuts_last = is_padded && has_all_panels && !is_parallel && count > 1;
     if (cuts_last)
         cut_loop_last(p, panels[0], INTS(count - 1));
-    if (is_padded && !cuts_last)
+    if (t->dot.intrinsic)
+        interleave_terms(s, outer, panels[1], loops.items[depth]);
+    else if (is_padded && !cuts_last)
         reorder_loops(s, values_join(s, outer, VALUES(panels[1])));
     else
         pack_in_vectors(s, t, pack, outer, panels[1], rank - 1 - column);
     if (is_parallel)
-        run_in_parallel(p, around);
+        run_in_parallel(p, t->dot.intrinsic ? VALUES(loop_at(s, pack, 0)) : around);
 }
 
 /* A copy of one cell, whose indices need no division. */

@@ -28,6 +28,7 @@ typedef struct {
     Value line; /* all rows along the last axis, where they are yet to be cut into tiles */
     Values terms;
     Value row, vector, lane;
+    Value depth;         /* the terms of one dot product, or ABSENT */
     bool has_all_panels; /* in one group */
     bool packs_first;
     bool unrolls_terms; /* the last of them */
@@ -157,6 +158,11 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
     }
     if (!l.terms.count)
         refuse(s, NODES(sch_stmt(s, block)), "{0} has no reduce axis");
+    if (t->dot.intrinsic) {
+        const Value *parts = SPLIT(s, LAST(l.terms), NONE, INT(DOT_TERMS));
+        LAST(l.terms) = parts[0];
+        l.depth = parts[1];
+    }
     const Value *column = SPLIT(s, loops.items[t->column], NONE, t->vectors, INT(t->lanes));
     l.panel = column[0];
     l.vector = column[1];
@@ -178,16 +184,20 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
     return l;
 }
 
-/* A part of a line has the loops: rows, terms, vectors, lanes. */
-static void tile_part(Schedule *s, Value part, int64_t rows)
+/* A part of a line has the loops: rows, terms, vectors, lanes, and those of a dot product. */
+static void tile_part(Schedule *s, Value part, int64_t rows, const char *intrinsic)
 {
     const Value block = DO(s, get_child_blocks, part).list.items[0];
-    const Values loops = loops_of(s, block), terms = SLICE(Values, loops, 1, loops.count - 2);
+    const Values loops = loops_of(s, block);
+    const int lane = loops.count - (intrinsic ? 2 : 1);
+    const Values terms = SLICE(Values, loops, 1, lane - 1);
     const Value row = loop_size(s, part) > rows ? SPLIT(s, part, NONE, INT(rows))[1] : part;
     reorder_loops(s, values_join(s, terms, VALUES(row)));
     DO(s, unroll, row);
     if (block_of(s, block)->init)
         DO(s, decompose_reduction, block, terms.items[0]);
+    if (intrinsic)
+        DO(s, tensorize, loops.items[lane], STR(intrinsic));
 }
 
 static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
@@ -197,7 +207,7 @@ static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
     const Values parts =
         DO(s, loop_partition, steps->loop, LIST(INT(cut.height * cut.tall), NONE)).list;
     EACH (i, parts)
-        tile_part(s, parts.items[i], cut.height - i);
+        tile_part(s, parts.items[i], cut.height - i, steps->intrinsic);
 }
 
 /* A model's weights come from memory. The next group arrives while this one is in use. */
@@ -272,7 +282,7 @@ void schedule_tiles(Plan *p, Value block)
     TileLoops l = split_loops(p, block, original, &t);
     Values order = values_join(s, values_join(s, l.tasks, VALUES(l.term_block)), l.row_tiles);
     order = values_join(s, values_join(s, order, VALUES(l.panel, l.line)), l.terms);
-    reorder_loops(s, values_join(s, order, VALUES(l.row, l.vector, l.lane)));
+    reorder_loops(s, values_join(s, order, VALUES(l.row, l.vector, l.lane, l.depth)));
     place_copies(p, block, original, &t, &l, &copies);
 
     if (t.is_constant && !l.has_all_panels && !l.packs_first && copies.packers.count)
@@ -284,12 +294,15 @@ void schedule_tiles(Plan *p, Value block)
     if (l.unrolls_terms)
         DO(s, unroll, LAST(l.terms));
     DO(s, unroll, l.vector);
-    vectorize_or_unroll(s, block, l.lane);
-    if (is_present(l.term_block) || !is_present(l.line))
+    if (!t.dot.intrinsic)
+        vectorize_or_unroll(s, block, l.lane);
+    if (t.dot.intrinsic && !is_present(l.line))
+        plan_tensorize(p, block, l.terms.items[0], l.lane, t.dot.intrinsic);
+    else if (is_present(l.term_block) || !is_present(l.line))
         plan_hoist_init(p, block, is_present(l.term_block) ? l.term_block : l.terms.items[0]);
     if (is_present(l.line))
-        plan_defer(p,
-                   (LastSteps){cut_line_into_tiles, block, l.line, .sizes = INTS(t.rows.integer)});
+        plan_defer(p, (LastSteps){cut_line_into_tiles, block, l.line, .sizes = INTS(t.rows.integer),
+                                  .intrinsic = t.dot.intrinsic});
     else
         DO(s, unroll, l.row);
 }

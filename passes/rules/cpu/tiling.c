@@ -106,9 +106,10 @@ static bool keeps_groups_apart(const Tiling *t, int64_t vectors)
     return t->group % (vectors * t->lanes) == 0;
 }
 
-static bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors)
+static bool fits_registers(const Cpu *cpu, const Tiling *t, int64_t rows, int64_t vectors)
 {
-    return rows <= MOST_ROWS && rows * vectors + vectors + 1 <= cpu->registers;
+    const int64_t operands = t->dot.widens ? 2 * (vectors + 2) : vectors + 1;
+    return rows <= MOST_ROWS && rows * vectors + operands <= cpu->registers;
 }
 
 /* Cycles for one term of one tile. The vectors come from the L2 cache. */
@@ -197,7 +198,8 @@ static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
     double least = INFINITY;
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
         for (int64_t rows = 1;
-             keeps_groups_apart(&t, vectors) && fits_registers(&p->cpu, rows, vectors); rows++) {
+             keeps_groups_apart(&t, vectors) && fits_registers(&p->cpu, &t, rows, vectors);
+             rows++) {
             t.rows = INT(rows);
             t.vectors = INT(vectors);
             const double cycles = tiling_cycles(p, block, &t);
@@ -257,7 +259,7 @@ static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
             (!t.streams || divides_axis(vectors * t.lanes, block, t.column)))
             PUSH(p->s->arena, widths, vectors);
     t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
-    for (int64_t rows = 2; fits_registers(&p->cpu, rows, t.vectors.integer); rows++)
+    for (int64_t rows = 2; fits_registers(&p->cpu, &t, rows, t.vectors.integer); rows++)
         if (is_even_cut(block, t, rows))
             PUSH(p->s->arena, heights, rows);
     t.rows = has_height ? p->band->height : rule_choose(p->s, p->run, t.rows.integer, heights);
@@ -280,11 +282,13 @@ Tiling choose_tiling(Plan *p, Value block)
         refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
     if (p->band && (axes_count(usual.row_axes) != 1 || usual.rows_slide))
         refuse(p->s, NODES(node), "the rows of {0} make no bands");
-    usual.streams =
-        !p->band && can_stream(p, b, &usual) && CHOOSE(p->s, p->run, true, false, true).integer;
+    usual.dot = dot_product_for(p, b, &usual);
+    usual.streams = !p->band && !usual.dot.intrinsic && can_stream(p, b, &usual) &&
+                    CHOOSE(p->s, p->run, true, false, true).integer;
     usual = with_best_tile(p, b, usual);
     /* Rows of unknown number may be few, and would then leave most lanes empty. */
-    if (axis_size(b, usual.row) == SYMBOLIC || usual.group || usual.streams || p->band)
+    if (axis_size(b, usual.row) == SYMBOLIC || usual.group || usual.streams ||
+        usual.dot.intrinsic || p->band)
         return choose_tile(p, b, usual);
     const Tiling turned = with_best_tile(p, b, orient(p, b, usual.other, usual.packed));
     const bool is_cheaper = tiling_cycles(p, b, &turned) < tiling_cycles(p, b, &usual);
@@ -310,9 +314,11 @@ static int64_t most_terms(const Plan *p, const Block *block, const Tiling *t, in
 TermBlock choose_term_block(Plan *p, const Block *block, const Tiling *t)
 {
     const AxisSet axes = axes_of_kind(block, AXIS_REDUCE);
-    const TermBlock whole = {-1, ABSENT, expected_points(p, block, axes)};
+    const TermBlock whole = {-1, ABSENT,
+                             expected_points(p, block, axes) / (t->dot.intrinsic ? DOT_TERMS : 1)};
     const int axis = axes ? __builtin_ctzll(axes) : -1;
-    if (axis < 0 || axis == t->first_term || axis_size(block, axis) == SYMBOLIC || p->band)
+    if (axis < 0 || axis == t->first_term || axis_size(block, axis) == SYMBOLIC || p->band ||
+        t->dot.intrinsic)
         return whole;
     const int64_t size = axis_size(block, axis), inner = whole.terms / size;
     const int64_t most = most_terms(p, block, t, whole.terms) / inner;

@@ -4,6 +4,12 @@
 
 #include "passes/rules/cpu/plan.h"
 
+enum { DOT_TERMS = 4 };
+typedef struct {
+    const char *intrinsic; /* or NULL */
+    bool widens;           /* it takes the bytes apart first, into registers of their own */
+} DotProduct;
+
 /* One operand is packed and loaded in vectors along the columns; the other is read in place, one
  * element for each row, and broadcast. */
 typedef struct {
@@ -14,6 +20,7 @@ typedef struct {
     int first_term;    /* a reduce axis to run outside the others, or -1 */
     int64_t group;     /* of a grouped convolution: the columns that share their rows; else 0 */
     int64_t lanes;
+    DotProduct dot;      /* takes the last axis, DOT_TERMS at a time */
     Value rows, vectors; /* of a tile */
     bool is_constant;    /* the column operand is packed once for all calls */
     bool streams; /* the column operand is used too seldom to repay packing, and read in place */
@@ -22,11 +29,13 @@ typedef struct {
 /* The cheapest by a model of the CPU, or while tuning any. Declines a product with too few rows. */
 Tiling choose_tiling(Plan *p, Value block);
 
+DotProduct dot_product_for(Plan *p, const Block *block, const Tiling *t);
+
 /* A long sum is taken in blocks, so that a block of the panels stays in a cache. */
 typedef struct {
     int axis;      /* the reduce axis that is cut, or -1 */
     Value size;    /* along that axis */
-    int64_t terms; /* in a block, or in the whole sum */
+    int64_t terms; /* in a block, or in the whole sum; a dot product's count as one */
 } TermBlock;
 TermBlock choose_term_block(Plan *p, const Block *block, const Tiling *t);
 
