@@ -2,16 +2,36 @@
 #include "passes/lower/passes.h"
 
 #include "passes/validate/validate.h"
+#include "targets/approximations.h"
 
 typedef const Stmt *(*Pass)(Lowering *, const Stmt *);
 
+/* The printer writes the same polynomials, as functions. */
+static const Stmt *restore_calls(Lowering *l, const Stmt *body)
+{
+    return approximations_as_calls(l->arena, func_with_body(l->arena, &l->func, body))->body;
+}
+
 static const Pass cpu_passes[] = {
-    mark_directives,     place_allocations,  lower_inits,
-    dissolve_blocks,     retype_indices,     simplify_indices,
-    shrink_buffers,      overlap_producers,  settle_loop_kinds,
-    flatten_buffers,     simplify_indices,   split_tails,
-    vectorize_loops,     unroll_loops,       promote_accumulators,
-    widen_narrow_floats, truncate_divisions, NULL,
+    restore_calls,
+    mark_directives,
+    place_allocations,
+    lower_inits,
+    dissolve_blocks,
+    retype_indices,
+    simplify_indices,
+    shrink_buffers,
+    overlap_producers,
+    settle_loop_kinds,
+    flatten_buffers,
+    simplify_indices,
+    split_tails,
+    vectorize_loops,
+    unroll_loops,
+    promote_accumulators,
+    widen_narrow_floats,
+    truncate_divisions,
+    NULL,
 };
 
 static const Pass gpu_passes[] = {

@@ -214,6 +214,15 @@ void put_mask(CPrinter *p, const Expr *e, DType mask, Level level)
 }
 
 /* A float goes to a narrow or unsigned integer by way of a signed one, and so wraps. */
+/* Processors convert only int32 to floats in one instruction. */
+static bool is_small_integer(const Expr *e)
+{
+    if (!dtype_is_integer(e->dtype) || e->dtype.bits != 32)
+        return dtype_is_integer(e->dtype) && e->dtype.bits < 32;
+    const Expr *mask = expr_is_op(e, OP_BIT_AND) && e->b->kind == EXPR_BROADCAST ? e->b->a : e;
+    return e->dtype.code == TYPE_UINT && mask->kind == EXPR_INT && mask->value <= INT32_MAX;
+}
+
 static void put_cast(CPrinter *p, const Expr *e, Level level)
 {
     Arena *arena = p->arena;
@@ -231,7 +240,7 @@ static void put_cast(CPrinter *p, const Expr *e, Level level)
     } else if (to.lanes == 1 ||
                (to.bits == from.bits && dtype_is_integer(to) && dtype_is_integer(from))) {
         put_plain_cast(p, to, e->a, level);
-    } else if (dtype_is_float(to) && dtype_is_integer(from) && from.bits < 32) {
+    } else if (dtype_is_float(to) && is_small_integer(e->a)) {
         put_value(
             p, expr_cast(arena, to, expr_cast(arena, dtype_with_lanes(DT_INT32, to.lanes), e->a)),
             level);
