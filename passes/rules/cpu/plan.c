@@ -133,18 +133,11 @@ void plan_defer(Plan *p, LastSteps steps)
 static void hoist_init(Plan *p, const LastSteps *steps)
 {
     DO(p->s, decompose_reduction, steps->block, steps->loop);
-    if (steps->intrinsic)
-        DO(p->s, tensorize, steps->inner, STR(steps->intrinsic));
 }
 
 void plan_hoist_init(Plan *p, Value block, Value loop)
 {
     plan_defer(p, (LastSteps){hoist_init, block, loop, .sizes = {0}});
-}
-
-void plan_tensorize(Plan *p, Value block, Value loop, Value inner, const char *intrinsic)
-{
-    plan_defer(p, (LastSteps){hoist_init, block, loop, .inner = inner, .intrinsic = intrinsic});
 }
 
 static int urgency(const Plan *p, const LastSteps *steps)

@@ -33,8 +33,7 @@ struct LastSteps {
     void (*take)(Plan *, const LastSteps *);
     Value block, loop;
     Ints sizes;
-    Value inner;           /* a second loop */
-    const char *intrinsic; /* for that loop of a reduction, once its init is gone; or NULL */
+    Value inner; /* a second loop */
 };
 
 /* While attention.c has stages scheduled for it, which then leave their outer loops serial. */
@@ -67,8 +66,6 @@ bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block);
 void plan_defer(Plan *p, LastSteps steps);
 /* Defers moving the block's init to before `loop`. */
 void plan_hoist_init(Plan *p, Value block, Value loop);
-/* The same, and then putting the intrinsic in the place of `inner`. */
-void plan_tensorize(Plan *p, Value block, Value loop, Value inner, const char *intrinsic);
 /* Schedules the pending stages, each by itself, and the blocks that are no stages; then takes the
  * last steps. */
 void plan_finish(Plan *p);

@@ -2,6 +2,8 @@
  * works. */
 #include "passes/rules/cpu/plan.h"
 
+#include "ir/query.h"
+
 static bool is_matmul(const Block *block)
 {
     return product_term(block) && !has_sliding_window(block);
@@ -12,6 +14,30 @@ static bool is_convolution(const Block *block)
     return block->init && has_sliding_window(block);
 }
 
+/* In A @ A.T the second factor gets a copy, which the packing then takes in. */
+static void separate_factors(Plan *p, Value block)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    if (!b->init || b->body->kind != STMT_STORE || !expr_is_op(b->body->store.value, OP_ADD))
+        return;
+    const Expr *term = without_casts(b->body->store.value->b);
+    if (!expr_is_op(term, OP_MUL))
+        return;
+    const Expr *left = without_casts(term->a), *right = without_casts(term->b);
+    if (left->kind != EXPR_LOAD || right->kind != EXPR_LOAD || left->buffer != right->buffer)
+        return;
+    const AxisSet spatial = axes_of_kind(b, AXIS_SPATIAL);
+    const AxisSet rows = region_axes(b, region_point(s->arena, left->buffer, left->args)) & spatial;
+    const AxisSet columns =
+        region_axes(b, region_point(s->arena, right->buffer, right->args)) & spatial;
+    Value copy;
+    if (expected_points(p, b, rows & ~columns) >= FEWEST_LANES && columns & ~rows &&
+        sch_try_do(s, I_cache_load,
+                   VALUES(block, INT(exprs_find(stmt_loads(s->arena, b->body), right))), &copy))
+        PUSH(s->arena, p->pending, copy);
+}
+
 /* Declines unless a stage is wanted; tiles the products, and then schedules all that is left. */
 static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(const Block *),
                             const char *wanted)
@@ -19,6 +45,7 @@ static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(c
     Plan p = plan_open(s, run);
     bool found = false;
     EACH (i, p.pending) {
+        separate_factors(&p, p.pending.items[i]);
         const Block *block = block_of(s, p.pending.items[i]);
         found |= is_wanted(block);
         if (product_term(block))

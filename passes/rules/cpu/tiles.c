@@ -184,20 +184,17 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
     return l;
 }
 
-/* A part of a line has the loops: rows, terms, vectors, lanes, and those of a dot product. */
-static void tile_part(Schedule *s, Value part, int64_t rows, const char *intrinsic)
+/* A part of a line has the loops: rows, terms, vectors; and lanes, unless it is tensorized. */
+static void tile_part(Schedule *s, Value part, int64_t rows, bool has_lanes)
 {
     const Value block = DO(s, get_child_blocks, part).list.items[0];
     const Values loops = loops_of(s, block);
-    const int lane = loops.count - (intrinsic ? 2 : 1);
-    const Values terms = SLICE(Values, loops, 1, lane - 1);
+    const Values terms = SLICE(Values, loops, 1, loops.count - 1 - has_lanes);
     const Value row = loop_size(s, part) > rows ? SPLIT(s, part, NONE, INT(rows))[1] : part;
     reorder_loops(s, values_join(s, terms, VALUES(row)));
     DO(s, unroll, row);
     if (block_of(s, block)->init)
         DO(s, decompose_reduction, block, terms.items[0]);
-    if (intrinsic)
-        DO(s, tensorize, loops.items[lane], STR(intrinsic));
 }
 
 static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
@@ -207,7 +204,7 @@ static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
     const Values parts =
         DO(s, loop_partition, steps->loop, LIST(INT(cut.height * cut.tall), NONE)).list;
     EACH (i, parts)
-        tile_part(s, parts.items[i], cut.height - i, steps->intrinsic);
+        tile_part(s, parts.items[i], cut.height - i, is_present(steps->inner));
 }
 
 /* A model's weights come from memory. The next group arrives while this one is in use. */
@@ -294,15 +291,17 @@ void schedule_tiles(Plan *p, Value block)
     if (l.unrolls_terms)
         DO(s, unroll, LAST(l.terms));
     DO(s, unroll, l.vector);
-    if (!t.dot.intrinsic)
+    if (t.dot.intrinsic) {
+        block = DO(s, blockize, l.lane);
+        DO(s, tensorize, block, STR(t.dot.intrinsic));
+    } else {
         vectorize_or_unroll(s, block, l.lane);
-    if (t.dot.intrinsic && !is_present(l.line))
-        plan_tensorize(p, block, l.terms.items[0], l.lane, t.dot.intrinsic);
-    else if (is_present(l.term_block) || !is_present(l.line))
+    }
+    if (is_present(l.term_block) || !is_present(l.line))
         plan_hoist_init(p, block, is_present(l.term_block) ? l.term_block : l.terms.items[0]);
     if (is_present(l.line))
         plan_defer(p, (LastSteps){cut_line_into_tiles, block, l.line, .sizes = INTS(t.rows.integer),
-                                  .intrinsic = t.dot.intrinsic});
+                                  .inner = t.dot.intrinsic ? ABSENT : l.lane});
     else
         DO(s, unroll, l.row);
 }

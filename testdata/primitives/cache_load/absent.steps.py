@@ -1,0 +1,1 @@
+sch.cache_load("C", 2)
