@@ -4,6 +4,7 @@
 #include "tests/soak/judge.h"
 
 #include "ir/interp/trial.h"
+#include "ir/query.h"
 #include "passes/lower/lower.h"
 #include "targets/emit/emit.h"
 #include "tests/soak/built/record.h"
@@ -45,8 +46,10 @@ static void add_run(Text *out, const Func *func, const Func *lowered, const int 
         Record record = {.is_last = i + 1 == lowered->params.count, .count = 1};
         if (var) {
             record.dtype = var->dtype;
-            add_record(out, record, &values[exprs_find(symbols, var)],
-                       &values[exprs_find(symbols, var)]);
+            int at = 0;
+            while (!same_text(symbols.items[at]->name, var->name))
+                at++;
+            add_record(out, record, &values[at], &values[at]);
             continue;
         }
         ProgramParam param = run.program->params.items[i];
@@ -87,11 +90,29 @@ static Text case_source(Arena *arena, Emitted *emitted, const char *seed, bool i
     return out;
 }
 
+/* Such a sum depends on the order of its terms by more than any tolerance. */
+static bool sums_narrow_floats_across_threads(Arena *arena, const Func *func)
+{
+    const Stmts loops = find_stmts(arena, func->body, (NodeQuery){.kinds = KIND(STMT_FOR)});
+    EACH (i, loops) {
+        const Loop *loop = &loops.items[i]->loop;
+        const Stmts blocks = loop->axis ? stmt_blocks(arena, loop->body) : (Stmts){0};
+        EACH (k, blocks) {
+            const Stmt *body = blocks.items[k]->block->body;
+            if (binds_axis_kind(blocks.items[k]->block, loop->var, AXIS_REDUCE) &&
+                body->kind == STMT_STORE && dtype_is_narrow_float(body->store.buffer->dtype) &&
+                !expr_is_op(body->store.value, OP_MAX) && !expr_is_op(body->store.value, OP_MIN))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* What a schedule with threads must compute; NULL if it has none, or may not keep the result.
  * Some warnings are only about TVM's code, which the interpreter follows and ours does not. */
 static const Func *reference_for_gpu(Judge *j, const Func *func)
 {
-    if (!has_threads(func))
+    if (!has_threads(func) || sums_narrow_floats_across_threads(j->arena, func))
         return NULL;
     EACH (i, j->earlier_warnings)
         if (!lists_word(" unequal-thread-extents vector-temporary ",

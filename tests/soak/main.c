@@ -83,7 +83,7 @@ static Options read_options(Arena *arena, int argc, char **argv, Search *search)
     search->end_seed = search->seed + (uint64_t)seeds;
     search->settings.mutates = search->wrong_mutants > 0;
     search->settings.is_for_cpu =
-        search->folder || (search->settings.c_folder && search->settings.language == LANG_C);
+        (search->folder || search->settings.c_folder) && search->settings.language == LANG_C;
     return options;
 }
 
