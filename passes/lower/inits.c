@@ -20,8 +20,11 @@ static const Stmt *lower_init(Rewriter *r, const Stmt *s)
             is_first = expr_and(arena, is_first, expr_eq(arena, axis.var, axis.domain.min));
     }
     block.body = stmt_seq(arena, STMTS(stmt_if(arena, is_first, block.init, NULL), block.body));
-    if (((InitLowerer *)r)->marks_reductions)
-        block.body = stmt_marked(arena, ATTR_REDUCTION, is_first, block.body);
+    if (((InitLowerer *)r)->marks_reductions) {
+        Stmt mark = *stmt_marked(arena, ATTR_REDUCTION, is_first, block.body);
+        mark.offset = s->offset;
+        block.body = stmt_new(arena, mark);
+    }
     block.init = NULL;
     return stmt_with_block(arena, s, block);
 }

@@ -210,6 +210,25 @@ static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
                            : s);
 }
 
+/* (x + lane) % m  =>  x % m + lane, and (x + lane) // m  =>  x // m, when the number of lanes
+ * divides x and m. The simplifier misses that if x has several terms. */
+static const Expr *pull_lane_out(Rewriter *r, const Expr *e)
+{
+    BodyWidener *w = (BodyWidener *)r;
+    const int lanes = w->widener.lanes;
+    if (!expr_uses(e, w->lane))
+        return e;
+    e = expr_map(r, e);
+    if (!(expr_is_op(e, OP_FLOORDIV) || expr_is_op(e, OP_FLOORMOD)) || e->holds ||
+        !dtype_equal(e->dtype, w->lane->dtype) || e->b->kind != EXPR_INT || e->b->value <= 0 ||
+        e->b->value % lanes || !expr_is_int(step_along(analyzer_new(r->arena), e->a, w->lane), 1))
+        return e;
+    const Expr *first = at_lane(w, e->a, 0), *whole = expr_op(r->arena, e->op, first, e->b);
+    if (!can_prove_divisible(w->scope->an, first, expr_int(r->arena, e->dtype, lanes)))
+        return e;
+    return e->op == OP_FLOORDIV ? whole : expr_add(r->arena, whole, w->lane);
+}
+
 const Stmt *widen_body(Scope *scope, const Stmt *body, const Expr *lane, int lanes)
 {
     Arena *arena = scope->base.arena;
@@ -220,6 +239,11 @@ const Stmt *widen_body(Scope *scope, const Stmt *body, const Expr *lane, int lan
             expr_ramp_of(arena, zero, expr_int(arena, lane->dtype, 1), lanes));
     const int mark = analyzer_mark(scope->an);
     analyzer_bind(scope->an, lane, (Range){zero, expr_int(arena, lane->dtype, lanes)});
+    if (is_for_gpu(scope->l)) {
+        BodyWidener puller = w;
+        puller.widener.base = (Rewriter){arena, .expr = pull_lane_out};
+        body = rewrite_stmt(&puller.widener.base, body);
+    }
     body = simplify_within(scope, body);
     body = body ? widen_stmt(&w.widener.base, body) : stmt_seq(arena, (Stmts){0});
     analyzer_restore(scope->an, mark);

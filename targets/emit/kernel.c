@@ -94,7 +94,7 @@ void put_device_allocation(CPrinter *p, const Stmt *s)
 }
 
 /* `restrict` would let a compiler move the accesses of a buffer across a barrier. */
-static const char *declare_param(CPrinter *p, Param param, const BufferUses *uses, bool has_barrier)
+static const char *declare_param(CPrinter *p, Param param, const BufferUses *uses)
 {
     const bool is_cuda = p->language == LANG_CUDA;
     if (param.var) {
@@ -106,12 +106,11 @@ static const char *declare_param(CPrinter *p, Param param, const BufferUses *use
     const bool is_written = map_get(&uses->written, param.buffer);
     Name *name = declare_name(p, param.buffer, param.buffer->name);
     name->space = is_cuda ? "" : "__global ";
-    p->orders_global |= is_written;
     return arena_printf(p->arena, "%s%s%s *%s%s", name->space, is_written ? "" : "const ",
                         c_type(p, param.buffer->dtype),
-                        is_written && has_barrier ? ""
-                        : is_cuda                 ? "__restrict__ "
-                                                  : "restrict ",
+                        is_written && p->orders_global ? ""
+                        : is_cuda                      ? "__restrict__ "
+                                                       : "restrict ",
                         name->text);
 }
 
@@ -163,10 +162,11 @@ const char *add_kernel(CPrinter *host, const Stmt *kernel, Params *params)
     CPrinter p = printer_beside(host);
     p.language = host->unit->emitted->language;
     p.kernel = kernel;
-    const bool is_cuda = p.language == LANG_CUDA, has_barrier = stmt_has(kernel, is_barrier, NULL);
+    p.orders_global = launch.orders_global;
+    const bool is_cuda = p.language == LANG_CUDA;
     Strings declared = {0};
     EACH (i, *params)
-        PUSH(arena, declared, declare_param(&p, params->items[i], &uses, has_barrier));
+        PUSH(arena, declared, declare_param(&p, params->items[i], &uses));
     p.pool = expr_is_int(launch.shared_bytes, 0) ? NULL : "tirsched_shared";
     if (p.pool && !is_cuda)
         PUSH(arena, declared, "__local ulong4 *tirsched_shared");

@@ -10,7 +10,9 @@ const char *language_name(Language language)
 
 Launch launch_of(const Stmt *kernel)
 {
-    Launch launch = {.shared_bytes = kernel->attr.value, .body = kernel->attr.body};
+    Launch launch = {.shared_bytes = kernel->attr.value,
+                     .orders_global = kernel->attr.node->integer,
+                     .body = kernel->attr.body};
     for (ThreadAxis axis; (axis = stmt_thread_axis(launch.body)) && axis <= THREAD_Z;
          launch.body = launch.body->loop.body) {
         launch.vars[axis] = launch.body->loop.var;

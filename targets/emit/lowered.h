@@ -21,7 +21,7 @@ const char *language_name(Language language); /* "OpenCL" */
 /* Keys of T.attr. */
 #define ATTR_ATOMIC "atomic"   /* threads may run the body on the same cells */
 #define ATTR_MEMOIZE "memoize" /* the value is the eviction key, or an empty string */
-#define ATTR_KERNEL "kernel"   /* the value is its bytes of dynamic shared memory */
+#define ATTR_KERNEL "kernel"   /* see Launch */
 
 static inline bool is_marked(const Stmt *s, const char *key)
 {
@@ -38,7 +38,8 @@ enum { WARP_SIZE = 32, WIDEST_COPY = 16 /* bytes */ };
 /* A kernel, taken apart. Both arrays go by ThreadAxis, and have NULL for an axis of one thread. */
 typedef struct {
     const Expr *vars[THREAD_Z + 1], *extents[THREAD_Z + 1];
-    const Expr *shared_bytes;
+    const Expr *shared_bytes; /* of dynamic shared memory: the attribute's value */
+    bool orders_global;       /* its barriers must order global memory too: the attribute's node */
     const Stmt *body;
 } Launch;
 

@@ -104,7 +104,7 @@ void put_store(CPrinter *p, const Stmt *store)
     name->is_written = true;
     name->is_used |= !name->is_on_stack; /* compilers warn of one that is only set */
     if (p->is_host)
-        c_refuse(p, "a store of what a function returns cannot run on the device");
+        c_refuse(p, "this must run on the host, which cannot store to the device's memory");
     if (p->kernel && index->dtype.lanes > 1) {
         put_copy(p, store);
         return;

@@ -51,7 +51,7 @@ typedef struct {
     const char *queue;  /* on the host: the stream or queue */
     const Stmt *kernel; /* the one being printed, or NULL */
     const char *pool;   /* its dynamic shared memory */
-    bool orders_global; /* it stores to global memory, which its barriers must then order */
+    bool orders_global; /* as its Launch says */
     bool is_atomic;
 } CPrinter;
 

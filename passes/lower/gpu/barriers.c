@@ -343,11 +343,17 @@ static bool allocates_shared(const Stmt *s)
 static const Stmt *place_in_kernel(Lowering *l, const Stmt *kernel)
 {
     Launch launch = launch_of(kernel);
+    launch.orders_global =
+        stmt_has(kernel, is_barrier, NULL); /* the user's, which may be for that */
     if (launch_block_size(&launch) == 1 ||
         (!l->exchanged.count && !stmt_has(kernel, allocates_shared, NULL)))
-        return kernel;
+        return kernel_new(l->arena, kernel, &launch);
     Placer p = {{.expr = find_touches}, l, &launch, .divergence = divergence_of(l->arena, &launch)};
-    launch.body = place(&p, launch.body, &(Summary){0});
+    Summary summary;
+    launch.body = place(&p, launch.body, &summary);
+    EACH (i, summary.all)
+        launch.orders_global |=
+            summary.all.items[i]->is_write && !scope_is_shared(summary.all.items[i]->buffer->scope);
     return kernel_new(l->arena, kernel, &launch);
 }
 

@@ -39,6 +39,7 @@ const Stmt *kernel_new(Arena *arena, const Stmt *origin, const Launch *launch)
     const Expr *bytes = launch->shared_bytes ? launch->shared_bytes : expr_int(arena, DT_INT64, 0);
     Stmt kernel = *stmt_marked(arena, ATTR_KERNEL, bytes, s);
     kernel.offset = origin->offset;
+    kernel.attr.node = attr_int(arena, launch->orders_global);
     return stmt_new(arena, kernel);
 }
 

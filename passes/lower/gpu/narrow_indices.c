@@ -60,10 +60,17 @@ static Ranged range_of(Op op, Ranged a, Ranged b)
     }
 }
 
+static const Expr *as_type(Arena *arena, DType dtype, Ranged r)
+{
+    const bool was_cut =
+        is_narrow(r) && r.e->kind == EXPR_CAST && dtype_equal(r.e->a->dtype, dtype);
+    return was_cut ? r.e->a : expr_convert(arena, dtype, r.e);
+}
+
 static const Expr *in_one_width(Arena *arena, Op op, Ranged a, Ranged b, bool result_fits)
 {
     const DType dtype = is_narrow(a) && is_narrow(b) && result_fits ? DT_INT32 : DT_INT64;
-    return expr_binary(arena, op, expr_convert(arena, dtype, a.e), expr_convert(arena, dtype, b.e));
+    return expr_binary(arena, op, as_type(arena, dtype, a), as_type(arena, dtype, b));
 }
 
 static Ranged combined(Arena *arena, Op op, Ranged a, Ranged b)
@@ -105,7 +112,8 @@ static Ranged narrow(Narrower *n, const Expr *e)
         const Ranged a = narrow(n, e->a);
         return combined(arena, e->op, a, narrow(n, e->b));
     }
-    Ranged r = {expr_map(&n->base, e), -widest, widest};
+    Ranged r = {e->kind == EXPR_LOAD ? rewrite_expr(&n->base, e) : expr_map(&n->base, e), -widest,
+                widest};
     if (e->kind == EXPR_INT)
         r.min = r.max = (double)e->value;
     else if (e->kind == EXPR_CAST && dtype_is_integer(e->a->dtype) && e->a->dtype.bits <= 32)
@@ -143,7 +151,7 @@ static const Expr *narrow_expr(Rewriter *r, const Expr *e)
         return in_one_width(r->arena, e->op, narrow(n, e->a), narrow(n, e->b), true);
     if (e->kind == EXPR_CAST && is_wide(e->a))
         return expr_convert(r->arena, e->dtype, narrow(n, e->a).e);
-    return is_wide(e) ? expr_convert(r->arena, DT_INT64, narrow(n, e).e) : expr_map(r, e);
+    return is_wide(e) ? as_type(r->arena, DT_INT64, narrow(n, e)) : expr_map(r, e);
 }
 
 /* No device has more blocks on an axis than fit, nor threads than `most_threads`. */

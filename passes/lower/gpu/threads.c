@@ -210,16 +210,20 @@ static const Stmt *unify_reduction(Unifier *u, const Stmt *s)
     if (axes & ~ALL_THREADS)
         lowering_fail(u->scope.l, s,
                       "this reduces across thread blocks, which cannot wait for each other");
+    const int nest = u->nest;
+    u->nest = ++u->nests; /* one thread stores for the others */
     u->in_reduction = true;
     Stmt copy = *stmt_map(&u->scope.base, s);
     u->in_reduction = false;
     copy.attr.node = attr_int(arena, axes);
     const Buffer *output = stores.items[0]->store.buffer;
     EACH (i, stores) {
-        note_access(u, stores.items[i]->store.buffer, true, ++u->nests);
+        note_access(u, stores.items[i]->store.buffer, true, u->nest);
         output = is_private(output) ? stores.items[i]->store.buffer : output;
     }
-    return by_first_thread(u, stmt_new(arena, copy), output);
+    s = by_first_thread(u, stmt_new(arena, copy), output);
+    u->nest = nest;
+    return s;
 }
 
 /* T.tvm_thread_allreduce(n, n values, condition, n destinations, thread variables...) */
