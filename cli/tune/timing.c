@@ -6,7 +6,14 @@
 
 static const double shortest_sample = 2e-4, turn_length = 5e-3, least_patience = 1;
 static const double disturbed = 1.25; /* times the best call: a turn no faster than that goes on */
-enum { RETRIES = 2, MOST_CALLS = 1 << 20, MOST_RESTING_BYTES = 128 << 20, NARROWINGS = 12 };
+static const double most_noise = 0.2;
+enum {
+    NOISE_MEMORY = 8,
+    RETRIES = 2,
+    MOST_CALLS = 1 << 20,
+    MOST_RESTING_BYTES = 128 << 20,
+    NARROWINGS = 12
+};
 
 static bool is_trusted(const Task *task, const Candidate *c)
 {
@@ -147,6 +154,10 @@ bool candidate_turn(Session *session, Task *task, Candidate *c)
         spent += fmax(call.own_seconds * (double)c->batch, shortest_sample);
     }
     c->best_call = fmin(c->best_call, least);
+    if (c == task->leader && c->last_turn > 0)
+        task->noise +=
+            (fmin(fabs(log(least / c->last_turn)), most_noise) - task->noise) / NOISE_MEMORY;
+    c->last_turn = least;
     c->turn_seconds = seconds_now() - start;
     PUSH(c->cli.arena, c->turns, least);
     return true;

@@ -10,7 +10,7 @@ static const double hopeless_first_call = 2, worth_a_race = 1.3, clear_win = 0.9
 static const double cold_slack = 1e-3; /* seconds: a first call also takes its page faults */
 enum { RUNNERS_UP = 2, FINAL_STARTS = 3, FINAL_ROUNDS = 2 };
 
-/* For each round of a race, the ratios beyond which it is decided. */
+/* For each round of a race, the ratios beyond which it is decided on a quiet machine. */
 static const struct {
     double won_below, lost_above;
 } verdicts[] = {{0, 1.06}, {0.8, 1.02}, {0.9, 1.005}, {0.9, 1}, {0.9, 1}, {0.9, 1}};
@@ -53,7 +53,9 @@ static double race(Session *session, Task *task, Candidate *c)
         if ((round && !candidate_turn(session, task, c)) || !candidate_turn(session, task, leader))
             return INFINITY;
         ratio = race_ratio(c, leader);
-        if (ratio < verdicts[round].won_below || ratio > verdicts[round].lost_above ||
+        const double doubt = task->noise / (round + 1);
+        if (ratio < verdicts[round].won_below - doubt ||
+            ratio > verdicts[round].lost_above + doubt ||
             (round && seconds_now() > session->deadline))
             break;
     }
@@ -73,7 +75,7 @@ static double measure(Session *session, Task *task, Candidate *c, bool *wins)
     if (!candidate_turn(session, task, c))
         return INFINITY;
     const double glance = c->turns.items[0] / least_time(leader->turns);
-    const double ratio = glance > worth_a_race ? glance : race(session, task, c);
+    const double ratio = glance > worth_a_race + 2 * task->noise ? glance : race(session, task, c);
     *wins = ratio < (c->turns.count < ROUNDS ? clear_win : narrow_win);
     return ratio;
 }

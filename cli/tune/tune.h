@@ -22,6 +22,7 @@ typedef struct {
 
     double first_call;    /* the least time of a program's first call */
     double best_call;     /* and of any call */
+    double last_turn;     /* and in its last turn */
     double start_seconds; /* what starting the program took, with that call */
     double turn_seconds;  /* what its last turn took */
     int64_t batch;        /* calls to a sample */
@@ -43,6 +44,7 @@ typedef struct {
     Candidate *untuned, *leader; /* NULL unless the task has started */
     Candidates runners_up;
     double untuned_seconds;
+    double noise;  /* by how much two turns of the leader have lately differed, as a share */
     Search search; /* its arena is the task's */
 
     Inputs inputs;

@@ -246,12 +246,13 @@ static void report_scalar_calls(Work *w)
 
 static bool apply_record(Work *w)
 {
-    const Lookup *lookup = &w->pipeline->lookup;
-    if (!lookup->database && !lookup->only)
+    Lookup lookup = w->pipeline->lookup;
+    lookup.rules = w->run->rules;
+    if (!lookup.database && !lookup.only)
         return false;
     Text report = {.arena = w->worker->keeper};
     const bool is_applied =
-        lookup_apply(lookup, w->s, &w->hooked, w->pipeline->report ? &report : NULL, &w->diags);
+        lookup_apply(&lookup, w->s, &w->hooked, w->pipeline->report ? &report : NULL, &w->diags);
     if (is_applied)
         mark_scheduled(w->s);
     w->job->record_report = report.length ? text_string(&report) : NULL;

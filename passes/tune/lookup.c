@@ -1,6 +1,7 @@
 /* Our records are found by the kernel's hash, and MetaSchedule's by its arguments. */
 #include "passes/tune/lookup.h"
 
+#include "ir/query.h"
 #include "passes/script/trace/records.h"
 #include "passes/tune/hash.h"
 #include "passes/tune/replay.h"
@@ -186,25 +187,11 @@ static bool try_ranked(Search *search, const Offer *offer, int rank)
     return is_applied;
 }
 
-/* tune times each call with its packing, so its leader may be slower than a rule that packs once.
- */
-static void warn_of_packing(Search *search)
-{
-    const Func *func = search->start.func;
-    if (search->s->prepacks && attrs_find(func->attrs, "layout_free_buffers"))
-        diag_add(search->diags, DIAG_WARNING, "not-prepacked", func->span,
-                 "the record for '%s' was tuned without --prepack, so its constants are not packed "
-                 "apart",
-                 func->name);
-}
-
 static bool try_own(Search *search, const Offer *own)
 {
     for (int k = 0; own && k < own->series->ranked.count && k < MOST_REPLAYS; k++)
-        if (try_ranked(search, own, k)) {
-            warn_of_packing(search);
+        if (try_ranked(search, own, k))
             return true;
-        }
     return false;
 }
 
@@ -227,6 +214,28 @@ static bool try_offers(Search *search, const Offer *own, Offers tvm)
     return try_own(search, own);
 }
 
+static bool is_packing_stage(const Stmt *s)
+{
+    return attrs_find(s->annotations, ANNOTATION_PREPACK);
+}
+
+/* tune times each call with its packing, so its leader has not met a schedule that packs once. */
+static bool yields_to_prepacking(Search *search)
+{
+    const Schedule *s = search->s;
+    if (!s->prepacks || !s->target || !attrs_find(s->state.func->attrs, "layout_free_buffers"))
+        return false;
+    Schedule *fork = sch_fork(s);
+    fork->prepacks = true;
+    fork->on_change = NULL;
+    if (!rules_apply(fork, search->lookup->rules).taken_by ||
+        !stmt_has(fork->state.func->body, is_packing_stage, NULL))
+        return false;
+    diag_add(search->diags, DIAG_WARNING, "not-prepacked", s->state.func->span,
+             "records of tune are passed over where the rules pack constants once, for --prepack");
+    return true;
+}
+
 bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before_steps,
                   Text *report, Diags *diags)
 {
@@ -245,6 +254,8 @@ bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before
     if (lookup->only)
         return try_record(&search, lookup->only);
     const Offer *own = own_offer(&search, func_hash(search.start.func));
+    if (own && yields_to_prepacking(&search))
+        return false;
     const Offers tvm = replaces_steps ? (Offers){0} : tvm_offers(&search);
     if (try_offers(&search, own, tvm))
         return true;

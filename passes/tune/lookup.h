@@ -2,12 +2,14 @@
 #ifndef PASSES_TUNE_LOOKUP_H
 #define PASSES_TUNE_LOOKUP_H
 
+#include "passes/rules/rule.h"
 #include "passes/tune/database.h"
 
 typedef struct {
     Database *database;     /* or NULL */
     const char *conditions; /* those of this run, which choose among a kernel's series */
     const Record *only;     /* if set, this is replayed and nothing is looked up */
+    RuleList rules;         /* that take a function without a record */
 } Lookup;
 
 /* Replays and validates the fastest record that fits; false if there is none, and `s` is then as it

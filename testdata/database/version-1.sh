@@ -17,6 +17,8 @@ apply kernels.py --database version-1 "${haswell[@]}" -f add -e 'sch.split("B.i"
 echo '== the trace replays without the database'
 tirsched kernels.py --database version-1 "${haswell[@]}" --fast-math --trace trace.py -o tuned.py
 tirsched kernels.py -r trace.py | diff - tuned.py | grep '^>' | sort -u
-echo '== a record does not follow --prepack'
+echo '== a record yields to a rule that packs constants once'
 sed '/def dense/a\        T.func_attr({"layout_free_buffers": [1]})' kernels.py >constant.py
-apply constant.py --database version-1 "${haswell[@]}" --prepack | grep warning
+for rules in '' --rules=default; do
+    apply constant.py --database version-1 "${haswell[@]}" -f dense --prepack $rules --report | grep ': '
+done
