@@ -4,6 +4,8 @@
 
 #include "ir/base/arena.h"
 
+#include <string.h>
+
 typedef enum {
     TYPE_VOID,
     TYPE_HANDLE,
@@ -26,7 +28,8 @@ typedef enum {
 } TypeCode;
 
 typedef struct {
-    uint8_t code, bits;
+    _Alignas(4) uint8_t code;
+    uint8_t bits;
     int16_t lanes; /* -n stands for n times vscale */
 } DType;
 
@@ -41,7 +44,7 @@ typedef struct {
 
 static inline bool dtype_equal(DType a, DType b)
 {
-    return a.code == b.code && a.bits == b.bits && a.lanes == b.lanes;
+    return memcmp(&a, &b, sizeof a) == 0;
 }
 static inline bool dtype_is_float(DType type)
 {

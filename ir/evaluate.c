@@ -60,7 +60,7 @@ static int64_t unchecked_value(IntEvaluator *evaluator, const Expr *e)
     }
 }
 
-int64_t int_evaluate(IntEvaluator *evaluator, const Expr *e)
+static __attribute__((noinline)) int64_t checked_value(IntEvaluator *evaluator, const Expr *e)
 {
     if (evaluator->failed || --evaluator->fuel < 0 || dtype_is_float(e->dtype) ||
         e->dtype.lanes != 1)
@@ -70,4 +70,11 @@ int64_t int_evaluate(IntEvaluator *evaluator, const Expr *e)
     const bool fits =
         value >= -INT32_MAX && value <= INT32_MAX && (is_wide || dtype_holds(e->dtype, value));
     return fits ? value : int_evaluator_fail(evaluator);
+}
+
+int64_t int_evaluate(IntEvaluator *evaluator, const Expr *e)
+{
+    if (e->kind != EXPR_INT || e->value < -INT32_MAX || e->value > INT32_MAX || evaluator->failed)
+        return checked_value(evaluator, e);
+    return --evaluator->fuel < 0 ? int_evaluator_fail(evaluator) : e->value;
 }

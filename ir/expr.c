@@ -3,10 +3,12 @@
 
 #include "ir/base/text.h"
 
+enum { RECENT_INTS = 64 };
+
 struct ExprPool {
     const Expr **slots;
     uint32_t count, capacity;
-    const Expr *units[2][2]; /* 0 and 1, as int32 and as int64, once they have been asked for */
+    const Expr *recent_ints[RECENT_INTS]; /* most that are asked for are a few, again and again */
 };
 
 static uint32_t mix(uint32_t hash, uint64_t value)
@@ -198,21 +200,26 @@ const Buffer *buffer_new(Arena *arena, Buffer fields)
     return arena_copy(home, &fields, sizeof fields);
 }
 
-static const Expr *intern_int(Arena *arena, DType dtype, int64_t value)
+static int recent_slot(DType dtype, int64_t value)
+{
+    return (int)(((uint32_t)value + dtype.bits * 1021U) * 0x9E3779B1U /
+                 (UINT32_MAX / RECENT_INTS + 1));
+}
+
+static __attribute__((noinline)) const Expr *intern_int(Arena *arena, DType dtype, int64_t value)
 {
     const Expr *e = first_with_hash(arena, mix(hash_seed(EXPR_INT, 0, dtype), (uint64_t)value));
-    if (e && expr_is_int(e, value) && dtype_equal(e->dtype, dtype))
-        return e;
-    return intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
+    if (!e || !expr_is_int(e, value) || !dtype_equal(e->dtype, dtype))
+        e = intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
+    return arena->home->interned->recent_ints[recent_slot(dtype, value)] = e;
 }
 
 const Expr *expr_int(Arena *arena, DType dtype, int64_t value)
 {
-    const bool is_usual = dtype_equal(dtype, DT_INT32) || dtype_equal(dtype, DT_INT64);
-    if ((uint64_t)value > 1 || !is_usual || !arena->home->interned)
-        return intern_int(arena, dtype, value);
-    const Expr **unit = &arena->home->interned->units[dtype.bits == 64][value];
-    return *unit ? *unit : (*unit = intern_int(arena, dtype, value));
+    const struct ExprPool *pool = arena->home->interned;
+    const Expr *e = pool ? pool->recent_ints[recent_slot(dtype, value)] : NULL;
+    return e && e->value == value && dtype_equal(e->dtype, dtype) ? e
+                                                                  : intern_int(arena, dtype, value);
 }
 
 const Expr *expr_bool(Arena *arena, bool value)
@@ -267,6 +274,12 @@ const Expr *expr_var_with_suffix(Arena *arena, const Expr *var, const char *suff
     return copy;
 }
 
+static __attribute__((noinline)) const Expr *intern_binary(Arena *arena, Op op, DType dtype,
+                                                           const Expr *a, const Expr *b)
+{
+    return intern(arena, &(Expr){.kind = EXPR_BINARY, .op = op, .dtype = dtype, .a = a, .b = b});
+}
+
 const Expr *expr_binary(Arena *arena, Op op, const Expr *a, const Expr *b)
 {
     const DType dtype = op >= OP_EQ ? dtype_with_lanes(DT_BOOL, a->dtype.lanes) : a->dtype;
@@ -274,7 +287,7 @@ const Expr *expr_binary(Arena *arena, Op op, const Expr *a, const Expr *b)
         first_with_hash(arena, mix(mix(hash_seed(EXPR_BINARY, op, dtype), a->hash), b->hash));
     if (e && expr_is_op(e, op) && e->a == a && e->b == b && dtype_equal(e->dtype, dtype))
         return e;
-    return intern(arena, &(Expr){.kind = EXPR_BINARY, .op = op, .dtype = dtype, .a = a, .b = b});
+    return intern_binary(arena, op, dtype, a, b);
 }
 
 const Expr *expr_unary(Arena *arena, ExprKind kind, const Expr *a)

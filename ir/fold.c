@@ -150,13 +150,11 @@ static const Expr *fold_identity(Arena *arena, Op op, const Expr *a, const Expr 
     }
 }
 
-const Expr *expr_op(Arena *arena, Op op, const Expr *a, const Expr *b)
+static __attribute__((noinline)) const Expr *fold_any(Arena *arena, Op op, const Expr *a,
+                                                      const Expr *b)
 {
     if (!dtype_equal(a->dtype, b->dtype))
         expr_match_types(arena, &a, &b);
-    /* Half of all calls, from the analyses that add up offsets and multiply scales. */
-    if (op <= OP_MUL && dtype_is_index(a->dtype) && expr_is_int(b, op == OP_MUL))
-        return a;
     const Expr *folded = NULL;
     if (a->kind == EXPR_INT && b->kind == EXPR_INT)
         folded = fold_ints(arena, op, a->dtype, a->value, b->value);
@@ -165,6 +163,18 @@ const Expr *expr_op(Arena *arena, Op op, const Expr *a, const Expr *b)
     if (!folded)
         folded = fold_identity(arena, op, a, b);
     return folded ? folded : expr_binary(arena, op, a, b);
+}
+
+/* Most calls come from the analyses that add up offsets and multiply scales. */
+const Expr *expr_op(Arena *arena, Op op, const Expr *a, const Expr *b)
+{
+    if (op <= OP_MUL && dtype_equal(a->dtype, b->dtype) && dtype_is_index(a->dtype)) {
+        if (expr_is_int(b, op == OP_MUL))
+            return a;
+        if (op != OP_SUB && expr_is_int(a, op == OP_MUL))
+            return b;
+    }
+    return fold_any(arena, op, a, b);
 }
 
 const Expr *expr_op_int(Arena *arena, Op op, const Expr *a, int64_t b)

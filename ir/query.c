@@ -63,7 +63,11 @@ static bool finds(const Stmt *s, const Expr *e, Exprs vars, const Buffer *buffer
 
 bool expr_uses(const Expr *e, const Expr *var)
 {
-    return e == var || ((e->mentions & var->mentions) && finds(NULL, e, EXPRS(var), NULL));
+    for (; e->kind == EXPR_BINARY && e->mentions & var->mentions; e = e->a)
+        if (expr_uses(e->b, var))
+            return true;
+    return e == var ||
+           (e->depth > 1 && e->mentions & var->mentions && finds(NULL, e, EXPRS(var), NULL));
 }
 
 bool expr_uses_any(const Expr *e, Exprs vars)

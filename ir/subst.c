@@ -157,9 +157,26 @@ static const Stmt *replace_stmt(Rewriter *base, const Stmt *s)
     ((Replacer){.base = {arena, replace_stmt, replace_expr, replace_buffer},                       \
                 .subst = (substitution)})
 
+/* Indices are most of what is substituted in, and need no rewriter. */
+static const Expr *subst_within(Arena *arena, const Expr *e, const Subst *subst)
+{
+    if (e->kind == EXPR_VAR) {
+        const Expr *value = subst_find(subst, e);
+        return value ? value : e;
+    }
+    if (e->kind != EXPR_BINARY)
+        return expr_map(&REPLACER(arena, *subst).base, e);
+    const Expr *a = expr_subst(arena, e->a, subst), *b = expr_subst(arena, e->b, subst);
+    if (a == e->a && b == e->b)
+        return e;
+    if (!dtype_equal(a->dtype, b->dtype))
+        expr_match_types(arena, &a, &b);
+    return expr_binary(arena, e->op, a, b);
+}
+
 const Expr *expr_subst(Arena *arena, const Expr *e, const Subst *subst)
 {
-    return e->mentions & subst->mentions ? replace_expr(&REPLACER(arena, *subst).base, e) : e;
+    return e->mentions & subst->mentions ? subst_within(arena, e, subst) : e;
 }
 
 const Expr *expr_subst_var(Arena *arena, const Expr *e, const Expr *var, const Expr *value)

@@ -2,6 +2,7 @@
  * gets an unknown of its own, with rows that define it where that is possible. */
 #include "ir/analysis/solve.h"
 
+#include "ir/analysis/answers.h"
 #include "ir/analysis/monomials.h"
 #include "ir/base/map.h"
 #include "ir/query.h"
@@ -80,6 +81,8 @@ static bool is_constant(Problem *p, const Expr *e, int64_t *value)
         *value = e->value;
         return true;
     }
+    if (!p->pinned.count && e->mentions & mentions_field(0, VAR_BITS))
+        return false;
     Exprs vars = {0};
     expr_collect_vars(p->scratch, e, &vars);
     EACH (i, vars)
@@ -529,20 +532,27 @@ static bool is_impossible_with_products(Question q)
            attempt(q, (Exprs){0}, NULL, &tangled).answer == ANSWER_NEVER;
 }
 
-bool is_impossible(Arena *arena, Domain domain, Exprs conditions)
+static Solution refute(Arena *arena, Domain domain, Exprs conditions)
 {
     const Question q = {arena, domain, conditions, false};
     Exprs tangled;
     const Answer answer = attempt(q, (Exprs){0}, NULL, &tangled).answer;
-    if (answer == ANSWER_NEVER || !tangled.count)
-        return answer == ANSWER_NEVER;
-    return vars_of(q, tangled, false).count
-               ? is_impossible_with_products(q)
-               : answer == ANSWER_UNDECIDED &&
-                     attempt_by_cases(q, (Exprs){0}, (Ints){0}, tangled).answer == ANSWER_NEVER;
+    const bool is_refuted =
+        answer == ANSWER_NEVER ||
+        (tangled.count &&
+         (vars_of(q, tangled, false).count
+              ? is_impossible_with_products(q)
+              : answer == ANSWER_UNDECIDED &&
+                    attempt_by_cases(q, (Exprs){0}, (Ints){0}, tangled).answer == ANSWER_NEVER));
+    return (Solution){.answer = is_refuted ? ANSWER_NEVER : ANSWER_UNDECIDED};
 }
 
-Solution solve(Arena *arena, Domain domain, Exprs conditions)
+bool is_impossible(Arena *arena, Domain domain, Exprs conditions)
+{
+    return answer_once(arena, domain, conditions, refute, 'r').answer == ANSWER_NEVER;
+}
+
+static Solution find_example(Arena *arena, Domain domain, Exprs conditions)
 {
     static const int64_t trials[][3] = {{2, 3, 5}, {3, 2, 2}, {1, 1, 1},    {4, 6, 3},
                                         {5, 4, 7}, {7, 5, 9}, {37, 11, 64}, {2053, 1031, 1033}};
@@ -567,6 +577,11 @@ Solution solve(Arena *arena, Domain domain, Exprs conditions)
             return solution;
     }
     return (Solution){.answer = ANSWER_UNDECIDED};
+}
+
+Solution solve(Arena *arena, Domain domain, Exprs conditions)
+{
+    return answer_once(arena, domain, conditions, find_example, 'e');
 }
 
 int64_t solution_value(const Solution *solution, const Expr *var)

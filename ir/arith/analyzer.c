@@ -32,7 +32,7 @@ Memo *memo_of(Analyzer *an, const Expr *e)
     return memo;
 }
 
-static void push(Analyzer *an, Fact fact)
+static inline void push(Analyzer *an, Fact fact)
 {
     fact.state = an->state = ++an->last_state;
     if (fact.kind != FACT_RANGE && fact.kind != FACT_VALUE)
@@ -83,6 +83,11 @@ void analyzer_bind(Analyzer *an, const Expr *var, Range range)
 {
     if (expr_is_int(range.extent, 1)) {
         analyzer_bind_value(an, var, range.min);
+        return;
+    }
+    if (expr_is_int(range.min, 0) && range.extent->kind == EXPR_INT && range.extent->value > 1) {
+        push(an, (Fact){FACT_RANGE, .subject = var, .bounds = {0, range.extent->value - 1},
+                        .range = range});
         return;
     }
     const Bounds first = const_bounds(an, range.min);

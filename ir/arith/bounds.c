@@ -39,8 +39,16 @@ static int64_t add_ends(int64_t a, int64_t b)
     return sum;
 }
 
+/* No sum or product of two such overflows. */
+static inline bool is_small(Bounds a)
+{
+    return (((uint64_t)a.min + (1U << 31)) | ((uint64_t)a.max + (1U << 31))) >> 32 == 0;
+}
+
 Bounds bounds_add(Bounds a, Bounds b)
 {
+    if (is_small(a) && is_small(b))
+        return (Bounds){a.min + b.min, a.max + b.max};
     return between(add_ends(a.min, b.min), add_ends(a.max, b.max));
 }
 
@@ -61,6 +69,8 @@ static Bounds corners(Bounds a, Bounds b, int64_t (*apply)(int64_t, int64_t))
 
 Bounds bounds_multiply(Bounds a, Bounds b)
 {
+    if (a.min >= 0 && b.min >= 0 && a.min <= a.max && b.min <= b.max && is_small(a) && is_small(b))
+        return (Bounds){a.min * b.min, a.max * b.max};
     return corners(a, b, multiply_ends);
 }
 
@@ -210,7 +220,7 @@ static bool may_wrap(const Expr *e)
     return from.bits > e->dtype.bits || (from.code != TYPE_INT && from.bits == e->dtype.bits);
 }
 
-static Bounds with_assumptions(const Analyzer *an, const Expr *e, Bounds bounds)
+static inline Bounds with_assumptions(const Analyzer *an, const Expr *e, Bounds bounds)
 {
     if (e->mentions & ~an->assumed)
         return bounds;
@@ -222,17 +232,8 @@ static Bounds with_assumptions(const Analyzer *an, const Expr *e, Bounds bounds)
     return bounds;
 }
 
-Bounds const_bounds(Analyzer *an, const Expr *e)
+static __attribute__((noinline)) Bounds compound_bounds(Analyzer *an, const Expr *e)
 {
-    if (e->kind == EXPR_INT)
-        return e->dtype.code == TYPE_UINT && e->value < 0 ? between(BOUND_INFINITY, BOUND_INFINITY)
-                                                          : between(e->value, e->value);
-    if (!dtype_is_integer(e->dtype) && e->dtype.code != TYPE_BOOL)
-        return UNBOUNDED;
-    if (e->kind == EXPR_VAR) {
-        const Fact *binding = binding_of(an, e);
-        return with_assumptions(an, e, binding ? binding->bounds : type_bounds(e->dtype));
-    }
     Memo *memo = e->depth > 3 ? memo_of(an, e) : NULL;
     if (memo && memo->has_bounds)
         return memo->bounds;
@@ -245,6 +246,19 @@ Bounds const_bounds(Analyzer *an, const Expr *e)
         memo->has_bounds = true;
     }
     return bounds;
+}
+
+Bounds const_bounds(Analyzer *an, const Expr *e)
+{
+    if (e->kind == EXPR_INT)
+        return e->dtype.code == TYPE_UINT && e->value < 0 ? between(BOUND_INFINITY, BOUND_INFINITY)
+                                                          : between(e->value, e->value);
+    if (!dtype_is_integer(e->dtype) && e->dtype.code != TYPE_BOOL)
+        return UNBOUNDED;
+    if (e->kind != EXPR_VAR)
+        return compound_bounds(an, e);
+    const Fact *binding = binding_of(an, e);
+    return with_assumptions(an, e, binding ? binding->bounds : type_bounds(e->dtype));
 }
 
 static Bounds term_bounds(Analyzer *an, Term term)

@@ -28,6 +28,7 @@ typedef struct Arena {
 
     /* Only those of a home count. */
     struct ExprPool *interned; /* see expr.h */
+    struct Map *answers;       /* see analysis/answers.h */
     uint32_t last_serial; /* numbers variables and buffers, so that nothing depends on addresses */
     uint32_t buffer_count;
     uint32_t last_id; /* numbers loops and blocks */

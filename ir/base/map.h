@@ -6,7 +6,7 @@
 #include "ir/base/arena.h"
 
 /* A map is keyed either by addresses or by texts, never by both. Absent keys read as NULL. */
-typedef struct {
+typedef struct Map {
     struct MapSlot *slots;
     uint32_t count, capacity;
 } Map;

@@ -254,13 +254,20 @@ void find_hazards(Program *program, Proof *proof, Findings *findings)
         const bool is_view = i >= program->footprint.list.count;
         if (access->is_opaque || runs_across_rows(access, is_view))
             continue;
-        const Subst bindings = access_bindings(arena, access);
+        const Premises known = access->indices.count ? premises_at(program, access) : (Premises){0};
         EACH (d, access->indices) {
             const Expr *index = access->indices.items[d], *end = access->buffer->shape.items[d];
+            if (is_view && end->kind != EXPR_INT) /* a match gives its other sizes their values */
+                continue;
+            premises_restore(known);
+            const Bounds bounds = const_bounds(known.an, index);
+            if (end->kind == EXPR_INT && dtype_is_index(index->dtype) && bounds.min >= 0 &&
+                bounds.max < end->value)
+                continue;
+            const Subst bindings = access_bindings(arena, access);
             const Expr *inside = expr_and(arena, expr_op_int(arena, OP_GE, index, 0),
                                           expr_lt(arena, index, expr_subst(arena, end, &bindings)));
-            if (!is_view || end->kind == EXPR_INT) /* a match gives its other sizes their values */
-                require(program, proof, (Hazard){access, d, end}, inside, findings);
+            require(program, proof, (Hazard){access, d, end}, inside, findings);
         }
     }
     /* The arithmetic of indices takes divisors to be positive. */
