@@ -86,21 +86,29 @@ Object register_intrinsic(Py *py, const Call *call);
 /* schedule_object.c */
 extern const ForeignType schedule_type, step_type, input_type;
 PySchedule *implicit_schedule(ScriptHost *host);
-Track *track_of_handle(Py *py, PySchedule *schedule, const Handle *handle);
-Track *track_at_hand(Py *py, PySchedule *schedule, bool names_block); /* NULL if it is left out */
 Object schedule_module(Py *py, PySchedule *schedule);
 const Unknown *schedule_unknown(Py *py, const PySchedule *schedule); /* with its message */
-Runner runner_copy(Py *py, const Runner *old);
 Object left_out(Py *py);
+
+/* track.c */
+Track *track_named(Py *py, PySchedule *schedule, const char *name);
+Track *track_of_handle(Py *py, PySchedule *schedule, const Handle *handle);
+Track *track_at_hand(Py *py, PySchedule *schedule, bool names_block); /* NULL if it is left out */
+Runner runner_copy(Py *py, const Runner *old);
 Track *track_copy(Py *py, const Track *track);
 /* Runs `body` in sch_try, and raises its refusal. */
 void on_track(Py *py, Track *track, void (*body)(Schedule *, void *), void *context);
 void settle_kernel(TvmHost *host, const Kernel *kernel);
 
 /* argument.c */
-extern const ForeignType handle_type, sampled_type, index_map_type;
 StepCall bind_step(Py *py, const Instr *instr, const Args *args);
+
+/* handle.c */
+extern const ForeignType handle_type, sampled_type;
 Object object_of_value(Py *py, Value value, const void *family);
+
+/* map_argument.c */
+extern const ForeignType index_map_type;
 Object index_map_from_func(Py *py, const Call *call);
 
 /* inspect.c */
