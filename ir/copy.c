@@ -4,8 +4,10 @@
 #include "ir/allocations.h"
 #include "ir/base/map.h"
 #include "ir/fold.h"
+#include "ir/visit.h"
 
 typedef struct {
+    Rewriter base;
     Arena *arena;
     const Subst *subst;
     bool renews_names;
@@ -116,30 +118,6 @@ static Attrs copy_attrs(Copier *c, Attrs attrs)
     return attrs;
 }
 
-static Range copy_range(Copier *c, Range range)
-{
-    range.min = copy_expr(c, range.min);
-    range.extent = copy_expr(c, range.extent);
-    return range;
-}
-
-static Region copy_region(Copier *c, Region region)
-{
-    region.buffer = copy_buffer(c, region.buffer);
-    UNSHARE(c->arena, region.ranges);
-    EACH (i, region.ranges)
-        region.ranges.items[i] = copy_range(c, region.ranges.items[i]);
-    return region;
-}
-
-static Regions copy_regions(Copier *c, Regions regions)
-{
-    UNSHARE(c->arena, regions);
-    EACH (i, regions)
-        regions.items[i] = copy_region(c, regions.items[i]);
-    return regions;
-}
-
 static const Comments *copy_comments(Copier *c, const Comments *old)
 {
     Comments *copy = old ? arena_copy(c->arena, old, sizeof *old) : NULL;
@@ -149,110 +127,51 @@ static const Comments *copy_comments(Copier *c, const Comments *old)
     return copy;
 }
 
-static const Stmt *copy_stmt(Copier *c, const Stmt *old);
-
-static const Block *copy_block(Copier *c, const Block *old)
+static const Expr *copy_expr_of_stmt(Rewriter *r, const Expr *e)
 {
-    Block fields = *old, *block = &fields;
-    UNSHARE(c->arena, block->axes);
-    EACH (i, block->axes) {
-        Axis *axis = &block->axes.items[i];
-        axis->var = copy_expr(c, axis->var);
-        axis->domain = copy_range(c, axis->domain);
-        axis->value = copy_expr(c, axis->value);
-    }
-    block->predicate = copy_expr(c, old->predicate);
-    block->reads = copy_regions(c, old->reads);
-    block->writes = copy_regions(c, old->writes);
-    block_settle_allocs(c->arena, block);
-    UNSHARE(c->arena, block->allocs);
-    EACH (i, block->allocs)
-        block->allocs.items[i] = copy_buffer(c, block->allocs.items[i]);
-    UNSHARE(c->arena, block->matches);
-    EACH (i, block->matches) {
-        block->matches.items[i].buffer = copy_buffer(c, block->matches.items[i].buffer);
-        block->matches.items[i].source = copy_region(c, block->matches.items[i].source);
-    }
-    block->init = copy_stmt(c, old->init);
-    block->body = copy_stmt(c, old->body);
-    return stmt_block(c->arena, *block)->block;
+    return copy_expr((Copier *)r, e);
 }
 
-static void copy_parts(Copier *c, Stmt *s)
+static const Buffer *copy_buffer_of_stmt(Rewriter *r, const Buffer *buffer)
 {
-    switch (s->kind) {
-    case STMT_FOR:
-    case STMT_LAUNCH:
-        s->loop.var = copy_expr(c, s->loop.var);
-        s->loop.min = copy_expr(c, s->loop.min);
-        s->loop.extent = copy_expr(c, s->loop.extent);
-        s->loop.step = copy_expr(c, s->loop.step);
-        s->loop.body = copy_stmt(c, s->loop.body);
-        break;
-    case STMT_BLOCK:
-        s->block = copy_block(c, s->block);
-        break;
-    case STMT_STORE:
-        s->store.buffer = copy_buffer(c, s->store.buffer);
-        s->store.indices = copy_exprs(c, s->store.indices);
-        s->store.value = copy_expr(c, s->store.value);
-        break;
-    case STMT_IF:
-    case STMT_WHILE:
-        s->branch.condition = copy_expr(c, s->branch.condition);
-        s->branch.then = copy_stmt(c, s->branch.then);
-        s->branch.otherwise = copy_stmt(c, s->branch.otherwise);
-        break;
-    case STMT_BIND:
-        s->bind.var = copy_expr(c, s->bind.var);
-        s->bind.value = copy_expr(c, s->bind.value);
-        break;
-    case STMT_ALLOC:
-    case STMT_DECL:
-        s->buffer = copy_buffer(c, s->buffer);
-        break;
-    case STMT_ATTR:
-        s->attr.node = copy_attr(c, s->attr.node);
-        s->attr.value = copy_expr(c, s->attr.value);
-        s->attr.body = copy_stmt(c, s->attr.body);
-        break;
-    case STMT_ASSERT:
-        s->assertion.condition = copy_expr(c, s->assertion.condition);
-        UNSHARE(c->arena, s->assertion.message);
-        break;
-    case STMT_EVALUATE:
-    case STMT_RETURN:
-        s->value = copy_expr(c, s->value);
-        break;
-    case STMT_SEQ:
-    case STMT_BREAK:
-    case STMT_CONTINUE:
-        break;
-    }
+    return copy_buffer((Copier *)r, buffer);
 }
 
-static const Stmt *copy_stmt(Copier *c, const Stmt *old)
+/* What a map leaves alone is copied here: the variables that a statement binds, and its notes. */
+static const Stmt *copy_stmt(Rewriter *r, const Stmt *old)
 {
-    if (!old)
-        return NULL;
-    if (old->kind == STMT_SEQ) {
-        Stmts parts = stmt_parts(c->arena, old);
-        UNSHARE(c->arena, parts);
-        EACH (i, parts)
-            parts.items[i] = copy_stmt(c, parts.items[i]);
-        return stmt_seq(c->arena, parts);
-    }
-    Stmt s = *old;
+    Copier *c = (Copier *)r;
+    Stmt s = *stmt_map(r, old);
     s.id = 0;
     s.annotations = copy_attrs(c, s.annotations);
     s.comments = copy_comments(c, s.comments);
-    copy_parts(c, &s);
+    if (s.kind == STMT_BLOCK) {
+        Block block = *s.block;
+        block_settle_allocs(c->arena, &block);
+        UNSHARE(c->arena, block.axes);
+        EACH (i, block.axes)
+            block.axes.items[i].var = copy_expr(c, block.axes.items[i].var);
+        s.block = NULL;
+        return stmt_with_block(c->arena, &s, block);
+    }
+    if (s.kind == STMT_FOR || s.kind == STMT_LAUNCH)
+        s.loop.var = copy_expr(c, s.loop.var);
+    else if (s.kind == STMT_BIND)
+        s.bind.var = copy_expr(c, s.bind.var);
+    else if (s.kind == STMT_ATTR)
+        s.attr.node = copy_attr(c, s.attr.node);
+    else if (s.kind == STMT_ASSERT)
+        UNSHARE(c->arena, s.assertion.message);
     return stmt_new(c->arena, s);
 }
 
 const Func *func_copy(Arena *arena, const Func *func, const Subst *sizes)
 {
-    Copier c = {arena, sizes, true, arena->home->last_serial,
+    Copier c = {{arena, copy_stmt, copy_expr_of_stmt, copy_buffer_of_stmt},
+                arena,
+                sizes,
+                true,
+                arena->home->last_serial,
                 .last_serial = arena->home->last_serial};
     Func copy = *func;
     UNSHARE(arena, copy.params);
@@ -262,12 +181,12 @@ const Func *func_copy(Arena *arena, const Func *func, const Subst *sizes)
     }
     copy.attrs = copy_attrs(&c, func->attrs);
     copy.comments = copy_comments(&c, func->comments);
-    copy.body = copy_stmt(&c, func->body);
+    copy.body = copy_stmt(&c.base, func->body);
     arena->home->last_serial = c.last_serial;
     return func_new(arena, copy);
 }
 
 const Expr *expr_copy(Arena *arena, const Expr *e, const Subst *subst)
 {
-    return copy_expr(&(Copier){arena, .subst = subst}, e);
+    return copy_expr(&(Copier){.arena = arena, .subst = subst}, e);
 }
