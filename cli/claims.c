@@ -44,6 +44,12 @@ static void claim_inputs(Cli *cli)
     }
 }
 
+bool is_same_file(Arena *arena, const char *path, const char *other)
+{
+    const char *a = identity(arena, path, STDOUT_FILENO), *b = identity(arena, other, STDIN_FILENO);
+    return a && b && same_text(a, b);
+}
+
 bool path_is_claimed(Cli *cli, const char *path)
 {
     claim_inputs(cli);

@@ -85,8 +85,7 @@ void output_add_result(Cli *cli, const Text *text, Syntax syntax); /* to -o, or 
 void output_may_replace(Cli *cli, const char *input);              /* said of the last one added */
 bool outputs_write(Cli *cli, Outputs outputs);                     /* all or none */
 bool directory_make(Cli *cli, const char *path);                   /* with its parents */
-bool is_same_file(const char *path, const char *other);
-int write_all(int descriptor, const char *data, size_t length); /* an errno, or 0 */
+int write_all(int descriptor, const char *data, size_t length);    /* an errno, or 0 */
 void stderr_write(const Text *text);
 /* For the names of numbered files. */
 const char *file_stem(Arena *arena, const char *function); /* shortened if it must be */
@@ -95,6 +94,7 @@ int serial_digits(int64_t last);
 /* claims.c */
 /* `path` is where the output really goes. False after adding a diagnostic. */
 bool output_claim(Cli *cli, const Output *output, const char *path);
+bool is_same_file(Arena *arena, const char *path, const char *other);
 bool path_is_claimed(Cli *cli, const char *path); /* by an input, or by an output that is written */
 
 /* progress.c: one line on standard error, if that is a terminal, which the next replaces. */

@@ -274,10 +274,3 @@ int serial_digits(int64_t last)
         digits++;
     return digits;
 }
-
-bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}

@@ -95,9 +95,11 @@ static bool are_equal(Arena *arena, const Half *a, const Half *b)
 {
     if (!a->item || !b->item || !a->func != !b->func)
         return false;
+    const Span old = a->item->span, new = b->item->span;
     if (!a->func)
-        return same_text(python_fingerprint(arena, a->item->span),
-                         python_fingerprint(arena, b->item->span));
+        return (old.length == new.length && !memcmp(old.source->text + old.offset,
+                                                    new.source->text + new.offset, old.length)) ||
+               same_text(python_fingerprint(arena, old), python_fingerprint(arena, new));
     const bool both_spell_s_tir =
         a->side->module->dialect != DIALECT_CLASSIC && b->side->module->dialect != DIALECT_CLASSIC;
     return (!both_spell_s_tir || a->func->is_s_tir == b->func->is_s_tir) &&

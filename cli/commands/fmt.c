@@ -27,7 +27,7 @@ static bool format(Cli *cli, const Module *module, Text *formatted)
     const Dialect dialect = dialect_chosen(cli, module->dialect);
     const char *output = option_text(&cli->options, OPT_OUTPUT);
     const bool replaces = GIVEN(cli, IN_PLACE) || GIVEN(cli, CHECK) || GIVEN(cli, DIFF) ||
-                          (output && is_same_file(output, module->source->name));
+                          (output && is_same_file(cli->arena, output, module->source->name));
     if (replaces && !GIVEN(cli, CHECK) && !GIVEN(cli, DIFF) &&
         !check_is_rewritable(cli, module->source))
         return false;
