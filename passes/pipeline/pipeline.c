@@ -19,6 +19,7 @@ static bool run_job(void *context, int task, int thread, Arena *keeper)
 /* With `only`, the others are left undone. */
 static void run_jobs(Arena *arena, const Run *run, const Job *only, PipelineResult *result)
 {
+    enum { RULES_COST = 6 }; /* against that of reading a function */
     Queue queue = {.run = run};
     Tasks tasks = {.run = run_job, .context = &queue};
     EACH (i, run->jobs) {
@@ -26,7 +27,7 @@ static void run_jobs(Arena *arena, const Run *run, const Job *only, PipelineResu
         if (only ? job != only : !job_has_work(run, job))
             continue;
         PUSH(arena, queue.jobs, job);
-        tasks.bytes += job->item->span.length;
+        tasks.bytes += (int64_t)job->item->span.length * (run->rules.count ? RULES_COST : 1);
     }
     tasks.count = queue.jobs.count;
     result->threads = tasks_threads(&tasks, run->pipeline->jobs);
