@@ -1,4 +1,5 @@
-/* Random edits of a sequence that is kept in runs, against the same edits of a plain list. */
+/* Random edits of a sequence in runs and of long allocations, against those of a plain list. */
+#include "ir/allocations.h"
 #include "ir/sequence.h"
 #include "tests/unit/suite.h"
 
@@ -94,7 +95,40 @@ START_TEST(edits_agree_with_a_plain_list)
 }
 END_TEST
 
+static const Buffer *new_buffer(Arena *arena)
+{
+    return buffer_new(arena, (Buffer){.name = "B", .dtype = DT_INT32, .scope.kind = SCOPE_GLOBAL});
+}
+
+START_TEST(retired_allocations_agree_with_a_plain_list)
+{
+    Arena *arena = arena_new();
+    uint64_t state = (uint64_t)_i + 1;
+    Block block = {0};
+    while (block.allocs.count < EDITS)
+        PUSH(arena, block.allocs, new_buffer(arena));
+    Buffers list = block.allocs;
+    UNSHARE(arena, list);
+    int edits_with_retired = 0;
+    for (int n = 0; n < EDITS; n++) {
+        const int at = (int)random_between(&state, 0, list.count - 1);
+        const Buffer *replacement = random_between(&state, 0, 1) ? new_buffer(arena) : NULL;
+        block_replace_alloc(arena, &block, list.items[at], replacement);
+        list.items[at] = replacement;
+        if (!replacement)
+            REMOVE(arena, list, at);
+        edits_with_retired += block.retired.count > 0;
+        const Buffers allocs = block_allocs(arena, &block);
+        ck_assert_int_eq(allocs.count, list.count);
+        ck_assert_mem_eq(allocs.items, list.items, sizeof *list.items * (size_t)list.count);
+    }
+    ck_assert_int_gt(edits_with_retired, EDITS / 2);
+    arena_free(arena);
+}
+END_TEST
+
 void add_sequence_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, edits_agree_with_a_plain_list, 0, SEEDS);
+    tcase_add_loop_test(tests, retired_allocations_agree_with_a_plain_list, 0, SEEDS);
 }
