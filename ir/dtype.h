@@ -4,8 +4,6 @@
 
 #include "ir/base/arena.h"
 
-#include <string.h>
-
 typedef enum {
     TYPE_VOID,
     TYPE_HANDLE,
@@ -44,7 +42,11 @@ typedef struct {
 
 static inline bool dtype_equal(DType a, DType b)
 {
-    return memcmp(&a, &b, sizeof a) == 0;
+    const union {
+        DType type;
+        uint32_t word;
+    } first = {a}, second = {b};
+    return first.word == second.word;
 }
 static inline bool dtype_is_float(DType type)
 {

@@ -9,6 +9,7 @@ enum { MOST_ANSWERS = 4096, LONGEST_KEY = 8192 };
 
 typedef struct {
     Arena *arena;
+    Map numbers; /* of the nodes, each of which is spelt once */
     Exprs vars;
     Buffers buffers;
     int length;
@@ -31,15 +32,18 @@ static void add_expr(Key *key, const Expr *e)
 {
     if (!e || key->is_unfit)
         return;
-    add_number(key, (uint64_t)e->kind | (uint64_t)e->op << 5 | (uint64_t)e->dtype.code << 10 |
-                        (uint64_t)e->dtype.bits << 18 | (uint64_t)(uint16_t)e->dtype.lanes << 26);
+    const uintptr_t seen = (uintptr_t)map_get(&key->numbers, e);
+    add_number(key, seen);
+    if (seen)
+        return;
+    map_put(key->arena, &key->numbers, e, id_key(key->numbers.count + 1));
+    add_number(key, (uint64_t)e->kind | (uint64_t)e->op << 5);
+    add_number(key, (uint64_t)e->dtype.bits | (uint64_t)e->dtype.code << 8 |
+                        (uint64_t)(uint16_t)(e->dtype.lanes - 1) << 16);
     if (e->kind == EXPR_INT || e->kind == EXPR_FLOAT) {
         add_number(key, (uint64_t)e->value);
     } else if (e->kind == EXPR_VAR) {
-        const int at = exprs_find(key->vars, e);
-        add_number(key, (uint64_t)(at < 0 ? key->vars.count : at));
-        if (at < 0)
-            PUSH(key->arena, key->vars, e);
+        PUSH(key->arena, key->vars, e);
     } else if (e->kind == EXPR_LOAD) {
         const int at = buffers_find(key->buffers, e->buffer);
         add_number(key, (uint64_t)(at < 0 ? key->buffers.count : at));
