@@ -146,15 +146,14 @@ bool put_device_call(CPrinter *p, const Expr *call)
         [BUILTIN_CUDA_ATOMIC_CAS] = {"atomicCAS", 3},
     };
     const Builtin builtin = call->builtin;
+    const bool is_cuda = p->language == LANG_CUDA;
     if (builtin == BUILTIN_STORAGE_SYNC)
         put_barrier(p, call);
-    else if (p->language != LANG_CUDA)
-        return false;
-    else if (is_fragment_call(call))
+    else if (is_cuda && is_fragment_call(call))
         put_fragment_call(p, call);
-    else if (builtin == BUILTIN_DP4A)
+    else if (is_cuda && builtin == BUILTIN_DP4A)
         put_dot_product(p, call);
-    else if ((int)builtin < COUNT_OF(of_cuda) && of_cuda[builtin].name)
+    else if (is_cuda && (int)builtin < COUNT_OF(of_cuda) && of_cuda[builtin].name)
         put_call(p, of_cuda[builtin].name, SLICE(Exprs, call->args, 0, of_cuda[builtin].arity));
     else
         return false;

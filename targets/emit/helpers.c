@@ -239,12 +239,17 @@ const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
         return arena_printf(p->arena, narrows ? "__float2%s_rn" : "__%s2float",
                             narrow.code == TYPE_BFLOAT ? "bfloat16" : "half");
     }
+    /* PoCL's vload_half and vstore_half are full of branches, and an unrolled kernel with those
+     * takes it minutes to compile. */
     if (p->language == LANG_OPENCL && dtype_equal(narrow, DT_FLOAT16) && !has_piece(p, name))
-        add_function(
-            p, narrows ? "ushort" : "float", name, narrows ? "float x" : "ushort x",
-            narrows
-                ? "    ushort bits;\n    vstore_half_rte(x, 0, (half *)&bits);\n    return bits;\n"
-                : "    return vload_half(0, (const half *)&x);\n");
+        add_function(p, narrows ? "ushort" : "float", name, narrows ? "float x" : "ushort x",
+                     narrows
+                         ? "    ushort bits;\n"
+                           "#ifdef __F16C__\n    __builtin_store_halff(x, (half *)&bits);\n"
+                           "#else\n    vstore_half_rte(x, 0, (half *)&bits);\n#endif\n"
+                           "    return bits;\n"
+                         : "#ifdef __F16C__\n    return __builtin_load_halff((const half *)&x);\n"
+                           "#else\n    return vload_half(0, (const half *)&x);\n#endif\n");
     return has_piece(p, name)
                ? name
                : add_formula(p, name,

@@ -54,12 +54,13 @@ static const Stmt *combine(const Expander *x, Exprs terms)
 {
     Arena *arena = x->base.arena;
     const Exprs args = x->allreduce.reducer->args;
-    const int n = terms.count;
+    const int results = 2 * terms.count;
     Exprs operands = x->totals;
     PUSH_ALL(arena, operands, terms);
-    const Subst subst = subst_of(arena, SLICE(Exprs, args, 0, 2 * n), operands);
-    return stmt_assign_all(arena, x->totals,
-                           exprs_subst(arena, SLICE(Exprs, args, 2 * n, 3 * n), &subst));
+    const Subst subst = subst_of(arena, SLICE(Exprs, args, 0, results), operands);
+    return stmt_assign_all(
+        arena, x->totals,
+        exprs_subst(arena, SLICE(Exprs, args, results, results + terms.count), &subst));
 }
 
 static bool is_power_of_two(int64_t n)
