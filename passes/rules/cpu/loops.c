@@ -39,7 +39,8 @@ static void cut_loop(Plan *p, const LastSteps *steps)
     const ScheduleState before = s->state;
     Value parts;
     if (!sch_try_do(s, I_split, VALUES(steps->loop, LIST(NONE, INT(1))), &parts) ||
-        !TRY(s, loop_partition, parts.list.items[0], LIST_FROM(sizes)))
+        !TRY(s, loop_partition, parts.list.items[0], LIST_FROM(sizes)) ||
+        s->state.doubts > before.doubts)
         sch_restore(s, before);
 }
 
@@ -57,7 +58,8 @@ static void cut_at_branches(Plan *p, Value loop, Ints cuts)
         cut_loop_last(p, loop, sizes);
 }
 
-/* Steps of several vectors, and one vector of what is left. */
+/* Steps of several vectors. TVM vectorises no loop that starts after 0, so the rest is left to
+ * LLVM. */
 static void vectorize_in_parts(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
@@ -67,7 +69,6 @@ static void vectorize_in_parts(Plan *p, const LastSteps *steps)
     const Value *parts =
         DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
     TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
-    TRY(s, vectorize, SPLIT(s, parts[1], NONE, INT(size % width))[1]);
 }
 
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)

@@ -80,7 +80,7 @@ static int64_t group_panels(Plan *p, const Block *original, const Tiling *t, int
     const int64_t fitting = fitting_panels(p, t, terms);
     const int64_t spare = size_product(batches, panels) / FEWEST_TASKS;
 
-    /* Then the rows are read only once, and the panel that has a guard can be set apart. */
+    /* Then the rows are read only once, and can be stored whole. */
     const int64_t row_tiles = expected_points(p, original, t->row_axes) / t->rows.integer;
     l->has_all_panels = p->band || (known != SYMBOLIC && panels <= fitting && l->row_tiles.count &&
                                     !is_present(l->term_block) &&
@@ -201,10 +201,15 @@ static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
     const LineCut cut = cut_line(loop_size(s, steps->loop), steps->sizes.items[0]);
-    const Values parts =
-        DO(s, loop_partition, steps->loop, LIST(INT(cut.height * cut.tall), NONE)).list;
+    Values sizes = {0};
+    if (cut.whole)
+        PUSH(s->arena, sizes, INT(cut.whole * steps->sizes.items[0]));
+    if (cut.shorter[1])
+        PUSH(s->arena, sizes, INT(cut.shorter[0]));
+    PUSH(s->arena, sizes, NONE);
+    const Values parts = DO(s, loop_partition, steps->loop, LIST_FROM(sizes)).list;
     EACH (i, parts)
-        tile_part(s, parts.items[i], cut.height - i, is_present(steps->inner));
+        tile_part(s, parts.items[i], steps->sizes.items[0], is_present(steps->inner));
 }
 
 /* A model's weights come from memory. The next group arrives while this one is in use. */
@@ -248,21 +253,18 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
                     : is_blocked   ? l->term_block
                                    : task,
                     l->has_all_panels);
-    const int64_t panels = loop_size(s, l->panel);
-    const bool cuts_panels =
-        pads_columns(original, t) && l->has_all_panels && panels > 1 && !is_present(l->line);
+    /* Whole rows need no guard between lanes, which costs much where stores have no masks; and
+     * in them more vectors of a costly epilogue overlap. */
     const bool splits_vector =
         pads_columns(original, t) && axis_size(original, t->column) % t->lanes != 0;
-    /* A costly epilogue takes whole rows of the group, in which more vectors overlap. */
-    const bool stores_rows = l->row_tiles.count && !cuts_panels && !is_present(l->line) &&
-                             has_library_call(block_of(s, copies->writer));
+    const bool spares_guard = splits_vector && l->has_all_panels && p->cpu.vector_bits < 512;
+    const bool stores_rows = l->row_tiles.count && !is_present(l->line) &&
+                             (spares_guard || has_library_call(block_of(s, copies->writer)));
     store_tiles(p, copies->writer,
                 is_blocked    ? task
                 : stores_rows ? LAST(l->row_tiles)
                               : l->panel,
-                splits_vector && !cuts_panels);
-    if (cuts_panels)
-        cut_loop_last(p, l->panel, INTS(panels - 1));
+                splits_vector && !(stores_rows && l->has_all_panels));
     lay_out_accumulators(s, block, t);
     const Values bands = values_join(s, VALUES(task), l->row_tiles);
     EACH (i, copies->unpacked)

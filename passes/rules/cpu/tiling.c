@@ -31,10 +31,12 @@ RowTail row_tail(const Block *block, const Tiling *t)
     return t->rows_slide && axis_size(block, t->row) > t->rows.integer ? TAIL_SHORTER : TAIL_PADDED;
 }
 
-LineCut cut_line(int64_t line, int64_t most_rows)
+LineCut cut_line(int64_t line, int64_t rows)
 {
-    const int64_t tiles = ceil_quotient(line, most_rows), height = ceil_quotient(line, tiles);
-    return (LineCut){height, tiles - (tiles * height - line), tiles * height - line};
+    const int64_t rest = line % rows;
+    if (rest * 2 > rows || rest + 1 == rows)
+        return (LineCut){line / rows, {rest, 0}};
+    return (LineCut){line / rows - 1, {(rows + rest + 1) / 2, (rows + rest) / 2}};
 }
 
 bool pads_columns(const Block *block, const Tiling *t)
@@ -163,10 +165,11 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     if (t->streams && pads_columns(block, t))
         return INFINITY;
 
-    const LineCut cut = tail == TAIL_SHORTER ? cut_line(line, height)
-                                             : (LineCut){height, ceil_quotient(line, height), 0};
-    double per_line = step_cycles(cut.height, vectors) * (double)cut.tall +
-                      step_cycles(cut.height - 1, vectors) * (double)cut.shorter;
+    const LineCut cut =
+        tail == TAIL_SHORTER ? cut_line(line, height) : (LineCut){ceil_quotient(line, height), {0}};
+    double per_line = step_cycles(height, vectors) * (double)cut.whole;
+    for (int i = 0; i < COUNT_OF(cut.shorter) && cut.shorter[i]; i++)
+        per_line += step_cycles(cut.shorter[i], vectors);
     if (rows_jump(p->s->arena, block, t))
         per_line += LINE_FETCH * (double)ceil_quotient(line, height);
     double cycles = per_line * rows / (double)line * panels * terms;
@@ -183,14 +186,6 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     return cycles + rows * columns * copy_cycles(p, block, t, block->writes.items[0]);
 }
 
-/* False if fewer rows would give the same tiles. */
-static bool is_even_cut(const Block *block, Tiling t, int64_t rows)
-{
-    t.rows = INT(rows);
-    return row_tail(block, &t) != TAIL_SHORTER ||
-           cut_line(axis_size(block, t.row), rows).height == rows;
-}
-
 static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
 {
     const int64_t height = p->band ? p->band->height.integer : 0;
@@ -203,7 +198,7 @@ static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
             t.rows = INT(rows);
             t.vectors = INT(vectors);
             const double cycles = tiling_cycles(p, block, &t);
-            if (cycles < least && (!height || rows == height) && is_even_cut(block, t, rows)) {
+            if (cycles < least && (!height || rows == height)) {
                 least = cycles;
                 best = t;
             }
@@ -260,8 +255,7 @@ static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
             PUSH(p->s->arena, widths, vectors);
     t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
     for (int64_t rows = 2; fits_registers(&p->cpu, &t, rows, t.vectors.integer); rows++)
-        if (is_even_cut(block, t, rows))
-            PUSH(p->s->arena, heights, rows);
+        PUSH(p->s->arena, heights, rows);
     t.rows = has_height ? p->band->height : rule_choose(p->s, p->run, t.rows.integer, heights);
     if (p->band)
         p->band->height = t.rows;

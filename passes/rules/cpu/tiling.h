@@ -52,11 +52,12 @@ typedef enum {
                    */
 } RowTail;
 RowTail row_tail(const Block *block, const Tiling *t);
-/* With TAIL_SHORTER: some tiles of one height, and the rest of one row less. */
+/* With TAIL_SHORTER: whole tiles, and one shorter one; or two, if that one would be too short. Each
+ * is a loop of its own, since TVM splits none that starts after 0. */
 typedef struct {
-    int64_t height, tall, shorter;
+    int64_t whole, shorter[2]; /* the second may be 0 */
 } LineCut;
-LineCut cut_line(int64_t line, int64_t most_rows);
+LineCut cut_line(int64_t line, int64_t rows);
 bool pads_columns(const Block *block, const Tiling *t);
 
 #endif
