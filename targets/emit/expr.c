@@ -213,7 +213,6 @@ void put_mask(CPrinter *p, const Expr *e, DType mask, Level level)
     }
 }
 
-/* A float goes to a narrow or unsigned integer by way of a signed one, and so wraps. */
 /* Processors convert only int32 to floats in one instruction. */
 static bool is_small_integer(const Expr *e)
 {
@@ -223,6 +222,7 @@ static bool is_small_integer(const Expr *e)
     return e->dtype.code == TYPE_UINT && mask->kind == EXPR_INT && mask->value <= INT32_MAX;
 }
 
+/* A float goes to a narrow or unsigned integer by way of a signed one, and so wraps. */
 static void put_cast(CPrinter *p, const Expr *e, Level level)
 {
     Arena *arena = p->arena;

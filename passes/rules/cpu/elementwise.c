@@ -26,18 +26,21 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     const Block *b = block_of(s, block);
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
-    const Value *columns = SPLIT(s, loops.items[inner], NONE, INT(SIDE));
-    const Value *rows =
-        SPLIT(s, loops.items[across], NONE, INT(int_min(SIDE, expected_size(p, b, across))));
+    const Value width = CHOOSE(s, p->run, SIDE, SIDE / 4, SIDE / 2, SIDE, SIDE * 2);
+    const Value height = CHOOSE(s, p->run, int_min(SIDE, expected_size(p, b, across)), SIDE / 4,
+                                SIDE / 2, SIDE, SIDE * 2, SIDE * 4);
+    const Value *columns = SPLIT(s, loops.items[inner], NONE, width);
+    const Value *rows = SPLIT(s, loops.items[across], NONE, height);
     Values outer = SLICE(Values, loops, 0, inner);
     UNSHARE(s->arena, outer);
     outer.items[across] = rows[0];
     reorder_loops(s, values_join(s, outer, VALUES(columns[0], rows[1], columns[1])));
     if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
-        run_in_parallel(p, values_join(s, outer, VALUES(size % SIDE ? ABSENT : columns[0])));
+        run_in_parallel(p,
+                        values_join(s, outer, VALUES(size % width.integer ? ABSENT : columns[0])));
     vectorize_or_unroll(s, block, columns[1]);
-    if (size % SIDE)
-        cut_loop_last(p, columns[0], INTS(size / SIDE));
+    if (size % width.integer)
+        cut_loop_last(p, columns[0], INTS(size / width.integer));
 }
 
 void schedule_elementwise(Plan *p, Value block)

@@ -66,8 +66,12 @@ static void vectorize_in_parts(Plan *p, const LastSteps *steps)
     if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
         return;
     const int64_t width = steps->sizes.items[0], size = loop_size(s, steps->loop);
+    /* The validator follows no sum over a row whose last cell has a store of its own. */
+    const int64_t rest = size % width == 1 ? width + 1 : size % width;
+    if (rest == size)
+        return;
     const Value *parts =
-        DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
+        DO(s, loop_partition, steps->loop, LIST(INT(size - rest), NONE)).list.items;
     TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
 }
 
@@ -88,13 +92,14 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
 
     if (size > 1 && size <= MOST_VECTORS * lanes)
         return TRY(s, vectorize, loop) ? (InnerLoop){ABSENT, true} : (InnerLoop){loop, false};
-    const int64_t width = power_dividing(size, MOST_VECTORS * lanes);
+    const int64_t most =
+        lanes * CHOOSE(s, p->run, MOST_VECTORS, 1, 2, MOST_VECTORS, 2 * MOST_VECTORS).integer;
+    const int64_t width = power_dividing(size, most);
     /* The long chains of operations in a call overlap only if several vectors stand side by side.
      */
-    if (width < MOST_VECTORS * lanes && size != SYMBOLIC && size > 1 && has_library_call(b) &&
+    if (width < most && size > most && has_library_call(b) &&
         expected_points(p, b, axes_before(axis)) > 1) {
-        plan_defer(
-            p, (LastSteps){vectorize_in_parts, block, loop, .sizes = INTS(MOST_VECTORS * lanes)});
+        plan_defer(p, (LastSteps){vectorize_in_parts, block, loop, .sizes = INTS(most)});
         return (InnerLoop){loop, false};
     }
     if (width < lanes)

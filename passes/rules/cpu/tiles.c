@@ -258,8 +258,11 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
     const bool splits_vector =
         pads_columns(original, t) && axis_size(original, t->column) % t->lanes != 0;
     const bool spares_guard = splits_vector && l->has_all_panels && p->cpu.vector_bits < 512;
-    const bool stores_rows = l->row_tiles.count && !is_present(l->line) &&
-                             (spares_guard || has_library_call(block_of(s, copies->writer)));
+    const bool stores_rows =
+        l->row_tiles.count && !is_present(l->line) && !is_blocked &&
+        CHOOSE(s, p->run, spares_guard || has_library_call(block_of(s, copies->writer)), false,
+               true)
+            .integer;
     store_tiles(p, copies->writer,
                 is_blocked    ? task
                 : stores_rows ? LAST(l->row_tiles)

@@ -24,27 +24,6 @@ static void share_runs(Plan *p, Value block, Value loop)
         cut_loop_last(p, rounds, INTS(loop_size(s, rounds) - 1));
 }
 
-/* Whether each read takes a whole buffer, with the long axes in their order. */
-static bool reads_in_order(const Block *block)
-{
-    EACH (i, block->reads) {
-        const Region read = block->reads.items[i];
-        int axis = 0;
-        EACH (d, read.ranges) {
-            if (expr_is_int(read.buffer->shape.items[d], 1))
-                continue;
-            while (axis < block->axes.count && axis_size(block, axis) == 1)
-                axis++;
-            if (axis == block->axes.count ||
-                read.ranges.items[d].min != block->axes.items[axis].var ||
-                static_size(read.buffer->shape.items[d]) != axis_size(block, axis))
-                return false;
-            axis++;
-        }
-    }
-    return true;
-}
-
 void schedule_total(Plan *p, Value block)
 {
     Schedule *s = p->s;
@@ -53,10 +32,11 @@ void schedule_total(Plan *p, Value block)
     if (axes_of_kind(b, AXIS_SPATIAL) || (terms & ~static_axes(b)) ||
         expected_points(p, b, terms) < FEWEST_SHARED_TERMS || !reduces_along_rows(p, block))
         refuse(s, NO_NODES, "it is no long reduction to one value");
-    const Values loops = loops_of(s, block);
-    if (axes_count(terms) > 1 && !reads_in_order(b))
-        refuse(s, NO_NODES, "its terms are not one run in memory");
-    share_runs(p, block,
-               fuse_if_several(s, SLICE(Values, loops, __builtin_ctzll(terms), loops.count)));
+    const Value first = loop_at(s, block, __builtin_ctzll(terms));
+    if (axes_count(terms) > 1) { /* its rows are the partial results */
+        schedule_own_rows(p, DO(s, rfactor, first, INT(0)));
+        return;
+    }
+    share_runs(p, block, first);
     plan_try(p, schedule_own_rows, block);
 }
