@@ -46,9 +46,10 @@ static Fragment fragment_of(CPrinter *p, const Buffer *buffer)
             continue;
         int sizes[3];
         for (int d = 0; d < 3; d++)
-            sizes[d] = arg[SHAPE + d]->kind == EXPR_INT && arg[SHAPE + d]->value <= WARP_SIZE
-                           ? (int)arg[SHAPE + d]->value
-                           : 0;
+            sizes[d] =
+                arg[SHAPE + d]->kind == EXPR_INT && (uint64_t)arg[SHAPE + d]->value <= WARP_SIZE
+                    ? (int)arg[SHAPE + d]->value
+                    : 0;
         const char *layout =
             is_operand && call->builtin == BUILTIN_LOAD_MATRIX_SYNC ? layout_of(p, call) : f.layout;
         agrees &= (!f.m || (f.m == sizes[0] && f.n == sizes[1] && f.k == sizes[2])) &&

@@ -8,7 +8,7 @@
 #include DEVICE
 #include "serial.h"
 
-#include <string.h>
+#include <stdio.h>
 
 enum { CELLS = 2048, N = 37 };
 

@@ -2,4 +2,4 @@
 . gpu.bash
 need opencl && need oclgrind
 build_opencl_judge
-oclgrind --data-races "$SCRATCH/judge" 2>&1 | grep -v ' 0 wrong$' || echo 'no finding'
+oclgrind --data-races "$SCRATCH/judge"

@@ -17,7 +17,7 @@ static const char usage[] =
     "  -w CODE    print the schedules that keep their result, yet end with this warning;\n"
     "             `changes-result` prints those that are refused\n"
     "  -o FOLDER  write each case there, and use no step that needs a GPU\n"
-    "  -c FOLDER  emit each result there as C, for build_with_cc, and judge nothing\n"
+    "  -c FOLDER  emit each result there as code, for build_with_cc, and judge nothing\n"
     "  -l LANG    with -c: emit cuda or opencl, and only schedules with threads\n"
     "  -t         print a table of the steps, and one of the kinds of damage\n";
 

@@ -35,7 +35,7 @@ static void note_use(Census *c, const Buffer *buffer)
     Temporary *t = map_get(&c->by_buffer, storage_buffer(buffer));
     if (!t || (t->kernels.count && LAST(t->kernels) == c->kernel))
         return;
-    /* Only a reduction across threads may go on in the next launch. */
+    /* It may then carry a value to the next launch, as a reduction does. */
     const bool is_relaunched = c->loops > t->loops;
     t->outlives_kernels |=
         !c->kernel || !(stmt_really_writes(c->kernel, buffer) || c->kernel->holds & HAS_EFFECT) ||

@@ -237,7 +237,7 @@ static const Stmt *unify_allreduce(Unifier *u, const Stmt *s)
     if (!fits) {
         lowering_fail(u->scope.l, s,
                       "T.tvm_thread_allreduce has no reducer that fits its arguments");
-        return NULL;
+        return s;
     }
     return stmt_allreduce(
         u->scope.base.arena,
