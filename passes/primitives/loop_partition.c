@@ -81,6 +81,19 @@ static const Stmt *adapt_blocks(Rewriter *r, const Stmt *node)
     return stmt_with_block(r->arena, node, block);
 }
 
+/* Each variable of the loop lives on in every part, and an axis as its value there. */
+static void claim_copies(Schedule *s, const Stmt *loop, const Stmt *part)
+{
+    const Exprs old = stmt_defined_vars(s->arena, loop), new = stmt_defined_vars(s->arena, part);
+    EACH (i, old)
+        sch_claim(s, old.items[i], new.items[i]);
+    const Stmts blocks = stmt_blocks(s->arena, part);
+    EACH (i, blocks) {
+        const Subst bindings = subst_bindings(s->arena, blocks.items[i]->block);
+        sch_claim_all(s, &bindings);
+    }
+}
+
 static const Stmt *make_part(Arena *arena, const Stmt *loop, int index, Range range)
 {
     const Expr *var = expr_var_with_suffix(arena, loop->loop.var, text_numbered(arena, "", index));
@@ -131,6 +144,7 @@ Value prim_loop_partition(Schedule *s, Value *arg)
     EACH (i, extents) {
         const Stmt *part = make_part(arena, loop, i, (Range){start, extents.items[i]});
         const char *name = arena_printf(arena, "%s_%s_partition", stem, part->loop.var->name);
+        claim_copies(s, loop, part);
         PUSH(arena, parts, part);
         PUSH(arena, wrappers, stmt_block(arena, (Block){.name = name, .body = part}));
         start = simplify(an, expr_add(arena, start, extents.items[i]));

@@ -49,6 +49,12 @@ static Instance instantiate(const Dataflow *f, const Expr *load)
     EACH (i, fold->axes.vars)
         subst_add(arena, &in.names, fold->axes.vars.items[i],
                   expr_subst(arena, fold->axes.values.items[i], &at));
+    EACH (i, d->store->domain) { /* as a part of one iteration */
+        const VarRange loop = d->store->domain.items[i];
+        if (expr_is_int(loop.range.extent, 1) && loop.range.min->kind == EXPR_INT &&
+            !subst_find(&in.names, loop.var))
+            subst_add(arena, &in.names, loop.var, loop.range.min);
+    }
     in.values = exprs_subst(arena, d->values, &at);
     in.starts = exprs_subst(arena, fold->starts, &at);
     in.filters = exprs_subst(arena, fold->filters, &at);

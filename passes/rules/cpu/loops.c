@@ -66,12 +66,8 @@ static void vectorize_in_parts(Plan *p, const LastSteps *steps)
     if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
         return;
     const int64_t width = steps->sizes.items[0], size = loop_size(s, steps->loop);
-    /* The validator follows no sum over a row whose last cell has a store of its own. */
-    const int64_t rest = size % width == 1 ? width + 1 : size % width;
-    if (rest == size)
-        return;
     const Value *parts =
-        DO(s, loop_partition, steps->loop, LIST(INT(size - rest), NONE)).list.items;
+        DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
     TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
 }
 

@@ -1,0 +1,1 @@
+- prefetch_over: {buffer: W, loop: Y.g, inner: Y.k}
