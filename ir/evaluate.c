@@ -72,9 +72,42 @@ static __attribute__((noinline)) int64_t checked_value(IntEvaluator *evaluator, 
     return fits ? value : int_evaluator_fail(evaluator);
 }
 
+static inline int64_t in_range(IntEvaluator *evaluator, int64_t value)
+{
+    return value >= -INT32_MAX && value <= INT32_MAX ? value : int_evaluator_fail(evaluator);
+}
+
+/* Nearly all nodes are sums and multiples of wide indices, which need fewer checks. */
+static inline bool is_wide(const Expr *e)
+{
+    return dtype_equal(e->dtype, DT_INT64) || dtype_equal(e->dtype, DT_INT32);
+}
+
+static int64_t linear_value(IntEvaluator *evaluator, const Expr *e);
+
+static inline int64_t wide_value(IntEvaluator *evaluator, const Expr *e)
+{
+    if (e->kind == EXPR_INT)
+        return in_range(evaluator, e->value);
+    if (e->kind == EXPR_VAR)
+        return in_range(evaluator, evaluator->var_value(evaluator, e));
+    if (e->kind == EXPR_BINARY && e->op <= OP_MUL)
+        return linear_value(evaluator, e);
+    evaluator->fuel++; /* which the caller has taken */
+    return checked_value(evaluator, e);
+}
+
+static int64_t linear_value(IntEvaluator *evaluator, const Expr *e)
+{
+    if ((evaluator->fuel -= 2) < 0)
+        return int_evaluator_fail(evaluator);
+    const int64_t a = wide_value(evaluator, e->a), b = wide_value(evaluator, e->b);
+    return in_range(evaluator, e->op == OP_ADD ? a + b : e->op == OP_MUL ? a * b : a - b);
+}
+
 int64_t int_evaluate(IntEvaluator *evaluator, const Expr *e)
 {
-    if (e->kind != EXPR_INT || e->value < -INT32_MAX || e->value > INT32_MAX || evaluator->failed)
+    if (!is_wide(e) || evaluator->failed)
         return checked_value(evaluator, e);
-    return --evaluator->fuel < 0 ? int_evaluator_fail(evaluator) : e->value;
+    return --evaluator->fuel < 0 ? int_evaluator_fail(evaluator) : wide_value(evaluator, e);
 }

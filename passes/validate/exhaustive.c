@@ -22,17 +22,32 @@ typedef struct {
 typedef struct {
     Symbol value;
     bool is_written;
-    uint64_t iteration; /* of the loops around its buffer */
+    uint64_t iteration[2]; /* of the loops around its buffer, as written and as built */
 } Cell;
+
+/* What is found once for each access. */
+typedef struct {
+    const Usage *usage;
+    Cell *cells;
+    bool commutes;
+    Symbol loaded; /* by its last execution */
+} Site;
 
 typedef struct {
     IntEvaluator base;
     Program *program;
-    bool placed;
-    int64_t *values; /* by a variable's serial */
+    bool placed;        /* temporaries have the lifetimes of built code */
+    bool minds_placing; /* some read would see another value if they had */
+    int64_t *values;    /* by a variable's serial */
     Map cells;
-    Symbol *loaded; /* by order */
-    bool *commutes;
+    Site *sites; /* by order */
+    Axes bound;  /* those that have their values for this iteration */
+    struct {
+        Op op;
+        DType dtype;
+        bool exists;
+        uint64_t hash;
+    } identity; /* the last that was asked for */
 } Run;
 
 static uint64_t mix(uint64_t a, uint64_t b)
@@ -82,12 +97,23 @@ static bool try_evaluate(Run *r, const Expr *e, int64_t *value)
 
 static Symbol symbol_of(Run *r, const Access *access, const Expr *e);
 
-static uint64_t as_terms(Run *r, Symbol s, Op op, DType dtype)
+static bool find_identity(Run *r, Op op, DType dtype)
 {
-    if (s.op == (int)op)
+    if (r->identity.op != op || !dtype_equal(r->identity.dtype, dtype)) {
+        const Expr *identity = reducer_identity(r->program->arena, op, dtype);
+        r->identity.hash = identity ? symbol_of(r, NULL, identity).hash : 0;
+        r->identity.exists = identity != NULL;
+        r->identity.op = op;
+        r->identity.dtype = dtype;
+    }
+    return r->identity.exists;
+}
+
+static uint64_t as_terms(const Run *r, Symbol s)
+{
+    if (s.op == (int)r->identity.op)
         return s.hash;
-    const Symbol identity = symbol_of(r, NULL, reducer_identity(r->program->arena, op, dtype));
-    return hash_of(s) == identity.hash ? 0 : mix(2, hash_of(s));
+    return hash_of(s) == r->identity.hash ? 0 : mix(2, hash_of(s));
 }
 
 static Symbol binary_symbol(Run *r, const Access *access, const Expr *e, bool reduces)
@@ -96,10 +122,8 @@ static Symbol binary_symbol(Run *r, const Access *access, const Expr *e, bool re
     const bool zeros[] = {!a.hash && a.op <= OP_ADD, !b.hash && b.op <= OP_ADD};
     if (e->op == OP_MUL && (dtype_is_float(e->dtype) ? zeros[0] && zeros[1] : zeros[0] || zeros[1]))
         return plain(0);
-    if ((reduces || a.op == (int)e->op || b.op == (int)e->op) &&
-        reducer_identity(r->program->arena, e->op, e->dtype))
-        return (Symbol){as_terms(r, a, e->op, e->dtype) + as_terms(r, b, e->op, e->dtype),
-                        (int8_t)e->op};
+    if ((reduces || a.op == (int)e->op || b.op == (int)e->op) && find_identity(r, e->op, e->dtype))
+        return (Symbol){as_terms(r, a) + as_terms(r, b), (int8_t)e->op};
     return combine(
         combine(plain(mix(3, e->op << 8 | (dtype_is_index(e->a->dtype) && e->a->dtype.bits >= 32
                                                ? 0
@@ -117,10 +141,10 @@ static Symbol loaded_symbol(Run *r, const Access *access, const Expr *e)
             continue;
         r->base.failed |=
             latest && latest->stmt != read->stmt && usage_of(r->program, e->buffer)->writes.count;
-        latest = !latest || r->loaded[latest->order].hash == GARBAGE ? read : latest;
+        latest = !latest || r->sites[latest->order].loaded.hash == GARBAGE ? read : latest;
     }
     r->base.failed |= !latest;
-    return latest ? r->loaded[latest->order] : plain(0);
+    return latest ? r->sites[latest->order].loaded : plain(0);
 }
 
 static Symbol symbol_of(Run *r, const Access *access, const Expr *e)
@@ -171,11 +195,11 @@ static Symbol input_at(const Buffer *buffer, Symbol offset)
     return combine(plain(mix(5, buffer->serial)), offset);
 }
 
-static uint64_t current_iteration(const Run *r, const Access *access, const Usage *usage)
+static uint64_t current_iteration(const Run *r, const Access *access, bool placed)
 {
     uint64_t hash = 0;
-    for (int d = 0; d < (r->placed ? usage->depth : access->lifetime); d++)
-        if (!iterations_share(access->loops.items[d], usage->buffer))
+    for (int d = 0; d < (placed ? r->sites[access->order].usage->depth : access->lifetime); d++)
+        if (!iterations_share(access->loops.items[d], access->buffer))
             hash = mix(hash, (uint64_t)r->values[access->domain.items[d].var->serial]);
     return hash;
 }
@@ -203,10 +227,14 @@ static Symbol read_cell(Run *r, const Access *access, const Usage *usage)
         return value;
     }
     const int64_t offset = offset_of(r, access);
-    const Cell *cell =
-        offset < 0 || r->base.failed ? NULL : (Cell *)map_get(&r->cells, usage->buffer) + offset;
-    if (cell && cell->is_written && cell->iteration == current_iteration(r, access, usage))
-        return cell->value;
+    const Cell *cell = offset < 0 || r->base.failed ? NULL : r->sites[access->order].cells + offset;
+    if (cell && cell->is_written) {
+        const bool is_alive[] = {cell->iteration[0] == current_iteration(r, access, false),
+                                 cell->iteration[1] == current_iteration(r, access, true)};
+        r->minds_placing |= is_alive[0] != is_alive[1];
+        if (is_alive[r->placed])
+            return cell->value;
+    }
     return cell && usage->is_param ? input_at(usage->buffer, integer(offset)) : plain(GARBAGE);
 }
 
@@ -214,8 +242,9 @@ static Symbol read_cell(Run *r, const Access *access, const Usage *usage)
 static void write_cell(Run *r, const Access *access, const Usage *usage)
 {
     const Expr *e = access->stored;
-    Symbol value = e->kind == EXPR_BINARY ? binary_symbol(r, access, e, r->commutes[access->order])
-                                          : symbol_of(r, access, e);
+    Symbol value = e->kind == EXPR_BINARY
+                       ? binary_symbol(r, access, e, r->sites[access->order].commutes)
+                       : symbol_of(r, access, e);
     int64_t constant;
     value = try_evaluate(r, e, &constant) ? integer(constant) : value;
     EACH (i, access->tests)
@@ -224,8 +253,8 @@ static void write_cell(Run *r, const Access *access, const Usage *usage)
                     read_cell(r, access, usage));
     const int64_t offset = offset_of(r, access);
     if (offset >= 0 && !r->base.failed)
-        ((Cell *)map_get(&r->cells, usage->buffer))[offset] =
-            (Cell){value, true, current_iteration(r, access, usage)};
+        r->sites[access->order].cells[offset] = (Cell){
+            value, true, {current_iteration(r, access, false), current_iteration(r, access, true)}};
     r->base.failed |= offset < 0;
 }
 
@@ -237,20 +266,28 @@ static bool all_hold(Run *r, Exprs conditions)
     return true;
 }
 
+static void bind_axes(Run *r, Axes axes)
+{
+    if (axes.items == r->bound.items && axes.count == r->bound.count)
+        return;
+    EACH (i, axes)
+        r->values[axes.items[i].var->serial] = int_evaluate(&r->base, axes.items[i].value);
+    r->bound = axes;
+}
+
 static void execute(Run *r, const Access *access)
 {
-    const Usage *usage = usage_of(r->program, access->buffer);
-    r->loaded[access->order] = plain(GARBAGE);
+    Site *site = &r->sites[access->order];
+    const Usage *usage = site->usage;
+    site->loaded = plain(GARBAGE);
     if (!usage || !all_hold(r, access->guards) || !all_hold(r, access->first))
         return;
     if (access->is_write || (usage->is_param && !usage->writes.count))
-        EACH (i, access->scope_axes)
-            r->values[access->scope_axes.items[i].var->serial] =
-                int_evaluate(&r->base, access->scope_axes.items[i].value);
+        bind_axes(r, access->scope_axes);
     if (access->is_write)
         write_cell(r, access, usage);
     else
-        r->loaded[access->order] = read_cell(r, access, usage);
+        site->loaded = read_cell(r, access, usage);
 }
 
 /* Accesses [from, to), which share their first `depth` loops. */
@@ -271,6 +308,7 @@ static void run_accesses(Run *r, int from, int to, int depth)
                       stop = start + int_evaluate(&r->base, loop.range.extent);
         for (int64_t value = start; value < stop && !r->base.failed; value++) {
             r->values[loop.var->serial] = value;
+            r->bound = (Axes){0};
             run_accesses(r, i, end, depth + 1);
         }
     }
@@ -310,19 +348,21 @@ static Run run(Arena *arena, Program *program, bool placed)
     Run r = {{var_value, .fuel = (int64_t)MAX_EXECUTIONS * NODES_AN_EXECUTION},
              program,
              placed,
-             NEW_ARRAY(arena, int64_t, serials),
-             .loaded = NEW_ARRAY(arena, Symbol, list.count),
-             NEW_ARRAY(arena, bool, list.count)};
+             .values = NEW_ARRAY(arena, int64_t, serials),
+             .sites = NEW_ARRAY(arena, Site, list.count)};
     for (uint32_t i = 0; i < serials; i++)
         r.values[i] = INT64_MIN;
-    EACH (i, list)
-        r.commutes[i] = list.items[i].is_write &&
-                        are_commuting_updates(program->arena, &list.items[i], &list.items[i]);
     EACH (i, program->usages) {
         const Usage *usage = program->usages.items[i];
         if (usage->writes.count || !usage->is_param)
             map_put(arena, &r.cells, usage->buffer,
                     NEW_ARRAY(arena, Cell, cell_count(usage->buffer) + 1));
+    }
+    EACH (i, list) {
+        const Access *access = &list.items[i];
+        r.sites[i] = (Site){usage_of(program, access->buffer), map_get(&r.cells, access->buffer),
+                            .commutes = access->is_write &&
+                                        are_commuting_updates(program->arena, access, access)};
     }
     run_accesses(&r, 0, list.count, 0);
     return r;
@@ -360,7 +400,7 @@ bool prove_by_running(Program *old, Program *new, int64_t *allowance, bool *keep
               as_written = before.base.failed ? before : run(arena, new, false);
     const bool is_same = leave_same_params(&before, &as_written);
     if (is_same) {
-        const Run as_built = run(arena, new, true);
+        const Run as_built = as_written.minds_placing ? run(arena, new, true) : as_written;
         *keeps_cells = leave_same_params(&before, &as_built);
     }
     arena_free(arena);

@@ -38,6 +38,21 @@ const Expr *decide_choices(Premises p, const Expr *e)
     return e;
 }
 
+/* not (x == 9)  =>  x < 9, if x is at most 9. The parts of a concatenation leave one such condition
+ * each, and the solver would try both sides of them all. */
+static const Expr *as_bound(Premises p, const Expr *condition)
+{
+    const Expr *e = condition->kind == EXPR_NOT ? condition->a : NULL;
+    if (!e || !expr_is_op(e, OP_EQ) || !dtype_is_index(e->a->dtype) ||
+        (e->a->kind == EXPR_INT) == (e->b->kind == EXPR_INT))
+        return condition;
+    const Expr *x = e->b->kind == EXPR_INT ? e->a : e->b, *end = x == e->a ? e->b : e->a;
+    const Bounds bounds = const_bounds(p.an, x);
+    return end->value == bounds.max || end->value == bounds.min
+               ? expr_op(analyzer_arena(p.an), end->value == bounds.max ? OP_LT : OP_GT, x, end)
+               : condition;
+}
+
 static bool equal_assuming(Proof *proof, Premises p, const Expr *condition, const Expr *a,
                            const Expr *b)
 {
@@ -45,7 +60,7 @@ static bool equal_assuming(Proof *proof, Premises p, const Expr *condition, cons
     expr_conjuncts(proof->arena, condition, &parts);
     EACH (i, parts)
         if (is_arithmetic(parts.items[i]))
-            PUSH(proof->arena, known, parts.items[i]);
+            PUSH(proof->arena, known, as_bound(p, parts.items[i]));
     const bool is_equal = values_equal_under(proof, premises_with(p, (Domain){0}, known), a, b);
     premises_restore(p);
     return is_equal;
