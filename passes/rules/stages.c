@@ -95,7 +95,7 @@ Values open_normalized(Schedule *s, const RuleRun *run)
     if (!resume(s, opening)) {
         const Func *from = s->state.func;
         const Values stages = normalize_stages(s);
-        *opening = (Checkpoint){from, s->state, stages};
+        *opening = (Checkpoint){from, sch_checkpoint(s), stages};
     }
     return opening->stages;
 }
@@ -106,7 +106,7 @@ Values open_inlined(Schedule *s, const RuleRun *run)
     if (!resume(s, opening)) {
         const Func *from = s->state.func;
         const Values stages = inline_spatial_runs(s, open_normalized(s, run));
-        *opening = (Checkpoint){from, s->state, stages};
+        *opening = (Checkpoint){from, sch_checkpoint(s), stages};
     }
     return opening->stages;
 }

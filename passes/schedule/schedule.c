@@ -13,12 +13,19 @@ Schedule *sch_new(Arena *arena, const Func *func)
     return s;
 }
 
+ScheduleState sch_checkpoint(const Schedule *s)
+{
+    ScheduleState state = s->state;
+    UNSHARE(s->lasting, state.trace);
+    UNSHARE(s->lasting, state.revisions);
+    UNSHARE(s->lasting, state.claims);
+    return state;
+}
+
 Schedule *sch_fork(const Schedule *s)
 {
     Schedule *fork = sch_new(s->lasting, s->state.func);
-    fork->state = s->state;
-    UNSHARE(s->lasting, fork->state.revisions); /* which validation truncates */
-    UNSHARE(s->lasting, fork->state.claims);
+    fork->state = sch_checkpoint(s);
     fork->facts->input_size = s->facts->input_size;
     fork->broken_ir = s->broken_ir;
     fork->target = s->target;
@@ -28,11 +35,37 @@ Schedule *sch_fork(const Schedule *s)
     return fork;
 }
 
+/* The lists of a state that have no longer copy. What a trial adds to those is dropped with it; or
+ * else the next step would copy them, in each of a thousand nests. */
+typedef struct {
+    bool trace, revisions, claims;
+} Tails;
+
+#define IS_LONGEST(list) ((list).capacity && list_header((list).items)->used == (list).count)
+
+static Tails free_tails(const ScheduleState *state)
+{
+    return (Tails){IS_LONGEST(state->trace), IS_LONGEST(state->revisions),
+                   IS_LONGEST(state->claims)};
+}
+
+static void undo(Schedule *s, const ScheduleState *before, Tails tails)
+{
+    sch_restore(s, *before);
+    if (tails.trace)
+        TRUNCATE(s->state.trace, before->trace.count);
+    if (tails.revisions)
+        TRUNCATE(s->state.revisions, before->revisions.count);
+    if (tails.claims)
+        TRUNCATE(s->state.claims, before->claims.count);
+}
+
 bool would_accept(Schedule *s, InstrId id, Values args)
 {
     const ScheduleState before = s->state;
+    const Tails tails = free_tails(&before);
     const bool accepted = sch_try_do(s, id, args, NULL);
-    sch_restore(s, before);
+    undo(s, &before, tails);
     return accepted;
 }
 
@@ -45,6 +78,7 @@ void sch_restore(Schedule *s, ScheduleState state)
 bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context)
 {
     const ScheduleState before = s->state;
+    const Tails tails = free_tails(&before);
     const Instr *const running = s->running;
     const int hidden = s->hidden;
     Arena *const arena = s->arena;
@@ -54,7 +88,7 @@ bool sch_try(Schedule *s, void (*body)(Schedule *, void *), void *context)
         s->on_refusal = outer;
         s->running = running;
         s->hidden = hidden;
-        sch_restore(s, before);
+        undo(s, &before, tails);
         if (s->arena != arena)
             scratch_abandon(s);
         return false;

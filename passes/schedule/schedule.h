@@ -115,8 +115,10 @@ bool sch_try_do(Schedule *s, InstrId id, Values args, Value *result); /* `result
 bool would_accept(Schedule *s, InstrId id, Values args);
 #define WOULD(s, name, ...) would_accept(s, I_##name, VALUES(__VA_ARGS__))
 
-/* Goes back to a copy of s->state taken earlier. */
+/* Goes back to a copy of s->state taken earlier. One that must outlive the failure of a sch_try
+ * around it is taken by sch_checkpoint. */
 void sch_restore(Schedule *s, ScheduleState state);
+ScheduleState sch_checkpoint(const Schedule *s);
 
 /* In these messages {0}, {1} name the culprits (`block "C"`, `loop i`), which are underlined. */
 #define NODES(...) STMTS(__VA_ARGS__)
