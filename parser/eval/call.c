@@ -123,11 +123,11 @@ static bool try_attempt(Py *py, Object (*body)(Py *, const void *), const void *
 /* What was given up might have run a function or an iterator among the operands. */
 static Object abandon(Py *py, const Unknown *needed, Objects operands)
 {
-    EACH (i, operands) {
-        const int kind = operands.items[i].kind;
-        if (kind == OBJECT_ITERATOR || kind == OBJECT_FUNCTION || kind == OBJECT_METHOD)
+    EACH (i, operands)
+        if (can_run(operands.items[i]))
             py_escape(py, operands.items[i], needed);
-    }
+        else
+            run_unknown(py, operands.items[i], true);
     return use_unknown(py, needed, operands);
 }
 

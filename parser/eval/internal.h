@@ -82,7 +82,9 @@ void make_unknown(Py *py, Object object, const Unknown *cause);
 void absorb(Py *py, Object object, const Unknown *cause, Objects more);
 Object use_unknown(Py *py, const Unknown *unknown, Objects others); /* the result of an operation */
 /* An unknown that is looped over may be one of our iterators, whose code then runs. */
-void advance_unknown(Py *py, Object iterable);
+bool can_run(Object object); /* a function or an iterator */
+/* Runs, under a doubt, the iterators that an unknown may be; and with `may_call` the functions. */
+void run_unknown(Py *py, Object operand, bool may_call);
 Object unknown_attribute(Py *py, const Unknown *unknown, const char *name);
 Object call_unknown(Py *py, const Unknown *callee, const Args *args);
 void store_in_unknown(Py *py, const Unknown *owner, Object value);

@@ -47,7 +47,7 @@ Object iterator_of_instance(Py *py, Object instance)
 
 Object py_iterate(Py *py, Object iterable)
 {
-    advance_unknown(py, iterable);
+    run_unknown(py, iterable, false);
     if (unknown_of(iterable))
         return use_unknown(py, unknown_of(iterable), (Objects){0});
     Objects items;
@@ -145,7 +145,7 @@ Next py_next(Py *py, Object iterator, Object *item)
     if (it && it->kind == OVER_CODE)
         return generator_next(py, it, item);
     if (!it)
-        advance_unknown(py, iterator);
+        run_unknown(py, iterator, false);
     if (it && it->is_done)
         return NEXT_DONE;
     const Object whole = !it                              ? iterator
@@ -164,7 +164,7 @@ Next py_next(Py *py, Object iterator, Object *item)
 
 Objects py_collect(Py *py, Object iterable)
 {
-    advance_unknown(py, iterable);
+    run_unknown(py, iterable, false);
     if (is_sequence(py_known(py, iterable))) {
         py_spend(py, sequence_items(iterable).count);
         return py_tuple_of(py, sequence_items(iterable)).items;

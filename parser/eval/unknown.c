@@ -315,9 +315,15 @@ static void release(Py *py, const Unknown *unknown)
         escape(py, (Escape){escape_cause(py, unknown), .is_used = true}, unknown->holds);
 }
 
-void advance_unknown(Py *py, Object iterable)
+bool can_run(Object object)
 {
-    const Unknown *unknown = unknown_of(iterable);
+    return object.kind == OBJECT_ITERATOR || object.kind == OBJECT_FUNCTION ||
+           object.kind == OBJECT_METHOD;
+}
+
+void run_unknown(Py *py, Object operand, bool may_call)
+{
+    const Unknown *unknown = unknown_of(operand);
     if (!unknown || !unknown->holds.count)
         return;
     Escape held = {.visit = ++py->last_visit};
@@ -328,7 +334,7 @@ void advance_unknown(Py *py, Object iterable)
         const Object object = held.waiting.items[i];
         if (object.kind == OBJECT_UNKNOWN)
             escape_held(py, &held, object.unknown);
-        else if (object.kind == OBJECT_ITERATOR ||
+        else if (object.kind == OBJECT_ITERATOR || (may_call && can_run(object)) ||
                  (object.kind == OBJECT_INSTANCE &&
                   find_member(object.instance->class, "__iter__", &method)))
             PUSH(py->arena, running, object);

@@ -40,7 +40,7 @@ Value prim_approximate(Schedule *s, Value *arg)
 {
     const Func *func = s->state.func;
     const Stmt *old = arg[0].kind == V_NONE ? func->body : sch_stmt(s, arg[0]);
-    Approximator approximator = {.base = {s->arena, approximate_stmt, approximate_expr}};
+    Approximator approximator = {.base = {s->arena, approximate_stmt, approximate_expr, NULL}};
     const Stmt *new = rewrite_stmt(&approximator.base, old);
     if (new == old)
         return NONE;

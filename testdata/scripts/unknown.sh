@@ -71,3 +71,16 @@ print([*steps])
 sch = Schedule(Matmul)
 sch.split(sch.get_loops("C")[0], [None, tile])
 PY
+for use in 'next(widen() if os.getenv("WIDE") else iter([1]))' 'sorted(os.listdir("."), key=bump if os.getenv("WIDE") else len)'; do
+    run "$use" <<PY
+tile = 2
+def bump(name):
+    global tile
+    tile = 4
+def widen():
+    yield bump("")
+$use
+sch = Schedule(Matmul)
+sch.split(sch.get_loops("C")[0], [None, tile])
+PY
+done
