@@ -152,3 +152,9 @@ def words(A: T.Buffer((2048,), "float32"), B: T.Buffer((2048,), "float32"), n: T
         float4: T.let = T.popcount(T.Cast("uint32", kernel)) + T.clz(kernel)
         NAN: T.let = T.reinterpret("int32", A[kernel]) >> 28
         B[kernel] = T.Cast("float32", exp + T.Cast("int32", float4) + NAN + (T.Cast("int32", A[kernel]) * n) // 5 % -3)
+
+
+@T.prim_func(s_tir=True)
+def guarded(A: T.Buffer((2048,), "float32"), B: T.Buffer((2048,), "float32"), n: T.int32):
+    for i, j in T.grid(n - 2, n - 2):
+        B[i * n + j] = A[i * n + j] + A[(i + 2) * n + j + 2]

@@ -251,3 +251,19 @@ def words(A: T.Buffer((2048,), "float32"), B: T.Buffer((2048,), "float32"), n: T
         float4: T.let = T.popcount(T.Cast("uint32", kernel)) + T.clz(kernel)
         NAN: T.let = T.reinterpret("int32", A[kernel]) >> 28
         B[kernel] = T.Cast("float32", exp + T.Cast("int32", float4) + NAN + (T.Cast("int32", A[kernel]) * n) // 5 % -3)
+
+
+# Blocks inside threads, so that a guard stands around the barrier; and virtual threads of symbolic extent.
+@T.prim_func(s_tir=True)
+def guarded(A: T.Buffer((2048,), "float32"), B: T.Buffer((2048,), "float32"), n: T.int32):
+    S = T.sblock_alloc_buffer((10, n), scope="shared")
+    for t in T.thread_binding(4, thread="threadIdx.x"):
+        for v in T.thread_binding(2, thread="vthread.x"):
+            for b in T.thread_binding((n + 5) // 8, thread="blockIdx.x"):
+                for i, j in T.grid(10, (n + 3) // 4):
+                    for u in T.thread_binding(4, thread="threadIdx.x"):
+                        if j * 4 + u < n:
+                            S[i, j * 4 + u] = A[(b * 8 + i) * n + j * 4 + u]
+                for j in T.thread_binding(n - 2, thread="vthread.y"):
+                    if b * 8 + v * 4 + t < n - 2:
+                        B[(b * 8 + v * 4 + t) * n + j] = S[v * 4 + t, j] + S[v * 4 + t + 2, j + 2]

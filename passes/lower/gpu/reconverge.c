@@ -72,11 +72,25 @@ static const Stmt *sequence_under(Converger *c, const Expr *mask, const Stmt *s)
     return stmt_seq(arena, all);
 }
 
+static bool is_while(const Stmt *s)
+{
+    return s->kind == STMT_WHILE;
+}
+
+/* PoCL 3.1 can miscompile the loops after a barrier in an `if`, even one that all threads take. So
+ * on OpenCL a mere guard moves inwards too. */
+static bool is_mere_guard(const Converger *c, const Stmt *s)
+{
+    return c->l->options.language == LANG_OPENCL && !s->branch.otherwise &&
+           !expr_reads_memory(s->branch.condition) && !(s->holds & HAS_JUMP) &&
+           !stmt_has(s, is_while, NULL);
+}
+
 static const Stmt *branch_under(Converger *c, const Expr *mask, const Stmt *s)
 {
     Arena *arena = c->l->arena;
     const Expr *condition = expr_convert(arena, DT_BOOL, s->branch.condition);
-    if (is_uniform(c, mask, condition))
+    if (is_uniform(c, mask, condition) && !is_mere_guard(c, s))
         return stmt_if(arena, condition, under(c, mask, s->branch.then),
                        under(c, mask, s->branch.otherwise));
     Stmts parts = {0};
