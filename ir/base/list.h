@@ -55,7 +55,8 @@ void list_forget_tail(void *items, int count, int capacity);
 
 /* Gives `list` storage of its own. */
 #define UNSHARE(arena, list)                                                                       \
-    ((list).items = arena_copy(arena, (list).items, sizeof *(list).items * (size_t)(list).count),  \
+    ((list).items =                                                                                \
+         arena_copy(arena, (list).items, sizeof *(list).items * (unsigned)(list).count),           \
      (list).capacity = 0)
 
 /* Leaves the other copies of the list as they are. */

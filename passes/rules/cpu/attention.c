@@ -40,7 +40,7 @@ void schedule_attention(Plan *p, Value scores)
     Schedule *s = p->s;
     const Value reduction = next_reduction(p, scores);
     Value product = reduction;
-    while (is_present(product) && !values_include(p->products, product))
+    while (is_present(product) && !handle_set_has(p->products, product))
         product = next_reduction(p, product);
     if (!is_present(product) || product.id == reduction.id)
         refuse(s, NO_NODES, "no reduction and second product follow");

@@ -31,16 +31,16 @@ static bool is_reused(Schedule *s, const Stmt *stage, Stmts consumers)
     return reads > 1;
 }
 
-void plan_inline(Plan *p)
+static void inline_among(Plan *p, Values stages)
 {
     Schedule *s = p->s;
     /* From the last, so that a stage is judged by the consumers that will remain. Only a costly one
      * must wait for the verdicts before it to be carried out, and only if they can add reads. */
     Values chosen = {0};
     bool may_add_reads = false;
-    for (int i = p->pending.count - 1; i >= 0; i--) {
-        const Value block = p->pending.items[i];
-        if (!sch_is_alive(s, block) || !stage_is_spatial(s, block) ||
+    for (int i = stages.count - 1; i >= 0; i--) {
+        const Value block = stages.items[i];
+        if (!plan_is_pending(p, block) || !stage_is_spatial(s, block) ||
             is_output_block(s, sch_stmt(s, block)))
             continue;
         const bool costs = is_costly(block_of(s, block));
@@ -54,7 +54,7 @@ void plan_inline(Plan *p)
         const bool reused = is_reused(s, sch_stmt(s, block), consumers);
         bool stays = costs && reused;
         EACH (j, consumers)
-            stays |= values_include(p->products, sch_handle(consumers.items[j]));
+            stays |= handle_set_has(p->products, sch_handle(consumers.items[j]));
         if (!stays)
             PUSH(s->arena, chosen, block);
         may_add_reads |= reused && !stays;
@@ -62,12 +62,35 @@ void plan_inline(Plan *p)
     inline_each(s, chosen);
 }
 
+void plan_inline(Plan *p)
+{
+    inline_among(p, p->stages.list);
+}
+
+/* Each comes after those that feed it. */
+static void collect_feeders(Plan *p, Value stage, HandleSet *seen, Values *found)
+{
+    if (!is_present(stage) || handle_set_has(*seen, stage))
+        return;
+    handle_set_add(p->s->arena, seen, stage);
+    const Regions reads = block_of(p->s, stage)->reads;
+    EACH (i, reads)
+        collect_feeders(p, plan_producer(p, reads.items[i].buffer), seen, found);
+    PUSH(p->s->arena, *found, stage);
+}
+
+void plan_inline_into(Plan *p, Value stage)
+{
+    Values feeders = {0};
+    collect_feeders(p, stage, &(HandleSet){{0}, NULL}, &feeders);
+    inline_among(p, feeders);
+}
+
 Value plan_pending_handle(const Plan *p, const Stmt *block)
 {
-    EACH (i, p->pending)
-        if (p->pending.items[i].id == block->id)
-            return p->pending.items[i];
-    return ABSENT;
+    return plan_is_pending(p, sch_handle(block))
+               ? p->stages.list.items[handle_set_find(p->stages, block->id)]
+               : ABSENT;
 }
 
 Value plan_producer(Plan *p, const Buffer *buffer)

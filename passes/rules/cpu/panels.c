@@ -31,7 +31,7 @@ static void make_operands_plain(Plan *p, Value block, const Tiling *t, bool pads
     const Block *b = block_of(p->s, block);
     EACH (i, b->reads)
         if (!is_plain(b->reads.items[i]) && (pads || is_packed(b, t, i)))
-            PUSH(p->s->arena, p->pending, DO(p->s, reindex, block, LIST(STR("read"), INT(i))));
+            plan_add_stage(p, DO(p->s, reindex, block, LIST(STR("read"), INT(i))));
 }
 
 /* Gives the block whole tiles, and returns the block that copies its output back. */
@@ -49,7 +49,7 @@ static Value pad_to_tiles(Plan *p, Value block, const Tiling *t)
     const Values producers = DO(s, get_producers, block).list;
     EACH (i, producers)
         if (regions_find(b->reads, block_of(s, producers.items[i])->writes.items[0].buffer) < 0)
-            PUSH(s->arena, p->pending, producers.items[i]);
+            plan_add_stage(p, producers.items[i]);
     return DO(s, get_consumers, block).list.items[0];
 }
 
@@ -239,7 +239,7 @@ void prepare_rows(Plan *p, const Buffer *rows, Value row_tile)
     for (Value stage = plan_producer(p, rows); is_present(stage); stage = plan_producer(p, rows)) {
         const Stmt *body = block_of(p->s, stage)->body;
         if (!is_mere_copy(body) || !TRY(p->s, compute_inline, stage)) {
-            plan_inline(p);
+            plan_inline_into(p, stage);
             if (is_present(row_tile))
                 produce_rows_at(p, stage, row_tile);
             return;

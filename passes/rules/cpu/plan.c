@@ -49,7 +49,7 @@ static void note_estimates(Plan *p, const Stmt *block)
 
 Plan plan_open(Schedule *s, const RuleRun *run)
 {
-    Plan p = {s, run, .pending = {0}};
+    Plan p = {s, run, .stages = {{0}}};
     const char *name = target_string(s->target, "mcpu");
     if (!cpu_of_target(s->target, &p.cpu))
         sch_warn(s, "unknown-cpu", NO_NODES,
@@ -60,26 +60,27 @@ Plan plan_open(Schedule *s, const RuleRun *run)
     EACH (i, all) {
         note_estimates(&p, sch_stmt(s, all.items[i]));
         if (is_stage(s, all.items[i]))
-            PUSH(s->arena, p.pending, all.items[i]);
+            plan_add_stage(&p, all.items[i]);
         else
             PUSH(s->arena, p.irregular, all.items[i]);
     }
     return p;
 }
 
-static bool plan_is_pending(const Plan *p, Value block)
+void plan_add_stage(Plan *p, Value block)
 {
-    return values_include(p->pending, block) && sch_is_alive(p->s, block);
+    handle_set_add(p->s->arena, &p->stages, block);
+}
+
+bool plan_is_pending(const Plan *p, Value block)
+{
+    return handle_set_has(p->stages, block) && !handle_set_has(p->done, block) &&
+           sch_is_alive(p->s, block);
 }
 
 void plan_mark_done(Plan *p, Value block)
 {
-    while (p->pending.count &&
-           (p->pending.items[0].id == block.id || !sch_is_alive(p->s, p->pending.items[0])))
-        p->pending = SLICE(Values, p->pending, 1, p->pending.count);
-    EACH (i, p->pending)
-        if (p->pending.items[i].id == block.id)
-            REMOVE(p->s->arena, p->pending, i);
+    handle_set_add(p->s->arena, &p->done, block);
 }
 
 bool try_surely(Schedule *s, InstrId id, Value handle)
@@ -158,11 +159,11 @@ static void take_last_steps(Plan *p)
 void plan_finish(Plan *p)
 {
     Schedule *s = p->s;
-    const Values stages = p->pending;
+    const Values stages = p->stages.list;
     EACH (i, stages)
         if (plan_is_pending(p, stages.items[i]) && !stage_is_spatial(s, stages.items[i]))
             schedule_reduction(p, stages.items[i]);
-    const Values rest = p->pending;
+    const Values rest = p->stages.list;
     EACH (i, rest) {
         const Value block = rest.items[i];
         if (plan_is_pending(p, block) &&

@@ -8,6 +8,7 @@
 #define PASSES_RULES_CPU_PLAN_H
 
 #include "passes/rules/cpu/access_patterns.h"
+#include "passes/rules/handle_set.h"
 #include "passes/rules/stages.h"
 #include "targets/cpu.h"
 
@@ -49,8 +50,9 @@ struct Plan {
     Cpu cpu;
     LIST_OF(Estimate) estimates;
     Values irregular; /* the other blocks under the root */
-    Values products;  /* stages into which plan_inline puts nothing */
-    Values pending;   /* stages that are still to be scheduled; some may have been inlined since */
+    HandleSet stages; /* in order, and then those that steps made; some have been inlined since */
+    HandleSet done;
+    HandleSet products; /* stages into which plan_inline puts nothing */
     LIST_OF(LastSteps) last_steps;
     Band *band;          /* or NULL */
     Value guarded_hoist; /* the one guarded reduction that may lose its init, or ABSENT */
@@ -58,6 +60,8 @@ struct Plan {
 
 /* plan.c */
 Plan plan_open(Schedule *s, const RuleRun *run); /* declines a function without blocks */
+void plan_add_stage(Plan *p, Value block);
+bool plan_is_pending(const Plan *p, Value block); /* a stage that is still to be scheduled */
 void plan_mark_done(Plan *p, Value block);
 /* Takes a step only if it is shown safe, and so needs no warning. */
 bool try_surely(Schedule *s, InstrId id, Value handle);
@@ -86,6 +90,7 @@ bool plan_is_constant(const Plan *p, const Buffer *operand);
 /* fusion.c */
 /* Inlines each spatial stage unless that would repeat costly work. */
 void plan_inline(Plan *p);
+void plan_inline_into(Plan *p, Value stage); /* only that one, and those that feed it */
 Value plan_pending_handle(const Plan *p, const Stmt *block); /* as the trace knows it, or ABSENT */
 /* The pending spatial stage that writes the buffer, or ABSENT. */
 Value plan_producer(Plan *p, const Buffer *buffer);

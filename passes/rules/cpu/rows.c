@@ -6,6 +6,9 @@
 
 #include "ir/query.h"
 
+/* Merging checks each pair of stages, so a longer run of them is taken in parts. */
+enum { LONGEST_RUN = 16 };
+
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32 };
 
 bool reduces_along_rows(const Plan *p, Value block)
@@ -49,32 +52,35 @@ static bool works_on_rows(Plan *p, Value stage, Exprs rows)
     return own.count >= rows.count && exprs_equal(SLICE(Exprs, own, 0, rows.count), rows);
 }
 
-/* The unbroken run of pending stages that work on the rows of the reduction. Merging checks each
- * pair of them, so a long run is taken in parts. */
-static Values stages_on_rows(Plan *p, Value reduction)
+/* The pending stages that work on these rows, next to the one at `place` in one direction. */
+static Values neighbours_on_rows(Plan *p, Exprs rows, int place, int direction, int most)
 {
-    enum { LONGEST_RUN = 16 };
-    Schedule *s = p->s;
-    const Exprs rows = leading_extents(s, reduction);
-    Values stages = {0};
-    bool is_reached = false;
-    EACH (i, p->pending) {
-        const Value stage = p->pending.items[i];
-        if (!sch_is_alive(s, stage))
-            continue;
-        if (stages.count == LONGEST_RUN && is_reached)
-            break;
-        if (stages.count == LONGEST_RUN)
-            stages = SLICE(Values, stages, 1, stages.count);
-        is_reached |= stage.id == reduction.id;
-        if (stage.id == reduction.id || works_on_rows(p, stage, rows))
-            PUSH(s->arena, stages, stage);
-        else if (!is_reached)
-            stages = (Values){0};
+    const Values all = p->stages.list;
+    Values found = {0};
+    for (int i = place + direction, passed = 0;
+         i >= 0 && i < all.count && found.count < most && passed < LONGEST_RUN; i += direction) {
+        if (!plan_is_pending(p, all.items[i]))
+            passed += sch_is_alive(p->s, all.items[i]);
+        else if (works_on_rows(p, all.items[i], rows))
+            PUSH(p->s->arena, found, all.items[i]);
         else
             break;
     }
-    return stages;
+    return found;
+}
+
+/* The unbroken run of them around the reduction. */
+static Values stages_on_rows(Plan *p, Value reduction)
+{
+    const Exprs rows = leading_extents(p->s, reduction);
+    const int place = handle_set_find(p->stages, reduction.id);
+    const Values before = neighbours_on_rows(p, rows, place, -1, LONGEST_RUN - 1);
+    const Values after = neighbours_on_rows(p, rows, place, 1, LONGEST_RUN - 1 - before.count);
+    Values stages = {0};
+    for (int i = before.count - 1; i >= 0; i--)
+        PUSH(p->s->arena, stages, before.items[i]);
+    PUSH(p->s->arena, stages, reduction);
+    return values_join(p->s, stages, after);
 }
 
 static Exprs row_extents(Plan *p, Values stages)

@@ -35,7 +35,7 @@ static void separate_factors(Plan *p, Value block)
     if (expected_points(p, b, rows & ~columns) >= FEWEST_LANES && columns & ~rows &&
         sch_try_do(s, I_cache_load,
                    VALUES(block, INT(exprs_find(stmt_loads(s->arena, b->body), right))), &copy))
-        PUSH(s->arena, p->pending, copy);
+        plan_add_stage(p, copy);
 }
 
 /* Declines unless a stage is wanted; tiles the products, and then schedules all that is left. */
@@ -44,23 +44,24 @@ static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(c
 {
     Plan p = plan_open(s, run);
     bool found = false;
-    EACH (i, p.pending) {
-        separate_factors(&p, p.pending.items[i]);
-        const Block *block = block_of(s, p.pending.items[i]);
-        found |= is_wanted(block);
-        if (product_term(block))
-            PUSH(s->arena, p.products, p.pending.items[i]);
+    EACH (i, p.stages.list) {
+        const Value stage = p.stages.list.items[i];
+        separate_factors(&p, stage);
+        found |= is_wanted(block_of(s, stage));
+        if (product_term(block_of(s, stage)))
+            handle_set_add(s->arena, &p.products, stage);
     }
     if (!found)
         refuse(s, NO_NODES, "no block is %s", wanted);
     plan_inline(&p);
-    Values tiled = {0};
-    EACH (i, p.products)
-        if (!values_include(p.pending, p.products.items[i]) ||
-            (i + 1 < p.products.count && plan_try(&p, schedule_attention, p.products.items[i])) ||
-            plan_try(&p, schedule_tiles, p.products.items[i]))
-            PUSH(s->arena, tiled, p.products.items[i]);
-    if (tiled.count < p.products.count) {
+    const Values products = p.products.list;
+    HandleSet tiled = {{0}, NULL};
+    EACH (i, products)
+        if (!plan_is_pending(&p, products.items[i]) ||
+            (i + 1 < products.count && plan_try(&p, schedule_attention, products.items[i])) ||
+            plan_try(&p, schedule_tiles, products.items[i]))
+            handle_set_add(s->arena, &tiled, products.items[i]);
+    if (tiled.list.count < products.count) {
         p.products = tiled;
         plan_inline(&p);
     }
@@ -81,8 +82,8 @@ void rule_cpu_normalize(Schedule *s, const RuleRun *run)
 {
     Plan p = plan_open(s, run);
     bool reduces = false;
-    EACH (i, p.pending)
-        reduces |= !stage_is_spatial(s, p.pending.items[i]);
+    EACH (i, p.stages.list)
+        reduces |= !stage_is_spatial(s, p.stages.list.items[i]);
     if (!reduces)
         refuse(s, NO_NODES, "the function has no reduction");
     plan_inline(&p);
