@@ -64,9 +64,8 @@ static void match_keyword(Py *py, Call *call, const Signature *s, const Object *
     Strings names = {0};
     for (int i = 0; i < s->count; i++)
         PUSH(py->arena, names, param_name(py, call->names[i]));
-    const char *message =
-        arena_printf(py->arena, "%s has no parameter '%s'%s", call->name, keyword->string,
-                     text_suggestion(py->arena, keyword->string, names));
+    const char *message = arena_printf(py->arena, "%s has no parameter '%s'%s", call->name,
+                                       keyword->string, py_suggestion(py, keyword->string, names));
     py_raise_diag(py, py_exception_class(py, PY_TYPE_ERROR),
                   (Diag){DIAG_BAD_INPUT, "unknown-name", py_here(py), .message = message});
 }

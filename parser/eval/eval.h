@@ -161,6 +161,8 @@ _Noreturn void py_fail(Py *py, const char *code, const char *format, ...) PRINTF
 _Noreturn void py_fail_diag(Py *py, Diag diag);
 Span py_here(const Py *py);
 void py_spend(Py *py, int64_t operations);
+/* text_suggestion, paid for: a loop may catch the error and ask again. */
+const char *py_suggestion(Py *py, const char *word, Strings candidates);
 void py_require_room(Py *py, int64_t items);
 /* The message for a stop that nothing caught; `subject` is what an unknown would have decided. */
 Diag py_stop_diag(Py *py, const char *subject);

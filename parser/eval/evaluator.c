@@ -98,6 +98,12 @@ void py_spend(Py *py, int64_t operations)
         py_fail(py, "limit", "the script's values take more than %d MiB, the limit", MAX_MEGABYTES);
 }
 
+const char *py_suggestion(Py *py, const char *word, Strings candidates)
+{
+    py_spend(py, candidates.count * (int64_t)strnlen(word, 100));
+    return text_suggestion(py->arena, word, candidates);
+}
+
 void py_require_room(Py *py, int64_t items)
 {
     if (items > MAX_ITEMS)

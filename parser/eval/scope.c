@@ -162,10 +162,9 @@ void py_raise_undefined(Py *py, const Node *name, Strings more_candidates)
             if (s->variables.items[i].value.kind != OBJECT_UNBOUND)
                 PUSH(py->arena, known, s->variables.items[i].name);
     PUSH_ALL(py->arena, known, more_candidates);
-    py_spend(py, known.count);
     py->at = name;
     py_raise(py, PY_NAME_ERROR, "'%s' is not defined%s", name->text,
-             text_suggestion(py->arena, name->text, known));
+             py_suggestion(py, name->text, known));
 }
 
 /* What a class's body assigns is never sought in the functions around it. */

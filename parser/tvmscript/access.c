@@ -201,7 +201,7 @@ static Object buffer_member(Reader *r, const Node *node, const Buffer *buffer, c
     const Strings members = LIST_LITERAL(Strings, const char *, "data", "elem_offset", "strides",
                                          "shape", "dtype", "access_ptr");
     read_fail_as(r, "unknown-name", node, "a buffer has no member '%s'%s", name,
-                 text_suggestion(r->scratch, name, members));
+                 py_suggestion(r->py, name, members));
 }
 
 Object member_of(Reader *r, Object owner, const char *name)

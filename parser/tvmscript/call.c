@@ -40,7 +40,7 @@ static _Noreturn void fail_unknown(Reader *r, const Node *callee, const char *pa
     for (int i = BUILTIN_DEVICE + 1; i < BUILTIN_COUNT; i++)
         PUSH(r->scratch, names, builtins[i].name);
     read_fail_as(r, "unknown-name", callee, "T.%s is not a function that tirsched knows%s", path,
-                 text_suggestion(r->scratch, path, names));
+                 py_suggestion(r->py, path, names));
 }
 
 /* The arguments, with what stands for a number or a list replaced by that. */

@@ -13,7 +13,7 @@ FuncFlags read_flags(Reader *r, Objects keywords)
         const int flag = strings_find(names, name.string);
         if (flag < 0)
             read_fail_as(r, "unknown-name", name.node, "prim_func has no flag '%s'%s", name.string,
-                         text_suggestion(r->scratch, name.string, names));
+                         py_suggestion(r->py, name.string, names));
         if (value.kind != OBJECT_BOOL)
             fail_expected(r, value, "a flag, such as private=True");
         flags.is_private |= flag == 0 && value.integer;

@@ -251,8 +251,8 @@ TypeSpec as_type(Reader *r, Object object)
     if (*object.string && !dtype_parse(object.string, &type.dtype) &&
         !dtype_of_constructor(object.string, &type.dtype))
         read_fail_as(r, "unknown-name", object.node, "unknown type '%s'%s", object.string,
-                     text_suggestion(r->scratch, object.string,
-                                     (Strings){(const char **)common, COUNT_OF(common), 0}));
+                     py_suggestion(r->py, object.string,
+                                   (Strings){(const char **)common, COUNT_OF(common), 0}));
     return type;
 }
 

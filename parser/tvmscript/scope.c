@@ -287,7 +287,7 @@ DType scope_callee_type(Reader *r, const char *name)
             if (r->module->items.items[i].kind == ITEM_PRIM_FUNC)
                 PUSH(r->scratch, functions, r->module->items.items[i].name);
         read_fail_as(r, "undefined-name", callee, "the module has no PrimFunc '%s'%s", name,
-                     text_suggestion(r->scratch, name, functions));
+                     py_suggestion(r->py, name, functions));
     }
     const DType dtype =
         def->b && def->b->kind != NODE_NONE ? as_dtype(r, eval(r, def->b)) : DT_VOID;

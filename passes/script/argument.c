@@ -35,7 +35,7 @@ static void bind_keyword(Py *py, StepCall *call, const Object *keyword)
                        arena_printf(py->arena, "%s is given '%s' twice", instr->name, key));
     raise_mismatch(py, "unknown-key",
                    arena_printf(py->arena, "%s has no parameter '%s'%s", instr->name, key,
-                                text_suggestion(py->arena, key, step_keys(py->arena, instr))));
+                                py_suggestion(py, key, step_keys(py->arena, instr))));
 }
 
 StepCall bind_step(Py *py, const Instr *instr, const Args *args)

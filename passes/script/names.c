@@ -119,7 +119,7 @@ static bool find_in_recipe(ScriptHost *host, const Node *name, bool is_last, Obj
     if (is_last && py->cx.scope == py->root)
         py_fail(py, "wrong-type",
                 "'%s' is not a number, a sampled value or a size of the function%s", name->text,
-                text_suggestion(py->arena, name->text, host->recipe->trail));
+                py_suggestion(py, name->text, host->recipe->trail));
     return false;
 }
 

@@ -278,11 +278,10 @@ static Object schedule_attribute(Py *py, Object object, const char *name)
                      name) >= 0 ||
         starts_with(name, "__"))
         return tvm_unknown_member(py, "a Schedule", name);
-    py_raise_diag(
-        py, py_exception_class(py, PY_ATTRIBUTE_ERROR),
-        (Diag){DIAG_BAD_INPUT, "unknown-step", py_here(py),
-               .message = arena_printf(py->arena, "there is no step '%s'%s", name,
-                                       text_suggestion(py->arena, name, step_names(py->arena)))});
+    py_raise_diag(py, py_exception_class(py, PY_ATTRIBUTE_ERROR),
+                  (Diag){DIAG_BAD_INPUT, "unknown-step", py_here(py),
+                         .message = arena_printf(py->arena, "there is no step '%s'%s", name,
+                                                 py_suggestion(py, name, step_names(py->arena)))});
 }
 
 /* What earlier steps made of the input's functions counts, though this schedule takes none. */
