@@ -184,6 +184,111 @@ static bool cover_by_inverse(Cover *c, Analyzer *an)
     return true;
 }
 
+/* Indices over loops that are no longer fused. */
+typedef struct {
+    Exprs indices;
+    Domain digits;
+    Exprs loops; /* each inner loop, in terms of the digits */
+} Digits;
+
+/* Gives a loop that an index divides, as in `f // 4` or `f % 4`, two digits. False if none is. */
+static bool unfuse(Analyzer *an, Digits *d)
+{
+    Arena *arena = analyzer_arena(an);
+    EACH (k, d->indices) {
+        const Exprs parts =
+            find_subexprs(arena, d->indices.items[k], (NodeQuery){.kinds = KIND(EXPR_BINARY)});
+        EACH (i, parts) {
+            const Expr *e = parts.items[i];
+            const int at = domain_find(d->digits, e->a);
+            if ((e->op != OP_FLOORDIV && e->op != OP_FLOORMOD) || at < 0 ||
+                e->b->kind != EXPR_INT || e->b->value < 2 ||
+                !expr_is_int(d->digits.items[at].range.min, 0))
+                continue;
+            const VarRange high = {expr_var_with_suffix(arena, e->a, "_0"),
+                                   d->digits.items[at].range},
+                           low = {expr_var_with_suffix(arena, e->a, "_1"),
+                                  range_from_zero(arena, e->b)};
+            analyzer_bind(an, low.var, low.range);
+            const Subst split =
+                subst_of(arena, EXPRS(e->a),
+                         EXPRS(expr_add(arena, expr_mul(arena, high.var, e->b), low.var)));
+            REMOVE(arena, d->digits, at);
+            PUSH(arena, d->digits, high);
+            PUSH(arena, d->digits, low);
+            d->loops = exprs_subst(arena, d->loops, &split);
+            d->indices = exprs_subst(arena, d->indices, &split);
+            UNSHARE(arena, d->indices);
+            EACH (j, d->indices)
+                d->indices.items[j] = simplify(an, d->indices.items[j]);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* How far one iteration of a loop moves the index from its first cell; 0 if that is no constant. */
+static int64_t stride_along(Analyzer *an, const Expr *index, const Subst *starts, const Expr *var)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *next = expr_subst_var(arena, index, var, expr_op_int(arena, OP_ADD, var, 1));
+    const Expr *stride = simplify(an, expr_subst(arena, expr_sub(arena, next, index), starts));
+    return stride->kind == EXPR_INT ? stride->value : 0;
+}
+
+/* The values of the digits, as those of a number are found: from the longest stride down. */
+static Subst guess_digits(Analyzer *an, Exprs indices, Domain digits, Exprs cell)
+{
+    Arena *arena = analyzer_arena(an);
+    Subst starts = {0}, guess = {0};
+    EACH (i, digits)
+        subst_add_retyped(arena, &starts, digits.items[i].var,
+                          expr_subst(arena, digits.items[i].range.min, &starts));
+    int64_t *strides = NEW_ARRAY(arena, int64_t, digits.count);
+    EACH (d, cell) {
+        const Expr *rest =
+            expr_sub(arena, cell.items[d], expr_subst(arena, indices.items[d], &starts));
+        EACH (i, digits)
+            strides[i] = subst_find(&guess, digits.items[i].var)
+                             ? 0
+                             : stride_along(an, indices.items[d], &starts, digits.items[i].var);
+        while (guess.values.count < digits.count) {
+            int longest = 0;
+            EACH (i, digits)
+                longest = strides[i] > strides[longest] ? i : longest;
+            if (strides[longest] <= 0)
+                break;
+            const Expr *var = digits.items[longest].var;
+            subst_add_retyped(arena, &guess, var,
+                              expr_add(arena, subst_find(&starts, var),
+                                       expr_op_int(arena, OP_FLOORDIV, rest, strides[longest])));
+            rest = expr_op_int(arena, OP_FLOORMOD, rest, strides[longest]);
+            strides[longest] = 0;
+        }
+    }
+    return guess;
+}
+
+/* A sum with gaps, such as `o * 176 + i` for 16 values of i, is no iterator map. */
+static bool cover_by_digits(Cover *c, Analyzer *an)
+{
+    enum { MOST_SPLITS = 8 };
+    Digits d = {c->write->indices, c->inner, {0}};
+    EACH (i, c->inner)
+        PUSH(c->arena, d.loops, c->inner.items[i].var);
+    for (int i = 0; i < MOST_SPLITS && unfuse(an, &d); i++)
+        ;
+    const Subst guess = guess_digits(an, d.indices, d.digits, c->cell);
+    if (guess.values.count < d.digits.count)
+        return false;
+    Subst witness = {0};
+    EACH (i, c->inner)
+        subst_add_retyped(c->arena, &witness, c->inner.items[i].var,
+                          expr_subst(c->arena, d.loops.items[i], &guess));
+    require_execution(c, &witness);
+    return true;
+}
+
 bool cover_conditions(Arena *arena, const Access *write, int level, Exprs cell, Exprs *conditions)
 {
     Cover c = {arena, write, cell, SLICE(Domain, write->domain, 0, level),
@@ -220,7 +325,7 @@ bool cover_conditions(Arena *arena, const Access *write, int level, Exprs cell, 
     bool is_found = cover_plain_indices(&c);
     if (!is_found) {
         Analyzer *an = premises_new(arena, c.outer, sizes).an;
-        is_found = cover_box(&c, an) || cover_by_inverse(&c, an);
+        is_found = cover_box(&c, an) || cover_by_inverse(&c, an) || cover_by_digits(&c, an);
     }
     *conditions = c.conditions;
     return is_found;

@@ -59,6 +59,13 @@ Schedule(Matmul)
 PY
 run 'an endless loop' <<<$'while True:\n    pass'
 run 'an endless recursion' <<<$'def f():\n    return f()\nf()'
+run 'an endless loop of mistakes' <<'PY'
+while True:
+    try:
+        T.sblock_allocate_a_buffer((8, 8))
+    except Exception:
+        pass
+PY
 run 'a huge list' <<<'x = [0] * 10 ** 10'
 run 'a generator that an unknown may be' <<'PY'
 tile = 2

@@ -39,8 +39,7 @@ static void cut_loop(Plan *p, const LastSteps *steps)
     const ScheduleState before = s->state;
     Value parts;
     if (!sch_try_do(s, I_split, VALUES(steps->loop, LIST(NONE, INT(1))), &parts) ||
-        !TRY(s, loop_partition, parts.list.items[0], LIST_FROM(sizes)) ||
-        s->state.doubts > before.doubts)
+        !TRY(s, loop_partition, parts.list.items[0], LIST_FROM(sizes)))
         sch_restore(s, before);
 }
 

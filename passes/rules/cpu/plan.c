@@ -148,12 +148,21 @@ static int urgency(const Plan *p, const LastSteps *steps)
     return is_present(p->guarded_hoist) && steps->block.id == p->guarded_hoist.id ? 2 : 1;
 }
 
+/* All but the hoisting of an init only add speed, and are left out if they need a warning. */
+static void take_surely(Plan *p, const LastSteps *steps)
+{
+    const ScheduleState before = p->s->state;
+    steps->take(p, steps);
+    if (steps->take != hoist_init && p->s->state.doubts > before.doubts)
+        sch_restore(p->s, before);
+}
+
 static void take_last_steps(Plan *p)
 {
     for (int level = 2; level >= 0; level--)
         EACH (i, p->last_steps)
             if (urgency(p, &p->last_steps.items[i]) == level)
-                p->last_steps.items[i].take(p, &p->last_steps.items[i]);
+                take_surely(p, &p->last_steps.items[i]);
 }
 
 void plan_finish(Plan *p)

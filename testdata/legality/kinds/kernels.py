@@ -245,3 +245,10 @@ class Module:
             with T.sblock("copy"):
                 v = T.axis.spatial(5, i)
                 Y[v] = X[v]
+
+    @T.prim_func(s_tir=True)
+    def wide_rows(X: T.Buffer((4000, 880), "float32"), Y: T.Buffer((4000, 880), "float32")):
+        for i, j in T.grid(4000, 880):
+            with T.sblock("double"):
+                vi, vj = T.axis.remap("SS", [i, j])
+                Y[vi, vj] = X[vi, vj] * T.float32(2)

@@ -13,3 +13,7 @@ judge interior "sch.fuse('shift.i', 'shift.j')"
 judge tall_blur "o, y = sch.split_tail('blur.y', [None, 64], 'shift_inwards'); sch.parallel(o); sch.compute_at('twice', y); sch.store_at('twice', o); sch.fold_storage('twice', 0, 3)"
 judge until_negative "sch.parallel('copy.i')"
 judge spread "" --rules gpu.LowBatchGEMV -t cuda --require-scheduled
+judge row_sum "_, k = sch.split('sum.k', [None, 14]); sch.loop_partition(k, [8, None])"
+tiles="i0, i1 = sch.split('double.i', [4, None]); j0, j1 = sch.split('double.j', [None, 176]); sch.reorder(j0, i0, i1)"
+judge wide_rows "$tiles; sch.loop_partition(j1, [160, None])"
+judge wide_rows "$tiles; sch.fuse(j0, i0); sch.split(sch.loop_partition(j1, [160, None])[0], [None, 32])"
