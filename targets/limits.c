@@ -258,10 +258,15 @@ static DeviceUse device_use(Arena *arena, const Func *func)
 {
     ThreadCount count = {.base = {count_threads, NULL}};
     visit_stmt(&count.base, func->body);
-    if (count.has_shared)
-        count.use.shared_bytes =
-            peak_of_body(&(Peak){analyzer_new(arena), place_buffers(arena, func->body), {0}},
-                         func->body, (Buffers){0});
+    if (count.has_shared) {
+        Analyzer *an = analyzer_new(arena);
+        const Exprs sizes = func_symbols(arena, func);
+        EACH (i, sizes)
+            if (dtype_is_index(sizes.items[i]->dtype))
+                analyzer_assume(an, expr_op_int(arena, OP_GT, sizes.items[i], 0));
+        count.use.shared_bytes = peak_of_body(&(Peak){an, place_buffers(arena, func->body), {0}},
+                                              func->body, (Buffers){0});
+    }
     count.use.is_dynamic = !count.has_static;
     return count.use;
 }

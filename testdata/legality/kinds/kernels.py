@@ -252,3 +252,12 @@ class Module:
             with T.sblock("double"):
                 vi, vj = T.axis.remap("SS", [i, j])
                 Y[vi, vj] = X[vi, vj] * T.float32(2)
+
+    @T.prim_func(s_tir=True)
+    def scores(Q: T.Buffer((3, n, 16), "float32"), K: T.Buffer((3, n, 16), "float32"), S: T.Buffer((3, n, n), "float32")):
+        for h, i, j, k in T.grid(3, n, n, 16):
+            with T.sblock("score"):
+                vh, vi, vj, vk = T.axis.remap("SSSR", [h, i, j, k])
+                with T.init():
+                    S[vh, vi, vj] = T.float32(0)
+                S[vh, vi, vj] = S[vh, vi, vj] + Q[vh, vi, vk] * K[vh, vj, vk]
