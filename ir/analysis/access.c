@@ -26,9 +26,14 @@ Accesses accesses_to(Arena *arena, Accesses list, const Buffer *buffer)
 Buffers accesses_written(Arena *arena, Accesses list)
 {
     Buffers written = {0};
-    EACH (i, list)
-        if (list.items[i].is_write && buffers_find(written, list.items[i].buffer) < 0)
-            PUSH(arena, written, list.items[i].buffer);
+    Map seen = {0};
+    EACH (i, list) {
+        const Buffer *buffer = list.items[i].buffer;
+        if (list.items[i].is_write && !map_get(&seen, buffer)) {
+            map_put(arena, &seen, buffer, buffer);
+            PUSH(arena, written, buffer);
+        }
+    }
     return written;
 }
 

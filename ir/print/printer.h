@@ -50,6 +50,7 @@ typedef struct {
     bool hides_index_types;
     Stmts culprits;
     LIST_OF(Mark) marks; /* of the culprits */
+    Map uses;            /* a variable -> their number in the function; filled at the first need */
 } Printer;
 
 #define PUT(p, literal) text_add_bytes((p)->out, "" literal, sizeof(literal) - 1)

@@ -196,11 +196,31 @@ static int count_uses(Arena *arena, const Stmt *s, const Expr *var)
     return count;
 }
 
+static void tally_use(Printer *p, const Expr *var)
+{
+    map_put(p->arena, &p->uses, var, id_key((uint32_t)(uintptr_t)map_get(&p->uses, var) + 1));
+}
+
+/* Counted for all variables at once, since a function may have a let in each of many blocks. */
+static int uses_in_function(Printer *p, const Expr *var)
+{
+    if (!p->uses.count) {
+        const Stmt *body = p->func->body;
+        const Exprs vars = find_exprs(p->arena, body, (NodeQuery){.kinds = KIND(EXPR_VAR)});
+        const Stmts launches = find_stmts(p->arena, body, (NodeQuery){.kinds = KIND(STMT_LAUNCH)});
+        EACH (i, vars)
+            tally_use(p, vars.items[i]);
+        EACH (i, launches)
+            tally_use(p, launches.items[i]->loop.var);
+    }
+    return (int)(uintptr_t)map_get(&p->uses, var);
+}
+
 /* The innermost open scope that holds every use of `var`. */
 static Scope *home_of(Printer *p, const Expr *var)
 {
     Scope *scope = p->scope;
-    const int total = scope->contents ? count_uses(p->arena, p->func->body, var) : 0;
+    const int total = scope->contents ? uses_in_function(p, var) : 0;
     while (scope->contents && count_uses(p->arena, scope->contents, var) < total)
         scope = scope->outer;
     return scope;

@@ -114,12 +114,20 @@ static Ranges hide_from_analysis(Ranges ranges, const void *context)
 
 static void keep_rings_whole(Schedule *s, Accesses all)
 {
+    Map by_buffer = {0};
+    EACH (i, all) {
+        const Buffer *buffer = all.items[i].buffer;
+        if (!map_get(&by_buffer, buffer))
+            map_put(s->arena, &by_buffer, buffer, NEW(s->arena, Accesses));
+        Accesses *own = map_get(&by_buffer, buffer);
+        PUSH(s->arena, *own, all.items[i]);
+    }
     const Buffers written = accesses_written(s->arena, all);
     EACH (i, written) {
         const Buffer *buffer = written.items[i];
         if (func_has_param(s->state.func, buffer))
             continue;
-        const Accesses accesses = accesses_to(s->arena, all, buffer);
+        const Accesses accesses = *(Accesses *)map_get(&by_buffer, buffer);
         EACH (d, buffer->shape)
             if (leaks_a_loop(s->arena, accesses, d))
                 sch_replace(s, sch_root(s),

@@ -33,17 +33,25 @@ static void note_paddings(Placement *p, const Stmt *block)
     }
 }
 
-/* The innermost loop of `block` that runs at once and is, or holds, `home`. */
-static const Stmt *concurrent_around(Arena *arena, const Stmt *block, const Stmt *home)
+/* Maps each loop of `block` to the innermost that runs at once and is it or holds it; or else to
+ * the block. */
+static Map concurrent_around(Arena *arena, const Stmt *block)
 {
-    const Stmts loops = find_stmts(arena, block, (NodeQuery){.kinds = KIND(STMT_FOR)});
-    for (int i = loops.count - 1; i >= 0; i--) {
+    const NodeQuery query = {.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)};
+    const Stmts loops = find_stmts(arena, block, query);
+    Map around = {0};
+    EACH (i, loops) {
         const Stmt *loop = loops.items[i];
-        if ((loop->loop.kind == LOOP_PARALLEL || loop->loop.kind == LOOP_THREAD) &&
-            stmt_find_id(loop, home->id))
-            return loop;
+        if (!map_get(&around, loop))
+            map_put(arena, &around, loop, block);
+        if (loop->kind != STMT_FOR ||
+            (loop->loop.kind != LOOP_PARALLEL && loop->loop.kind != LOOP_THREAD))
+            continue;
+        const Stmts within = find_stmts(arena, loop, query);
+        EACH (k, within)
+            map_put(arena, &around, within.items[k], loop);
     }
-    return NULL;
+    return around;
 }
 
 static const Stmt *allocation(const Placement *p, const Buffer *buffer)
@@ -59,13 +67,14 @@ static const Stmt *allocation(const Placement *p, const Buffer *buffer)
 static const Stmt *place_block(Placement *p, const Stmt *s)
 {
     Arena *arena = p->base.arena;
+    const Map around = concurrent_around(arena, s);
     Stmts own = {0};
     EACH (i, s->block->allocs) {
         const Buffer *buffer = s->block->allocs.items[i];
         const Stmt *home = map_get(&p->homes, buffer);
-        if (home && stmt_takes_address(home, buffer))
-            home = concurrent_around(arena, s, home);
-        home = home && stmt_find_id(s, home->id) ? home : NULL;
+        const Stmt *concurrent = home ? map_get(&around, home) : NULL;
+        if (!concurrent || stmt_takes_address(home, buffer))
+            home = concurrent == s ? NULL : concurrent;
         if (home && !map_get(&p->tenants, home))
             map_put(arena, &p->tenants, home, NEW(arena, Stmts));
         Stmts *list = home ? map_get(&p->tenants, home) : &own;
