@@ -171,7 +171,7 @@ typedef struct {
     Rewriter base;
     const Intrinsics *own;
     Strings names;
-    LIST_OF(Intrinsic) known; /* of the same length, once a block has matches */
+    LIST_OF(const Func *) known; /* their implementations, once a block has matches */
 } Describing;
 
 static bool could_be(const Func *impl, Matches matches)
@@ -195,13 +195,11 @@ static const Stmt *describe(Rewriter *r, const Stmt *s)
         return stmt_map(r, s);
     if (!d->known.count) {
         d->names = d->names.count ? d->names : intrinsic_names(r->arena, d->own);
-        EACH (i, d->names) {
-            PUSH(r->arena, d->known, (Intrinsic){0});
-            intrinsic_find(r->arena, d->own, d->names.items[i], &LAST(d->known));
-        }
+        EACH (i, d->names)
+            PUSH(r->arena, d->known, intrinsic_implementation(r->arena, d->own, d->names.items[i]));
     }
     EACH (i, d->known) {
-        const Func *impl = d->known.items[i].impl;
+        const Func *impl = d->known.items[i];
         if (!could_be(impl, s->block->matches))
             continue;
         Regions operands = {0};

@@ -127,11 +127,16 @@ Strings intrinsic_names(Arena *arena, const Intrinsics *own)
     return names;
 }
 
+static const Intrinsics *own_named(const Intrinsics *own, const char *name)
+{
+    while (own && !same_text(own->name, name))
+        own = own->earlier;
+    return own;
+}
+
 bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intrinsic *intrinsic)
 {
-    for (; own; own = own->earlier) {
-        if (!same_text(own->name, name))
-            continue;
+    if ((own = own_named(own, name))) {
         intrinsic->desc = func_copy(arena, own->functions.desc, NULL);
         intrinsic->impl = func_copy(arena, own->functions.impl, NULL);
         return true;
@@ -144,11 +149,20 @@ bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intri
     return true;
 }
 
+const Func *intrinsic_implementation(Arena *arena, const Intrinsics *own, const char *name)
+{
+    const Intrinsics *pair = own_named(own, name);
+    if (pair)
+        return func_copy(arena, pair->functions.impl, NULL);
+    const Sketch sketch = browse(arena, name, false).sketch;
+    return read_func(arena, sketch_implementation(arena, &sketch), NULL);
+}
+
 const Func *intrinsic_meaning(Arena *arena, const Intrinsics *own, const char *name)
 {
-    for (const Intrinsics *pair = own; pair; pair = pair->earlier)
-        if (same_text(pair->name, name))
-            return func_copy(arena, pair->functions.desc, NULL);
+    const Intrinsics *pair = own_named(own, name);
+    if (pair)
+        return func_copy(arena, pair->functions.desc, NULL);
     const Sketch sketch = browse(arena, name, true).sketch;
     return read_func(arena, sketch_description(arena, &sketch), NULL);
 }

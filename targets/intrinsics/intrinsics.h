@@ -27,6 +27,9 @@ Strings intrinsic_names(Arena *arena, const Intrinsics *own);
 /* Builds a fresh copy of the intrinsic in `arena`; false if none has that name. */
 bool intrinsic_find(Arena *arena, const Intrinsics *own, const char *name, Intrinsic *intrinsic);
 
+/* Only that half, of one that exists. */
+const Func *intrinsic_implementation(Arena *arena, const Intrinsics *own, const char *name);
+
 /* What the implementation of an existing intrinsic does. That is its description, except for matrix
  * operands that the hardware transposes. */
 const Func *intrinsic_meaning(Arena *arena, const Intrinsics *own, const char *name);
