@@ -49,7 +49,7 @@ static void note_estimates(Plan *p, const Stmt *block)
 
 Plan plan_open(Schedule *s, const RuleRun *run)
 {
-    Plan p = {s, run, .stages = {{0}}};
+    Plan p = {s, run, .band = NULL};
     const char *name = target_string(s->target, "mcpu");
     if (!cpu_of_target(s->target, &p.cpu))
         sch_warn(s, "unknown-cpu", NO_NODES,
