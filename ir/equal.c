@@ -11,6 +11,7 @@
 typedef struct {
     Arena *arena;
     Map forward, backward;
+    Exprs layout_vars; /* those of the first side that a stride or an offset has defined */
 } Pairing;
 
 #define ALL_EQUAL(pairing, equal, first, second)                                                   \
@@ -72,6 +73,7 @@ static bool same_layout_value(Pairing *p, const Expr *a, const Expr *b)
     if (!a || !b || a->kind != EXPR_VAR || b->kind != EXPR_VAR || !are_new(p, a, b))
         return same_expr(p, a, b);
     pair(p, a, b);
+    PUSH(p->arena, p->layout_vars, a);
     return true;
 }
 
@@ -198,11 +200,14 @@ static bool same_attrs(Pairing *p, Attrs a, Attrs b)
 
 static bool same_range(Pairing *p, Range a, Range b)
 {
-    /* The type of an extent of 1, or of a start at 0, is not written down. */
-    const bool are_points = expr_is_int(a.extent, 1) && expr_is_int(b.extent, 1);
+    /* The type of an extent of 1, or of a start at 0, is not written down; nor that of a constant
+     * extent which is added to a start that varies. */
+    const bool are_equally_long = a.extent->kind == EXPR_INT &&
+                                  expr_is_int(b.extent, a.extent->value) &&
+                                  (a.extent->value == 1 || a.min->kind != EXPR_INT);
     const bool are_from_zero = expr_is_int(a.min, 0) && expr_is_int(b.min, 0);
     return (are_from_zero || same_expr(p, a.min, b.min)) &&
-           (are_points || same_expr(p, a.extent, b.extent));
+           (are_equally_long || same_expr(p, a.extent, b.extent));
 }
 
 static bool same_region(Pairing *p, Region a, Region b)
@@ -222,7 +227,7 @@ static bool same_match(Pairing *p, Match a, Match b)
     return same_region(p, a.source, b.source) && bind_buffers(p, a.buffer, b.buffer);
 }
 
-static bool same_block(Pairing *p, const Block *a, const Block *b)
+static bool same_block_parts(Pairing *p, const Block *a, const Block *b)
 {
     ALL_EQUAL(p, same_axis, a->axes, b->axes);
     const Buffers allocs[] = {block_allocs(p->arena, a), block_allocs(p->arena, b)};
@@ -232,6 +237,20 @@ static bool same_block(Pairing *p, const Block *a, const Block *b)
     ALL_EQUAL(p, same_region, a->writes, b->writes);
     return same_expr(p, a->predicate, b->predicate) && same_stmt(p, a->init, b->init) &&
            same_stmt(p, a->body, b->body);
+}
+
+/* The strides and offsets that a match defines end with its block; a copy defines them again. */
+static bool same_block(Pairing *p, const Block *a, const Block *b)
+{
+    const int outer = p->layout_vars.count;
+    const bool is_same = same_block_parts(p, a, b);
+    for (int i = outer; i < p->layout_vars.count; i++) {
+        const Expr *var = p->layout_vars.items[i];
+        map_put(p->arena, &p->backward, map_get(&p->forward, var), NULL);
+        map_put(p->arena, &p->forward, var, NULL);
+    }
+    TRUNCATE(p->layout_vars, outer);
+    return is_same;
 }
 
 static bool same_loop(Pairing *p, const Loop *a, const Loop *b)
