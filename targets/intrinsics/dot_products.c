@@ -98,9 +98,9 @@ static void offer_vnni(Catalog *c, int lanes)
     const char *type = vector(d, "int32", lanes);
     const char *a = broadcast(d, load_a(d, "A_u8x4", "A_i32"), lanes);
     const char *b = reinterpret(d, text_numbered(d->arena, "B_i32x", lanes), type,
-                                load_b(d, text_numbered(d->arena, "B_i8x", lanes * 4L)));
+                                load_b(d, text_numbered(d->arena, "B_i8x", lanes * 4)));
     const char *old = let(d, text_numbered(d->arena, "C_i32x", lanes), type, sums(d));
-    const char *function = text_numbered(d->arena, "x86.avx512.vpdpbusd.", lanes * 32L);
+    const char *function = text_numbered(d->arena, "x86.avx512.vpdpbusd.", lanes * 32);
     c->sketch = finish(d, SCOPE_GLOBAL, false, llvm(d, type, function, old, a, b));
 }
 

@@ -26,9 +26,9 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     const Block *b = block_of(s, block);
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
-    const Value width = CHOOSE(s, p->run, SIDE, SIDE / 4, SIDE / 2, SIDE, SIDE * 2);
+    const Value width = CHOOSE(s, p->run, SIDE, SIDE / 4, SIDE / 2, SIDE, SIDE * 2L);
     const Value height = CHOOSE(s, p->run, int_min(SIDE, expected_size(p, b, across)), SIDE / 4,
-                                SIDE / 2, SIDE, SIDE * 2, SIDE * 4);
+                                SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
     const Value *columns = SPLIT(s, loops.items[inner], NONE, width);
     const Value *rows = SPLIT(s, loops.items[across], NONE, height);
     Values outer = SLICE(Values, loops, 0, inner);

@@ -88,7 +88,7 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     if (size > 1 && size <= MOST_VECTORS * lanes)
         return TRY(s, vectorize, loop) ? (InnerLoop){ABSENT, true} : (InnerLoop){loop, false};
     const int64_t most =
-        lanes * CHOOSE(s, p->run, MOST_VECTORS, 1, 2, MOST_VECTORS, 2 * MOST_VECTORS).integer;
+        lanes * CHOOSE(s, p->run, MOST_VECTORS, 1, 2, MOST_VECTORS, 2L * MOST_VECTORS).integer;
     const int64_t width = power_dividing(size, most);
     /* The long chains of operations in a call overlap only if several vectors stand side by side.
      */

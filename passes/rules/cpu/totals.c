@@ -8,7 +8,8 @@ static void share_runs(Plan *p, Value block, Value loop)
 {
     Schedule *s = p->s;
     const int64_t width = MOST_VECTORS * plan_lanes(p, block_of(s, block));
-    const Value partial = DO(s, rfactor, SPLIT(s, loop, NONE, INT(WANTED_TASKS * RUN))[1], INT(-1));
+    const Value partial =
+        DO(s, rfactor, SPLIT(s, loop, NONE, INT((int64_t)WANTED_TASKS * RUN))[1], INT(-1));
     const Values loops = loops_of(s, partial);
     int last = loops.count - 1;
     while (loop_size(s, loops.items[last]) == 1)
