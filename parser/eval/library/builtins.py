@@ -100,7 +100,7 @@ def reversed(items: object, /) -> object:
 
 
 def divmod(a: object, b: object, /) -> tuple:
-    return a // b, a % b + 0
+    return a // b, a % b
 
 
 def _power_modulo(base: int, exp: int, mod: int) -> int:
