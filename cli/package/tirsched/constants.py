@@ -64,7 +64,7 @@ def with_packed_constants(module: tvm.IRModule) -> tvm.IRModule:
     renamer = Renamer(result)
     for name, kernel in packed.items():
         renamer.new_vars[name + PACKED] = renamer.builder_.add_func(kernel, name)
-    for name, var in kept.items():
+    for var in kept.values():
         if isinstance(split[var], relax.Function):
             renamer.builder_.update_func(var, renamer.visit_expr(split[var]))
     return renamer.builder_.get()
