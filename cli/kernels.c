@@ -92,11 +92,6 @@ bool kernels_schedule(Cli *cli, Pipeline *pipeline, Kernels *kernels)
     const Module *module = pipeline->module;
     Diags diags = {.arena = arena};
     pipeline->keep_functions = true;
-    Language language;
-    if (language_given(cli, &language) && language != LANG_C && GIVEN(cli, RULES) &&
-        !GIVEN(cli, TARGET) && !plan_target(pipeline->plan))
-        pipeline->target =
-            target_parse(arena, option_text(&cli->options, OPT_LANG), (Span){0}, &diags);
     const PipelineResult result = pipeline_run(arena, pipeline, &diags);
     PUSH_ALL(arena, cli->arenas, result.arenas);
     if (result.report.length)

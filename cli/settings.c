@@ -84,6 +84,16 @@ ReprintContext reprint_context(Cli *cli)
                             option_number(&cli->options, OPT_JOBS, 0)};
 }
 
+/* Rules and records are for the GPU whose language was asked for. */
+static const char *implied_target(const Cli *cli, bool defaults_to_native)
+{
+    const char *language = option_text(&cli->options, OPT_LANG);
+    if (language && lists_word(" cuda opencl ", language) &&
+        (GIVEN(cli, RULES) || GIVEN(cli, DATABASE)))
+        return language;
+    return defaults_to_native ? "native" : NULL;
+}
+
 bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native)
 {
     *pipeline = (Pipeline){.seed = (uint64_t)option_number(&cli->options, OPT_SEED, 0),
@@ -96,8 +106,9 @@ bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native)
         !intrinsics_load(cli, &pipeline->intrinsics) ||
         !plan_load(cli, (Strings){0}, &pipeline->plan))
         return false;
-    if (defaults_to_native && !pipeline->target && !plan_target(pipeline->plan))
-        pipeline->target = target_parse(cli->arena, "native", (Span){0}, &cli->diags);
+    const char *implied = implied_target(cli, defaults_to_native);
+    if (implied && !pipeline->target && !plan_target(pipeline->plan))
+        pipeline->target = target_parse(cli->arena, implied, (Span){0}, &cli->diags);
     pipeline->lookup.conditions = database_conditions(cli, pipeline_has_fast_math(pipeline), NULL);
     return cli->options.command == COMMAND_TUNE || database_load(cli, &pipeline->lookup.database);
 }
