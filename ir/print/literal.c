@@ -89,11 +89,10 @@ void put_constant(Printer *p, const Expr *e)
     }
     /* TVM reads the operand of T.float64 as a float32 first. */
     if (e->kind == EXPR_FLOAT && isfinite(e->real) && fabs(e->real) > FLT_MAX) {
-        put(p, fabs(e->real) < DBL_MAX ? "T.FloatImm("
-               : e->real < 0           ? "T.min_value("
-                                       : "T.max_value(");
+        const bool is_limit = e->dtype.bits == 64 && fabs(e->real) == DBL_MAX;
+        put(p, !is_limit ? "T.FloatImm(" : e->real < 0 ? "T.min_value(" : "T.max_value(");
         put_quoted(p, DTYPE_NAME(e->dtype));
-        if (fabs(e->real) < DBL_MAX)
+        if (!is_limit)
             text_printf(p->out, ", %.17g", e->real);
         PUT(p, ")");
         return;
