@@ -4,9 +4,11 @@
 #include "cli/bench/bench.h"
 #include "ir/analysis/operations.h"
 #include "passes/tune/hash.h"
+#include "targets/cpu.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 static void keep_tunable(void *by_item, const Scheduled *function, Arena *keeper)
 {
@@ -77,6 +79,32 @@ static int compare_work(const void *first, const void *second)
     return more > 0 ? -1 : more < 0 ? 1 : a->kernel->item - b->kernel->item;
 }
 
+static bool is_beyond_this_cpu(const Target *target)
+{
+    const char *triple = target_string(target, "mtriple");
+    const Cpu own = cpu_native();
+    struct utsname system;
+    Cpu named;
+    cpu_of_target(target, &named);
+    return named.vector_bits > own.vector_bits || named.registers > own.registers ||
+           (*triple && uname(&system) == 0 && !starts_with(triple, system.machine));
+}
+
+/* Portable C runs anywhere, so nothing else would tell that the times are another CPU's. */
+static void warn_of_other_machine(Session *session)
+{
+    Cli *cli = session->cli;
+    for (int i = 0; i < session->tasks.count && !GIVEN(cli, RUNNER); i++) {
+        const Target *target = session->tasks.items[i]->kernel->target;
+        if (target && target_has_key(target, "cpu") && is_beyond_this_cpu(target)) {
+            diag_add(&cli->diags, DIAG_WARNING, "other-machine", (Span){0},
+                     "the target has another architecture or wider vectors than this machine, "
+                     "whose times say little of it; time the candidates there with --runner");
+            return;
+        }
+    }
+}
+
 bool tasks_find(Session *session)
 {
     Cli *cli = session->cli;
@@ -99,6 +127,7 @@ bool tasks_find(Session *session)
         return !cli_error(cli, "no-function",
                           "there is nothing to tune: no step draws a sample, and no rule takes a "
                           "function; --report says why");
+    warn_of_other_machine(session);
     /* If the time does not even do for the untuned kernels, the largest come first. */
     qsort((void *)session->tasks.items, (size_t)session->tasks.count, sizeof(Task *), compare_work);
     return true;
