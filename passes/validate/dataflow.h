@@ -74,17 +74,21 @@ typedef struct {
 
 Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time);
 
+/* rings.c */
+void unwrap_rings(Dataflow *f);
+/* Whether the access goes around a ring in that dimension. */
+bool is_unwrapped(const Dataflow *f, const Access *access, int dim);
+bool ring_fits(Dataflow *f, const Access *read, const Usage *usage, int depth, int dim);
+/* An example of a store that comes around a ring to a cell before it is read; or NULL. */
+const char *describe_lap(Dataflow *f, const Usage *usage);
+
 /* reaching.c */
-bool is_unwrapped(const Dataflow *f, const Access *access,
-                  int dim); /* it goes around a ring there */
 const Resolution *resolve_read(Dataflow *f, const Access *read);
 /* The same for an accumulator, before the stores that fold into it. */
 Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates);
 Access read_by_caller(const Program *program, const Usage *param, Cells cells);
 Resolution resolve_output(Dataflow *f, const Usage *param,
                           Cells cells); /* when the function returns */
-/* An example of a store that comes around a ring to a cell before it is read; or NULL. */
-const char *describe_lap(Dataflow *f, const Usage *usage);
 bool resolution_includes(const Resolution *seen, const Access *write);
 bool reads_current_state(Dataflow *f, const Access *read);
 
