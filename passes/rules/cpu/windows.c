@@ -4,21 +4,33 @@
 
 #include "ir/query.h"
 
-enum { MOST_UNROLLED_TERMS = 64 };
+enum {
+    MOST_UNROLLED_TERMS = 64,
+    MOST_OVERLAPPED_TERMS = 16, /* past these, a CPU no longer overlaps one sum with the next */
+    WANTED_SUMS = 8,            /* of vectors side by side, to hide the latency of an addition */
+};
 
-/* The leading spatial axes whose iterations share no input through a window: the planes. */
+/* The leading spatial axes whose iterations share no input through a window: the planes. A
+ * depthwise convolution that is written as a grouped one adds a reduce axis of one term to them. */
 static int count_plane_axes(const Block *block, int inner)
 {
-    for (int axis = 0; axis < inner; axis++)
-        EACH (i, block->reads)
-            EACH (j, block->reads.items[i].ranges) {
-                const Region read = block->reads.items[i];
-                const Region one = {read.buffer, SLICE(Ranges, read.ranges, j, j + 1)};
-                if (expr_uses(one.ranges.items[0].min, block->axes.items[axis].var) &&
-                    is_sliding_window(block, one))
-                    return axis;
-            }
-    return inner;
+    const AxisSet terms = axes_of_kind(block, AXIS_REDUCE);
+    int planes = inner;
+    EACH (i, block->reads)
+        EACH (j, block->reads.items[i].ranges) {
+            const Region read = block->reads.items[i];
+            const AxisSet used =
+                region_axes(block, (Region){read.buffer, SLICE(Ranges, read.ranges, j, j + 1)});
+            while (used & terms && used & axes_before(planes))
+                planes--;
+        }
+    return planes;
+}
+
+static bool has_long_window(Plan *p, const Block *block)
+{
+    return has_sliding_window(block) &&
+           expected_points(p, block, axes_of_kind(block, AXIS_REDUCE)) > MOST_OVERLAPPED_TERMS;
 }
 
 /* One loop over stacks of planes that fill half the L1 cache. With less, loads would stall on the
@@ -59,18 +71,31 @@ static Value choose_width(Plan *p, const Block *block, int inner, bool unrolls_t
 {
     const int64_t size = axis_size(block, inner), lanes = plan_lanes(p, block);
     const int64_t most = MOST_VECTORS * lanes;
+    const bool is_dense = is_dense_along(p->s->arena, block, inner);
     int64_t width = power_dividing(size, most);
-    if (!is_dense_along(p->s->arena, block, inner) || (unrolls_terms && width < lanes))
+    if (!is_dense || (unrolls_terms && width < lanes))
         width = 1;
     /* LLVM leaves a strided row scalar if it is shorter than a vector. */
-    if (unrolls_terms && has_sliding_window(block) && !is_dense_along(p->s->arena, block, inner) &&
-        size >= FEWEST_LANES && size < lanes)
+    if (unrolls_terms && has_sliding_window(block) && !is_dense && size >= FEWEST_LANES &&
+        size < lanes)
+        width = size;
+    if (has_long_window(p, block) && size >= lanes && size <= (is_dense ? most : 2 * lanes))
         width = size;
     Ints widths = {0};
     for (int64_t other = 1; other <= size && other <= 2 * most; other++)
         if (size % other == 0)
             PUSH(p->s->arena, widths, other);
     return rule_choose(p->s, p->run, width, widths);
+}
+
+/* Where a few vectors hold a whole row, how many rows to take at once. */
+static Value choose_height(Plan *p, const Block *block, int inner, int64_t width)
+{
+    const int64_t lanes = plan_lanes(p, block);
+    if (width < lanes || width != axis_size(block, inner) || !has_long_window(p, block))
+        return INT(1);
+    const int64_t pieces = width / lanes + __builtin_popcountll((uint64_t)(width % lanes));
+    return choose_divisor(p, axis_size(block, inner - 1), WANTED_SUMS / pieces, WANTED_SUMS);
 }
 
 /* Unrolls the innermost `count` of the terms. */
@@ -108,6 +133,8 @@ void schedule_windows(Plan *p, Value block)
     const Values loops = loops_of(s, block), terms = loops_of_kind(s, loops, kinds, 'R');
     const int64_t unrolled = choose_unrolled_terms(p, terms).integer;
     const Value width = choose_width(p, b, inner, unrolled == terms.count);
+    const int planes = count_plane_axes(b, inner);
+    const Value height = planes < inner ? choose_height(p, b, inner, width.integer) : INT(1);
 
     const Value writer = DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL));
     plan_absorb_epilogue(p, writer);
@@ -118,8 +145,13 @@ void schedule_windows(Plan *p, Value block)
         vector = parts[1];
         reorder_loops(s, values_join(s, terms, VALUES(vector)));
     }
+    if (height.integer > 1) {
+        const Value *rows = SPLIT(s, loops.items[inner - 1], NONE, height);
+        loops.items[inner - 1] = rows[0];
+        reorder_loops(s, values_join(s, values_join(s, VALUES(tile), terms), VALUES(rows[1])));
+        DO(s, unroll, rows[1]);
+    }
 
-    const int planes = count_plane_axes(b, inner);
     const bool has_planes = expected_points(p, b, axes_before(planes)) > 1;
     const bool has_rows = expected_points(p, b, axes_before(inner)) > 1;
     const Values outer = SLICE(Values, loops, 0, has_planes ? planes : inner);
