@@ -110,16 +110,25 @@ static bool is_irregular(const Stmt *s)
                : s->kind != STMT_SEQ && s->kind != STMT_STORE && s->kind != STMT_ALLOC;
 }
 
+static const Stmt *last_leaf(const Stmt *s)
+{
+    while (s->kind == STMT_SEQ || s->kind == STMT_FOR)
+        s = s->kind == STMT_SEQ ? LAST(s->seq) : s->loop.body;
+    return s;
+}
+
 /* Apart from its own variables, it stores only to one cell, which moves by one, and reads no other
  * cell of that buffer. Loads that lie far apart pay only beside costly arithmetic. */
 static bool is_plain_map(Scope *scope, const Stmt *loop)
 {
     Arena *arena = scope->base.arena;
-    const Stmt *body = loop->loop.body, *last = body->kind == STMT_SEQ ? LAST(body->seq) : body;
+    const Stmt *body = loop->loop.body, *last = last_leaf(body);
     if (last->kind != STMT_STORE || body->holds & (HAS_EFFECT | HAS_DATA) ||
         stmt_has(body, is_irregular, NULL) || map_get(&scope->l->aliased, last->store.buffer))
         return false;
     const Expr *output = expr_load(arena, last->store.buffer, last->store.indices);
+    if (body != last && expr_uses_any(output, stmt_defined_vars(arena, body)))
+        return false;
     const Exprs cells = cells_of(arena, body);
     const bool may_gather = stmt_has(body, NULL, is_costly);
     EACH (i, cells) {

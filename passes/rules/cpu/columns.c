@@ -94,12 +94,33 @@ static void join_terms(Plan *p, ColumnLoops *l)
     l->joint_terms = parts[1];
 }
 
-/* The strips before the last have no guard left once they are a loop of their own. */
+/* Counted from the end, as in Python. */
+static int place_among(Values loops, Value loop)
+{
+    int place = -1;
+    while (loops.items[loops.count + place].id != loop.id)
+        place--;
+    return place;
+}
+
+/* The strips before the last have no guard left once they are a loop of their own. Nor has the
+ * last, once it is cut where the row ends. */
 static void separate_last_strip(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
+    const Values loops = loops_of(s, steps->block);
+    const int first_term = place_among(loops, steps->loop) + 1,
+              column = place_among(loops, steps->inner);
     const Value sizes = LIST(INT(loop_size(s, steps->loop) - 1), NONE);
-    TRY(s, parallel, DO(s, loop_partition, steps->loop, sizes).list.items[0]);
+    const Values parts = DO(s, loop_partition, steps->loop, sizes).list;
+    TRY(s, parallel, parts.items[0]);
+    EACH (i, parts) {
+        const Value block = DO(s, get_child_blocks, parts.items[i]).list.items[0];
+        const Values own = loops_of(s, block);
+        TRY(s, decompose_reduction, block, own.items[own.count + first_term]);
+        if (i)
+            cut_loop(p, own.items[own.count + column], steps->sizes);
+    }
 }
 
 void schedule_columns(Plan *p, Value block)
@@ -128,7 +149,8 @@ void schedule_columns(Plan *p, Value block)
     if (is_vector)
         vectorize_or_unroll(s, block, l.column);
     if (is_guarded && axis_size(b, inner) != SYMBOLIC) {
-        plan_defer(p, (LastSteps){separate_last_strip, block, l.strips, .sizes = {0}});
+        const Ints end = INTS(axis_size(b, inner) % loop_size(s, l.column));
+        plan_defer(p, (LastSteps){separate_last_strip, block, l.strips, end, l.column});
         return;
     }
     if (!is_vector || expected_points(p, b, ALL_AXES) >= PARALLEL_WORK * lanes)

@@ -25,27 +25,32 @@ void vectorize_or_unroll(Schedule *s, Value block, Value loop)
         DO(s, unroll, loop);
 }
 
-static void cut_loop(Plan *p, const LastSteps *steps)
+void cut_loop(Plan *p, Value loop, Ints lengths)
 {
     Schedule *s = p->s;
-    if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
+    if (!sch_is_alive(s, loop) || sch_stmt(s, loop)->loop.kind != LOOP_SERIAL)
         return;
     Values sizes = {0};
-    EACH (i, steps->sizes)
-        PUSH(s->arena, sizes, INT(steps->sizes.items[i]));
+    EACH (i, lengths)
+        PUSH(s->arena, sizes, INT(lengths.items[i]));
     PUSH(s->arena, sizes, NONE);
     /* Where the cut loop is itself an axis, TVM narrows that axis, and runs an init in each part.
      */
     const ScheduleState before = s->state;
     Value parts;
-    if (!sch_try_do(s, I_split, VALUES(steps->loop, LIST(NONE, INT(1))), &parts) ||
+    if (!sch_try_do(s, I_split, VALUES(loop, LIST(NONE, INT(1))), &parts) ||
         !TRY(s, loop_partition, parts.list.items[0], LIST_FROM(sizes)))
         sch_restore(s, before);
 }
 
+static void take_cut(Plan *p, const LastSteps *steps)
+{
+    cut_loop(p, steps->loop, steps->sizes);
+}
+
 void cut_loop_last(Plan *p, Value loop, Ints sizes)
 {
-    plan_defer(p, (LastSteps){cut_loop, ABSENT, loop, .sizes = sizes});
+    plan_defer(p, (LastSteps){take_cut, ABSENT, loop, .sizes = sizes});
 }
 
 static void cut_at_branches(Plan *p, Value loop, Ints cuts)

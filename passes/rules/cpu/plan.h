@@ -113,6 +113,7 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop);
 void schedule_last_axis(Plan *p, Value block); /* the same, wherever the block has been moved */
 /* Defers cutting a loop into parts of these sizes and a rest, so that tests in it become constant.
  */
+void cut_loop(Plan *p, Value loop, Ints lengths);
 void cut_loop_last(Plan *p, Value loop, Ints sizes);
 
 /* rows.c */
