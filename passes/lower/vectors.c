@@ -99,8 +99,11 @@ static const Stmt *whole_vectors(Scope *scope, const Stmt *s, Range *range, int 
 
 static bool is_costly(const Expr *e)
 {
+    const bool is_one_instruction =
+        e->kind == EXPR_CALL && (e->builtin == BUILTIN_IF_THEN_ELSE ||
+                                 (e->builtin >= BUILTIN_FLOOR && e->builtin <= BUILTIN_FABS));
     return dtype_is_float(e->dtype) &&
-           (expr_is_op(e, OP_DIV) || (e->kind == EXPR_CALL && e->builtin != BUILTIN_IF_THEN_ELSE));
+           (expr_is_op(e, OP_DIV) || (e->kind == EXPR_CALL && !is_one_instruction));
 }
 
 static bool is_irregular(const Stmt *s)

@@ -32,6 +32,18 @@ static const Expr *lanes_from(Arena *arena, const Expr *call, int first)
     return expr_intern(arena, shuffle);
 }
 
+/* A square or a cube, as in norms and GELU, if the base is cheap to repeat; or NULL. */
+static const Expr *small_power(Arena *arena, const Expr *base, const Expr *exponent)
+{
+    enum { LARGEST_BASE = 64 }; /* in nodes */
+    exponent = exponent->kind == EXPR_BROADCAST ? exponent->a : exponent;
+    if (exponent->kind != EXPR_FLOAT || (exponent->real != 2 && exponent->real != 3) ||
+        base->holds & HAS_CALL || base->size > LARGEST_BASE)
+        return NULL;
+    const Expr *square = expr_binary(arena, OP_MUL, base, base);
+    return exponent->real == 2 ? square : expr_binary(arena, OP_MUL, square, base);
+}
+
 /* The same value from simpler operations; or NULL. */
 static const Expr *in_other_terms(Arena *arena, const Expr *e)
 {
@@ -47,6 +59,8 @@ static const Expr *in_other_terms(Arena *arena, const Expr *e)
     case BUILTIN_EXP10:
         return expr_call(arena, e->dtype, BUILTIN_POW,
                          EXPRS(expr_constant(arena, e->dtype, 10), arg[0]));
+    case BUILTIN_POW:
+        return small_power(arena, arg[0], arg[1]);
     case BUILTIN_ROUND:
         return call_of(arena, BUILTIN_NEARBYINT, arg[0]);
     case BUILTIN_ISNAN:
