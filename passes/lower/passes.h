@@ -48,6 +48,7 @@ const Stmt *split_tails(Lowering *l, const Stmt *body);
 const Stmt *vectorize_loops(Lowering *l, const Stmt *body);
 const Stmt *unroll_loops(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
+const Stmt *share_loads(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body);
 

@@ -1,0 +1,122 @@
+/* OpenMP moves a parallel loop into a function whose pointers are no longer `restrict`, so that
+ * compilers repeat every load after every store. In the innermost loops there, a load that does not
+ * change is made before the loop, and a gather that repeats once in each iteration. */
+#include "passes/lower/passes.h"
+
+enum { MOST_HOISTED = 12 }; /* more would not stay in registers */
+
+typedef struct {
+    Visitor base;
+    Lowering *l;
+    const Stmt *loop;
+    Map written, counts; /* by buffer; by load */
+    Exprs invariant, repeated;
+} Survey;
+
+static bool is_gather(const Expr *load)
+{
+    const Expr *index = load->args.items[0];
+    return index->dtype.lanes > 1 && !(index->kind == EXPR_RAMP && expr_is_int(index->b, 1));
+}
+
+/* Only loads that run in every iteration may move. */
+static void survey_expr(Visitor *v, const Expr *e)
+{
+    Survey *s = (Survey *)v;
+    if (!(e->holds & HAS_LOAD) || e->kind == EXPR_SELECT || e->kind == EXPR_LET ||
+        expr_is_call(e, BUILTIN_IF_THEN_ELSE) || expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR))
+        return;
+    if (e->kind != EXPR_LOAD) {
+        expr_walk(v, e);
+        return;
+    }
+    if (e->args.count != 1 || e->args.items[0]->holds & HAS_LOAD || e->buffer->data ||
+        !func_has_param(&s->l->func, e->buffer) || map_get(&s->l->aliased, e->buffer) ||
+        map_get(&s->written, e->buffer))
+        return;
+    Arena *arena = s->l->arena;
+    int *count = map_get(&s->counts, e);
+    if (!count)
+        map_put(arena, &s->counts, e, count = NEW(arena, int));
+    const bool is_invariant = !expr_uses(e, s->loop->loop.var);
+    ++*count;
+    if (is_invariant && *count == 1)
+        PUSH(arena, s->invariant, e);
+    else if (!is_invariant && *count == 2 && is_gather(e))
+        PUSH(arena, s->repeated, e);
+}
+
+typedef struct {
+    Rewriter base;
+    Map variables; /* by load */
+} Replacer;
+
+static const Expr *replace_load(Rewriter *r, const Expr *e)
+{
+    const Expr *variable = e->kind == EXPR_LOAD ? map_get(&((Replacer *)r)->variables, e) : NULL;
+    return variable ? variable : e->holds & HAS_LOAD ? expr_map(r, e) : e;
+}
+
+static Stmts bind_loads(Replacer *r, Exprs loads)
+{
+    Arena *arena = r->base.arena;
+    Stmts binds = {0};
+    EACH (i, loads) {
+        const Expr *load = loads.items[i];
+        const Expr *variable =
+            expr_var(arena, text_concat(arena, load->buffer->name, "_value"), load->dtype);
+        map_put(arena, &r->variables, load, variable);
+        PUSH(arena, binds, stmt_bind(arena, variable, load));
+    }
+    return binds;
+}
+
+static bool is_not_straight(const Stmt *s)
+{
+    return s->kind != STMT_SEQ && s->kind != STMT_STORE && s->kind != STMT_ALLOC;
+}
+
+static const Stmt *share_in_loop(Lowering *l, const Stmt *s)
+{
+    Arena *arena = l->arena;
+    Survey survey = {{NULL, survey_expr}, l, s, .written = {0}};
+    const Stmts stores = stmt_stores(arena, s);
+    EACH (i, stores)
+        map_put(arena, &survey.written, stores.items[i]->store.buffer, stores.items[i]);
+    visit_stmt(&survey.base, s->loop.body);
+    if (survey.invariant.count > MOST_HOISTED || s->loop.extent->kind != EXPR_INT ||
+        s->loop.extent->value < 2)
+        survey.invariant.count = 0;
+    if (!survey.invariant.count && !survey.repeated.count)
+        return s;
+    Replacer r = {.base = {arena, .expr = replace_load}};
+    Stmts before = bind_loads(&r, survey.invariant), inside = bind_loads(&r, survey.repeated);
+    PUSH(arena, inside, rewrite_stmt(&r.base, s->loop.body));
+    PUSH(arena, before, loop_over(arena, s, loop_range(s), stmt_seq(arena, inside)));
+    return stmt_seq(arena, before);
+}
+
+typedef struct {
+    Rewriter base;
+    Lowering *l;
+    bool in_parallel;
+} Sharer;
+
+static const Stmt *share_stmt(Rewriter *r, const Stmt *s)
+{
+    Sharer *sharer = (Sharer *)r;
+    const bool was_parallel = sharer->in_parallel;
+    if (was_parallel && s->kind == STMT_FOR && !(s->holds & (HAS_EFFECT | HAS_DATA)) &&
+        !stmt_has(s->loop.body, is_not_straight, NULL))
+        return share_in_loop(sharer->l, s);
+    sharer->in_parallel |= s->kind == STMT_FOR && s->loop.kind == LOOP_PARALLEL;
+    s = stmt_map(r, s);
+    sharer->in_parallel = was_parallel;
+    return s;
+}
+
+const Stmt *share_loads(Lowering *l, const Stmt *body)
+{
+    Sharer sharer = {{l->arena, .stmt = share_stmt}, l, false};
+    return share_stmt(&sharer.base, body);
+}

@@ -1,0 +1,1 @@
+tirsched emit shared-loads.py --lang tir -t 'llvm -mcpu=haswell'
