@@ -128,6 +128,15 @@ int64_t packing_along(Arena *arena, const Block *block, int axis)
     return least;
 }
 
+int64_t way_stride(const Block *block, Region read, int axis)
+{
+    int64_t stride = read.buffer->dtype.bits / 8;
+    for (int i = read.ranges.count - 1;
+         i >= 0 && !expr_uses(read.ranges.items[i].min, block->axes.items[axis].var); i--)
+        stride = size_product(stride, static_size(read.buffer->shape.items[i]));
+    return power_dividing(stride, L1_WAY_BYTES);
+}
+
 bool is_sliding_window(const Block *block, Region read)
 {
     EACH (i, read.ranges) {

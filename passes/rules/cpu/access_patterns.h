@@ -22,6 +22,12 @@ int last_long_axis(const Block *block, AxisKind kind);
 /* Where an access lands when an axis grows by one: on the same cell, the next one, or elsewhere. */
 typedef enum { STRIDE_ZERO, STRIDE_ONE, STRIDE_FAR } Stride;
 Stride stride_along(const Expr *cell, const Expr *axis);
+enum {
+    L1_WAY_BYTES = 4096
+}; /* addresses so far apart compete for the same few places in the cache */
+/* The largest power of two, up to that, which divides the bytes between the read's rows along the
+ * axis. */
+int64_t way_stride(const Block *block, Region read, int axis);
 /* The cell that a region starts at, as a load. */
 const Expr *first_cell(Arena *arena, Region region);
 /* Whether the block is one store, and no access of it has a far stride along the axis. */

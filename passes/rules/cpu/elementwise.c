@@ -18,17 +18,21 @@ static int transposed_axis(Plan *p, const Block *block, int inner)
     return -1;
 }
 
-/* Each cache line of the input is used up while it is in the cache. The last tile of a row may
- * have a guard, and is then set apart. */
+/* Each cache line of the input is used up while it is in the cache. Where its rows would evict each
+ * other, fewer are read at once, and for longer. The last tile of a row may have a guard, and is
+ * then set apart. */
 static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
-    const Value width = CHOOSE(s, p->run, SIDE, SIDE / 4, SIDE / 2, SIDE, SIDE * 2L);
-    const Value height = CHOOSE(s, p->run, int_min(SIDE, expected_size(p, b, across)), SIDE / 4,
-                                SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
+    const bool collides = way_stride(b, largest_read(p, b), inner) >= L1_WAY_BYTES / 2;
+    const Value width =
+        CHOOSE(s, p->run, collides ? SIDE / 2 : SIDE, SIDE / 4, SIDE / 2, SIDE, SIDE * 2L);
+    const Value height =
+        CHOOSE(s, p->run, int_min(collides ? SIDE * 4 : SIDE, expected_size(p, b, across)),
+               SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
     const Value *columns = SPLIT(s, loops.items[inner], NONE, width);
     const Value *rows = SPLIT(s, loops.items[across], NONE, height);
     Values outer = SLICE(Values, loops, 0, inner);

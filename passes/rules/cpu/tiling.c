@@ -9,7 +9,6 @@ enum {
     FEWEST_ROWS = 4,      /* with fewer, packing costs as much as the product */
     MOST_ROWS = 14,       /* each needs an address, too */
     MULTIPLY_LATENCY = 5, /* cycles, with one to spare */
-    L1_WAY_BYTES = 4096,  /* addresses so far apart compete for the same few places in the cache */
     SPARE_L1_WAYS = 6,
     FEWEST_BLOCKED_TERMS = 96, /* with fewer, loading and storing the tile shows */
     MOST_STREAMING_ROWS = 16,
@@ -124,12 +123,7 @@ static double step_cycles(int64_t rows, int64_t vectors)
 /* Whether the rows of a tile evict each other from the L1 cache. */
 static bool rows_collide(const Block *block, const Tiling *t)
 {
-    const Region read = block->reads.items[t->other];
-    int64_t stride = read.buffer->dtype.bits / 8;
-    for (int i = read.ranges.count - 1;
-         i >= 0 && !expr_uses(read.ranges.items[i].min, block->axes.items[t->row].var); i--)
-        stride = size_product(stride, static_size(read.buffer->shape.items[i]));
-    return t->rows.integer * power_dividing(stride, L1_WAY_BYTES) >
+    return t->rows.integer * way_stride(block, block->reads.items[t->other], t->row) >
            (int64_t)SPARE_L1_WAYS * L1_WAY_BYTES;
 }
 
