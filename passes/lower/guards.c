@@ -1,14 +1,25 @@
 /* Conditions on indices: those of an `if` and of a choice. */
 #include "passes/lower/passes.h"
 
-static bool is_guard(const Expr *e)
+/* Whether it can be evaluated ahead of the loops that the analyzer has not entered. */
+static bool is_harmless(Analyzer *an, const Expr *e)
 {
-    return e->kind == EXPR_BINARY && e->op >= OP_LT && e->op <= OP_GE &&
-           dtype_is_index(e->a->dtype) && !e->holds;
+    if (!e || !e->holds)
+        return true;
+    return e->holds == HAS_DIVISION && e->kind < EXPR_LOAD && e->kind != EXPR_LET &&
+           is_harmless(an, e->a) && is_harmless(an, e->b) && is_harmless(an, e->c) &&
+           (!expr_may_divide_by_zero(e) || const_bounds(an, e->b).min > 0);
 }
 
-Exprs guards_on(Arena *arena, const Stmt *s, const Expr *var)
+static bool is_guard(Analyzer *an, const Expr *e)
 {
+    return e->kind == EXPR_BINARY && e->op >= OP_LT && e->op <= OP_GE &&
+           dtype_is_index(e->a->dtype) && is_harmless(an, e);
+}
+
+Exprs guards_on(Analyzer *an, const Stmt *s, const Expr *var)
+{
+    Arena *arena = analyzer_arena(an);
     const Stmts ifs = find_stmts(arena, s, (NodeQuery){KIND(STMT_IF), .mentions = var->mentions});
     const Exprs choices = find_exprs(
         arena, s, (NodeQuery){KIND(EXPR_SELECT) | KIND(EXPR_CALL), .mentions = var->mentions});
@@ -22,7 +33,7 @@ Exprs guards_on(Arena *arena, const Stmt *s, const Expr *var)
     }
     EACH (i, conjuncts) {
         const Expr *e = conjuncts.items[i];
-        if (is_guard(e) && expr_uses(e, var) && exprs_find(guards, e) < 0)
+        if (is_guard(an, e) && expr_uses(e, var) && exprs_find(guards, e) < 0)
             PUSH(arena, guards, e);
     }
     return guards;
@@ -45,13 +56,13 @@ const Expr *guard_for_all(Analyzer *an, const Expr *guard, Domain domain)
     const Expr *all = values.max && !values.empty && !expr_uses_domain(values.max, domain)
                           ? simplify(an, expr_op_int(arena, OP_LT, values.max, 0))
                           : NULL;
-    return all && !expr_is_int(all, 0) && !all->holds ? all : NULL;
+    return all && !expr_is_int(all, 0) && is_harmless(an, all) ? all : NULL;
 }
 
 const Expr *guard_end(Analyzer *an, const Expr *guard, const Expr *var)
 {
     Arena *arena = analyzer_arena(an);
-    if (!is_guard(guard))
+    if (!is_guard(an, guard))
         return NULL;
     const Expr *over = excess(arena, guard), *step = step_along(analyzer_new(arena), over, var);
     if (step->kind != EXPR_INT || step->value <= 0)

@@ -96,7 +96,7 @@ const Expr *in_index_type(Lowering *l, const Expr *e);
 
 /* guards.c */
 /* The conjuncts of the conditions in `s` that compare indices and mention `var`. */
-Exprs guards_on(Arena *arena, const Stmt *s, const Expr *var);
+Exprs guards_on(Analyzer *an, const Stmt *s, const Expr *var);
 /* A condition without the variables of `domain`, under which the guard holds for all their values.
  * NULL if none is found. */
 const Expr *guard_for_all(Analyzer *an, const Expr *guard, Domain domain);

@@ -1,6 +1,8 @@
 /* Rewriting with the facts of the loops and conditions around each node. */
 #include "passes/lower/passes.h"
 
+#include "ir/analysis/premises.h"
+
 Scope scope_new(Lowering *l, const Stmt *(*stmt)(Rewriter *, const Stmt *),
                 const Expr *(*expr)(Rewriter *, const Expr *))
 {
@@ -17,8 +19,10 @@ int scope_enter_loop(Scope *scope, const Loop *loop)
         return mark;
     if (expr_reads_memory(loop->extent))
         analyzer_assume(scope->an, expr_ge(scope->base.arena, loop->var, loop->min));
-    else
-        analyzer_bind(scope->an, loop->var, (Range){loop->min, loop->extent});
+    else /* which also knows that each part of a fused loop runs */
+        premises_with((Premises){.an = scope->an},
+                      LIST_LITERAL(Domain, VarRange, {loop->var, {loop->min, loop->extent}}),
+                      (Exprs){0});
     return mark;
 }
 

@@ -1,6 +1,38 @@
 /* Simplifies indices, bounds and guards, but no arithmetic on data. Loops of one iteration go. */
 #include "passes/lower/passes.h"
 
+enum { LARGEST_PROVED = 200 }; /* nodes of a division; a proof at each level costs their square */
+
+/* The simplifier keeps to TVM's text, which leaves `i // n` as it is for `i` in `range(n)`. */
+static const Expr *without_proper_fractions(Rewriter *r, const Expr *e)
+{
+    if (!(e->holds & HAS_DIVISION))
+        return e;
+    e = expr_map(r, e);
+    Arena *arena = r->arena;
+    Analyzer *an = ((Scope *)r)->an;
+    if (!(expr_is_op(e, OP_FLOORDIV) || expr_is_op(e, OP_FLOORMOD)) || e->b->kind == EXPR_INT ||
+        e->size > LARGEST_PROVED)
+        return e;
+    const Expr *whole = expr_constant(arena, e->dtype, 0), *part = e->a;
+    if (expr_is_op(part, OP_ADD) && expr_is_op(part->a, OP_MUL) && part->a->b == e->b)
+        whole = part->a->a, part = part->b;
+    if (!can_prove(an, expr_lt(arena, part, e->b)) ||
+        !can_prove(an, expr_op_int(arena, OP_GE, part, 0)))
+        return e;
+    return e->op == OP_FLOORDIV ? whole : part;
+}
+
+static const Expr *simplify_index(const Scope *scope, const Expr *e)
+{
+    Scope own = {{scope->base.arena, .expr = without_proper_fractions}, scope->l, scope->an};
+    e = simplify(scope->an, e);
+    const Expr *plainer = without_proper_fractions(&own.base, e);
+    e = plainer == e ? e : simplify(scope->an, plainer);
+    const bool always_holds = dtype_equal(e->dtype, DT_BOOL) && can_prove(scope->an, e);
+    return always_holds ? expr_bool(scope->base.arena, true) : e;
+}
+
 static const Expr *simplify_expr(Rewriter *r, const Expr *e)
 {
     Scope *scope = (Scope *)r;
@@ -8,7 +40,7 @@ static const Expr *simplify_expr(Rewriter *r, const Expr *e)
                           (e->kind == EXPR_BINARY && op_is_comparison(e->op) &&
                            dtype_equal(e->a->dtype, scope->l->index_type));
     if (is_index && !expr_reads_memory(e))
-        return simplify(scope->an, e);
+        return simplify_index(scope, e);
     e = scope_expr_map(r, e);
     if (e->kind == EXPR_SELECT && e->a->kind == EXPR_INT)
         return e->a->value ? e->b : e->c;

@@ -133,7 +133,7 @@ static const Stmt *split_stmt(Rewriter *r, const Stmt *s)
     s = trimmed(t, s);
     const Exprs all = t->in_tail || s->loop.kind == LOOP_VECTORIZED || s->size > LARGEST_COPIED
                           ? (Exprs){0}
-                          : guards_on(arena, s->loop.body, s->loop.var);
+                          : guards_on(t->scope.an, s->loop.body, s->loop.var);
     const Stmts definitions =
         all.count ? find_stmts(arena, s->loop.body,
                                (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_BIND)})

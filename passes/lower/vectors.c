@@ -48,7 +48,7 @@ static const Stmt *one_vector(Scope *scope, const Stmt *loop, const Expr *first,
         return vector;
     const Range range = range_from_zero(arena, expr_int(arena, lane->dtype, lanes));
     const Domain domain = domain_of(arena, EXPRS(lane), LIST_LITERAL(Ranges, Range, range));
-    const Exprs all = guards_on(arena, body, lane), inner = stmt_defined_vars(arena, body);
+    const Exprs all = guards_on(scope->an, body, lane), inner = stmt_defined_vars(arena, body);
     const bool has_lets = find_exprs(arena, body, (NodeQuery){.kinds = KIND(EXPR_LET)}).count;
     const Expr *is_whole = expr_bool(arena, true);
     Exprs guards = {0};
