@@ -100,6 +100,7 @@ static void put_loop(CPrinter *p, const Stmt *s)
     if (s->loop.kind == LOOP_UNROLLED && p->kernel)
         put_line(p, "#pragma unroll");
     else if (s->loop.kind == LOOP_SERIAL && !p->kernel && !p->is_host &&
+             !(s->holds & HAS_JUMP) && /* gcc warns of a pragma on a loop that never repeats */
              unrolled_size(s) <= LARGEST_UNROLLED)
         put_line(p, "#pragma GCC unroll %d", (int)s->loop.extent->value);
     const int outer = p->live.count;
