@@ -6,6 +6,7 @@
 #include "passes/validate/proof.h"
 
 #include "ir/analysis/reducer.h"
+#include "ir/query.h"
 
 bool is_choice(const Expr *e, const Expr *parts[3])
 {
@@ -169,6 +170,29 @@ static bool equal_by_cases(Proof *proof, Premises p, const Expr *a, const Expr *
                           splits_new ? part[2] : b);
 }
 
+static Exprs loads_in(Arena *arena, const Expr *e)
+{
+    return find_exprs(arena, stmt_evaluate(arena, e), (NodeQuery){.kinds = KIND(EXPR_LOAD)});
+}
+
+/* `x - x` is no 0 in built code if nothing wrote x, so arithmetic may cancel no new load but an
+ * input's.
+ */
+static bool reads_same_cells(const Proof *proof, Analyzer *an, const Expr *old, const Expr *new)
+{
+    const Exprs known = loads_in(proof->arena, old), loads = loads_in(proof->arena, new);
+    EACH (i, loads) {
+        const Usage *usage = usage_of(proof->new->program, loads.items[i]->buffer);
+        bool is_known = usage && usage->is_param && !usage->writes.count;
+        for (int k = 0; k < known.count && !is_known; k++)
+            is_known = known.items[k]->buffer == loads.items[i]->buffer &&
+                       can_prove_equal(an, known.items[k], loads.items[i]);
+        if (!is_known)
+            return false;
+    }
+    return true;
+}
+
 /* An index that is read from memory is still arithmetic on what was read. */
 static bool lookups_equal(Proof *proof, Premises p, const Expr *a, const Expr *b)
 {
@@ -177,7 +201,7 @@ static bool lookups_equal(Proof *proof, Premises p, const Expr *a, const Expr *b
         return false;
     a = unfold_all(proof->old, a);
     b = unfold_all(proof->new, b);
-    return a && b && can_prove_equal(p.an, a, b);
+    return a && b && can_prove_equal(p.an, a, b) && reads_same_cells(proof, p.an, a, b);
 }
 
 static bool equal_by_definition(Proof *proof, Premises p, const Expr *a, const Expr *b)
@@ -200,7 +224,6 @@ static bool equal_by_definition(Proof *proof, Premises p, const Expr *a, const E
     else if (old_def && !old_def->values.count)
         proof->unknown = old_def;
     return equal_by_cases(proof, p, a, b) || lookups_equal(proof, p, a, b) ||
-
            (new_def && new_def->fold && new_def->fold->term &&
             equal_with_epilogue(proof, p, a, b, new_def->fold->op));
 }

@@ -1,0 +1,1 @@
+- reverse_compute_at: {block: "S1", loop: "S2w.0", preserve_unit_loops: true, index: -2}

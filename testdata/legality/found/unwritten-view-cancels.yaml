@@ -1,0 +1,1 @@
+- fold_storage: {block: "S1", axis: 1, factor: 3, forward: false}
