@@ -1,4 +1,4 @@
-/* One attempt of the solver. Only solve.c includes this. */
+/* One attempt of the solver. Others ask through solve.h. */
 #ifndef IR_ANALYSIS_LINEARIZE_H
 #define IR_ANALYSIS_LINEARIZE_H
 

@@ -46,12 +46,17 @@ Values values_join(Schedule *s, Values a, Values b)
     return all;
 }
 
-bool values_include(Values handles, Value handle)
+int values_find(Values handles, Value handle)
 {
     EACH (i, handles)
         if (handles.items[i].id == handle.id)
-            return true;
-    return false;
+            return i;
+    return -1;
+}
+
+bool values_include(Values handles, Value handle)
+{
+    return values_find(handles, handle) >= 0;
 }
 
 Value fuse_loops(Schedule *s, Values loops)

@@ -19,6 +19,7 @@ Value loop_at(Schedule *s, Value block, int position);
 
 /* `a`, then `b`, without the values that are ABSENT. */
 Values values_join(Schedule *s, Values a, Values b);
+int values_find(Values handles, Value handle); /* -1 if absent */
 bool values_include(Values handles, Value handle);
 
 /* The parts of the split, outermost first. */

@@ -170,17 +170,13 @@ static bool equal_by_cases(Proof *proof, Premises p, const Expr *a, const Expr *
                           splits_new ? part[2] : b);
 }
 
-static Exprs loads_in(Arena *arena, const Expr *e)
-{
-    return find_exprs(arena, stmt_evaluate(arena, e), (NodeQuery){.kinds = KIND(EXPR_LOAD)});
-}
-
-/* `x - x` is no 0 in built code if nothing wrote x, so arithmetic may cancel no new load but an
- * input's.
- */
+/* `x - x` is no 0 in built code if nothing wrote x, so arithmetic may cancel a new load only if it
+ * is of an input. */
 static bool reads_same_cells(const Proof *proof, Analyzer *an, const Expr *old, const Expr *new)
 {
-    const Exprs known = loads_in(proof->arena, old), loads = loads_in(proof->arena, new);
+    Exprs known = {0}, loads = {0};
+    expr_collect_loads(proof->arena, old, &known);
+    expr_collect_loads(proof->arena, new, &loads);
     EACH (i, loads) {
         const Usage *usage = usage_of(proof->new->program, loads.items[i]->buffer);
         bool is_known = usage && usage->is_param && !usage->writes.count;

@@ -22,9 +22,8 @@ int last_long_axis(const Block *block, AxisKind kind);
 /* Where an access lands when an axis grows by one: on the same cell, the next one, or elsewhere. */
 typedef enum { STRIDE_ZERO, STRIDE_ONE, STRIDE_FAR } Stride;
 Stride stride_along(const Expr *cell, const Expr *axis);
-enum {
-    L1_WAY_BYTES = 4096
-}; /* addresses so far apart compete for the same few places in the cache */
+/* Addresses so far apart compete for the same few places in the cache. */
+enum { L1_WAY_BYTES = 4096 };
 /* The largest power of two, up to that, which divides the bytes between the read's rows along the
  * axis. */
 int64_t way_stride(const Block *block, Region read, int axis);

@@ -94,23 +94,15 @@ static void join_terms(Plan *p, ColumnLoops *l)
     l->joint_terms = parts[1];
 }
 
-/* Counted from the end, as in Python. */
-static int place_among(Values loops, Value loop)
-{
-    int place = -1;
-    while (loops.items[loops.count + place].id != loop.id)
-        place--;
-    return place;
-}
-
 /* The strips before the last have no guard left once they are a loop of their own. Nor has the
  * last, once it is cut where the row ends. */
 static void separate_last_strip(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
     const Values loops = loops_of(s, steps->block);
-    const int first_term = place_among(loops, steps->loop) + 1,
-              column = place_among(loops, steps->inner);
+    /* Counted from the end, since a part has only the loops from its strips on. */
+    const int first_term = values_find(loops, steps->loop) + 1 - loops.count,
+              column = values_find(loops, steps->inner) - loops.count;
     const Value sizes = LIST(INT(loop_size(s, steps->loop) - 1), NONE);
     const Values parts = DO(s, loop_partition, steps->loop, sizes).list;
     TRY(s, parallel, parts.items[0]);

@@ -111,10 +111,9 @@ typedef struct {
 } InnerLoop;
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop);
 void schedule_last_axis(Plan *p, Value block); /* the same, wherever the block has been moved */
-/* Defers cutting a loop into parts of these sizes and a rest, so that tests in it become constant.
- */
+/* Cuts a loop into parts of these lengths and a rest, so that tests in it become constant. */
 void cut_loop(Plan *p, Value loop, Ints lengths);
-void cut_loop_last(Plan *p, Value loop, Ints sizes);
+void cut_loop_last(Plan *p, Value loop, Ints sizes); /* the same, deferred */
 
 /* rows.c */
 bool reduces_along_rows(const Plan *p, Value block);
