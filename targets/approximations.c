@@ -29,17 +29,16 @@ static const char sigmoid_lines[] =
     "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | "
     "-2147483648))\n" EXPONENTIAL "result = T.Select(x < 0.0, power, 1.0) / (1.0 + power)\n";
 
-/* By h = (exp(2|x|) - 1) / 2, which keeps its digits near 0. Where k is large, its error is damped.
+/* With n / (1 + u) = 2 tanh(|x| / 2), doubling the angle gives p / (p + (1 + w)^2). That damps the
+ * errors of large arguments and never passes 1; the 1 is added last, for the digits of small ones.
  */
 static const char tanh_lines[] =
-    "y = T.min(10.0, T.fabs(x))\n"
-    "bits = T.reinterpret('int32', y * 2.88539008 + 12583039.0)\n"
-    "r = y + T.Cast('float32', bits - 0x4b40007f) * -0.34657359\n"
-    "q = r + r * r * (0.99999994 + r * (0.66666186 + r * (0.33333951 + r * (0.13386004"
-    " + r * 0.044384889))))\n"
-    "scale = T.reinterpret('float32', bits << 23)\n"
-    "h = scale * q + (T.reinterpret('float32', (bits - 1) << 23) - 0.5)\n" WITH_SIGN_OF_X(
-        "h / (h + 1.0)");
+    "y = T.min(9.5, T.fabs(x))\n"
+    "s = y * y\n"
+    "n = y + y * s * (0.02977567 + s * 0.00011429432)\n"
+    "u = s * (0.11310897 + s * (0.0012067442 + s * 1.2298817e-6))\n"
+    "w = u + n * -0.5\n"
+    "p = n + n * u\n" WITH_SIGN_OF_X("p / (p + w * (w + 2.0) + 1.0)");
 
 /* x = 2^k (1 + f), with 1 + f between the roots of 1/2 and 2. */
 static const char log_lines[] =
