@@ -2,6 +2,7 @@
  * the rest fitted again. A NaN passes through T.min and T.max as their second operand. */
 #include "targets/approximations.h"
 
+#include "ir/fold.h"
 #include "ir/lanes.h"
 #include "ir/query.h"
 #include "ir/subst.h"
@@ -32,13 +33,12 @@ static const char sigmoid_lines[] =
 /* With n / (1 + u) = 2 tanh(|x| / 2), doubling the angle gives p / (p + (1 + w)^2). That damps the
  * errors of large arguments and never passes 1; the 1 is added last, for the digits of small ones.
  */
-static const char tanh_lines[] =
-    "y = T.min(9.5, T.fabs(x))\n"
-    "s = y * y\n"
-    "n = y + y * s * (0.02977567 + s * 0.00011429432)\n"
-    "u = s * (0.11310897 + s * (0.0012067442 + s * 1.2298817e-6))\n"
-    "w = u + n * -0.5\n"
-    "p = n + n * u\n" WITH_SIGN_OF_X("p / (p + w * (w + 2.0) + 1.0)");
+static const char tanh_lines[] = "y = T.min(9.5, T.fabs(x))\n"
+                                 "s = y * y\n"
+                                 "n = y + y * s * (0.02977567 + s * 0.00011429432)\n"
+                                 "u = s * (0.11310897 + s * (0.0012067442 + s * 1.2298817e-6))\n"
+                                 "w = u + n * -0.5\n"
+                                 "p = n + n * u\n" WITH_SIGN_OF_X("p / (p + w * (w + 2.0) + 1.0)");
 
 /* x = 2^k (1 + f), with 1 + f between the roots of 1/2 and 2. */
 static const char log_lines[] =
@@ -65,13 +65,26 @@ static const char erf_lines[] =
     "root2 = root4 * root4\n" WITH_SIGN_OF_X("T.Select(a < 1.0, near, 1.0 - root2 * root2)");
 
 static const char *const approximations[BUILTIN_COUNT] = {
-    [BUILTIN_EXP] = exp_lines, [BUILTIN_SIGMOID] = sigmoid_lines, [BUILTIN_TANH] = tanh_lines,
-    [BUILTIN_LOG] = log_lines, [BUILTIN_ERF] = erf_lines,
+    [BUILTIN_EXP] = exp_lines,
+    [BUILTIN_SIGMOID] = sigmoid_lines,
+    [BUILTIN_TANH] = tanh_lines,
+    [BUILTIN_LOG] = log_lines,
+    [BUILTIN_ERF] = erf_lines,
+    [BUILTIN_POW] = "result = x * x * x\n", /* only for that exponent */
 };
 
 bool has_approximation(Builtin builtin)
 {
-    return approximations[builtin] != NULL;
+    return approximations[builtin] && builtin != BUILTIN_POW;
+}
+
+bool is_power(const Expr *e, double exponent)
+{
+    if (!expr_is_call(e, BUILTIN_POW))
+        return false;
+    const Expr *given = e->args.items[1];
+    given = given->kind == EXPR_BROADCAST ? given->a : given;
+    return given->kind == EXPR_FLOAT && given->real == exponent;
 }
 
 static bool is_rounded_in_software(const Expr *e)
@@ -81,7 +94,7 @@ static bool is_rounded_in_software(const Expr *e)
 
 bool can_approximate(const Stmt *s, const Expr *call)
 {
-    return call->kind == EXPR_CALL && has_approximation(call->builtin) &&
+    return call->kind == EXPR_CALL && (has_approximation(call->builtin) || is_power(call, 3)) &&
            dtype_is_float(call->dtype) && call->dtype.bits <= 32 && call->dtype.lanes > 0 &&
            !stmt_has(s, NULL, is_rounded_in_software);
 }
@@ -148,12 +161,18 @@ static const Expr *as_call(Rewriter *r, const Expr *e)
     const bool may_be_formula = e->kind == EXPR_LET && e->dtype.lanes > 0 &&
                                 dtype_equal(e->dtype, e->b->dtype) &&
                                 dtype_equal(dtype_with_lanes(e->dtype, 1), DT_FLOAT32);
-    for (Builtin builtin = 0; may_be_formula && builtin < BUILTIN_COUNT; builtin++)
-        if (has_approximation(builtin) &&
-            spells_out(r->arena, e,
-                       approximation_in_lanes(r->arena, &((Recognizer *)r)->known, builtin,
-                                              e->dtype.lanes)))
-            return expr_call(r->arena, e->dtype, builtin, EXPRS(as_call(r, e->b)));
+    for (Builtin builtin = 0; may_be_formula && builtin < BUILTIN_COUNT; builtin++) {
+        if (!approximations[builtin] ||
+            !spells_out(r->arena, e,
+                        approximation_in_lanes(r->arena, &((Recognizer *)r)->known, builtin,
+                                               e->dtype.lanes)))
+            continue;
+        Exprs args = {0};
+        PUSH(r->arena, args, as_call(r, e->b));
+        if (builtin == BUILTIN_POW)
+            PUSH(r->arena, args, expr_constant(r->arena, e->dtype, 3));
+        return expr_call(r->arena, e->dtype, builtin, args);
+    }
     return expr_map(r, e);
 }
 

@@ -13,14 +13,17 @@ typedef struct {
 bool has_approximation(Builtin builtin);
 Formula approximation_of(Arena *arena, Builtin builtin);
 
+bool is_power(const Expr *e, double exponent); /* a call of pow with that constant */
+
 /* Those that have been read so far; `{0}` is empty. */
 typedef struct {
     Formula formulas[BUILTIN_COUNT];
 } Approximations;
 Formula approximation_in_lanes(Arena *arena, Approximations *known, Builtin builtin, int lanes);
 
-/* Whether `approximate` replaces this expression of the statement. Not beside bfloat16 or float8:
- * TVM rounds to them by repeating the value, and cannot put a repeated let in vectors. */
+/* Whether `approximate` replaces this expression of the statement: a call of one of those, or a
+ * cube. Not beside bfloat16 or float8: TVM rounds to them by repeating the value, and cannot put a
+ * repeated let in vectors. */
 bool can_approximate(const Stmt *s, const Expr *call);
 /* The reverse of that step. */
 const Func *approximations_as_calls(Arena *arena, const Func *func);

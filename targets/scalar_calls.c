@@ -30,7 +30,7 @@ static bool is_library_call(const Expr *e)
     for (int i = 0; i < COUNT_OF(instructions); i++)
         if (e->builtin == instructions[i])
             return false;
-    return e->builtin != BUILTIN_POW || e->args.items[1]->mentions;
+    return !is_power(e, 2); /* LLVM multiplies that out */
 }
 
 static void count_in_expr(Visitor *v, const Expr *e)

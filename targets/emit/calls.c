@@ -33,15 +33,16 @@ static const Expr *lanes_from(Arena *arena, const Expr *call, int first)
 }
 
 /* A square or a cube, as in norms and GELU, if the base is cheap to repeat; or NULL. */
-static const Expr *small_power(Arena *arena, const Expr *base, const Expr *exponent)
+static const Expr *small_power(Arena *arena, const Expr *call)
 {
     enum { LARGEST_BASE = 64 }; /* in nodes */
-    exponent = exponent->kind == EXPR_BROADCAST ? exponent->a : exponent;
-    if (exponent->kind != EXPR_FLOAT || (exponent->real != 2 && exponent->real != 3) ||
-        base->holds & HAS_CALL || base->size > LARGEST_BASE)
+    const Expr *base = call->args.items[0];
+    if (base->holds & HAS_CALL || base->size > LARGEST_BASE)
         return NULL;
     const Expr *square = expr_binary(arena, OP_MUL, base, base);
-    return exponent->real == 2 ? square : expr_binary(arena, OP_MUL, square, base);
+    return is_power(call, 2)   ? square
+           : is_power(call, 3) ? expr_binary(arena, OP_MUL, square, base)
+                               : NULL;
 }
 
 /* The same value from simpler operations; or NULL. */
@@ -60,7 +61,7 @@ static const Expr *in_other_terms(Arena *arena, const Expr *e)
         return expr_call(arena, e->dtype, BUILTIN_POW,
                          EXPRS(expr_constant(arena, e->dtype, 10), arg[0]));
     case BUILTIN_POW:
-        return small_power(arena, arg[0], arg[1]);
+        return small_power(arena, e);
     case BUILTIN_ROUND:
         return call_of(arena, BUILTIN_NEARBYINT, arg[0]);
     case BUILTIN_ISNAN:
