@@ -4,6 +4,7 @@
 
 #include "ir/fold.h"
 #include "ir/query.h"
+#include "passes/rewrite/nest.h"
 #include "targets/approximations.h"
 
 int64_t ceil_quotient(int64_t size, int64_t part)
@@ -83,17 +84,99 @@ const Expr *first_cell(Arena *arena, Region region)
     return expr_load(arena, region.buffer, indices);
 }
 
-bool is_dense_along(Arena *arena, const Block *block, int axis)
+/* Where a cell lies in its buffer. A reshape takes indices apart that this puts together again. */
+static const Expr *cell_offset(Analyzer *an, const Expr *cell)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *offset = cell->args.items[0];
+    for (int i = 1; i < cell->args.count; i++)
+        offset = expr_add(arena, expr_mul(arena, offset, cell->buffer->shape.items[i]),
+                          cell->args.items[i]);
+    return simplify(an, offset);
+}
+
+static bool has_divided_index(const Expr *cell)
+{
+    EACH (i, cell->args)
+        if (expr_has(cell->args.items[i], expr_is_division))
+            return !(cell->args.items[i]->holds & (HAS_LOAD | HAS_CALL));
+    return false;
+}
+
+static Analyzer *analyzer_of_axes(Arena *arena, const Block *block)
+{
+    Analyzer *an = analyzer_new(arena);
+    analyzer_bind_domain(an, axis_domain(arena, block));
+    return an;
+}
+
+static Stride stride_of_offset(const Expr *offset, const Expr *axis)
+{
+    return !expr_uses(offset, axis) ? STRIDE_ZERO : follows(offset, axis) ? STRIDE_ONE : STRIDE_FAR;
+}
+
+Stride stride_in_block(Arena *arena, const Block *block, const Expr *cell, int axis)
+{
+    const Expr *var = block->axes.items[axis].var;
+    const Stride written = stride_along(cell, var);
+    return written != STRIDE_FAR || !has_divided_index(cell) || cell->buffer->strides.count
+               ? written
+               : stride_of_offset(cell_offset(analyzer_of_axes(arena, block), cell), var);
+}
+
+/* Those that a block of one plain store accesses; or none. */
+static Exprs accessed_cells(Arena *arena, const Block *block)
 {
     const Stmt *body = block->body;
     if (body->kind != STMT_STORE || (body->holds & HAS_EFFECT))
-        return false;
+        return (Exprs){0};
     Exprs cells = stmt_loads(arena, body);
     PUSH(arena, cells, expr_load(arena, body->store.buffer, body->store.indices));
+    return cells;
+}
+
+bool is_dense_along(Arena *arena, const Block *block, int axis)
+{
+    const Exprs cells = accessed_cells(arena, block);
     EACH (i, cells)
-        if (stride_along(cells.items[i], block->axes.items[axis].var) == STRIDE_FAR)
+        if (stride_in_block(arena, block, cells.items[i], axis) == STRIDE_FAR)
             return false;
-    return true;
+    return cells.count > 0;
+}
+
+int64_t dense_run_along(Arena *arena, const Block *block, int axis)
+{
+    const Expr *var = block->axes.items[axis].var;
+    const Exprs cells = accessed_cells(arena, block);
+    Analyzer *an = analyzer_of_axes(arena, block);
+    int64_t run = axis_size(block, axis);
+    if (run == SYMBOLIC || !cells.count)
+        return 1;
+    Exprs offsets = {0};
+    EACH (i, cells) {
+        if (stride_along(cells.items[i], var) != STRIDE_FAR)
+            continue;
+        if (!has_divided_index(cells.items[i]))
+            return 1;
+        PUSH(arena, offsets, cell_offset(an, cells.items[i]));
+        const Exprs parts =
+            find_subexprs(arena, LAST(offsets), (NodeQuery){.kinds = KIND(EXPR_BINARY)});
+        EACH (j, parts)
+            if (expr_is_division(parts.items[j]) && expr_uses(parts.items[j]->a, var))
+                run = int_gcd(run, int_max(static_size(parts.items[j]->b), 1));
+    }
+    const Expr *outer = expr_var(arena, "outer", var->dtype),
+               *inner = expr_var(arena, "inner", var->dtype);
+    analyzer_bind(
+        an, outer,
+        range_from_zero(arena, expr_int(arena, var->dtype, axis_size(block, axis) / run)));
+    analyzer_bind(an, inner, range_from_zero(arena, expr_int(arena, var->dtype, run)));
+    const Expr *split = expr_add(arena, expr_op_int(arena, OP_MUL, outer, run), inner);
+    EACH (i, offsets)
+        if (stride_of_offset(simplify(an, expr_subst_var(arena, offsets.items[i], var, split)),
+                             inner) == STRIDE_FAR)
+            return 1;
+    return run;
 }
 
 /* 0 for an index that does not use the axis. */
@@ -128,11 +211,19 @@ int64_t packing_along(Arena *arena, const Block *block, int axis)
     return least;
 }
 
-int64_t way_stride(const Block *block, Region read, int axis)
+static bool index_uses_axis(Arena *arena, const Block *block, const Expr *index, int axis)
+{
+    const Expr *var = block->axes.items[axis].var;
+    return expr_uses(index, var) &&
+           (!expr_has(index, expr_is_division) ||
+            expr_uses(simplify(analyzer_of_axes(arena, block), index), var));
+}
+
+int64_t way_stride(Arena *arena, const Block *block, Region read, int axis)
 {
     int64_t stride = read.buffer->dtype.bits / 8;
     for (int i = read.ranges.count - 1;
-         i >= 0 && !expr_uses(read.ranges.items[i].min, block->axes.items[axis].var); i--)
+         i >= 0 && !index_uses_axis(arena, block, read.ranges.items[i].min, axis); i--)
         stride = size_product(stride, static_size(read.buffer->shape.items[i]));
     return power_dividing(stride, L1_WAY_BYTES);
 }

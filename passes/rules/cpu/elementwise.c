@@ -1,20 +1,32 @@
 /* A spatial stage: parallel outside, vectors inside; in square tiles if it transposes. */
 #include "passes/rules/cpu/plan.h"
 
-enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64 };
+#include "ir/query.h"
 
-/* The axis along which the largest input is contiguous, if that is not `inner`; or -1. */
+enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64, JOINT_PLANES = 8 };
+
+/* Whether the rows of the largest input, along `inner`, evict each other from the L1 cache. */
+static bool rows_collide(const Plan *p, const Block *block, int inner)
+{
+    return way_stride(p->s->arena, block, largest_read(p, block), inner) >= L1_WAY_BYTES / 2;
+}
+
+/* The axis along which the largest input is contiguous, if that is not `inner` and a cache line
+ * would not last from one of its steps to the next; or -1. */
 static int transposed_axis(Plan *p, const Block *block, int inner)
 {
-    if (!block->reads.count || axis_size(block, inner) < FEWEST_TILED_ROWS)
+    Arena *arena = p->s->arena;
+    if (!block->reads.count || axis_size(block, inner) < FEWEST_LANES)
         return -1;
-    const Expr *cell = first_cell(p->s->arena, largest_read(p, block));
-    if (stride_along(cell, block->axes.items[inner].var) != STRIDE_FAR)
+    const Expr *cell = first_cell(arena, largest_read(p, block));
+    if (stride_in_block(arena, block, cell, inner) != STRIDE_FAR)
         return -1;
+    const int64_t lasting_rows = rows_collide(p, block, inner) ? SIDE / 2 : FEWEST_TILED_ROWS - 1;
     for (int axis = 0; axis < inner; axis++)
-        if (axis_size(block, axis) != 1 &&
-            stride_along(cell, block->axes.items[axis].var) == STRIDE_ONE)
-            return axis;
+        if (axis_size(block, axis) != 1 && stride_in_block(arena, block, cell, axis) == STRIDE_ONE)
+            return expected_points(p, block, ALL_AXES & ~axes_before(axis + 1)) > lasting_rows
+                       ? axis
+                       : -1;
     return -1;
 }
 
@@ -27,9 +39,9 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     const Block *b = block_of(s, block);
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
-    const bool collides = way_stride(b, largest_read(p, b), inner) >= L1_WAY_BYTES / 2;
-    const Value width =
-        CHOOSE(s, p->run, collides ? SIDE / 2 : SIDE, SIDE / 4, SIDE / 2, SIDE, SIDE * 2L);
+    const bool collides = rows_collide(p, b, inner);
+    const Value width = CHOOSE(s, p->run, int_min(collides ? SIDE / 2 : SIDE, size), SIDE / 4,
+                               SIDE / 2, SIDE, SIDE * 2L);
     const Value height =
         CHOOSE(s, p->run, int_min(collides ? SIDE * 4 : SIDE, expected_size(p, b, across)),
                SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
@@ -47,12 +59,58 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
         cut_loop_last(p, columns[0], INTS(size / width.integer));
 }
 
+static bool is_real(const Expr *e)
+{
+    return dtype_is_float(e->dtype);
+}
+
+/* The axes from which indices are computed in floating point, as in a resizing. */
+static AxisSet resampled_axes(Arena *arena, const Block *block)
+{
+    AxisSet axes = 0;
+    const Exprs loads = stmt_loads(arena, block->body);
+    EACH (i, loads)
+        EACH (j, loads.items[i]->args) {
+            const Expr *index = loads.items[i]->args.items[j];
+            if (index->kind != EXPR_VAR && expr_has(index, is_real))
+                for (int axis = 0; axis < block->axes.count && axis < 64; axis++)
+                    axes |= (AxisSet)expr_uses(index, block->axes.items[axis].var) << axis;
+        }
+    return axes;
+}
+
+/* Such an index costs more than its load, so several planes share it. False if there are none. */
+static bool resample_planes_together(Plan *p, Value block, int inner)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    const AxisSet resampled = resampled_axes(s->arena, b);
+    if (!axes_include(resampled, inner))
+        return false;
+    for (int axis = inner - 1; axis >= 0; axis--) {
+        const int64_t planes = divisor_up_to(axis_size(b, axis), JOINT_PLANES);
+        if (axes_include(resampled, axis) || planes == 1)
+            continue;
+        Values loops = loops_of(s, block);
+        const Value *parts =
+            SPLIT(s, loops.items[axis], NONE,
+                  choose_divisor(p, axis_size(b, axis), planes, 2L * JOINT_PLANES));
+        UNSHARE(s->arena, loops);
+        loops.items[axis] = parts[0];
+        reorder_loops(s, values_join(s, SLICE(Values, loops, axis, loops.count), VALUES(parts[1])));
+        run_in_parallel(p, SLICE(Values, loops, 0, inner));
+        DO(s, unroll, parts[1]);
+        return true;
+    }
+    return false;
+}
+
 void schedule_elementwise(Plan *p, Value block)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const int inner = last_long_axis(b, AXIS_SPATIAL);
-    if (inner < 0)
+    if (inner < 0 || resample_planes_together(p, block, inner))
         return;
     const int across = transposed_axis(p, b, inner);
     if (across >= 0) {

@@ -75,21 +75,11 @@ static void vectorize_in_parts(Plan *p, const LastSteps *steps)
     TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
 }
 
-InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
+static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const int64_t size = loop_size(s, loop), lanes = plan_lanes(p, b);
-    Ints cuts;
-    if (branches_along(s->arena, b, axis, &cuts)) {
-        if (cuts.count && size > LAST(cuts))
-            cut_at_branches(p, loop, cuts);
-        return (InnerLoop){loop, false};
-    }
-    if (!is_dense_along(s->arena, b, axis) || !has_vector_types(b) ||
-        b->body->store.value->dtype.code == TYPE_BOOL)
-        return (InnerLoop){loop, false};
-
     if (size > 1 && size <= MOST_VECTORS * lanes)
         return TRY(s, vectorize, loop) ? (InnerLoop){ABSENT, true} : (InnerLoop){loop, false};
     const int64_t most =
@@ -106,6 +96,29 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
         return (InnerLoop){loop, false};
     const Value *parts = SPLIT(s, loop, NONE, INT(width));
     return (InnerLoop){parts[0], TRY(s, vectorize, parts[1])};
+}
+
+InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    const int64_t size = loop_size(s, loop);
+    Ints cuts;
+    if (branches_along(s->arena, b, axis, &cuts)) {
+        if (cuts.count && size > LAST(cuts))
+            cut_at_branches(p, loop, cuts);
+        return (InnerLoop){loop, false};
+    }
+    if (!has_vector_types(b) || b->body->kind != STMT_STORE ||
+        b->body->store.value->dtype.code == TYPE_BOOL)
+        return (InnerLoop){loop, false};
+    if (is_dense_along(s->arena, b, axis))
+        return schedule_dense_loop(p, block, axis, loop);
+    const int64_t run = size == axis_size(b, axis) ? dense_run_along(s->arena, b, axis) : 1;
+    if (run < FEWEST_LANES || run == size)
+        return (InnerLoop){loop, false};
+    const Value *runs = SPLIT(s, loop, NONE, INT(run));
+    return (InnerLoop){runs[0], schedule_dense_loop(p, block, axis, runs[1]).is_vector};
 }
 
 void schedule_last_axis(Plan *p, Value block)

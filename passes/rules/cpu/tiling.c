@@ -121,9 +121,9 @@ static double step_cycles(int64_t rows, int64_t vectors)
 }
 
 /* Whether the rows of a tile evict each other from the L1 cache. */
-static bool rows_collide(const Block *block, const Tiling *t)
+static bool rows_collide(Arena *arena, const Block *block, const Tiling *t)
 {
-    return t->rows.integer * way_stride(block, block->reads.items[t->other], t->row) >
+    return t->rows.integer * way_stride(arena, block, block->reads.items[t->other], t->row) >
            (int64_t)SPARE_L1_WAYS * L1_WAY_BYTES;
 }
 
@@ -167,7 +167,7 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     if (rows_jump(p->s->arena, block, t))
         per_line += LINE_FETCH * (double)ceil_quotient(line, height);
     double cycles = per_line * rows / (double)line * panels * terms;
-    if (rows_collide(block, t))
+    if (rows_collide(p->s->arena, block, t))
         cycles *= 1.3;
     if (tail != TAIL_NONE)
         cycles *= 1.01;
