@@ -13,22 +13,29 @@
     "result = T.reinterpret('float32', T.reinterpret('int32', " value ")"                          \
     " | T.reinterpret('int32', x) & -2147483648)\n"
 
-/* y = k ln 2 + r. Adding 1.5 * 2^23 leaves the nearest integer in the low bits, here with twice the
- * exponent's bias: scaling in two halves reaches the subnormal numbers and infinity. */
-#define EXPONENTIAL                                                                                \
-    "bits = T.reinterpret('int32', y * 1.44269504 + 12583166.0)\n"                                 \
-    "k = T.Cast('float32', bits - 0x4b4000fe)\n"                                                   \
-    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n"                                        \
-    "half = (bits >> 1) << 23\n"                                                                   \
-    "power = (1.0 + r * (0.9999997 + r * (0.49999148 + r * (0.16667654 + r * (0.041898157"         \
-    " + r * 0.008289201))))) * T.reinterpret('float32', half)"                                     \
-    " * T.reinterpret('float32', (bits << 23) - half)\n"
+/* y = k ln 2 + r. Adding 1.5 * 2^23 leaves the nearest integer in the low bits, here with a bias.
+ */
+#define REDUCED_EXPONENTIAL(bias)                                                                  \
+    "bits = T.reinterpret('int32', y * 1.44269504 + (12582912.0 + " #bias "))\n"                   \
+    "k = T.Cast('float32', bits - (0x4b400000 + " #bias "))\n"                                     \
+    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n"
+#define EXP_OF_R                                                                                   \
+    "(1.0 + r * (0.9999997 + r * (0.49999148 + r * (0.16667654 + r * (0.041898157 + r * "          \
+    "0.008289201)))))"
 
-static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" EXPONENTIAL;
+/* With twice the exponent's bias: scaling in two halves reaches the subnormal numbers and infinity.
+ */
+static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" REDUCED_EXPONENTIAL(
+    254) "half = (bits >> 1) << 23\n"
+         "power = " EXP_OF_R
+         " * T.reinterpret('float32', half) * T.reinterpret('float32', (bits << 23) - half)\n";
 
+/* By 2^24 exp(-|x|), which is never subnormal. */
 static const char sigmoid_lines[] =
     "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | "
-    "-2147483648))\n" EXPONENTIAL "result = T.Select(x < 0.0, power, 1.0) / (1.0 + power)\n";
+    "-2147483648))\n" REDUCED_EXPONENTIAL(
+        151) "power = " EXP_OF_R " * T.reinterpret('float32', bits << 23)\n"
+             "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
 
 /* With n / (1 + u) = 2 tanh(|x| / 2), doubling the angle gives p / (p + (1 + w)^2). That damps the
  * errors of large arguments and never passes 1; the 1 is added last, for the digits of small ones.
