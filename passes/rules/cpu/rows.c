@@ -10,6 +10,7 @@
 enum { LONGEST_RUN = 16 };
 
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32 };
+enum { FEWEST_STACKED_ROWS = 4, MOST_STACKED_ROWS = 16, STACK_POINTS = 2048 };
 
 bool reduces_along_rows(const Plan *p, Value block)
 {
@@ -133,6 +134,31 @@ static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
     if (!rows.count || p->band || !block->init || block->reads.count < 2 || stages.count > 2)
         return 1;
     return choose_divisor(p, static_size(LAST(rows)), JOINT_ROWS, MOST_JOINT_ROWS).integer;
+}
+
+/* Each stage waits for the one before to combine its lanes, which takes as long as a short row. So
+ * it runs over a stack of such rows before the next one starts. */
+static int64_t count_stacked_rows(Plan *p, Values stages, Exprs rows, int64_t row_count,
+                                  int64_t row_points)
+{
+    const int64_t most =
+        int_min(int_min(MOST_STACKED_ROWS, STACK_POINTS / row_points), row_count / WANTED_TASKS);
+    if (!rows.count || p->band || stages.count == 1)
+        return 1;
+    return choose_divisor(p, static_size(LAST(rows)), most < FEWEST_STACKED_ROWS ? 1 : most,
+                          MOST_STACKED_ROWS)
+        .integer;
+}
+
+/* TVM takes a temporary row from the heap in each iteration of a parallel loop, so those get
+ * several rows. */
+static int64_t count_rows_in_task(Schedule *s, Values stages, Value rows)
+{
+    bool has_temporary = false;
+    for (int i = 0; i + 1 < stages.count; i++)
+        has_temporary |= has_library_call(block_of(s, stages.items[i]));
+    const int64_t size = loop_size(s, rows);
+    return has_temporary ? divisor_up_to(size, int_min(MOST_STACKED_ROWS, size / WANTED_TASKS)) : 1;
 }
 
 /* One loop for each axis of the rows, with any unit loops before it; the last is over groups. */
@@ -259,21 +285,30 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
 static void schedule_chain(Plan *p, Values stages)
 {
     Schedule *s = p->s;
-    const int64_t work =
-        expected_points(p, block_of(s, stages.items[first_reduction(s, stages)]), ALL_AXES);
+    const Block *first = block_of(s, stages.items[first_reduction(s, stages)]);
+    const int64_t work = expected_points(p, first, ALL_AXES);
+    const int64_t row_count = expected_points(p, first, axes_of_kind(first, AXIS_SPATIAL));
     const Exprs extents = row_extents(p, stages);
     const int64_t joint_rows = count_joint_rows(p, stages, extents);
+    const int64_t stacked_rows = joint_rows > 1
+                                     ? 1
+                                     : count_stacked_rows(p, stages, extents, row_count,
+                                                          int_max(work / int_max(row_count, 1), 1));
     const Links links = factor_stages(p, stages, joint_rows);
-    const Values rows = share_rows(s, links, extents.count, joint_rows);
+    const Values rows = share_rows(s, links, extents.count, joint_rows * stacked_rows);
+    int outer = (rows.count > 0) + (stacked_rows > 1); /* the loops around those within a row */
     if (p->band) {
         band_add_nest(p, SLICE(Values, rows, 0, rows.count - 1),
                       SPLIT(s, LAST(rows), NONE, p->band->height)[0]);
+        outer = 2 + (rows.count > 1);
     } else if (rows.count) {
         const Value row = fuse_if_several(s, rows);
-        if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC)
-            DO(s, parallel, row);
+        if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC) {
+            const int64_t in_task = stacked_rows > 1 ? 1 : count_rows_in_task(s, stages, row);
+            outer += in_task > 1;
+            DO(s, parallel, in_task > 1 ? SPLIT(s, row, NONE, INT(in_task))[0] : row);
+        }
     }
-    const int outer = p->band ? 2 + (rows.count > 1) : rows.count > 0;
     EACH (i, links) {
         const Values loops = loops_of(s, links.items[i].block);
         links.items[i].inner = SLICE(Values, loops, outer, loops.count);

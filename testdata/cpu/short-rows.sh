@@ -1,0 +1,23 @@
+# Short rows go through each stage in stacks. A task takes several long ones, which share their temporary.
+for shape in '256, 32' '64, 1024'; do
+    tirsched --rules default -t 'llvm -mcpu=haswell' --verify --werror <<PY | grep -E '^ {4,8}for '
+@T.prim_func(s_tir=True)
+def normalize(A: T.Buffer(($shape), "float32"), B: T.Buffer(($shape), "float32")):
+    E = T.sblock_alloc_buffer(($shape))
+    S = T.sblock_alloc_buffer((${shape%,*},))
+    for i, j in T.grid($shape):
+        with T.sblock("E"):
+            vi, vj = T.axis.remap("SS", [i, j])
+            E[vi, vj] = T.exp(A[vi, vj])
+    for i, k in T.grid($shape):
+        with T.sblock("S"):
+            vi, vk = T.axis.remap("SR", [i, k])
+            with T.init():
+                S[vi] = T.float32(0)
+            S[vi] = S[vi] + E[vi, vk]
+    for i, j in T.grid($shape):
+        with T.sblock("B"):
+            vi, vj = T.axis.remap("SS", [i, j])
+            B[vi, vj] = E[vi, vj] / S[vi]
+PY
+done
