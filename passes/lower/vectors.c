@@ -157,6 +157,42 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
     return true;
 }
 
+/* Whether iterations may run a second time, to no effect. */
+static bool can_repeat(Scope *scope, const Stmt *loop)
+{
+    if (is_for_gpu(scope->l) || !is_plain_map(scope, loop))
+        return false;
+    const Exprs loads = stmt_loads(scope->base.arena, loop->loop.body);
+    EACH (i, loads)
+        if (loads.items[i]->buffer == last_leaf(loop->loop.body)->store.buffer ||
+            map_get(&scope->l->aliased, loads.items[i]->buffer))
+            return false;
+    return true;
+}
+
+/* What remains after vectors of `lanes`, as one more that reaches back into the last; or NULL where
+ * that gains nothing. */
+static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, int lanes)
+{
+    Arena *arena = scope->base.arena;
+    const bool is_known = rest.extent->kind == EXPR_INT;
+    const int64_t count = is_known ? rest.extent->value : lanes - 1;
+    while (lanes > FEWEST_LANES && lanes / 2 >= count)
+        lanes /= 2;
+    if (count <= 1 || count == lanes || (!is_known && !stmt_has(s->loop.body, NULL, is_costly)) ||
+        !can_repeat(scope, s))
+        return NULL;
+    const Expr *first = simplify(
+        scope->an, expr_op_int(arena, OP_SUB, expr_add(arena, rest.min, rest.extent), lanes));
+    if (is_known)
+        return one_vector(scope, s, first, lanes);
+    const Expr *fits = expr_and(arena, expr_op(arena, OP_GE, first, s->loop.min),
+                                expr_op_int(arena, OP_GT, rest.extent, 0));
+    const Stmt *vector = one_vector(scope, s, first, lanes);
+    return vector ? stmt_if(arena, simplify(scope->an, fits), vector, in_order(scope, s, rest))
+                  : NULL;
+}
+
 static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
 {
     Scope *scope = (Scope *)r;
@@ -177,13 +213,15 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
         range.extent = count;
     }
     const int fewest = is_for_gpu(scope->l) ? 2 : FEWEST_LANES;
+    const Stmt *rest = NULL;
     for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= fewest); lanes /= 2) {
         const Stmt *vectors = whole_vectors(scope, s, &range, lanes);
         PUSH(r->arena, parts, vectors);
-        if (vectors && range.extent->kind != EXPR_INT)
+        rest = vectors ? overlapping_vector(scope, s, range, lanes) : NULL;
+        if (rest || (vectors && range.extent->kind != EXPR_INT))
             break;
     }
-    const Stmt *rest = in_order(scope, s, range);
+    rest = rest ? rest : in_order(scope, s, range);
     PUSH(r->arena, parts, rest);
     return stmt_seq(r->arena, parts);
 }
