@@ -34,3 +34,13 @@ class Module:
             with T.sblock("Y"):
                 vc, vx = T.axis.remap("SS", [c, x])
                 Y[vc, vx] = X[vc, T.max(T.min(T.Cast("int32", T.Cast("float32", vx) / T.float32(1.5)), 19), 0)]
+
+    @T.prim_func(s_tir=True)
+    def turn(a: T.handle, b: T.handle):
+        n = T.int32()
+        X = T.match_buffer(a, (n, 32), "float32")
+        Y = T.match_buffer(b, (32, n), "float32")
+        for c, t in T.grid(32, n):
+            with T.sblock("Y"):
+                vc, vt = T.axis.remap("SS", [c, t])
+                Y[vc, vt] = X[vt, vc]

@@ -95,12 +95,18 @@ static const Expr *cell_offset(Analyzer *an, const Expr *cell)
     return simplify(an, offset);
 }
 
-static bool has_divided_index(const Expr *cell)
+/* False for gathered cells, and for those of a buffer with strides of its own. */
+static bool has_plain_offset(const Expr *cell)
 {
     EACH (i, cell->args)
-        if (expr_has(cell->args.items[i], expr_is_division))
-            return !(cell->args.items[i]->holds & (HAS_LOAD | HAS_CALL));
-    return false;
+        if (cell->args.items[i]->holds & (HAS_LOAD | HAS_CALL))
+            return false;
+    return cell->args.count && !cell->buffer->strides.count;
+}
+
+static bool is_reshaped(const Expr *cell)
+{
+    return has_plain_offset(cell) && expr_has(cell, expr_is_division);
 }
 
 static Analyzer *analyzer_of_axes(Arena *arena, const Block *block)
@@ -119,19 +125,23 @@ Stride stride_in_block(Arena *arena, const Block *block, const Expr *cell, int a
 {
     const Expr *var = block->axes.items[axis].var;
     const Stride written = stride_along(cell, var);
-    return written != STRIDE_FAR || !has_divided_index(cell) || cell->buffer->strides.count
+    return written != STRIDE_FAR || !is_reshaped(cell)
                ? written
                : stride_of_offset(cell_offset(analyzer_of_axes(arena, block), cell), var);
 }
 
-/* Those that a block of one plain store accesses; or none. */
+/* All that a block of plain stores and lets accesses; or none. */
 static Exprs accessed_cells(Arena *arena, const Block *block)
 {
-    const Stmt *body = block->body;
-    if (body->kind != STMT_STORE || (body->holds & HAS_EFFECT))
-        return (Exprs){0};
-    Exprs cells = stmt_loads(arena, body);
-    PUSH(arena, cells, expr_load(arena, body->store.buffer, body->store.indices));
+    const Stmts parts = stmt_parts(arena, block->body);
+    Exprs cells = stmt_loads(arena, block->body);
+    EACH (i, parts) {
+        const Stmt *part = parts.items[i];
+        if ((part->kind != STMT_STORE && part->kind != STMT_BIND) || (part->holds & HAS_EFFECT))
+            return (Exprs){0};
+        if (part->kind == STMT_STORE)
+            PUSH(arena, cells, expr_load(arena, part->store.buffer, part->store.indices));
+    }
     return cells;
 }
 
@@ -141,7 +151,7 @@ bool is_dense_along(Arena *arena, const Block *block, int axis)
     EACH (i, cells)
         if (stride_in_block(arena, block, cells.items[i], axis) == STRIDE_FAR)
             return false;
-    return cells.count > 0;
+    return cells.count > 0 && block->body->kind == STMT_STORE;
 }
 
 int64_t dense_run_along(Arena *arena, const Block *block, int axis)
@@ -156,7 +166,7 @@ int64_t dense_run_along(Arena *arena, const Block *block, int axis)
     EACH (i, cells) {
         if (stride_along(cells.items[i], var) != STRIDE_FAR)
             continue;
-        if (!has_divided_index(cells.items[i]))
+        if (!is_reshaped(cells.items[i]))
             return 1;
         PUSH(arena, offsets, cell_offset(an, cells.items[i]));
         const Exprs parts =
@@ -177,6 +187,47 @@ int64_t dense_run_along(Arena *arena, const Block *block, int axis)
                              inner) == STRIDE_FAR)
             return 1;
     return run;
+}
+
+/* Whether the axes from `first` to `last` could be one, along which the cell stays or moves by one.
+ */
+static bool is_dense_over(Analyzer *an, const Block *block, const Expr *cell, int first, int last)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *joint = expr_var(arena, "joint", block->axes.items[last].var->dtype);
+    Subst parts = {0};
+    int64_t size = 1;
+    for (int axis = last; axis >= first; size *= axis_size(block, axis--))
+        subst_add_retyped(arena, &parts, block->axes.items[axis].var,
+                          expr_op_int(arena, OP_FLOORMOD,
+                                      expr_op_int(arena, OP_FLOORDIV, joint, size),
+                                      axis_size(block, axis)));
+    analyzer_bind(an, joint, range_from_zero(arena, expr_int(arena, joint->dtype, size)));
+    return !cell->args.count || (has_plain_offset(cell) &&
+                                 stride_of_offset(cell_offset(an, expr_subst(arena, cell, &parts)),
+                                                  joint) != STRIDE_FAR);
+}
+
+int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
+{
+    enum { LONG_RUN_VECTORS = 16, LONGEST_RUN = 1 << 24 };
+    int64_t size = axis_size(block, inner);
+    int first = inner;
+    while (size > 0 && size % lanes != 0 && size < LONG_RUN_VECTORS * lanes && first > 0) {
+        const int64_t outer = axis_size(block, first - 1);
+        const Exprs cells = accessed_cells(arena, block);
+        if (!cells.count || branches_along(arena, block, inner, &(Ints){0}) || outer <= 1 ||
+            outer > LONGEST_RUN / size ||
+            block->axes.items[first - 1].kind != block->axes.items[inner].kind)
+            break;
+        Analyzer *an = analyzer_of_axes(arena, block);
+        EACH (i, cells)
+            if (!is_dense_over(an, block, cells.items[i], first - 1, inner))
+                return first;
+        size *= outer;
+        first--;
+    }
+    return first;
 }
 
 /* 0 for an index that does not use the axis. */

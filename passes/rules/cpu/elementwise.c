@@ -16,7 +16,7 @@ static bool rows_collide(const Plan *p, const Block *block, int inner)
 static int transposed_axis(Plan *p, const Block *block, int inner)
 {
     Arena *arena = p->s->arena;
-    if (!block->reads.count || axis_size(block, inner) < FEWEST_LANES)
+    if (!block->reads.count || expected_size(p, block, inner) < FEWEST_LANES)
         return -1;
     const Expr *cell = first_cell(arena, largest_read(p, block));
     if (stride_in_block(arena, block, cell, inner) != STRIDE_FAR)
@@ -40,8 +40,9 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
     const bool collides = rows_collide(p, b, inner);
-    const Value width = CHOOSE(s, p->run, int_min(collides ? SIDE / 2 : SIDE, size), SIDE / 4,
-                               SIDE / 2, SIDE, SIDE * 2L);
+    const Value width =
+        CHOOSE(s, p->run, int_min(collides ? SIDE / 2 : SIDE, expected_size(p, b, inner)), SIDE / 4,
+               SIDE / 2, SIDE, SIDE * 2L);
     const Value height =
         CHOOSE(s, p->run, int_min(collides ? SIDE * 4 : SIDE, expected_size(p, b, across)),
                SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
@@ -51,12 +52,12 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     UNSHARE(s->arena, outer);
     outer.items[across] = rows[0];
     reorder_loops(s, values_join(s, outer, VALUES(columns[0], rows[1], columns[1])));
-    if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
-        run_in_parallel(p,
-                        values_join(s, outer, VALUES(size % width.integer ? ABSENT : columns[0])));
+    const bool has_tail = size == SYMBOLIC || size % width.integer != 0;
+    if (size == SYMBOLIC || expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
+        run_in_parallel(p, values_join(s, outer, VALUES(has_tail ? ABSENT : columns[0])));
     vectorize_or_unroll(s, block, columns[1]);
-    if (size % width.integer)
-        cut_loop_last(p, columns[0], INTS(size / width.integer));
+    if (has_tail)
+        separate_last_step(p, columns[0]);
 }
 
 static bool is_real(const Expr *e)
@@ -121,13 +122,15 @@ void schedule_elementwise(Plan *p, Value block)
     const int64_t work = expected_points(p, b, ALL_AXES);
     const bool is_static = axes_count(static_axes(b)) == b->axes.count;
     const Values loops = loops_of(s, block);
-    const InnerLoop done = schedule_inner_loop(p, block, inner, loops.items[inner]);
+    const int first = first_joint_axis(s->arena, b, inner, plan_lanes(p, b));
+    const InnerLoop done = schedule_inner_loop(
+        p, block, inner, fuse_if_several(s, SLICE(Values, loops, first, inner + 1)));
     if (is_static && work < PARALLEL_WORK && done.is_vector)
         return;
     if (is_static && work <= MOST_TINY && has_vector_types(b) && TRY(s, vectorize, done.rest))
         return;
-    const bool is_parallel = expected_points(p, b, axes_before(inner)) > 1
-                                 ? run_in_parallel(p, SLICE(Values, loops, 0, inner))
+    const bool is_parallel = expected_points(p, b, axes_before(first)) > 1
+                                 ? run_in_parallel(p, SLICE(Values, loops, 0, first))
                                  : is_present(done.rest) && TRY(s, parallel, done.rest);
     if (!is_parallel && !done.is_vector)
         refuse(s, NODES(sch_stmt(s, block)), "the loops of {0} cannot run in parallel");

@@ -53,6 +53,17 @@ void cut_loop_last(Plan *p, Value loop, Ints sizes)
     plan_defer(p, (LastSteps){take_cut, ABSENT, loop, .sizes = sizes});
 }
 
+/* TVM follows the hint only on a loop of unknown length. */
+void separate_last_step(Plan *p, Value steps)
+{
+    Schedule *s = p->s;
+    const int64_t count = loop_size(s, steps);
+    if (count == SYMBOLIC)
+        DO(s, annotate, steps, STR("pragma_loop_partition_hint"), INT(1));
+    else if (count > 1)
+        cut_loop_last(p, steps, INTS(count - 1));
+}
+
 static void cut_at_branches(Plan *p, Value loop, Ints cuts)
 {
     Ints sizes = {0};
@@ -121,10 +132,23 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     return (InnerLoop){runs[0], schedule_dense_loop(p, block, axis, runs[1]).is_vector};
 }
 
+Value join_inner_loops(Plan *p, Value block, int axis, Values loops)
+{
+    const Block *b = block_of(p->s, block);
+    const int first = first_joint_axis(p->s->arena, b, axis, plan_lanes(p, b));
+    const int end = loops.count - (b->axes.count - 1 - axis);
+    int count = 1;
+    while (count <= axis - first && count < end &&
+           loop_size(p->s, loops.items[end - count]) == axis_size(b, axis + 1 - count))
+        count++;
+    return fuse_if_several(p->s, SLICE(Values, loops, end - count, end));
+}
+
 void schedule_last_axis(Plan *p, Value block)
 {
     const Block *b = block_of(p->s, block);
     const int inner = last_long_axis(b, AXIS_SPATIAL);
     if (inner >= 0)
-        schedule_inner_loop(p, block, inner, loop_at(p->s, block, inner - b->axes.count));
+        schedule_inner_loop(p, block, inner,
+                            join_inner_loops(p, block, inner, loops_of(p->s, block)));
 }

@@ -104,6 +104,9 @@ Value fuse_if_several(Schedule *s, Values loops);
 bool run_in_parallel(Plan *p, Values loops); /* fused; false if none is long, or if it is refused */
 /* Unrolls instead where the block has types that TVM cannot put in vectors, or where it must. */
 void vectorize_or_unroll(Schedule *s, Value block, Value loop);
+/* The loop over `axis` among `loops`, the block's last ones, fused with those over its joint axes.
+ */
+Value join_inner_loops(Plan *p, Value block, int axis, Values loops);
 /* Makes the most of `loop`, the innermost one of a spatial block, which runs over `axis`. */
 typedef struct {
     Value rest; /* a serial loop over what is left of the axis, or ABSENT */
@@ -114,6 +117,8 @@ void schedule_last_axis(Plan *p, Value block); /* the same, wherever the block h
 /* Cuts a loop into parts of these lengths and a rest, so that tests in it become constant. */
 void cut_loop(Plan *p, Value loop, Ints lengths);
 void cut_loop_last(Plan *p, Value loop, Ints sizes); /* the same, deferred */
+/* Has the last, partial step of a loop run apart, so that the others need no guard. */
+void separate_last_step(Plan *p, Value steps);
 
 /* rows.c */
 bool reduces_along_rows(const Plan *p, Value block);

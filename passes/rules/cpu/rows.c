@@ -12,12 +12,24 @@ enum { LONGEST_RUN = 16 };
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32 };
 enum { FEWEST_STACKED_ROWS = 4, MOST_STACKED_ROWS = 16, STACK_POINTS = 2048 };
 
+/* The reduce axes that make up a row. */
+static AxisSet row_terms(const Plan *p, const Block *block, int term)
+{
+    return axes_before(term + 1) &
+           ~axes_before(first_joint_axis(p->s->arena, block, term, plan_lanes(p, block)));
+}
+
+static int64_t expected_row_size(const Plan *p, const Block *block, int term)
+{
+    return expected_points(p, block, row_terms(p, block, term));
+}
+
 bool reduces_along_rows(const Plan *p, Value block)
 {
     const Block *b = block_of(p->s, block);
     const int term = last_long_axis(b, AXIS_REDUCE);
     if (term < 0 || !b->init || !b->reads.count || !b->writes.count ||
-        expected_size(p, b, term) < plan_lanes(p, b))
+        expected_row_size(p, b, term) < plan_lanes(p, b))
         return false;
     const Region largest = largest_read(p, b);
     int last = largest.ranges.count - 1;
@@ -106,7 +118,7 @@ typedef LIST_OF(Link) Links;
 /* More partial results hide the latency of an addition, but take longer to add up at the end. */
 static Value choose_partials(Plan *p, const Block *block, int term, int64_t joint_rows)
 {
-    const int64_t lanes = plan_lanes(p, block), size = expected_size(p, block, term);
+    const int64_t lanes = plan_lanes(p, block), size = expected_row_size(p, block, term);
     int64_t width = lanes;
     while (width * joint_rows < MOST_VECTORS * lanes && 2 * width * width <= size)
         width *= 2;
@@ -121,9 +133,9 @@ static Value choose_partials(Plan *p, const Block *block, int term, int64_t join
 }
 
 /* Gives the reduction a first stage, whose innermost loop runs over the partial results. */
-static Value factor(Schedule *s, Value block, int term, Value width)
+static Value factor(Schedule *s, Value loop, Value width)
 {
-    return DO(s, rfactor, SPLIT(s, loop_at(s, block, term), NONE, width)[1], INT(-1));
+    return DO(s, rfactor, SPLIT(s, loop, NONE, width)[1], INT(-1));
 }
 
 /* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a
@@ -208,18 +220,6 @@ static int partials_position(Schedule *s, Values inner)
     return last;
 }
 
-/* Has the last, partial step along a row run apart, so that the others need no guard. TVM follows
- * the hint only on a loop of unknown length. */
-static void separate_last_step(Plan *p, Value steps)
-{
-    Schedule *s = p->s;
-    const int64_t count = loop_size(s, steps);
-    if (count == SYMBOLIC)
-        DO(s, annotate, steps, STR("pragma_loop_partition_hint"), INT(1));
-    else if (count > 1)
-        cut_loop_last(p, steps, INTS(count - 1));
-}
-
 static void vectorize_partials(Plan *p, Link link, bool joins_rows)
 {
     Schedule *s = p->s;
@@ -245,6 +245,18 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
         separate_last_step(p, link.inner.items[last - 1]);
 }
 
+/* Of a spatial stage. Plain arithmetic is left to the compiler's vectors. */
+static void schedule_within_row(Plan *p, Link link)
+{
+    const Block *b = block_of(p->s, link.block);
+    const int axis = last_long_axis(b, AXIS_SPATIAL);
+    if (axis < 0 || axis < b->axes.count - link.inner.count)
+        return;
+    const Value loop = join_inner_loops(p, link.block, axis, link.inner);
+    if (has_library_call(b))
+        schedule_inner_loop(p, link.block, axis, loop);
+}
+
 /* After any decomposition TVM no longer takes a guarded first stage for a reduction, so only one of
  * those in a function can lose its init. A row of unknown length must be that one: it may leave
  * partial results without a term. Of several, the last gets the chance. */
@@ -262,17 +274,22 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
         const bool may_hoist = i == last && !is_present(p->guarded_hoist);
         if (term >= 0 && (may_hoist || axis_size(block, term) != SYMBOLIC)) {
             const Value width = choose_partials(p, block, term, joint_rows);
-            const Value partial = factor(s, stage, term, width);
-            const int64_t lanes = plan_lanes(p, block), size = axis_size(block, term);
+            const int joined = axes_count(row_terms(p, block, term));
+            const Value row =
+                joined == 1
+                    ? loop_at(s, stage, term)
+                    : fuse_loops(s, SLICE(Values, loops_of(s, stage), term + 1 - joined, term + 1));
+            const int64_t lanes = plan_lanes(p, block), size = loop_size(s, row);
+            const Value partial = factor(s, row, width);
             const bool has_tail = !expr_is_int(block_of(s, partial)->predicate, 1);
             if (may_hoist && has_tail)
                 p->guarded_hoist = partial;
             PUSH(s->arena, links, (Link){partial, true, has_tail, size % lanes == 0, {0}});
             /* Several vectors of partial results become one before their lanes are combined. */
             if (width.integer > lanes && joint_rows == 1 &&
-                axes_count(axes_of_kind(block, AXIS_REDUCE)) == 1) {
-                const Value second =
-                    factor(s, stage, partials_position(s, loops_of(s, stage)), INT(lanes));
+                axes_count(axes_of_kind(block, AXIS_REDUCE)) == joined) {
+                const Value second = factor(
+                    s, loop_at(s, stage, partials_position(s, loops_of(s, stage))), INT(lanes));
                 PUSH(s->arena, links, (Link){second, .is_partial = true});
             }
         }
@@ -313,14 +330,9 @@ static void schedule_chain(Plan *p, Values stages)
         const Values loops = loops_of(s, links.items[i].block);
         links.items[i].inner = SLICE(Values, loops, outer, loops.count);
     }
-    EACH (i, links) {
-        const Link link = links.items[i];
-        const Block *b = block_of(s, link.block);
-        const int axis = last_long_axis(b, AXIS_SPATIAL);
-        const int position = axis - (b->axes.count - link.inner.count);
-        if (!b->init && position >= 0 && joint_rows == 1 && has_library_call(b))
-            schedule_inner_loop(p, link.block, axis, link.inner.items[position]);
-    }
+    for (int i = 0; i < links.count && joint_rows == 1; i++)
+        if (stage_is_spatial(s, links.items[i].block))
+            schedule_within_row(p, links.items[i]);
     EACH (i, links)
         if (links.items[i].is_partial)
             vectorize_partials(p, links.items[i], joint_rows > 1);

@@ -119,6 +119,14 @@ static Value choose_unrolled_terms(Plan *p, Values terms)
     return rule_choose(p->s, p->run, LAST(counts), counts);
 }
 
+/* Whether the epilogue is costly, and fills its vectors only if its rows are joined. */
+static bool needs_whole_planes(Plan *p, const Block *writer)
+{
+    const int inner = last_long_axis(writer, AXIS_SPATIAL);
+    return (has_slow_division(writer) || has_library_call(writer)) &&
+           first_joint_axis(p->s->arena, writer, inner, plan_lanes(p, writer)) < inner;
+}
+
 void schedule_windows(Plan *p, Value block)
 {
     Schedule *s = p->s;
@@ -160,13 +168,16 @@ void schedule_windows(Plan *p, Value block)
                    : fuse_if_several(s, has_rows ? outer : values_join(s, outer, VALUES(tile)));
     if (has_planes)
         produce_inputs_at(p, block, task);
-    consume_at(s, writer, has_rows ? tile : task);
+    const bool stores_planes = has_planes && needs_whole_planes(p, block_of(s, writer));
+    consume_at(s, writer, has_rows && !stores_planes ? tile : task);
     if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK || !is_present(vector))
         DO(s, parallel, task);
-    if (is_present(vector)) {
+    if (is_present(vector))
         vectorize_or_unroll(s, block, vector);
+    if (stores_planes)
+        schedule_last_axis(p, writer);
+    else if (is_present(vector))
         vectorize_or_unroll(s, writer, loop_at(s, writer, inner - block_of(s, writer)->axes.count));
-    }
     unroll_terms(s, terms, unrolled);
     plan_hoist_init(p, block, terms.items[0]);
 }
