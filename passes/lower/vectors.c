@@ -120,6 +120,13 @@ static const Stmt *last_leaf(const Stmt *s)
     return s;
 }
 
+/* Or one that repeats a pattern, as in an upsampling, of which compilers make shuffles. */
+static bool is_short_step(const Expr *step)
+{
+    return step->kind == EXPR_INT ? step->value >= 0 && step->value <= 2
+                                  : !step->holds && expr_has(step, expr_is_division);
+}
+
 /* Apart from its own variables, it stores only to one cell, which moves by one, and reads no other
  * cell of that buffer. Loads that lie far apart pay only beside costly arithmetic. */
 static bool is_plain_map(Scope *scope, const Stmt *loop)
@@ -141,7 +148,7 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
         const Expr *step = step_along(analyzer_new(arena), index, loop->loop.var);
         if (cell->buffer == output->buffer
                 ? cell != output || !expr_is_int(step, 1) || index->holds & HAS_LOAD
-                : !may_gather && (step->kind != EXPR_INT || step->value < 0 || step->value > 2))
+                : !may_gather && !is_short_step(step))
             return false;
     }
     const Stmts stmts =

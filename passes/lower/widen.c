@@ -22,6 +22,16 @@ static const Expr *at_lane(BodyWidener *w, const Expr *e, int lane)
                     expr_subst_var(arena, e, w->lane, expr_int(arena, w->lane->dtype, lane)));
 }
 
+static const Expr *lane_by_lane(BodyWidener *w, const Expr *e)
+{
+    Arena *arena = w->widener.base.arena;
+    const int lanes = w->widener.lanes;
+    Expr each = {.kind = EXPR_SHUFFLE, .dtype = dtype_with_lanes(e->dtype, lanes), .split = lanes};
+    for (int i = 0; i < 2 * lanes; i++)
+        PUSH(arena, each.args, i < lanes ? at_lane(w, e, i) : expr_int(arena, DT_INT32, i - lanes));
+    return expr_intern(arena, each);
+}
+
 /* The index, or its part that is left when what does not vary is set aside, is arithmetic on the
  * lane alone. */
 static bool follows_lane(BodyWidener *w, const Expr *e)
@@ -44,15 +54,8 @@ static const Expr *widen_index(BodyWidener *w, const Expr *index)
         return index;
     const Expr *first = at_lane(w, index, 0);
     const Expr *stride = step_along(analyzer_new(arena), index, w->lane);
-    if (!expr_uses(stride, w->lane))
-        return expr_ramp_of(arena, first, stride, lanes);
-    Expr each = {
-        .kind = EXPR_SHUFFLE, .dtype = dtype_with_lanes(index->dtype, lanes), .split = lanes};
-    for (int i = 0; i < 2 * lanes; i++) {
-        const Expr *item = i < lanes ? at_lane(w, index, i) : expr_int(arena, DT_INT32, i - lanes);
-        PUSH(arena, each.args, item);
-    }
-    return expr_intern(arena, each);
+    return expr_uses(stride, w->lane) ? lane_by_lane(w, index)
+                                      : expr_ramp_of(arena, first, stride, lanes);
 }
 
 static bool is_in_bounds(BodyWidener *w, const Expr *load)
@@ -100,7 +103,8 @@ static bool has_vector_form(const Expr *call)
            call->builtin != BUILTIN_DP4A;
 }
 
-/* A cast or a comparison of an index that moves evenly, in lanes of 32 bits; or NULL. */
+/* A cast or a comparison of an index that moves evenly, in lanes of 32 bits; or NULL. The
+ * cast of an uneven one is made lane by lane, since vectors of 64 bits lack most operations. */
 static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
 {
     enum { FAR = 1 << 30, LONGEST_STEP = 1 << 20 };
@@ -113,6 +117,9 @@ static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
     const Expr *ramp = follows_lane(w, index) ? widen_index(w, index) : index;
     const Bounds bounds = const_bounds(w->scope->an, index);
     const bool fits = bounds.min > -FAR && bounds.max < FAR;
+    if (ramp->kind != EXPR_RAMP && !compares && e->dtype.bits == 32 && !is_for_gpu(w->scope->l) &&
+        !expr_uses_any(e, SLICE(Exprs, w->varying, 1, w->varying.count)))
+        return lane_by_lane(w, e);
     if (ramp->kind != EXPR_RAMP || ramp->b->kind != EXPR_INT ||
         llabs(ramp->b->value) > LONGEST_STEP ||
         !(fits || compares || dtype_equal(e->dtype, DT_INT32)))

@@ -293,9 +293,33 @@ static void put_let(CPrinter *p, const Expr *e)
     release_names(p, outer);
 }
 
+bool lists_lanes(const Expr *e)
+{
+    if (e->kind != EXPR_SHUFFLE || e->split != e->dtype.lanes || e->dtype.code == TYPE_BOOL)
+        return false;
+    for (int i = 0; i < e->split; i++)
+        if (e->args.items[i]->dtype.lanes != 1 || !expr_is_int(e->args.items[e->split + i], i))
+            return false;
+    return true;
+}
+
+void put_lane_list(CPrinter *p, const char *type, const Expr *list)
+{
+    PUT(p, "(%s){", type);
+    for (int i = 0; i < list->split; i++) {
+        put(p, i ? ", " : "");
+        put_converted(p, list->args.items[i], ANY);
+    }
+    put(p, "}");
+}
+
 /* Its vectors are evaluated once, and their lanes then picked. */
 static void put_shuffle(CPrinter *p, const Expr *e)
 {
+    if (p->language == LANG_C && lists_lanes(e)) {
+        put_lane_list(p, c_type(p, e->dtype), e);
+        return;
+    }
     const int outer = p->live.count;
     Strings lanes = {0};
     put(p, "({ ");

@@ -43,8 +43,7 @@ static const struct {
 } helpers[] = {
     {"splat", BOOLEANS, "$T", "$E x", "return -($T){$[x]};", NULL},
     {"splat", VECTORS, "$T", "$E x", "return ($T){$[x]};", NULL},
-    {"ramp", VECTORS, "$T", "$E base, $E stride", "return ($T){$[($E)(base + $i * stride)]};",
-     NULL},
+    {"ramp", VECTORS, "$T", "$E base, $E stride", "return ($T){$[$i]} * stride + base;", NULL},
     {"load", NUMBERS, "$T", "const $E *p",
      "typedef $T unaligned __attribute__((aligned(1), may_alias));\n    return *(const unaligned "
      "*)p;",

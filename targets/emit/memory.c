@@ -36,14 +36,8 @@ void put_address(CPrinter *p, const Buffer *buffer, const Expr *index)
 /* The lanes of a vector of indices, as an array. */
 static void put_offsets(CPrinter *p, const Expr *index)
 {
-    if (index->kind == EXPR_SHUFFLE && index->split == index->dtype.lanes &&
-        index->args.items[0]->dtype.lanes == 1) {
-        put(p, "(const int64_t[]){");
-        for (int i = 0; i < index->split; i++) {
-            put(p, i ? ", " : "");
-            put_converted(p, index->args.items[index->args.items[index->split + i]->value], ANY);
-        }
-        put(p, "}");
+    if (lists_lanes(index)) {
+        put_lane_list(p, "const int64_t[]", index);
         return;
     }
     const DType wide = dtype_with_lanes(DT_INT64, index->dtype.lanes);

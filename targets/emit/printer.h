@@ -107,6 +107,8 @@ void use_runtime(CPrinter *p, Runtime part);
 /* expr.c */
 void put_value(CPrinter *p, const Expr *e, Level level);
 void put_converted(CPrinter *p, const Expr *e, Level level); /* where C gives it its type */
+bool lists_lanes(const Expr *e); /* a shuffle that puts its numbers side by side */
+void put_lane_list(CPrinter *p, const char *type, const Expr *list); /* as a compound literal */
 void put_call(CPrinter *p, const char *name, Exprs args);
 void put_mask(CPrinter *p, const Expr *e, DType mask, Level level);
 Exprs operands_of(Arena *arena, const Expr *e);

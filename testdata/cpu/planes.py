@@ -36,3 +36,10 @@ class Module:
             with T.sblock("Y"):
                 vc, vy, vx = T.axis.remap("SSS", [c, y, x])
                 Y[vc, vy, vx] = T.sigmoid(S[vc, vy, vx])
+
+    @T.prim_func(s_tir=True)
+    def fade(X: T.Buffer((6, 7, 7), "float32"), Y: T.Buffer((6, 7, 7), "float32")):
+        for c, y, x in T.grid(6, 7, 7):
+            with T.sblock("Y"):
+                vc, vy, vx = T.axis.remap("SSS", [c, y, x])
+                Y[vc, vy, vx] = X[vc, vy, vx] * T.Cast("float32", vy)

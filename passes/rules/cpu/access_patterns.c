@@ -4,6 +4,7 @@
 
 #include "ir/fold.h"
 #include "ir/query.h"
+#include "ir/visit.h"
 #include "passes/rewrite/nest.h"
 #include "targets/approximations.h"
 
@@ -208,6 +209,32 @@ static bool is_dense_over(Analyzer *an, const Block *block, const Expr *cell, in
                                                   joint) != STRIDE_FAR);
 }
 
+typedef struct {
+    Visitor base;
+    const Expr *axis;
+    bool is_found;
+} AxisSearch;
+
+static void search_outside_indices(Visitor *v, const Expr *e)
+{
+    AxisSearch *search = (AxisSearch *)v;
+    search->is_found |= e == search->axis;
+    if (e->kind != EXPR_LOAD)
+        expr_walk(v, e);
+}
+
+/* As a padding's test does, or the count of a pooling's window. */
+static bool computes_with_axis(Arena *arena, const Block *block, int axis)
+{
+    AxisSearch search = {{.expr = search_outside_indices}, .axis = block->axes.items[axis].var};
+    const Stmts parts = stmt_parts(arena, block->body);
+    EACH (i, parts)
+        search_outside_indices(&search.base, parts.items[i]->kind == STMT_STORE
+                                                 ? parts.items[i]->store.value
+                                                 : parts.items[i]->bind.value);
+    return search.is_found;
+}
+
 int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
 {
     enum { LONG_RUN_VECTORS = 16, LONGEST_RUN = 1 << 24 };
@@ -216,7 +243,8 @@ int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
     while (size > 0 && size % lanes != 0 && size < LONG_RUN_VECTORS * lanes && first > 0) {
         const int64_t outer = axis_size(block, first - 1);
         const Exprs cells = accessed_cells(arena, block);
-        if (!cells.count || branches_along(arena, block, inner, &(Ints){0}) || outer <= 1 ||
+        if (!cells.count || computes_with_axis(arena, block, first) ||
+            computes_with_axis(arena, block, first - 1) || outer <= 1 ||
             outer > LONGEST_RUN / size ||
             block->axes.items[first - 1].kind != block->axes.items[inner].kind)
             break;

@@ -37,7 +37,8 @@ bool is_dense_along(Arena *arena, const Block *block, int axis);
  */
 int64_t dense_run_along(Arena *arena, const Block *block, int axis);
 /* An axis that is short and fills no whole vectors may continue in those before it, in every
- * access, as the rows of a small image do. Returns the first of those that it needs, or `inner`. */
+ * access, as the rows of a small image do, unless a value depends on them. Returns the first of
+ * those that it needs, or `inner`. */
 int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes);
 /* For how many iterations of the axis a cell stays the same, if its indices use the axis only as
  * `axis // n`; else 1. Packed weights, their scales and the groups of a convolution are such. */
