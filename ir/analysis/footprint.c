@@ -1,279 +1,7 @@
 /* The walk that finds accesses, carrying the loops, guards and definitions in force. */
-#include "ir/analysis/access.h"
+#include "ir/analysis/walk.h"
 
-#include "ir/analysis/views.h"
-#include "ir/base/map.h"
 #include "ir/query.h"
-#include "ir/visit.h"
-
-typedef struct {
-    const Buffer *buffer;
-    int lifetime;
-} Allocation;
-
-/* What names stand for. A scalar that is assigned once is as good as a T.let. */
-typedef struct {
-    Subst vars;
-    Exprs scalars, scalar_values;
-} Values;
-
-/* All that holds at one point of the program; a copy restores it. */
-typedef struct {
-    Access around; /* the fields that do not depend on the access itself */
-    Values over_axes, over_loops;
-    Mentions unit_loops;
-    Views views[2]; /* with their sources over axes, and over loops */
-    LIST_OF(Allocation) allocations;
-    Buffers pointers; /* the first buffer on each data pointer that is a variable */
-    Mentions wanted;  /* the buffer asked for and its views */
-    bool in_vector;
-} Context;
-enum { OVER_AXES, OVER_LOOPS };
-
-typedef struct {
-    Visitor base;
-    Arena *arena;
-    Context at;
-    Stmts path; /* what is left of it, with the tree last; empty inside the tree */
-    const Stmt *tree;
-    const Buffer *only;
-    Map written; /* the buffers whose loads are unknowns, in a second walk */
-    Map unknowns;
-    Footprint found;
-} Walk;
-
-static const Expr *fold_again(Rewriter *r, const Expr *e)
-{
-    if (e->kind == EXPR_BINARY && e->op <= OP_FLOORMOD && dtype_is_index(e->dtype))
-        return expr_op(r->arena, e->op, fold_again(r, e->a), fold_again(r, e->b));
-    return e->depth == 1 ? e : expr_map(r, e);
-}
-
-typedef struct {
-    Rewriter base;
-    Walk *w;
-    int form;
-} LoadResolver;
-
-/* It has a cell for each iteration of the loops around it. */
-static const Expr *unknown_new(Walk *w, const char *name, DType dtype)
-{
-    const Exprs vars = access_loop_vars(w->arena, &w->at.around);
-    return expr_load(w->arena, buffer_new(w->arena, (Buffer){name, dtype, .shape = vars}), vars);
-}
-
-/* One for each load of a statement. */
-static const Expr *unknown_for(Walk *w, const Expr *load)
-{
-    const Access *around = &w->at.around;
-    Map *own = map_get(&w->unknowns, around->stmt);
-    if (!own)
-        map_put(w->arena, &w->unknowns, around->stmt, own = NEW(w->arena, Map));
-    if (!map_get(own, load))
-        map_put(w->arena, own, load, unknown_new(w, load->buffer->name, load->dtype));
-    return map_get(own, load);
-}
-
-static const Expr *resolve_loads(Rewriter *r, const Expr *e)
-{
-    const LoadResolver *resolver = (const LoadResolver *)r;
-    Walk *w = resolver->w;
-    if (!(e->holds & HAS_LOAD))
-        return e;
-    const Values *values = resolver->form == OVER_AXES ? &w->at.over_axes : &w->at.over_loops;
-    const int scalar = exprs_find(values->scalars, e);
-    if (scalar >= 0)
-        return values->scalar_values.items[scalar];
-    e = expr_map(r, e);
-    if (e->kind != EXPR_LOAD)
-        return e;
-    const Buffer *buffer = e->buffer;
-    Exprs indices = e->args;
-    const bool is_exact = views_resolve(r->arena, w->at.views[resolver->form], &buffer, &indices);
-    if (resolver->form == OVER_LOOPS && map_get(&w->written, buffer))
-        return unknown_for(w, e);
-    return is_exact && buffer != e->buffer ? expr_load(r->arena, buffer, indices) : e;
-}
-
-/* The values of names are resolved already, so over loops they go in last. */
-static const Expr *resolved(Walk *w, const Expr *e, int form)
-{
-    const Values *values = form == OVER_AXES ? &w->at.over_axes : &w->at.over_loops;
-    const bool has_unit_loop = e->mentions & w->at.unit_loops;
-    if (form == OVER_AXES) /* so that a load is spelled as its access's cell is */
-        e = expr_subst(w->arena, e, &values->vars);
-    if (e->holds & HAS_LOAD && (values->scalars.count || w->at.views[form].count ||
-                                (form == OVER_LOOPS && w->written.count)))
-        e = resolve_loads(&(LoadResolver){{.arena = w->arena, .expr = resolve_loads}, w, form}.base,
-                          e);
-    if (form == OVER_AXES)
-        return e;
-    e = expr_subst(w->arena, e, &values->vars);
-    if (has_unit_loop && !dtype_is_float(e->dtype))
-        e = fold_again(&(Rewriter){.arena = w->arena, .expr = fold_again}, e);
-    return e;
-}
-
-static Range resolved_range(Walk *w, Range range, int form)
-{
-    return (Range){resolved(w, range.min, form), resolved(w, range.extent, form)};
-}
-
-/* Names that each use the last one twice double at every line. Past a size, the value is unknown.
- */
-static void resolve_value(Walk *w, const char *name, const Expr *value, const Expr *forms[2])
-{
-    forms[OVER_AXES] = resolved(w, value, OVER_AXES);
-    forms[OVER_LOOPS] = resolved(w, value, OVER_LOOPS);
-    if (forms[OVER_LOOPS]->size > value->size + MAX_VALUE_NODES)
-        forms[OVER_AXES] = forms[OVER_LOOPS] = unknown_new(w, name, value->dtype);
-}
-
-static void define(Walk *w, const Expr *var, const Expr *value)
-{
-    const Expr *values[2];
-    resolve_value(w, var->name, value, values);
-    subst_add(w->arena, &w->at.over_axes.vars, var, values[OVER_AXES]);
-    subst_add(w->arena, &w->at.over_loops.vars, var, values[OVER_LOOPS]);
-}
-
-static const Expr *any_of(const Walk *w, Access *access, Range range)
-{
-    if (expr_is_int(range.extent, 1))
-        return range.min;
-    const Expr *offset = expr_var(w->arena, "offset", range.extent->dtype);
-    PUSH(w->arena, access->domain, (VarRange){offset, range_from_zero(w->arena, range.extent)});
-    return expr_add(w->arena, range.min, offset);
-}
-
-static void set_any_cell(Walk *w, Access *access, Region region)
-{
-    access->is_opaque = true;
-    access->indices = (Exprs){0};
-    EACH (i, region.ranges)
-        PUSH(w->arena, access->indices,
-             any_of(w, access, resolved_range(w, region.ranges.items[i], OVER_LOOPS)));
-    access->cell = access->indices;
-}
-
-typedef struct {
-    Rewriter base;
-    const Expr *lane;
-} Lane;
-
-static const Expr *one_lane(Rewriter *r, const Expr *e)
-{
-    if (e->kind == EXPR_RAMP)
-        return expr_add(r->arena, e->a, expr_mul(r->arena, ((Lane *)r)->lane, e->b));
-    return e->kind == EXPR_BROADCAST ? e->a : e->dtype.lanes == 1 ? e : expr_map(r, e);
-}
-
-static void set_cell(Walk *w, Access *access, Exprs indices)
-{
-    access->indices = access->cell = indices;
-    UNSHARE(w->arena, access->indices);
-    UNSHARE(w->arena, access->cell);
-    EACH (i, indices) {
-        access->indices.items[i] = resolved(w, indices.items[i], OVER_LOOPS);
-        access->cell.items[i] = resolved(w, indices.items[i], OVER_AXES);
-    }
-    const int lanes = indices.count ? LAST(indices)->dtype.lanes : 1;
-    if (lanes == 1)
-        return;
-    const Expr *count =
-        lanes > 0 ? expr_int(w->arena, DT_INT32, lanes) : expr_var(w->arena, "lanes", DT_INT32);
-    Lane lane = {{.arena = w->arena, .expr = one_lane},
-                 any_of(w, access, range_from_zero(w->arena, count))};
-    access->indices = exprs_map(&lane.base, access->indices);
-}
-
-static void record(Walk *w, Access access)
-{
-    const Buffer *spelled = access.buffer;
-    if (w->found.world && !access.is_opaque && views_find(w->at.views[OVER_LOOPS], spelled))
-        PUSH(w->arena, w->found.viewed, access);
-    if (!views_resolve(w->arena, w->at.views[OVER_LOOPS], &access.buffer, &access.indices))
-        set_any_cell(w, &access, region_whole(w->arena, access.buffer));
-    else if (!access.is_opaque)
-        views_resolve(w->arena, w->at.views[OVER_AXES], &spelled, &access.cell);
-    else
-        access.cell = access.indices;
-    if (w->path.count || (w->only && access.buffer != w->only))
-        return;
-    EACH (i, w->at.allocations)
-        if (w->at.allocations.items[i].buffer == access.buffer)
-            access.lifetime = w->at.allocations.items[i].lifetime;
-    access.order = w->found.list.count;
-    PUSH(w->arena, w->found.list, access);
-    if (!access.is_write)
-        PUSH(w->arena, w->at.around.operands, access.order);
-}
-
-static void record_cell(Walk *w, const Expr *cell, const Expr *stored)
-{
-    if (!mentions_meet(cell->buffer->mention, w->at.wanted) ||
-        exprs_find(w->at.over_axes.scalars, cell) >= 0)
-        return;
-    Access access = w->at.around;
-    access.buffer = cell->buffer;
-    access.spelled = cell;
-    access.is_write = stored != NULL;
-    if (stored) {
-        access.stored = resolved(w, stored, OVER_AXES);
-        access.value = resolved(w, stored, OVER_LOOPS);
-    }
-    set_cell(w, &access, cell->args);
-    record(w, access);
-}
-
-/* What a call does with an address is known only from what the block around it declares. */
-static void record_address(Walk *w, const Expr *address, bool may_read, bool may_write)
-{
-    const Buffer *buffer = address->buffer, *declared = buffer;
-    const Block *block = w->at.around.block ? w->at.around.block->block : NULL;
-    const View *view = views_find(w->at.views[OVER_AXES], buffer);
-    if (view && view->source.ranges.count)
-        declared = view->source.buffer;
-    const bool is_declared = block && (regions_find(block->reads, declared) >= 0 ||
-                                       regions_find(block->writes, declared) >= 0);
-    for (int is_write = !may_read; is_write <= (int)may_write; is_write++) {
-        const Regions regions = !is_declared ? (Regions){0}
-                                : is_write   ? block->writes
-                                             : block->reads;
-        const int at = regions_find(regions, declared);
-        if (is_declared && at < 0)
-            continue;
-        Access access = w->at.around;
-        access.buffer = buffer;
-        access.spelled = address;
-        access.is_write = is_write;
-        set_any_cell(w, &access,
-                     at >= 0 && declared == buffer ? regions.items[at]
-                                                   : region_whole(w->arena, buffer));
-        record(w, access);
-    }
-}
-
-static void record_effect(Walk *w, const Expr *e, bool writes)
-{
-    if (!w->found.world)
-        return;
-    Access access = w->at.around;
-    access.buffer = w->found.world;
-    access.spelled = e;
-    access.stored = resolved(w, e, OVER_AXES);
-    access.is_write = writes;
-    access.is_opaque = true;
-    record(w, access);
-}
-
-static void record_division(Walk *w, const Expr *e)
-{
-    Access access = w->at.around;
-    access.spelled = e;
-    set_cell(w, &access, EXPRS(e->b));
-    PUSH(w->arena, w->found.divisions, access);
-}
 
 static bool may_matter(const Walk *w, const Expr *e)
 {
@@ -290,9 +18,9 @@ static void note_irregular(Walk *w, const Stmt *subtree)
 static void add_guard(Walk *w, const Expr *condition)
 {
     Access *around = &w->at.around;
-    expr_conjuncts(w->arena, resolved(w, condition, OVER_LOOPS), &around->guards);
+    expr_conjuncts(w->arena, walk_resolve(w, condition, OVER_LOOPS), &around->guards);
     Exprs parts = {0};
-    expr_conjuncts(w->arena, resolved(w, condition, OVER_AXES), &parts);
+    expr_conjuncts(w->arena, walk_resolve(w, condition, OVER_AXES), &parts);
     EACH (i, parts)
         if (expr_reads_memory(parts.items[i]))
             PUSH(w->arena, around->tests, parts.items[i]);
@@ -386,7 +114,7 @@ static void walk_expr(Visitor *v, const Expr *e)
     } else if (e->kind == EXPR_LET) {
         const Values over_axes = w->at.over_axes, over_loops = w->at.over_loops;
         walk_expr(v, e->b);
-        define(w, e->a, e->b);
+        walk_define(w, e->a, e->b);
         walk_expr(v, e->c);
         w->at.over_axes = over_axes;
         w->at.over_loops = over_loops;
@@ -407,7 +135,7 @@ static void add_view(Walk *w, const Buffer *buffer, Region source)
     for (int form = OVER_AXES; form <= OVER_LOOPS; form++) {
         View view = {buffer, {.buffer = source.buffer}};
         EACH (i, source.ranges)
-            PUSH(w->arena, view.source.ranges, resolved_range(w, source.ranges.items[i], form));
+            PUSH(w->arena, view.source.ranges, walk_resolve_range(w, source.ranges.items[i], form));
         PUSH(w->arena, w->at.views[form], view);
     }
     if (source.buffer->mention & w->at.wanted)
@@ -448,13 +176,13 @@ static void bind_axes(Walk *w, const Block *block)
     EACH (i, block->axes) {
         Axis axis = block->axes.items[i];
         walk_expr(&w->base, axis.value);
-        PUSH(w->arena, around->axes, resolved(w, axis.value, OVER_LOOPS));
+        PUSH(w->arena, around->axes, walk_resolve(w, axis.value, OVER_LOOPS));
         if (expr_reads_memory(LAST(around->axes)) || LAST(around->axes)->kind == EXPR_INT) {
-            define(w, axis.var, axis.value);
+            walk_define(w, axis.var, axis.value);
             continue;
         }
         axis.value = LAST(around->axes);
-        axis.domain = resolved_range(w, axis.domain, OVER_AXES);
+        axis.domain = walk_resolve_range(w, axis.domain, OVER_AXES);
         subst_add(w->arena, &w->at.over_loops.vars, axis.var, axis.value);
         PUSH(w->arena, around->scope_axes, axis);
     }
@@ -485,7 +213,7 @@ static void walk_block(Walk *w, const Stmt *s)
             if (block->axes.items[i].kind == AXIS_REDUCE)
                 PUSH(w->arena, around->first,
                      expr_eq(w->arena, around->axes.items[i],
-                             resolved(w, block->axes.items[i].domain.min, OVER_LOOPS)));
+                             walk_resolve(w, block->axes.items[i].domain.min, OVER_LOOPS)));
         visit_stmt(&w->base, block->init);
         w->at = in_body;
     }
@@ -500,7 +228,7 @@ static void walk_loop(Walk *w, const Stmt *s)
     walk_expr(&w->base, loop->extent);
     if (loop->step)
         walk_expr(&w->base, loop->step);
-    const Range range = resolved_range(w, loop_range(s), OVER_LOOPS);
+    const Range range = walk_resolve_range(w, loop_range(s), OVER_LOOPS);
     EACH (i, w->at.around.loops) { /* a second launch of one axis gives the thread another name */
         const Stmt *outer = w->at.around.loops.items[i];
         if (s->kind == STMT_LAUNCH && outer->kind == STMT_LAUNCH &&
@@ -510,14 +238,14 @@ static void walk_loop(Walk *w, const Stmt *s)
     PUSH(arena, w->at.around.loops, s);
     PUSH(arena, w->at.around.domain, (VarRange){loop->var, range});
     if (expr_reads_memory(range.min) || expr_reads_memory(range.extent)) {
-        const Range stated = resolved_range(w, loop_range(s), OVER_AXES);
+        const Range stated = walk_resolve_range(w, loop_range(s), OVER_AXES);
         PUSH(arena, w->at.around.tests, expr_binary(arena, OP_LE, stated.min, loop->var));
         PUSH(arena, w->at.around.tests,
              expr_lt(arena, loop->var, expr_add(arena, stated.min, stated.extent)));
     }
     w->at.in_vector |= loop->kind == LOOP_VECTORIZED && loop_is_concurrent(loop);
     if (expr_is_int(loop->extent, 1) && loop->min->kind == EXPR_INT) {
-        define(w, loop->var, loop->min);
+        walk_define(w, loop->var, loop->min);
         w->at.unit_loops |= loop->var->mentions;
     }
     if (loop->step)
@@ -568,7 +296,7 @@ static void define_scalar(Walk *w, const Stmt *store)
     walk_expr(&w->base, store->store.value);
     const Expr *scalar = expr_load(w->arena, store->store.buffer, store->store.indices);
     const Expr *values[2];
-    resolve_value(w, store->store.buffer->name, store->store.value, values);
+    walk_resolve_value(w, store->store.buffer->name, store->store.value, values);
     Values *const forms[] = {&w->at.over_axes, &w->at.over_loops};
     for (int form = OVER_AXES; form <= OVER_LOOPS; form++) {
         PUSH(w->arena, forms[form]->scalars, scalar);
@@ -623,7 +351,7 @@ static void walk_node(Walk *w, const Stmt *s)
                                                                         : w->tree);
     if (s->kind == STMT_BIND) {
         walk_expr(&w->base, s->bind.value);
-        define(w, s->bind.var, s->bind.value);
+        walk_define(w, s->bind.var, s->bind.value);
     } else if (s->kind == STMT_ALLOC || s->kind == STMT_DECL) {
         add_allocation(w, s->buffer);
     } else if (s->kind == STMT_STORE) {

@@ -7,7 +7,7 @@
 #ifndef PASSES_RULES_CPU_PLAN_H
 #define PASSES_RULES_CPU_PLAN_H
 
-#include "passes/rules/cpu/access_patterns.h"
+#include "passes/rules/cpu/contiguity.h"
 #include "passes/rules/handle_set.h"
 #include "passes/rules/stages.h"
 #include "targets/cpu.h"

@@ -1,0 +1,231 @@
+/* How the accesses of a block move along its axes, which decides what runs in vectors. */
+#include "passes/rules/cpu/contiguity.h"
+
+#include "ir/fold.h"
+#include "ir/query.h"
+#include "ir/visit.h"
+#include "passes/rewrite/nest.h"
+
+/* Whether the index is the axis plus an offset. */
+static bool follows(const Expr *index, const Expr *axis)
+{
+    if (expr_is_op(index, OP_ADD) && !expr_uses(index->a, axis))
+        return follows(index->b, axis);
+    if ((expr_is_op(index, OP_ADD) || expr_is_op(index, OP_SUB)) && !expr_uses(index->b, axis))
+        return follows(index->a, axis);
+    return index == axis;
+}
+
+Stride stride_along(const Expr *cell, const Expr *axis)
+{
+    int last = cell->args.count - 1;
+    while (last > 0 && expr_is_int(cell->buffer->shape.items[last], 1))
+        last--;
+    Stride stride = STRIDE_ZERO;
+    EACH (i, cell->args) {
+        if (!expr_uses(cell->args.items[i], axis))
+            continue;
+        if (i != last || !follows(cell->args.items[i], axis))
+            return STRIDE_FAR;
+        stride = STRIDE_ONE;
+    }
+    return stride;
+}
+
+const Expr *first_cell(Arena *arena, Region region)
+{
+    Exprs indices = {0};
+    EACH (i, region.ranges)
+        PUSH(arena, indices, region.ranges.items[i].min);
+    return expr_load(arena, region.buffer, indices);
+}
+
+/* Where a cell lies in its buffer. A reshape takes indices apart that this puts together again. */
+static const Expr *cell_offset(Analyzer *an, const Expr *cell)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *offset = cell->args.items[0];
+    for (int i = 1; i < cell->args.count; i++)
+        offset = expr_add(arena, expr_mul(arena, offset, cell->buffer->shape.items[i]),
+                          cell->args.items[i]);
+    return simplify(an, offset);
+}
+
+/* False for gathered cells, and for those of a buffer with strides of its own. */
+static bool has_plain_offset(const Expr *cell)
+{
+    EACH (i, cell->args)
+        if (cell->args.items[i]->holds & (HAS_LOAD | HAS_CALL))
+            return false;
+    return cell->args.count && !cell->buffer->strides.count;
+}
+
+static bool is_reshaped(const Expr *cell)
+{
+    return has_plain_offset(cell) && expr_has(cell, expr_is_division);
+}
+
+static Analyzer *analyzer_of_axes(Arena *arena, const Block *block)
+{
+    Analyzer *an = analyzer_new(arena);
+    analyzer_bind_domain(an, axis_domain(arena, block));
+    return an;
+}
+
+static Stride stride_of_offset(const Expr *offset, const Expr *axis)
+{
+    return !expr_uses(offset, axis) ? STRIDE_ZERO : follows(offset, axis) ? STRIDE_ONE : STRIDE_FAR;
+}
+
+Stride stride_in_block(Arena *arena, const Block *block, const Expr *cell, int axis)
+{
+    const Expr *var = block->axes.items[axis].var;
+    const Stride written = stride_along(cell, var);
+    return written != STRIDE_FAR || !is_reshaped(cell)
+               ? written
+               : stride_of_offset(cell_offset(analyzer_of_axes(arena, block), cell), var);
+}
+
+/* All that a block of plain stores and lets accesses; or none. */
+static Exprs accessed_cells(Arena *arena, const Block *block)
+{
+    const Stmts parts = stmt_parts(arena, block->body);
+    Exprs cells = stmt_loads(arena, block->body);
+    EACH (i, parts) {
+        const Stmt *part = parts.items[i];
+        if ((part->kind != STMT_STORE && part->kind != STMT_BIND) || (part->holds & HAS_EFFECT))
+            return (Exprs){0};
+        if (part->kind == STMT_STORE)
+            PUSH(arena, cells, expr_load(arena, part->store.buffer, part->store.indices));
+    }
+    return cells;
+}
+
+bool is_dense_along(Arena *arena, const Block *block, int axis)
+{
+    const Exprs cells = accessed_cells(arena, block);
+    EACH (i, cells)
+        if (stride_in_block(arena, block, cells.items[i], axis) == STRIDE_FAR)
+            return false;
+    return cells.count > 0 && block->body->kind == STMT_STORE;
+}
+
+int64_t dense_run_along(Arena *arena, const Block *block, int axis)
+{
+    const Expr *var = block->axes.items[axis].var;
+    const Exprs cells = accessed_cells(arena, block);
+    Analyzer *an = analyzer_of_axes(arena, block);
+    int64_t run = axis_size(block, axis);
+    if (run == SYMBOLIC || !cells.count)
+        return 1;
+    Exprs offsets = {0};
+    EACH (i, cells) {
+        if (stride_along(cells.items[i], var) != STRIDE_FAR)
+            continue;
+        if (!is_reshaped(cells.items[i]))
+            return 1;
+        PUSH(arena, offsets, cell_offset(an, cells.items[i]));
+        const Exprs parts =
+            find_subexprs(arena, LAST(offsets), (NodeQuery){.kinds = KIND(EXPR_BINARY)});
+        EACH (j, parts)
+            if (expr_is_division(parts.items[j]) && expr_uses(parts.items[j]->a, var))
+                run = int_gcd(run, int_max(static_size(parts.items[j]->b), 1));
+    }
+    const Expr *outer = expr_var(arena, "outer", var->dtype),
+               *inner = expr_var(arena, "inner", var->dtype);
+    analyzer_bind(
+        an, outer,
+        range_from_zero(arena, expr_int(arena, var->dtype, axis_size(block, axis) / run)));
+    analyzer_bind(an, inner, range_from_zero(arena, expr_int(arena, var->dtype, run)));
+    const Expr *split = expr_add(arena, expr_op_int(arena, OP_MUL, outer, run), inner);
+    EACH (i, offsets)
+        if (stride_of_offset(simplify(an, expr_subst_var(arena, offsets.items[i], var, split)),
+                             inner) == STRIDE_FAR)
+            return 1;
+    return run;
+}
+
+/* Whether the axes from `first` to `last` could be one, along which the cell stays or moves by one.
+ */
+static bool is_dense_over(Analyzer *an, const Block *block, const Expr *cell, int first, int last)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *joint = expr_var(arena, "joint", block->axes.items[last].var->dtype);
+    Subst parts = {0};
+    int64_t size = 1;
+    for (int axis = last; axis >= first; size *= axis_size(block, axis--))
+        subst_add_retyped(arena, &parts, block->axes.items[axis].var,
+                          expr_op_int(arena, OP_FLOORMOD,
+                                      expr_op_int(arena, OP_FLOORDIV, joint, size),
+                                      axis_size(block, axis)));
+    analyzer_bind(an, joint, range_from_zero(arena, expr_int(arena, joint->dtype, size)));
+    return !cell->args.count || (has_plain_offset(cell) &&
+                                 stride_of_offset(cell_offset(an, expr_subst(arena, cell, &parts)),
+                                                  joint) != STRIDE_FAR);
+}
+
+typedef struct {
+    Visitor base;
+    const Expr *axis;
+    bool is_found;
+} AxisSearch;
+
+static void search_outside_indices(Visitor *v, const Expr *e)
+{
+    AxisSearch *search = (AxisSearch *)v;
+    search->is_found |= e == search->axis;
+    if (e->kind != EXPR_LOAD)
+        expr_walk(v, e);
+}
+
+/* As a padding's test does, or the count of a pooling's window. */
+static bool computes_with_axis(Arena *arena, const Block *block, int axis)
+{
+    AxisSearch search = {{.expr = search_outside_indices}, .axis = block->axes.items[axis].var};
+    const Stmts parts = stmt_parts(arena, block->body);
+    EACH (i, parts)
+        search_outside_indices(&search.base, parts.items[i]->kind == STMT_STORE
+                                                 ? parts.items[i]->store.value
+                                                 : parts.items[i]->bind.value);
+    return search.is_found;
+}
+
+int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
+{
+    enum { LONG_RUN_VECTORS = 16, LONGEST_RUN = 1 << 24 };
+    int64_t size = axis_size(block, inner);
+    int first = inner;
+    while (size > 0 && size % lanes != 0 && size < LONG_RUN_VECTORS * lanes && first > 0) {
+        const int64_t outer = axis_size(block, first - 1);
+        const Exprs cells = accessed_cells(arena, block);
+        if (!cells.count || computes_with_axis(arena, block, first) ||
+            computes_with_axis(arena, block, first - 1) || outer <= 1 ||
+            outer > LONGEST_RUN / size ||
+            block->axes.items[first - 1].kind != block->axes.items[inner].kind)
+            break;
+        Analyzer *an = analyzer_of_axes(arena, block);
+        EACH (i, cells)
+            if (!is_dense_over(an, block, cells.items[i], first - 1, inner))
+                return first;
+        size *= outer;
+        first--;
+    }
+    return first;
+}
+
+static bool index_uses_axis(Arena *arena, const Block *block, const Expr *index, int axis)
+{
+    const Expr *var = block->axes.items[axis].var;
+    return expr_uses(index, var) &&
+           (!expr_has(index, expr_is_division) ||
+            expr_uses(simplify(analyzer_of_axes(arena, block), index), var));
+}
+
+int64_t way_stride(Arena *arena, const Block *block, Region read, int axis)
+{
+    int64_t stride = read.buffer->dtype.bits / 8;
+    for (int i = read.ranges.count - 1;
+         i >= 0 && !index_uses_axis(arena, block, read.ranges.items[i].min, axis); i--)
+        stride = size_product(stride, static_size(read.buffer->shape.items[i]));
+    return power_dividing(stride, L1_WAY_BYTES);
+}

@@ -1,0 +1,29 @@
+/* How the accesses of a block move along its axes. */
+#ifndef PASSES_RULES_CPU_CONTIGUITY_H
+#define PASSES_RULES_CPU_CONTIGUITY_H
+
+#include "passes/rules/cpu/access_patterns.h"
+
+/* Where an access lands when an axis grows by one: on the same cell, the next one, or elsewhere. */
+typedef enum { STRIDE_ZERO, STRIDE_ONE, STRIDE_FAR } Stride;
+Stride stride_along(const Expr *cell, const Expr *axis);
+/* The same, seeing through the divisions of a reshape. */
+Stride stride_in_block(Arena *arena, const Block *block, const Expr *cell, int axis);
+/* Addresses so far apart compete for the same few places in the cache. */
+enum { L1_WAY_BYTES = 4096 };
+/* The largest power of two, up to that, which divides the bytes between the read's rows along the
+ * axis. */
+int64_t way_stride(Arena *arena, const Block *block, Region read, int axis);
+/* The cell that a region starts at, as a load. */
+const Expr *first_cell(Arena *arena, Region region);
+/* Whether the block is one store, and no access of it has a far stride along the axis. */
+bool is_dense_along(Arena *arena, const Block *block, int axis);
+/* The length of equal parts of the axis, in each of which it is; or 1. A head of attention is one.
+ */
+int64_t dense_run_along(Arena *arena, const Block *block, int axis);
+/* An axis that is short and fills no whole vectors may continue in those before it, in every
+ * access, as the rows of a small image do, unless a value depends on them. Returns the first of
+ * those that it needs, or `inner`. */
+int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes);
+
+#endif
