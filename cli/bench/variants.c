@@ -73,14 +73,17 @@ static const char *label_of(Cli *cli, const Module *module, const Setting *recip
     Text label = {.arena = cli->arena};
     if (cli->options.operands.count > 1)
         text_printf(&label, "%s ", module->source->name);
-    text_add(&label,
-             recipe             ? recipe->text
-             : GIVEN(cli, EVAL) ? "-e"
-             : GIVEN(cli, DATABASE)
-                 ? text_concat(cli->arena, "--database ", option_text(&cli->options, OPT_DATABASE))
-             : !GIVEN(cli, RULES)
-                 ? "--fast-math"
-                 : text_concat(cli->arena, "--rules ", option_text(&cli->options, OPT_RULES)));
+    if (recipe || GIVEN(cli, EVAL)) {
+        text_add(&label, recipe ? recipe->text : "-e");
+    } else if (GIVEN(cli, DATABASE)) {
+        const Strings folders = option_texts(cli->arena, &cli->options, OPT_DATABASE);
+        EACH (i, folders)
+            text_printf(&label, "%s--database %s", i ? " " : "", folders.items[i]);
+    } else if (GIVEN(cli, RULES)) {
+        text_printf(&label, "--rules %s", option_text(&cli->options, OPT_RULES));
+    } else {
+        text_add(&label, "--fast-math");
+    }
     EACH (i, point)
         text_printf(&label, " %s", point.items[i]);
     return text_string(&label);
