@@ -280,3 +280,8 @@ const Expr *expr_replace(Arena *arena, const Expr *e, Exprs from, Exprs to)
 {
     return swap_expr(&(ExprSwap){{.arena = arena, .expr = swap_expr}, from, to}.base, e);
 }
+
+const Stmt *stmt_replace_exprs(Arena *arena, const Stmt *s, Exprs from, Exprs to)
+{
+    return rewrite_stmt(&(ExprSwap){{.arena = arena, .expr = swap_expr}, from, to}.base, s);
+}

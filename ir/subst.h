@@ -29,6 +29,7 @@ const Stmt *stmt_subst(Arena *arena, const Stmt *s, const Subst *subst);
 
 /* `e` with each subexpression that `from` lists replaced by its partner in `to`. */
 const Expr *expr_replace(Arena *arena, const Expr *e, Exprs from, Exprs to);
+const Stmt *stmt_replace_exprs(Arena *arena, const Stmt *s, Exprs from, Exprs to);
 
 /* `tree` with the node `old` replaced; by nothing, if `replacement` is NULL and `old` is a part of
  * a sequence. */

@@ -46,26 +46,14 @@ static void survey_expr(Visitor *v, const Expr *e)
         PUSH(arena, s->repeated, e);
 }
 
-typedef struct {
-    Rewriter base;
-    Map variables; /* by load */
-} Replacer;
-
-static const Expr *replace_load(Rewriter *r, const Expr *e)
+static Stmts bind_loads(Arena *arena, Exprs loads, Exprs *variables)
 {
-    const Expr *variable = e->kind == EXPR_LOAD ? map_get(&((Replacer *)r)->variables, e) : NULL;
-    return variable ? variable : e->holds & HAS_LOAD ? expr_map(r, e) : e;
-}
-
-static Stmts bind_loads(Replacer *r, Exprs loads)
-{
-    Arena *arena = r->base.arena;
     Stmts binds = {0};
     EACH (i, loads) {
         const Expr *load = loads.items[i];
         const Expr *variable =
             expr_var(arena, text_concat(arena, load->buffer->name, "_value"), load->dtype);
-        map_put(arena, &r->variables, load, variable);
+        PUSH(arena, *variables, variable);
         PUSH(arena, binds, stmt_bind(arena, variable, load));
     }
     return binds;
@@ -89,9 +77,11 @@ static const Stmt *share_in_loop(Lowering *l, const Stmt *s)
         survey.invariant.count = 0;
     if (!survey.invariant.count && !survey.repeated.count)
         return s;
-    Replacer r = {.base = {arena, .expr = replace_load}};
-    Stmts before = bind_loads(&r, survey.invariant), inside = bind_loads(&r, survey.repeated);
-    PUSH(arena, inside, rewrite_stmt(&r.base, s->loop.body));
+    Exprs loads = survey.invariant, variables = {0};
+    Stmts before = bind_loads(arena, survey.invariant, &variables);
+    Stmts inside = bind_loads(arena, survey.repeated, &variables);
+    PUSH_ALL(arena, loads, survey.repeated);
+    PUSH(arena, inside, stmt_replace_exprs(arena, s->loop.body, loads, variables));
     PUSH(arena, before, loop_over(arena, s, loop_range(s), stmt_seq(arena, inside)));
     return stmt_seq(arena, before);
 }
