@@ -13,33 +13,31 @@
     "result = T.reinterpret('float32', T.reinterpret('int32', " value ")"                          \
     " | T.reinterpret('int32', x) & -2147483648)\n"
 
-/* y = k ln 2 + r. Adding 1.5 * 2^23 leaves the nearest integer in the low bits, here with a bias.
- */
-#define REDUCED_EXPONENTIAL(bias)                                                                  \
+/* exp(y), as y = k ln 2 + r. Adding 1.5 * 2^23 leaves k + bias in the low bits, of which `scaling`
+ * makes the factors that follow the polynomial. */
+#define EXPONENTIAL(bias, more_lines, scaling)                                                     \
     "bits = T.reinterpret('int32', y * 1.44269504 + (12582912.0 + " #bias "))\n"                   \
     "k = T.Cast('float32', bits - (0x4b400000 + " #bias "))\n"                                     \
-    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n"
-#define EXP_OF_R                                                                                   \
-    "(1.0 + r * (0.9999997 + r * (0.49999148 + r * (0.16667654 + r * (0.041898157 + r * "          \
-    "0.008289201)))))"
+    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n" more_lines                             \
+    "power = (1.0 + r * (0.9999997 + r * (0.49999148 + r * (0.16667654 + r * (0.041898157"         \
+    " + r * 0.008289201))))) * " scaling "\n"
 
-/* With twice the exponent's bias: scaling in two halves reaches the subnormal numbers and infinity.
- */
-static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" REDUCED_EXPONENTIAL(
-    254) "half = (bits >> 1) << 23\n"
-         "power = " EXP_OF_R
-         " * T.reinterpret('float32', half) * T.reinterpret('float32', (bits << 23) - half)\n";
+/* Scaling in two halves, each with its bias, reaches the subnormal numbers and infinity. */
+#define WHOLE_EXPONENTIAL                                                                          \
+    EXPONENTIAL(254, "half = (bits >> 1) << 23\n",                                                 \
+                "T.reinterpret('float32', half) * T.reinterpret('float32', (bits << 23) - half)")
+/* 2^24 exp(y), which for y <= 0 is never subnormal. */
+#define RAISED_EXPONENTIAL EXPONENTIAL(151, "", "T.reinterpret('float32', bits << 23)")
 
-/* By 2^24 exp(-|x|), which is never subnormal. */
+static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" WHOLE_EXPONENTIAL;
+
 static const char sigmoid_lines[] =
     "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | "
-    "-2147483648))\n" REDUCED_EXPONENTIAL(
-        151) "power = " EXP_OF_R " * T.reinterpret('float32', bits << 23)\n"
-             "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
+    "-2147483648))\n" RAISED_EXPONENTIAL
+    "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
 
 /* With n / (1 + u) = 2 tanh(|x| / 2), doubling the angle gives p / (p + (1 + w)^2). That damps the
- * errors of large arguments and never passes 1; the 1 is added last, for the digits of small ones.
- */
+ * errors of large arguments and never passes 1. The 1 is added last, to keep more digits. */
 static const char tanh_lines[] = "y = T.min(9.5, T.fabs(x))\n"
                                  "s = y * y\n"
                                  "n = y + y * s * (0.02977567 + s * 0.00011429432)\n"

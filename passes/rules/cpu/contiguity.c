@@ -116,7 +116,7 @@ int64_t dense_run_along(Arena *arena, const Block *block, int axis)
     const Exprs cells = accessed_cells(arena, block);
     Analyzer *an = analyzer_of_axes(arena, block);
     int64_t run = axis_size(block, axis);
-    if (run == SYMBOLIC || !cells.count)
+    if (run <= 1 || !cells.count)
         return 1;
     Exprs offsets = {0};
     EACH (i, cells) {
@@ -145,8 +145,7 @@ int64_t dense_run_along(Arena *arena, const Block *block, int axis)
     return run;
 }
 
-/* Whether the axes from `first` to `last` could be one, along which the cell stays or moves by one.
- */
+/* Whether the axes `first` to `last` could be one, along which the cell stays or moves by one. */
 static bool is_dense_over(Analyzer *an, const Block *block, const Expr *cell, int first, int last)
 {
     Arena *arena = analyzer_arena(an);

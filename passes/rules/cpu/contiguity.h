@@ -18,8 +18,7 @@ int64_t way_stride(Arena *arena, const Block *block, Region read, int axis);
 const Expr *first_cell(Arena *arena, Region region);
 /* Whether the block is one store, and no access of it has a far stride along the axis. */
 bool is_dense_along(Arena *arena, const Block *block, int axis);
-/* The length of equal parts of the axis, in each of which it is; or 1. A head of attention is one.
- */
+/* The length of equal parts of the axis that are each dense, as heads of attention are; or 1. */
 int64_t dense_run_along(Arena *arena, const Block *block, int axis);
 /* An axis that is short and fills no whole vectors may continue in those before it, in every
  * access, as the rows of a small image do, unless a value depends on them. Returns the first of

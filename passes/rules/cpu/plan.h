@@ -104,8 +104,7 @@ Value fuse_if_several(Schedule *s, Values loops);
 bool run_in_parallel(Plan *p, Values loops); /* fused; false if none is long, or if it is refused */
 /* Unrolls instead where the block has types that TVM cannot put in vectors, or where it must. */
 void vectorize_or_unroll(Schedule *s, Value block, Value loop);
-/* The loop over `axis` among `loops`, the block's last ones, fused with those over its joint axes.
- */
+/* Among the block's last `loops`, fuses those over `axis` and its joint axes. */
 Value join_inner_loops(Plan *p, Value block, int axis, Values loops);
 /* Makes the most of `loop`, the innermost one of a spatial block, which runs over `axis`. */
 typedef struct {
