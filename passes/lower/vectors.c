@@ -170,9 +170,9 @@ static bool can_repeat(Scope *scope, const Stmt *loop)
     if (is_for_gpu(scope->l) || !is_plain_map(scope, loop))
         return false;
     const Exprs loads = stmt_loads(scope->base.arena, loop->loop.body);
+    const Buffer *output = last_leaf(loop->loop.body)->store.buffer;
     EACH (i, loads)
-        if (loads.items[i]->buffer == last_leaf(loop->loop.body)->store.buffer ||
-            map_get(&scope->l->aliased, loads.items[i]->buffer))
+        if (loads.items[i]->buffer == output || map_get(&scope->l->aliased, loads.items[i]->buffer))
             return false;
     return true;
 }

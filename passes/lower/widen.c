@@ -115,11 +115,11 @@ static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
         return NULL;
     const Expr *index = compares ? expr_sub(arena, e->a, e->b) : e->a;
     const Expr *ramp = follows_lane(w, index) ? widen_index(w, index) : index;
-    const Bounds bounds = const_bounds(w->scope->an, index);
-    const bool fits = bounds.min > -FAR && bounds.max < FAR;
     if (ramp->kind != EXPR_RAMP && !compares && e->dtype.bits == 32 && !is_for_gpu(w->scope->l) &&
         !expr_uses_any(e, SLICE(Exprs, w->varying, 1, w->varying.count)))
         return lane_by_lane(w, e);
+    const Bounds bounds = const_bounds(w->scope->an, index);
+    const bool fits = bounds.min > -FAR && bounds.max < FAR;
     if (ramp->kind != EXPR_RAMP || ramp->b->kind != EXPR_INT ||
         llabs(ramp->b->value) > LONGEST_STEP ||
         !(fits || compares || dtype_equal(e->dtype, DT_INT32)))

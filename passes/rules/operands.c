@@ -5,13 +5,20 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
-AxisSet region_axes(const Block *block, Region region)
+AxisSet index_axes(const Block *block, const Expr *index)
 {
     AxisSet set = 0;
     for (int i = 0; i < block->axes.count && i < 64; i++)
-        EACH (k, region.ranges)
-            if (expr_uses(region.ranges.items[k].min, block->axes.items[i].var))
-                set |= (AxisSet)1 << i;
+        if (expr_uses(index, block->axes.items[i].var))
+            set |= (AxisSet)1 << i;
+    return set;
+}
+
+AxisSet region_axes(const Block *block, Region region)
+{
+    AxisSet set = 0;
+    EACH (i, region.ranges)
+        set |= index_axes(block, region.ranges.items[i].min);
     return set;
 }
 

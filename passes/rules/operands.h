@@ -17,6 +17,7 @@ static inline int axes_count(AxisSet set)
 }
 
 AxisSet region_axes(const Block *block, Region region);
+AxisSet index_axes(const Block *block, const Expr *index);
 AxisSet static_axes(const Block *block);
 AxisSet axes_of_every_operand(const Block *block);
 

@@ -3,7 +3,6 @@
 
 #include "ir/fold.h"
 #include "ir/query.h"
-#include "ir/visit.h"
 #include "passes/rewrite/nest.h"
 
 /* Whether the index is the axis plus an offset. */
@@ -163,51 +162,51 @@ static bool is_dense_over(Analyzer *an, const Block *block, const Expr *cell, in
                                                   joint) != STRIDE_FAR);
 }
 
-typedef struct {
-    Visitor base;
-    const Expr *axis;
-    bool is_found;
-} AxisSearch;
-
-static void search_outside_indices(Visitor *v, const Expr *e)
+/* The loads of a plain block's values, and the variables outside them, as in a padding's test. */
+static Exprs value_operands(Arena *arena, const Block *block)
 {
-    AxisSearch *search = (AxisSearch *)v;
-    search->is_found |= e == search->axis;
-    if (e->kind != EXPR_LOAD)
-        expr_walk(v, e);
+    const NodeQuery query = {KIND(EXPR_VAR) | KIND(EXPR_LOAD), .outermost = true};
+    const Stmts parts = stmt_parts(arena, block->body);
+    Exprs operands = {0};
+    EACH (i, parts) {
+        const Stmt *part = parts.items[i];
+        const Exprs own = find_subexprs(
+            arena, part->kind == STMT_STORE ? part->store.value : part->bind.value, query);
+        PUSH_ALL(arena, operands, own);
+    }
+    return operands;
 }
 
-/* As a padding's test does, or the count of a pooling's window. */
-static bool computes_with_axis(Arena *arena, const Block *block, int axis)
+static bool needs_more_axes(int64_t size, int64_t lanes)
 {
-    AxisSearch search = {{.expr = search_outside_indices}, .axis = block->axes.items[axis].var};
-    const Stmts parts = stmt_parts(arena, block->body);
-    EACH (i, parts)
-        search_outside_indices(&search.base, parts.items[i]->kind == STMT_STORE
-                                                 ? parts.items[i]->store.value
-                                                 : parts.items[i]->bind.value);
-    return search.is_found;
+    enum { LONG_RUN_VECTORS = 16 };
+    return size > 0 && size % lanes != 0 && size < LONG_RUN_VECTORS * lanes;
 }
 
 int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
 {
-    enum { LONG_RUN_VECTORS = 16, LONGEST_RUN = 1 << 24 };
+    enum { LONGEST_RUN = 1 << 24 };
+    const Axis *axes = block->axes.items;
     int64_t size = axis_size(block, inner);
+    if (inner == 0 || !needs_more_axes(size, lanes))
+        return inner;
+    const Exprs cells = accessed_cells(arena, block);
+    if (!cells.count)
+        return inner;
+    const Exprs operands = value_operands(arena, block);
+    if (exprs_find(operands, axes[inner].var) >= 0)
+        return inner;
+    Analyzer *an = analyzer_of_axes(arena, block);
     int first = inner;
-    while (size > 0 && size % lanes != 0 && size < LONG_RUN_VECTORS * lanes && first > 0) {
+    for (; first > 0 && needs_more_axes(size, lanes); first--) {
         const int64_t outer = axis_size(block, first - 1);
-        const Exprs cells = accessed_cells(arena, block);
-        if (!cells.count || computes_with_axis(arena, block, first) ||
-            computes_with_axis(arena, block, first - 1) || outer <= 1 ||
-            outer > LONGEST_RUN / size ||
-            block->axes.items[first - 1].kind != block->axes.items[inner].kind)
+        if (outer <= 1 || outer > LONGEST_RUN / size || axes[first - 1].kind != axes[inner].kind ||
+            exprs_find(operands, axes[first - 1].var) >= 0)
             break;
-        Analyzer *an = analyzer_of_axes(arena, block);
         EACH (i, cells)
             if (!is_dense_over(an, block, cells.items[i], first - 1, inner))
                 return first;
         size *= outer;
-        first--;
     }
     return first;
 }

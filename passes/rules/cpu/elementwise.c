@@ -73,9 +73,8 @@ static AxisSet resampled_axes(Arena *arena, const Block *block)
     EACH (i, loads)
         EACH (j, loads.items[i]->args) {
             const Expr *index = loads.items[i]->args.items[j];
-            if (index->kind != EXPR_VAR && expr_has(index, is_real))
-                for (int axis = 0; axis < block->axes.count && axis < 64; axis++)
-                    axes |= (AxisSet)expr_uses(index, block->axes.items[axis].var) << axis;
+            if (expr_has(index, is_real))
+                axes |= index_axes(block, index);
         }
     return axes;
 }

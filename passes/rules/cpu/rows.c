@@ -19,17 +19,12 @@ static AxisSet row_terms(const Plan *p, const Block *block, int term)
            ~axes_before(first_joint_axis(p->s->arena, block, term, plan_lanes(p, block)));
 }
 
-static int64_t expected_row_size(const Plan *p, const Block *block, int term)
-{
-    return expected_points(p, block, row_terms(p, block, term));
-}
-
 bool reduces_along_rows(const Plan *p, Value block)
 {
     const Block *b = block_of(p->s, block);
     const int term = last_long_axis(b, AXIS_REDUCE);
     if (term < 0 || !b->init || !b->reads.count || !b->writes.count ||
-        expected_row_size(p, b, term) < plan_lanes(p, b))
+        expected_points(p, b, row_terms(p, b, term)) < plan_lanes(p, b))
         return false;
     const Region largest = largest_read(p, b);
     int last = largest.ranges.count - 1;
@@ -116,9 +111,9 @@ typedef struct {
 typedef LIST_OF(Link) Links;
 
 /* More partial results hide the latency of an addition, but take longer to add up at the end. */
-static Value choose_partials(Plan *p, const Block *block, int term, int64_t joint_rows)
+static Value choose_partials(Plan *p, const Block *block, AxisSet terms, int64_t joint_rows)
 {
-    const int64_t lanes = plan_lanes(p, block), size = expected_row_size(p, block, term);
+    const int64_t lanes = plan_lanes(p, block), size = expected_points(p, block, terms);
     int64_t width = lanes;
     while (width * joint_rows < MOST_VECTORS * lanes && 2 * width * width <= size)
         width *= 2;
@@ -150,13 +145,14 @@ static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
 
 /* Each stage waits for the one before to combine its lanes, which takes as long as a short row. So
  * it runs over a stack of such rows before the next one starts. */
-static int64_t count_stacked_rows(Plan *p, Values stages, Exprs rows, int64_t row_count,
-                                  int64_t row_points)
+static int64_t count_stacked_rows(Plan *p, Values stages, Exprs rows, const Block *reduction)
 {
-    const int64_t most =
-        int_min(int_min(MOST_STACKED_ROWS, STACK_POINTS / row_points), row_count / WANTED_TASKS);
     if (!rows.count || p->band || stages.count == 1)
         return 1;
+    const int64_t count = expected_points(p, reduction, axes_of_kind(reduction, AXIS_SPATIAL));
+    const int64_t length = int_max(expected_points(p, reduction, ALL_AXES) / int_max(count, 1), 1);
+    const int64_t most =
+        int_min(int_min(MOST_STACKED_ROWS, STACK_POINTS / length), count / WANTED_TASKS);
     return choose_divisor(p, static_size(LAST(rows)), most < FEWEST_STACKED_ROWS ? 1 : most,
                           MOST_STACKED_ROWS)
         .integer;
@@ -273,12 +269,11 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
         const int term = last_long_axis(block, AXIS_REDUCE);
         const bool may_hoist = i == last && !is_present(p->guarded_hoist);
         if (term >= 0 && (may_hoist || axis_size(block, term) != SYMBOLIC)) {
-            const Value width = choose_partials(p, block, term, joint_rows);
-            const int joined = axes_count(row_terms(p, block, term));
-            const Value row =
-                joined == 1
-                    ? loop_at(s, stage, term)
-                    : fuse_loops(s, SLICE(Values, loops_of(s, stage), term + 1 - joined, term + 1));
+            const AxisSet terms = row_terms(p, block, term);
+            const Value width = choose_partials(p, block, terms, joint_rows);
+            const int joined = axes_count(terms);
+            const Values loops = loops_of(s, stage);
+            const Value row = fuse_if_several(s, SLICE(Values, loops, term + 1 - joined, term + 1));
             const int64_t lanes = plan_lanes(p, block), size = loop_size(s, row);
             const Value partial = factor(s, row, width);
             const bool has_tail = !expr_is_int(block_of(s, partial)->predicate, 1);
@@ -304,13 +299,9 @@ static void schedule_chain(Plan *p, Values stages)
     Schedule *s = p->s;
     const Block *first = block_of(s, stages.items[first_reduction(s, stages)]);
     const int64_t work = expected_points(p, first, ALL_AXES);
-    const int64_t row_count = expected_points(p, first, axes_of_kind(first, AXIS_SPATIAL));
     const Exprs extents = row_extents(p, stages);
     const int64_t joint_rows = count_joint_rows(p, stages, extents);
-    const int64_t stacked_rows = joint_rows > 1
-                                     ? 1
-                                     : count_stacked_rows(p, stages, extents, row_count,
-                                                          int_max(work / int_max(row_count, 1), 1));
+    const int64_t stacked_rows = joint_rows > 1 ? 1 : count_stacked_rows(p, stages, extents, first);
     const Links links = factor_stages(p, stages, joint_rows);
     const Values rows = share_rows(s, links, extents.count, joint_rows * stacked_rows);
     int outer = (rows.count > 0) + (stacked_rows > 1); /* the loops around those within a row */

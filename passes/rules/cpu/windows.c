@@ -18,9 +18,7 @@ static int count_plane_axes(const Block *block, int inner)
     int planes = inner;
     EACH (i, block->reads)
         EACH (j, block->reads.items[i].ranges) {
-            const Region read = block->reads.items[i];
-            const AxisSet used =
-                region_axes(block, (Region){read.buffer, SLICE(Ranges, read.ranges, j, j + 1)});
+            const AxisSet used = index_axes(block, block->reads.items[i].ranges.items[j].min);
             while (used & terms && used & axes_before(planes))
                 planes--;
         }
