@@ -75,36 +75,26 @@ void premises_restore(Premises p)
     analyzer_restore(p.an, p.mark);
 }
 
-/* Most claims are that an index lies within constant bounds. */
-static bool holds_by_bounds(Analyzer *an, const Expr *claim)
-{
-    if (claim->kind != EXPR_BINARY || claim->op < OP_LT || claim->op > OP_GE ||
-        !dtype_is_index(claim->a->dtype))
-        return false;
-    const bool says_less = claim->op <= OP_LE, is_strict = claim->op == OP_LT || claim->op == OP_GT;
-    const int64_t low = const_bounds(an, says_less ? claim->a : claim->b).max;
-    const int64_t high = const_bounds(an, says_less ? claim->b : claim->a).min;
-    return low != BOUND_INFINITY && high != -BOUND_INFINITY &&
-           (is_strict ? low < high : low <= high);
-}
-
-bool premises_imply(Premises p, const Expr *claim)
+static bool solver_proves(Premises p, const Expr *claim)
 {
     Arena *arena = analyzer_arena(p.an);
+    PUSH(arena, p.conditions, expr_not(arena, claim));
+    return is_impossible(arena, p.domain, p.conditions);
+}
+
+/* The arguments come in the order of their cost. */
+bool premises_imply(Premises p, const Expr *claim)
+{
     if (expr_is_int(claim, 1) || exprs_find(p.conditions, claim) >= 0 ||
-        holds_by_bounds(p.an, claim))
+        holds_plainly(p.an, p.conditions, claim))
         return true;
     if (expr_is_op(claim, OP_AND))
         return premises_imply(p, claim->a) && premises_imply(p, claim->b);
-    if (can_prove(p.an, claim))
-        return true;
-    PUSH(arena, p.conditions, expr_not(arena, claim));
-    if (is_impossible(arena, p.domain, p.conditions))
-        return true;
+    if (is_refuted(p.an, p.conditions, claim))
+        return false;
     const Expr *simpler = cancel_sizes(p.an, claim);
-    LAST(p.conditions) = expr_not(arena, simpler);
-    return simpler != claim &&
-           (can_prove(p.an, simpler) || is_impossible(arena, p.domain, p.conditions));
+    return can_prove(p.an, simpler) || (simpler != claim && can_prove(p.an, claim)) ||
+           solver_proves(p, claim) || (simpler != claim && solver_proves(p, simpler));
 }
 
 bool premises_imply_all(Premises p, Exprs claims)

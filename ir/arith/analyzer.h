@@ -29,6 +29,10 @@ const Expr *cancel_sizes(Analyzer *an, const Expr *e);
 /* How far an index moves in one iteration of a loop. */
 const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var);
 
+/* Quick answers, under the facts and some more conditions. Both may be false. */
+bool holds_plainly(Analyzer *an, Exprs guards, const Expr *claim);
+bool is_refuted(const Analyzer *an, Exprs guards, const Expr *claim);
+
 bool can_prove(Analyzer *an, const Expr *condition);
 bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);
 bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor);

@@ -71,6 +71,10 @@ static const struct {
     {"(f * m + q) // m // n // 2 == (f * m + q) // (m * n * 2)", true},
     {"f // (m * 2) * m + f % (m * 2) // 2 == f // 2", true},
     {"f // m < n * 2", true},
+    {"f % (m * 2) // 2 < m", true},
+    {"p * 4 + f % 4 < n * 4", true},
+    {"p * 4 + f % 5 < n * 4", false},
+    {"f % (m * 2 + 1) // 2 < m", false},
     {"f // m < n", false},
     {"(p * m + q) // n == p", false},
     {"f % n == f % (n * 2)", false},
@@ -109,7 +113,7 @@ START_TEST(proves_nothing_false)
     int proved = 0;
     for (int n = 0; n < CLAIMS; n++) {
         const Expr *a = random_index(&w, &state, 4), *b = random_index(&w, &state, 2);
-        const Expr *claim = expr_binary(w.arena, n % 4 ? OP_LE : OP_EQ, a, b);
+        const Expr *claim = expr_binary(w.arena, n % 4 ? (n % 2 ? OP_LE : OP_LT) : OP_EQ, a, b);
         ck_assert_msg(always_holds(&w, expr_eq(w.arena, a, cancel_sizes(w.premises.an, a)), 0),
                       "%s", expr_text(w.arena, a));
         const bool is_proved = premises_imply(w.premises, claim);
@@ -121,8 +125,22 @@ START_TEST(proves_nothing_false)
 }
 END_TEST
 
+START_TEST(follows_the_guard_of_a_tail)
+{
+    World w = world_new();
+    const Premises p = premises_assuming(w.premises, parse(&w, "f * 4 + 3 < n * m"));
+    ck_assert(holds_plainly(p.an, p.conditions, parse(&w, "(f * 4 + 3) // m < n")));
+    ck_assert(!premises_imply(p, parse(&w, "(f * 4 + 3) // m < n - 1")));
+    premises_restore(w.premises);
+    ck_assert(is_refuted(p.an, (Exprs){0}, parse(&w, "f * 4 + 3 < n * m")));
+    ck_assert(!is_refuted(p.an, p.conditions, parse(&w, "f * 4 + 3 < n * m")));
+    arena_free(w.arena);
+}
+END_TEST
+
 void add_premises_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, proves_what_reshapes_need, 0, COUNT_OF(claims));
     tcase_add_loop_test(tests, proves_nothing_false, 0, 10);
+    tcase_add_test(tests, follows_the_guard_of_a_tail);
 }
