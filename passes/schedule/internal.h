@@ -14,6 +14,8 @@ struct Facts {
     Params symbols_of;
     Exprs symbols;
     uint32_t input_size;
+    const Block *affine; /* the last whose bindings were found affine, and in which loops */
+    Domain affine_loops;
 };
 
 /* The first version of the loop or block that the schedule saw. */

@@ -164,6 +164,23 @@ static bool fills_a_box(Analyzer *an, Exprs values, Domain domain, const Expr *p
     return true;
 }
 
+/* Each `bind` of a nest asks again about the same block. */
+static bool is_known_affine(const Schedule *s, const Block *block, Domain loops)
+{
+    const Domain known = s->facts->affine_loops;
+    return s->facts->affine == block && known.count == loops.count &&
+           memcmp(known.items, loops.items, sizeof *loops.items * (size_t)loops.count) == 0;
+}
+
+static void remember_affine(Schedule *s, const Block *block, Domain loops)
+{
+    if (scratch_holds(s, block))
+        return;
+    s->facts->affine = block;
+    TRUNCATE(s->facts->affine_loops, 0);
+    PUSH_ALL(s->lasting, s->facts->affine_loops, loops);
+}
+
 bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
 {
     const Stmts loops = sch_loops(s, block);
@@ -176,7 +193,7 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
         rectangular &=
             !loops.items[i]->loop.min->mentions && loops.items[i]->loop.extent->depth == 1;
     }
-    if (!domain.count ||
+    if (!domain.count || is_known_affine(s, block->block, domain) ||
         (rectangular && expr_is_int(block->block->predicate, 1) && is_trivial_binding(s, block)))
         return true;
     /* A predicate that steps made only trims the tails of splits, so a map without it will do. */
@@ -185,8 +202,12 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
     const bool is_users = block->offset && !expr_is_int(predicate, 1) &&
                           predicate == sch_first_version(s, block)->block->predicate;
     Analyzer *an = sch_analyzer(s);
-    return (!is_users && fills_a_box(an, values, domain, NULL)) ||
-           (!expr_is_int(predicate, 1) && fills_a_box(an, values, domain, predicate));
+    const bool is_affine =
+        (!is_users && fills_a_box(an, values, domain, NULL)) ||
+        (!expr_is_int(predicate, 1) && fills_a_box(an, values, domain, predicate));
+    if (is_affine)
+        remember_affine(s, block->block, domain);
+    return is_affine;
 }
 
 void require_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
