@@ -108,13 +108,6 @@ static void learn(Dependence *m, const Expr *e)
     }
 }
 
-static bool lies_below(Dependence *m, int side, const Expr *e, const Expr *end)
-{
-    Analyzer *an = analyzer_of(m, side);
-    return can_prove(an, expr_lt(m->arena, e, end)) &&
-           can_prove(an, expr_op_int(m->arena, OP_GE, e, 0));
-}
-
 static bool is_multiple(Dependence *m, const Expr *e, const Expr *of)
 {
     if (!of || e == of)
@@ -142,7 +135,8 @@ static bool digits_complete(Dependence *m, const Expr *source)
         if (known == before)
             break;
     }
-    return known && lies_below(m, 0, source, known) && lies_below(m, 1, source, known);
+    return known && can_prove_within(analyzer_of(m, 0), source, known) &&
+           can_prove_within(analyzer_of(m, 1), source, known);
 }
 
 /* A NULL atom stands for 1. */
@@ -219,7 +213,7 @@ static void split_at_size(Dependence *m, Terms common, const Terms rest[2])
             EACH (j, common)
                 if (j != i)
                     PUSH(m->arena, low, common.items[j]);
-            separate = lies_below(m, side, sum_of(m->arena, low, 1), size);
+            separate = can_prove_within(analyzer_of(m, side), sum_of(m->arena, low, 1), size);
         }
         if (separate)
             learn(m, size_is_last ? product->a : product->b);

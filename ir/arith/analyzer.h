@@ -35,6 +35,7 @@ bool is_refuted(const Analyzer *an, Exprs guards, const Expr *claim);
 
 bool can_prove(Analyzer *an, const Expr *condition);
 bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);
+bool can_prove_within(Analyzer *an, const Expr *e, const Expr *end); /* 0 <= e < end */
 bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor);
 
 /* Both ends included; BOUND_INFINITY and its negative stand for no bound. */

@@ -19,12 +19,6 @@ static const Expr *poly_expr(Arena *arena, Polynomial p)
     return sum;
 }
 
-static bool lies_below(Analyzer *an, const Expr *e, const Expr *end)
-{
-    return can_prove(an, expr_op_int(an->arena, OP_GE, e, 0)) &&
-           can_prove(an, expr_lt(an->arena, e, end));
-}
-
 /* The proofs in between reset the flag of overflow. */
 typedef struct {
     Analyzer *an;
@@ -73,12 +67,12 @@ static const Expr *quotient(Canceller *c, const Expr *dividend, Monomial b)
     const Polynomial left =
         checked(c, poly_add(an, a, poly_multiply(an, whole, poly_of(an, divisor, false)), -1));
     const Expr *outside = poly_expr(arena, whole), *inside = poly_expr(arena, left);
-    if (lies_below(an, inside, divisor))
+    if (can_prove_within(an, inside, divisor))
         return outside;
     for (int i = 0; i < b.degree; i++) {
         Polynomial high, low;
         poly_isolate(an, left, b.atoms[i], &high, &low);
-        if (!lies_below(an, poly_expr(arena, low), b.atoms[i]))
+        if (!can_prove_within(an, poly_expr(arena, low), b.atoms[i]))
             continue;
         for (b.degree--; i < b.degree; i++)
             b.atoms[i] = b.atoms[i + 1];

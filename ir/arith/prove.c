@@ -296,6 +296,8 @@ bool can_prove(Analyzer *an, const Expr *condition)
         return condition->value != 0;
     if (has_counterexample(an, condition))
         return false;
+    if (holds_plainly(an, (Exprs){0}, condition))
+        return true;
     const Expr *simple = simplify(an, condition);
     if (simple->kind == EXPR_INT)
         return simple->value != 0;
@@ -318,6 +320,12 @@ bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b)
     if (!dtype_is_integer(a->dtype) || !dtype_is_integer(b->dtype))
         return simplify(an, a) == simplify(an, b);
     return can_prove(an, expr_eq(an->arena, a, b));
+}
+
+bool can_prove_within(Analyzer *an, const Expr *e, const Expr *end)
+{
+    return can_prove(an, expr_lt(an->arena, e, end)) &&
+           can_prove(an, expr_op_int(an->arena, OP_GE, e, 0));
 }
 
 /* Whether every monomial of `a` holds the one monomial `divisor`. */
