@@ -23,6 +23,7 @@ LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -DTIRSCHED_VERSION='"$(VERSION)"' -I. -
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(if $(filter -fno-pie -fsanitize=%,$(CFLAGS)),$(NO_PIE)) $(LDFLAGS) -pthread
 BISON ?= bison
+STRIP ?= strip
 FLEX ?= flex
 LDLIBS += -lyaml -lm
 
@@ -55,8 +56,13 @@ setup:
 # Every object waits for these, so `make -j setup check` installs first.
 $(GENERATED): | $(filter setup,$(MAKECMDGOALS))
 
-$(PROGRAM): $(CLI_OBJECTS) $(LIBRARY)
+$(PROGRAM).debug: $(CLI_OBJECTS) $(LIBRARY)
 	$(LINK) $(STATIC) -o $@ $^ $(LDLIBS)
+
+# Three quarters of the linked file are for debuggers. Linux also starts a file sooner that was
+# written in large pieces, which the linker's is not.
+$(PROGRAM): $(PROGRAM).debug
+	$(if $(STATIC),$(STRIP) -S -o $@ $<,ln -f $< $@)
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@

@@ -5,7 +5,6 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 INSTALL ?= install
-STRIP ?= strip
 
 BASH_COMPLETION = $(DATADIR)/bash-completion/completions/tirsched
 ZSH_COMPLETION = $(DATADIR)/zsh/site-functions/_tirsched
