@@ -50,6 +50,7 @@ const Stmt *unroll_loops(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
 const Stmt *share_loads(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
+const Stmt *widen_temporaries(Lowering *l, const Stmt *body);
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body);
 
 /* Those of gpu/ */
@@ -90,6 +91,9 @@ const Expr *scope_expr_map(Rewriter *scope, const Expr *e);
 
 /* simplify.c: simplify_indices for a statement that stands in `scope`. */
 const Stmt *simplify_within(const Scope *scope, const Stmt *s);
+
+/* narrow_floats.c */
+bool is_narrow_float(const Expr *e);
 
 /* indices.c: an index of any integer type, as one of l->index_type. */
 const Expr *in_index_type(Lowering *l, const Expr *e);

@@ -7,10 +7,14 @@ enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4, LONGEST_UNNAMED = 5 /* nodes
 
 enum { GPU_LANES = 16 };
 
-static int lanes_for(const Lowering *l, const Stmt *body)
+/* An int64 that is the same in all lanes, such as the row of a gather, stays a scalar. */
+static int lanes_for(const Lowering *l, const Loop *loop)
 {
     if (is_for_gpu(l))
         return GPU_LANES;
+    const Stmt *body = loop->body;
+    Exprs varying = stmt_defined_vars(l->arena, body);
+    PUSH(l->arena, varying, loop->var);
     const Exprs nodes = find_exprs(l->arena, body, (NodeQuery){.kinds = ANY_KIND});
     const Stmts stores = stmt_stores(l->arena, body);
     int bits = 8;
@@ -20,7 +24,7 @@ static int lanes_for(const Lowering *l, const Stmt *body)
         if (dtype_is_float(e->dtype))
             bits = (int)int_max(bits, int_max(e->dtype.bits, 32));
         else if (i >= nodes.count || (e->holds & HAS_LOAD && e->dtype.bits < 64) ||
-                 e->kind == EXPR_LOAD)
+                 (e->kind == EXPR_LOAD && expr_uses_any(e, varying)))
             bits = (int)int_max(bits, e->dtype.code == TYPE_BOOL ? 32 : e->dtype.bits);
     }
     return l->options.vector_bits / bits;
@@ -209,7 +213,7 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
         return scope_stmt_map(r, s);
     Range range = loop_range(s);
     Stmts parts = {0};
-    const int widest = lanes_for(scope->l, s->loop.body);
+    const int widest = lanes_for(scope->l, &s->loop);
     if (range.extent->size > LONGEST_UNNAMED &&
         !can_prove(scope->an, expr_op_int(r->arena, OP_LT, range.extent, widest))) {
         const Expr *count = expr_var(r->arena, "count", range.extent->dtype);

@@ -200,9 +200,13 @@ const char *use_helper(CPrinter *p, const char *stem, DType dtype)
     return name;
 }
 
-static const char *add_formula(CPrinter *p, const char *name, Formula formula, int lanes)
+/* `shortcuts` are the branches of an `#if` that come before the formula, or NULL. */
+static const char *add_formula(CPrinter *p, const char *name, Formula formula, int lanes,
+                               const char *shortcuts)
 {
     CPrinter own = printer_beside(p);
+    if (shortcuts)
+        PUT(&own, "%s#else\n", shortcuts);
     formula = formula_in_lanes(p->arena, formula, lanes);
     declare_name(&own, formula.argument, "x");
     const Expr *rest = formula.value;
@@ -213,7 +217,7 @@ static const char *add_formula(CPrinter *p, const char *name, Formula formula, i
     }
     put(&own, "    return ");
     put_value(&own, rest, ANY);
-    put(&own, ";\n");
+    put(&own, shortcuts ? ";\n#endif\n" : ";\n");
     add_function(p, c_type(p, rest->dtype), name,
                  text_concat(p->arena, c_type(p, formula.argument->dtype), " x"),
                  text_string(&own.out));
@@ -223,9 +227,9 @@ static const char *add_formula(CPrinter *p, const char *name, Formula formula, i
 const char *use_approximation(CPrinter *p, const Expr *call)
 {
     const char *name = helper_name(p, builtins[call->builtin].name, call->dtype);
-    return has_piece(p, name)
-               ? name
-               : add_formula(p, name, approximation_of(p->arena, call->builtin), call->dtype.lanes);
+    return has_piece(p, name) ? name
+                              : add_formula(p, name, approximation_of(p->arena, call->builtin),
+                                            call->dtype.lanes, NULL);
 }
 
 const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
@@ -249,11 +253,14 @@ const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
                            "    return bits;\n"
                          : "#ifdef __F16C__\n    return __builtin_load_halff((const half *)&x);\n"
                            "#else\n    return vload_half(0, (const half *)&x);\n#endif\n");
-    return has_piece(p, name)
-               ? name
-               : add_formula(p, name,
-                             (narrows ? narrowing_formula : widening_formula)(p->arena, narrow),
-                             narrow.lanes);
+    if (has_piece(p, name))
+        return name;
+    const bool is_half =
+        p->language == LANG_C && dtype_equal(dtype_with_lanes(narrow, 1), DT_FLOAT16);
+    return add_formula(
+        p, name, (narrows ? narrowing_formula : widening_formula)(p->arena, narrow), narrow.lanes,
+        is_half ? half_conversion_by_cpu(p->arena, narrow.lanes, narrows, c_type(p, cast->dtype))
+                : NULL);
 }
 
 /* gcc finds its instruction only for a list of the lanes. */

@@ -1,6 +1,7 @@
 /* The fields are moved into place as integers; the float unit sees to subnormal numbers. */
 #include "targets/emit/narrow_floats.h"
 
+#include "ir/base/text.h"
 #include "ir/interp/number.h"
 
 #include <math.h>
@@ -69,4 +70,57 @@ Formula narrowing_formula(Arena *arena, DType narrow)
                      (f.rebias << 23) - (1 << (f.shift - 1)) + 1, f.shift, f.shift, f.top, f.nan,
                      least_normal, 32 - narrow.bits, f.sign, narrow.bits,
                      f.nan == f.sign ? "T.Select(rest == 0, 0, sign)" : "sign"));
+}
+
+/* A register of `lanes` floats holds them as `halves` lanes of 16 bits. */
+static const struct {
+    const char *macro;
+    int lanes, halves;
+    char constraint;
+    const char *widen, *round;
+} half_instructions[] = {
+    {"__F16C__", 4, 8, 'x', "vcvtph2ps %1, %0", "vcvtps2ph $0, %1, %0"},
+    {"__F16C__", 8, 8, 'x', "vcvtph2ps %1, %0", "vcvtps2ph $0, %1, %0"},
+    {"__AVX512F__", 16, 16, 'v', "vcvtph2ps %1, %0", "vcvtps2ph $0, %1, %0"},
+    {"__aarch64__", 4, 4, 'w', "fcvtl %0.4s, %1.4h", "fcvtn %0.4h, %1.4s"},
+};
+
+/* `vector`, cut or padded from `lanes` to the `wanted` of `type`. One lane is a scalar. */
+static const char *resized(Arena *arena, const char *vector, int lanes, const char *type,
+                           int wanted)
+{
+    if (lanes == wanted)
+        return arena_printf(arena, "(%s)%s", type, vector);
+    if (wanted == 1)
+        return text_concat(arena, vector, "[0]");
+    Text list = {.arena = arena};
+    for (int i = 0; i < int_min(lanes, wanted); i++)
+        text_printf(&list, lanes == 1 ? "%s%s" : "%s%s[%d]", i ? ", " : "", vector, i);
+    return arena_printf(arena, "(%s){%s}", type, text_string(&list));
+}
+
+const char *half_conversion_by_cpu(Arena *arena, int lanes, bool narrows, const char *result_type)
+{
+    Text out = {.arena = arena};
+    for (int i = 0; i < COUNT_OF(half_instructions) && !(lanes & (lanes - 1)); i++) {
+        const int singles = half_instructions[i].lanes, halves = half_instructions[i].halves;
+        if (singles != int_max(lanes, 4))
+            continue;
+        const char constraint = half_instructions[i].constraint;
+        text_printf(
+            &out,
+            "#%s defined %s\n"
+            "    typedef uint16_t halves __attribute__((vector_size(%d)));\n"
+            "    typedef float singles __attribute__((vector_size(%d)));\n"
+            "    %s y;\n"
+            "    __asm__(\"%s\" : \"=%c\"(y) : \"%c\"(%s));\n"
+            "    return %s;\n",
+            out.length ? "elif" : "if", half_instructions[i].macro, 2 * halves, 4 * singles,
+            narrows ? "halves" : "singles",
+            narrows ? half_instructions[i].round : half_instructions[i].widen, constraint,
+            constraint,
+            resized(arena, "x", lanes, narrows ? "singles" : "halves", narrows ? singles : halves),
+            resized(arena, "y", narrows ? halves : singles, result_type, lanes));
+    }
+    return out.length ? text_string(&out) : NULL;
 }

@@ -113,3 +113,26 @@ def narrow(A: T.Buffer((2,), "float16"), B: T.Buffer((2,), "bfloat16"), C: T.Buf
     B[0] = T.Cast("bfloat16", T.sqrt(A[0] + T.float16(0.1)))
     for i in range(2):
         C[i] = (i + 5) // 3 + (i - 5) // 3 + C[i] % 3
+
+
+@T.prim_func(s_tir=True)
+def reread(A: T.Buffer((4,), "float16"), B: T.Buffer((3, 4), "float32"), C: T.Buffer((3, 4), "float16")):
+    Widened = T.sblock_alloc_buffer((4,), "float16")
+    Copied = T.sblock_alloc_buffer((4,), "float16")
+    Once = T.sblock_alloc_buffer((4,), "float16")
+    for j in T.vectorized(4):
+        Once[j] = A[j]
+    for j in T.vectorized(4):
+        Widened[j] = Once[j] * T.float16(0.3)
+        Copied[j] = A[j]
+    for i in range(3):
+        for j in T.vectorized(4):
+            B[i, j] = T.Cast("float32", Widened[j]) + T.Cast("float32", Copied[j])
+            C[i, j] = Copied[j]
+
+
+@T.prim_func(s_tir=True)
+def take(A: T.Buffer((9, 4), "float32"), X: T.Buffer((2,), "int64"), B: T.Buffer((2, 4), "float32")):
+    for i in range(2):
+        for j in T.vectorized(4):
+            B[i, j] = A[T.min(T.max(X[i], T.int64(0)), T.int64(8)), j]

@@ -2,3 +2,5 @@
 . ./lower.bash
 lower lanes 'sch.vectorize("B.i")'
 lower scale
+# An int64 index that all lanes share does not narrow the vectors.
+lower take
