@@ -90,13 +90,13 @@ void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
 }
 
 /* [..., terms, column, ...]  =>  [..., column // width, terms, column % width]
- * The terms of one dot product go last of all. */
-static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Region read,
-                          Exprs params)
+ * The terms of one dot product go last of all. Each of `blocks` is kept in one run. */
+static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, TermBlock blocks,
+                          Region read, Exprs params)
 {
     Arena *arena = s->arena;
     int column = 0;
-    const Expr *depth = NULL;
+    const Expr *depth = NULL, *cut = NULL;
     const Exprs axes = block_vars(arena, block);
     Exprs results = {0}, first_terms = {0}, terms = {0};
     EACH (i, params) {
@@ -105,6 +105,9 @@ static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Regi
             depth = params.items[i];
         else if (axis >= 0 && axis == t->first_term)
             PUSH(arena, first_terms, params.items[i]);
+        else if (axis >= 0 && axis == blocks.axis && t->first_term >= 0)
+            PUSH(arena, terms,
+                 expr_op_int(arena, OP_FLOORMOD, cut = params.items[i], blocks.size.integer));
         else if (axis >= 0 && block->axes.items[axis].kind == AXIS_REDUCE)
             PUSH(arena, terms, params.items[i]);
         else if (axis == t->column)
@@ -113,6 +116,8 @@ static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Regi
             PUSH(arena, results, params.items[i]);
     }
     PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, params.items[column], tile_width(t)));
+    if (cut)
+        PUSH(arena, results, expr_op_int(arena, OP_FLOORDIV, cut, blocks.size.integer));
     PUSH_ALL(arena, results, first_terms);
     PUSH_ALL(arena, results, terms);
     if (depth)
@@ -167,7 +172,8 @@ static void interleave_terms(Schedule *s, Values outer, Value columns, Value dep
     DO(s, unroll, parts[1]);
 }
 
-void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, bool has_all_panels)
+void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value pack, Value task,
+                 bool has_all_panels)
 {
     Schedule *s = p->s;
     const Block *filler = block_of(s, pack), *product = block_of(s, block);
@@ -183,7 +189,8 @@ void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task, 
     else if (is_present(task))
         produce_at(s, pack, task);
     DO(s, transform_layout, pack, LIST(STR("write"), INT(0)),
-       panel_layout(s, product, t, read, index_params(s->arena, filler, rank)));
+       panel_layout(s, product, t, is_hoisted ? blocks : (TermBlock){.axis = -1}, read,
+                    index_params(s->arena, filler, rank)));
 
     if (is_hoisted)
         return;

@@ -13,8 +13,8 @@ typedef struct {
 /* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled. */
 Copies make_copies(Plan *p, Value block, const Tiling *t);
 /* Fills one contiguous panel for each tile's columns: in `task`, or before all tasks if that is
- * ABSENT. */
-void pack_panels(Plan *p, Value block, const Tiling *t, Value pack, Value task,
+ * ABSENT. Constant panels are laid out in the order of their `blocks`. */
+void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value pack, Value task,
                  bool has_all_panels);
 /* Moves the columns of the accumulators last, so that their vectors are contiguous. */
 void lay_out_accumulators(Schedule *s, Value block, const Tiling *t);

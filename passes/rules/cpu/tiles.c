@@ -15,13 +15,15 @@ enum {
     TASK_STEPS = 16384, /* vector multiply-adds that dwarf the cost of starting a task */
     MOST_UNROLLED_TERMS = 4,
     FEWEST_TERMS_IN_RUN = 16,
-    HINTED_BITS = 4 * 512,  /* prefetched at once */
-    STREAM_BITS = 4096 * 8, /* a run that the hardware prefetches well */
+    AMPLE_TERMS_IN_RUN = 64,
+    LONGEST_BURST_BITS = 16 * 512, /* prefetched at once */
+    STREAM_BITS = 4096 * 8,        /* a run that the hardware prefetches well */
 };
 
 /* The block's loops, from the outside in. */
 typedef struct {
     Values tasks;
+    TermBlock blocks;
     Value term_block; /* or ABSENT */
     Values row_tiles;
     Value panel;
@@ -89,11 +91,11 @@ static int64_t group_panels(Plan *p, const Block *original, const Tiling *t, int
     if (l->has_all_panels)
         return batches;
 
-    const int64_t most =
-        t->streams
-            ? fitting
-            : int_min(fitting,
-                      int_max(spare, is_present(l->term_block) && !t->rows_slide ? fitting : 1));
+    /* A convolution's block of terms fills its share of the L1 cache with one panel. */
+    const bool is_blocked = is_present(l->term_block);
+    const int64_t most = t->streams || (is_blocked && !t->rows_slide) ? fitting
+                         : is_blocked && t->first_term >= 0           ? 1
+                                                            : int_min(fitting, int_max(spare, 1));
     int64_t usual = divisor_up_to(known, most);
     if (usual * 3 <= most) /* a group that is somewhat too large beats one that is far too small */
         usual = divisor_up_to(known, t->streams ? known : most * 2);
@@ -134,7 +136,7 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
     Schedule *s = p->s;
     const Values loops = loops_of(s, block);
     const TermBlock blocks = choose_term_block(p, original, t);
-    TileLoops l = {.panel = ABSENT};
+    TileLoops l = {.blocks = blocks, .panel = ABSENT};
     EACH (i, loops) {
         if (i == blocks.axis) {
             const Value *parts = SPLIT(s, loops.items[i], NONE, blocks.size);
@@ -212,8 +214,9 @@ static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
         tile_part(s, parts.items[i], steps->sizes.items[0], is_present(steps->inner));
 }
 
-/* A model's weights come from memory. The next group arrives while this one is in use. */
-static void prefetch_group(Plan *p, const LastSteps *steps)
+/* A model's weights come from memory. The next block of terms, or the next group, arrives while
+ * this one is in use. */
+static void prefetch_weights(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
     const Value packer = steps->block;
@@ -224,20 +227,33 @@ static void prefetch_group(Plan *p, const LastSteps *steps)
             steps->inner);
 }
 
-/* A burst of hints would stall, so a tile that has to give many gives them between its terms. */
-static void plan_prefetch(Plan *p, const Block *original, const Tiling *t, TileLoops *l,
-                          Value packer)
+/* The loop whose iterations give the hints. A long burst of them would stall, so a tile that has
+ * many gives them between runs of its terms; but TVM stores a large tile after each run. */
+static Value hinting_loop(Plan *p, const Block *original, const Tiling *t, TileLoops *l)
 {
     const int64_t row_tiles =
         ceil_quotient(expected_points(p, original, t->row_axes), t->rows.integer);
-    const int64_t terms = row_tiles * HINTED_BITS / (t->vectors.integer * p->cpu.vector_bits);
-    Value inner = l->panel;
-    const int64_t size = loop_size(p->s, l->terms.items[0]), run = divisor_up_to(size, terms);
-    if (!is_present(l->line) && l->terms.count == 1 && run < size && run >= FEWEST_TERMS_IN_RUN) {
-        const Value *parts = SPLIT(p->s, l->terms.items[0], NONE, INT(run));
-        inner = l->terms.items[0] = parts[0];
-    }
-    plan_defer(p, (LastSteps){prefetch_group, packer, LAST(l->tasks), .inner = inner});
+    const int64_t term_bits = t->vectors.integer * p->cpu.vector_bits;
+    const int64_t longest = size_product(row_tiles, LONGEST_BURST_BITS) / term_bits;
+    const int64_t size = loop_size(p->s, l->terms.items[0]);
+    if (is_present(l->line) || size < 2 || l->blocks.terms <= longest)
+        return l->panel;
+    const int64_t wanted = int_max(longest / 4, int_min(longest, AMPLE_TERMS_IN_RUN));
+    const int64_t within = int_max(l->blocks.terms / size, 1);
+    const int64_t run = divisor_up_to(size, int_max(wanted / within, 1));
+    if (run * within < FEWEST_TERMS_IN_RUN)
+        return l->panel;
+    if (run > 1)
+        l->terms.items[0] = SPLIT(p->s, l->terms.items[0], NONE, INT(run))[0];
+    return l->terms.items[0];
+}
+
+static void plan_prefetch(Plan *p, const Block *original, const Tiling *t, TileLoops *l,
+                          Value packer)
+{
+    const bool by_blocks = is_present(l->term_block) && loop_size(p->s, l->panel) == 1;
+    plan_defer(p, (LastSteps){prefetch_weights, packer, by_blocks ? l->term_block : LAST(l->tasks),
+                              .inner = hinting_loop(p, original, t, l)});
 }
 
 /* Places the packing, the stores and the stages that make the rows. */
@@ -248,7 +264,7 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
     const Value task = l->tasks.count ? LAST(l->tasks) : ABSENT;
     const bool is_blocked = is_present(l->term_block);
     EACH (i, copies->packers)
-        pack_panels(p, block, t, copies->packers.items[i],
+        pack_panels(p, block, t, l->blocks, copies->packers.items[i],
                     l->packs_first ? ABSENT
                     : is_blocked   ? l->term_block
                                    : task,
