@@ -86,3 +86,32 @@ Exprs cells_of(Arena *arena, const Stmt *s)
              expr_load(arena, stores.items[i]->store.buffer, stores.items[i]->store.indices));
     return cells;
 }
+
+typedef struct {
+    Visitor base;
+    Arena *arena;
+    Map written;
+    Exprs loads;
+} LoadSearch;
+
+static void find_steady(Visitor *v, const Expr *e)
+{
+    LoadSearch *search = (LoadSearch *)v;
+    if (!(e->holds & HAS_LOAD) || e->kind == EXPR_SELECT || e->kind == EXPR_LET ||
+        expr_is_call(e, BUILTIN_IF_THEN_ELSE) || expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR))
+        return;
+    if (e->kind != EXPR_LOAD)
+        expr_walk(v, e);
+    else if (!map_get(&search->written, e->buffer))
+        PUSH(search->arena, search->loads, e);
+}
+
+Exprs steady_loads(Arena *arena, const Stmt *s)
+{
+    LoadSearch search = {{NULL, find_steady}, .arena = arena};
+    const Stmts stores = stmt_stores(arena, s);
+    EACH (i, stores)
+        map_put(arena, &search.written, stores.items[i]->store.buffer, stores.items[i]);
+    visit_stmt(&search.base, s);
+    return search.loads;
+}

@@ -46,7 +46,9 @@ const Stmt *settle_loop_kinds(Lowering *l, const Stmt *body);
 const Stmt *flatten_buffers(Lowering *l, const Stmt *body);
 const Stmt *split_tails(Lowering *l, const Stmt *body);
 const Stmt *vectorize_loops(Lowering *l, const Stmt *body);
+const Stmt *expose_transposes(Lowering *l, const Stmt *body);
 const Stmt *unroll_loops(Lowering *l, const Stmt *body);
+const Stmt *transpose_columns(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
 const Stmt *share_loads(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
@@ -120,5 +122,8 @@ bool is_empty(const Stmt *s);     /* NULL too */
 bool jumps_out(const Stmt *body); /* of the loop whose body it is */
 /* The indices of the loads and stores of `s`, each as a load. */
 Exprs cells_of(Arena *arena, const Stmt *s);
+/* Each occurrence of a load that no expression makes conditional, from a buffer that `s` does not
+ * store to. */
+Exprs steady_loads(Arena *arena, const Stmt *s);
 
 #endif

@@ -6,10 +6,6 @@
 enum { MOST_HOISTED = 12 }; /* more would not stay in registers */
 
 typedef struct {
-    Visitor base;
-    Lowering *l;
-    const Stmt *loop;
-    Map written, counts; /* by buffer; by load */
     Exprs invariant, repeated;
 } Survey;
 
@@ -19,31 +15,29 @@ static bool is_gather(const Expr *load)
     return index->dtype.lanes > 1 && !(index->kind == EXPR_RAMP && expr_is_int(index->b, 1));
 }
 
-/* Only loads that run in every iteration may move. */
-static void survey_expr(Visitor *v, const Expr *e)
+static Survey survey_loop(Lowering *l, const Loop *loop)
 {
-    Survey *s = (Survey *)v;
-    if (!(e->holds & HAS_LOAD) || e->kind == EXPR_SELECT || e->kind == EXPR_LET ||
-        expr_is_call(e, BUILTIN_IF_THEN_ELSE) || expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR))
-        return;
-    if (e->kind != EXPR_LOAD) {
-        expr_walk(v, e);
-        return;
+    const Exprs loads = steady_loads(l->arena, loop->body);
+    const Exprs bound = stmt_defined_vars(l->arena, loop->body);
+    Survey survey = {0};
+    Map counts = {0};
+    EACH (i, loads) {
+        const Expr *e = loads.items[i];
+        if (e->args.count != 1 || e->args.items[0]->holds & HAS_LOAD || e->buffer->data ||
+            !func_has_param(&l->func, e->buffer) || map_get(&l->aliased, e->buffer) ||
+            expr_uses_any(e, bound))
+            continue;
+        int *count = map_get(&counts, e);
+        if (!count)
+            map_put(l->arena, &counts, e, count = NEW(l->arena, int));
+        const bool is_invariant = !expr_uses(e, loop->var);
+        ++*count;
+        if (is_invariant && *count == 1)
+            PUSH(l->arena, survey.invariant, e);
+        else if (!is_invariant && *count == 2 && is_gather(e))
+            PUSH(l->arena, survey.repeated, e);
     }
-    if (e->args.count != 1 || e->args.items[0]->holds & HAS_LOAD || e->buffer->data ||
-        !func_has_param(&s->l->func, e->buffer) || map_get(&s->l->aliased, e->buffer) ||
-        map_get(&s->written, e->buffer))
-        return;
-    Arena *arena = s->l->arena;
-    int *count = map_get(&s->counts, e);
-    if (!count)
-        map_put(arena, &s->counts, e, count = NEW(arena, int));
-    const bool is_invariant = !expr_uses(e, s->loop->loop.var);
-    ++*count;
-    if (is_invariant && *count == 1)
-        PUSH(arena, s->invariant, e);
-    else if (!is_invariant && *count == 2 && is_gather(e))
-        PUSH(arena, s->repeated, e);
+    return survey;
 }
 
 static Stmts bind_loads(Arena *arena, Exprs loads, Exprs *variables)
@@ -61,17 +55,14 @@ static Stmts bind_loads(Arena *arena, Exprs loads, Exprs *variables)
 
 static bool is_not_straight(const Stmt *s)
 {
-    return s->kind != STMT_SEQ && s->kind != STMT_STORE && s->kind != STMT_ALLOC;
+    return s->kind != STMT_SEQ && s->kind != STMT_STORE && s->kind != STMT_ALLOC &&
+           s->kind != STMT_BIND;
 }
 
 static const Stmt *share_in_loop(Lowering *l, const Stmt *s)
 {
     Arena *arena = l->arena;
-    Survey survey = {{NULL, survey_expr}, l, s, .written = {0}};
-    const Stmts stores = stmt_stores(arena, s);
-    EACH (i, stores)
-        map_put(arena, &survey.written, stores.items[i]->store.buffer, stores.items[i]);
-    visit_stmt(&survey.base, s->loop.body);
+    Survey survey = survey_loop(l, &s->loop);
     if (survey.invariant.count > MOST_HOISTED || s->loop.extent->kind != EXPR_INT ||
         s->loop.extent->value < 2)
         survey.invariant.count = 0;

@@ -313,11 +313,28 @@ void put_lane_list(CPrinter *p, const char *type, const Expr *list)
     put(p, "}");
 }
 
+/* Whether it picks from two vectors of one type, which the C compilers can do as such. */
+static bool mixes_two(const Expr *e)
+{
+    const DType from = e->args.items[0]->dtype;
+    bool mixes = e->split == 2 && dtype_equal(from, e->args.items[1]->dtype) &&
+                 from.code != TYPE_BOOL && from.lanes > 1 && e->dtype.lanes > 1 &&
+                 __builtin_popcount(from.lanes) + __builtin_popcount(e->dtype.lanes) == 2;
+    for (int i = e->split; i < e->args.count; i++)
+        mixes &= e->args.items[i]->kind == EXPR_INT && e->args.items[i]->value >= 0 &&
+                 e->args.items[i]->value < 2L * from.lanes;
+    return mixes;
+}
+
 /* Its vectors are evaluated once, and their lanes then picked. */
 static void put_shuffle(CPrinter *p, const Expr *e)
 {
     if (p->language == LANG_C && lists_lanes(e)) {
         put_lane_list(p, c_type(p, e->dtype), e);
+        return;
+    }
+    if (p->language == LANG_C && mixes_two(e)) {
+        put_call(p, "__builtin_shufflevector", e->args);
         return;
     }
     const int outer = p->live.count;

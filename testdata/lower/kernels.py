@@ -136,3 +136,10 @@ def take(A: T.Buffer((9, 4), "float32"), X: T.Buffer((2,), "int64"), B: T.Buffer
     for i in range(2):
         for j in T.vectorized(4):
             B[i, j] = A[T.min(T.max(X[i], T.int64(0)), T.int64(8)), j]
+
+
+@T.prim_func(s_tir=True)
+def running(A: T.Buffer((4, 5), "float32")):
+    for j in T.unroll(4):
+        for i in T.vectorized(4):
+            A[i, j + 1] = A[i, j] * 2.0

@@ -1,7 +1,7 @@
 @T.prim_func(s_tir=True)
-def moved(W: T.Buffer((4,), "int32"), Q: T.Buffer((64,), "int32"), Y: T.Buffer((4, 8, 16), "int32")):
+def moved(W: T.Buffer((4,), "int32"), Q: T.Buffer((64,), "int32"), Y: T.Buffer((4, 3, 16), "int32")):
     for i in T.parallel(4):
-        for j in range(8):
+        for j in range(3):
             for half in T.unroll(2):
                 for lane in T.vectorized(8):
                     Y[i, j, half * 8 + lane] = (Q[lane * 8 + j] >> half) * W[i]

@@ -1,0 +1,10 @@
+# Columns are loaded by rows and shuffled; but not those that change meanwhile, or may not exist.
+. ./lower.bash
+for cpu in x86-64 haswell znver5; do
+    tirsched transposes.py -f '*' -e 'sch.vectorize(sch.get_loops("B")[-1])' --verify-native -t "llvm -mcpu=$cpu" -o "$SCRATCH/out.py"
+done
+tirsched emit "$SCRATCH/out.py" --lang tir -t 'llvm -mcpu=znver5' |
+    awk '/ def / { sub(/\(.*/, ""); name = $2; names[++count] = name } /column[_0-9]*:/ { columns[name]++ }
+         END { for (i = 1; i <= count; i++) print names[i], columns[names[i]] + 0 }'
+tirsched emit "$SCRATCH/out.py" -f square --lang tir -t 'llvm -mcpu=x86-64' | sed -E '1,/^ *def /d; s/T\.int64\((-?[0-9]+)\)/\1/g'
+lower running
