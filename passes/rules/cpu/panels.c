@@ -130,13 +130,11 @@ static Value panel_layout(Schedule *s, const Block *block, const Tiling *t, Term
 
 /* Vectors of columns innermost. If the terms are contiguous in the source, a run of them goes
  * around each vector, so that it uses up the cache lines, or the packed words, that it loads. */
-static void pack_in_vectors(Schedule *s, const Tiling *t, Value pack, Values outer, Value columns,
+static void pack_in_vectors(Schedule *s, Value pack, Values outer, Value columns, int64_t lanes,
                             int inner_terms)
 {
     const Block *filler = block_of(s, pack);
     const int64_t packing = packing_along(s->arena, filler, filler->axes.count - 1);
-    const int64_t lanes =
-        inner_terms && packing == 1 ? int_min(t->lanes, MOST_GATHERED_ROWS) : t->lanes;
     const Value *vectors = SPLIT(s, columns, NONE, INT(lanes));
     Values within = {0};
     UNSHARE(s->arena, outer);
@@ -202,19 +200,26 @@ void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value 
     const bool is_parallel =
         !is_present(task) && expected_points(p, filler, ALL_AXES) >= PARALLEL_WORK * t->lanes;
     const int64_t count = loop_size(s, panels[0]);
+    const int inner_terms = rank - 1 - column;
+    const bool gathers =
+        inner_terms && packing_along(s->arena, filler, filler->axes.count - 1) == 1;
+    int64_t lanes = gathers ? int_min(t->lanes, MOST_GATHERED_ROWS) : t->lanes;
     /* Padding that starts with a vector is tested once for all its lanes. */
     Ints cuts;
-    const bool is_padded = branches_along(s->arena, filler, column, &cuts) &&
-                           !(cuts.count == 1 && cuts.items[0] % t->lanes == 0);
+    bool is_padded = branches_along(s->arena, filler, column, &cuts);
+    if (is_padded && gathers && cuts.count == 1 && cuts.items[0] % FEWEST_LANES == 0 &&
+        !has_all_panels)
+        lanes = power_dividing(cuts.items[0], lanes);
+    is_padded &= !(cuts.count == 1 && cuts.items[0] % lanes == 0);
     const bool cuts_last = is_padded && has_all_panels && !is_parallel && count > 1;
     if (cuts_last)
         cut_loop_last(p, panels[0], INTS(count - 1));
     if (t->dot.intrinsic)
         interleave_terms(s, outer, panels[1], loops.items[depth]);
-    else if (is_padded && !cuts_last)
+    else if (is_padded && !cuts_last && !gathers)
         reorder_loops(s, values_join(s, outer, VALUES(panels[1])));
     else
-        pack_in_vectors(s, t, pack, outer, panels[1], rank - 1 - column);
+        pack_in_vectors(s, pack, outer, panels[1], lanes, inner_terms);
     if (is_parallel)
         run_in_parallel(p, t->dot.intrinsic ? VALUES(loop_at(s, pack, 0)) : around);
 }
