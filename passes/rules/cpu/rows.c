@@ -10,7 +10,8 @@
 enum { LONGEST_RUN = 16 };
 
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32 };
-enum { FEWEST_STACKED_ROWS = 4, MOST_STACKED_ROWS = 16, STACK_POINTS = 2048 };
+enum { MOST_STACKED_ROWS = 16, STACK_POINTS = 2048, STACKED_POINTS_PER_LANE = 64 };
+enum { MOST_ROWS_IN_TASK = 256, MOST_COMBINED_LANES = 8 /* one by one */ };
 
 /* The reduce axes that make up a row. */
 static AxisSet row_terms(const Plan *p, const Block *block, int term)
@@ -153,7 +154,9 @@ static int64_t count_stacked_rows(Plan *p, Values stages, Exprs rows, const Bloc
     const int64_t length = int_max(expected_points(p, reduction, ALL_AXES) / int_max(count, 1), 1);
     const int64_t most =
         int_min(int_min(MOST_STACKED_ROWS, STACK_POINTS / length), count / WANTED_TASKS);
-    return choose_divisor(p, static_size(LAST(rows)), most < FEWEST_STACKED_ROWS ? 1 : most,
+    const bool is_short =
+        length <= STACKED_POINTS_PER_LANE * int_max(plan_lanes(p, reduction), MOST_COMBINED_LANES);
+    return choose_divisor(p, static_size(LAST(rows)), is_short ? int_max(most, 1) : 1,
                           MOST_STACKED_ROWS)
         .integer;
 }
@@ -165,8 +168,11 @@ static int64_t count_rows_in_task(Schedule *s, Values stages, Value rows)
     bool has_temporary = false;
     for (int i = 0; i + 1 < stages.count; i++)
         has_temporary |= has_library_call(block_of(s, stages.items[i]));
-    const int64_t size = loop_size(s, rows);
-    return has_temporary ? divisor_up_to(size, int_min(MOST_STACKED_ROWS, size / WANTED_TASKS)) : 1;
+    if (!has_temporary)
+        return 1;
+    const int64_t size = loop_size(s, rows), most = size / WANTED_TASKS;
+    const int64_t few = divisor_up_to(size, int_min(MOST_STACKED_ROWS, most));
+    return few > 1 ? few : divisor_up_to(size, int_min(MOST_ROWS_IN_TASK, most));
 }
 
 /* One loop for each axis of the rows, with any unit loops before it; the last is over groups. */
@@ -253,6 +259,21 @@ static void schedule_within_row(Plan *p, Link link)
         schedule_inner_loop(p, link.block, axis, loop);
 }
 
+/* Several vectors of partial results become one, and a wide one a narrow one, before their lanes
+ * are combined. */
+static void fold_partials(Plan *p, Value stage, int64_t width, int64_t lanes, Links *links)
+{
+    Schedule *s = p->s;
+    const int64_t widths[] = {width, lanes,
+                              lanes > MOST_COMBINED_LANES && !p->band ? FEWEST_LANES : lanes};
+    for (int i = 1; i < COUNT_OF(widths); i++) {
+        if (widths[i] >= widths[i - 1])
+            continue;
+        const Value partials = loop_at(s, stage, partials_position(s, loops_of(s, stage)));
+        PUSH(s->arena, *links, (Link){factor(s, partials, INT(widths[i])), .is_partial = true});
+    }
+}
+
 /* After any decomposition TVM no longer takes a guarded first stage for a reduction, so only one of
  * those in a function can lose its init. A row of unknown length must be that one: it may leave
  * partial results without a term. Of several, the last gets the chance. */
@@ -280,13 +301,8 @@ static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
             if (may_hoist && has_tail)
                 p->guarded_hoist = partial;
             PUSH(s->arena, links, (Link){partial, true, has_tail, size % lanes == 0, {0}});
-            /* Several vectors of partial results become one before their lanes are combined. */
-            if (width.integer > lanes && joint_rows == 1 &&
-                axes_count(axes_of_kind(block, AXIS_REDUCE)) == joined) {
-                const Value second = factor(
-                    s, loop_at(s, stage, partials_position(s, loops_of(s, stage))), INT(lanes));
-                PUSH(s->arena, links, (Link){second, .is_partial = true});
-            }
+            if (joint_rows == 1 && axes_count(axes_of_kind(block, AXIS_REDUCE)) == joined)
+                fold_partials(p, stage, width.integer, lanes, &links);
         }
         PUSH(s->arena, links, (Link){.block = stage});
     }
