@@ -104,6 +104,37 @@ static void offer_vnni(Catalog *c, int lanes)
     c->sketch = finish(d, SCOPE_GLOBAL, false, llvm(d, type, function, old, a, b));
 }
 
+/* The bytes of `word` have the other sign than B. LLVM takes bytes since version 22. */
+static const char *mixed_dot(const Dot *d, const char *old, const char *word, const char *b)
+{
+    const bool b_is_signed = d->b.tag[0] == 'i';
+    const char *a = arena_printf(d->arena, "T.reinterpret(\"%s\", %s)",
+                                 vector(d, (b_is_signed ? u8 : i8).name, d->lanes * 4),
+                                 broadcast(d, word, d->lanes));
+    return llvm(d, vector(d, "int32", d->lanes),
+                text_numbered(d->arena, "x86.avx512.vpdpbusd.", d->lanes * 32), old,
+                b_is_signed ? a : b, b_is_signed ? b : a);
+}
+
+/* The instruction takes one signed and one unsigned factor. Where the signs are equal, A is moved
+ * by 128, and what that adds is taken off again; the rows of a tile share that second product. */
+static void offer_any_vnni(Catalog *c, int lanes, Element a_type, Element b_type)
+{
+    if (!catalog_offer(c, "dot_%dx4_%s%si32_vnni", lanes, a_type.tag, b_type.tag))
+        return;
+    Dot dot = dot_of(c, a_type, b_type, "int32", lanes), *d = &dot;
+    const char *word = load_a(d, "A_bytes", "A_word"), *b = load_b(d, "b"),
+               *top_bits = "-0x7f7f7f80";
+    const bool moves = same_text(a_type.tag, b_type.tag);
+    /* LLVM 22 never finishes if the bits are flipped after the broadcast. */
+    const char *value =
+        mixed_dot(d, sums(d), moves ? arena_printf(d->arena, "%s ^ %s", word, top_bits) : word, b);
+    if (moves)
+        value = arena_printf(d->arena, "%s - %s", value,
+                             mixed_dot(d, broadcast(d, "0", lanes), top_bits, b));
+    c->sketch = finish(d, SCOPE_GLOBAL, false, value);
+}
+
 /* The even or the odd bytes of a vector, each in 16 bits. */
 static const char *widened(Dot *d, const char *bytes, Element type, bool is_odd)
 {
@@ -248,8 +279,10 @@ void offer_dot_products(Catalog *c)
     offer_x86(c);
     for (int lanes = 8; lanes <= 16; lanes *= 2) {
         offer_vnni(c, lanes);
-        for (int signs = 0; signs < 4; signs++)
+        for (int signs = 0; signs < 4; signs++) {
             offer_madd(c, lanes, signs & 1 ? i8 : u8, signs & 2 ? i8 : u8);
+            offer_any_vnni(c, lanes, signs & 1 ? i8 : u8, signs & 2 ? i8 : u8);
+        }
     }
     offer_neon(c);
     offer_arm_dot(c, "s32_sdot", i8, "int32");

@@ -29,9 +29,9 @@ DotProduct dot_product_for(Plan *p, const Block *block, const Tiling *t)
                             false};
     if (t->lanes < 8)
         return (DotProduct){0};
-    if (p->cpu.dots == DOTS_VNNI && !a_is_signed && b_is_signed)
-        return (DotProduct){arena_printf(arena, "dot_%dx4_vnni", (int)t->lanes), false};
-    return (DotProduct){arena_printf(arena, "dot_%dx4_%c8%c8i32_madd", (int)t->lanes,
-                                     a_is_signed ? 'i' : 'u', b_is_signed ? 'i' : 'u'),
-                        true};
+    const bool has_vnni = p->cpu.dots == DOTS_VNNI;
+    return (DotProduct){arena_printf(arena, "dot_%dx4_%c8%c8i32_%s", (int)t->lanes,
+                                     a_is_signed ? 'i' : 'u', b_is_signed ? 'i' : 'u',
+                                     has_vnni ? "vnni" : "madd"),
+                        !has_vnni || a_is_signed == b_is_signed};
 }

@@ -7,7 +7,7 @@
 enum { DOT_TERMS = 4 };
 typedef struct {
     const char *intrinsic; /* or NULL */
-    bool widens;           /* it takes the bytes apart first, into registers of their own */
+    bool widens;           /* it holds more of each operand in registers, such as its bytes apart */
 } DotProduct;
 
 /* One operand is packed and loaded in vectors along the columns; the other is read in place, one
