@@ -163,3 +163,17 @@ def test_constant_weights_are_packed_once():
     machine = relax.VirtualMachine(tvm.compile(packed, target="llvm"), tvm.cpu())
     got = machine["main"](tvm.runtime.tensor(x)).numpy()
     numpy.testing.assert_allclose(got, x @ sum(weights), rtol=1e-4)
+
+
+@pytest.mark.parametrize("cpu", ["haswell", "alderlake", "skylake-avx512", "znver4"])
+@pytest.mark.parametrize("types", [("uint8", "int8"), ("int8", "int8"), ("uint8", "uint8")])
+def test_tvm_builds_the_dot_products(cpu, types):
+    a, b = te.placeholder((16, 32), types[0], "A"), te.placeholder((32, 32), types[1], "B")
+    k = te.reduce_axis((0, 32), "k")
+    c = te.compute(
+        (16, 32), lambda i, j: te.sum(a[i, k].astype("int32") * b[k, j].astype("int32"), k), "C"
+    )
+    target = tvm.target.Target({"kind": "llvm", "mtriple": "x86_64-linux-gnu", "mcpu": cpu})
+    func = tirsched.apply(te.create_prim_func([a, b, c]), rules="default", target=target)
+    code = tvm.tirx.build(func, target=target).inspect_source("asm")
+    assert ("vpdpbusd" if cpu in ("alderlake", "znver4") else "vpmaddwd") in code
