@@ -1,6 +1,9 @@
 # Short rows go through each stage in stacks. A task takes several long ones, which share their temporary.
-for shape in '256, 32' '64, 1024'; do
-    tirsched --rules default -t 'llvm -mcpu=haswell' --verify --werror <<PY | grep -E '^ {4,8}for '
+# With 512-bit vectors longer rows count as short, and their lanes are folded in two steps.
+for case in 'haswell 256, 32' 'haswell 64, 1024' 'haswell 289, 520' 'znver4 64, 1024'; do
+    shape=${case#* }
+    echo "== $case"
+    tirsched --rules default -t "llvm -mcpu=${case%% *}" --verify --werror <<PY | grep -E '^ {4,8}for '
 @T.prim_func(s_tir=True)
 def normalize(A: T.Buffer(($shape), "float32"), B: T.Buffer(($shape), "float32")):
     E = T.sblock_alloc_buffer(($shape))

@@ -31,21 +31,26 @@ static int transposed_axis(Plan *p, const Block *block, int inner)
 }
 
 /* Each cache line of the input is used up while it is in the cache. Where its rows would evict each
- * other, fewer are read at once, and for longer. The last tile of a row may have a guard, and is
- * then set apart. */
+ * other, fewer are read at once, and for longer; and likewise for the output. The last tile of a
+ * row may have a guard, and is then set apart. */
 static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
-    const bool collides = rows_collide(p, b, inner);
-    const Value width =
-        CHOOSE(s, p->run, int_min(collides ? SIDE / 2 : SIDE, expected_size(p, b, inner)), SIDE / 4,
-               SIDE / 2, SIDE, SIDE * 2L);
-    const Value height =
-        CHOOSE(s, p->run, int_min(collides ? SIDE * 4 : SIDE, expected_size(p, b, across)),
-               SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
+    int64_t usual_width = SIDE, usual_height = SIDE;
+    if (rows_collide(p, b, inner)) {
+        usual_width = SIDE / 2;
+        usual_height = SIDE * 4L;
+    } else if (way_stride(s->arena, b, b->writes.items[0], across) >= L1_WAY_BYTES / 2) {
+        usual_width = SIDE * 2L;
+        usual_height = SIDE / 2;
+    }
+    const Value width = CHOOSE(s, p->run, int_min(usual_width, expected_size(p, b, inner)),
+                               SIDE / 4, SIDE / 2, SIDE, SIDE * 2L);
+    const Value height = CHOOSE(s, p->run, int_min(usual_height, expected_size(p, b, across)),
+                                SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
     const Value *columns = SPLIT(s, loops.items[inner], NONE, width);
     const Value *rows = SPLIT(s, loops.items[across], NONE, height);
     Values outer = SLICE(Values, loops, 0, inner);
