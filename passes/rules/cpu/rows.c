@@ -9,7 +9,7 @@
 /* Merging checks each pair of stages, so a longer run of them is taken in parts. */
 enum { LONGEST_RUN = 16 };
 
-enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32 };
+enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32, PAGE_BYTES = 4096 };
 enum { MOST_STACKED_ROWS = 16, STACK_POINTS = 2048, STACKED_POINTS_PER_LANE = 64 };
 enum { MOST_ROWS_IN_TASK = 256, MOST_COMBINED_LANES = 8 /* one by one */ };
 
@@ -134,6 +134,19 @@ static Value factor(Schedule *s, Value loop, Value width)
     return DO(s, rfactor, SPLIT(s, loop, NONE, width)[1], INT(-1));
 }
 
+/* Whether the rows come from beyond the L2 cache, several to a page. The hardware then prefetches
+ * them only if they are read in order. */
+static bool streams_short_rows(const Plan *p, const Block *block)
+{
+    const Buffer *matrix = largest_read(p, block).buffer;
+    const int64_t length = matrix->shape.count ? static_size(LAST(matrix->shape)) : SYMBOLIC;
+    const int64_t bits = size_product(length, matrix->dtype.bits);
+    if (bits == SYMBOLIC || bits / 8 > PAGE_BYTES)
+        return false;
+    const int64_t rows = expected_points(p, block, axes_of_kind(block, AXIS_SPATIAL));
+    return size_product(rows, bits / 8) > (int64_t)p->cpu.l2_kib * 1024;
+}
+
 /* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a
  * matrix-vector product loads its vector once for them all. */
 static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
@@ -141,7 +154,9 @@ static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
     const Block *block = block_of(p->s, stages.items[0]);
     if (!rows.count || p->band || !block->init || block->reads.count < 2 || stages.count > 2)
         return 1;
-    return choose_divisor(p, static_size(LAST(rows)), JOINT_ROWS, MOST_JOINT_ROWS).integer;
+    return choose_divisor(p, static_size(LAST(rows)), streams_short_rows(p, block) ? 1 : JOINT_ROWS,
+                          MOST_JOINT_ROWS)
+        .integer;
 }
 
 /* Each stage waits for the one before to combine its lanes, which takes as long as a short row. So
