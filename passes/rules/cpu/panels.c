@@ -170,6 +170,17 @@ static void interleave_terms(Schedule *s, Values outer, Value columns, Value dep
     DO(s, unroll, parts[1]);
 }
 
+/* Whether each column comes from a row of its own, one whole element at a time. */
+static bool gathers_columns(Plan *p, const Block *filler, int column)
+{
+    Arena *arena = p->s->arena;
+    if (!filler->reads.count || packing_along(arena, filler, filler->axes.count - 1) != 1)
+        return false;
+    const Region source = largest_read(p, filler);
+    return !is_sliding_window(filler, source) &&
+           stride_in_block(arena, filler, first_cell(arena, source), column) == STRIDE_FAR;
+}
+
 void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value pack, Value task,
                  bool has_all_panels)
 {
@@ -201,8 +212,7 @@ void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value 
         !is_present(task) && expected_points(p, filler, ALL_AXES) >= PARALLEL_WORK * t->lanes;
     const int64_t count = loop_size(s, panels[0]);
     const int inner_terms = rank - 1 - column;
-    const bool gathers =
-        inner_terms && packing_along(s->arena, filler, filler->axes.count - 1) == 1;
+    const bool gathers = inner_terms && gathers_columns(p, filler, column);
     int64_t lanes = gathers ? int_min(t->lanes, MOST_GATHERED_ROWS) : t->lanes;
     /* Padding that starts with a vector is tested once for all its lanes. */
     Ints cuts;

@@ -36,15 +36,6 @@ typedef struct {
     bool unrolls_terms; /* the last of them */
 } TileLoops;
 
-/* Stores finished tiles in the order of the output. Where a guard differs by lane the loops stay
- * plain, since LLVM then masks them. */
-static void store_tiles(Plan *p, Value writer, Value loop, bool is_masked)
-{
-    consume_at(p->s, writer, loop);
-    if (!is_masked)
-        schedule_last_axis(p, writer);
-}
-
 /* How many bands to make of a loop over rows, whose iterations each take `steps`. */
 static Value choose_bands(Plan *p, int64_t size, int64_t steps, int64_t missing)
 {
@@ -256,6 +247,44 @@ static void plan_prefetch(Plan *p, const Block *original, const Tiling *t, TileL
                               .inner = hinting_loop(p, original, t, l)});
 }
 
+/* Whether the sums for one line of an image stay in the L1 cache until all are done. */
+static bool line_fits(const Plan *p, const Block *original, const Tiling *t, const TileLoops *l)
+{
+    const int64_t panels = loop_size(p->s, l->panel);
+    const int64_t vectors =
+        size_product(size_product(axis_size(original, t->row), panels), t->vectors.integer);
+    return vectors != SYMBOLIC &&
+           vectors <= (int64_t)p->cpu.l1_kib * 1024 / 2 * 8 / p->cpu.vector_bits;
+}
+
+/* Stores finished tiles in the order of the output: each at once, or by rows. Whole rows need no
+ * guard between lanes, which costs much where stores have no masks; in them more vectors of a
+ * costly epilogue overlap; and those of an image fill the vectors of a transposing store. Where a
+ * guard differs by lane the loops stay plain, since LLVM then masks them. */
+static void store_tiles(Plan *p, const Block *original, const Tiling *t, const TileLoops *l,
+                        Value writer)
+{
+    Schedule *s = p->s;
+    const bool transposes = t->column != last_long_axis(original, AXIS_SPATIAL);
+    const bool splits_vector =
+        !transposes && pads_columns(original, t) && axis_size(original, t->column) % t->lanes != 0;
+    const bool spares_guard = splits_vector && l->has_all_panels && p->cpu.vector_bits < 512;
+    const bool has_lines =
+        transposes && t->rows_slide && l->row_tiles.count > 1 && line_fits(p, original, t, l);
+    const bool is_blocked = is_present(l->term_block);
+    const bool stores_rows =
+        l->row_tiles.count && !is_present(l->line) && !is_blocked &&
+        CHOOSE(s, p->run, spares_guard || has_lines || has_library_call(block_of(s, writer)), false,
+               true)
+            .integer;
+    consume_at(s, writer,
+               is_blocked    ? LAST(l->tasks)
+               : stores_rows ? l->row_tiles.items[l->row_tiles.count - 1 - has_lines]
+                             : l->panel);
+    if (!splits_vector || (stores_rows && l->has_all_panels))
+        schedule_last_axis(p, writer);
+}
+
 /* Places the packing, the stores and the stages that make the rows. */
 static void place_copies(Plan *p, Value block, const Block *original, const Tiling *t,
                          const TileLoops *l, const Copies *copies)
@@ -269,21 +298,7 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
                     : is_blocked   ? l->term_block
                                    : task,
                     l->has_all_panels);
-    /* Whole rows need no guard between lanes, which costs much where stores have no masks; and
-     * in them more vectors of a costly epilogue overlap. */
-    const bool splits_vector =
-        pads_columns(original, t) && axis_size(original, t->column) % t->lanes != 0;
-    const bool spares_guard = splits_vector && l->has_all_panels && p->cpu.vector_bits < 512;
-    const bool stores_rows =
-        l->row_tiles.count && !is_present(l->line) && !is_blocked &&
-        CHOOSE(s, p->run, spares_guard || has_library_call(block_of(s, copies->writer)), false,
-               true)
-            .integer;
-    store_tiles(p, copies->writer,
-                is_blocked    ? task
-                : stores_rows ? LAST(l->row_tiles)
-                              : l->panel,
-                splits_vector && !(stores_rows && l->has_all_panels));
+    store_tiles(p, original, t, l, copies->writer);
     lay_out_accumulators(s, block, t);
     const Values bands = values_join(s, VALUES(task), l->row_tiles);
     EACH (i, copies->unpacked)
