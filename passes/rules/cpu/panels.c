@@ -2,6 +2,7 @@
 #include "passes/rules/cpu/panels.h"
 
 #include "ir/fold.h"
+#include "ir/query.h"
 #include "passes/primitives/transform_layout.h"
 
 /* Of a transposed operand: the terms that are read together, and the rows. More rows than the L1
@@ -177,7 +178,8 @@ static bool gathers_columns(Plan *p, const Block *filler, int column)
     if (!filler->reads.count || packing_along(arena, filler, filler->axes.count - 1) != 1)
         return false;
     const Region source = largest_read(p, filler);
-    return !is_sliding_window(filler, source) &&
+    return source.ranges.count &&
+           !expr_uses(LAST(source.ranges).min, filler->axes.items[column].var) &&
            stride_in_block(arena, filler, first_cell(arena, source), column) == STRIDE_FAR;
 }
 
