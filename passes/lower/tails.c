@@ -102,11 +102,24 @@ static const Stmt *split_loop(TailSplitter *t, const Stmt *s, Exprs guards, Expr
                           stmt_if(arena, is_whole, stmt_seq(arena, STMTS(plain)), guarded));
 }
 
+/* `if c: for ...`, for a nest of serial loops around `if c` on which `c` does not depend. */
+static const Stmt *guard_outside(Arena *arena, const Stmt *s)
+{
+    if (s->kind != STMT_FOR || s->loop.kind != LOOP_SERIAL)
+        return s;
+    const Stmt *body = guard_outside(arena, s->loop.body);
+    if (body->kind != STMT_IF || body->branch.otherwise || body->branch.condition->holds ||
+        expr_uses(body->branch.condition, s->loop.var))
+        return s;
+    return stmt_if(arena, body->branch.condition, stmt_with_body(arena, s, body->branch.then),
+                   NULL);
+}
+
 /* An unrolled loop keeps its guard, which its copies fold. */
 static const Stmt *trimmed(TailSplitter *t, const Stmt *s)
 {
     Arena *arena = t->scope.base.arena;
-    const Stmt *body = s->loop.body;
+    const Stmt *body = guard_outside(arena, s->loop.body);
     if (body->kind != STMT_IF || body->branch.otherwise || s->loop.kind == LOOP_UNROLLED)
         return s;
     Exprs conjuncts = {0};

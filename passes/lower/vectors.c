@@ -7,6 +7,11 @@ enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4, LONGEST_UNNAMED = 5 /* nodes
 
 enum { GPU_LANES = 16 };
 
+typedef struct {
+    Scope scope;
+    const Expr *outer_var; /* of the loop around the one at hand, or NULL */
+} Vectorizer;
+
 /* An int64 that is the same in all lanes, such as the row of a gather, stays a scalar. */
 static int lanes_for(const Lowering *l, const Loop *loop)
 {
@@ -131,8 +136,18 @@ static bool is_short_step(const Expr *step)
                                   : !step->holds && expr_has(step, expr_is_division);
 }
 
+/* Whether the loop outside takes the load through neighbouring columns; see transposes.c. */
+static bool is_transposed(Scope *scope, const Expr *load, const Expr *step)
+{
+    const Expr *outer = ((Vectorizer *)scope)->outer_var, *index = load->args.items[0];
+    return outer && load->dtype.bits == 32 && step->kind == EXPR_INT &&
+           step->value >= FEWEST_LANES && !index->holds &&
+           expr_is_int(step_along(analyzer_new(scope->base.arena), index, outer), 1);
+}
+
 /* Apart from its own variables, it stores only to one cell, which moves by one, and reads no other
- * cell of that buffer. Loads that lie far apart pay only beside costly arithmetic. */
+ * cell of that buffer. Loads that lie far apart pay only beside costly arithmetic, or as shuffles.
+ */
 static bool is_plain_map(Scope *scope, const Stmt *loop)
 {
     Arena *arena = scope->base.arena;
@@ -152,7 +167,7 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
         const Expr *step = step_along(analyzer_new(arena), index, loop->loop.var);
         if (cell->buffer == output->buffer
                 ? cell != output || !expr_is_int(step, 1) || index->holds & HAS_LOAD
-                : !may_gather && !is_short_step(step))
+                : !may_gather && !is_short_step(step) && !is_transposed(scope, cell, step))
             return false;
     }
     const Stmts stmts =
@@ -204,13 +219,23 @@ static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, i
                   : NULL;
 }
 
+static const Stmt *vectorize_within(Vectorizer *v, const Stmt *s)
+{
+    const Expr *outer_var = v->outer_var;
+    if (s->kind == STMT_FOR)
+        v->outer_var = s->loop.kind == LOOP_PARALLEL ? NULL : s->loop.var;
+    s = scope_stmt_map(&v->scope.base, s);
+    v->outer_var = outer_var;
+    return s;
+}
+
 static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
 {
     Scope *scope = (Scope *)r;
     if (s->kind != STMT_FOR ||
         !(s->loop.kind == LOOP_VECTORIZED ||
           (s->loop.kind != LOOP_PARALLEL && !is_for_gpu(scope->l) && is_plain_map(scope, s))))
-        return scope_stmt_map(r, s);
+        return vectorize_within((Vectorizer *)r, s);
     Range range = loop_range(s);
     Stmts parts = {0};
     const int widest = lanes_for(scope->l, &s->loop);
@@ -239,6 +264,6 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
 
 const Stmt *vectorize_loops(Lowering *l, const Stmt *body)
 {
-    Scope scope = scope_new(l, vectorize_stmt, NULL);
-    return vectorize_stmt(&scope.base, body);
+    Vectorizer v = {.scope = scope_new(l, vectorize_stmt, NULL)};
+    return vectorize_stmt(&v.scope.base, body);
 }

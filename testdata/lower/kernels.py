@@ -143,3 +143,11 @@ def running(A: T.Buffer((4, 5), "float32")):
     for j in T.unroll(4):
         for i in T.vectorized(4):
             A[i, j + 1] = A[i, j] * 2.0
+
+
+@T.prim_func(s_tir=True)
+def planes(A: T.Buffer((8, 48), "float32"), B: T.Buffer((80, 8), "float32")):
+    for group in T.parallel(2):
+        for plane, pixel in T.grid(48, 8):
+            if group * 48 + plane < 80:
+                B[group * 48 + plane, pixel] = A[pixel, plane]

@@ -8,3 +8,5 @@ tirsched emit "$SCRATCH/out.py" --lang tir -t 'llvm -mcpu=znver5' |
          END { for (i = 1; i <= count; i++) print names[i], columns[names[i]] + 0 }'
 tirsched emit "$SCRATCH/out.py" -f square --lang tir -t 'llvm -mcpu=x86-64' | sed -E '1,/^ *def /d; s/T\.int64\((-?[0-9]+)\)/\1/g'
 lower running
+# A guard on the columns becomes their bound, and plain loops that transpose need no step.
+lower planes | grep -E '^ *(for|if) |column:'
