@@ -88,7 +88,7 @@ static double roundoff_of(const Run *run, int param)
     return run->program->params.items[param].storage->roundoff;
 }
 
-/* The iterations that go into an element, at most. */
+/* The iterations that go into an element, on average. */
 static double sum_length(const Run *run, int param)
 {
     return (double)run->result.iterations / (double)run->program->params.items[param].storage->size;
@@ -129,12 +129,21 @@ static void fit_tightly(Column *column, Tolerance tolerance, int param)
     column->atol = roundoff > 0 ? error * fmin(CANCELLATION_SLACK * 0x1p-53 / roundoff, 1) : 0;
 }
 
+/* Equal neighbours may be copies of one sum, into which all their iterations went. */
+static double copies_of_each(const Column *column)
+{
+    int64_t runs = 1;
+    for (int64_t i = 1; i < column->size; i++)
+        runs += column->a[i].u != column->a[i - 1].u;
+    return (double)column->size / (double)runs;
+}
+
 static void fit_loosely(Column *column, const Run *a, int param)
 {
     const double roundoff = roundoff_of(a, param);
     column->rtol = fmin(fmax(ROUNDINGS * roundoff, WIDE_RTOL), LOOSEST_RTOL);
-    column->drift_rtol =
-        column->skips_overflow ? INFINITY : roundoff * fmax(sum_length(a, param), ACCURACY_SLACK);
+    const double terms = sum_length(a, param) * copies_of_each(column);
+    column->drift_rtol = column->skips_overflow ? INFINITY : roundoff * fmax(terms, ACCURACY_SLACK);
     column->drift = ACCURACY_SLACK * largest_error(column->a, column->wide_a, column->size);
 }
 
