@@ -66,3 +66,20 @@ const Expr *widener_map(Rewriter *widener, const Expr *e)
            : e->kind == EXPR_CAST   ? expr_cast(arena, dtype_with_lanes(e->dtype, lanes), x[0])
                                     : expr_unary(arena, e->kind, x[0]);
 }
+
+const Expr *expr_shuffle(Arena *arena, DType dtype, Exprs parts, Ints picks)
+{
+    Expr shuffle = {EXPR_SHUFFLE, .dtype = dtype, .split = parts.count};
+    PUSH_ALL(arena, shuffle.args, parts);
+    EACH (i, picks)
+        PUSH(arena, shuffle.args, expr_int(arena, DT_INT32, picks.items[i]));
+    return expr_intern(arena, shuffle);
+}
+
+const Expr *expr_lanes_from(Arena *arena, DType dtype, Exprs parts, int first)
+{
+    Ints picks = {0};
+    for (int i = 0; i < dtype.lanes; i++)
+        PUSH(arena, picks, first + i);
+    return expr_shuffle(arena, dtype, parts, picks);
+}

@@ -19,5 +19,9 @@ const Expr *widener_bind(Widener *w, const Expr *var, const Expr *value);
 
 const Expr *expr_spread(Arena *arena, const Expr *e, int lanes); /* broadcast, if it is a scalar */
 const Expr *expr_ramp_of(Arena *arena, const Expr *base, const Expr *stride, int lanes);
+/* The lanes `picks` of the parts, counted through them all; or as many as `dtype` has, from
+ * `first`. */
+const Expr *expr_shuffle(Arena *arena, DType dtype, Exprs parts, Ints picks);
+const Expr *expr_lanes_from(Arena *arena, DType dtype, Exprs parts, int first);
 
 #endif

@@ -54,7 +54,7 @@ static const Expr *widen_narrow(Rewriter *r, const Expr *e)
                                 e->builtin, args));
 }
 
-bool is_narrow_float(const Expr *e)
+static bool is_narrow(const Expr *e)
 {
     return dtype_is_narrow_float(e->dtype);
 }
@@ -62,5 +62,5 @@ bool is_narrow_float(const Expr *e)
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body)
 {
     FloatWidener w = {{l->arena, .expr = widen_narrow}, l->options.language == LANG_CUDA};
-    return stmt_has(body, NULL, is_narrow_float) ? rewrite_stmt(&w.base, body) : body;
+    return stmt_has(body, NULL, is_narrow) ? rewrite_stmt(&w.base, body) : body;
 }

@@ -34,6 +34,22 @@ const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind)
     return kind == loop->loop.kind ? loop : stmt_with_loop(arena, loop, fields);
 }
 
+const Expr *whole_steps(Analyzer *an, Range range, int64_t width)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *zero = expr_constant(arena, range.min->dtype, 0);
+    return simplify(an,
+                    expr_op_int(arena, OP_FLOORDIV, expr_max(arena, range.extent, zero), width));
+}
+
+Range after_steps(Analyzer *an, Range range, const Expr *steps, int64_t width)
+{
+    Arena *arena = analyzer_arena(an);
+    const Expr *done = expr_op_int(arena, OP_MUL, steps, width);
+    return (Range){simplify(an, expr_add(arena, range.min, done)),
+                   simplify(an, expr_sub(arena, range.extent, done))};
+}
+
 const Buffer *local_variable(Arena *arena, const char *name, DType dtype)
 {
     return buffer_new(arena, (Buffer){name, dtype, EXPRS(expr_int(arena, DT_INT32, 1)),

@@ -94,9 +94,6 @@ const Expr *scope_expr_map(Rewriter *scope, const Expr *e);
 /* simplify.c: simplify_indices for a statement that stands in `scope`. */
 const Stmt *simplify_within(const Scope *scope, const Stmt *s);
 
-/* narrow_floats.c */
-bool is_narrow_float(const Expr *e);
-
 /* indices.c: an index of any integer type, as one of l->index_type. */
 const Expr *in_index_type(Lowering *l, const Expr *e);
 
@@ -116,6 +113,9 @@ const Stmt *stmt_bind(Arena *arena, const Expr *var, const Expr *value);
 const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const Stmt *body);
 const Stmt *loop_over(Arena *arena, const Stmt *loop, Range range, const Stmt *body);
 const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind);
+/* How many steps of `width` iterations fit the range, and what they leave of it. */
+const Expr *whole_steps(Analyzer *an, Range range, int64_t width);
+Range after_steps(Analyzer *an, Range range, const Expr *steps, int64_t width);
 const Buffer *local_variable(Arena *arena, const char *name, DType dtype);
 bool has_strides(const Buffer *buffer);
 bool is_empty(const Stmt *s);     /* NULL too */

@@ -86,9 +86,7 @@ static const Stmt *expose_stmt(Rewriter *r, const Stmt *s)
     const int64_t count = s->kind == STMT_FOR ? iterations_in_square(scope->l, s) : 0;
     if (!count || can_prove(scope->an, expr_op_int(arena, OP_LT, s->loop.extent, count)))
         return scope_stmt_map(r, s);
-    const Expr *zero = expr_constant(arena, s->loop.var->dtype, 0);
-    const Expr *squares = simplify(
-        scope->an, expr_op_int(arena, OP_FLOORDIV, expr_max(arena, s->loop.extent, zero), count));
+    const Expr *squares = whole_steps(scope->an, loop_range(s), count);
     const Expr *outer = expr_var_with_suffix(arena, s->loop.var, ""),
                *inner = expr_var_with_suffix(arena, s->loop.var, "");
     const Subst at = subst_of(
@@ -97,11 +95,9 @@ static const Stmt *expose_stmt(Rewriter *r, const Stmt *s)
             arena, expr_add(arena, s->loop.min, expr_op_int(arena, OP_MUL, outer, count)), inner)));
     Rewriter marker = {arena, .stmt = mark_all_unrolled};
     const Stmt *square =
-        rewrite_stmt(&marker, stmt_for(arena, inner, expr_int(arena, zero->dtype, count),
+        rewrite_stmt(&marker, stmt_for(arena, inner, expr_int(arena, s->loop.var->dtype, count),
                                        stmt_subst(arena, s->loop.body, &at)));
-    const Expr *done = expr_op_int(arena, OP_MUL, squares, count);
-    const Range rest = {simplify(scope->an, expr_add(arena, s->loop.min, done)),
-                        simplify(scope->an, expr_sub(arena, s->loop.extent, done))};
+    const Range rest = after_steps(scope->an, loop_range(s), squares, count);
     const Stmt *whole = loop_of_kind(arena, stmt_for(arena, outer, squares, square),
                                      expr_is_int(squares, 1) ? LOOP_UNROLLED : LOOP_SERIAL);
     return expr_is_int(rest.extent, 0)
@@ -131,16 +127,6 @@ static const Expr *column_beside(Arena *arena, const Expr *column, int offset)
                      EXPRS(expr_ramp(arena, moved(arena, index->a, offset), index->b, index->c)));
 }
 
-/* The lanes `picks` of the two vectors, counted through both. */
-static const Expr *shuffled(Arena *arena, const Expr *a, const Expr *b, Ints picks)
-{
-    Expr shuffle = {EXPR_SHUFFLE, .dtype = dtype_with_lanes(a->dtype, picks.count), .split = 2};
-    PUSH_ALL(arena, shuffle.args, EXPRS(a, b));
-    EACH (i, picks)
-        PUSH(arena, shuffle.args, expr_int(arena, DT_INT32, picks.items[i]));
-    return expr_intern(arena, shuffle);
-}
-
 /* The starts of the rows `row`, `row + SIDE`, ..., in so many lanes. */
 static const Expr *row_pieces(Arena *arena, const Expr *column, int row, int lanes)
 {
@@ -150,11 +136,10 @@ static const Expr *row_pieces(Arena *arena, const Expr *column, int row, int lan
         return expr_load(arena, column->buffer,
                          EXPRS(expr_ramp_of(arena, start, expr_int(arena, start->dtype, 1), SIDE)));
     }
-    Ints picks = {0};
-    for (int i = 0; i < lanes; i++)
-        PUSH(arena, picks, i);
-    return shuffled(arena, row_pieces(arena, column, row, lanes / 2),
-                    row_pieces(arena, column, row + lanes / 2, lanes / 2), picks);
+    return expr_lanes_from(arena, dtype_with_lanes(column->dtype, lanes),
+                           EXPRS(row_pieces(arena, column, row, lanes / 2),
+                                 row_pieces(arena, column, row + lanes / 2, lanes / 2)),
+                           0);
 }
 
 /* In each SIDE lanes, the first or the second halves of `a` and `b` by turns. */
@@ -164,7 +149,7 @@ static const Expr *zipped(Arena *arena, const Expr *a, const Expr *b, int half)
     Ints picks = {0};
     for (int i = 0; i < lanes; i++)
         PUSH(arena, picks, i % 2 * lanes + i / SIDE * SIDE + half * SIDE / 2 + i % SIDE / 2);
-    return shuffled(arena, a, b, picks);
+    return expr_shuffle(arena, a->dtype, EXPRS(a, b), picks);
 }
 
 /* Variables for the column and the next three, whose bindings are added to `binds`. */

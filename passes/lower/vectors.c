@@ -83,8 +83,7 @@ static const Stmt *whole_vectors(Scope *scope, const Stmt *s, Range *range, int 
     Arena *arena = scope->base.arena;
     Analyzer *an = scope->an;
     const Expr *zero = expr_constant(arena, range->min->dtype, 0);
-    const Expr *count =
-        simplify(an, expr_op_int(arena, OP_FLOORDIV, expr_max(arena, range->extent, zero), lanes));
+    const Expr *count = whole_steps(an, *range, lanes);
     if (range->extent->kind == EXPR_INT
             ? range->extent->value < lanes
             : can_prove(an, expr_op_int(arena, OP_LT, range->extent, lanes)))
@@ -100,9 +99,7 @@ static const Stmt *whole_vectors(Scope *scope, const Stmt *s, Range *range, int 
     analyzer_restore(an, mark);
     if (!loop.body)
         return NULL;
-    const Expr *done = expr_op_int(arena, OP_MUL, count, lanes);
-    *range = (Range){simplify(an, expr_add(arena, range->min, done)),
-                     simplify(an, expr_sub(arena, range->extent, done))};
+    *range = after_steps(an, *range, count, lanes);
     return expr_is_int(count, 1) ? loop.body : stmt_with_loop(arena, s, loop);
 }
 

@@ -62,11 +62,11 @@ static void survey_stmt(Visitor *v, const Stmt *stmt)
 typedef struct {
     Rewriter base;
     Map temporaries;
-} Widener;
+} TemporaryWidener;
 
 static const Buffer *wide_buffer(const Rewriter *r, const Buffer *buffer)
 {
-    const Temporary *t = map_get(&((const Widener *)r)->temporaries, buffer);
+    const Temporary *t = map_get(&((const TemporaryWidener *)r)->temporaries, buffer);
     return t && t->is_reread && !t->stays_narrow ? t->wide : NULL;
 }
 
@@ -81,9 +81,9 @@ static const Expr *widen_expr(Rewriter *r, const Expr *e)
 static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
 {
     s = stmt_map(r, s);
-    if (s && s->kind == STMT_ALLOC && wide_buffer(r, s->buffer))
+    if (s->kind == STMT_ALLOC && wide_buffer(r, s->buffer))
         return stmt_alloc(r->arena, wide_buffer(r, s->buffer));
-    if (!s || s->kind != STMT_STORE || !wide_buffer(r, s->store.buffer))
+    if (s->kind != STMT_STORE || !wide_buffer(r, s->store.buffer))
         return s;
     const Expr *value = s->store.value;
     return stmt_store(r->arena, wide_buffer(r, s->store.buffer), s->store.indices,
@@ -92,10 +92,8 @@ static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
 
 const Stmt *widen_temporaries(Lowering *l, const Stmt *body)
 {
-    if (!stmt_has(body, NULL, is_narrow_float))
-        return body;
     Survey survey = {{survey_stmt, survey_expr}, .l = l};
     survey_stmt(&survey.base, body);
-    Widener widener = {{l->arena, widen_stmt, widen_expr, NULL}, survey.temporaries};
-    return widen_stmt(&widener.base, body);
+    TemporaryWidener widener = {{l->arena, widen_stmt, widen_expr, NULL}, survey.temporaries};
+    return survey.temporaries.count ? widen_stmt(&widener.base, body) : body;
 }

@@ -26,10 +26,10 @@ static const Expr *lane_by_lane(BodyWidener *w, const Expr *e)
 {
     Arena *arena = w->widener.base.arena;
     const int lanes = w->widener.lanes;
-    Expr each = {.kind = EXPR_SHUFFLE, .dtype = dtype_with_lanes(e->dtype, lanes), .split = lanes};
-    for (int i = 0; i < 2 * lanes; i++)
-        PUSH(arena, each.args, i < lanes ? at_lane(w, e, i) : expr_int(arena, DT_INT32, i - lanes));
-    return expr_intern(arena, each);
+    Exprs each = {0};
+    for (int i = 0; i < lanes; i++)
+        PUSH(arena, each, at_lane(w, e, i));
+    return expr_lanes_from(arena, dtype_with_lanes(e->dtype, lanes), each, 0);
 }
 
 /* The index, or its part that is left when what does not vary is set aside, is arithmetic on the

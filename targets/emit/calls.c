@@ -23,15 +23,6 @@ static const Expr *fixed_point_product(Arena *arena, Exprs args, const Expr *q, 
         expr_op(arena, OP_SHR, expr_add(arena, expr_mul(arena, x, args.items[1]), half), shift));
 }
 
-static const Expr *lanes_from(Arena *arena, const Expr *call, int first)
-{
-    Expr shuffle = {
-        .kind = EXPR_SHUFFLE, .dtype = call->dtype, .args = call->args, .split = call->args.count};
-    for (int i = 0; i < call->dtype.lanes; i++)
-        PUSH(arena, shuffle.args, expr_int(arena, DT_INT32, first + i));
-    return expr_intern(arena, shuffle);
-}
-
 /* A square or a cube, as in norms and GELU, if the base is cheap to repeat; or NULL. */
 static const Expr *small_power(Arena *arena, const Expr *call)
 {
@@ -78,7 +69,8 @@ static const Expr *in_other_terms(Arena *arena, const Expr *e)
     case BUILTIN_VECTORLOW:
     case BUILTIN_VECTORCOMBINE:
     case BUILTIN_VECTORHIGH:
-        return lanes_from(arena, e, e->builtin == BUILTIN_VECTORHIGH ? e->dtype.lanes : 0);
+        return expr_lanes_from(arena, e->dtype, e->args,
+                               e->builtin == BUILTIN_VECTORHIGH ? e->dtype.lanes : 0);
     default:
         return NULL;
     }

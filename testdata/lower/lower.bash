@@ -1,3 +1,7 @@
+lowered_body() {
+    tirsched emit "$@" --lang tir -t 'llvm -mcpu=x86-64' | sed -E '1,/^ *def /d; s/T\.int64\((-?[0-9]+)\)/\1/g'
+}
+
 # lower FUNCTION [STEP...]: prints the body of a function of kernels.py, scheduled and lowered, once
 # its built code agrees with that of the function as it stands.
 lower() {
@@ -5,6 +9,5 @@ lower() {
     local steps=()
     for step in "${@:2}"; do steps+=(-e "$step"); done
     tirsched kernels.py -f "$1" "${steps[@]}" --verify-native -t 'llvm -mcpu=x86-64' -o "$SCRATCH/out.py" 2>/dev/null
-    tirsched emit kernels.py -f "$1" "${steps[@]}" --lang tir -t 'llvm -mcpu=x86-64' |
-        sed -E '1,/^ *def /d; s/T\.int64\((-?[0-9]+)\)/\1/g'
+    lowered_body kernels.py -f "$1" "${steps[@]}"
 }

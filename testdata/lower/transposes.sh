@@ -10,7 +10,7 @@ done
 tirsched emit "$SCRATCH/out.py" --lang tir -t 'llvm -mcpu=znver5' |
     awk '/ def / { sub(/\(.*/, ""); name = $2; names[++count] = name } /column[_0-9]*:/ { columns[name]++ }
          END { for (i = 1; i <= count; i++) print names[i], columns[names[i]] + 0 }'
-tirsched emit "$SCRATCH/out.py" -f square --lang tir -t 'llvm -mcpu=x86-64' | sed -E '1,/^ *def /d; s/T\.int64\((-?[0-9]+)\)/\1/g'
+lowered_body "$SCRATCH/out.py" -f square
 lower running
 # A guard on the columns becomes their bound, and plain loops that transpose need no step.
 lower planes | grep -E '^ *(for|if) |column:'

@@ -5,10 +5,10 @@
 
 enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64, JOINT_PLANES = 8 };
 
-/* Whether the rows of the largest input, along `inner`, evict each other from the L1 cache. */
-static bool rows_collide(const Plan *p, const Block *block, int inner)
+/* Whether the rows of the region, along the axis, evict each other from the L1 cache. */
+static bool rows_collide(const Plan *p, const Block *block, Region region, int axis)
 {
-    return way_stride(p->s->arena, block, largest_read(p, block), inner) >= L1_WAY_BYTES / 2;
+    return way_stride(p->s->arena, block, region, axis) >= L1_WAY_BYTES / 2;
 }
 
 /* The axis along which the largest input is contiguous, if that is not `inner` and a cache line
@@ -18,10 +18,12 @@ static int transposed_axis(Plan *p, const Block *block, int inner)
     Arena *arena = p->s->arena;
     if (!block->reads.count || expected_size(p, block, inner) < FEWEST_LANES)
         return -1;
-    const Expr *cell = first_cell(arena, largest_read(p, block));
+    const Region input = largest_read(p, block);
+    const Expr *cell = first_cell(arena, input);
     if (stride_in_block(arena, block, cell, inner) != STRIDE_FAR)
         return -1;
-    const int64_t lasting_rows = rows_collide(p, block, inner) ? SIDE / 2 : FEWEST_TILED_ROWS - 1;
+    const int64_t lasting_rows =
+        rows_collide(p, block, input, inner) ? SIDE / 2 : FEWEST_TILED_ROWS - 1;
     for (int axis = 0; axis < inner; axis++)
         if (axis_size(block, axis) != 1 && stride_in_block(arena, block, cell, axis) == STRIDE_ONE)
             return expected_points(p, block, ALL_AXES & ~axes_before(axis + 1)) > lasting_rows
@@ -40,10 +42,10 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
     int64_t usual_width = SIDE, usual_height = SIDE;
-    if (rows_collide(p, b, inner)) {
+    if (rows_collide(p, b, largest_read(p, b), inner)) {
         usual_width = SIDE / 2;
         usual_height = SIDE * 4L;
-    } else if (way_stride(s->arena, b, b->writes.items[0], across) >= L1_WAY_BYTES / 2) {
+    } else if (rows_collide(p, b, b->writes.items[0], across)) {
         usual_width = SIDE * 2L;
         usual_height = SIDE / 2;
     }
