@@ -14,27 +14,29 @@
     " | T.reinterpret('int32', x) & -2147483648)\n"
 
 /* exp(y), as y = k ln 2 + r. Adding 1.5 * 2^23 leaves k + bias in the low bits, of which `scaling`
- * makes the factors that follow the polynomial. */
-#define EXPONENTIAL(bias, more_lines, scaling)                                                     \
+ * makes the factors that follow the polynomial. That is multiplied by `unit` at no cost. */
+#define EXPONENTIAL(bias, unit, more_lines, scaling)                                               \
     "bits = T.reinterpret('int32', y * 1.44269504 + (12582912.0 + " #bias "))\n"                   \
     "k = T.Cast('float32', bits - (0x4b400000 + " #bias "))\n"                                     \
-    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n" more_lines                             \
-    "power = (1.0 + r * (0.9999997 + r * (0.49999148 + r * (0.16667654 + r * (0.041898157"         \
-    " + r * 0.008289201))))) * " scaling "\n"
+    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n" more_lines "power = (" unit            \
+    " + r * (0.9999997 * " unit " + r * (0.49999148 * " unit " + r * (0.16667654 * " unit          \
+    " + r * (0.041898157 * " unit " + r * (0.008289201 * " unit ")))))) * " scaling "\n"
+
+/* For y <= 0, 2^24 exp(y) is never subnormal. */
+#define RAISED_EXPONENTIAL(unit) EXPONENTIAL(151, unit, "", "T.reinterpret('float32', bits << 23)")
 
 /* Scaling in two halves, each with its bias, reaches the subnormal numbers and infinity. */
-#define WHOLE_EXPONENTIAL                                                                          \
-    EXPONENTIAL(254, "half = (bits >> 1) << 23\n",                                                 \
-                "T.reinterpret('float32', half) * T.reinterpret('float32', (bits << 23) - half)")
-/* 2^24 exp(y), which for y <= 0 is never subnormal. */
-#define RAISED_EXPONENTIAL EXPONENTIAL(151, "", "T.reinterpret('float32', bits << 23)")
+static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" EXPONENTIAL(
+    254, "1.0", "half = (bits >> 1) << 23\n",
+    "T.reinterpret('float32', half) * T.reinterpret('float32', (bits << 23) - half)");
 
-static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" WHOLE_EXPONENTIAL;
+static const char exp_nonpositive_lines[] =
+    "y = T.max(-104.0, x)\n" RAISED_EXPONENTIAL("2.0 ** -24");
 
 static const char sigmoid_lines[] =
     "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | "
-    "-2147483648))\n" RAISED_EXPONENTIAL
-    "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
+    "-2147483648))\n" RAISED_EXPONENTIAL(
+        "1.0") "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
 
 /* With n / (1 + u) = 2 tanh(|x| / 2), doubling the angle gives p / (p + (1 + w)^2). That damps the
  * errors of large arguments and never passes 1. The 1 is added last, to keep more digits. */
@@ -69,20 +71,6 @@ static const char erf_lines[] =
     "root4 = root8 * root8\n"
     "root2 = root4 * root4\n" WITH_SIGN_OF_X("T.Select(a < 1.0, near, 1.0 - root2 * root2)");
 
-static const char *const approximations[BUILTIN_COUNT] = {
-    [BUILTIN_EXP] = exp_lines,
-    [BUILTIN_SIGMOID] = sigmoid_lines,
-    [BUILTIN_TANH] = tanh_lines,
-    [BUILTIN_LOG] = log_lines,
-    [BUILTIN_ERF] = erf_lines,
-    [BUILTIN_POW] = "result = x * x * x\n", /* only for that exponent */
-};
-
-bool has_approximation(Builtin builtin)
-{
-    return approximations[builtin] && builtin != BUILTIN_POW;
-}
-
 bool is_power(const Expr *e, double exponent)
 {
     if (!expr_is_call(e, BUILTIN_POW))
@@ -92,6 +80,64 @@ bool is_power(const Expr *e, double exponent)
     return given->kind == EXPR_FLOAT && given->real == exponent;
 }
 
+static bool is_cube(const Expr *call)
+{
+    return is_power(call, 3);
+}
+
+static bool is_nonpositive(const Expr *e)
+{
+    if (e->kind == EXPR_BROADCAST || e->kind == EXPR_CAST)
+        return dtype_is_float(e->dtype) && is_nonpositive(e->a);
+    if (expr_is_op(e, OP_MIN))
+        return is_nonpositive(e->a) || is_nonpositive(e->b);
+    return e->kind == EXPR_FLOAT && e->real <= 0;
+}
+
+static bool has_nonpositive_argument(const Expr *call)
+{
+    return is_nonpositive(call->args.items[0]);
+}
+
+/* A call gets the first that takes it. */
+static const struct {
+    const char *name, *lines;
+    Builtin builtin;
+    ExprTest takes; /* or NULL for all its calls */
+} approximations[APPROXIMATION_COUNT] = {
+    {"exp_nonpositive", exp_nonpositive_lines, BUILTIN_EXP, has_nonpositive_argument},
+    {"exp", exp_lines, BUILTIN_EXP, NULL},
+    {"sigmoid", sigmoid_lines, BUILTIN_SIGMOID, NULL},
+    {"tanh", tanh_lines, BUILTIN_TANH, NULL},
+    {"log", log_lines, BUILTIN_LOG, NULL},
+    {"erf", erf_lines, BUILTIN_ERF, NULL},
+    {"cube", "result = x * x * x\n", BUILTIN_POW, is_cube},
+};
+
+static bool takes_call(int row, const Expr *call)
+{
+    return expr_is_call(call, approximations[row].builtin) &&
+           (!approximations[row].takes || approximations[row].takes(call));
+}
+
+static int row_of(const Expr *call)
+{
+    for (int row = 0; row < APPROXIMATION_COUNT; row++)
+        if (takes_call(row, call))
+            return row;
+    return -1;
+}
+
+bool has_approximation(const Expr *e)
+{
+    return e->kind == EXPR_CALL && e->builtin != BUILTIN_POW && row_of(e) >= 0;
+}
+
+const char *approximation_name(const Expr *call)
+{
+    return approximations[row_of(call)].name;
+}
+
 static bool is_rounded_in_software(const Expr *e)
 {
     return dtype_is_narrow_float(e->dtype) && e->dtype.code != TYPE_FLOAT;
@@ -99,14 +145,14 @@ static bool is_rounded_in_software(const Expr *e)
 
 bool can_approximate(const Stmt *s, const Expr *call)
 {
-    return call->kind == EXPR_CALL && (has_approximation(call->builtin) || is_power(call, 3)) &&
-           dtype_is_float(call->dtype) && call->dtype.bits <= 32 && call->dtype.lanes > 0 &&
+    return call->kind == EXPR_CALL && row_of(call) >= 0 && dtype_is_float(call->dtype) &&
+           call->dtype.bits <= 32 && call->dtype.lanes > 0 &&
            !stmt_has(s, NULL, is_rounded_in_software);
 }
 
-Formula approximation_of(Arena *arena, Builtin builtin)
+Formula approximation_of(Arena *arena, const Expr *call)
 {
-    return formula_read(arena, DT_FLOAT32, approximations[builtin]);
+    return formula_read(arena, DT_FLOAT32, approximations[row_of(call)].lines);
 }
 
 Formula formula_read(Arena *arena, DType argument, const char *lines)
@@ -134,11 +180,16 @@ Formula formula_in_lanes(Arena *arena, Formula formula, int lanes)
     return (Formula){argument, widener_map(&w.base, formula.value)};
 }
 
-Formula approximation_in_lanes(Arena *arena, Approximations *known, Builtin builtin, int lanes)
+static Formula row_in_lanes(Arena *arena, Approximations *known, int row, int lanes)
 {
-    if (!known->formulas[builtin].value)
-        known->formulas[builtin] = approximation_of(arena, builtin);
-    return formula_in_lanes(arena, known->formulas[builtin], lanes);
+    if (!known->formulas[row].value)
+        known->formulas[row] = formula_read(arena, DT_FLOAT32, approximations[row].lines);
+    return formula_in_lanes(arena, known->formulas[row], lanes);
+}
+
+Formula approximation_in_lanes(Arena *arena, Approximations *known, const Expr *call)
+{
+    return row_in_lanes(arena, known, row_of(call), call->dtype.lanes);
 }
 
 /* Whether `let` binds an argument and then computes the formula, whatever its names. */
@@ -166,17 +217,17 @@ static const Expr *as_call(Rewriter *r, const Expr *e)
     const bool may_be_formula = e->kind == EXPR_LET && e->dtype.lanes > 0 &&
                                 dtype_equal(e->dtype, e->b->dtype) &&
                                 dtype_equal(dtype_with_lanes(e->dtype, 1), DT_FLOAT32);
-    for (Builtin builtin = 0; may_be_formula && builtin < BUILTIN_COUNT; builtin++) {
-        if (!approximations[builtin] ||
-            !spells_out(r->arena, e,
-                        approximation_in_lanes(r->arena, &((Recognizer *)r)->known, builtin,
-                                               e->dtype.lanes)))
+    for (int row = 0; may_be_formula && row < APPROXIMATION_COUNT; row++) {
+        if (!spells_out(r->arena, e,
+                        row_in_lanes(r->arena, &((Recognizer *)r)->known, row, e->dtype.lanes)))
             continue;
         Exprs args = {0};
         PUSH(r->arena, args, as_call(r, e->b));
-        if (builtin == BUILTIN_POW)
+        if (approximations[row].builtin == BUILTIN_POW)
             PUSH(r->arena, args, expr_constant(r->arena, e->dtype, 3));
-        return expr_call(r->arena, e->dtype, builtin, args);
+        const Expr *call = expr_call(r->arena, e->dtype, approximations[row].builtin, args);
+        if (takes_call(row, call))
+            return call;
     }
     return expr_map(r, e);
 }

@@ -9,17 +9,21 @@ typedef struct {
     const Expr *argument, *value;
 } Formula;
 
-/* exp, log, tanh, erf and sigmoid: each within 4 ulp, with or without fused multiply-adds. */
-bool has_approximation(Builtin builtin);
-Formula approximation_of(Arena *arena, Builtin builtin);
+/* Calls of exp, log, tanh, erf and sigmoid: each within 4 ulp, with or without fused multiply-adds.
+ * `exp(min(0, x))` has a shorter one than other calls of exp, with the same values. */
+bool has_approximation(const Expr *e);
+const char *approximation_name(const Expr *call);
+Formula approximation_of(Arena *arena, const Expr *call);
 
 bool is_power(const Expr *e, double exponent); /* a call of pow with that constant */
 
+enum { APPROXIMATION_COUNT = 7 };
+
 /* Those that have been read so far; `{0}` is empty. */
 typedef struct {
-    Formula formulas[BUILTIN_COUNT];
+    Formula formulas[APPROXIMATION_COUNT];
 } Approximations;
-Formula approximation_in_lanes(Arena *arena, Approximations *known, Builtin builtin, int lanes);
+Formula approximation_in_lanes(Arena *arena, Approximations *known, const Expr *call);
 
 /* Whether `approximate` replaces this expression of the statement: a call of one of those, or a
  * cube. Not beside bfloat16 or float8: TVM rounds to them by repeating the value, and cannot put a

@@ -6,6 +6,7 @@
 #include "ir/lets.h"
 #include "ir/visit.h"
 #include "passes/schedule/scope.h"
+#include "passes/validate/validate.h"
 #include "targets/approximations.h"
 
 typedef struct {
@@ -23,7 +24,7 @@ static const Expr *approximate_expr(Rewriter *r, const Expr *e)
     if (!can_approximate(a->stmt, e))
         return e;
     Arena *arena = r->arena;
-    const Formula formula = approximation_in_lanes(arena, &a->known, e->builtin, e->dtype.lanes);
+    const Formula formula = approximation_in_lanes(arena, &a->known, e);
     const Expr *value =
         expr_let(arena, formula.argument,
                  expr_convert(arena, formula.argument->dtype, e->args.items[0]), formula.value);
@@ -41,8 +42,9 @@ Value prim_approximate(Schedule *s, Value *arg)
     const Func *func = s->state.func;
     const Stmt *old = arg[0].kind == V_NONE ? func->body : sch_stmt(s, arg[0]);
     Approximator approximator = {.base = {s->arena, approximate_stmt, approximate_expr, NULL}};
-    const Stmt *new = rewrite_stmt(&approximator.base, old);
-    if (new == old)
+    const Stmt *clamped = clamp_nonpositive_exponents(s->arena, func, old);
+    const Stmt *new = rewrite_stmt(&approximator.base, clamped);
+    if (new == clamped)
         return NONE;
     new = stmt_with_distinct_lets(s->arena, new);
     s->state.is_step_trusted = true;

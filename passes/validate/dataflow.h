@@ -46,6 +46,19 @@ static inline const Fold *as_fold(const Definition *d)
     return !d ? NULL : d->fold ? d->fold : d->update;
 }
 
+/* A fold at one cell, over variables of its own. */
+typedef struct {
+    Exprs stated; /* the variables of `terms`, as the store has them */
+    int part;
+    bool commutes;
+    Op op;
+    const Expr *selection;
+    Exprs values, starts, filters;
+    const Expr *term; /* or NULL */
+    Domain terms;
+    Subst names; /* the variables of the stores, by those of `terms` */
+} FoldInstance;
+
 /* The names by which the reads of a stateful buffer go, in both versions. */
 typedef struct {
     const Buffer *current, *final;
@@ -73,6 +86,7 @@ typedef struct {
 } Dataflow;
 
 Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time);
+Dataflow *plain_dataflow(Program *program); /* with no stateful buffer */
 
 /* rings.c */
 void unwrap_rings(Dataflow *f);
@@ -102,6 +116,7 @@ const Expr *resolve_loads(Dataflow *f, const Access *access, const Expr *e);
  * is large or holds an unknown value. */
 const Expr *unfold(const Dataflow *f, const Expr *load);
 const Expr *unfold_all(const Dataflow *f, const Expr *e);
+FoldInstance fold_instantiate(const Dataflow *f, const Expr *load); /* of a reduction */
 /* Whichever iteration of the loops from `depth` on stores a cell, it stores the same value. */
 bool stores_one_value(Dataflow *f, const Access *store, int depth);
 const Expr *state_part(Arena *arena, DType dtype, int part);

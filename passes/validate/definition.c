@@ -115,6 +115,41 @@ const Expr *unfold(const Dataflow *f, const Expr *load)
     return expr_subst(f->arena, d->values.items[0], &at);
 }
 
+FoldInstance fold_instantiate(const Dataflow *f, const Expr *load)
+{
+    Arena *arena = f->arena;
+    const Definition *d = definition_loaded(f, load);
+    const Fold *fold = as_fold(d);
+    Subst at = subst_of(arena, d->params, load->args);
+    FoldInstance in = {.part = fold->part,
+                       .commutes = fold->commutes,
+                       .op = fold->op,
+                       .selection = fold->selection};
+    EACH (i, fold->terms) {
+        const VarRange own = fold->terms.items[i];
+        PUSH(arena, in.stated, own.var);
+        PUSH(arena, in.terms,
+             (VarRange){expr_var_with_suffix(arena, own.var, ""),
+                        range_subst(arena, own.range, &at)});
+        subst_add(arena, &at, own.var, LAST(in.terms).var);
+        subst_add(arena, &in.names, own.var, LAST(in.terms).var);
+    }
+    EACH (i, fold->axes.vars)
+        subst_add(arena, &in.names, fold->axes.vars.items[i],
+                  expr_subst(arena, fold->axes.values.items[i], &at));
+    EACH (i, d->store->domain) { /* as a part of one iteration */
+        const VarRange loop = d->store->domain.items[i];
+        if (expr_is_int(loop.range.extent, 1) && loop.range.min->kind == EXPR_INT &&
+            !subst_find(&in.names, loop.var))
+            subst_add(arena, &in.names, loop.var, loop.range.min);
+    }
+    in.values = exprs_subst(arena, d->values, &at);
+    in.starts = exprs_subst(arena, fold->starts, &at);
+    in.filters = exprs_subst(arena, fold->filters, &at);
+    in.term = fold->term ? expr_subst(arena, fold->term, &at) : NULL;
+    return in;
+}
+
 typedef struct {
     Rewriter base;
     const Dataflow *f;

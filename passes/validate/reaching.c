@@ -25,6 +25,11 @@ Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time)
     return f;
 }
 
+Dataflow *plain_dataflow(Program *program)
+{
+    return dataflow_new(program, NEW(program->arena, Map), false);
+}
+
 /* The serial loop, among the first `depth`, along which a guard `y < 1 or ...` slides; or -1. */
 static int sliding_loop(const Access *write, const Expr *guard, int depth)
 {

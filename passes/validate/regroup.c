@@ -13,54 +13,7 @@
 
 enum { MOST_GUESSED_NODES = 200, MOST_RUNS = 16 };
 
-/* A fold at one cell, over variables of its own. */
-typedef struct {
-    Exprs stated; /* the variables of `terms`, as the store has them */
-    int part;
-    bool commutes;
-    Op op;
-    const Expr *selection;
-    Exprs values, starts, filters;
-    const Expr *term; /* or NULL */
-    Domain terms;
-    Subst names; /* the variables of the stores, by those of `terms` */
-} Instance;
-typedef LIST_OF(Instance) Instances;
-
-static Instance instantiate(const Dataflow *f, const Expr *load)
-{
-    Arena *arena = f->arena;
-    const Definition *d = definition_loaded(f, load);
-    const Fold *fold = as_fold(d);
-    Subst at = subst_of(arena, d->params, load->args);
-    Instance in = {.part = fold->part,
-                   .commutes = fold->commutes,
-                   .op = fold->op,
-                   .selection = fold->selection};
-    EACH (i, fold->terms) {
-        const VarRange own = fold->terms.items[i];
-        PUSH(arena, in.stated, own.var);
-        PUSH(arena, in.terms,
-             (VarRange){expr_var_with_suffix(arena, own.var, ""),
-                        range_subst(arena, own.range, &at)});
-        subst_add(arena, &at, own.var, LAST(in.terms).var);
-        subst_add(arena, &in.names, own.var, LAST(in.terms).var);
-    }
-    EACH (i, fold->axes.vars)
-        subst_add(arena, &in.names, fold->axes.vars.items[i],
-                  expr_subst(arena, fold->axes.values.items[i], &at));
-    EACH (i, d->store->domain) { /* as a part of one iteration */
-        const VarRange loop = d->store->domain.items[i];
-        if (expr_is_int(loop.range.extent, 1) && loop.range.min->kind == EXPR_INT &&
-            !subst_find(&in.names, loop.var))
-            subst_add(arena, &in.names, loop.var, loop.range.min);
-    }
-    in.values = exprs_subst(arena, d->values, &at);
-    in.starts = exprs_subst(arena, fold->starts, &at);
-    in.filters = exprs_subst(arena, fold->filters, &at);
-    in.term = fold->term ? expr_subst(arena, fold->term, &at) : NULL;
-    return in;
-}
+typedef LIST_OF(FoldInstance) FoldInstances;
 
 /* Past the choices that `p` decides, and past maps; or only those that are no reductions. */
 static const Expr *unfolded(const Dataflow *f, Premises p, const Expr *e, bool keeps_updates)
@@ -131,14 +84,14 @@ static bool is_neutral(const Dataflow *f, Premises p, Op op, const Expr *e, cons
  * results. */
 typedef struct {
     Proof *proof;
-    const Instance *old;
+    const FoldInstance *old;
     const Expr *epilogue; /* or NULL */
     const Expr *start;    /* the old one, past its maps */
-    Instances runs;
+    FoldInstances runs;
     bool has_depth_left;
 } Regrouping;
 
-static const Expr *start_of(Arena *arena, const Instance *in)
+static const Expr *start_of(Arena *arena, const FoldInstance *in)
 {
     return in->selection ? tuple_of(arena, in->starts) : in->starts.items[0];
 }
@@ -179,15 +132,15 @@ static bool is_old_start(const Regrouping *g, Premises p, const Expr *e)
            values_equal_under(proof, p, expr_binary(proof->arena, g->old->op, more, start), e);
 }
 
-static bool add_result(Regrouping *g, Premises p, Instance around, const Expr *e, int depth,
+static bool add_result(Regrouping *g, Premises p, FoldInstance around, const Expr *e, int depth,
                        bool is_partial);
 
 /* With `depth`, partial results are opened so many levels down. */
-static bool add_fold(Regrouping *g, Premises p, Instance around, const Expr *load, int depth,
+static bool add_fold(Regrouping *g, Premises p, FoldInstance around, const Expr *load, int depth,
                      bool is_partial)
 {
     Arena *arena = g->proof->arena;
-    const Instance own = instantiate(g->proof->new, load);
+    const FoldInstance own = fold_instantiate(g->proof->new, load);
     if (!own.term || own.op != g->old->op || own.selection != g->old->selection ||
         !add_result(g, p, around, start_of(arena, &own), depth, is_partial))
         return false;
@@ -209,7 +162,7 @@ static bool add_fold(Regrouping *g, Premises p, Instance around, const Expr *loa
 }
 
 /* False unless `e` is a reduction from the old start; or from an identity, if it is partial. */
-static bool add_result(Regrouping *g, Premises p, Instance around, const Expr *e, int depth,
+static bool add_result(Regrouping *g, Premises p, FoldInstance around, const Expr *e, int depth,
                        bool is_partial)
 {
     Arena *arena = g->proof->arena;
@@ -226,7 +179,7 @@ static bool add_result(Regrouping *g, Premises p, Instance around, const Expr *e
     bool is_added = true;
     for (int arm = 1; arm <= 2 && is_added; arm++) {
         const Expr *condition = arm == 1 ? part[0] : expr_not(arena, part[0]);
-        Instance within = around;
+        FoldInstance within = around;
         expr_conjuncts(arena, condition, &within.filters);
         is_added =
             add_result(g, premises_assuming(p, condition), within, part[arm], depth, is_partial);
@@ -236,10 +189,11 @@ static bool add_result(Regrouping *g, Premises p, Instance around, const Expr *e
 }
 
 /* Each new term is the old one that `witness` names, or else padding. */
-static bool terms_equal(const Regrouping *g, Premises outside, const Instance *run, Exprs witness)
+static bool terms_equal(const Regrouping *g, Premises outside, const FoldInstance *run,
+                        Exprs witness)
 {
     Proof *proof = g->proof;
-    const Instance *old = g->old;
+    const FoldInstance *old = g->old;
     Arena *arena = proof->arena;
     Subst as_new = {0};
     Exprs inside = {0}, conditions = run->filters;
@@ -301,9 +255,9 @@ static void guess_by_operands(const Proof *proof, Premises p, const Expr *a, con
 typedef enum { BY_CLAIMS, BY_OPERANDS, IN_ORDER } Guess;
 
 /* Shorter than the old terms if the guess has nothing to say. */
-static Exprs guess_witness(const Regrouping *g, Premises p, const Instance *new, Guess kind)
+static Exprs guess_witness(const Regrouping *g, Premises p, const FoldInstance *new, Guess kind)
 {
-    const Instance *old = g->old;
+    const FoldInstance *old = g->old;
     Exprs witness = {0};
     Subst guess = {0};
     if (kind == BY_OPERANDS && old->term)
@@ -324,13 +278,13 @@ static Exprs guess_witness(const Regrouping *g, Premises p, const Instance *new,
 /* Where the order of the terms matters, only the variables in their order will do. */
 static bool some_witness_fits(const Regrouping *g, Premises p)
 {
-    const Instance *old = g->old;
+    const FoldInstance *old = g->old;
     Exprs previous = {0};
     for (Guess kind = old->commutes ? BY_CLAIMS : IN_ORDER; kind <= IN_ORDER; kind++) {
         Pieces pieces = {0};
         Exprs all = {0};
         EACH (i, g->runs) {
-            const Instance *run = &g->runs.items[i];
+            const FoldInstance *run = &g->runs.items[i];
             PUSH(g->proof->arena, pieces,
                  (Piece){run->terms, run->filters, guess_witness(g, p, run, kind)});
             PUSH_ALL(g->proof->arena, all, LAST(pieces).witness);
@@ -352,7 +306,7 @@ static bool some_witness_fits(const Regrouping *g, Premises p)
 
 bool folds_equal(Proof *proof, Premises p, const Expr *a, const Expr *b, const Expr *epilogue)
 {
-    const Instance old = instantiate(proof->old, a);
+    const FoldInstance old = fold_instantiate(proof->old, a);
     const Fold *new = as_fold(definition_loaded(proof->new, b));
     if (old.part != new->part || old.commutes != new->commutes || !old.term != !new->term ||
         !dtype_equal(a->dtype, b->dtype))
@@ -360,14 +314,14 @@ bool folds_equal(Proof *proof, Premises p, const Expr *a, const Expr *b, const E
     Regrouping g = {proof, &old, epilogue, outermost_operation(proof->old, p, old.starts.items[0]),
                     .has_depth_left = true};
     if (!old.term) {
-        PUSH(proof->arena, g.runs, instantiate(proof->new, b));
+        PUSH(proof->arena, g.runs, fold_instantiate(proof->new, b));
         return value_lists_equal(proof, p, old.starts, g.runs.items[0].starts) &&
                some_witness_fits(&g, p);
     }
     for (int depth = 0; g.has_depth_left; depth++) {
-        g.runs = (Instances){0};
+        g.runs = (FoldInstances){0};
         g.has_depth_left = !depth;
-        if (!add_fold(&g, p, (Instance){0}, b, depth, false) || !g.has_depth_left)
+        if (!add_fold(&g, p, (FoldInstance){0}, b, depth, false) || !g.has_depth_left)
             return false;
         if (some_witness_fits(&g, p))
             return true;

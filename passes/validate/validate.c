@@ -69,11 +69,6 @@ static Findings built_findings(Dataflow *f, const Func *scheduled, bool keeps_ce
     return findings;
 }
 
-static Dataflow *plain_dataflow(Program *program)
-{
-    return dataflow_new(program, NEW(program->arena, Map), false);
-}
-
 static Program *program_of(const Validator *v, const Func *func)
 {
     return program_new(v->arena, func, v->facts);

@@ -51,6 +51,10 @@ Findings find_malformed(Arena *arena, const Func *func);
 Findings find_unreadable(Arena *arena, const Func *func); /* by trying, which takes longer */
 Findings find_undeclared(Arena *arena, const Func *func);
 
+/* maxima.c: `tree`, a part of `func`, with `exp(min(0, x - m))` for each `exp(x - m)` in which m is
+ * proved to be a maximum that takes in x, as in a softmax. The clamp changes no number. */
+const Stmt *clamp_nonpositive_exponents(Arena *arena, const Func *func, const Stmt *tree);
+
 /* miscompiled.c: the stores that TVM may build in the memory of an input, though they store a cell
  * twice. */
 Stmts stores_repeated_in_place(Arena *arena, const Func *func);

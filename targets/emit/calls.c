@@ -138,10 +138,9 @@ static void put_mathematics(CPrinter *p, const Expr *e, Level level)
     }
     if (put_device_mathematics(p, e))
         return;
-    const char *helper = p->language != LANG_C ? NULL
-                         : dtype.bits == 32 && has_approximation(e->builtin)
-                             ? use_approximation(p, e)
-                             : use_helper(p, name, dtype);
+    const char *helper = p->language != LANG_C                      ? NULL
+                         : dtype.bits == 32 && has_approximation(e) ? use_approximation(p, e)
+                                                                    : use_helper(p, name, dtype);
     const Expr *other = helper ? NULL : in_other_terms(arena, e);
     if (other)
         put_value(p, other, level);

@@ -226,10 +226,10 @@ static const char *add_formula(CPrinter *p, const char *name, Formula formula, i
 
 const char *use_approximation(CPrinter *p, const Expr *call)
 {
-    const char *name = helper_name(p, builtins[call->builtin].name, call->dtype);
-    return has_piece(p, name) ? name
-                              : add_formula(p, name, approximation_of(p->arena, call->builtin),
-                                            call->dtype.lanes, NULL);
+    const char *name = helper_name(p, approximation_name(call), call->dtype);
+    return has_piece(p, name)
+               ? name
+               : add_formula(p, name, approximation_of(p->arena, call), call->dtype.lanes, NULL);
 }
 
 const char *use_narrow_conversion(CPrinter *p, const Expr *cast)

@@ -97,19 +97,14 @@ static int64_t unrolled_size(const Stmt *s)
     return int_min(size, LARGEST_UNROLLED + 1);
 }
 
-/* One node here, but dozens of instructions. */
-static bool is_polynomial(const Expr *e)
-{
-    return e->kind == EXPR_CALL && has_approximation(e->builtin);
-}
-
 static void put_loop(CPrinter *p, const Stmt *s)
 {
     if (s->loop.kind == LOOP_UNROLLED && p->kernel)
         put_line(p, "#pragma unroll");
     else if (s->loop.kind == LOOP_SERIAL && !p->kernel && !p->is_host &&
              !(s->holds & HAS_JUMP) && /* gcc warns of a pragma on a loop that never repeats */
-             unrolled_size(s) <= LARGEST_UNROLLED && !stmt_has(s, NULL, is_polynomial))
+             unrolled_size(s) <= LARGEST_UNROLLED &&
+             !stmt_has(s, NULL, has_approximation)) /* one node, but dozens of instructions */
         put_line(p, "#pragma GCC unroll %d", (int)s->loop.extent->value);
     const int outer = p->live.count;
     put_loop_head(p, &s->loop);

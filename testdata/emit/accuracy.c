@@ -10,6 +10,11 @@
 
 enum { COUNT = 4096 };
 
+static double clamped_exp(double x)
+{
+    return x > 0 ? 1 : exp(x);
+}
+
 static double sigmoid(double x)
 {
     return 1 / (1 + exp(-x));
@@ -49,11 +54,9 @@ int main(int argc, char **argv)
         const char *name;
         int (*kernel)(const float *, float *);
         double (*exact)(double);
-    } functions[] = {{"exp", tir_exp, exp},
-                     {"log", tir_log, log},
-                     {"tanh", tir_tanh, tanh},
-                     {"erf", tir_erf, erf},
-                     {"sigmoid", tir_sigmoid, sigmoid}};
+    } functions[] = {{"exp", tir_exp, exp}, {"clamped exp", tir_clamped_exp, clamped_exp},
+                     {"log", tir_log, log}, {"tanh", tir_tanh, tanh},
+                     {"erf", tir_erf, erf}, {"sigmoid", tir_sigmoid, sigmoid}};
     bool has_failed = false;
     for (size_t i = 0; argc == 2 && i < sizeof functions / sizeof *functions; i++) {
         const double worst =

@@ -141,7 +141,7 @@ bool has_slow_division(const Block *block)
 
 static bool is_library_call(const Expr *e)
 {
-    return e->kind == EXPR_LET || (e->kind == EXPR_CALL && has_approximation(e->builtin));
+    return e->kind == EXPR_LET || has_approximation(e);
 }
 
 bool has_library_call(const Block *block)
