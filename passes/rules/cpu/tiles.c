@@ -15,7 +15,7 @@ enum {
     TASK_STEPS = 16384, /* vector multiply-adds that dwarf the cost of starting a task */
     MOST_UNROLLED_TERMS = 4,
     FEWEST_TERMS_IN_RUN = 16,
-    AMPLE_TERMS_IN_RUN = 64,
+    AMPLE_TERMS_IN_RUN = 128,
     LONGEST_BURST_BITS = 16 * 512, /* prefetched at once */
     STREAM_BITS = 4096 * 8,        /* a run that the hardware prefetches well */
 };
