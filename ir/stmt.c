@@ -18,36 +18,25 @@ static void add_expr(Stmt *node, const Expr *e)
     node->size = size_sum(node->size, e->size);
 }
 
-static void add_stmts(Stmt *node, Stmts children)
+static inline void add_child(Stmt *node, const Stmt *child)
 {
-    Mentions mentions = 0, outputs = 0;
-    unsigned holds = 0, depth = 0;
-    uint32_t size = node->size;
-    EACH (i, children) {
-        const Stmt *child = children.items[i];
-        mentions |= child->mentions;
-        outputs |= child->outputs;
-        holds |= child->holds;
-        size = size_sum(size, child->size);
-        depth = child->depth > depth ? child->depth : depth;
-    }
-    node->mentions |= mentions;
-    node->outputs |= outputs;
-    node->holds |= holds;
-    node->size = size;
-    if (depth >= node->depth)
-        node->depth = depth + 1;
+    node->mentions |= child->mentions;
+    node->outputs |= child->outputs;
+    node->holds |= child->holds;
+    node->size = size_sum(node->size, child->size);
+    if (child->depth >= node->depth)
+        node->depth = child->depth + 1;
 }
 
 static void add_sequence(Stmt *seq)
 {
-    add_stmts(seq, seq->seq);
     seq->part_count = 0;
     seq->least_id = UINT32_MAX;
     seq->greatest_id = 0;
     EACH (i, seq->seq) {
         const Stmt *item = seq->seq.items[i];
         const bool is_run = item->kind == STMT_SEQ;
+        add_child(seq, item);
         seq->part_count += stmt_part_count(item);
         seq->least_id = (uint32_t)int_min(seq->least_id, is_run ? item->least_id : item->id);
         seq->greatest_id =
@@ -126,7 +115,9 @@ static void add_block(Stmt *node, const Block *block)
         node->outputs |= block->matches.items[i].source.buffer->mention;
         add_region(node, block->matches.items[i].source);
     }
-    add_stmts(node, block->init ? STMTS(block->init, block->body) : STMTS(block->body));
+    if (block->init)
+        add_child(node, block->init);
+    add_child(node, block->body);
 }
 
 typedef struct {
@@ -141,7 +132,7 @@ static void absorb_expr(Visitor *v, const Expr *e)
 
 static void absorb_stmt(Visitor *v, const Stmt *s)
 {
-    add_stmts(((Summary *)v)->node, STMTS(s));
+    add_child(((Summary *)v)->node, s);
 }
 
 /* What a node other than a block declares or names itself. */
@@ -163,9 +154,17 @@ static Mentions own_mentions(const Stmt *s)
     }
 }
 
-const Stmt *stmt_new(Arena *arena, Stmt fields)
+static void add_loop(Stmt *node, const Loop *loop)
 {
-    Stmt *s = arena_copy(arena, &fields, sizeof fields);
+    add_range(node, (Range){loop->min, loop->extent});
+    if (loop->step)
+        add_expr(node, loop->step);
+    add_child(node, loop->body);
+}
+
+/* Completes a node whose own fields are set. */
+static const Stmt *summarized(Arena *arena, Stmt *s)
+{
     if (s->kind != STMT_FOR && s->kind != STMT_BLOCK)
         s->id = 0;
     else if (!s->id)
@@ -174,13 +173,27 @@ const Stmt *stmt_new(Arena *arena, Stmt fields)
     s->outputs = s->kind == STMT_STORE ? s->store.buffer->mention : 0;
     s->size = s->depth = 1;
     s->holds = s->kind == STMT_BLOCK ? HAS_BLOCK : s->kind >= STMT_RETURN ? HAS_JUMP : 0;
-    if (s->kind == STMT_BLOCK)
+    if (s->kind == STMT_FOR)
+        add_loop(s, &s->loop);
+    else if (s->kind == STMT_BLOCK)
         add_block(s, s->block);
     else if (s->kind == STMT_SEQ)
         add_sequence(s);
     else
         stmt_walk(&(Summary){{absorb_stmt, absorb_expr}, s}.base, s);
     return s;
+}
+
+static Stmt *stmt_copy(Arena *arena, const Stmt *s)
+{
+    Stmt *copy = arena_alloc_raw(arena, sizeof *copy);
+    *copy = *s;
+    return copy;
+}
+
+const Stmt *stmt_new(Arena *arena, Stmt fields)
+{
+    return summarized(arena, stmt_copy(arena, &fields));
 }
 
 const Stmt *stmt_for(Arena *arena, const Expr *var, const Expr *extent, const Stmt *body)
@@ -215,9 +228,9 @@ const Stmt *stmt_evaluate(Arena *arena, const Expr *value)
 
 const Stmt *stmt_with_loop(Arena *arena, const Stmt *old, Loop fields)
 {
-    Stmt copy = *old;
-    copy.loop = fields;
-    return stmt_new(arena, copy);
+    Stmt *copy = stmt_copy(arena, old);
+    copy->loop = fields;
+    return summarized(arena, copy);
 }
 
 const Stmt *stmt_with_block(Arena *arena, const Stmt *old, Block fields)
@@ -225,9 +238,9 @@ const Stmt *stmt_with_block(Arena *arena, const Stmt *old, Block fields)
     if (!fields.predicate)
         fields.predicate = expr_bool(arena, true);
     fields.alloc_sizes = allocation_sizes(fields.allocs, old->block);
-    Stmt copy = *old;
-    copy.block = arena_copy(arena, &fields, sizeof fields);
-    return stmt_new(arena, copy);
+    Stmt *copy = stmt_copy(arena, old);
+    copy->block = arena_copy(arena, &fields, sizeof fields);
+    return summarized(arena, copy);
 }
 
 const Stmt *stmt_with_body(Arena *arena, const Stmt *old, const Stmt *body)
@@ -239,14 +252,14 @@ const Stmt *stmt_with_body(Arena *arena, const Stmt *old, const Stmt *body)
         block.body = body;
         return stmt_with_block(arena, old, block);
     }
-    Loop loop = old->loop;
-    loop.body = body;
-    return stmt_with_loop(arena, old, loop);
+    Stmt *copy = stmt_copy(arena, old);
+    copy->loop.body = body;
+    return summarized(arena, copy);
 }
 
 const Stmt *stmt_with_annotations(Arena *arena, const Stmt *old, Attrs annotations)
 {
-    Stmt *copy = arena_copy(arena, old, sizeof *old);
+    Stmt *copy = stmt_copy(arena, old);
     copy->annotations = annotations;
     return copy;
 }

@@ -91,9 +91,13 @@ static void walk_block_header(Visitor *v, const Block *block, const Mentions *wa
         visit_region(v, block->matches.items[i].source);
 }
 
+/* Most nodes are loops, and most walks skip expressions. */
 void stmt_walk(Visitor *v, const Stmt *s)
 {
-    stmt_walk_mentioning(v, s, NULL);
+    if (s->kind == STMT_FOR && !v->expr)
+        visit_stmt(v, s->loop.body);
+    else
+        stmt_walk_mentioning(v, s, NULL);
 }
 
 static void walk_parts(Visitor *v, Stmts parts, const Mentions *wanted)

@@ -87,13 +87,14 @@ static bool has_warning(const Diags *diags, const Func *func, const char *code)
     return false;
 }
 
-void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Diags *diags)
+void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Misfits exceeded,
+                     Diags *diags)
 {
     if (!target)
         return;
     Survey s = {{survey, NULL}, arena, target, func, .in_kernel = false};
     visit_stmt(&s.base, func->body);
-    Misfits misfits = exceeded_limits(arena, func, target);
+    Misfits misfits = exceeded;
     PUSH(arena, misfits, s.loop);
     PUSH(arena, misfits, s.host);
     EACH (i, misfits)

@@ -318,7 +318,7 @@ static void add_if_over(Arena *arena, Misfits *misfits, const char *code, const 
 Misfits exceeded_limits(Arena *arena, const Func *func, const Target *target)
 {
     Misfits misfits = {0};
-    if (!target_max_threads(target))
+    if (!target || !target_max_threads(target))
         return misfits;
     const DeviceUse use = device_use(arena, func);
     add_if_over(arena, &misfits, "too-many-threads", "threads in a thread block", use.threads,

@@ -15,11 +15,12 @@ static inline int64_t element_bytes(DType type)
     return (type.bits * (type.lanes > 0 ? type.lanes : 1) + 7) / 8;
 }
 
-/* limits.c: threads and shared memory. */
+/* limits.c: threads and shared memory; none if `target` is NULL. */
 Misfits exceeded_limits(Arena *arena, const Func *func, const Target *target);
 
-/* buildable.c. Adds a warning for each limit that `func` exceeds, and for each kind of loop that
+/* buildable.c. Adds a warning for each of its `exceeded` limits, and for each kind of loop that
  * cannot be built. Call it once on the final form of a function; `target` may be NULL. */
-void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Diags *diags);
+void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Misfits exceeded,
+                     Diags *diags);
 
 #endif

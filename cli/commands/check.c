@@ -13,7 +13,7 @@ static void check_item(Cli *cli, const Module *module, const ModuleItem *item, c
         const Findings findings = validate_alone(arena, func);
         EACH (i, findings)
             finding_report(&findings.items[i], func, module->dialect, &cli->diags);
-        warn_of_misfits(arena, func, target, &cli->diags);
+        warn_of_misfits(arena, func, target, exceeded_limits(arena, func, target), &cli->diags);
         const ScalarCalls calls = find_scalar_calls(arena, func, target);
         if (calls.message)
             diag_add(&cli->diags, DIAG_NOTE, "scalar-call", stmt_span(func, calls.where), "%s",

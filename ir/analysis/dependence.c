@@ -18,6 +18,11 @@ typedef struct {
     const Expr *source, *lower, *upper;
 } Digit;
 
+typedef struct {
+    const Expr *a, *b;
+    bool is_open;
+} Equation;
+
 struct Dependence {
     Arena *arena;
     const Access *side[2];
@@ -25,9 +30,7 @@ struct Dependence {
     int shared;
     Exprs agreed;
     LIST_OF(Digit) digits;
-    struct {
-        Exprs a, b;
-    } equations;
+    LIST_OF(Equation) equations;
     bool renamed;
     Subst in_b;
 };
@@ -73,8 +76,7 @@ bool dependence_agrees(Dependence *m, const Expr *e)
 
 static void add_equation(Dependence *m, const Expr *a, const Expr *b)
 {
-    PUSH(m->arena, m->equations.a, a);
-    PUSH(m->arena, m->equations.b, b);
+    PUSH(m->arena, m->equations, (Equation){a, b, true});
 }
 
 static void learn(Dependence *m, const Expr *e)
@@ -240,13 +242,19 @@ static void split_at_scale(Dependence *m, Terms common, const Terms rest[2])
     }
 }
 
-static void use_equation(Dependence *m, const Expr *a, const Expr *b)
+/* False if it has nothing more to tell. */
+static bool use_equation(Dependence *m, const Expr *a, const Expr *b)
 {
     Terms sides[2] = {{0}, {0}}, common = {0}, rest[2] = {{0}, {0}};
     if (!dtype_is_index(a->dtype) || a->dtype.bits < 32 || !dtype_is_index(b->dtype) ||
-        b->dtype.bits < 32 || !gather_terms(m->arena, a, 1, &sides[0]) ||
-        !gather_terms(m->arena, b, 1, &sides[1]))
-        return;
+        b->dtype.bits < 32 || !gather_terms(m->arena, a, 1, &sides[0]))
+        return false;
+    if (a == b) {
+        sides[1] = sides[0];
+        UNSHARE(m->arena, sides[1]);
+    } else if (!gather_terms(m->arena, b, 1, &sides[1])) {
+        return false;
+    }
     EACH (i, sides[0]) {
         const Term term = sides[0].items[i];
         int twin = sides[1].count - 1;
@@ -270,18 +278,25 @@ static void use_equation(Dependence *m, const Expr *a, const Expr *b)
     EACH (i, sides[1])
         if (sides[1].items[i].scale)
             PUSH(m->arena, rest[1], sides[1].items[i]);
-    if (common.count) {
-        split_at_scale(m, common, rest);
-        split_at_size(m, common, rest);
-    }
+    if (!common.count)
+        return false;
+    split_at_scale(m, common, rest);
+    split_at_size(m, common, rest);
+    EACH (i, common)
+        if (!dependence_agrees(m, common.items[i].atom))
+            return true;
+    return false;
 }
 
 static void settle(Dependence *m)
 {
     for (int known = -1; known != m->agreed.count;) {
         known = m->agreed.count;
-        EACH (i, m->equations.a)
-            use_equation(m, m->equations.a.items[i], m->equations.b.items[i]);
+        EACH (i, m->equations) {
+            const Equation e = m->equations.items[i];
+            const bool is_open = e.is_open && use_equation(m, e.a, e.b);
+            m->equations.items[i].is_open = is_open;
+        }
         EACH (i, m->digits) {
             const Expr *source = m->digits.items[i].source;
             if (!dependence_agrees(m, source) && digits_complete(m, source))

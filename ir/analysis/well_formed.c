@@ -54,9 +54,12 @@ static void use_indices(Names *names, const Buffer *buffer, Exprs indices)
 static void use_expr(Visitor *v, const Expr *e)
 {
     Names *names = (Names *)v;
+    if (e->kind <= EXPR_VAR) {
+        if (e->kind == EXPR_VAR)
+            use(names, e, e->name);
+        return;
+    }
     const int mark = names->definitions.count;
-    if (e->kind == EXPR_VAR)
-        use(names, e, e->name);
     if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA)
         use(names, e->buffer, e->buffer->name);
     if (e->kind == EXPR_LOAD)

@@ -319,14 +319,28 @@ Interval interval_union(Analyzer *an, Interval a, Interval b)
     return simplified(an, hull(analyzer_arena(an), a, b));
 }
 
+/* As tighter_end. Constant bounds mostly tell which it is, and sooner than the simplifier. */
+static const Expr *tighter_by_bounds(Analyzer *an, Op op, const Expr *a, const Expr *b)
+{
+    if (a && b && dtype_equal(a->dtype, b->dtype)) {
+        const Bounds x = const_bounds(an, a), y = const_bounds(an, b);
+        if (x.max <= y.min)
+            return op == OP_MIN ? a : b;
+        if (y.max <= x.min)
+            return op == OP_MIN ? b : a;
+    }
+    return tighter_end(analyzer_arena(an), op, a, b);
+}
+
 Interval interval_intersect(Analyzer *an, Interval a, Interval b)
 {
     Arena *arena = analyzer_arena(an);
     if (a.empty || b.empty)
         return INTERVAL_EMPTY;
-    const Interval both = simplified(an, between(tighter_end(arena, OP_MAX, a.min, b.min),
-                                                 tighter_end(arena, OP_MIN, a.max, b.max)));
-    if (both.min && both.max && can_prove(an, expr_lt(arena, both.max, both.min)))
+    const Interval both = simplified(an, between(tighter_by_bounds(an, OP_MAX, a.min, b.min),
+                                                 tighter_by_bounds(an, OP_MIN, a.max, b.max)));
+    if (both.min && both.max && both.min != both.max &&
+        can_prove(an, expr_lt(arena, both.max, both.min)))
         return INTERVAL_EMPTY;
     return both;
 }

@@ -69,9 +69,10 @@ static IterSum read_var(IterReader *r, const Expr *var)
     const Expr *min = expr_convert(r->arena, var->dtype, range.min);
     if (r->drop_unit_iters && expr_is_int(range.extent, 1))
         return invariant(min);
-    if (!r->leaves[position])
-        r->leaves[position] =
-            iter_node_new(r, (Iter){var, invariant(expr_negate(r->arena, min)), range.extent});
+    if (!r->leaves[position]) {
+        const Expr *base = expr_is_int(min, 0) ? min : expr_negate(r->arena, min);
+        r->leaves[position] = iter_node_new(r, (Iter){var, invariant(base), range.extent});
+    }
     return iter_sum_of(r->arena, iter_whole(r->arena, &r->leaves[position]->iter), min);
 }
 

@@ -304,7 +304,7 @@ static bool finish_schedule(Work *w)
     job->trace = trace_part(w, w->hooked.trace.count, false);
     choose_target(w, job->hook);
     if (s->state.func != original)
-        warn_of_misfits(w->arena, s->state.func, s->target, &w->diags);
+        warn_of_misfits(w->arena, s->state.func, s->target, sch_exceeded_limits(s), &w->diags);
     if (job->report)
         report_scalar_calls(w);
     if (w->pipeline->require_scheduled && !func_is_scheduled(s->state.func))

@@ -16,7 +16,7 @@ static bool finish(ScriptFunction function, Dialect dialect, Diags *diags)
     if (!target_of_func(s->arena, s->state.func, &s->target, diags) || !outcome_validate(&outcome))
         return false;
     outcome_seal(&outcome, function.original);
-    warn_of_misfits(s->arena, s->state.func, s->target, diags);
+    warn_of_misfits(s->arena, s->state.func, s->target, sch_exceeded_limits(s), diags);
     outcome_report_bug(&outcome, function.original);
     return true;
 }

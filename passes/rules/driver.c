@@ -19,7 +19,7 @@ static void apply_and_mark(Schedule *s, void *context)
         refuse(s, NO_NODES, "it needs %s, not %s", audience_name(needs), s->target->kind_name);
     attempt->rule->apply(s, &attempt->run);
     finish_partial_results(s);
-    const Misfits misfits = exceeded_limits(s->arena, s->state.func, s->target);
+    const Misfits misfits = sch_exceeded_limits(s);
     if (misfits.count && !exceeded_limits(s->arena, before.func, s->target).count)
         refuse(s, NO_NODES, "its kernel %s", misfits.items[0].message);
     if (s->tries_each_step)

@@ -16,6 +16,8 @@ struct Facts {
     uint32_t input_size;
     const Block *affine; /* the last whose bindings were found affine, and in which loops */
     Domain affine_loops;
+    const Stmt *fitting; /* the last body that was found within the limits, and of which target */
+    const Target *fitting_target;
 };
 
 /* The first version of the loop or block that the schedule saw. */

@@ -213,7 +213,11 @@ const Stmt *sch_current(Schedule *s, const Stmt *node)
 
 const Stmt *sch_parent(Schedule *s, const Stmt *node)
 {
-    return alive_node(s, place_of(s, node->id)->parent);
+    const Place *places = s->nodes->by_id.items;
+    if (node->id >= (uint32_t)s->nodes->by_id.count)
+        return NULL;
+    const Place *parent = &places[places[node->id].parent];
+    return parent->alive ? parent->node : NULL;
 }
 
 const Stmt *sch_first_version(Schedule *s, const Stmt *node)

@@ -9,6 +9,7 @@
 #include "ir/subst.h"
 #include "passes/schedule/instr.h"
 #include "passes/validate/validate.h"
+#include "targets/limits.h"
 
 #include <setjmp.h>
 
@@ -140,6 +141,8 @@ void sch_report(Schedule *s, const StepDiag *diag, Dialect dialect, Diags *diags
 
 /* Warns of what is not proved, and refuses the first step that is shown to change the result. */
 void sch_validate(Schedule *s, bool is_final);
+Misfits sch_exceeded_limits(Schedule *s); /* of its target; not while a step runs */
+
 /* Trials, for whoever catches a refusal: these give no warning, and sch_validate sees the steps
  * again. */
 void sch_require_harmless_since(Schedule *s, const ScheduleState *before);

@@ -23,7 +23,7 @@ static Stmts ancestors(Schedule *s, const Stmt *node, bool within_scope)
     for (const Stmt *p = sch_parent(s, node); p && !(within_scope && p->kind == STMT_BLOCK);
          p = sch_parent(s, p))
         path.count++;
-    path.items = NEW_ARRAY(s->arena, const Stmt *, path.count);
+    path.items = arena_alloc_raw(s->arena, sizeof *path.items * (size_t)path.count);
     for (int i = path.count - 1; i >= 0; i--)
         path.items[i] = node = sch_parent(s, node);
     return path;
@@ -142,6 +142,8 @@ static void find_users(Visitor *v, const Stmt *node)
     Users *users = (Users *)v;
     if (users->done || !may_be_user(users, node))
         return;
+    while (node->kind == STMT_FOR)
+        node = node->loop.body;
     if (node->kind == STMT_SEQ) {
         const Stmts parts = node->seq;
         EACH (i, parts)

@@ -117,6 +117,17 @@ bool sch_is_proved_since(Schedule *s, const ScheduleState *before)
     return !try_since(s, before, (History){.wants_proof_only = true}).count;
 }
 
+Misfits sch_exceeded_limits(Schedule *s)
+{
+    struct Facts *facts = s->facts;
+    if (facts->fitting == s->state.func->body && facts->fitting_target == s->target)
+        return (Misfits){0};
+    const Misfits misfits = exceeded_limits(s->arena, s->state.func, s->target);
+    facts->fitting = misfits.count ? NULL : s->state.func->body;
+    facts->fitting_target = s->target;
+    return misfits;
+}
+
 static void settle_allocations(Schedule *s)
 {
     const Stmt *root = s->state.func->body;
