@@ -3,10 +3,11 @@
  */
 #include "cli/tune/tune.h"
 
+#include "ir/base/processors.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, MOST_JOBS = 256 };
 
@@ -42,8 +43,7 @@ static bool read_settings(Cli *cli, Session *session)
     session->deadline = session->start + seconds;
     session->most_trials = option_number(&cli->options, OPT_TRIALS, INT64_MAX);
     session->jobs =
-        (int)int_min(MOST_JOBS, option_number(&cli->options, OPT_JOBS,
-                                              int_max(1, sysconf(_SC_NPROCESSORS_ONLN))));
+        (int)int_min(MOST_JOBS, option_number(&cli->options, OPT_JOBS, processors_count()));
     return read_shard(cli, session) && language_is_buildable(cli);
 }
 

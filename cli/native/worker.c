@@ -2,6 +2,7 @@
 #include "cli/native/worker.h"
 
 #include "cli/native/runner.h"
+#include "ir/base/processors.h"
 
 #include <errno.h>
 #include <math.h>
@@ -99,8 +100,8 @@ static bool finish_compiler(Worker *worker, double deadline)
 
 static int compilers_at_once(const Workshop *shop, Workers workers)
 {
-    return (int)int_min(
-        workers.count, option_number(&shop->cli->options, OPT_JOBS, sysconf(_SC_NPROCESSORS_ONLN)));
+    return (int)int_min(workers.count,
+                        option_number(&shop->cli->options, OPT_JOBS, processors_count()));
 }
 
 bool workers_build(Workshop *shop, Workers workers)
