@@ -20,7 +20,7 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 # Every build but the release one verifies the IR after each step.
 CPPFLAGS += $(if $(filter release,$(VARIANT)),,-DTIRSCHED_VERIFY_IR)
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -DTIRSCHED_VERSION='"$(VERSION)"' -I. -I$(BUILD)
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(PROFILE_USE) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(if $(filter -fno-pie -fsanitize=%,$(CFLAGS)),$(NO_PIE)) $(LDFLAGS) -pthread
 BISON ?= bison
 STRIP ?= strip
