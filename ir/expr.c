@@ -7,6 +7,8 @@ enum { RECENT_INTS = 64 };
 
 struct ExprPool {
     const Expr **slots;
+    uint32_t
+        *tags; /* of the slots, so that a search reads only the node that it finds; 0 if empty */
     uint32_t count, capacity;
     const Expr *recent_ints[RECENT_INTS]; /* most that are asked for are a few, again and again */
 };
@@ -33,7 +35,7 @@ static Mentions buffer_mention(uint32_t number)
            (Mentions)1 << (THIRD_BUFFER_BIT + number % THIRD_BUFFER_BITS);
 }
 
-static void absorb(Expr *e, const Expr *child)
+static inline void absorb(Expr *e, const Expr *child)
 {
     if (!child)
         return;
@@ -55,7 +57,7 @@ static uint32_t hash_seed(ExprKind kind, Op op, DType dtype)
     return (uint32_t)kind | (uint32_t)op << 5 | (uint32_t)dtype.bits << 10;
 }
 
-static void summarize(Expr *e)
+static inline void summarize(Expr *e)
 {
     e->hash = hash_seed(e->kind, e->op, e->dtype);
     e->depth = e->size = 1;
@@ -104,23 +106,54 @@ static bool same_node(const Expr *a, const Expr *b)
     return a->buffer == b->buffer;
 }
 
-static void grow_pool(Arena *arena)
+static uint32_t tag_of(uint32_t hash)
+{
+    return hash | 1U << 31;
+}
+
+/* The first slot from `at` on that is empty or has the tag. */
+static inline uint32_t probe(const struct ExprPool *pool, uint32_t tag, uint32_t at)
+{
+    for (at &= pool->capacity - 1; pool->tags[at] && pool->tags[at] != tag;)
+        at = (at + 1) & (pool->capacity - 1);
+    return at;
+}
+
+static __attribute__((noinline)) void grow_pool(Arena *arena)
 {
     if (!arena->interned)
         arena->interned = NEW(arena, struct ExprPool);
     struct ExprPool *pool = arena->interned;
-    const struct ExprPool old = *pool;
+    const Expr **const slots = pool->slots;
+    const uint32_t *tags = pool->tags, capacity = pool->capacity;
     /* The first size holds most kernels as they are read, and the second as they are scheduled. */
-    pool->capacity = old.capacity ? (uint32_t)int_max(512, 2 * (int64_t)old.capacity) : 128;
-    pool->slots = NEW_ARRAY(arena, const Expr *, pool->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++) {
-        if (!old.slots[i])
+    pool->capacity = capacity ? (uint32_t)int_max(1024, 2 * (int64_t)capacity) : 128;
+    pool->slots = arena_alloc_raw(arena, sizeof *slots * pool->capacity);
+    pool->tags = NEW_ARRAY(arena, uint32_t, pool->capacity);
+    for (uint32_t i = 0; i < capacity; i++) {
+        if (!tags[i])
             continue;
-        uint32_t at = old.slots[i]->hash;
-        while (pool->slots[at & (pool->capacity - 1)])
-            at++;
-        pool->slots[at & (pool->capacity - 1)] = old.slots[i];
+        const uint32_t at = probe(pool, 0, tags[i]);
+        pool->slots[at] = slots[i];
+        pool->tags[at] = tags[i];
     }
+}
+
+static inline struct ExprPool *pool_with_room(Arena *home)
+{
+    if (!home->interned || home->interned->count * 2 >= home->interned->capacity)
+        grow_pool(home);
+    return home->interned;
+}
+
+/* The caller fills in the node. */
+static inline Expr *occupy(Arena *home, uint32_t at, uint32_t tag)
+{
+    Expr *node = arena_alloc_raw(home, sizeof *node);
+    home->interned->slots[at] = node;
+    home->interned->tags[at] = tag;
+    home->interned->count++;
+    return node;
 }
 
 /* A text that a node points to must last as long as the node, which stands in the home. */
@@ -133,36 +166,21 @@ static const Expr *intern(Arena *arena, Expr *e)
 {
     Arena *home = arena->home;
     summarize(e);
-    if (!home->interned || home->interned->count * 2 >= home->interned->capacity)
-        grow_pool(home);
-    struct ExprPool *pool = home->interned;
-    const Expr **slot;
-    for (uint32_t at = e->hash; *(slot = &pool->slots[at & (pool->capacity - 1)]); at++)
-        if (same_node(*slot, e))
-            return *slot;
+    const struct ExprPool *pool = pool_with_room(home);
+    const uint32_t tag = tag_of(e->hash);
+    uint32_t at = probe(pool, tag, tag);
+    for (; pool->tags[at]; at = probe(pool, tag, at + 1))
+        if (same_node(pool->slots[at], e))
+            return pool->slots[at];
     if (has_args(e->kind))
         UNSHARE(home, e->args);
     if (e->kind == EXPR_STRING)
         e->string = lasting_text(arena, e->string);
     else if (e->kind == EXPR_CALL)
         e->callee = lasting_text(arena, e->callee);
-    pool->count++;
-    Expr *node = arena_alloc_raw(home, sizeof *node);
+    Expr *node = occupy(home, at, tag);
     *node = *e;
-    return *slot = node;
-}
-
-/* Most nodes asked for are integers and operations that exist already. Their constructors look
- * here first, before they fill in a node. */
-static const Expr *first_with_hash(const Arena *arena, uint32_t hash)
-{
-    const struct ExprPool *pool = arena->home->interned;
-    if (!pool)
-        return NULL;
-    const Expr *e;
-    for (uint32_t at = hash; (e = pool->slots[at & (pool->capacity - 1)]) && e->hash != hash;)
-        at++;
-    return e;
+    return node;
 }
 
 const Expr *expr_intern(Arena *arena, Expr fields)
@@ -208,9 +226,7 @@ static int recent_slot(DType dtype, int64_t value)
 
 static __attribute__((noinline)) const Expr *intern_int(Arena *arena, DType dtype, int64_t value)
 {
-    const Expr *e = first_with_hash(arena, mix(hash_seed(EXPR_INT, 0, dtype), (uint64_t)value));
-    if (!e || !expr_is_int(e, value) || !dtype_equal(e->dtype, dtype))
-        e = intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
+    const Expr *e = intern(arena, &(Expr){.kind = EXPR_INT, .dtype = dtype, .value = value});
     return arena->home->interned->recent_ints[recent_slot(dtype, value)] = e;
 }
 
@@ -274,20 +290,22 @@ const Expr *expr_var_with_suffix(Arena *arena, const Expr *var, const char *suff
     return copy;
 }
 
-static __attribute__((noinline)) const Expr *intern_binary(Arena *arena, Op op, DType dtype,
-                                                           const Expr *a, const Expr *b)
-{
-    return intern(arena, &(Expr){.kind = EXPR_BINARY, .op = op, .dtype = dtype, .a = a, .b = b});
-}
-
+/* As `intern`. Most nodes are these, so none is filled in until it is known to be new. */
 const Expr *expr_binary(Arena *arena, Op op, const Expr *a, const Expr *b)
 {
     const DType dtype = op >= OP_EQ ? dtype_with_lanes(DT_BOOL, a->dtype.lanes) : a->dtype;
-    const Expr *e =
-        first_with_hash(arena, mix(mix(hash_seed(EXPR_BINARY, op, dtype), a->hash), b->hash));
-    if (e && expr_is_op(e, op) && e->a == a && e->b == b && dtype_equal(e->dtype, dtype))
-        return e;
-    return intern_binary(arena, op, dtype, a, b);
+    const struct ExprPool *pool = pool_with_room(arena->home);
+    const uint32_t tag = tag_of(mix(mix(hash_seed(EXPR_BINARY, op, dtype), a->hash), b->hash));
+    uint32_t at = probe(pool, tag, tag);
+    for (; pool->tags[at]; at = probe(pool, tag, at + 1)) {
+        const Expr *e = pool->slots[at];
+        if (expr_is_op(e, op) && e->a == a && e->b == b && dtype_equal(e->dtype, dtype))
+            return e;
+    }
+    Expr *node = occupy(arena->home, at, tag);
+    *node = (Expr){.kind = EXPR_BINARY, .op = op, .dtype = dtype, .a = a, .b = b};
+    summarize(node);
+    return node;
 }
 
 const Expr *expr_unary(Arena *arena, ExprKind kind, const Expr *a)
