@@ -148,6 +148,17 @@ static int urgency(const Plan *p, const LastSteps *steps)
     return is_present(p->guarded_hoist) && steps->block.id == p->guarded_hoist.id ? 2 : 1;
 }
 
+void plan_hoist_guarded_now(Plan *p)
+{
+    for (int i = p->last_steps.count - 1; i >= 0 && is_present(p->guarded_hoist); i--)
+        if (urgency(p, &p->last_steps.items[i]) == 2) {
+            hoist_init(p, &p->last_steps.items[i]);
+            REMOVE(p->s->arena, p->last_steps, i);
+            break;
+        }
+    p->guarded_hoist = ABSENT;
+}
+
 /* All but the hoisting of an init only add speed, and are left out if they need a warning. */
 static void take_surely(Plan *p, const LastSteps *steps)
 {

@@ -70,6 +70,8 @@ bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block);
 void plan_defer(Plan *p, LastSteps steps);
 /* Defers moving the block's init to before `loop`. */
 void plan_hoist_init(Plan *p, Value block, Value loop);
+/* Takes that step for `guarded_hoist` at once, which frees its place. Its nest must be finished. */
+void plan_hoist_guarded_now(Plan *p);
 /* Schedules the pending stages, each by itself, and the blocks that are no stages; then takes the
  * last steps. */
 void plan_finish(Plan *p);

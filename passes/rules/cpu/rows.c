@@ -290,7 +290,7 @@ static void fold_partials(Plan *p, Value stage, int64_t width, int64_t lanes, Li
 }
 
 /* After any decomposition TVM no longer takes a guarded first stage for a reduction, so only one of
- * those in a function can lose its init. A row of unknown length must be that one: it may leave
+ * those at a time can wait to lose its init. A row of unknown length must be that one: it may leave
  * partial results without a term. Of several, the last gets the chance. */
 static Links factor_stages(Plan *p, Values stages, int64_t joint_rows)
 {
@@ -362,9 +362,31 @@ static void schedule_chain(Plan *p, Values stages)
         plan_mark_done(p, stages.items[i]);
 }
 
+static bool has_unknown_length(Schedule *s, Value stage)
+{
+    const Block *block = block_of(s, stage);
+    const int term = last_long_axis(block, AXIS_REDUCE);
+    return term >= 0 && axis_size(block, term) == SYMBOLIC;
+}
+
+/* A chain gives vectors to only one reduction of unknown length, and reading the rows again costs
+ * less than a scalar pass. So it ends before a second, and loses its init before that is factored.
+ */
 void schedule_rows(Plan *p, Value reduction)
 {
-    schedule_chain(p, stages_on_rows(p, reduction));
+    const Values stages = stages_on_rows(p, reduction);
+    int start = 0, waiting = -1;
+    for (int i = 0; i < stages.count && !p->band; i++) {
+        if (!has_unknown_length(p->s, stages.items[i]))
+            continue;
+        if (waiting >= 0) {
+            schedule_chain(p, SLICE(Values, stages, start, waiting + 1));
+            start = waiting + 1;
+        }
+        plan_hoist_guarded_now(p);
+        waiting = i;
+    }
+    schedule_chain(p, SLICE(Values, stages, start, stages.count));
 }
 
 void schedule_own_rows(Plan *p, Value reduction)
