@@ -3,7 +3,7 @@
 
 #include "ir/query.h"
 
-enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64, JOINT_PLANES = 8 };
+enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64, JOINT_PLANES = 8, AMPLE_POINTS = 64 };
 
 /* Whether the rows of the region, along the axis, evict each other from the L1 cache. */
 static bool rows_collide(const Plan *p, const Block *block, Region region, int axis)
@@ -112,6 +112,19 @@ static bool resample_planes_together(Plan *p, Value block, int inner)
     return false;
 }
 
+/* How many of the first `count` loops to fuse. Each iteration divides by the symbolic extents among
+ * the inner ones, which takes as long as dozens of points. */
+static int count_fused_loops(const Plan *p, const Block *block, int count)
+{
+    const AxisSet symbolic = axes_before(count) & ~static_axes(block);
+    if (!symbolic || expected_points(p, block, axes_before(63 - __builtin_clzll(symbolic))) == 1)
+        return count;
+    while (!axes_include(symbolic, count - 1) &&
+           expected_points(p, block, ALL_AXES & ~axes_before(count)) < AMPLE_POINTS)
+        count--;
+    return count;
+}
+
 void schedule_elementwise(Plan *p, Value block)
 {
     Schedule *s = p->s;
@@ -135,8 +148,9 @@ void schedule_elementwise(Plan *p, Value block)
         return;
     if (is_static && work <= MOST_TINY && has_vector_types(b) && TRY(s, vectorize, done.rest))
         return;
+    const int fused = count_fused_loops(p, b, first);
     const bool is_parallel = expected_points(p, b, axes_before(first)) > 1
-                                 ? run_in_parallel(p, SLICE(Values, loops, 0, first))
+                                 ? run_in_parallel(p, SLICE(Values, loops, 0, fused))
                                  : is_present(done.rest) && TRY(s, parallel, done.rest);
     if (!is_parallel && !done.is_vector)
         refuse(s, NODES(sch_stmt(s, block)), "the loops of {0} cannot run in parallel");

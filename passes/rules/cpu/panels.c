@@ -297,9 +297,15 @@ Copies make_copies(Plan *p, Value block, const Tiling *t)
     const Block *original = block_of(s, block);
     const bool pads = pads_columns(original, t) || row_tail(original, t) == TAIL_PADDED;
     make_operands_plain(p, block, t, pads);
-    Copies copies = {.writer = pads ? pad_to_tiles(p, block, t)
-                                    : DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL))};
-    plan_absorb_epilogue(p, copies.writer);
+    const Value unpadder = pads ? pad_to_tiles(p, block, t) : ABSENT;
+    Copies copies = {.keeps_padding = p->band && !p->band->has_scores &&
+                                      pads_columns(original, t) &&
+                                      TRY(s, compute_inline, unpadder)};
+    copies.writer = pads && !copies.keeps_padding
+                        ? unpadder
+                        : DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL));
+    if (!copies.keeps_padding)
+        plan_absorb_epilogue(p, copies.writer);
     EACH (i, original->reads) {
         if (is_packed(original, t, i) && !t->streams)
             PUSH(s->arena, copies.packers, make_packer(p, block, original, t, i));

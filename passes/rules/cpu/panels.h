@@ -5,9 +5,10 @@
 #include "passes/rules/cpu/tiling.h"
 
 typedef struct {
-    Value writer;     /* copies the accumulators out, through the epilogue */
-    Values packers;   /* fill the packed operands, through the stages that fed those */
-    Buffers unpacked; /* the other operands */
+    Value writer;       /* copies the accumulators out, through the epilogue */
+    Values packers;     /* fill the packed operands, through the stages that fed those */
+    Buffers unpacked;   /* the other operands */
+    bool keeps_padding; /* the stages of a band read the padded scores, so there is no epilogue */
 } Copies;
 
 /* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled. */

@@ -39,7 +39,8 @@ struct LastSteps {
 
 /* While attention.c has stages scheduled for it, which then leave their outer loops serial. */
 typedef struct {
-    Value height; /* ABSENT until the first product has chosen */
+    Value height;    /* ABSENT until the first product has chosen */
+    bool has_scores; /* that product is done */
     bool packs_first;
     Values batch_loops;
 } Band;

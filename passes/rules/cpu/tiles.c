@@ -17,6 +17,7 @@ enum {
     FEWEST_TERMS_IN_RUN = 16,
     AMPLE_TERMS_IN_RUN = 128,
     LONGEST_BURST_BITS = 16 * 512, /* prefetched at once */
+    STACKED_BITS = 1024 * 8,       /* TVM keeps a smaller buffer on the stack */
     STREAM_BITS = 4096 * 8,        /* a run that the hardware prefetches well */
 };
 
@@ -75,10 +76,11 @@ static int64_t group_panels(Plan *p, const Block *original, const Tiling *t, int
 
     /* Then the rows are read only once, and can be stored whole. */
     const int64_t row_tiles = expected_points(p, original, t->row_axes) / t->rows.integer;
-    l->has_all_panels = p->band || (known != SYMBOLIC && panels <= fitting && l->row_tiles.count &&
-                                    !is_present(l->term_block) &&
-                                    size_product(batches, row_tiles) >= WANTED_TASKS &&
-                                    (pads_columns(original, t) || spare >= panels || spare < 2));
+    l->has_all_panels =
+        p->band || ((known != SYMBOLIC || batches >= FEWEST_TASKS) && panels <= fitting &&
+                    l->row_tiles.count && !is_present(l->term_block) &&
+                    size_product(batches, row_tiles) >= WANTED_TASKS &&
+                    (pads_columns(original, t) || spare >= panels || spare < 2));
     if (l->has_all_panels)
         return batches;
 
@@ -257,12 +259,27 @@ static bool line_fits(const Plan *p, const Block *original, const Tiling *t, con
            vectors <= (int64_t)p->cpu.l1_kib * 1024 / 2 * 8 / p->cpu.vector_bits;
 }
 
+static void store_each_tile(Plan *p, const TileLoops *l, Value writer)
+{
+    consume_at(p->s, writer, l->panel);
+    schedule_last_axis(p, writer);
+}
+
+/* Whether a tile should be summed in a buffer of its own, and then join its row. Compilers keep it
+ * out of registers among rows of unknown length, and store it needlessly on the heap. */
+static bool sums_tile_apart(const Plan *p, const Block *original, const Tiling *t)
+{
+    return !t->dot.intrinsic &&
+           (axis_size(original, t->column) == SYMBOLIC ||
+            t->rows.integer * t->vectors.integer * p->cpu.vector_bits < STACKED_BITS);
+}
+
 /* Stores finished tiles in the order of the output: each at once, or by rows. Whole rows need no
  * guard between lanes, which costs much where stores have no masks; in them more vectors of a
  * costly epilogue overlap; and those of an image fill the vectors of a transposing store. Where a
  * guard differs by lane the loops stay plain, since LLVM then masks them. */
-static void store_tiles(Plan *p, const Block *original, const Tiling *t, const TileLoops *l,
-                        Value writer)
+static void store_tiles(Plan *p, Value block, const Block *original, const Tiling *t,
+                        const TileLoops *l, Value writer)
 {
     Schedule *s = p->s;
     const bool transposes = t->column != last_long_axis(original, AXIS_SPATIAL);
@@ -283,6 +300,12 @@ static void store_tiles(Plan *p, const Block *original, const Tiling *t, const T
                              : l->panel);
     if (!splits_vector || (stores_rows && l->has_all_panels))
         schedule_last_axis(p, writer);
+    if (!stores_rows || transposes)
+        return;
+    if (l->has_all_panels && axis_size(original, t->column) == SYMBOLIC)
+        separate_last_step(p, loop_at(s, writer, -1));
+    if (sums_tile_apart(p, original, t))
+        store_each_tile(p, l, DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL)));
 }
 
 /* Places the packing, the stores and the stages that make the rows. */
@@ -298,12 +321,16 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
                     : is_blocked   ? l->term_block
                                    : task,
                     l->has_all_panels);
-    store_tiles(p, original, t, l, copies->writer);
+    if (copies->keeps_padding)
+        store_each_tile(p, l, copies->writer);
+    else
+        store_tiles(p, block, original, t, l, copies->writer);
     lay_out_accumulators(s, block, t);
     const Values bands = values_join(s, VALUES(task), l->row_tiles);
+    const bool overlaps = t->rows_slide && row_tail(original, t) != TAIL_PADDED;
     EACH (i, copies->unpacked)
         prepare_rows(p, copies->unpacked.items[i],
-                     l->has_all_panels && !t->rows_slide ? LAST(bands) : ABSENT);
+                     l->has_all_panels && !overlaps ? LAST(bands) : ABSENT);
 }
 
 void schedule_tiles(Plan *p, Value block)
