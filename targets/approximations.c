@@ -13,30 +13,40 @@
     "result = T.reinterpret('float32', T.reinterpret('int32', " value ")"                          \
     " | T.reinterpret('int32', x) & -2147483648)\n"
 
-/* exp(y), as y = k ln 2 + r. Adding 1.5 * 2^23 leaves k + bias in the low bits, of which `scaling`
- * makes the factors that follow the polynomial. That is multiplied by `unit` at no cost. */
-#define EXPONENTIAL(bias, unit, more_lines, scaling)                                               \
+/* y = k ln 2 + r. Adding 1.5 * 2^23 leaves k + bias in the low bits. */
+#define REDUCE_BY_LN2(bias)                                                                        \
     "bits = T.reinterpret('int32', y * 1.44269504 + (12582912.0 + " #bias "))\n"                   \
     "k = T.Cast('float32', bits - (0x4b400000 + " #bias "))\n"                                     \
-    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n" more_lines "power = (" unit            \
-    " + r * (0.9999997 * " unit " + r * (0.49999148 * " unit " + r * (0.16667654 * " unit          \
-    " + r * (0.041898157 * " unit " + r * (0.008289201 * " unit ")))))) * " scaling "\n"
+    "r = y + k * -0.693145751953125 + k * -1.42860682e-6\n"
 
-/* For y <= 0, 2^24 exp(y) is never subnormal. */
-#define RAISED_EXPONENTIAL(unit) EXPONENTIAL(151, unit, "", "T.reinterpret('float32', bits << 23)")
+/* exp(r), times a power of two that costs nothing. */
+#define EXP_OF_R(unit)                                                                             \
+    "(" #unit " + r * (0.9999997 * " #unit " + r * (0.49999148 * " #unit                           \
+    " + r * (0.16667654 * " #unit " + r * (0.041898157 * " #unit " + r * (0.008289201 * " #unit    \
+    "))))))"
+
+/* unit * 2^24 exp(y), for y <= 0. The factor from `bits` is then never subnormal. */
+#define RAISED_POWER(unit)                                                                         \
+    REDUCE_BY_LN2(151) "power = " EXP_OF_R(unit) " * T.reinterpret('float32', bits << 23)\n"
 
 /* Scaling in two halves, each with its bias, reaches the subnormal numbers and infinity. */
-static const char exp_lines[] = "y = T.min(89.0, T.max(-104.0, x))\n" EXPONENTIAL(
-    254, "1.0", "half = (bits >> 1) << 23\n",
-    "T.reinterpret('float32', half) * T.reinterpret('float32', (bits << 23) - half)");
+/* clang-format off */
+static const char exp_lines[] =
+    "y = T.min(89.0, T.max(-104.0, x))\n"
+    REDUCE_BY_LN2(254)
+    "half = (bits >> 1) << 23\n"
+    "power = " EXP_OF_R(1.0) " * T.reinterpret('float32', half)"
+    " * T.reinterpret('float32', (bits << 23) - half)\n";
 
 static const char exp_nonpositive_lines[] =
-    "y = T.max(-104.0, x)\n" RAISED_EXPONENTIAL("2.0 ** -24");
+    "y = T.max(-104.0, x)\n"
+    RAISED_POWER(2.0 ** -24);
 
 static const char sigmoid_lines[] =
-    "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | "
-    "-2147483648))\n" RAISED_EXPONENTIAL(
-        "1.0") "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
+    "y = T.max(-104.0, T.reinterpret('float32', T.reinterpret('int32', x) | -2147483648))\n"
+    RAISED_POWER(1.0)
+    "result = T.Select(x < 0.0, power, 16777216.0) / (16777216.0 + power)\n";
+/* clang-format on */
 
 /* With n / (1 + u) = 2 tanh(|x| / 2), doubling the angle gives p / (p + (1 + w)^2). That damps the
  * errors of large arguments and never passes 1. The 1 is added last, to keep more digits. */
@@ -85,18 +95,19 @@ static bool is_cube(const Expr *call)
     return is_power(call, 3);
 }
 
-static bool is_nonpositive(const Expr *e)
+static bool is_nonpositive_constant(const Expr *e)
 {
-    if (e->kind == EXPR_BROADCAST || e->kind == EXPR_CAST)
-        return dtype_is_float(e->dtype) && is_nonpositive(e->a);
-    if (expr_is_op(e, OP_MIN))
-        return is_nonpositive(e->a) || is_nonpositive(e->b);
+    e = e->kind == EXPR_BROADCAST ? e->a : e;
     return e->kind == EXPR_FLOAT && e->real <= 0;
 }
 
 static bool has_nonpositive_argument(const Expr *call)
 {
-    return is_nonpositive(call->args.items[0]);
+    const Expr *e = call->args.items[0];
+    while (e->kind == EXPR_BROADCAST || (e->kind == EXPR_CAST && dtype_is_float(e->a->dtype)))
+        e = e->a;
+    return expr_is_op(e, OP_MIN) &&
+           (is_nonpositive_constant(e->a) || is_nonpositive_constant(e->b));
 }
 
 /* A call gets the first that takes it. */
