@@ -32,7 +32,7 @@ void *list_move(Arena *arena, const void *items, int count, int capacity, size_t
 static inline void *list_grow(Arena *arena, void *items, int count, int *capacity, size_t item_size)
 {
     if (count >= *capacity || list_header(items)->used != count) {
-        *capacity = count < 4 ? 6 : count * 2;
+        *capacity = count < 2 ? 4 : count * 2;
         items = list_move(arena, items, count, *capacity, item_size);
     }
     list_header(items)->used = count + 1;
