@@ -1,7 +1,7 @@
 # gcc makes a faster program from a profile, so the default build first makes one that measures
 # itself. PROFILE= does without, as do other compilers and a build with CFLAGS of its own.
 
-PROFILE ?= $(and $(filter release,$(VARIANT)),$(filter file,$(origin CFLAGS)), \
+PROFILE := $(and $(filter release,$(VARIANT)),$(filter file,$(origin CFLAGS)), \
     $(shell LC_ALL=C $(CC) -v 2>&1 | grep '^gcc version'))
 
 ifneq ($(PROFILE),)
