@@ -323,6 +323,14 @@ void expr_conjuncts(Arena *arena, const Expr *condition, Exprs *parts)
     }
 }
 
+const Expr *expr_conjunction(Arena *arena, Exprs parts)
+{
+    const Expr *all = expr_bool(arena, true);
+    EACH (i, parts)
+        all = expr_and(arena, all, parts.items[i]);
+    return all;
+}
+
 int64_t int_gcd(int64_t a, int64_t b)
 {
     uint64_t x = a < 0 ? -(uint64_t)a : (uint64_t)a, y = b < 0 ? -(uint64_t)b : (uint64_t)b;

@@ -101,9 +101,7 @@ static bool cover_plain_indices(Cover *c)
 static bool cover_box(Cover *c, Analyzer *an)
 {
     Arena *arena = c->arena;
-    const Expr *predicate = expr_bool(arena, true);
-    EACH (i, c->predicate)
-        predicate = expr_and(arena, predicate, c->predicate.items[i]);
+    const Expr *predicate = expr_conjunction(arena, c->predicate);
     IterMap map;
     /* The span of overlapping windows says nothing of there being any window at all. */
     if (!iter_map_detect(an, c->write->indices, c->inner, predicate, ITER_MAP_SURJECTIVE, false,

@@ -87,9 +87,7 @@ static const Stmt *split_loop(TailSplitter *t, const Stmt *s, Exprs guards, Expr
         return stmt_seq(arena,
                         STMTS(main, split_body(t, loop_over(arena, s, rest, loop->body), true)));
     }
-    const Expr *is_whole = expr_bool(arena, true);
-    EACH (i, conditions)
-        is_whole = expr_and(arena, is_whole, conditions.items[i]);
+    const Expr *is_whole = expr_conjunction(arena, conditions);
     const int outside = scope_enter_loop(&t->scope, loop);
     const int inside = scope_assume(&t->scope, is_whole, true);
     plain = rewrite_stmt(&t->scope.base, simplify_within(&t->scope, plain));

@@ -85,9 +85,7 @@ static bool executed_box(Schedule *s, Analyzer *an, const Stmt *block, Domain *b
         if (nest.loops.items[i]->loop.step)
             return false;
     const Exprs guards = nest_guards(arena, &nest);
-    const Expr *guard = expr_bool(arena, true);
-    EACH (i, guards)
-        guard = expr_and(arena, guard, guards.items[i]);
+    const Expr *guard = expr_conjunction(arena, guards);
     const Domain loops = nest_domain(arena, &nest);
     IterMap map;
     if (nest.has_other || (guard->holds & HAS_LOAD) ||

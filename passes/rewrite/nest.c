@@ -263,9 +263,7 @@ const Stmt *nest_extract_init(Schedule *s, Analyzer *an, const Nest *nest, InitS
     StartGuards start = start_guards(arena, an, nest, dropped);
     if (start.derived.count && !(style.may_exceed && can_drop_derived(s, an, nest, &start)))
         PUSH_ALL(arena, start.kept, start.derived);
-    init.predicate = expr_bool(arena, true);
-    EACH (i, start.kept)
-        init.predicate = expr_and(arena, init.predicate, start.kept.items[i]);
+    init.predicate = expr_conjunction(arena, start.kept);
     init.writes = regions_subst(arena, old->writes, &names);
     init.body = stmt_subst(arena, old->init, &names);
 

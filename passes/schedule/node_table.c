@@ -213,11 +213,9 @@ const Stmt *sch_current(Schedule *s, const Stmt *node)
 
 const Stmt *sch_parent(Schedule *s, const Stmt *node)
 {
-    const Place *places = s->nodes->by_id.items;
-    if (node->id >= (uint32_t)s->nodes->by_id.count)
-        return NULL;
-    const Place *parent = &places[places[node->id].parent];
-    return parent->alive ? parent->node : NULL;
+    return node->id < (uint32_t)s->nodes->by_id.count
+               ? alive_node(s, s->nodes->by_id.items[node->id].parent)
+               : NULL;
 }
 
 const Stmt *sch_first_version(Schedule *s, const Stmt *node)

@@ -55,10 +55,7 @@ static bool note_if_alike(Search *s, Access operands, const Expr *e)
     if (!e || !pair_indices(s, e, s->x, &operands, &cell) ||
         !cover_conditions(arena, &operands, 0, cell, &conditions))
         return false;
-    const Expr *all = expr_bool(arena, true);
-    EACH (i, conditions)
-        all = expr_and(arena, all, conditions.items[i]);
-    s->found = expr_or(arena, s->found, all);
+    s->found = expr_or(arena, s->found, expr_conjunction(arena, conditions));
     return true;
 }
 

@@ -52,7 +52,8 @@ Findings find_unreadable(Arena *arena, const Func *func); /* by trying, which ta
 Findings find_undeclared(Arena *arena, const Func *func);
 
 /* maxima.c: `tree`, a part of `func`, with `exp(min(0, x - m))` for each `exp(x - m)` in which m is
- * proved to be a maximum that takes in x, as in a softmax. The clamp changes no number. */
+ * proved to be a maximum that takes in x, as in a softmax. Only a NaN among its operands can
+ * make the clamp change a number. */
 const Stmt *clamp_nonpositive_exponents(Arena *arena, const Func *func, const Stmt *tree);
 
 /* miscompiled.c: the stores that TVM may build in the memory of an input, though they store a cell

@@ -102,9 +102,7 @@ bool is_bijection(Premises p, Pieces pieces, Domain to, Exprs conditions)
             if (!dependence_is_impossible(dependence_new(arena, &maps[k], map, p.domain.count),
                                           NULL))
                 return false;
-        const Expr *in_this = expr_bool(arena, true);
-        EACH (k, covered)
-            in_this = expr_and(arena, in_this, covered.items[k]);
+        const Expr *in_this = expr_conjunction(arena, covered);
         in_any = expr_or(arena, in_any, in_this);
     }
     const bool is_onto =

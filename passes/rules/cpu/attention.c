@@ -58,7 +58,6 @@ void schedule_attention(Plan *p, Value scores)
     for (int i = 0; i < COUNT_OF(ends); i++) {
         schedule_tiles(p, ends[i]);
         plan_mark_done(p, ends[i]);
-        band.has_scores = true;
     }
     schedule_rows(p, reduction);
     p->band = NULL;

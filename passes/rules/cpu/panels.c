@@ -291,15 +291,14 @@ static Value make_packer(Plan *p, Value block, const Block *original, const Tili
     return pack;
 }
 
-Copies make_copies(Plan *p, Value block, const Tiling *t)
+Copies make_copies(Plan *p, Value block, const Tiling *t, bool is_scores)
 {
     Schedule *s = p->s;
     const Block *original = block_of(s, block);
     const bool pads = pads_columns(original, t) || row_tail(original, t) == TAIL_PADDED;
     make_operands_plain(p, block, t, pads);
     const Value unpadder = pads ? pad_to_tiles(p, block, t) : ABSENT;
-    Copies copies = {.keeps_padding = p->band && !p->band->has_scores &&
-                                      pads_columns(original, t) &&
+    Copies copies = {.keeps_padding = is_scores && pads_columns(original, t) &&
                                       TRY(s, compute_inline, unpadder)};
     copies.writer = pads && !copies.keeps_padding
                         ? unpadder

@@ -11,8 +11,9 @@ typedef struct {
     bool keeps_padding; /* the stages of a band read the padded scores, so there is no epilogue */
 } Copies;
 
-/* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled. */
-Copies make_copies(Plan *p, Value block, const Tiling *t);
+/* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled.
+ * `is_scores` for the first product of a band. */
+Copies make_copies(Plan *p, Value block, const Tiling *t, bool is_scores);
 /* Fills one contiguous panel for each tile's columns: in `task`, or before all tasks if that is
  * ABSENT. Constant panels are laid out in the order of their `blocks`. */
 void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value pack, Value task,

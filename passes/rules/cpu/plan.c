@@ -141,17 +141,20 @@ void plan_hoist_init(Plan *p, Value block, Value loop)
     plan_defer(p, (LastSteps){hoist_init, block, loop, .sizes = {0}});
 }
 
-static int urgency(const Plan *p, const LastSteps *steps)
+typedef enum { OTHER_STEP, PLAIN_HOIST, GUARDED_HOIST } Urgency;
+
+static Urgency urgency(const Plan *p, const LastSteps *steps)
 {
     if (steps->take != hoist_init)
-        return 0;
-    return is_present(p->guarded_hoist) && steps->block.id == p->guarded_hoist.id ? 2 : 1;
+        return OTHER_STEP;
+    return is_present(p->guarded_hoist) && steps->block.id == p->guarded_hoist.id ? GUARDED_HOIST
+                                                                                  : PLAIN_HOIST;
 }
 
 void plan_hoist_guarded_now(Plan *p)
 {
     for (int i = p->last_steps.count - 1; i >= 0 && is_present(p->guarded_hoist); i--)
-        if (urgency(p, &p->last_steps.items[i]) == 2) {
+        if (urgency(p, &p->last_steps.items[i]) == GUARDED_HOIST) {
             hoist_init(p, &p->last_steps.items[i]);
             REMOVE(p->s->arena, p->last_steps, i);
             break;
@@ -170,9 +173,9 @@ static void take_surely(Plan *p, const LastSteps *steps)
 
 static void take_last_steps(Plan *p)
 {
-    for (int level = 2; level >= 0; level--)
+    for (int level = GUARDED_HOIST; level >= OTHER_STEP; level--)
         EACH (i, p->last_steps)
-            if (urgency(p, &p->last_steps.items[i]) == level)
+            if ((int)urgency(p, &p->last_steps.items[i]) == level)
                 take_surely(p, &p->last_steps.items[i]);
 }
 

@@ -39,8 +39,7 @@ struct LastSteps {
 
 /* While attention.c has stages scheduled for it, which then leave their outer loops serial. */
 typedef struct {
-    Value height;    /* ABSENT until the first product has chosen */
-    bool has_scores; /* that product is done */
+    Value height; /* ABSENT until the first product has chosen */
     bool packs_first;
     Values batch_loops;
 } Band;

@@ -337,8 +337,9 @@ void schedule_tiles(Plan *p, Value block)
 {
     Schedule *s = p->s;
     const Block *original = block_of(s, block);
+    const bool is_scores = p->band && !is_present(p->band->height);
     const Tiling t = choose_tiling(p, block);
-    const Copies copies = make_copies(p, block, &t);
+    const Copies copies = make_copies(p, block, &t, is_scores);
     TileLoops l = split_loops(p, block, original, &t);
     Values order = values_join(s, values_join(s, l.tasks, VALUES(l.term_block)), l.row_tiles);
     order = values_join(s, values_join(s, order, VALUES(l.panel, l.line)), l.terms);
