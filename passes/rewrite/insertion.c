@@ -112,7 +112,7 @@ static void find_users(Visitor *v, const Stmt *stmt)
     } else if (stmt->kind == STMT_STORE && stmt->store.buffer == buffer) {
         add_user(search, true);
     } else if (stmt->kind == STMT_ALLOC || stmt->kind == STMT_DECL) {
-        if (stmt_uses_buffer(stmt, buffer))
+        if (stmt->buffer == buffer || stmt_uses_buffer(stmt, buffer))
             add_user(search, true);
     } else {
         stmt_walk_mentioning(v, stmt, &buffer->mention);

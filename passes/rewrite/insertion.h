@@ -19,7 +19,7 @@ Domain threads_sharing(Schedule *s, const Stmt *loop, StorageScope scope);
 typedef struct {
     const Stmt *stmt;
     Stmts path;  /* the statements from the scope's body down to `stmt`, both included */
-    bool writes; /* by declaration or in fact */
+    bool writes; /* by declaration or in fact; so does the statement that declares the buffer */
 } User;
 typedef LIST_OF(User) Users;
 
