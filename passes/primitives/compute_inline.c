@@ -59,7 +59,8 @@ static void define(Schedule *s, const Stmt *block, Definition *definition)
 static const Expr *inline_expr(Rewriter *r, const Expr *e)
 {
     const Definition *definition = (const Definition *)r;
-    if (!mentions_meet(e->mentions, definition->buffer->mention))
+    if (!mentions_meet(e->mentions, definition->buffer->mention) ||
+        is_address_in(e, definition->buffer))
         return e;
     e = expr_map(r, e);
     if (e->kind != EXPR_LOAD || e->buffer != definition->buffer ||

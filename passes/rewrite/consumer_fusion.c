@@ -30,6 +30,19 @@ const Expr *replace_axes(Arena *arena, const Expr *e, const Subst *axes)
     return replace_in_value(&(AxisReplacement){{arena, .expr = replace_in_value}, axes}.base, e);
 }
 
+bool is_address_in(const Expr *e, const Buffer *buffer)
+{
+    return expr_is_call(e, BUILTIN_ADDRESS_OF) && e->args.items[0]->kind == EXPR_LOAD &&
+           e->args.items[0]->buffer == buffer;
+}
+
+static Exprs nest_vars(Arena *arena, const Nest *nest)
+{
+    Exprs vars = loop_vars(arena, nest->loops);
+    PUSH_ALL(arena, vars, nest->locals);
+    return vars;
+}
+
 void require_single_store(Schedule *s, const Stmt *block)
 {
     const Block *b = block->block;
@@ -38,8 +51,7 @@ void require_single_store(Schedule *s, const Stmt *block)
     if (b->body->kind != STMT_STORE || b->matches.count || b->allocs.count)
         refuse(s, NODES(block), "the body of {0} is not a single store");
     const Nest nest = nest_of(s, sch_scope(s, block), block);
-    Exprs outer = loop_vars(s->arena, nest.loops);
-    PUSH_ALL(s->arena, outer, nest.locals);
+    const Exprs outer = nest_vars(s->arena, &nest);
     EACH (i, outer)
         if (stmt_uses(b->body, outer.items[i]))
             refuse(s, NODES(block), "the store of {0} uses %s, which is not one of its axes",
@@ -62,6 +74,13 @@ Consumer consumer_of(Schedule *s, const Stmt *block, const Buffer *buffer)
     }
     if (!consumer.load)
         refuse(s, NODES(block), "the store of {0} does not read %s", buffer->name);
+    const Exprs calls = block->holds & HAS_CALL ? find_exprs(s->arena, block->block->body,
+                                                             (NodeQuery){.kinds = KIND(EXPR_CALL)})
+                                                : (Exprs){0};
+    EACH (i, calls)
+        if (is_address_in(calls.items[i], buffer))
+            refuse(s, NODES(block), "{0} takes an address in %s, which would be gone",
+                   buffer->name);
     if (!dtype_equal(consumer.load->dtype, buffer->dtype))
         refuse(s, NODES(block), "{0} reads several cells of %s as a vector", buffer->name);
     return consumer;
@@ -96,11 +115,12 @@ static bool executed_box(Schedule *s, Analyzer *an, const Stmt *block, Domain *b
     EACH (i, guards)
         if (!expr_uses_domain(guards.items[i], loops))
             return false;
+    const Exprs inner = nest_vars(arena, &nest);
     *box = axis_domain(arena, block->block);
     EACH (i, *box) {
         Range *declared = &box->items[i].range, real;
-        if (!dense_range(an, map.indices.items[i], &real) || expr_uses_domain(real.min, loops) ||
-            expr_uses_domain(real.extent, loops))
+        if (!dense_range(an, map.indices.items[i], &real) || expr_uses_any(real.min, inner) ||
+            expr_uses_any(real.extent, inner))
             return false;
         if (!can_prove_equal(an, real.min, declared->min) ||
             !can_prove_equal(an, real.extent, declared->extent))

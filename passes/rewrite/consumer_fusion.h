@@ -32,6 +32,9 @@ const Expr *predicate_with_guard(Schedule *s, const Stmt *producer, const Expr *
  * is used as a number, it is converted to that of the axis. */
 const Expr *replace_axes(Arena *arena, const Expr *e, const Subst *axes);
 
+/* `e` is T.address_of a cell of `buffer`, for which no value can stand. */
+bool is_address_in(const Expr *e, const Buffer *buffer);
+
 /* Refuses a block whose store is not one expression of its axes. */
 void require_single_store(Schedule *s, const Stmt *block);
 
