@@ -206,6 +206,9 @@ static void summarize_buffer(Buffer *b)
 const Buffer *buffer_new(Arena *arena, Buffer fields)
 {
     Arena *home = arena->home;
+    if (fields.elem_offset && expr_is_int(fields.elem_offset, 0) &&
+        dtype_equal(fields.elem_offset->dtype, buffer_index_type(&fields)))
+        fields.elem_offset = NULL;
     fields.serial = ++home->last_serial;
     fields.mention = buffer_mention(home->buffer_count++);
     summarize_buffer(&fields);

@@ -197,6 +197,12 @@ enum { LONGEST_DERIVED_NAME = 500 };
 
 const Buffer *buffer_new(Arena *arena, Buffer fields);
 
+/* The type of an offset that is not written. */
+static inline DType buffer_index_type(const Buffer *buffer)
+{
+    return buffer->shape.count ? buffer->shape.items[0]->dtype : DT_INT64;
+}
+
 /* Constructors that build exactly the node asked for. Lists are copied; names are not. */
 const Expr *expr_intern(Arena *arena, Expr fields); /* any kind but EXPR_VAR; fills in the rest */
 const Expr *expr_int(Arena *arena, DType dtype, int64_t value);

@@ -84,8 +84,13 @@ static const Expr *simplify_other(Analyzer *an, const Expr *e)
         const Fact *binding = binding_of(an, e);
         return binding && binding->kind == FACT_VALUE ? binding->value : e;
     }
-    if (e->holds & HAS_EFFECT)
-        return simplify_children(an, e);
+    if (e->holds & HAS_EFFECT) {
+        e = simplify_children(an, e);
+        return expr_is_call(e, BUILTIN_IF_THEN_ELSE)
+                   ? expr_if_then_else(an->arena, e->args.items[0], e->args.items[1],
+                                       e->args.items[2])
+                   : e;
+    }
     if (e->kind == EXPR_NOT || (e->kind == EXPR_BINARY && e->op >= OP_EQ))
         return simplify_condition(an, e);
     if (e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE))

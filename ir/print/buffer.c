@@ -130,8 +130,7 @@ void put_buffer_fields(Printer *p, const Buffer *buffer, unsigned flags)
         put_size(p, offset, &undeclared);
     } else if (buffer->offset_factor > 1) { /* which alone would make the offset a variable */
         PUT(p, ", elem_offset=");
-        put_expr(p, expr_int(p->arena,
-                             buffer->shape.count ? buffer->shape.items[0]->dtype : DT_INT32, 0));
+        put_expr(p, expr_int(p->arena, buffer_index_type(buffer), 0));
     }
     if (!(flags & HIDE_SCOPE) && !scope_is(buffer->scope, SCOPE_GLOBAL)) {
         PUT(p, ", scope=");

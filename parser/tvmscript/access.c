@@ -29,7 +29,7 @@ const Expr *buffer_offset(Reader *r, const Buffer *buffer)
 {
     if (buffer->elem_offset)
         return buffer->elem_offset;
-    return expr_int(r->arena, buffer->shape.count ? buffer->shape.items[0]->dtype : DT_INT32, 0);
+    return expr_int(r->arena, buffer_index_type(buffer), 0);
 }
 
 static void check_rank(Reader *r, const Node *node, const Buffer *buffer, int count)

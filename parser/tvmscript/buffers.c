@@ -79,21 +79,22 @@ static DType implicit_offset_type(const Reader *r, DType index_type)
 /* An offset_factor makes the offset a variable, unless that is given too. */
 static void read_offset(Reader *r, const Call *call, Buffer *buffer)
 {
-    const Expr *zero = buffer_offset(r, buffer);
+    const DType type =
+        buffer->shape.count ? buffer_index_type(buffer) : DT_INT32; /* of a variable */
     const Object elements = option(call, "elem_offset"), bytes = option(call, "byte_offset");
     const int factor = read_count(r, option(call, "offset_factor"));
-    const Expr *offset = zero;
+    const Expr *zero = buffer_offset(r, buffer), *offset = zero;
     if (is_given(elements) && is_given(bytes))
         read_fail(r, bytes.node, "give elem_offset or byte_offset, not both");
     if (is_given(elements))
-        offset = read_symbol(r, elements, zero->dtype);
+        offset = read_symbol(r, elements, type);
     else if (is_given(bytes))
         offset =
             expr_op_int(r->arena, OP_FLOORDIV,
                         expr_mul(r->arena, as_index(r, bytes), expr_int(r->arena, DT_INT32, 8)),
                         buffer->dtype.bits);
     else if (factor)
-        offset = expr_var(r->arena, "elem_offset", implicit_offset_type(r, zero->dtype));
+        offset = expr_var(r->arena, "elem_offset", implicit_offset_type(r, type));
     buffer->elem_offset = offset == zero ? NULL : offset;
     buffer->offset_factor = factor > 1 ? factor : 0;
 }

@@ -32,10 +32,15 @@ static Cache cache_new(Schedule *s, Region box, StorageScope scope, bool compact
 static Ranges from_corner(Ranges ranges, const void *context)
 {
     const Cache *cache = context;
-    EACH (i, ranges)
-        ranges.items[i].min =
-            simplify(cache->an, expr_sub(analyzer_arena(cache->an), ranges.items[i].min,
-                                         cache->box.ranges.items[i].min));
+    Arena *arena = analyzer_arena(cache->an);
+    EACH (i, ranges) {
+        Range *range = &ranges.items[i];
+        range->min =
+            simplify(cache->an, expr_sub(arena, range->min, cache->box.ranges.items[i].min));
+        range->extent = expr_convert(
+            arena, dtype_common(dtype_with_lanes(range->min->dtype, 1), range->extent->dtype),
+            range->extent);
+    }
     return ranges;
 }
 
@@ -65,6 +70,7 @@ static const Stmt *copy_nest(Schedule *s, const Cache *cache, bool copy_in, Copy
             Axis *axis = &LAST(nest.axes);
             axis->domain = range_from_zero(arena, cache->box.buffer->shape.items[i]);
             axis->value = expr_add(arena, range.min, axis->value);
+            var = axis->var = expr_var(arena, var->name, axis->domain.extent->dtype);
         }
         PUSH(arena, inside, var);
         PUSH(arena, outside, cache->compact ? expr_add(arena, range.min, var) : var);

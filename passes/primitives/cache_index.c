@@ -157,12 +157,14 @@ static void add_dimension(Schedule *s, Table *table, Axis axis, Domain loops)
         if (interval_contains(an, interval_of_range(arena, of_loop), span))
             domain = of_loop;
     }
-    const Expr *var = expr_var(arena, text_numbered(arena, "v", nest->axes.count), axis.var->dtype);
+    const DType dtype = dtype_common(axis.var->dtype, domain.extent->dtype);
+    domain.extent = expr_convert(arena, dtype, domain.extent);
+    const Expr *var = expr_var(arena, text_numbered(arena, "v", nest->axes.count), dtype);
     PUSH(arena, nest->axes,
          (Axis){var, AXIS_SPATIAL, domain, expr_subst(arena, axis.value, &table->renamed)});
     PUSH(arena, table->shape, size);
     PUSH(arena, table->indices, axis.var);
-    subst_add(arena, &table->renamed, axis.var, var);
+    subst_add_retyped(arena, &table->renamed, axis.var, var);
 }
 
 /* The nest that fills table number `number` with `e`; `*lookup` is its cell for the block's axes.
@@ -185,12 +187,11 @@ static const Stmt *fill_table(Schedule *s, const Stmt *block, const Expr *e, int
                      .shape = table.shape,
                      .scope = scope};
     PUSH(arena, buffer.strides, expr_int(arena, DT_INT32, 1));
-    if (table.shape.items[0]->dtype.bits != 32)
-        buffer.elem_offset = expr_int(arena, DT_INT32, 0);
+    buffer.elem_offset = expr_int(arena, DT_INT32, 0);
     *lookup = expr_load(arena, buffer_new(arena, buffer), table.indices);
     return copy_store(arena, &table.nest, text_numbered(arena, "index_", number),
                       expr_subst(arena, *lookup, &table.renamed),
-                      expr_subst(arena, e, &table.renamed));
+                      expr_convert(arena, e->dtype, expr_subst(arena, e, &table.renamed)));
 }
 
 Value prim_cache_index(Schedule *s, Value *arg)

@@ -174,7 +174,7 @@ static void shrink_to_box(Schedule *s, const Nest *nest, const PadPattern *pad)
         const Range range = pad->box.items[i];
         const Stmt *loop = own_loop(s, nest, i, range);
         PUSH(arena, shrunk, loop);
-        axis->domain = range_from_zero(arena, range.extent);
+        axis->domain = range_from_zero(arena, expr_convert(arena, axis->var->dtype, range.extent));
         subst_add(arena, &shifted_axes, axis->var, expr_add(arena, axis->var, range.min));
         if (loop) {
             subst_add(arena, &shifted_loops, axis->value, expr_add(arena, axis->value, range.min));

@@ -19,12 +19,10 @@ DType narrowest_index_type(Range range)
 
 const Buffer *buffer_reshaped(Arena *arena, const Buffer *original, Buffer fields)
 {
-    const DType old_type = original->elem_offset   ? original->elem_offset->dtype
-                           : original->shape.count ? original->shape.items[0]->dtype
-                                                   : DT_INT64;
-    const DType usual = fields.shape.count ? fields.shape.items[0]->dtype : DT_INT64;
+    const DType old_type =
+        original->elem_offset ? original->elem_offset->dtype : buffer_index_type(original);
     if (!fields.elem_offset || expr_is_int(fields.elem_offset, 0))
-        fields.elem_offset = dtype_equal(old_type, usual) ? NULL : expr_int(arena, old_type, 0);
+        fields.elem_offset = expr_int(arena, old_type, 0);
     return buffer_new(arena, fields);
 }
 

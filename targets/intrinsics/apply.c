@@ -122,6 +122,12 @@ static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
         loop.body = rewrite_stmt(r, loop.body);
         return stmt_with_loop(r->arena, s, loop);
     }
+    if (s->kind == STMT_BIND) {
+        Stmt bind = *s;
+        bind.bind.value =
+            expr_convert(r->arena, s->bind.var->dtype, rewrite_expr(r, s->bind.value));
+        return stmt_new(r->arena, bind);
+    }
     if (s->kind != STMT_STORE)
         return stmt_map(r, s);
     const Buffer *buffer = widened_buffer(r, s->store.buffer);
