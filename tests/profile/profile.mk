@@ -22,8 +22,11 @@ $(BUILD)/profiled: $(if $(wildcard $(BUILD)/profiled),,$(MEASURING_OBJECTS))
 	tests/profile/train $@.program
 	@rm $@.program $^ && touch $@
 
+# A profile turns on passes that copy loops. Ours are short, and the copies cost cache misses.
+NO_COPIES := $(addprefix -fno-,unroll-loops peel-loops split-loops unswitch-loops tracer tree-vectorize)
+
 # A refusal's longjmp leaves counts that need correcting. Code that never ran must stay fast.
 $(LIBRARY_OBJECTS) $(CLI_OBJECTS): private PROFILE_USE := -fprofile-use -fprofile-correction -fprofile-partial-training \
-    -Wno-missing-profile -Wno-coverage-mismatch
+    $(NO_COPIES) -Wno-missing-profile -Wno-coverage-mismatch
 $(LIBRARY_OBJECTS) $(CLI_OBJECTS): | $(BUILD)/profiled
 endif
