@@ -156,6 +156,15 @@ def compare_here(kernel: Path, result: Path, parent: Connection) -> None:
             raise
         is_same &= all(agree(a, b, tolerance) for a, b in zip(wanted, got, strict=True))
     parent.send(Outcome.SAME if is_same else Outcome.DIFFERENT)
+    if is_same:
+        return
+
+    # LLVM 22 has turned a total of differences into 0, in a kernel that no step had touched.
+    plain = tvm.compile(func, target={"kind": "llvm", "opt-level": 0})
+    for arrays, wanted in zip(inputs, expected, strict=True):
+        got = outputs(plain, arrays)
+        if not all(agree(a, b, tolerance) for a, b in zip(wanted, got, strict=True)):
+            parent.send(Outcome.KERNEL_WRONG)
 
 
 def compare(program: Path, kernel: Path, result: Path) -> Outcome:
