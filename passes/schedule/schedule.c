@@ -155,11 +155,14 @@ Value sch_checked_arg(Schedule *s, const InstrParam *param, Value value)
     return value;
 }
 
+/* A None in a list uses up a number, as in TVM, but has no name. */
 static void number_result(Schedule *s, Value *result)
 {
     if (result->kind == V_LIST) {
-        EACH (i, result->list)
-            result->list.items[i].traced = ++s->state.traced_values;
+        EACH (i, result->list) {
+            const int number = ++s->state.traced_values;
+            result->list.items[i].traced = result->list.items[i].kind == V_NONE ? 0 : number;
+        }
     } else if (result->kind != V_NONE) {
         result->traced = ++s->state.traced_values;
     }

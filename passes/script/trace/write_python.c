@@ -151,11 +151,9 @@ static void add_value(Text *out, Value value, const Instr *instr, Dialect dialec
     }
 }
 
-static void add_targets(Text *out, Value result)
+void trace_add_results(Text *out, Value result)
 {
     const Values results = result.kind == V_LIST ? result.list : VALUES(result);
-    if (result.kind == V_NONE || !results.count)
-        return;
     EACH (i, results) {
         text_add(out, i ? ", " : "");
         if (results.items[i].kind == V_NONE)
@@ -163,7 +161,14 @@ static void add_targets(Text *out, Value result)
         else
             trace_add_variable(out, results.items[i], 0);
     }
-    text_add(out, result.kind == V_LIST && results.count == 1 ? ", = " : " = ");
+}
+
+static void add_targets(Text *out, Value result)
+{
+    if (result.kind == V_NONE || (result.kind == V_LIST && !result.list.count))
+        return;
+    trace_add_results(out, result);
+    text_add(out, result.kind == V_LIST && result.list.count == 1 ? ", = " : " = ");
 }
 
 /* TVM leaves out an empty list of consumers, and a decision that has not been made. */

@@ -70,6 +70,13 @@ static bool is_default(const Instr *instr, int index, Value value)
            value.kind & (V_NONE | V_BOOL | V_INT) && value.integer == param->fallback.integer;
 }
 
+static void add_names(Text *out, Value result)
+{
+    text_add(out, result.kind == V_LIST ? "[" : "");
+    trace_add_results(out, result);
+    text_add(out, result.kind == V_LIST ? "]" : "");
+}
+
 static void add_step(Text *out, const Step *step)
 {
     const Instr *instr = step->instr;
@@ -88,7 +95,7 @@ static void add_step(Text *out, const Step *step)
     }
     if (has_result) {
         text_add(out, count ? ", as: " : "as: ");
-        add_value(out, step->result, instr, instr->params);
+        add_names(out, step->result);
     }
     text_add(out, is_lone ? "\n" : "}\n");
 }
