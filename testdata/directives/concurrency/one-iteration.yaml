@@ -1,0 +1,3 @@
+- allow_race_conditions: B
+- split: {loop: B.i, factors: [null, 8], preserve_unit_iters: false, as: [tile, _]}
+- parallel: tile
