@@ -170,9 +170,10 @@ static void prove_stretch(Validator *v, int from, int to, const Equivalence *kno
         EACH (i, lists[k]) {
             Finding finding = lists[k].items[i];
             finding.version = to;
-            const bool is_assumed = finding.kind == FINDING_ASSUMPTION;
-            findings_add(v->arena, is_assumed ? assumptions : doubts,
-                         is_assumed && known ? blamed(v, finding) : finding);
+            if (finding.kind != FINDING_ASSUMPTION)
+                PUSH(v->arena, *doubts, finding); /* even a repeat, whose step may be to blame */
+            else
+                findings_add(v->arena, assumptions, known ? blamed(v, finding) : finding);
         }
 }
 
@@ -245,11 +246,12 @@ static void settle_doubts(Validator *v, int from, int to, Findings doubts, Findi
 {
     const Verdict whole = run_versions(v, from, to, *findings);
     if (whole.outcome == VERIFY_DIFFERENT) {
-        int at = 0;
-        while (at < doubts.count - 1 &&
-               run_versions(v, from, doubts.items[at].version, *findings).outcome !=
-                   VERIFY_DIFFERENT)
-            at++;
+        int at = doubts.count - 1;
+        for (int harmless = -1; at - harmless > 1;) {
+            const int middle = (harmless + at) / 2;
+            const Verdict part = run_versions(v, from, doubts.items[middle].version, *findings);
+            *(part.outcome == VERIFY_DIFFERENT ? &at : &harmless) = middle;
+        }
         const Finding doubt = doubts.items[at];
         PUSH(v->arena, *findings,
              doubt.kind == FINDING_FAULT ? doubt : explained(v, from, doubt, whole));
@@ -257,6 +259,8 @@ static void settle_doubts(Validator *v, int from, int to, Findings doubts, Findi
     }
     EACH (i, doubts) {
         Finding doubt = doubts.items[i];
+        if (findings_include(SLICE(Findings, doubts, 0, i), &doubt))
+            continue;
         const bool is_shown = whole.outcome == VERIFY_UNDECIDED && doubt.buffer &&
                               func_has_param(version(v, from), doubt.buffer);
         if (doubt.kind == FINDING_FAULT && !is_shown) {
