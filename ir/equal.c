@@ -201,10 +201,11 @@ static bool same_attrs(Pairing *p, Attrs a, Attrs b)
 static bool same_range(Pairing *p, Range a, Range b)
 {
     /* The type of an extent of 1, or of a start at 0, is not written down; nor that of a constant
-     * extent which is added to a start that varies. */
+     * extent which is added to a start that varies or is wider. */
     const bool are_equally_long = a.extent->kind == EXPR_INT &&
                                   expr_is_int(b.extent, a.extent->value) &&
-                                  (a.extent->value == 1 || a.min->kind != EXPR_INT);
+                                  (a.extent->value == 1 || a.min->kind != EXPR_INT ||
+                                   a.min->dtype.bits > a.extent->dtype.bits);
     const bool are_from_zero = expr_is_int(a.min, 0) && expr_is_int(b.min, 0);
     return (are_from_zero || same_expr(p, a.min, b.min)) &&
            (are_equally_long || same_expr(p, a.extent, b.extent));

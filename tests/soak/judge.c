@@ -25,14 +25,15 @@ static const Func *read_text(Judge *j, const char *text, const char *code)
     return func;
 }
 
-static const Func *read_back(Judge *j, const Func *func)
+static const char *printed(Judge *j, const Func *func)
 {
     j->report->phase = "printer";
-    return read_text(j, func_module_text(j->arena, func), "unreadable");
+    return func_module_text(j->arena, func);
 }
 
-static void start_schedule(Judge *j, const Func *func)
+static void start_schedule(Judge *j, const Func *func, const char *text)
 {
+    j->start = text;
     j->s = sch_new(j->arena, func);
     j->s->target = target_named(j->arena, "llvm");
     j->s->intrinsics = j->settings->intrinsics;
@@ -52,11 +53,12 @@ static bool reload(Judge *j)
     const Ending ending = end_schedule(j, &result);
     if (ending == ENDS_REFUSED || (ending == ENDS_WARNED && j->policy == KEEP_PROVED))
         return false;
-    result = read_back(j, result);
+    const char *text = printed(j, result);
+    result = read_text(j, text, "unreadable");
     if (!result)
         return false;
     collect_warnings(j);
-    start_schedule(j, result);
+    start_schedule(j, result, text);
     return true;
 }
 
@@ -193,8 +195,10 @@ static void conclude(Judge *j)
     const Func *result;
     const Ending ending = j->report->ending = end_schedule(j, &result);
     j->report->is_scheduled = true;
-    if (ending != ENDS_REFUSED)
-        result = read_back(j, result);
+    if (ending != ENDS_REFUSED) {
+        judge_replay(j);
+        result = read_text(j, printed(j, result), "unreadable");
+    }
     if (!result)
         return;
     if (j->settings->c_folder) {
@@ -227,7 +231,7 @@ void judge(const Case *c, const Settings *settings, Report *report, Tally *tally
     snprintf(report->kernel, sizeof report->kernel, "%s", text);
     j.kernel = read_text(&j, text, "generator");
     if (j.kernel) {
-        start_schedule(&j, j.kernel);
+        start_schedule(&j, j.kernel, text);
         explore(&j, c);
         if (j.kinds.count && !*report->finding)
             conclude(&j);

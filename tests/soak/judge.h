@@ -13,6 +13,7 @@ typedef struct {
     Tally *tally;
     Policy policy;
     const Func *kernel;
+    const char *start; /* the text that `s` began with: the kernel, or the last reload's */
     Schedule *s;
     const char *steps;                  /* those kept so far, as a recipe */
     LIST_OF(int) kinds;                 /* of those */
@@ -26,6 +27,9 @@ bool warning_excuses(const StepDiag *warning);
 Ending end_schedule(Judge *j, const Func **result);
 /* Runs `func` against the kernel. A fault of the kernel itself is noted as a finding. */
 Comparison compare_with_kernel(Judge *j, const Func *func, Verdict *verdict);
+
+/* replay.c */
+void judge_replay(Judge *j);
 
 /* emit_case.c */
 void emit_case(Judge *j, const Func *func);
