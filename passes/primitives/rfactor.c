@@ -375,4 +375,5 @@ void finish_partial_results(Schedule *s)
         const int depth = stmts_find(sch_loops(s, block), loop);
         DO(s, decompose_reduction, stage, DO(s, get_loops, stage).list.items[depth]);
     }
+    s->state.has_guarded_parts = false;
 }

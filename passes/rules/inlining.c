@@ -72,36 +72,36 @@ bool follows_reduction(Schedule *s, Value block)
     return count_reductions(sch_producers(s, sch_stmt(s, block))) > 0;
 }
 
-static bool try_inline(Schedule *s, InstrId how, Value handle)
+static bool suits_inlining(Schedule *s, InstrId how, Value handle)
 {
     const Stmt *block = sch_stmt(s, handle);
     if (block->block->init || !is_complete_block(s, block))
         return false;
-    if (how == I_compute_inline) {
-        if (declares_output(s, block) || copies_too_much(s, block, sch_consumers(s, block), block))
+    if (how == I_compute_inline)
+        return !declares_output(s, block) &&
+               !copies_too_much(s, block, sch_consumers(s, block), block);
+    const Stmts producers = sch_producers(s, block);
+    EACH (i, producers)
+        if (producers.items[i]->block->init ||
+            copies_too_much(s, producers.items[i], STMTS(block), block))
             return false;
-    } else {
-        const Stmts producers = sch_producers(s, block);
-        EACH (i, producers)
-            if (producers.items[i]->block->init ||
-                copies_too_much(s, producers.items[i], STMTS(block), block))
-                return false;
-    }
-    return sch_try_do(s, how, VALUES(handle), NULL);
+    return true;
 }
 
 /* Applies an inlining instruction wherever it is accepted, and keeps the other blocks.
  *
  * Inlined from its start, a chain has its whole expression rewritten at each link. So a long list
  * is taken as in a knockout tournament: every second block, then every second of the rest. */
-static bool sweep(Schedule *s, InstrId how, Values *blocks)
+static bool sweep_by(Schedule *s, InstrId how, Values *blocks, bool needs_proof)
 {
     enum { LONG_LIST = 32 };
     const bool in_rounds = how == I_compute_inline && blocks->count > LONG_LIST;
     bool *is_gone = NEW_ARRAY(s->arena, bool, blocks->count);
     for (int gap = 1; gap <= (in_rounds ? blocks->count : 1); gap *= 2)
         for (int i = gap - 1; i < blocks->count; i += in_rounds ? 2 * gap : 1)
-            is_gone[i] = try_inline(s, how, blocks->items[i]);
+            is_gone[i] = suits_inlining(s, how, blocks->items[i]) &&
+                         (needs_proof ? try_surely(s, how, blocks->items[i])
+                                      : sch_try_do(s, how, VALUES(blocks->items[i]), NULL));
     Values kept = {0};
     EACH (i, *blocks)
         if (!is_gone[i])
@@ -111,9 +111,14 @@ static bool sweep(Schedule *s, InstrId how, Values *blocks)
     return progress;
 }
 
+static bool sweep(Schedule *s, InstrId how, Values *blocks)
+{
+    return sweep_by(s, how, blocks, false);
+}
+
 void inline_each(Schedule *s, Values blocks)
 {
-    sweep(s, I_compute_inline, &blocks);
+    sweep_by(s, I_compute_inline, &blocks, true);
 }
 
 Values inline_stages(Schedule *s, Values stages)

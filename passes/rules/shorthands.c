@@ -169,3 +169,12 @@ Value index_map_value(Schedule *s, Exprs params, Exprs results)
     PUSH_ALL(s->arena, map->results, results);
     return INDEX_MAP(map);
 }
+
+bool try_surely(Schedule *s, InstrId id, Value handle)
+{
+    const ScheduleState before = s->state;
+    if (sch_try_do(s, id, VALUES(handle), NULL) && s->state.doubts == before.doubts)
+        return true;
+    sch_restore(s, before);
+    return false;
+}

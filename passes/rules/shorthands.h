@@ -56,4 +56,7 @@ int64_t lanes_dividing(int64_t size, int64_t threads);
 const Block *block_of(Schedule *s, Value block);
 Value index_map_value(Schedule *s, Exprs params, Exprs results); /* copies both lists */
 
+/* Takes a step only if it is shown safe, and so needs no warning. */
+bool try_surely(Schedule *s, InstrId id, Value handle);
+
 #endif

@@ -38,7 +38,7 @@ Values inline_spatial_runs(Schedule *s, Values stages);
 
 /* Inlines what it can of all that feeds `block`. */
 void inline_producers(Schedule *s, Value block);
-void inline_each(Schedule *s, Values blocks); /* into its consumers, where that is accepted */
+void inline_each(Schedule *s, Values blocks); /* into its consumers, where that is proved */
 /* Inlines all that follows from `block` into it, or declines. */
 void absorb_consumers(Schedule *s, Value block);
 

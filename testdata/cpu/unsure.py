@@ -24,3 +24,30 @@ class Module:
                 vi, vj = T.axis.remap("SS", [i, j])
                 x = T.float32()
                 B[vi, vj] = T.Let(T.if_then_else(vj < 20, x * x, x), where={x: A[vi, vj]})
+
+    @T.prim_func(s_tir=True)
+    def first_largest(A: T.Buffer((4, 13), "int32"), Where: T.Buffer((4,), "int32"), Best: T.Buffer((4,), "int32")):
+        for i, k in T.grid(4, 13):
+            with T.sblock("argmax"):
+                vi, vk = T.axis.remap("SR", [i, k])
+                with T.init():
+                    Where[vi] = -1
+                    Best[vi] = T.min_value("int32")
+                place: T.let = T.Select(Best[vi] >= A[vi, vk], Where[vi], vk)
+                value: T.let = T.Select(Best[vi] >= A[vi, vk], Best[vi], A[vi, vk])
+                Where[vi] = place
+                Best[vi] = value
+
+    @T.prim_func(s_tir=True)
+    def until_negative(A: T.Buffer((8,), "int32"), C: T.Buffer((8,), "int32")):
+        B = T.sblock_alloc_buffer((8,), "int32")
+        for i in range(8):
+            with T.sblock("B"):
+                vi = T.axis.spatial(8, i)
+                B[vi] = A[vi] - 1
+        for i in range(8):
+            with T.sblock("C"):
+                vi = T.axis.spatial(8, i)
+                if B[vi] < 0:
+                    break
+                C[vi] = B[vi]

@@ -212,7 +212,9 @@ static void conclude(Judge *j)
     j->tally->schedules[ending][comparison]++;
     EACH (i, j->kinds)
         j->tally->steps[j->kinds.items[i]].endings[ending]++;
-    if (ending == ENDS_REFUSED)
+    if (ending == ENDS_REFUSED && j->kinds.count == 1 && starts_with(j->steps, "- rules:"))
+        note_finding(j, "refused-rule", step_diag_text(j->arena, &j->s->refusal));
+    else if (ending == ENDS_REFUSED)
         note_if_wanted(j, &j->s->refusal, comparison);
     else if (ending == ENDS_WARNED)
         count_warnings(j, comparison);

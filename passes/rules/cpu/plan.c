@@ -1,6 +1,7 @@
 /* The stages of a function on a CPU: their sizes, and what is left to do. */
 #include "passes/rules/cpu/plan.h"
 
+#include "passes/primitives/rfactor.h"
 #include "passes/schedule/scope.h"
 
 enum { GUESSED_SIZE = 256 };
@@ -83,28 +84,37 @@ void plan_mark_done(Plan *p, Value block)
     handle_set_add(p->s->arena, &p->done, block);
 }
 
-bool try_surely(Schedule *s, InstrId id, Value handle)
-{
-    const ScheduleState before = s->state;
-    if (sch_try_do(s, id, VALUES(handle), NULL) && s->state.doubts == before.doubts)
-        return true;
-    sch_restore(s, before);
-    return false;
-}
-
 typedef struct {
     Plan plan;
     void (*how)(Plan *, Value);
     Value block;
 } Attempt;
 
+static void require_no_doubts_since(Schedule *s, const ScheduleState *before)
+{
+    if (s->state.doubts + s->state.warnings.count > before->doubts + before->warnings.count)
+        refuse(s, NO_NODES, "a step rests on an assumption");
+}
+
+/* No step could judge partial results that a guard leaves unset, so they are started on trial. */
+static void try_guarded_parts(Schedule *s, const ScheduleState *before)
+{
+    const ScheduleState unfinished = s->state;
+    finish_partial_results(s);
+    s->state.doubts = unfinished.doubts;
+    sch_require_harmless_since(s, before);
+    require_no_doubts_since(s, before);
+    sch_restore(s, unfinished);
+}
+
 static void run_attempt(Schedule *s, void *context)
 {
     Attempt *attempt = context;
-    const int doubts = s->state.doubts + s->state.warnings.count;
+    const ScheduleState before = s->state;
     attempt->how(&attempt->plan, attempt->block);
-    if (s->state.doubts + s->state.warnings.count > doubts)
-        refuse(s, NO_NODES, "a step rests on an assumption");
+    require_no_doubts_since(s, &before);
+    if (s->tries_each_step && s->state.has_guarded_parts && !before.has_guarded_parts)
+        try_guarded_parts(s, &before);
     plan_mark_done(&attempt->plan, attempt->block);
 }
 

@@ -63,8 +63,6 @@ Plan plan_open(Schedule *s, const RuleRun *run); /* declines a function without 
 void plan_add_stage(Plan *p, Value block);
 bool plan_is_pending(const Plan *p, Value block); /* a stage that is still to be scheduled */
 void plan_mark_done(Plan *p, Value block);
-/* Takes a step only if it is shown safe, and so needs no warning. */
-bool try_surely(Schedule *s, InstrId id, Value handle);
 /* Runs `how` on a stage, and marks it done; if that refuses or warns, puts everything back. */
 bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block);
 void plan_defer(Plan *p, LastSteps steps);
