@@ -89,11 +89,14 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
     return verdicts;
 }
 
+/* A user may know that some sizes never come. A rule does not. */
 static void refuse_first_fault(Schedule *s, Verdicts verdicts)
 {
     EACH (i, verdicts)
-        if (verdicts.items[i].kind == FINDING_FAULT) {
+        if (verdicts.items[i].kind == FINDING_FAULT ||
+            (s->tries_each_step && same_text(verdicts.items[i].diag.code, "assumes-arguments"))) {
             s->refusal = verdicts.items[i].diag;
+            s->refusal.kind = DIAG_REFUSED;
             sch_rethrow(s);
         }
 }
