@@ -133,6 +133,16 @@ static void keep_best_reason(Arena *arena, Findings *reasons, const Proof *faile
     }
 }
 
+static bool prove_with_choices(const Attempt *real)
+{
+    const Attempt attempt = {program_with_choices(real->old), program_with_choices(real->new),
+                             real->claims, NEW(real->old->arena, Map)};
+    if (attempt.old == real->old && attempt.new == real->new)
+        return false;
+    Proof *proof = proof_new(&attempt, false);
+    return outputs_equal(proof) && prove_reordering(proof) && !proof->findings.count;
+}
+
 Equivalence prove_equivalent(Program *old, Program *new, const ClaimIndex *claims,
                              int64_t *allowance)
 {
@@ -156,7 +166,8 @@ Equivalence prove_equivalent(Program *old, Program *new, const ClaimIndex *claim
     proof = result.is_proved ? proof : first;
     proof->new->is_proved = result.is_proved;
     if (!result.is_proved) {
-        result.is_proved = prove_by_running(old, new, allowance, &result.keeps_cells);
+        result.is_proved = prove_by_running(old, new, allowance, &result.keeps_cells) ||
+                           prove_with_choices(&attempt);
         proof->findings = (Findings){0};
     }
     result.flow = proof->new;

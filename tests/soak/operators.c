@@ -260,7 +260,12 @@ static void add_accumulation(Kernel *k, Array *out, const Extent *lengths, int c
                        reducers[kind].between, term, reducers[kind].after);
     nest.is_ordered = kind == COUNT_OF(reducers) - 1;
     const int oddity = draw(&k->tape, 24);
-    if (oddity == 17 && out->rank) {
+    if (oddity >= 14 && oddity <= 16) {
+        const char *tests[] = {FORMAT("1 < v0 + v%d", nest.spatial), FORMAT("%s > 0", term),
+                               FORMAT("%s < 2", at(k, out))};
+        nest.body = FORMAT("if %s:\n    %s", tests[oddity - 14], nest.body);
+        nest.is_ordered |= oddity == 16;
+    } else if (oddity == 17 && out->rank) {
         const char *mirrored = FORMAT("%s - v0", spell(k, out->shape[0], -1));
         nest.init = FORMAT("%s = 0", at_but(k, out, 0, mirrored));
         out->is_param = true;
@@ -340,6 +345,9 @@ static void add_argmax(Kernel *k, const Array *in)
     nest.body = FORMAT("p: T.let = T.Select(%s, %s, T.Cast(\"int32\", v%d))\n"
                        "x: T.let = T.Select(%s, %s, %s)\n%s = p\n%s = x",
                        keeps, position, out.rank, keeps, best, x, position, best);
+    if (one_in(&k->tape, 4))
+        nest.body = FORMAT("if not %s:\n    %s = %s\n    %s = T.Cast(\"int32\", v%d)", keeps, best,
+                           x, position, out.rank);
     add_nest(k, nest);
 }
 

@@ -22,11 +22,15 @@ static const Source *source_of(Arena *arena, const char *name, const char *text)
     return arena_copy(arena, &(Source){name, text, .length = strlen(text)}, sizeof(Source));
 }
 
+static bool has_rules(const Judge *j)
+{
+    return strstr(j->steps, "- rules:");
+}
+
 /* The seed picks the form. A recipe may not do all that rules do, such as inline beside a pin. */
 static const Source *trace_of(Judge *j)
 {
-    const bool has_rules = strstr(j->steps, "- rules:");
-    const int form = (int)(j->settings->seed % (COUNT_OF(forms) - has_rules));
+    const int form = (int)(j->settings->seed % (COUNT_OF(forms) - has_rules(j)));
     FunctionTrace trace = {j->s->state.trace, {DIALECT_0_27, "main", false}};
     Text text = {.arena = j->arena};
     forms[form].add(&text, (FunctionTraces){&trace, 1, 0});
@@ -44,6 +48,8 @@ static bool is_excused(const Diag *error, Ending ending)
 void judge_replay(Judge *j)
 {
     Arena *arena = j->arena;
+    if (has_rules(j) && strstr(j->steps, "allow_race_conditions"))
+        return; /* a rule's plain step would be replayed as force_loop */
     j->report->phase = "trace";
     Diags diags = {.arena = arena};
     PlanInput input = {0};
