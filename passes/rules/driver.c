@@ -42,8 +42,9 @@ bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *
     sch_restore(s, before);
     attempt.run.prefix = &(SharedPrefix){.earlier_rule_failed = prefix->earlier_rule_failed};
     s->tries_each_step = true;
+    s->needs_proof = !(call->rule->flags & RULE_IS_LAST_RESORT);
     const bool is_taken_again = sch_try(s, apply_and_mark, &attempt);
-    s->tries_each_step = false;
+    s->tries_each_step = s->needs_proof = false;
     return is_taken_again;
 }
 

@@ -88,20 +88,19 @@ static bool suits_inlining(Schedule *s, InstrId how, Value handle)
     return true;
 }
 
-/* Applies an inlining instruction wherever it is accepted, and keeps the other blocks.
+/* Applies an inlining instruction wherever it is proved, and keeps the other blocks.
  *
  * Inlined from its start, a chain has its whole expression rewritten at each link. So a long list
  * is taken as in a knockout tournament: every second block, then every second of the rest. */
-static bool sweep_by(Schedule *s, InstrId how, Values *blocks, bool needs_proof)
+static bool sweep(Schedule *s, InstrId how, Values *blocks)
 {
     enum { LONG_LIST = 32 };
     const bool in_rounds = how == I_compute_inline && blocks->count > LONG_LIST;
     bool *is_gone = NEW_ARRAY(s->arena, bool, blocks->count);
     for (int gap = 1; gap <= (in_rounds ? blocks->count : 1); gap *= 2)
         for (int i = gap - 1; i < blocks->count; i += in_rounds ? 2 * gap : 1)
-            is_gone[i] = suits_inlining(s, how, blocks->items[i]) &&
-                         (needs_proof ? try_surely(s, how, blocks->items[i])
-                                      : sch_try_do(s, how, VALUES(blocks->items[i]), NULL));
+            is_gone[i] =
+                suits_inlining(s, how, blocks->items[i]) && try_surely(s, how, blocks->items[i]);
     Values kept = {0};
     EACH (i, *blocks)
         if (!is_gone[i])
@@ -111,14 +110,9 @@ static bool sweep_by(Schedule *s, InstrId how, Values *blocks, bool needs_proof)
     return progress;
 }
 
-static bool sweep(Schedule *s, InstrId how, Values *blocks)
-{
-    return sweep_by(s, how, blocks, false);
-}
-
 void inline_each(Schedule *s, Values blocks)
 {
-    sweep_by(s, I_compute_inline, &blocks, true);
+    sweep(s, I_compute_inline, &blocks);
 }
 
 Values inline_stages(Schedule *s, Values stages)

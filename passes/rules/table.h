@@ -24,6 +24,7 @@ enum {
      * and on one that has no normal form. gpu.Fallback then takes such a function. */
     RULE_ASSUMES_ROOT = 2,
     RULE_ASSUMES_NORMAL_FORM = 4,
+    RULE_IS_LAST_RESORT = 8, /* it may take steps that are not proved, with their warnings */
 };
 
 typedef struct {

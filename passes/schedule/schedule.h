@@ -72,6 +72,7 @@ struct Schedule {
     Span span;            /* of the user's step that is running */
     const char *use;      /* the use of a recipe's definition that this step is part of, or NULL */
     bool tries_each_step; /* refuse a step at once if it changes the result */
+    bool needs_proof;     /* with that, also if the validator cannot tell */
     const struct Target *target;         /* or NULL */
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */

@@ -89,12 +89,21 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
     return verdicts;
 }
 
-/* A user may know that some sizes never come. A rule does not. */
+/* A user may know that a step is right, or that some sizes never come. A rule does not; but it
+ * leaves it to the caller to keep a table of indices in range. */
+static bool is_unacceptable(const Schedule *s, const Verdict *verdict)
+{
+    const char *code = verdict->diag.code;
+    const bool lacks_proof = verdict->kind == FINDING_DOUBT && starts_with(code, "assumes-") &&
+                             !same_text(code, "assumes-in-region");
+    return verdict->kind == FINDING_FAULT || (s->needs_proof && lacks_proof) ||
+           (s->tries_each_step && same_text(code, "assumes-arguments"));
+}
+
 static void refuse_first_fault(Schedule *s, Verdicts verdicts)
 {
     EACH (i, verdicts)
-        if (verdicts.items[i].kind == FINDING_FAULT ||
-            (s->tries_each_step && same_text(verdicts.items[i].diag.code, "assumes-arguments"))) {
+        if (is_unacceptable(s, &verdicts.items[i])) {
             s->refusal = verdicts.items[i].diag;
             s->refusal.kind = DIAG_REFUSED;
             sch_rethrow(s);
