@@ -81,7 +81,8 @@ AccessRefs fold_updates(Dataflow *f, const Access *store)
     if (!may_have_partner(f, store))
         return alone;
     int first = store->order;
-    while (first > 0 && runs_with(&f->unwrapped[first - 1], store))
+    while (first > 0 && (store->block ? f->unwrapped[first - 1].block == store->block
+                                      : runs_with(&f->unwrapped[first - 1], store)))
         first--;
     bool is_alone = true;
     for (int i = first; i < f->program->footprint.list.count &&

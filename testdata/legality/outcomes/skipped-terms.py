@@ -12,7 +12,7 @@ class Module:
                     Y[vx] += X[vx + vr - 1] * W[vr]
 
     @T.prim_func(s_tir=True)
-    def argmax(X: T.Buffer((4, n), "int32"), Y: T.Buffer((4,), "int32"), Where: T.Buffer((4,), "int32")):
+    def argmax(X: T.Buffer((4, n), "int32"), Where: T.Buffer((4,), "int32"), Y: T.Buffer((4,), "int32")):
         for x, r in T.grid(4, n):
             with T.sblock("Y"):
                 vx, vr = T.axis.remap("SR", [x, r])
