@@ -34,6 +34,7 @@ static Revision revision_at(const Schedule *s, int index)
 typedef struct {
     FindingKind kind;
     StepDiag diag;
+    bool is_about_table;
 } Verdict;
 typedef LIST_OF(Verdict) Verdicts;
 
@@ -56,7 +57,7 @@ static Verdict verdict_of(Schedule *s, const Finding *finding, Revision revision
     EACH (i, finding->culprits) /* but for those of an intrinsic's description */
         if (!arena_gave_since(scratch, mark, finding->culprits.items[i]))
             PUSH(s->arena, diag.culprits, finding->culprits.items[i]);
-    return (Verdict){finding->kind, diag};
+    return (Verdict){finding->kind, diag, finding->is_about_table};
 }
 
 /* On the steps since `before`, in their order. */
@@ -94,8 +95,8 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
 static bool is_unacceptable(const Schedule *s, const Verdict *verdict)
 {
     const char *code = verdict->diag.code;
-    const bool lacks_proof = verdict->kind == FINDING_DOUBT && starts_with(code, "assumes-") &&
-                             !same_text(code, "assumes-in-region");
+    const bool lacks_proof =
+        verdict->kind == FINDING_DOUBT && starts_with(code, "assumes-") && !verdict->is_about_table;
     return verdict->kind == FINDING_FAULT || (s->needs_proof && lacks_proof) ||
            (s->tries_each_step && same_text(code, "assumes-arguments"));
 }
@@ -119,8 +120,13 @@ static Verdicts try_since(Schedule *s, const ScheduleState *before, History hist
 
 void sch_require_harmless_since(Schedule *s, const ScheduleState *before)
 {
-    const Verdicts verdicts = try_since(s, before, (History){0});
+    /* Where a doubt is enough to refuse, no time goes into a counterexample. */
+    Verdicts verdicts = try_since(s, before, (History){.wants_proof_only = s->needs_proof});
     refuse_first_fault(s, verdicts);
+    if (verdicts.count && s->needs_proof) {
+        verdicts = try_since(s, before, (History){0});
+        refuse_first_fault(s, verdicts);
+    }
     s->state.doubts += verdicts.count > 0;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
         blocks[2]; /* the ids of the blocks concerned, by which it is known in another version */
     uint32_t loop; /* and that of the loop, for a race */
     int version;   /* the first that has it, in a History */
+    bool is_about_table; /* a doubt whether an index that is read from memory is in range */
 } Finding;
 typedef LIST_OF(Finding) Findings;
 

@@ -211,10 +211,11 @@ static void report(Program *program, bool is_new, const Hazard *hazard, const Ex
     const char *limit =
         hazard->end ? region_text(arena, region_whole(arena, access->buffer)) : NULL;
     if (solution.answer != ANSWER_EXAMPLE) {
-        findings_add(arena, findings,
-                     finding_new(arena, FINDING_DOUBT, "assumes-in-region", access, NULL,
-                                 "assuming that %s %s%s; there is no proof", subject,
-                                 limit ? "stays within " : "is not 0", limit ? limit : ""));
+        Finding finding = finding_new(arena, FINDING_DOUBT, "assumes-in-region", access, NULL,
+                                      "assuming that %s %s%s; there is no proof", subject,
+                                      limit ? "stays within " : "is not 0", limit ? limit : "");
+        finding.is_about_table = solution.answer == ANSWER_DATA;
+        findings_add(arena, findings, finding);
         return;
     }
     const Exprs symbols = symbols_in(arena, access, claim), loops = access_loop_vars(arena, access);

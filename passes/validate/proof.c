@@ -166,8 +166,8 @@ Equivalence prove_equivalent(Program *old, Program *new, const ClaimIndex *claim
     proof = result.is_proved ? proof : first;
     proof->new->is_proved = result.is_proved;
     if (!result.is_proved) {
-        result.is_proved = prove_by_running(old, new, allowance, &result.keeps_cells) ||
-                           prove_with_choices(&attempt);
+        result.is_proved = prove_with_choices(&attempt) ||
+                           prove_by_running(old, new, allowance, &result.keeps_cells);
         proof->findings = (Findings){0};
     }
     result.flow = proof->new;
