@@ -7,7 +7,7 @@
 typedef struct {
     const Rule *rule;
     RuleRun run;
-    bool is_proved;
+    Standing standing;
 } Attempt;
 
 static void apply_and_mark(Schedule *s, void *context)
@@ -25,26 +25,28 @@ static void apply_and_mark(Schedule *s, void *context)
     if (s->tries_each_step)
         sch_require_harmless_since(s, &before);
     else
-        attempt->is_proved = sch_accept_if_proved(s, &before);
+        attempt->standing = sch_accept_if_proved(s, &before);
     sch_set_func(
         s, func_with_attr(s->arena, s->state.func, SCHEDULED_MARK, attr_bool(s->arena, true)));
 }
 
 /* Nearly every result is proved as a whole. For the others, the rule runs again, and learns of each
- * step at once whether it is refused. */
+ * step at once whether it is refused. Steps may be proved together and not one by one, so each
+ * needs a proof only if the whole had none. */
 bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *prefix)
 {
     const ScheduleState before = s->state;
-    Attempt attempt = {call->rule, {call->args, tuning, prefix}, false};
+    Attempt attempt = {call->rule, {call->args, tuning, prefix}, STEPS_IN_DOUBT};
     const bool is_taken = sch_try(s, apply_and_mark, &attempt);
-    if (!is_taken || attempt.is_proved)
+    if (!is_taken || attempt.standing == STEPS_PROVED)
         return is_taken;
     sch_restore(s, before);
     attempt.run.prefix = &(SharedPrefix){.earlier_rule_failed = prefix->earlier_rule_failed};
     s->tries_each_step = true;
-    s->needs_proof = !(call->rule->flags & RULE_IS_LAST_RESORT);
+    s->is_in_doubt = attempt.standing == STEPS_IN_DOUBT;
+    s->needs_proof = s->is_in_doubt && !(call->rule->flags & RULE_IS_LAST_RESORT);
     const bool is_taken_again = sch_try(s, apply_and_mark, &attempt);
-    s->tries_each_step = s->needs_proof = false;
+    s->tries_each_step = s->is_in_doubt = s->needs_proof = false;
     return is_taken_again;
 }
 

@@ -88,7 +88,8 @@ static bool suits_inlining(Schedule *s, InstrId how, Value handle)
     return true;
 }
 
-/* Applies an inlining instruction wherever it is proved, and keeps the other blocks.
+/* Applies an inlining instruction wherever it is accepted and leaves no doubt, and keeps the other
+ * blocks.
  *
  * Inlined from its start, a chain has its whole expression rewritten at each link. So a long list
  * is taken as in a knockout tournament: every second block, then every second of the rest. */
@@ -99,8 +100,9 @@ static bool sweep(Schedule *s, InstrId how, Values *blocks)
     bool *is_gone = NEW_ARRAY(s->arena, bool, blocks->count);
     for (int gap = 1; gap <= (in_rounds ? blocks->count : 1); gap *= 2)
         for (int i = gap - 1; i < blocks->count; i += in_rounds ? 2 * gap : 1)
-            is_gone[i] =
-                suits_inlining(s, how, blocks->items[i]) && try_surely(s, how, blocks->items[i]);
+            is_gone[i] = suits_inlining(s, how, blocks->items[i]) &&
+                         (s->is_in_doubt ? try_surely(s, how, blocks->items[i])
+                                         : sch_try_do(s, how, VALUES(blocks->items[i]), NULL));
     Values kept = {0};
     EACH (i, *blocks)
         if (!is_gone[i])

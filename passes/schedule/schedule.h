@@ -72,7 +72,8 @@ struct Schedule {
     Span span;            /* of the user's step that is running */
     const char *use;      /* the use of a recipe's definition that this step is part of, or NULL */
     bool tries_each_step; /* refuse a step at once if it changes the result */
-    bool needs_proof;     /* with that, also if the validator cannot tell */
+    bool is_in_doubt;     /* with that: the same steps, all taken, had no proof */
+    bool needs_proof;     /* and so a step without one is refused too */
     const struct Target *target;         /* or NULL */
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */
@@ -148,9 +149,10 @@ Misfits sch_exceeded_limits(Schedule *s); /* of its target; not while a step run
  * again. */
 void sch_require_harmless_since(Schedule *s, const ScheduleState *before);
 bool sch_is_proved_since(Schedule *s, const ScheduleState *before);
+typedef enum { STEPS_PROVED, STEPS_WARNED, STEPS_IN_DOUBT } Standing;
 /* A trial that also stands for sch_validate, if it ends in a proof and no earlier step is waiting.
  */
-bool sch_accept_if_proved(Schedule *s, const ScheduleState *before);
+Standing sch_accept_if_proved(Schedule *s, const ScheduleState *before);
 /* Tells the validator what has taken the place of a variable or a buffer. */
 void sch_claim(Schedule *s, const void *old, const void *new);
 void sch_claim_all(Schedule *s, const Subst *values);

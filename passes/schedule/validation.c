@@ -90,15 +90,19 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
     return verdicts;
 }
 
-/* A user may know that a step is right, or that some sizes never come. A rule does not; but it
- * leaves it to the caller to keep a table of indices in range. */
+/* To keep a table of indices in range is left to the caller. */
+static bool lacks_proof(const Verdict *verdict)
+{
+    return verdict->kind == FINDING_FAULT ||
+           (verdict->kind == FINDING_DOUBT && starts_with(verdict->diag.code, "assumes-") &&
+            !verdict->is_about_table);
+}
+
+/* A user may know that a step is right, or that some sizes never come. A rule does not. */
 static bool is_unacceptable(const Schedule *s, const Verdict *verdict)
 {
-    const char *code = verdict->diag.code;
-    const bool lacks_proof =
-        verdict->kind == FINDING_DOUBT && starts_with(code, "assumes-") && !verdict->is_about_table;
-    return verdict->kind == FINDING_FAULT || (s->needs_proof && lacks_proof) ||
-           (s->tries_each_step && same_text(code, "assumes-arguments"));
+    return verdict->kind == FINDING_FAULT || (s->needs_proof && lacks_proof(verdict)) ||
+           (s->tries_each_step && same_text(verdict->diag.code, "assumes-arguments"));
 }
 
 static void refuse_first_fault(Schedule *s, Verdicts verdicts)
@@ -164,13 +168,16 @@ static void mark_validated(Schedule *s)
     TRUNCATE(s->state.claims, 0);
 }
 
-bool sch_accept_if_proved(Schedule *s, const ScheduleState *before)
+Standing sch_accept_if_proved(Schedule *s, const ScheduleState *before)
 {
-    const bool is_proved =
-        !judge(s, before, (History){.is_final = true, .wants_proof_only = true}).count;
-    if (is_proved && before->func->body == before->validated->body)
+    const Verdicts verdicts =
+        judge(s, before, (History){.is_final = true, .wants_proof_only = true});
+    if (!verdicts.count && before->func->body == before->validated->body)
         mark_validated(s);
-    return is_proved;
+    EACH (i, verdicts)
+        if (lacks_proof(&verdicts.items[i]) || verdicts.items[i].is_about_table)
+            return STEPS_IN_DOUBT;
+    return verdicts.count ? STEPS_WARNED : STEPS_PROVED;
 }
 
 void sch_validate(Schedule *s, bool is_final)
