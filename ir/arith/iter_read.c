@@ -216,6 +216,12 @@ static IterSum read_cut(IterReader *r, const Expr *e, IterSum dividend, const Ex
         (dividend.splits.count > 1 && !iter_fuse(r, &dividend)))
         return unreadable(r, e);
     const Cut cut = {dividend.splits.items[0], dividend.base, divisor};
+    const Expr *below = cut.split.lower_factor;
+    int64_t period;
+    if (below->kind == EXPR_INT && divisor->kind == EXPR_INT &&
+        (__builtin_mul_overflow(below->value, divisor->value, &period) ||
+         !dtype_holds(e->dtype, period)))
+        return unreadable(r, e);
     IterSum result;
     const bool done =
         e->op == OP_FLOORDIV ? divide(r, cut, &result) : take_remainder(r, cut, &result);
