@@ -20,7 +20,7 @@ static bool is_stage(Schedule *s, Value block)
     const Stmt *node = sch_stmt(s, block);
     const Stmts loops = sch_loops(s, node);
     const Block *b = node->block;
-    if (loops.count != b->axes.count || !is_trivial_binding(s, node))
+    if (loops.count != b->axes.count || !b->writes.count || !is_trivial_binding(s, node))
         return false;
     EACH (i, loops) {
         const Loop *loop = &loops.items[i]->loop;
