@@ -22,15 +22,19 @@ static const Source *source_of(Arena *arena, const char *name, const char *text)
     return arena_copy(arena, &(Source){name, text, .length = strlen(text)}, sizeof(Source));
 }
 
-static bool has_rules(const Judge *j)
+/* Rules are not held to what pins, folds and allowed races ask of a user's steps, but their traces
+ * are. And their result is validated by itself, before any steps that follow. */
+static bool must_replay(const char *steps)
 {
-    return strstr(j->steps, "- rules:");
+    const char *rules = strstr(steps, "- rules:");
+    return !rules || !(strchr(rules, '\n')[1] || strstr(steps, "- store_") ||
+                       strstr(steps, "- fold_storage") || strstr(steps, "- allow_race"));
 }
 
-/* The seed picks the form. A recipe may not do all that rules do, such as inline beside a pin. */
+/* The seed picks the form. */
 static const Source *trace_of(Judge *j)
 {
-    const int form = (int)(j->settings->seed % (COUNT_OF(forms) - has_rules(j)));
+    const int form = (int)(j->settings->seed % COUNT_OF(forms));
     FunctionTrace trace = {j->s->state.trace, {DIALECT_0_27, "main", false}};
     Text text = {.arena = j->arena};
     forms[form].add(&text, (FunctionTraces){&trace, 1, 0});
@@ -48,8 +52,8 @@ static bool is_excused(const Diag *error, Ending ending)
 void judge_replay(Judge *j)
 {
     Arena *arena = j->arena;
-    if (has_rules(j) && strstr(j->steps, "allow_race_conditions"))
-        return; /* a rule's plain step would be replayed as force_loop */
+    if (!must_replay(j->steps))
+        return;
     j->report->phase = "trace";
     Diags diags = {.arena = arena};
     PlanInput input = {0};
