@@ -53,10 +53,10 @@ static void require_may_race(Schedule *s, const Stmt *block, const Stmt *loop)
         if (access->in_init)
             refuse_unsafe(s, NODES(block),
                           "{0} has a T.init(), which must not race with its updates");
-        bool varies = !access->is_write || expr_is_int(loop->loop.extent, 1) ||
-                      access->lifetime >= loops_down_to(s, loop);
-        varies |=
-            exprs_use(access->indices, loop->loop.var) || exprs_use(access->guards, loop->loop.var);
+        const bool varies = !access->is_write || expr_is_int(loop->loop.extent, 1) ||
+                            access->lifetime >= loops_down_to(s, loop) ||
+                            exprs_use(access->indices, loop->loop.var) ||
+                            exprs_use(access->guards, loop->loop.var);
         if (!varies)
             refuse_unsafe(s, NODES(loop, block),
                           "every iteration of {0} stores to the same cell, %s in {1}",

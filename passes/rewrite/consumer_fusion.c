@@ -74,9 +74,8 @@ Consumer consumer_of(Schedule *s, const Stmt *block, const Buffer *buffer)
     }
     if (!consumer.load)
         refuse(s, NODES(block), "the store of {0} does not read %s", buffer->name);
-    const Exprs calls = block->holds & HAS_CALL ? find_exprs(s->arena, block->block->body,
-                                                             (NodeQuery){.kinds = KIND(EXPR_CALL)})
-                                                : (Exprs){0};
+    const Exprs calls =
+        find_exprs(s->arena, block->block->body, (NodeQuery){KIND(EXPR_CALL), .holds = HAS_CALL});
     EACH (i, calls)
         if (is_address_in(calls.items[i], buffer))
             refuse(s, NODES(block), "{0} takes an address in %s, which would be gone",

@@ -22,7 +22,7 @@ static void apply_and_mark(Schedule *s, void *context)
     const Misfits misfits = sch_exceeded_limits(s);
     if (misfits.count && !exceeded_limits(s->arena, before.func, s->target).count)
         refuse(s, NO_NODES, "its kernel %s", misfits.items[0].message);
-    if (s->tries_each_step)
+    if (s->scrutiny >= SCRUTINY_HARMLESS)
         sch_require_harmless_since(s, &before);
     else
         attempt->standing = sch_accept_if_proved(s, &before);
@@ -42,11 +42,11 @@ bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *
         return is_taken;
     sch_restore(s, before);
     attempt.run.prefix = &(SharedPrefix){.earlier_rule_failed = prefix->earlier_rule_failed};
-    s->tries_each_step = true;
-    s->is_in_doubt = attempt.standing == STEPS_IN_DOUBT;
-    s->needs_proof = s->is_in_doubt && !(call->rule->flags & RULE_IS_LAST_RESORT);
+    s->scrutiny = attempt.standing != STEPS_IN_DOUBT        ? SCRUTINY_HARMLESS
+                  : call->rule->flags & RULE_IS_LAST_RESORT ? SCRUTINY_PROVED_INLINING
+                                                            : SCRUTINY_PROVED;
     const bool is_taken_again = sch_try(s, apply_and_mark, &attempt);
-    s->tries_each_step = s->is_in_doubt = s->needs_proof = false;
+    s->scrutiny = SCRUTINY_NONE;
     return is_taken_again;
 }
 

@@ -101,8 +101,9 @@ static bool sweep(Schedule *s, InstrId how, Values *blocks)
     for (int gap = 1; gap <= (in_rounds ? blocks->count : 1); gap *= 2)
         for (int i = gap - 1; i < blocks->count; i += in_rounds ? 2 * gap : 1)
             is_gone[i] = suits_inlining(s, how, blocks->items[i]) &&
-                         (s->is_in_doubt ? try_surely(s, how, blocks->items[i])
-                                         : sch_try_do(s, how, VALUES(blocks->items[i]), NULL));
+                         (s->scrutiny >= SCRUTINY_PROVED_INLINING
+                              ? try_surely(s, how, blocks->items[i])
+                              : sch_try_do(s, how, VALUES(blocks->items[i]), NULL));
     Values kept = {0};
     EACH (i, *blocks)
         if (!is_gone[i])

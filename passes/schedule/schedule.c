@@ -223,7 +223,7 @@ Value sch_do(Schedule *s, InstrId id, Values args)
         require_within_limits(s, before->body, s->state.func->body);
     if (is_step && s->state.func != before) {
         record_revision(s);
-        if (s->tries_each_step)
+        if (s->scrutiny >= SCRUTINY_HARMLESS)
             sch_require_harmless_since(s, &start);
     }
     s->running = outer;

@@ -58,6 +58,14 @@ typedef struct {
     const struct Guide *guide; /* that steers sampling while a tuner is at work; or NULL */
 } ScheduleState;
 
+/* What is asked of each step as it is taken. A level includes those before it. */
+typedef enum {
+    SCRUTINY_NONE,
+    SCRUTINY_HARMLESS,        /* it is refused if it changes the result */
+    SCRUTINY_PROVED_INLINING, /* rules inline only what is proved */
+    SCRUTINY_PROVED,          /* it is refused without a proof */
+} Scrutiny;
+
 struct Schedule {
     /* While an instruction runs, this is scratch memory: only the state, a refusal, the
      * instruction's arguments and result, expressions and buffers outlive it. Anything else that
@@ -69,11 +77,9 @@ struct Schedule {
     const char *broken_ir; /* the first finding of verifier.h, which no undo takes back; or NULL */
 
     /* Set by whoever drives the schedule. */
-    Span span;            /* of the user's step that is running */
-    const char *use;      /* the use of a recipe's definition that this step is part of, or NULL */
-    bool tries_each_step; /* refuse a step at once if it changes the result */
-    bool is_in_doubt;     /* with that: the same steps, all taken, had no proof */
-    bool needs_proof;     /* and so a step without one is refused too */
+    Span span;       /* of the user's step that is running */
+    const char *use; /* the use of a recipe's definition that this step is part of, or NULL */
+    Scrutiny scrutiny;
     const struct Target *target;         /* or NULL */
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */

@@ -90,19 +90,20 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
     return verdicts;
 }
 
-/* To keep a table of indices in range is left to the caller. */
 static bool lacks_proof(const Verdict *verdict)
 {
     return verdict->kind == FINDING_FAULT ||
-           (verdict->kind == FINDING_DOUBT && starts_with(verdict->diag.code, "assumes-") &&
-            !verdict->is_about_table);
+           (verdict->kind == FINDING_DOUBT && starts_with(verdict->diag.code, "assumes-"));
 }
 
-/* A user may know that a step is right, or that some sizes never come. A rule does not. */
+/* A user may know that a step is right, or that some sizes never come. A rule does not; but it
+ * leaves it to the caller to keep a table of indices in range. */
 static bool is_unacceptable(const Schedule *s, const Verdict *verdict)
 {
-    return verdict->kind == FINDING_FAULT || (s->needs_proof && lacks_proof(verdict)) ||
-           (s->tries_each_step && same_text(verdict->diag.code, "assumes-arguments"));
+    return verdict->kind == FINDING_FAULT ||
+           (s->scrutiny >= SCRUTINY_HARMLESS &&
+            same_text(verdict->diag.code, "assumes-arguments")) ||
+           (s->scrutiny == SCRUTINY_PROVED && lacks_proof(verdict) && !verdict->is_about_table);
 }
 
 static void refuse_first_fault(Schedule *s, Verdicts verdicts)
@@ -125,9 +126,10 @@ static Verdicts try_since(Schedule *s, const ScheduleState *before, History hist
 void sch_require_harmless_since(Schedule *s, const ScheduleState *before)
 {
     /* Where a doubt is enough to refuse, no time goes into a counterexample. */
-    Verdicts verdicts = try_since(s, before, (History){.wants_proof_only = s->needs_proof});
+    const bool needs_proof = s->scrutiny == SCRUTINY_PROVED;
+    Verdicts verdicts = try_since(s, before, (History){.wants_proof_only = needs_proof});
     refuse_first_fault(s, verdicts);
-    if (verdicts.count && s->needs_proof) {
+    if (verdicts.count && needs_proof) {
         verdicts = try_since(s, before, (History){0});
         refuse_first_fault(s, verdicts);
     }
@@ -175,7 +177,7 @@ Standing sch_accept_if_proved(Schedule *s, const ScheduleState *before)
     if (!verdicts.count && before->func->body == before->validated->body)
         mark_validated(s);
     EACH (i, verdicts)
-        if (lacks_proof(&verdicts.items[i]) || verdicts.items[i].is_about_table)
+        if (lacks_proof(&verdicts.items[i]))
             return STEPS_IN_DOUBT;
     return verdicts.count ? STEPS_WARNED : STEPS_PROVED;
 }

@@ -68,7 +68,7 @@ START_TEST(a_late_refusal_changes_nothing)
     const ScheduleState before = s->state;
     const char *text = func_text(s->arena, before.func);
 
-    s->tries_each_step = true;
+    s->scrutiny = SCRUTINY_HARMLESS;
     ck_assert(!TRY(s, set_scope, STR("B"), INT(0), STR("local")));
     ck_assert_ptr_ne(s->refusal.func, before.func);
     assert_same_state(s, before);

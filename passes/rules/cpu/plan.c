@@ -113,7 +113,7 @@ static void run_attempt(Schedule *s, void *context)
     const ScheduleState before = s->state;
     attempt->how(&attempt->plan, attempt->block);
     require_no_doubts_since(s, &before);
-    if (s->tries_each_step && s->state.has_guarded_parts && !before.has_guarded_parts)
+    if (s->scrutiny >= SCRUTINY_HARMLESS && s->state.has_guarded_parts && !before.has_guarded_parts)
         try_guarded_parts(s, &before);
     plan_mark_done(&attempt->plan, attempt->block);
 }
