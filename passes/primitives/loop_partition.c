@@ -8,11 +8,16 @@
 #include "passes/schedule/scope.h"
 
 /* A region that the axes index directly, whether it is declared so or by their old domains, is
- * declared as all that they now span. `real` are the regions that the body touches. */
-static Regions spanned_regions(Arena *arena, Regions regions, Regions real, Axes old, Axes axes)
+ * declared as all that they now span; as in TVM, not one that only the init uses. `real` are the
+ * regions that the block touches. */
+static Regions spanned_regions(Arena *arena, const Block *block, Regions regions, Regions real,
+                               Axes old)
 {
+    const Axes axes = block->axes;
     UNSHARE(arena, regions);
     EACH (i, regions) {
+        if (block->init && !stmt_uses_buffer(block->body, regions.items[i].buffer))
+            continue;
         const Ranges declared = regions.items[i].ranges;
         const int at = regions_find(real, regions.items[i].buffer);
         Ranges spans = {0};
@@ -60,8 +65,8 @@ static void narrow_axes(const PartRewriter *r, Block *block)
     if (narrowed) {
         Regions reads, writes;
         block_infer_regions(arena, block, &reads, &writes);
-        block->reads = spanned_regions(arena, block->reads, reads, old, block->axes);
-        block->writes = spanned_regions(arena, block->writes, writes, old, block->axes);
+        block->reads = spanned_regions(arena, block, block->reads, reads, old);
+        block->writes = spanned_regions(arena, block, block->writes, writes, old);
     }
 }
 
