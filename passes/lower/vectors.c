@@ -226,9 +226,33 @@ static const Stmt *vectorize_within(Vectorizer *v, const Stmt *s)
     return s;
 }
 
+/* A loop along the outputs of a reduction tests for the first term at each; compilers leave that
+ * test inside. NULL unless the loop is a plain map once the test is made before it. */
+static const Stmt *unswitched(Scope *scope, const Stmt *loop)
+{
+    Arena *arena = scope->base.arena;
+    const Stmt *body = loop->loop.body;
+    if (loop->loop.kind != LOOP_SERIAL || is_for_gpu(scope->l) || body->kind != STMT_SEQ ||
+        body->seq.count != 2)
+        return NULL;
+    const Stmt *test = body->seq.items[0], *update = body->seq.items[1];
+    if (test->kind != STMT_IF || test->branch.otherwise || test->branch.condition->holds ||
+        expr_uses(test->branch.condition, loop->loop.var) || update->kind != STMT_STORE)
+        return NULL;
+    const Stmt *later = stmt_with_body(arena, loop, update);
+    if (!is_plain_map(scope, later))
+        return NULL;
+    const Stmt *first =
+        stmt_with_body(arena, loop, stmt_seq(arena, STMTS(test->branch.then, update)));
+    return stmt_if(arena, test->branch.condition, stmt_clone(arena, first), later);
+}
+
 static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
 {
     Scope *scope = (Scope *)r;
+    const Stmt *branches = s->kind == STMT_FOR ? unswitched(scope, s) : NULL;
+    if (branches)
+        return vectorize_within((Vectorizer *)r, branches);
     if (s->kind != STMT_FOR ||
         !(s->loop.kind == LOOP_VECTORIZED ||
           (s->loop.kind != LOOP_PARALLEL && !is_for_gpu(scope->l) && is_plain_map(scope, s))))
