@@ -1,6 +1,7 @@
 /* These read the block as it is written; contiguity.c simplifies its indices first. */
 #include "passes/rules/cpu/access_patterns.h"
 
+#include "ir/analysis/reducer.h"
 #include "ir/query.h"
 #include "targets/approximations.h"
 
@@ -100,23 +101,55 @@ bool has_sliding_window(const Block *block)
     return false;
 }
 
-const Expr *product_term(const Block *block)
+/* What one iteration adds to the block's one cell, or otherwise combines with it; or NULL. */
+static const Expr *reduced_term(Arena *arena, const Block *block)
 {
     if (!block->init || block->body->kind != STMT_STORE || block->reads.count < 2 ||
-        block->writes.count != 1 || block->axes.count > 64)
+        block->writes.count != 1 || block->axes.count > 64 ||
+        regions_find(block->reads, block->writes.items[0].buffer) >= 0)
         return NULL;
-    const Expr *sum = block->body->store.value;
-    if (!expr_is_op(sum, OP_ADD))
-        return NULL;
-    const Expr *product = without_casts(sum->b);
-    if (!expr_is_op(product, OP_MUL))
-        return NULL;
+    const Expr *value = block->body->store.value, *term;
+    Op op;
+    if (value->kind == EXPR_BINARY && value->a->kind == EXPR_LOAD &&
+        value->a->buffer == block->body->store.buffer)
+        return value->b;
+    return reducer_split_store(arena, block->body, &op, &term) ? term : NULL;
+}
+
+static bool has_separate_factors(const Block *block, const Expr *product)
+{
     EACH (i, block->reads) {
         const Buffer *operand = block->reads.items[i].buffer;
-        if (expr_uses_buffer(product->a, operand) == expr_uses_buffer(product->b, operand))
-            return NULL;
+        if (expr_uses_buffer(product->a, operand) && expr_uses_buffer(product->b, operand))
+            return false;
     }
-    return product;
+    return true;
+}
+
+/* The two loads of a cheap term, if one has rows and the other columns, as in a distance. */
+static Factors crossed_loads(Arena *arena, const Block *block, const Expr *term)
+{
+    Exprs loads = {0};
+    expr_collect_loads(arena, term, &loads);
+    if (loads.count != 2 || loads.items[0]->buffer == loads.items[1]->buffer ||
+        term->holds & HAS_CALL || has_slow_division(block))
+        return (Factors){0};
+    const AxisSet a = index_axes(block, loads.items[0]), b = index_axes(block, loads.items[1]);
+    const AxisSet spatial = axes_of_kind(block, AXIS_SPATIAL);
+    return a & b & ~spatial && a & ~b & spatial && b & ~a & spatial
+               ? (Factors){loads.items[0], loads.items[1]}
+               : (Factors){0};
+}
+
+Factors product_factors(Arena *arena, const Block *block)
+{
+    const Expr *term = reduced_term(arena, block);
+    if (!term)
+        return (Factors){0};
+    const Expr *product = without_casts(term);
+    if (expr_is_op(product, OP_MUL) && has_separate_factors(block, product))
+        return (Factors){product->a, product->b};
+    return crossed_loads(arena, block, term);
 }
 
 static bool has_narrow_type(const Expr *e)

@@ -28,8 +28,12 @@ int64_t packing_along(Arena *arena, const Block *block, int axis);
 /* Whether an index of the read adds a spatial axis to a reduce axis. */
 bool is_sliding_window(const Block *block, Region read);
 bool has_sliding_window(const Block *block);
-/* The product that a block sums, if its two factors have no operand in common; else NULL. */
-const Expr *product_term(const Block *block);
+/* The two parts, with no operand in common, of the term of a product or a like reduction. They are
+ * NULL for any other block. */
+typedef struct {
+    const Expr *a, *b;
+} Factors;
+Factors product_factors(Arena *arena, const Block *block);
 
 /* False for float8 and narrower types, which TVM converts with scalar branches. */
 bool has_vector_types(const Block *block);

@@ -121,7 +121,8 @@ void schedule_columns(Plan *p, Value block)
     const Block *b = block_of(s, block);
     const int inner = last_long_axis(b, AXIS_SPATIAL);
     if (inner < 0 || !b->init || !b->reads.count || has_sliding_window(b) ||
-        expected_points(p, b, axes_of_kind(b, AXIS_REDUCE)) < FEWEST_TERMS ||
+        (expected_points(p, b, axes_of_kind(b, AXIS_REDUCE)) < FEWEST_TERMS &&
+         b->writes.count == 1) ||
         !is_dense_along(s->arena, b, inner))
         refuse(s, NODES(sch_stmt(s, block)), "{0} does not reduce down long columns");
     const int64_t lanes = plan_lanes(p, b);

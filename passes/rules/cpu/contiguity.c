@@ -106,7 +106,7 @@ bool is_dense_along(Arena *arena, const Block *block, int axis)
     EACH (i, cells)
         if (stride_in_block(arena, block, cells.items[i], axis) == STRIDE_FAR)
             return false;
-    return cells.count > 0 && block->body->kind == STMT_STORE;
+    return cells.count > 0;
 }
 
 int64_t dense_run_along(Arena *arena, const Block *block, int axis)

@@ -16,7 +16,8 @@ enum { L1_WAY_BYTES = 4096 };
 int64_t way_stride(Arena *arena, const Block *block, Region read, int axis);
 /* The cell that a region starts at, as a load. */
 const Expr *first_cell(Arena *arena, Region region);
-/* Whether the block is one store, and no access of it has a far stride along the axis. */
+/* Whether the block has only stores and lets, and no access of it has a far stride along the axis.
+ */
 bool is_dense_along(Arena *arena, const Block *block, int axis);
 /* The length of equal parts of the axis that are each dense, as heads of attention are; or 1. */
 int64_t dense_run_along(Arena *arena, const Block *block, int axis);

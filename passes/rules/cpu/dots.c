@@ -12,9 +12,10 @@ static bool is_widened_byte(const Expr *factor, const Buffer *operand)
 DotProduct dot_product_for(Plan *p, const Block *block, const Tiling *t)
 {
     Arena *arena = p->s->arena;
-    const Expr *term = block->body->store.value->b;
+    const Expr *sum = block->body->store.value, *term = sum->b;
     const int depth = block->axes.count - 1;
-    if (p->cpu.dots == DOTS_NONE || t->group || !expr_is_op(term, OP_MUL) ||
+    if (p->cpu.dots == DOTS_NONE || t->group || !expr_is_op(sum, OP_ADD) ||
+        !expr_is_op(term, OP_MUL) ||
         !is_widened_byte(term->a, block->reads.items[t->other].buffer) ||
         !is_widened_byte(term->b, block->reads.items[t->packed].buffer) ||
         block->axes.items[depth].kind != AXIS_REDUCE || axis_size(block, depth) % DOT_TERMS != 0 ||

@@ -112,16 +112,20 @@ static bool resample_planes_together(Plan *p, Value block, int inner)
     return false;
 }
 
-/* How many of the first `count` loops to fuse. Each iteration divides by the symbolic extents among
- * the inner ones, which takes as long as dozens of points. */
+/* How many of the first `count` loops to fuse. Each iteration divides by the extents of the inner
+ * ones, which takes as long as a few points, or dozens for a symbolic extent. */
 static int count_fused_loops(const Plan *p, const Block *block, int count)
 {
-    const AxisSet symbolic = axes_before(count) & ~static_axes(block);
-    if (!symbolic || expected_points(p, block, axes_before(63 - __builtin_clzll(symbolic))) == 1)
-        return count;
-    while (!axes_include(symbolic, count - 1) &&
-           expected_points(p, block, ALL_AXES & ~axes_before(count)) < AMPLE_POINTS)
-        count--;
+    for (; count > 1; count--) {
+        const AxisSet symbolic = axes_before(count) & ~static_axes(block);
+        const int last = symbolic ? 63 - __builtin_clzll(symbolic) : 0;
+        const bool is_slow = expected_points(p, block, axes_before(last)) > 1;
+        const bool can_spare = (is_slow && last < count - 1) ||
+                               expected_points(p, block, axes_before(count - 1)) >= WANTED_TASKS;
+        if (!can_spare || expected_points(p, block, ALL_AXES & ~axes_before(count)) >=
+                              (is_slow ? AMPLE_POINTS : MOST_TINY))
+            break;
+    }
     return count;
 }
 
@@ -144,7 +148,8 @@ void schedule_elementwise(Plan *p, Value block)
     const int first = first_joint_axis(s->arena, b, inner, plan_lanes(p, b));
     const InnerLoop done = schedule_inner_loop(
         p, block, inner, fuse_if_several(s, SLICE(Values, loops, first, inner + 1)));
-    if (is_static && work < PARALLEL_WORK && done.is_vector)
+    const bool is_sideline = p->done.list.count && work < PARALLEL_WORK / WANTED_TASKS;
+    if (is_static && work < PARALLEL_WORK && (done.is_vector || is_sideline))
         return;
     if (is_static && work <= MOST_TINY && has_vector_types(b) && TRY(s, vectorize, done.rest))
         return;

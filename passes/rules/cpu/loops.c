@@ -4,6 +4,8 @@
  * plain innermost loop, which LLVM vectorises with a tail of its own. */
 #include "passes/rules/cpu/plan.h"
 
+#include "ir/query.h"
+
 enum { MOST_CUTS = 8 };
 
 Value fuse_if_several(Schedule *s, Values loops)
@@ -109,6 +111,11 @@ static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
     return (InnerLoop){parts[0], TRY(s, vectorize, parts[1])};
 }
 
+static bool stores_booleans(const Stmt *s)
+{
+    return s->kind == STMT_STORE && s->store.value->dtype.code == TYPE_BOOL;
+}
+
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
 {
     Schedule *s = p->s;
@@ -120,8 +127,7 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
             cut_at_branches(p, loop, cuts);
         return (InnerLoop){loop, false};
     }
-    if (!has_vector_types(b) || b->body->kind != STMT_STORE ||
-        b->body->store.value->dtype.code == TYPE_BOOL)
+    if (!has_vector_types(b) || stmt_has(b->body, stores_booleans, NULL))
         return (InnerLoop){loop, false};
     if (is_dense_along(s->arena, b, axis))
         return schedule_dense_loop(p, block, axis, loop);

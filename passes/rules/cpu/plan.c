@@ -4,8 +4,6 @@
 #include "passes/primitives/rfactor.h"
 #include "passes/schedule/scope.h"
 
-enum { GUESSED_SIZE = 256 };
-
 static bool spans_axis(const Loop *loop, const Axis *axis)
 {
     return loop->kind == LOOP_SERIAL && !loop->step && expr_is_int(loop->min, 0) &&
@@ -48,6 +46,19 @@ static void note_estimates(Plan *p, const Stmt *block)
     }
 }
 
+static void add_block(Plan *p, Value block)
+{
+    Schedule *s = p->s;
+    const ScheduleState before = s->state;
+    put_axes_in_order(s, block);
+    if (is_stage(s, block) && s->state.doubts == before.doubts) {
+        plan_add_stage(p, block);
+        return;
+    }
+    sch_restore(s, before);
+    PUSH(s->arena, p->irregular, block);
+}
+
 Plan plan_open(Schedule *s, const RuleRun *run)
 {
     Plan p = {s, run, .band = NULL};
@@ -60,10 +71,7 @@ Plan plan_open(Schedule *s, const RuleRun *run)
     const Values all = top_blocks(s);
     EACH (i, all) {
         note_estimates(&p, sch_stmt(s, all.items[i]));
-        if (is_stage(s, all.items[i]))
-            plan_add_stage(&p, all.items[i]);
-        else
-            PUSH(s->arena, p.irregular, all.items[i]);
+        add_block(&p, all.items[i]);
     }
     return p;
 }
@@ -129,8 +137,8 @@ bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block)
 
 static void schedule_reduction(Plan *p, Value block)
 {
-    void (*const ways[])(Plan *, Value) = {schedule_total, schedule_rows, schedule_own_rows,
-                                           schedule_columns, schedule_windows};
+    void (*const ways[])(Plan *, Value) = {schedule_total,   schedule_rows,       schedule_own_rows,
+                                           schedule_columns, schedule_joint_rows, schedule_windows};
     for (int i = 0; i < COUNT_OF(ways) && !plan_try(p, ways[i], block); i++)
         ;
 }

@@ -17,7 +17,8 @@ enum {
     WANTED_TASKS = 16,
     FEWEST_TASKS = WANTED_TASKS / 2,
     FEWEST_LANES = 4,
-    MOST_VECTORS = 4, /* side by side in one step of a loop */
+    MOST_VECTORS = 4,   /* side by side in one step of a loop */
+    GUESSED_SIZE = 256, /* for a symbolic one */
 };
 
 typedef struct {
@@ -87,6 +88,9 @@ Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit)
 /* Whether the operand is a parameter that may be packed once for all calls. */
 bool plan_is_constant(const Plan *p, const Buffer *operand);
 
+/* axis_order.c. Only for a complete block or a reduction with one loop for each axis. */
+void put_axes_in_order(Schedule *s, Value block);
+
 /* fusion.c */
 /* Inlines each spatial stage unless that would repeat costly work. */
 void plan_inline(Plan *p);
@@ -130,6 +134,7 @@ void band_add_nest(Plan *p, Values batches, Value bands);
 /* One stage each, in the file of that name. All decline a block that does not suit them. */
 void schedule_elementwise(Plan *p, Value block);
 void schedule_columns(Plan *p, Value block);    /* a long reduction down the columns of its input */
+void schedule_joint_rows(Plan *p, Value block); /* one along its rows, with the terms in order */
 void schedule_windows(Plan *p, Value block);    /* any reduction, a few outputs at a time */
 void schedule_irregular(Plan *p, Value block);  /* any block */
 void schedule_tiles(Plan *p, Value block);      /* a product with both rows and columns to reuse */

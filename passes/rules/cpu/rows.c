@@ -20,12 +20,23 @@ static AxisSet row_terms(const Plan *p, const Block *block, int term)
            ~axes_before(first_joint_axis(p->s->arena, block, term, plan_lanes(p, block)));
 }
 
+/* Neighbouring outputs then fill vectors better than the terms of one do. */
+static bool has_narrow_window(const Plan *p, const Block *block, int term)
+{
+    const int inner = last_long_axis(block, AXIS_SPATIAL);
+    const int64_t lanes = plan_lanes(p, block);
+    return inner >= 0 && has_sliding_window(block) &&
+           expected_size(p, block, term) < MOST_VECTORS * lanes &&
+           expected_size(p, block, inner) >= lanes && is_dense_along(p->s->arena, block, inner);
+}
+
 bool reduces_along_rows(const Plan *p, Value block)
 {
     const Block *b = block_of(p->s, block);
     const int term = last_long_axis(b, AXIS_REDUCE);
     if (term < 0 || !b->init || !b->reads.count || !b->writes.count ||
-        expected_points(p, b, row_terms(p, b, term)) < plan_lanes(p, b))
+        expected_points(p, b, row_terms(p, b, term)) < plan_lanes(p, b) ||
+        has_narrow_window(p, b, term))
         return false;
     const Region largest = largest_read(p, b);
     int last = largest.ranges.count - 1;

@@ -4,13 +4,14 @@
 
 #include "ir/query.h"
 
-static bool is_matmul(const Block *block)
+static bool is_matmul(Arena *arena, const Block *block)
 {
-    return product_term(block) && !has_sliding_window(block);
+    return product_factors(arena, block).a && !has_sliding_window(block);
 }
 
-static bool is_convolution(const Block *block)
+static bool is_convolution(Arena *arena, const Block *block)
 {
+    (void)arena;
     return block->init && has_sliding_window(block);
 }
 
@@ -39,16 +40,16 @@ static void separate_factors(Plan *p, Value block)
 }
 
 /* Declines unless a stage is wanted; tiles the products, and then schedules all that is left. */
-static void schedule_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(const Block *),
-                            const char *wanted)
+static void schedule_around(Schedule *s, const RuleRun *run,
+                            bool (*is_wanted)(Arena *, const Block *), const char *wanted)
 {
     Plan p = plan_open(s, run);
     bool found = false;
     EACH (i, p.stages.list) {
         const Value stage = p.stages.list.items[i];
         separate_factors(&p, stage);
-        found |= is_wanted(block_of(s, stage));
-        if (product_term(block_of(s, stage)))
+        found |= is_wanted(s->arena, block_of(s, stage));
+        if (product_factors(s->arena, block_of(s, stage)).a)
             handle_set_add(s->arena, &p.products, stage);
     }
     if (!found)

@@ -260,8 +260,8 @@ Tiling choose_tiling(Plan *p, Value block)
 {
     const Stmt *node = sch_stmt(p->s, block);
     const Block *b = node->block;
-    const Expr *term = product_term(b);
-    const int left = main_operand(p, b, term->a), right = main_operand(p, b, term->b);
+    const Factors factors = product_factors(p->s->arena, b);
+    const int left = main_operand(p, b, factors.a), right = main_operand(p, b, factors.b);
     if (left < 0 || right < 0)
         refuse(p->s, NODES(node), "a factor of {0} reads nothing");
     Tiling usual = orient_as_usual(p, b, left, right);
