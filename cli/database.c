@@ -2,6 +2,8 @@
  * is that of a run that has died, and not one that is being written. */
 #include "cli/database.h"
 
+#include "passes/tune/lookup.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -122,13 +124,15 @@ static void add_word(Text *words, const char *name, const char *value)
         text_printf(words, "%s%s%s", words->length ? " " : "", name, value);
 }
 
-const char *database_conditions(Cli *cli, bool fast_math, const Exprs *symbols)
+const char *database_conditions(Cli *cli, bool fast_math, const Func *func, const Exprs *symbols)
 {
     const Strings bindings = option_texts(cli->arena, &cli->options, OPT_BIND);
     Text words = {.arena = cli->arena};
     add_word(&words, "threads=", option_text(&cli->options, OPT_THREADS));
     add_word(&words, "lang=", option_text(&cli->options, OPT_LANG));
     add_word(&words, "fast-math", fast_math ? "" : NULL);
+    const char *prepacking = func && GIVEN(cli, PREPACK) ? prepack_condition(cli->arena, func) : "";
+    add_word(&words, "", *prepacking ? prepacking : NULL);
     for (int i = 0; !symbols && i < bindings.count; i++)
         add_word(&words, "", bindings.items[i]);
     for (int i = 0; symbols && i < symbols->count; i++) {

@@ -8,9 +8,9 @@
 /* Reads the folders of --database; NULL without one. False after adding a diagnostic. */
 bool database_load(Cli *cli, Database **database);
 
-/* The words by which records say how they were measured. `symbols` limits those of --bind, unless
- * it is NULL. */
-const char *database_conditions(Cli *cli, bool fast_math, const Exprs *symbols);
+/* The words by which records say how they were measured: those that concern `func` and its
+ * `symbols`, or if both are NULL those of the whole run. */
+const char *database_conditions(Cli *cli, bool fast_math, const Func *func, const Exprs *symbols);
 
 /* Our file of records, open for appending. Other runs may have it open too. */
 typedef struct {

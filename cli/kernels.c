@@ -4,6 +4,7 @@
 #include "ir/base/tasks.h"
 #include "ir/query.h"
 #include "passes/lower/lower.h"
+#include "passes/lower/packing.h"
 #include "targets/cpu.h"
 
 /* These warnings are about what TVM makes of the text. */
@@ -138,17 +139,38 @@ static void run_batch(Cli *cli, Batch *batch, bool (*run)(void *, int, int, Aren
               &cli->arenas);
 }
 
+static Emitted lowered(Kernel *kernel, const Func *func)
+{
+    const Language language = kernel->emitted.language;
+    Cpu cpu = cpu_native();
+    if (kernel->target && target_has_key(kernel->target, "cpu"))
+        cpu_of_target(kernel->target, &cpu);
+    return (Emitted){func->name,
+                     lower_for_emission(kernel->arena, func,
+                                        (LowerOptions){cpu.vector_bits, language}, &kernel->diags),
+                     .language = language};
+}
+
 static bool lower_one(void *batch, int task, int thread, Arena *keeper)
 {
     (void)thread, (void)keeper;
     Kernel *kernel = ((Batch *)batch)->kernels.items[task];
-    Cpu cpu = cpu_native();
-    if (kernel->target && target_has_key(kernel->target, "cpu"))
-        cpu_of_target(kernel->target, &cpu);
+    const SplitKernel split = kernel->packs_apart
+                                  ? split_off_packing(kernel->arena, kernel->scheduled)
+                                  : (SplitKernel){.kernel = kernel->scheduled};
+    bool is_whole = true;
     kernel->diags = (Diags){.arena = kernel->arena};
-    kernel->emitted.lowered = lower_for_emission(
-        kernel->arena, kernel->scheduled, (LowerOptions){cpu.vector_bits, kernel->emitted.language},
-        &kernel->diags);
+    kernel->packers.count = 0;
+    EACH (i, split.packings) {
+        const Packing *packing = &split.packings.items[i];
+        const DType dtype = packing->packed->dtype;
+        Packer packer = {packing->param, packing->size * dtype.lanes * ((dtype.bits + 7) / 8),
+                         .sizer = lowered(kernel, packing->sizer)};
+        packer.pack = lowered(kernel, packing->pack);
+        is_whole &= packer.sizer.lowered && packer.pack.lowered;
+        PUSH(kernel->arena, kernel->packers, packer);
+    }
+    kernel->emitted.lowered = is_whole ? lowered(kernel, split.kernel).lowered : NULL;
     return true;
 }
 
@@ -183,10 +205,40 @@ static void choose_languages(Cli *cli, Kernels kernels)
         kernels.items[i]->emitted.language = common;
 }
 
+/* A function that another calls keeps its parameters. Our own programs pack only on the CPU. */
+static void choose_packing(Cli *cli, Kernels kernels)
+{
+    Map called = {0};
+    EACH (i, kernels) {
+        const Strings callees = func_callees(cli->arena, kernels.items[i]->scheduled);
+        EACH (k, callees)
+            map_put_text(cli->arena, &called, callees.items[k], &called);
+    }
+    EACH (i, kernels) {
+        const Emitted *emitted = &kernels.items[i]->emitted;
+        kernels.items[i]->packs_apart =
+            !map_get_text(&called, emitted->name) &&
+            (emitted->language == LANG_C || cli->options.command == COMMAND_EMIT);
+    }
+}
+
 void kernels_lower(Cli *cli, Kernels kernels)
 {
     choose_languages(cli, kernels);
+    if (GIVEN(cli, PREPACK) && !wants_lowered_text(cli))
+        choose_packing(cli, kernels);
     run_batch(cli, &(Batch){.kernels = kernels}, lower_one);
+}
+
+static void add_emitted(Arena *arena, EmittedList *list, Kernel *kernel)
+{
+    if (!kernel->emitted.lowered)
+        return;
+    EACH (i, kernel->packers) {
+        PUSH(arena, *list, &kernel->packers.items[i].sizer);
+        PUSH(arena, *list, &kernel->packers.items[i].pack);
+    }
+    PUSH(arena, *list, &kernel->emitted);
 }
 
 static bool print_one(void *context, int task, int thread, Arena *keeper)
@@ -194,9 +246,13 @@ static bool print_one(void *context, int task, int thread, Arena *keeper)
     (void)thread, (void)keeper;
     const Batch *batch = context;
     Kernel *kernel = batch->kernels.items[task];
-    if (kernel->emitted.lowered &&
-        !emit_func(kernel->arena, &kernel->emitted, &batch->by_name, &kernel->diags))
-        kernel->emitted.code = NULL;
+    EmittedList funcs = {0};
+    add_emitted(kernel->arena, &funcs, kernel);
+    EACH (i, funcs)
+        if (!emit_func(kernel->arena, funcs.items[i], &batch->by_name, &kernel->diags)) {
+            kernel->emitted.code = NULL;
+            break;
+        }
     return true;
 }
 
@@ -204,8 +260,7 @@ EmittedList kernels_emitted(Arena *arena, Kernels kernels)
 {
     EmittedList list = {0};
     EACH (i, kernels)
-        if (kernels.items[i]->emitted.lowered)
-            PUSH(arena, list, &kernels.items[i]->emitted);
+        add_emitted(arena, &list, kernels.items[i]);
     return list;
 }
 

@@ -5,13 +5,22 @@
 #include "cli/settings.h"
 #include "targets/emit/emit.h"
 
+/* The functions that pack a constant parameter, for --prepack. */
+typedef struct {
+    int param;
+    int64_t bytes; /* of the packed array */
+    Emitted sizer, pack;
+} Packer;
+
 typedef struct {
     int item; /* of the module */
     Arena *arena;
     const Func *original, *scheduled;
     const Target *target; /* or NULL */
     bool is_chosen;       /* if not, a chosen one calls it */
-    Emitted emitted;
+    bool packs_apart;
+    Emitted emitted; /* it takes what its packers make in the place of their parameters */
+    LIST_OF(Packer) packers;
     Diags diags; /* of lowering and printing it */
 } Kernel;
 typedef LIST_OF(Kernel *) Kernels;
@@ -35,6 +44,6 @@ bool language_is_buildable(Cli *cli);              /* that of --lang; or an erro
 
 /* `kernel`, and then all that it calls, directly or not. */
 Kernels kernel_with_callees(Arena *arena, Kernels all, Kernel *kernel);
-EmittedList kernels_emitted(Arena *arena, Kernels kernels);
+EmittedList kernels_emitted(Arena *arena, Kernels kernels); /* with their packers */
 
 #endif

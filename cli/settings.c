@@ -109,7 +109,8 @@ bool pipeline_load(Cli *cli, Pipeline *pipeline, bool defaults_to_native)
     const char *implied = implied_target(cli, defaults_to_native);
     if (implied && !pipeline->target && !plan_target(pipeline->plan))
         pipeline->target = target_parse(cli->arena, implied, (Span){0}, &cli->diags);
-    pipeline->lookup.conditions = database_conditions(cli, pipeline_has_fast_math(pipeline), NULL);
+    pipeline->lookup.conditions =
+        database_conditions(cli, pipeline_has_fast_math(pipeline), NULL, NULL);
     return cli->options.command == COMMAND_TUNE || database_load(cli, &pipeline->lookup.database);
 }
 

@@ -374,6 +374,16 @@ bool func_has_param(const Func *func, const Buffer *buffer)
     return false;
 }
 
+bool func_lists_constant(const Func *func, int param)
+{
+    const Attr *list = attrs_find(func->attrs, "layout_free_buffers");
+    int64_t index;
+    for (int i = 0; list && list->kind == ATTR_ARRAY && i < list->array.count; i++)
+        if (attr_as_int(list->array.items[i], &index) && index == param)
+            return true;
+    return false;
+}
+
 Exprs func_symbols(Arena *arena, const Func *func)
 {
     Exprs symbols = {0};

@@ -217,6 +217,7 @@ const Func *func_with_attr(Arena *arena, const Func *func, const char *key, cons
 Span stmt_span(const Func *func, const Stmt *s);
 bool func_is_scheduled(const Func *func);
 bool func_has_param(const Func *func, const Buffer *buffer);
-Exprs func_symbols(Arena *arena, const Func *func); /* scalar parameters and symbolic sizes */
+bool func_lists_constant(const Func *func, int param); /* in layout_free_buffers */
+Exprs func_symbols(Arena *arena, const Func *func);    /* scalar parameters and symbolic sizes */
 
 #endif

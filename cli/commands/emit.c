@@ -2,10 +2,6 @@
  * TVMScript. */
 #include "cli/kernels.h"
 
-#include "ir/copy.h"
-#include "ir/query.h"
-#include "passes/lower/packing.h"
-
 static void add_lowered(Cli *cli, const Pipeline *pipeline, Kernels kernels)
 {
     ModuleText text =
@@ -30,36 +26,6 @@ static void add_source(Cli *cli, Kernels kernels)
     output_add(cli, header_path, &header, SYNTAX_PLAIN);
 }
 
-/* A function that another calls keeps its parameters. */
-static Kernels with_packing_functions(Cli *cli, Kernels kernels)
-{
-    Map called = {0};
-    Kernels all = {0};
-    EACH (i, kernels) {
-        const Strings callees = func_callees(cli->arena, kernels.items[i]->scheduled);
-        EACH (k, callees)
-            map_put_text(cli->arena, &called, callees.items[k], &called);
-    }
-    EACH (i, kernels) {
-        Kernel *kernel = kernels.items[i];
-        const SplitKernel split = map_get_text(&called, kernel->emitted.name)
-                                      ? (SplitKernel){.kernel = kernel->scheduled}
-                                      : split_off_packing(kernel->arena, kernel->scheduled);
-        kernel->scheduled = split.kernel;
-        EACH (k, split.helpers) {
-            Kernel *helper = arena_copy(cli->arena, kernel, sizeof *kernel);
-            helper->arena = arena_new();
-            PUSH(cli->arena, cli->arenas, helper->arena);
-            helper->scheduled = helper->original =
-                func_copy(helper->arena, split.helpers.items[k], NULL);
-            helper->emitted.name = helper->scheduled->name;
-            PUSH(cli->arena, all, helper);
-        }
-        PUSH(cli->arena, all, kernel);
-    }
-    return all;
-}
-
 Status command_emit(Cli *cli)
 {
     const bool is_tir = wants_lowered_text(cli);
@@ -77,8 +43,6 @@ Status command_emit(Cli *cli)
         return status_of_diags(cli);
     if (is_tir)
         kernels_lower(cli, kernels);
-    else if (GIVEN(cli, PREPACK))
-        kernels = with_packing_functions(cli, kernels);
     if (is_tir && kernels_report(cli, kernels))
         add_lowered(cli, &pipeline, kernels);
     else if (!is_tir && kernels_translate(cli, kernels))

@@ -46,6 +46,18 @@ static void add_file(Text *out, const char *name)
         text_add(out, same_text(files[i].name, name) ? files[i].text : "");
 }
 
+static void add_packers(Arena *arena, Text *out, const Kernel *kernel)
+{
+    Text rows = {.arena = arena};
+    EACH (i, kernel->packers) {
+        const Packer *packer = &kernel->packers.items[i];
+        const char *entry = arena_printf(arena, "tirsched_packer_%d", i);
+        emit_entry(out, &packer->pack, entry);
+        text_printf(&rows, "{%s, %d, %lld}, ", entry, packer->param, (long long)packer->bytes);
+    }
+    text_printf(out, "#define TIRSCHED_PACKERS {%s{0, 0, 0}}\n", text_string(&rows));
+}
+
 const char *program_source(Arena *arena, Kernels kernels)
 {
     const Emitted *first = &kernels.items[0]->emitted;
@@ -62,6 +74,7 @@ const char *program_source(Arena *arena, Kernels kernels)
     EACH (i, first->lowered->params)
         text_add(&source, first->lowered->params.items[i].buffer ? "1, " : "0, ");
     text_add(&source, "0}\n");
+    add_packers(arena, &source, kernels.items[0]);
     add_file(&source, toolchains[first->language].device);
     add_file(&source, "driver");
     return text_string(&source);

@@ -53,8 +53,8 @@ static bool add_function(Session *session, Map *by_key, Kernel *kernel, const Tu
     if (!bindings_read(cli, kernel->scheduled, &bindings) ||
         !bindings_finish(cli, kernel, &bindings))
         return false;
-    const char *conditions =
-        database_conditions(cli, pipeline_has_fast_math(&session->pipeline), &bindings.vars);
+    const char *conditions = database_conditions(cli, pipeline_has_fast_math(&session->pipeline),
+                                                 kernel->original, &bindings.vars);
     const char *key = record_head(cli->arena, tunable, "", kernel->target, conditions);
     Task *task = map_get_text(by_key, key);
     if (!task) {

@@ -4,12 +4,6 @@
 #include "ir/base/text.h"
 #include "ir/query.h"
 
-typedef struct {
-    int param;
-    const Buffer *packed;
-    int64_t size;
-} Packing;
-
 static bool is_private_to(Stmts parts, int index, const Buffer *source, const Buffer *packed)
 {
     EACH (i, parts)
@@ -31,7 +25,7 @@ static Packing packing_of(Arena *arena, const Func *func, Stmts parts, int index
     if (stores.count != 1 || loads.count != 1 || part->holds & (HAS_EFFECT | HAS_DATA))
         return (Packing){0};
     const Buffer *source = loads.items[0]->buffer;
-    Packing packing = {0, stores.items[0]->store.buffer, 1};
+    Packing packing = {.packed = stores.items[0]->store.buffer, .size = 1};
     while (packing.param < func->params.count && func->params.items[packing.param].buffer != source)
         packing.param++;
     bool fits = packing.param < func->params.count && !packing.packed->strides.count &&
@@ -47,7 +41,7 @@ static Packing packing_of(Arena *arena, const Func *func, Stmts parts, int index
     return fits ? packing : (Packing){0};
 }
 
-static void add_helpers(Arena *arena, SplitKernel *split, const Stmt *part, Packing packing)
+static void add_packing(Arena *arena, SplitKernel *split, const Stmt *part, Packing packing)
 {
     const Func *func = split->kernel;
     const Param source = func->params.items[packing.param];
@@ -60,8 +54,9 @@ static void add_helpers(Arena *arena, SplitKernel *split, const Stmt *part, Pack
                      arena, (Stmt){STMT_RETURN, .value = expr_int(arena, DT_INT64, packing.size)})};
     PUSH(arena, pack.params, source);
     PUSH(arena, pack.params, (Param){.buffer = packing.packed});
-    PUSH(arena, split->helpers, func_new(arena, size));
-    PUSH(arena, split->helpers, func_new(arena, pack));
+    packing.sizer = func_new(arena, size);
+    packing.pack = func_new(arena, pack);
+    PUSH(arena, split->packings, packing);
 }
 
 SplitKernel split_off_packing(Arena *arena, const Func *func)
@@ -80,13 +75,13 @@ SplitKernel split_off_packing(Arena *arena, const Func *func)
             PUSH(arena, kept, parts.items[i]);
             continue;
         }
-        add_helpers(arena, &split, parts.items[i], packing);
+        add_packing(arena, &split, parts.items[i], packing);
         kernel.params.items[packing.param].buffer = packing.packed;
         const int allocation = buffers_find(root.allocs, packing.packed);
         REMOVE(arena, root.allocs, allocation);
     }
     root.body = stmt_seq(arena, kept);
     kernel.body = stmt_with_block(arena, func->body, root);
-    split.kernel = split.helpers.count ? func_new(arena, kernel) : func;
+    split.kernel = split.packings.count ? func_new(arena, kernel) : func;
     return split;
 }

@@ -29,6 +29,24 @@ typedef struct {
     bool has_several_targets;
 } Search;
 
+#define PREPACK_WORD "prepack="
+
+const char *prepack_condition(Arena *arena, const Func *func)
+{
+    Text word = {.arena = arena};
+    EACH (i, func->params)
+        if (func_lists_constant(func, i))
+            text_printf(&word, "%s%d", word.length ? "," : PREPACK_WORD, i);
+    return text_string(&word);
+}
+
+static bool has_prepack_condition(const Series *series, const char *condition)
+{
+    const char *word = strstr(series->conditions, PREPACK_WORD);
+    const size_t length = word ? strcspn(word, " ") : 0;
+    return length == strlen(condition) && (!word || !strncmp(word, condition, length));
+}
+
 bool has_drawn_since(const Schedule *s, const ScheduleState *before)
 {
     for (int i = before->trace.count; i < s->state.trace.count; i++)
@@ -101,14 +119,17 @@ static double conditions_likeness(Arena *arena, const char *recorded, const char
 }
 
 /* Or NULL. */
-static const Offer *own_offer(Search *search, uint64_t kernel)
+static const Offer *own_offer(Search *search, Offers all, const char *prepacking)
 {
     Arena *arena = search->s->arena;
-    const Offers offers =
-        offers_of(search, database_of_kernel(search->lookup->database, arena, kernel));
-    EACH (i, offers)
-        offers.items[i].likeness = conditions_likeness(arena, offers.items[i].series->conditions,
-                                                       search->lookup->conditions);
+    Offers offers = {0};
+    EACH (i, all) {
+        Offer offer = all.items[i];
+        offer.likeness =
+            conditions_likeness(arena, offer.series->conditions, search->lookup->conditions);
+        if (has_prepack_condition(offer.series, prepacking))
+            PUSH(arena, offers, offer);
+    }
     return offers.count ? sorted(search, offers, compare_own).items : NULL;
 }
 
@@ -219,11 +240,11 @@ static bool is_packing_stage(const Stmt *s)
     return attrs_find(s->annotations, ANNOTATION_PREPACK);
 }
 
-/* tune times each call with its packing, so its leader has not met a schedule that packs once. */
+/* A leader that was timed with its packing has not met a schedule that packs once. */
 static bool yields_to_prepacking(Search *search)
 {
     const Schedule *s = search->s;
-    if (!s->prepacks || !s->target || !attrs_find(s->state.func->attrs, "layout_free_buffers"))
+    if (!s->target)
         return false;
     Schedule *fork = sch_fork(s);
     fork->prepacks = true;
@@ -232,7 +253,8 @@ static bool yields_to_prepacking(Search *search)
         !stmt_has(fork->state.func->body, is_packing_stage, NULL))
         return false;
     diag_add(search->diags, DIAG_WARNING, "not-prepacked", s->state.func->span,
-             "records of tune are passed over where the rules pack constants once, for --prepack");
+             "records of tune are passed over where the rules pack constants once, for --prepack; "
+             "tune with --prepack too");
     return true;
 }
 
@@ -253,17 +275,26 @@ bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before
         return false;
     if (lookup->only)
         return try_record(&search, lookup->only);
-    const Offer *own = own_offer(&search, func_hash(search.start.func));
-    if (own && yields_to_prepacking(&search))
+    const Offers ours = offers_of(
+        &search, database_of_kernel(lookup->database, s->arena, func_hash(search.start.func)));
+    const char *prepacking = s->prepacks ? prepack_condition(s->arena, search.start.func) : "";
+    const Offer *own = own_offer(&search, ours, prepacking);
+    if (!own && *prepacking && (own = own_offer(&search, ours, "")) &&
+        yields_to_prepacking(&search))
         return false;
+    if (!own && ours.count)
+        diag_add(diags, DIAG_WARNING, "not-prepacked", search.start.func->span,
+                 "records of tune --prepack are passed over without --prepack, or where "
+                 "layout_free_buffers lists other parameters");
     const Offers tvm = replaces_steps ? (Offers){0} : tvm_offers(&search);
     if (try_offers(&search, own, tvm))
         return true;
-    if (search.foreign && !own && !tvm.count)
+    if (search.foreign && !ours.count && !tvm.count)
         warn_of_target(&search, search.foreign, false);
     if (report)
         text_printf(report, "%s: no record%s\n", search.start.func->name,
                     own || tvm.count ? " that replays"
+                    : ours.count     ? " for these constants"
                     : search.foreign ? " for this target"
                                      : "");
     return false;

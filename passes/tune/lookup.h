@@ -18,6 +18,9 @@ typedef struct {
 bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before_steps,
                   Text *report, Diags *diags);
 
+/* The condition of times that leave out the packing of its constants; "" if it lists none. */
+const char *prepack_condition(Arena *arena, const Func *func);
+
 bool has_drawn_since(const Schedule *s, const ScheduleState *before);
 
 #endif

@@ -41,6 +41,28 @@ static void *tirsched_renew(void **block, size_t size, size_t slot)
     return (char *)*block + offset;
 }
 
+/* Puts the packed form of each constant in its slot, where a write has just put the plain one. */
+static int tirsched_pack(void **slots, void **arrays)
+{
+    static const struct {
+        int (*entry)(void **);
+        size_t slot, size;
+    } packers[] = TIRSCHED_PACKERS;
+    static void *blocks[TIRSCHED_SLOTS + 1];
+    int status = 0;
+    for (int i = 0; packers[i].entry && !status; i++) {
+        const size_t slot = packers[i].slot;
+        if (slots[slot] != arrays[slot])
+            continue;
+        void *pair[] = {arrays[slot], tirsched_renew(&blocks[slot], packers[i].size, slot)};
+        if (!pair[1])
+            exit(TIRSCHED_NO_MEMORY);
+        status = packers[i].entry(pair);
+        slots[slot] = pair[1];
+    }
+    return status;
+}
+
 /* The reply is a status, the time, and that time without what other programs took. The last is
  * known only if the kernel was interrupted and never waited of its own accord. A device's clock
  * gives both. */
@@ -104,7 +126,7 @@ int main(int argc, char **argv)
             alarm((unsigned)request[1]); /* behind a runner, nothing else can end a hung kernel */
             if (request[0] == 'o')
                 reply[0] = tirsched_open(&slots[TIRSCHED_SLOTS]);
-            else if (!failure)
+            else if (!failure && !(reply[0] = tirsched_pack(slots, arrays)))
                 tirsched_call(slots, request[2], reply);
             alarm(0);
             failure = 0;

@@ -265,13 +265,9 @@ bool plan_is_constant(const Plan *p, const Buffer *operand)
 {
     Schedule *s = p->s;
     const Func *func = s->state.func;
-    const Attr *list = s->prepacks ? attrs_find(func->attrs, "layout_free_buffers") : NULL;
     bool is_listed = false;
-    for (int i = 0; list && list->kind == ATTR_ARRAY && i < list->array.count; i++) {
-        int64_t index;
-        is_listed |= attr_as_int(list->array.items[i], &index) && index >= 0 &&
-                     index < func->params.count && func->params.items[index].buffer == operand;
-    }
+    for (int i = 0; s->prepacks && i < func->params.count; i++)
+        is_listed |= func->params.items[i].buffer == operand && func_lists_constant(func, i);
     EACH (i, operand->shape)
         is_listed &= operand->shape.items[i]->kind == EXPR_INT;
     return is_listed && !scope_writers(s, sch_root(s), operand).count &&
