@@ -133,18 +133,31 @@ static bool is_short_step(const Expr *step)
                                   : !step->holds && expr_has(step, expr_is_division);
 }
 
-/* Whether the loop outside takes the load through neighbouring columns; see transposes.c. */
-static bool is_transposed(Scope *scope, const Expr *load, const Expr *step)
+/* Whether the loop over `across` takes the load through neighbouring columns; see transposes.c. */
+static bool is_transposed(Arena *arena, const Expr *load, const Expr *step, const Expr *across)
 {
-    const Expr *outer = ((Vectorizer *)scope)->outer_var, *index = load->args.items[0];
-    return outer && load->dtype.bits == 32 && step->kind == EXPR_INT &&
+    const Expr *index = load->args.items[0];
+    return across && load->dtype.bits == 32 && step->kind == EXPR_INT &&
            step->value >= FEWEST_LANES && !index->holds &&
-           expr_is_int(step_along(analyzer_new(scope->base.arena), index, outer), 1);
+           expr_is_int(step_along(analyzer_new(arena), index, across), 1);
 }
 
-/* Apart from its own variables, it stores only to one cell, which moves by one, and reads no other
- * cell of that buffer. Loads that lie far apart pay only beside costly arithmetic, or as shuffles.
- */
+/* If the body is one store, unrolled over rows too far apart for the loop to join them: the
+ * variable of those rows. */
+static const Expr *unrolled_rows(Arena *arena, const Loop *loop)
+{
+    const Stmt *rows = loop->body;
+    if (rows->kind != STMT_FOR || rows->loop.body->kind != STMT_STORE ||
+        loop->extent->kind != EXPR_INT)
+        return NULL;
+    const Expr *step =
+        step_along(analyzer_new(arena), rows->loop.body->store.indices.items[0], rows->loop.var);
+    return step->kind == EXPR_INT && step->value >= loop->extent->value ? rows->loop.var : NULL;
+}
+
+/* Apart from its own variables, it stores only to one cell, or one in each of its unrolled rows,
+ * which moves by one; and it reads no other cell of that buffer. Loads that lie far apart pay only
+ * beside costly arithmetic, or as shuffles. */
 static bool is_plain_map(Scope *scope, const Stmt *loop)
 {
     Arena *arena = scope->base.arena;
@@ -153,7 +166,9 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
         stmt_has(body, is_irregular, NULL) || map_get(&scope->l->aliased, last->store.buffer))
         return false;
     const Expr *output = expr_load(arena, last->store.buffer, last->store.indices);
-    if (body != last && expr_uses_any(output, stmt_defined_vars(arena, body)))
+    const Expr *rows = unrolled_rows(arena, &loop->loop);
+    const Expr *across = rows ? rows : ((Vectorizer *)scope)->outer_var;
+    if (body != last && !rows && expr_uses_any(output, stmt_defined_vars(arena, body)))
         return false;
     const Exprs cells = cells_of(arena, body);
     const bool may_gather = stmt_has(body, NULL, is_costly);
@@ -164,7 +179,7 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
         const Expr *step = step_along(analyzer_new(arena), index, loop->loop.var);
         if (cell->buffer == output->buffer
                 ? cell != output || !expr_is_int(step, 1) || index->holds & HAS_LOAD
-                : !may_gather && !is_short_step(step) && !is_transposed(scope, cell, step))
+                : !may_gather && !is_short_step(step) && !is_transposed(arena, cell, step, across))
             return false;
     }
     const Stmts stmts =

@@ -138,10 +138,16 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
     return (InnerLoop){runs[0], schedule_dense_loop(p, block, axis, runs[1]).is_vector};
 }
 
+int first_joined_axis(const Plan *p, const Block *block, int axis)
+{
+    return first_joint_axis(p->s->arena, block, axis,
+                            plan_lanes(p, block) * (has_library_call(block) ? MOST_VECTORS : 1));
+}
+
 Value join_inner_loops(Plan *p, Value block, int axis, Values loops)
 {
     const Block *b = block_of(p->s, block);
-    const int first = first_joint_axis(p->s->arena, b, axis, plan_lanes(p, b));
+    const int first = first_joined_axis(p, b, axis);
     const int end = loops.count - (b->axes.count - 1 - axis);
     int count = 1;
     while (count <= axis - first && count < end &&

@@ -3,7 +3,6 @@
 
 #include "ir/fold.h"
 #include "ir/query.h"
-#include "passes/primitives/transform_layout.h"
 
 /* Of a transposed operand: the terms that are read together, and the rows. More rows than the L1
  * cache has ways may evict each other. */
@@ -62,16 +61,6 @@ static int dimension_of(Schedule *s, Value block, Region region, int axis)
             return i;
     refuse(s, NODES(sch_stmt(s, block)), "no dimension of %s is a plain axis of {0}",
            region.buffer->name);
-}
-
-/* Of the type that they get when the trace is replayed on `block`. */
-static Exprs index_params(Arena *arena, const Block *block, int rank)
-{
-    Exprs params = {0};
-    for (int i = 0; i < rank; i++)
-        PUSH(arena, params,
-             expr_var(arena, text_numbered(arena, "i", i), lambda_index_type(block)));
-    return params;
 }
 
 void lay_out_accumulators(Schedule *s, Value block, const Tiling *t)
@@ -171,6 +160,14 @@ static void interleave_terms(Schedule *s, Values outer, Value columns, Value dep
     DO(s, unroll, parts[1]);
 }
 
+static Stride source_stride(Plan *p, const Block *filler, int axis)
+{
+    Arena *arena = p->s->arena;
+    return filler->reads.count
+               ? stride_in_block(arena, filler, first_cell(arena, largest_read(p, filler)), axis)
+               : STRIDE_ZERO;
+}
+
 /* Whether each column comes from a row of its own, one whole element at a time. */
 static bool gathers_columns(Plan *p, const Block *filler, int column)
 {
@@ -180,7 +177,7 @@ static bool gathers_columns(Plan *p, const Block *filler, int column)
     const Region source = largest_read(p, filler);
     return source.ranges.count &&
            !expr_uses(LAST(source.ranges).min, filler->axes.items[column].var) &&
-           stride_in_block(arena, filler, first_cell(arena, source), column) == STRIDE_FAR;
+           source_stride(p, filler, column) == STRIDE_FAR;
 }
 
 void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value pack, Value task,
@@ -190,7 +187,8 @@ void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value 
     const Block *filler = block_of(s, pack), *product = block_of(s, block);
     const int index = regions_find(product->reads, filler->writes.items[0].buffer);
     const Region read = product->reads.items[index];
-    const int column = dimension_of(s, block, read, t->column), rank = read.ranges.count;
+    const int rank = read.ranges.count;
+    const int column = dimension_of(s, block, read, t->column);
     const int depth = t->dot.intrinsic ? dimension_of(s, block, read, product->axes.count - 1) : -1;
     const bool is_hoisted = filler->reads.count == 1 &&
                             plan_is_constant(p, filler->reads.items[0].buffer) &&
@@ -207,14 +205,21 @@ void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value 
         return;
 
     const Values loops = loops_from(s, pack, -rank);
+    Values before = SLICE(Values, loops, 0, column), after = SLICE(Values, loops, column + 1, rank);
+    /* The source is read in its own order. */
+    if (source_stride(p, filler, column) == STRIDE_ONE &&
+        source_stride(p, filler, rank - 1) == STRIDE_FAR) {
+        before = values_join(s, before, after);
+        after = (Values){0};
+        reorder_loops(s, values_join(s, before, VALUES(loops.items[column])));
+    }
     const Value *panels = SPLIT(s, loops.items[column], NONE, INT(tile_width(t)));
-    const Values around = values_join(s, SLICE(Values, loops, 0, column), VALUES(panels[0]));
-    const Values outer = values_join(s, around, SLICE(Values, loops, column + 1, rank));
+    const Values around = values_join(s, before, VALUES(panels[0]));
+    const Values outer = values_join(s, around, after);
     const bool is_parallel =
         !is_present(task) && expected_points(p, filler, ALL_AXES) >= PARALLEL_WORK * t->lanes;
     const int64_t count = loop_size(s, panels[0]);
-    const int inner_terms = rank - 1 - column;
-    const bool gathers = inner_terms && gathers_columns(p, filler, column);
+    const bool gathers = after.count && gathers_columns(p, filler, column);
     int64_t lanes = gathers ? int_min(t->lanes, MOST_GATHERED_ROWS) : t->lanes;
     /* Padding that starts with a vector is tested once for all its lanes. */
     Ints cuts;
@@ -231,7 +236,7 @@ void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value 
     else if (is_padded && !cuts_last && !gathers)
         reorder_loops(s, values_join(s, outer, VALUES(panels[1])));
     else
-        pack_in_vectors(s, pack, outer, panels[1], lanes, inner_terms);
+        pack_in_vectors(s, pack, outer, panels[1], lanes, after.count);
     if (is_parallel)
         run_in_parallel(p, t->dot.intrinsic ? VALUES(loop_at(s, pack, 0)) : around);
 }

@@ -11,6 +11,9 @@ typedef struct {
     bool keeps_padding; /* the stages of a band read the padded scores, so there is no epilogue */
 } Copies;
 
+/* pointwise.c. Leaves any other product as it is. */
+void join_pixels(Plan *p, Value block);
+
 /* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled.
  * `is_scores` for the first product of a band. */
 Copies make_copies(Plan *p, Value block, const Tiling *t, bool is_scores);

@@ -2,6 +2,7 @@
 #include "passes/rules/cpu/plan.h"
 
 #include "passes/primitives/rfactor.h"
+#include "passes/primitives/transform_layout.h"
 #include "passes/schedule/scope.h"
 
 static bool spans_axis(const Loop *loop, const Axis *axis)
@@ -138,7 +139,8 @@ bool plan_try(Plan *p, void (*how)(Plan *, Value), Value block)
 static void schedule_reduction(Plan *p, Value block)
 {
     void (*const ways[])(Plan *, Value) = {schedule_total,   schedule_rows,       schedule_own_rows,
-                                           schedule_columns, schedule_joint_rows, schedule_windows};
+                                           schedule_columns, schedule_joint_rows, schedule_channels,
+                                           schedule_windows};
     for (int i = 0; i < COUNT_OF(ways) && !plan_try(p, ways[i], block); i++)
         ;
 }
@@ -259,6 +261,15 @@ Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit)
             PUSH(p->s->arena, divisors, divisor);
     return rule_choose(p->s, p->run, divisor_up_to(size, limit),
                        divisors.count > 1 ? divisors : (Ints){0});
+}
+
+Exprs index_params(Arena *arena, const Block *block, int rank)
+{
+    Exprs params = {0};
+    for (int i = 0; i < rank; i++)
+        PUSH(arena, params,
+             expr_var(arena, text_numbered(arena, "i", i), lambda_index_type(block)));
+    return params;
 }
 
 bool plan_is_constant(const Plan *p, const Buffer *operand)

@@ -85,6 +85,9 @@ Region largest_read(const Plan *p, const Block *block);
 /* A divisor of `size`: the largest up to `limit`, or while tuning any up to `tuning_limit`. */
 Value choose_divisor(Plan *p, int64_t size, int64_t limit, int64_t tuning_limit);
 
+/* Those of an index map, of the type that they get when the trace is replayed on `block`. */
+Exprs index_params(Arena *arena, const Block *block, int rank);
+
 /* Whether the operand is a parameter that may be packed once for all calls. */
 bool plan_is_constant(const Plan *p, const Buffer *operand);
 
@@ -108,6 +111,8 @@ Value fuse_if_several(Schedule *s, Values loops);
 bool run_in_parallel(Plan *p, Values loops); /* fused; false if none is long, or if it is refused */
 /* Unrolls instead where the block has types that TVM cannot put in vectors, or where it must. */
 void vectorize_or_unroll(Schedule *s, Value block, Value loop);
+/* first_joint_axis for this CPU. A step of a block with a library call is several vectors wide. */
+int first_joined_axis(const Plan *p, const Block *block, int axis);
 /* Among the block's last `loops`, fuses those over `axis` and its joint axes. */
 Value join_inner_loops(Plan *p, Value block, int axis, Values loops);
 /* Makes the most of `loop`, the innermost one of a spatial block, which runs over `axis`. */
@@ -123,6 +128,10 @@ void cut_loop_last(Plan *p, Value loop, Ints sizes); /* the same, deferred */
 /* Has the last, partial step of a loop run apart, so that the others need no guard. */
 void separate_last_step(Plan *p, Value steps);
 
+/* windows.c. The leading spatial axes whose iterations share no input through a window. */
+int count_plane_axes(const Block *block, int inner);
+bool has_long_window(const Plan *p, const Block *block);
+
 /* rows.c */
 bool reduces_along_rows(const Plan *p, Value block);
 /* The extents of the long spatial axes with which a stage starts. */
@@ -136,6 +145,7 @@ void schedule_elementwise(Plan *p, Value block);
 void schedule_columns(Plan *p, Value block);    /* a long reduction down the columns of its input */
 void schedule_joint_rows(Plan *p, Value block); /* one along its rows, with the terms in order */
 void schedule_windows(Plan *p, Value block);    /* any reduction, a few outputs at a time */
+void schedule_channels(Plan *p, Value block);   /* one over windows, with planes in the lanes */
 void schedule_irregular(Plan *p, Value block);  /* any block */
 void schedule_tiles(Plan *p, Value block);      /* a product with both rows and columns to reuse */
 void schedule_total(Plan *p, Value block);      /* a long reduction to one value */

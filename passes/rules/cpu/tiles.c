@@ -274,10 +274,10 @@ static bool sums_tile_apart(const Plan *p, const Block *original, const Tiling *
             t->rows.integer * t->vectors.integer * p->cpu.vector_bits < STACKED_BITS);
 }
 
-/* Stores finished tiles in the order of the output: each at once, or by rows. Whole rows need no
- * guard between lanes, which costs much where stores have no masks; in them more vectors of a
- * costly epilogue overlap; and those of an image fill the vectors of a transposing store. Where a
- * guard differs by lane the loops stay plain, since LLVM then masks them. */
+/* Stores finished tiles in the order of the output: each at once, by rows, or by tasks. Whole rows
+ * need no guard between lanes, which costs much where stores have no masks; in them more vectors of
+ * a costly epilogue overlap; and a line of an image, or a task, fills the vectors of a transposing
+ * store. Where a guard differs by lane the loops stay plain, since LLVM then masks them. */
 static void store_tiles(Plan *p, Value block, const Block *original, const Tiling *t,
                         const TileLoops *l, Value writer)
 {
@@ -289,15 +289,16 @@ static void store_tiles(Plan *p, Value block, const Block *original, const Tilin
     const bool has_lines =
         transposes && t->rows_slide && l->row_tiles.count > 1 && line_fits(p, original, t, l);
     const bool is_blocked = is_present(l->term_block);
+    const bool is_costly = has_library_call(block_of(s, writer));
+    const bool stores_task = transposes && !t->rows_slide && !l->has_all_panels &&
+                             (is_costly || has_slow_division(block_of(s, writer)));
     const bool stores_rows =
-        l->row_tiles.count && !is_present(l->line) && !is_blocked &&
-        CHOOSE(s, p->run, spares_guard || has_lines || has_library_call(block_of(s, writer)), false,
-               true)
-            .integer;
+        l->row_tiles.count && !is_present(l->line) && !is_blocked && !stores_task &&
+        CHOOSE(s, p->run, spares_guard || has_lines || is_costly, false, true).integer;
     consume_at(s, writer,
-               is_blocked    ? LAST(l->tasks)
-               : stores_rows ? l->row_tiles.items[l->row_tiles.count - 1 - has_lines]
-                             : l->panel);
+               is_blocked || stores_task ? LAST(l->tasks)
+               : stores_rows             ? l->row_tiles.items[l->row_tiles.count - 1 - has_lines]
+                                         : l->panel);
     if (!splits_vector || (stores_rows && l->has_all_panels))
         schedule_last_axis(p, writer);
     if (!stores_rows || transposes)
@@ -336,6 +337,8 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
 void schedule_tiles(Plan *p, Value block)
 {
     Schedule *s = p->s;
+    if (!p->band)
+        join_pixels(p, block);
     const Block *original = block_of(s, block);
     const bool is_scores = p->band && !is_present(p->band->height);
     const Tiling t = choose_tiling(p, block);

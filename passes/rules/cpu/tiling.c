@@ -134,11 +134,25 @@ static bool rows_jump(Arena *arena, const Block *block, const Tiling *t)
                                           block->axes.items[t->row].var) == STRIDE_ONE;
 }
 
+/* A region that a mere copy makes is judged by the copy's source. */
+static bool is_contiguous(Plan *p, const Block *block, Region region, int axis)
+{
+    Arena *arena = p->s->arena;
+    const Expr *cell = first_cell(arena, region), *var = block->axes.items[axis].var;
+    const Value producer = plan_producer(p, region.buffer);
+    const Block *copy = is_present(producer) ? block_of(p->s, producer) : NULL;
+    const int dimension = exprs_find(cell->args, var);
+    if (!copy || dimension < 0 || copy->body->kind != STMT_STORE ||
+        copy->body->store.value->kind != EXPR_LOAD)
+        return stride_along(cell, var) == STRIDE_ONE;
+    const int own = exprs_find(block_vars(arena, copy), copy->body->store.indices.items[dimension]);
+    return own >= 0 && stride_in_block(arena, copy, copy->body->store.value, own) == STRIDE_ONE;
+}
+
 /* Cycles to copy one element of a region, walking along the columns. */
 static double copy_cycles(Plan *p, const Block *block, const Tiling *t, Region region)
 {
-    const Expr *cell = first_cell(p->s->arena, region);
-    if (stride_along(cell, block->axes.items[t->column].var) != STRIDE_ONE)
+    if (!is_contiguous(p, block, region, t->column))
         return SCALAR_COPY;
     return VECTOR_COPY * (pads_columns(block, t) ? 2 : 1) / (double)t->lanes;
 }
@@ -173,7 +187,10 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
         cycles *= 1.01;
     if (tail == TAIL_PADDED ||
         (!t->rows_slide && is_present(plan_producer(p, block->reads.items[t->other].buffer))))
-        cycles += rows * terms * (t->rows_slide ? SCALAR_COPY : 2 * VECTOR_COPY / (double)t->lanes);
+        cycles += rows * terms *
+                  (t->rows_slide || is_contiguous(p, block, block->reads.items[t->other], t->row)
+                       ? SCALAR_COPY
+                       : 2 * VECTOR_COPY / (double)t->lanes);
     if (!t->is_constant)
         cycles += panels * (double)tile_width(t) * terms *
                   copy_cycles(p, block, t, block->reads.items[t->packed]);

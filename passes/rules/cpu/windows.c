@@ -10,9 +10,9 @@ enum {
     WANTED_SUMS = 8,            /* of vectors side by side, to hide the latency of an addition */
 };
 
-/* The leading spatial axes whose iterations share no input through a window: the planes. A
- * depthwise convolution that is written as a grouped one adds a reduce axis of one term to them. */
-static int count_plane_axes(const Block *block, int inner)
+/* A depthwise convolution that is written as a grouped one adds a reduce axis of one term to its
+ * channel, which makes no window. */
+int count_plane_axes(const Block *block, int inner)
 {
     const AxisSet terms = axes_of_kind(block, AXIS_REDUCE);
     int planes = inner;
@@ -25,7 +25,7 @@ static int count_plane_axes(const Block *block, int inner)
     return planes;
 }
 
-static bool has_long_window(Plan *p, const Block *block)
+bool has_long_window(const Plan *p, const Block *block)
 {
     return has_sliding_window(block) &&
            expected_points(p, block, axes_of_kind(block, AXIS_REDUCE)) > MOST_OVERLAPPED_TERMS;
@@ -86,11 +86,11 @@ static Value choose_width(Plan *p, const Block *block, int inner, bool unrolls_t
     return rule_choose(p->s, p->run, width, widths);
 }
 
-/* Where a few vectors hold a whole row, how many rows to take at once. */
+/* How many rows to take at once, so that enough long sums run side by side. */
 static Value choose_height(Plan *p, const Block *block, int inner, int64_t width)
 {
     const int64_t lanes = plan_lanes(p, block);
-    if (width < lanes || width != axis_size(block, inner) || !has_long_window(p, block))
+    if (width < lanes || !has_long_window(p, block))
         return INT(1);
     const int64_t pieces = width / lanes + __builtin_popcountll((uint64_t)(width % lanes));
     return choose_divisor(p, axis_size(block, inner - 1), WANTED_SUMS / pieces, WANTED_SUMS);
@@ -117,12 +117,12 @@ static Value choose_unrolled_terms(Plan *p, Values terms)
     return rule_choose(p->s, p->run, LAST(counts), counts);
 }
 
-/* Whether the epilogue is costly, and fills its vectors only if its rows are joined. */
+/* Whether the epilogue is costly, and fills its steps only if its rows are joined. */
 static bool needs_whole_planes(Plan *p, const Block *writer)
 {
     const int inner = last_long_axis(writer, AXIS_SPATIAL);
     return (has_slow_division(writer) || has_library_call(writer)) &&
-           first_joint_axis(p->s->arena, writer, inner, plan_lanes(p, writer)) < inner;
+           first_joined_axis(p, writer, inner) < inner;
 }
 
 void schedule_windows(Plan *p, Value block)
