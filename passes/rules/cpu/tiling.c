@@ -134,7 +134,7 @@ static bool rows_jump(Arena *arena, const Block *block, const Tiling *t)
                                           block->axes.items[t->row].var) == STRIDE_ONE;
 }
 
-/* A region that a mere copy makes is judged by the copy's source. */
+/* A region that a copy fills is judged by the copy's source. */
 static bool is_contiguous(Plan *p, const Block *block, Region region, int axis)
 {
     Arena *arena = p->s->arena;
@@ -149,16 +149,36 @@ static bool is_contiguous(Plan *p, const Block *block, Region region, int axis)
     return own >= 0 && stride_in_block(arena, copy, copy->body->store.value, own) == STRIDE_ONE;
 }
 
-/* Cycles to copy one element of a region, walking along the columns. */
-static double copy_cycles(Plan *p, const Block *block, const Tiling *t, Region region)
+/* What the cost model needs of an orientation, whatever the size of the tile. */
+typedef struct {
+    bool rows_jump;
+    bool prepares_rows; /* a stage fills their buffer, padded or not */
+    bool copies_rows_in_scalars;
+    bool packs_in_vectors, stores_in_vectors;
+} Traffic;
+
+static Traffic traffic_of(Plan *p, const Block *block, const Tiling *t)
 {
-    if (!is_contiguous(p, block, region, t->column))
+    const Region rows = block->reads.items[t->other];
+    return (Traffic){
+        .rows_jump = rows_jump(p->s->arena, block, t),
+        .prepares_rows = !t->rows_slide && is_present(plan_producer(p, rows.buffer)),
+        .copies_rows_in_scalars = t->rows_slide || is_contiguous(p, block, rows, t->row),
+        .packs_in_vectors = is_contiguous(p, block, block->reads.items[t->packed], t->column),
+        .stores_in_vectors = is_contiguous(p, block, block->writes.items[0], t->column),
+    };
+}
+
+/* Cycles to copy one element, walking along the columns. */
+static double copy_cycles(const Block *block, const Tiling *t, bool in_vectors)
+{
+    if (!in_vectors)
         return SCALAR_COPY;
     return VECTOR_COPY * (pads_columns(block, t) ? 2 : 1) / (double)t->lanes;
 }
 
 /* Cycles for one batch. */
-static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
+static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffic traffic)
 {
     const int64_t height = t->rows.integer, vectors = t->vectors.integer;
     const int64_t line = expected_size(p, block, t->row);
@@ -178,41 +198,38 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t)
     double per_line = step_cycles(height, vectors) * (double)cut.whole;
     for (int i = 0; i < COUNT_OF(cut.shorter) && cut.shorter[i]; i++)
         per_line += step_cycles(cut.shorter[i], vectors);
-    if (rows_jump(p->s->arena, block, t))
+    if (traffic.rows_jump)
         per_line += LINE_FETCH * (double)ceil_quotient(line, height);
     double cycles = per_line * rows / (double)line * panels * terms;
     if (rows_collide(p->s->arena, block, t))
         cycles *= 1.3;
     if (tail != TAIL_NONE)
         cycles *= 1.01;
-    if (tail == TAIL_PADDED ||
-        (!t->rows_slide && is_present(plan_producer(p, block->reads.items[t->other].buffer))))
-        cycles += rows * terms *
-                  (t->rows_slide || is_contiguous(p, block, block->reads.items[t->other], t->row)
-                       ? SCALAR_COPY
-                       : 2 * VECTOR_COPY / (double)t->lanes);
+    if (tail == TAIL_PADDED || traffic.prepares_rows)
+        cycles +=
+            rows * terms *
+            (traffic.copies_rows_in_scalars ? SCALAR_COPY : 2 * VECTOR_COPY / (double)t->lanes);
     if (!t->is_constant)
         cycles += panels * (double)tile_width(t) * terms *
-                  copy_cycles(p, block, t, block->reads.items[t->packed]);
-    return cycles + rows * columns * copy_cycles(p, block, t, block->writes.items[0]);
+                  copy_cycles(block, t, traffic.packs_in_vectors);
+    return cycles + rows * columns * copy_cycles(block, t, traffic.stores_in_vectors);
 }
 
 static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
 {
     const int64_t height = p->band ? p->band->height.integer : 0;
+    const Traffic traffic = traffic_of(p, block, &t);
     Tiling best = t;
-    double least = INFINITY;
+    best.cycles = INFINITY;
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
         for (int64_t rows = 1;
              keeps_groups_apart(&t, vectors) && fits_registers(&p->cpu, &t, rows, vectors);
              rows++) {
             t.rows = INT(rows);
             t.vectors = INT(vectors);
-            const double cycles = tiling_cycles(p, block, &t);
-            if (cycles < least && (!height || rows == height)) {
-                least = cycles;
+            t.cycles = tiling_cycles(p, block, &t, traffic);
+            if (t.cycles < best.cycles && (!height || rows == height))
                 best = t;
-            }
         }
     return best;
 }
@@ -296,7 +313,7 @@ Tiling choose_tiling(Plan *p, Value block)
         usual.dot.intrinsic || p->band)
         return choose_tile(p, b, usual);
     const Tiling turned = with_best_tile(p, b, orient(p, b, usual.other, usual.packed));
-    const bool is_cheaper = tiling_cycles(p, b, &turned) < tiling_cycles(p, b, &usual);
+    const bool is_cheaper = turned.cycles < usual.cycles;
     return choose_tile(p, b,
                        CHOOSE(p->s, p->run, is_cheaper, false, true).integer ? turned : usual);
 }

@@ -22,6 +22,7 @@ typedef struct {
     int64_t lanes;
     DotProduct dot;      /* takes the last axis, DOT_TERMS at a time */
     Value rows, vectors; /* of a tile */
+    double cycles;       /* of the cheapest tile, by the model */
     bool is_constant;    /* the column operand is packed once for all calls */
     bool streams; /* the column operand is used too seldom to repay packing, and read in place */
 } Tiling;
