@@ -101,6 +101,18 @@ bool has_sliding_window(const Block *block)
     return false;
 }
 
+AxisSet window_axes(const Block *block, Region read)
+{
+    const AxisSet terms = axes_of_kind(block, AXIS_REDUCE);
+    AxisSet axes = 0;
+    EACH (i, read.ranges) {
+        const AxisSet used = index_axes(block, read.ranges.items[i].min);
+        if (used & terms)
+            axes |= used;
+    }
+    return axes;
+}
+
 /* What one iteration adds to the block's one cell, or otherwise combines with it; or NULL. */
 static const Expr *reduced_term(Arena *arena, const Block *block)
 {

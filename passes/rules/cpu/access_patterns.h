@@ -28,6 +28,8 @@ int64_t packing_along(Arena *arena, const Block *block, int axis);
 /* Whether an index of the read adds a spatial axis to a reduce axis. */
 bool is_sliding_window(const Block *block, Region read);
 bool has_sliding_window(const Block *block);
+/* The axes that share an index of the read with a reduce axis longer than 1. */
+AxisSet window_axes(const Block *block, Region read);
 /* The two parts, with no operand in common, of the term of a product or a like reduction. They are
  * NULL for any other block. */
 typedef struct {
@@ -39,6 +41,10 @@ Factors product_factors(Arena *arena, const Block *block);
 bool has_vector_types(const Block *block);
 bool has_slow_division(const Block *block); /* of floats, or by a variable */
 bool has_library_call(const Block *block);  /* of exp or the like */
+static inline bool has_slow_arithmetic(const Block *block)
+{
+    return has_slow_division(block) || has_library_call(block);
+}
 /* Whether it tests the axis, as paddings and concatenations do. `*cuts` gets the constants at which
  * such tests flip, ascending and inside the axis's range. */
 bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts);

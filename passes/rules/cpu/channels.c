@@ -10,10 +10,7 @@
 #include "ir/fold.h"
 #include "ir/query.h"
 
-enum {
-    MOST_SUMS = 8,
-    MOST_PLANES = 8, /* compilers take no more apart by shuffles */
-};
+enum { MOST_PLANES = 8 }; /* compilers take no more apart by shuffles */
 
 /* The dimension of the region that the channel indexes, alone but for axes of one iteration. */
 static int channel_dimension(Schedule *s, Value block, Region region, int channel)
@@ -75,16 +72,6 @@ static void store_planes_apart(Schedule *s, Value writer, int channel)
     DO(s, unroll, loops.items[0]);
 }
 
-static bool slides_along(const Block *block, Region read, int axis)
-{
-    EACH (i, read.ranges) {
-        const AxisSet used = index_axes(block, read.ranges.items[i].min);
-        if (axes_include(used, axis) && used & axes_of_kind(block, AXIS_REDUCE))
-            return true;
-    }
-    return false;
-}
-
 /* Whether the copies are repaid: the windows overlap, and they are long or the rows short. */
 static bool repays_copies(Plan *p, const Block *block, int channel, int inner)
 {
@@ -94,7 +81,7 @@ static bool repays_copies(Plan *p, const Block *block, int channel, int inner)
     for (int i = input.ranges.count - 1;
          i >= 0 && !axes_include(index_axes(block, input.ranges.items[i].min), channel); i--)
         cells = size_product(cells, static_size(input.buffer->shape.items[i]));
-    if (!slides_along(block, input, inner) || cells == SYMBOLIC ||
+    if (!axes_include(window_axes(block, input), inner) || cells == SYMBOLIC ||
         size_product(cells, height * (int64_t)sizeof(float)) > (int64_t)p->cpu.l2_kib * 1024 ||
         expected_points(p, block, ALL_AXES & ~axes_before(channel + 1)) <= cells)
         return false;
@@ -108,10 +95,8 @@ void schedule_channels(Plan *p, Value block)
     Schedule *s = p->s;
     const Stmt *node = sch_stmt(s, block);
     const Block *b = node->block;
-    const int inner = last_long_axis(b, AXIS_SPATIAL);
-    const char *kinds = stage_kinds(s, block);
-    if (inner < 0 || !b->init || b->writes.count != 1 || !has_sliding_window(b) ||
-        strspn(kinds, "S") <= (size_t)inner || !has_vector_types(b))
+    const int inner = last_output_axis(s, block);
+    if (!has_sliding_window(b) || !has_vector_types(b))
         refuse(s, NODES(node), "{0} is not one reduction over windows");
     const int channel = count_plane_axes(b, inner) - 1;
     const int64_t height = stack_height(p, b);
@@ -120,12 +105,13 @@ void schedule_channels(Plan *p, Value block)
         axis_size(b, channel) % height != 0 || !repays_copies(p, b, channel, inner))
         refuse(s, NODES(node), "{0} is better taken by rows than across its planes");
 
-    const Values loops = loops_of(s, block), terms = loops_of_kind(s, loops, kinds, 'R');
+    const Values loops = loops_of(s, block);
+    const Values terms = loops_of_kind(s, loops, stage_kinds(s, block), 'R');
     const Value writer = DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL));
     plan_absorb_epilogue(p, writer);
     const Value *stacks = SPLIT(s, loops.items[channel], NONE, INT(height));
     const Value *pixels = SPLIT(s, loops.items[inner], NONE,
-                                choose_divisor(p, axis_size(b, inner), MOST_SUMS, MOST_SUMS));
+                                choose_divisor(p, axis_size(b, inner), WANTED_SUMS, WANTED_SUMS));
     const Values lines =
         values_join(s, SLICE(Values, loops, channel + 1, inner), VALUES(pixels[0]));
     reorder_loops(s, values_join(s, values_join(s, lines, terms), VALUES(pixels[1], stacks[1])));

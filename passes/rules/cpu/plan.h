@@ -18,6 +18,7 @@ enum {
     FEWEST_TASKS = WANTED_TASKS / 2,
     FEWEST_LANES = 4,
     MOST_VECTORS = 4,   /* side by side in one step of a loop */
+    WANTED_SUMS = 8,    /* of vectors side by side, to hide the latency of an addition */
     GUESSED_SIZE = 256, /* for a symbolic one */
 };
 
@@ -128,7 +129,11 @@ void cut_loop_last(Plan *p, Value loop, Ints sizes); /* the same, deferred */
 /* Has the last, partial step of a loop run apart, so that the others need no guard. */
 void separate_last_step(Plan *p, Value steps);
 
-/* windows.c. The leading spatial axes whose iterations share no input through a window. */
+/* windows.c */
+/* Declines all but one reduction with several outputs, whose loops are outside those of its terms.
+ */
+int last_output_axis(Schedule *s, Value block);
+/* The leading spatial axes whose iterations share no input through a window. */
 int count_plane_axes(const Block *block, int inner);
 bool has_long_window(const Plan *p, const Block *block);
 

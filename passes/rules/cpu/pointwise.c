@@ -9,17 +9,12 @@
 static AxisSet pixel_axes(const Block *block, int read)
 {
     const Region image = block->reads.items[read];
-    const AxisSet terms = axes_of_kind(block, AXIS_REDUCE);
-    AxisSet own = region_axes(block, image) & static_axes(block), pixels = 0;
+    AxisSet own = region_axes(block, image) & ~window_axes(block, image) & static_axes(block) &
+                  axes_of_kind(block, AXIS_SPATIAL);
     EACH (i, block->reads)
         if (i != read)
             own &= ~region_axes(block, block->reads.items[i]);
-    EACH (i, image.ranges) {
-        const AxisSet used = index_axes(block, image.ranges.items[i].min);
-        if (used & terms)
-            own &= ~used;
-    }
-    own &= axes_of_kind(block, AXIS_SPATIAL);
+    AxisSet pixels = 0;
     for (int axis = last_long_axis(block, AXIS_SPATIAL); axis >= 0 && axes_include(own, axis);
          axis--)
         pixels |= (AxisSet)1 << axis;

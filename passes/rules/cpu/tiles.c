@@ -289,12 +289,13 @@ static void store_tiles(Plan *p, Value block, const Block *original, const Tilin
     const bool has_lines =
         transposes && t->rows_slide && l->row_tiles.count > 1 && line_fits(p, original, t, l);
     const bool is_blocked = is_present(l->term_block);
-    const bool is_costly = has_library_call(block_of(s, writer));
     const bool stores_task = transposes && !t->rows_slide && !l->has_all_panels &&
-                             (is_costly || has_slow_division(block_of(s, writer)));
+                             has_slow_arithmetic(block_of(s, writer));
     const bool stores_rows =
         l->row_tiles.count && !is_present(l->line) && !is_blocked && !stores_task &&
-        CHOOSE(s, p->run, spares_guard || has_lines || is_costly, false, true).integer;
+        CHOOSE(s, p->run, spares_guard || has_lines || has_library_call(block_of(s, writer)), false,
+               true)
+            .integer;
     consume_at(s, writer,
                is_blocked || stores_task ? LAST(l->tasks)
                : stores_rows             ? l->row_tiles.items[l->row_tiles.count - 1 - has_lines]

@@ -7,21 +7,18 @@
 enum {
     MOST_UNROLLED_TERMS = 64,
     MOST_OVERLAPPED_TERMS = 16, /* past these, a CPU no longer overlaps one sum with the next */
-    WANTED_SUMS = 8,            /* of vectors side by side, to hide the latency of an addition */
 };
 
 /* A depthwise convolution that is written as a grouped one adds a reduce axis of one term to its
  * channel, which makes no window. */
 int count_plane_axes(const Block *block, int inner)
 {
-    const AxisSet terms = axes_of_kind(block, AXIS_REDUCE);
     int planes = inner;
-    EACH (i, block->reads)
-        EACH (j, block->reads.items[i].ranges) {
-            const AxisSet used = index_axes(block, block->reads.items[i].ranges.items[j].min);
-            while (used & terms && used & axes_before(planes))
-                planes--;
-        }
+    EACH (i, block->reads) {
+        const AxisSet sliding = window_axes(block, block->reads.items[i]);
+        while (sliding & axes_before(planes))
+            planes--;
+    }
     return planes;
 }
 
@@ -121,13 +118,11 @@ static Value choose_unrolled_terms(Plan *p, Values terms)
 static bool needs_whole_planes(Plan *p, const Block *writer)
 {
     const int inner = last_long_axis(writer, AXIS_SPATIAL);
-    return (has_slow_division(writer) || has_library_call(writer)) &&
-           first_joined_axis(p, writer, inner) < inner;
+    return has_slow_arithmetic(writer) && first_joined_axis(p, writer, inner) < inner;
 }
 
-void schedule_windows(Plan *p, Value block)
+int last_output_axis(Schedule *s, Value block)
 {
-    Schedule *s = p->s;
     const Stmt *node = sch_stmt(s, block);
     const Block *b = node->block;
     const int inner = last_long_axis(b, AXIS_SPATIAL);
@@ -136,7 +131,16 @@ void schedule_windows(Plan *p, Value block)
         refuse(s, NODES(node), "{0} is not one reduction with several outputs");
     if (strspn(kinds, "S") <= (size_t)inner)
         refuse(s, NODES(node), "{0} has a reduce loop outside a spatial one");
-    const Values loops = loops_of(s, block), terms = loops_of_kind(s, loops, kinds, 'R');
+    return inner;
+}
+
+void schedule_windows(Plan *p, Value block)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    const int inner = last_output_axis(s, block);
+    const Values loops = loops_of(s, block);
+    const Values terms = loops_of_kind(s, loops, stage_kinds(s, block), 'R');
     const int64_t unrolled = choose_unrolled_terms(p, terms).integer;
     const Value width = choose_width(p, b, inner, unrolled == terms.count);
     const int planes = count_plane_axes(b, inner);
