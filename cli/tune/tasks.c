@@ -55,6 +55,9 @@ static bool add_function(Session *session, Map *by_key, Kernel *kernel, const Tu
         return false;
     const char *conditions = database_conditions(cli, pipeline_has_fast_math(&session->pipeline),
                                                  kernel->original, &bindings.vars);
+    if (steps_have_winograd(tunable->steps))
+        conditions = text_concat(cli->arena, conditions,
+                                 *conditions ? " " WINOGRAD_CONDITION : WINOGRAD_CONDITION);
     const char *key = record_head(cli->arena, tunable, "", kernel->target, conditions);
     Task *task = map_get_text(by_key, key);
     if (!task) {

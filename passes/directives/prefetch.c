@@ -242,10 +242,17 @@ static const Stmt *prefetch_box(Schedule *s, const Stmt *loop, Region box, Strat
                       expr_is_int(inside, 1) ? call : stmt_if(arena, inside, call, NULL));
 }
 
-/* The loops inside `loop`, down to `inner`. */
+/* The loops inside `loop`, down to `inner`; through blocks without axes, as loop_partition makes.
+ */
 static Stmts loops_between(Schedule *s, const Stmt *loop, const Stmt *inner)
 {
-    Stmts loops = sch_loops(s, inner);
+    const Stmts path = sch_path(s, inner);
+    Stmts loops = {0};
+    EACH (i, path)
+        if (path.items[i]->kind == STMT_FOR)
+            PUSH(s->arena, loops, path.items[i]);
+        else if (path.items[i]->block->axes.count)
+            loops = (Stmts){0};
     const int at = stmts_find(loops, loop);
     if (at < 0)
         refuse(s, NODES(inner, loop), "{0} is not inside {1}");

@@ -22,7 +22,7 @@ static Packing packing_of(Arena *arena, const Func *func, Stmts parts, int index
         return (Packing){0};
     const Stmts stores = stmt_stores(arena, part);
     const Exprs loads = stmt_loads(arena, part), symbols = func_symbols(arena, func);
-    if (stores.count != 1 || loads.count != 1 || part->holds & (HAS_EFFECT | HAS_DATA))
+    if (stores.count != 1 || !loads.count || part->holds & (HAS_EFFECT | HAS_DATA))
         return (Packing){0};
     const Buffer *source = loads.items[0]->buffer;
     Packing packing = {.packed = stores.items[0]->store.buffer, .size = 1};
@@ -31,6 +31,8 @@ static Packing packing_of(Arena *arena, const Func *func, Stmts parts, int index
     bool fits = packing.param < func->params.count && !packing.packed->strides.count &&
                 buffers_find(func->body->block->allocs, packing.packed) >= 0 &&
                 is_private_to(parts, index, source, packing.packed);
+    EACH (i, loads)
+        fits &= loads.items[i]->buffer == source;
     EACH (i, symbols)
         fits &= !stmt_uses(part, symbols.items[i]) && !exprs_use(source->shape, symbols.items[i]);
     EACH (i, packing.packed->shape) {

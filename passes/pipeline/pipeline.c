@@ -72,7 +72,7 @@ static bool gather(Arena *arena, const Run *run, PipelineResult *result, Diags *
         has_failed = job->scheduled.has_failed;
         EACH (k, job->diags.list) {
             const Diag *diag = &job->diags.list.items[k];
-            if (lists_word(" unknown-cpu other-target not-prepacked ", diag->code)) {
+            if (lists_word(" unknown-cpu other-target other-rounding not-prepacked ", diag->code)) {
                 if (map_get_text(&said, diag->message))
                     continue;
                 map_put_text(arena, &said, diag->message, diag);

@@ -150,6 +150,29 @@ bool is_trivial_binding(Schedule *s, const Stmt *block)
     return !loop || loop->kind != STMT_FOR;
 }
 
+static bool spans_axis(const Loop *loop, const Axis *axis)
+{
+    return loop->kind == LOOP_SERIAL && !loop->step && expr_is_int(loop->min, 0) &&
+           expr_is_int(axis->domain.min, 0) &&
+           (loop->extent->kind == EXPR_INT
+                ? loop->extent->value > 0 && expr_is_int(axis->domain.extent, loop->extent->value)
+                : axis->domain.extent->kind != EXPR_INT);
+}
+
+bool has_own_loops(Schedule *s, const Stmt *block)
+{
+    if (!is_trivial_binding(s, block))
+        return false;
+    const Stmts loops = sch_loops(s, block);
+    EACH (i, loops) {
+        const Loop *loop = &loops.items[i]->loop;
+        if (loop->body != (i + 1 < loops.count ? loops.items[i + 1] : block) ||
+            !spans_axis(loop, &block->block->axes.items[i]))
+            return false;
+    }
+    return expr_is_int(block->block->predicate, 1);
+}
+
 static bool fills_a_box(Analyzer *an, Exprs values, Domain domain, const Expr *predicate)
 {
     IterMap map;

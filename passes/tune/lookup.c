@@ -2,6 +2,7 @@
 #include "passes/tune/lookup.h"
 
 #include "ir/query.h"
+#include "passes/rules/table.h"
 #include "passes/script/trace/records.h"
 #include "passes/tune/hash.h"
 #include "passes/tune/replay.h"
@@ -45,6 +46,14 @@ static bool has_prepack_condition(const Series *series, const char *condition)
     const char *word = strstr(series->conditions, PREPACK_WORD);
     const size_t length = word ? strcspn(word, " ") : 0;
     return length == strlen(condition) && (!word || !strncmp(word, condition, length));
+}
+
+bool steps_have_winograd(Steps steps)
+{
+    EACH (i, steps)
+        if (steps.items[i].instr == &instrs[I_winograd])
+            return true;
+    return false;
 }
 
 bool has_drawn_since(const Schedule *s, const ScheduleState *before)
@@ -240,19 +249,53 @@ static bool is_packing_stage(const Stmt *s)
     return attrs_find(s->annotations, ANNOTATION_PREPACK);
 }
 
+/* What the function would become without a record; NULL if no rule takes it. */
+static const ScheduleState *after_rules(const Search *search)
+{
+    if (!search->s->target)
+        return NULL;
+    Schedule *fork = sch_fork(search->s);
+    fork->prepacks = search->s->prepacks;
+    fork->on_change = NULL;
+    return rules_apply(fork, search->lookup->rules).taken_by ? &fork->state : NULL;
+}
+
+static bool asks_for_winograd(const Search *search)
+{
+    const RuleList rules = search->lookup->rules;
+    const ScheduleState *state = NULL;
+    EACH (i, rules)
+        if (!state && rules.items[i].rule && rules.items[i].rule->apply == rule_cpu_winograd)
+            state = after_rules(search);
+    const Steps steps = (state ? state : &search->s->state)->trace;
+    return steps_have_winograd(SLICE(Steps, steps, search->start.trace.count, steps.count));
+}
+
+/* That step changes the rounding, so a record brings it only to those who ask for it. */
+static Offers with_same_rounding(Search *search, Offers all)
+{
+    Arena *arena = search->s->arena;
+    const bool is_asked = all.count && asks_for_winograd(search);
+    Offers same = {0};
+    EACH (i, all)
+        if (lists_word(arena_printf(arena, " %s ", all.items[i].series->conditions),
+                       WINOGRAD_CONDITION) == is_asked)
+            PUSH(arena, same, all.items[i]);
+    if (all.count && !same.count)
+        diag_add(search->diags, DIAG_WARNING, "other-rounding", search->start.func->span,
+                 "records tuned %s winograd are passed over %s; tune with the same rules and steps",
+                 is_asked ? "without" : "with",
+                 is_asked ? "where it is used" : "unless it is used");
+    return same;
+}
+
 /* A leader that was timed with its packing has not met a schedule that packs once. */
 static bool yields_to_prepacking(Search *search)
 {
-    const Schedule *s = search->s;
-    if (!s->target)
+    const ScheduleState *ruled = after_rules(search);
+    if (!ruled || !stmt_has(ruled->func->body, is_packing_stage, NULL))
         return false;
-    Schedule *fork = sch_fork(s);
-    fork->prepacks = true;
-    fork->on_change = NULL;
-    if (!rules_apply(fork, search->lookup->rules).taken_by ||
-        !stmt_has(fork->state.func->body, is_packing_stage, NULL))
-        return false;
-    diag_add(search->diags, DIAG_WARNING, "not-prepacked", s->state.func->span,
+    diag_add(search->diags, DIAG_WARNING, "not-prepacked", search->s->state.func->span,
              "records of tune are passed over where the rules pack constants once, for --prepack; "
              "tune with --prepack too");
     return true;
@@ -275,8 +318,9 @@ bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before
         return false;
     if (lookup->only)
         return try_record(&search, lookup->only);
-    const Offers ours = offers_of(
+    const Offers all = offers_of(
         &search, database_of_kernel(lookup->database, s->arena, func_hash(search.start.func)));
+    const Offers ours = with_same_rounding(&search, all);
     const char *prepacking = s->prepacks ? prepack_condition(s->arena, search.start.func) : "";
     const Offer *own = own_offer(&search, ours, prepacking);
     if (!own && *prepacking && (own = own_offer(&search, ours, "")) &&
@@ -289,12 +333,13 @@ bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before
     const Offers tvm = replaces_steps ? (Offers){0} : tvm_offers(&search);
     if (try_offers(&search, own, tvm))
         return true;
-    if (search.foreign && !ours.count && !tvm.count)
+    if (search.foreign && !all.count && !tvm.count)
         warn_of_target(&search, search.foreign, false);
     if (report)
         text_printf(report, "%s: no record%s\n", search.start.func->name,
                     own || tvm.count ? " that replays"
                     : ours.count     ? " for these constants"
+                    : all.count      ? " for this rounding"
                     : search.foreign ? " for this target"
                                      : "");
     return false;

@@ -10,8 +10,6 @@
 #include "ir/fold.h"
 #include "ir/query.h"
 
-enum { MOST_PLANES = 8 }; /* compilers take no more apart by shuffles */
-
 /* The dimension of the region that the channel indexes, alone but for axes of one iteration. */
 static int channel_dimension(Schedule *s, Value block, Region region, int channel)
 {
@@ -65,10 +63,14 @@ static void interleave_operand(Plan *p, Value block, int read, int channel, Valu
 }
 
 /* Compilers make shuffles of a plain loop over the pixels, with the planes written out. */
-static void store_planes_apart(Schedule *s, Value writer, int channel)
+void store_planes_apart(Schedule *s, Value writer, int channel)
 {
     const Values loops = loops_from(s, writer, channel - block_of(s, writer)->axes.count);
-    REORDER(s, fuse_if_several(s, SLICE(Values, loops, 1, loops.count)), loops.items[0]);
+    const Values pixels = SLICE(Values, loops, 1, loops.count);
+    /* A guard on the lines must stay outside that loop. */
+    const bool has_guard = !expr_is_int(block_of(s, writer)->predicate, 1);
+    reorder_loops(s, values_join(s, has_guard ? pixels : VALUES(fuse_if_several(s, pixels)),
+                                 VALUES(loops.items[0])));
     DO(s, unroll, loops.items[0]);
 }
 

@@ -5,29 +5,11 @@
 #include "passes/primitives/transform_layout.h"
 #include "passes/schedule/scope.h"
 
-static bool spans_axis(const Loop *loop, const Axis *axis)
-{
-    return loop->kind == LOOP_SERIAL && !loop->step && expr_is_int(loop->min, 0) &&
-           expr_is_int(axis->domain.min, 0) &&
-           (loop->extent->kind == EXPR_INT
-                ? loop->extent->value > 0 && expr_is_int(axis->domain.extent, loop->extent->value)
-                : axis->domain.extent->kind != EXPR_INT);
-}
-
 static bool is_stage(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);
-    const Stmts loops = sch_loops(s, node);
     const Block *b = node->block;
-    if (loops.count != b->axes.count || !b->writes.count || !is_trivial_binding(s, node))
-        return false;
-    EACH (i, loops) {
-        const Loop *loop = &loops.items[i]->loop;
-        if (loop->body != (i + 1 < loops.count ? loops.items[i + 1] : node) ||
-            !spans_axis(loop, &b->axes.items[i]))
-            return false;
-    }
-    return expr_is_int(b->predicate, 1) && !(b->body->holds & HAS_BLOCK) &&
+    return b->writes.count && has_own_loops(s, node) && !(b->body->holds & HAS_BLOCK) &&
            !strchr(stage_kinds(s, block), 'O') && (!b->init || is_reduction_block(s, node));
 }
 

@@ -19,6 +19,7 @@ enum {
     FEWEST_LANES = 4,
     MOST_VECTORS = 4,   /* side by side in one step of a loop */
     WANTED_SUMS = 8,    /* of vectors side by side, to hide the latency of an addition */
+    MOST_PLANES = 8,    /* in the lanes: compilers take no more apart by shuffles */
     GUESSED_SIZE = 256, /* for a symbolic one */
 };
 
@@ -142,6 +143,16 @@ bool reduces_along_rows(const Plan *p, Value block);
 /* The extents of the long spatial axes with which a stage starts. */
 Exprs leading_extents(Schedule *s, Value block);
 
+/* tiles.c */
+/* Cuts a line of a product's rows into tiles. Returns the outer loop over the first one's terms. */
+Value cut_into_tiles(Schedule *s, Value line, int64_t rows, bool has_lanes);
+/* A model's weights come from memory. If `block` packs them once, those for the next iteration of
+ * `loop` are asked for in `inner`. */
+void prefetch_weights(Plan *p, const LastSteps *steps);
+
+/* channels.c. For a block whose loop over `channel` takes one stack of planes. */
+void store_planes_apart(Schedule *s, Value writer, int channel);
+
 /* attention.c. Hands over a nest that starts with these loops. */
 void band_add_nest(Plan *p, Values batches, Value bands);
 
@@ -154,6 +165,7 @@ void schedule_channels(Plan *p, Value block);   /* one over windows, with planes
 void schedule_irregular(Plan *p, Value block);  /* any block */
 void schedule_tiles(Plan *p, Value block);      /* a product with both rows and columns to reuse */
 void schedule_total(Plan *p, Value block);      /* a long reduction to one value */
+void schedule_winograd(Plan *p, Value block);   /* a convolution, with fewer products */
 void schedule_attention(Plan *p, Value scores); /* with all up to the next product */
 /* A reduction along the rows of its input: with the stages around it, or alone. */
 void schedule_rows(Plan *p, Value reduction);

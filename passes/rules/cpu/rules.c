@@ -39,9 +39,9 @@ static void separate_factors(Plan *p, Value block)
         plan_add_stage(p, copy);
 }
 
-/* Declines unless a stage is wanted; tiles the products, and then schedules all that is left. */
-static void schedule_around(Schedule *s, const RuleRun *run,
-                            bool (*is_wanted)(Arena *, const Block *), const char *wanted)
+/* Declines unless a stage is wanted. */
+static Plan plan_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(Arena *, const Block *),
+                        const char *wanted)
 {
     Plan p = plan_open(s, run);
     bool found = false;
@@ -55,6 +55,13 @@ static void schedule_around(Schedule *s, const RuleRun *run,
     if (!found)
         refuse(s, NO_NODES, "no block is %s", wanted);
     plan_inline(&p);
+    return p;
+}
+
+/* Tiles the products, and then schedules all that is left. */
+static void schedule_products(Plan p)
+{
+    Schedule *s = p.s;
     const Values products = p.products.list;
     HandleSet tiled = {{0}, NULL};
     EACH (i, products)
@@ -71,12 +78,31 @@ static void schedule_around(Schedule *s, const RuleRun *run,
 
 void rule_cpu_matmul(Schedule *s, const RuleRun *run)
 {
-    schedule_around(s, run, is_matmul, "a sum of products of two operands");
+    schedule_products(plan_around(s, run, is_matmul, "a sum of products of two operands"));
+}
+
+static Plan plan_convolutions(Schedule *s, const RuleRun *run)
+{
+    return plan_around(s, run, is_convolution, "a reduction over a sliding window");
 }
 
 void rule_cpu_conv(Schedule *s, const RuleRun *run)
 {
-    schedule_around(s, run, is_convolution, "a reduction over a sliding window");
+    schedule_products(plan_convolutions(s, run));
+}
+
+void rule_cpu_winograd(Schedule *s, const RuleRun *run)
+{
+    Plan p = plan_convolutions(s, run);
+    const Values stages = p.stages.list;
+    bool is_taken = false;
+    EACH (i, stages)
+        if (plan_is_pending(&p, stages.items[i]) &&
+            is_convolution(s->arena, block_of(s, stages.items[i])))
+            is_taken |= plan_try(&p, schedule_winograd, stages.items[i]);
+    if (!is_taken)
+        sch_rethrow(s);
+    schedule_products(p);
 }
 
 void rule_cpu_normalize(Schedule *s, const RuleRun *run)

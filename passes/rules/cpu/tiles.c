@@ -180,36 +180,44 @@ static TileLoops split_loops(Plan *p, Value block, const Block *original, const 
 }
 
 /* A part of a line has the loops: rows, terms, vectors; and lanes, unless it is tensorized. */
-static void tile_part(Schedule *s, Value part, int64_t rows, bool has_lanes)
+static Value tile_part(Schedule *s, Value part, int64_t rows, bool has_lanes)
 {
     const Value block = DO(s, get_child_blocks, part).list.items[0];
     const Values loops = loops_of(s, block);
-    const Values terms = SLICE(Values, loops, 1, loops.count - 1 - has_lanes);
+    const Values terms =
+        SLICE(Values, loops, values_find(loops, part) + 1, loops.count - 1 - has_lanes);
     const Value row = loop_size(s, part) > rows ? SPLIT(s, part, NONE, INT(rows))[1] : part;
     reorder_loops(s, values_join(s, terms, VALUES(row)));
     DO(s, unroll, row);
     if (block_of(s, block)->init)
         DO(s, decompose_reduction, block, terms.items[0]);
+    return terms.items[0];
+}
+
+Value cut_into_tiles(Schedule *s, Value line, int64_t rows, bool has_lanes)
+{
+    const LineCut cut = cut_line(loop_size(s, line), rows);
+    if (!cut.shorter[0])
+        return tile_part(s, line, rows, has_lanes);
+    Values sizes = {0};
+    if (cut.whole)
+        PUSH(s->arena, sizes, INT(cut.whole * rows));
+    if (cut.shorter[1])
+        PUSH(s->arena, sizes, INT(cut.shorter[0]));
+    PUSH(s->arena, sizes, NONE);
+    const Values parts = DO(s, loop_partition, line, LIST_FROM(sizes)).list;
+    const Value terms = tile_part(s, parts.items[0], rows, has_lanes);
+    for (int i = 1; i < parts.count; i++)
+        tile_part(s, parts.items[i], rows, has_lanes);
+    return terms;
 }
 
 static void cut_line_into_tiles(Plan *p, const LastSteps *steps)
 {
-    Schedule *s = p->s;
-    const LineCut cut = cut_line(loop_size(s, steps->loop), steps->sizes.items[0]);
-    Values sizes = {0};
-    if (cut.whole)
-        PUSH(s->arena, sizes, INT(cut.whole * steps->sizes.items[0]));
-    if (cut.shorter[1])
-        PUSH(s->arena, sizes, INT(cut.shorter[0]));
-    PUSH(s->arena, sizes, NONE);
-    const Values parts = DO(s, loop_partition, steps->loop, LIST_FROM(sizes)).list;
-    EACH (i, parts)
-        tile_part(s, parts.items[i], steps->sizes.items[0], is_present(steps->inner));
+    cut_into_tiles(p->s, steps->loop, steps->sizes.items[0], is_present(steps->inner));
 }
 
-/* A model's weights come from memory. The next block of terms, or the next group, arrives while
- * this one is in use. */
-static void prefetch_weights(Plan *p, const LastSteps *steps)
+void prefetch_weights(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
     const Value packer = steps->block;

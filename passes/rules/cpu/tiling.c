@@ -33,7 +33,7 @@ RowTail row_tail(const Block *block, const Tiling *t)
 LineCut cut_line(int64_t line, int64_t rows)
 {
     const int64_t rest = line % rows;
-    if (rest * 2 > rows || rest + 1 == rows)
+    if (!rest || rest * 2 > rows || rest + 1 == rows)
         return (LineCut){line / rows, {rest, 0}};
     return (LineCut){line / rows - 1, {(rows + rest + 1) / 2, (rows + rest) / 2}};
 }
@@ -107,9 +107,9 @@ static bool keeps_groups_apart(const Tiling *t, int64_t vectors)
     return t->group % (vectors * t->lanes) == 0;
 }
 
-static bool fits_registers(const Cpu *cpu, const Tiling *t, int64_t rows, int64_t vectors)
+bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors, bool widens)
 {
-    const int64_t operands = t->dot.widens ? 2 * (vectors + 2) : vectors + 1;
+    const int64_t operands = widens ? 2 * (vectors + 2) : vectors + 1;
     return rows <= MOST_ROWS && rows * vectors + operands <= cpu->registers;
 }
 
@@ -118,6 +118,14 @@ static double step_cycles(int64_t rows, int64_t vectors)
 {
     const double loads = (double)(rows + vectors) / 1.5, multiplies = (double)(rows * vectors) / 2;
     return fmax(fmax(multiplies, loads), MULTIPLY_LATENCY) + loads / 5 + (double)vectors / 4;
+}
+
+double line_cycles(LineCut cut, int64_t rows, int64_t vectors)
+{
+    double cycles = step_cycles(rows, vectors) * (double)cut.whole;
+    for (int i = 0; i < COUNT_OF(cut.shorter) && cut.shorter[i]; i++)
+        cycles += step_cycles(cut.shorter[i], vectors);
+    return cycles;
 }
 
 /* Whether the rows of a tile evict each other from the L1 cache. */
@@ -195,9 +203,7 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffi
 
     const LineCut cut =
         tail == TAIL_SHORTER ? cut_line(line, height) : (LineCut){ceil_quotient(line, height), {0}};
-    double per_line = step_cycles(height, vectors) * (double)cut.whole;
-    for (int i = 0; i < COUNT_OF(cut.shorter) && cut.shorter[i]; i++)
-        per_line += step_cycles(cut.shorter[i], vectors);
+    double per_line = line_cycles(cut, height, vectors);
     if (traffic.rows_jump)
         per_line += LINE_FETCH * (double)ceil_quotient(line, height);
     double cycles = per_line * rows / (double)line * panels * terms;
@@ -222,8 +228,8 @@ static Tiling with_best_tile(Plan *p, const Block *block, Tiling t)
     Tiling best = t;
     best.cycles = INFINITY;
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
-        for (int64_t rows = 1;
-             keeps_groups_apart(&t, vectors) && fits_registers(&p->cpu, &t, rows, vectors);
+        for (int64_t rows = 1; keeps_groups_apart(&t, vectors) &&
+                               fits_registers(&p->cpu, rows, vectors, t.dot.widens);
              rows++) {
             t.rows = INT(rows);
             t.vectors = INT(vectors);
@@ -282,7 +288,7 @@ static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
             (!t.streams || divides_axis(vectors * t.lanes, block, t.column)))
             PUSH(p->s->arena, widths, vectors);
     t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
-    for (int64_t rows = 2; fits_registers(&p->cpu, &t, rows, t.vectors.integer); rows++)
+    for (int64_t rows = 2; fits_registers(&p->cpu, rows, t.vectors.integer, t.dot.widens); rows++)
         PUSH(p->s->arena, heights, rows);
     t.rows = has_height ? p->band->height : rule_choose(p->s, p->run, t.rows.integer, heights);
     if (p->band)

@@ -56,9 +56,11 @@ RowTail row_tail(const Block *block, const Tiling *t);
 /* With TAIL_SHORTER: whole tiles, and one shorter one; or two, if that one would be too short. Each
  * is a loop of its own, since TVM splits none that starts after 0. */
 typedef struct {
-    int64_t whole, shorter[2]; /* the second may be 0 */
+    int64_t whole, shorter[2]; /* 0 for none */
 } LineCut;
 LineCut cut_line(int64_t line, int64_t rows);
+double line_cycles(LineCut cut, int64_t rows, int64_t vectors); /* for one term */
+bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors, bool widens);
 bool pads_columns(const Block *block, const Tiling *t);
 
 #endif

@@ -1,0 +1,15 @@
+refused() {
+    sed "$1" input.py | tirsched - -e "${2-sch.winograd('Y')}" 2>&1 | grep -o 'error: .*'
+}
+refused '' 'sch.winograd("Y", 1)'
+refused '' 'sch.winograd("Y", 5)'
+refused '' 'sch.winograd("Y", 2 ** 62)'
+refused '' 'sch.split(sch.get_loops("Y")[0], [4, 4]); sch.winograd("Y")'
+refused 's/vx + vr/vx \/\/ 2 + vr/'
+refused 's/W\[vc, vr\]/W[vc, (vr + vx) % 3]/'
+refused 's/float32/float16/g'
+refused 's/float32/int32/g'
+refused 's/Y\[vx\] + \(.*\)/T.max(Y[vx], \1)/'
+refused 's/x, c, r in T.grid(16, 8, 3)/x, r in T.grid(16, 3)/; s/vx, vc, vr = .*/vx, vr = T.axis.remap("SR", [x, r])/; s/vc/0/g'
+refused 's/X\[vc,/X[c,/'
+refused 's/T.float32(0)/T.Cast("float32", vr)/'
