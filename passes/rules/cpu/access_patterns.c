@@ -113,6 +113,24 @@ AxisSet window_axes(const Block *block, Region read)
     return axes;
 }
 
+static bool is_real(const Expr *e)
+{
+    return dtype_is_float(e->dtype);
+}
+
+AxisSet resampled_axes(Arena *arena, const Block *block)
+{
+    AxisSet axes = 0;
+    const Exprs loads = stmt_loads(arena, block->body);
+    EACH (i, loads)
+        EACH (j, loads.items[i]->args) {
+            const Expr *index = loads.items[i]->args.items[j];
+            if (expr_has(index, is_real))
+                axes |= index_axes(block, index);
+        }
+    return axes;
+}
+
 /* What one iteration adds to the block's one cell, or otherwise combines with it; or NULL. */
 static const Expr *reduced_term(Arena *arena, const Block *block)
 {
@@ -229,17 +247,31 @@ static void collect_cuts(AxisCuts *b, const Expr *test)
     }
 }
 
+static Exprs branch_conditions(Arena *arena, const Block *block)
+{
+    const Exprs calls =
+        find_exprs(arena, block->body, (NodeQuery){KIND(EXPR_CALL), .holds = HAS_CALL});
+    Exprs conditions = {0};
+    EACH (i, calls)
+        if (calls.items[i]->builtin == BUILTIN_IF_THEN_ELSE)
+            PUSH(arena, conditions, calls.items[i]->args.items[0]);
+    return conditions;
+}
+
+int count_branches(Arena *arena, const Block *block)
+{
+    return branch_conditions(arena, block).count;
+}
+
 bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts)
 {
     AxisCuts b = {block->axes.items[axis].var, arena, axis_size(block, axis), {0}};
-    const Exprs calls =
-        find_exprs(arena, block->body, (NodeQuery){KIND(EXPR_CALL), .holds = HAS_CALL});
+    const Exprs conditions = branch_conditions(arena, block);
     bool branches = false;
-    EACH (i, calls)
-        if (calls.items[i]->builtin == BUILTIN_IF_THEN_ELSE &&
-            expr_uses(calls.items[i]->args.items[0], b.axis)) {
+    EACH (i, conditions)
+        if (expr_uses(conditions.items[i], b.axis)) {
             branches = true;
-            collect_cuts(&b, calls.items[i]->args.items[0]);
+            collect_cuts(&b, conditions.items[i]);
         }
     *cuts = b.cuts;
     return branches;

@@ -30,6 +30,8 @@ bool is_sliding_window(const Block *block, Region read);
 bool has_sliding_window(const Block *block);
 /* The axes that share an index of the read with a reduce axis longer than 1. */
 AxisSet window_axes(const Block *block, Region read);
+/* The axes from which indices are computed in floating point, as in a resizing. */
+AxisSet resampled_axes(Arena *arena, const Block *block);
 /* The two parts, with no operand in common, of the term of a product or a like reduction. They are
  * NULL for any other block. */
 typedef struct {
@@ -45,6 +47,7 @@ static inline bool has_slow_arithmetic(const Block *block)
 {
     return has_slow_division(block) || has_library_call(block);
 }
+int count_branches(Arena *arena, const Block *block); /* by T.if_then_else */
 /* Whether it tests the axis, as paddings and concatenations do. `*cuts` gets the constants at which
  * such tests flip, ascending and inside the axis's range. */
 bool branches_along(Arena *arena, const Block *block, int axis, Ints *cuts);

@@ -1,8 +1,6 @@
 /* A spatial stage: parallel outside, vectors inside; in square tiles if it transposes. */
 #include "passes/rules/cpu/plan.h"
 
-#include "ir/query.h"
-
 enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64, JOINT_PLANES = 8, AMPLE_POINTS = 64 };
 
 /* Whether the rows of the region, along the axis, evict each other from the L1 cache. */
@@ -67,26 +65,8 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
         separate_last_step(p, columns[0]);
 }
 
-static bool is_real(const Expr *e)
-{
-    return dtype_is_float(e->dtype);
-}
-
-/* The axes from which indices are computed in floating point, as in a resizing. */
-static AxisSet resampled_axes(Arena *arena, const Block *block)
-{
-    AxisSet axes = 0;
-    const Exprs loads = stmt_loads(arena, block->body);
-    EACH (i, loads)
-        EACH (j, loads.items[i]->args) {
-            const Expr *index = loads.items[i]->args.items[j];
-            if (expr_has(index, is_real))
-                axes |= index_axes(block, index);
-        }
-    return axes;
-}
-
-/* Such an index costs more than its load, so several planes share it. False if there are none. */
+/* An index that is computed in floats costs more than its load, so several planes share it. False
+ * if there are none. */
 static bool resample_planes_together(Plan *p, Value block, int inner)
 {
     Schedule *s = p->s;

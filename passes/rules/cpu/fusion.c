@@ -31,6 +31,13 @@ static bool is_reused(Schedule *s, const Stmt *stage, Stmts consumers)
     return reads > 1;
 }
 
+/* A resizing that would repeat the stage for each of the many pixels that it makes of one. */
+static bool enlarges(const Plan *p, const Block *consumer, const Block *stage)
+{
+    return expected_points(p, consumer, ALL_AXES) > expected_points(p, stage, ALL_AXES) &&
+           resampled_axes(p->s->arena, consumer);
+}
+
 static void inline_among(Plan *p, Values stages)
 {
     Schedule *s = p->s;
@@ -54,7 +61,8 @@ static void inline_among(Plan *p, Values stages)
         const bool reused = is_reused(s, sch_stmt(s, block), consumers);
         bool stays = costs && reused;
         EACH (j, consumers)
-            stays |= handle_set_has(p->products, sch_handle(consumers.items[j]));
+            stays |= handle_set_has(p->products, sch_handle(consumers.items[j])) ||
+                     enlarges(p, consumers.items[j]->block, block_of(s, block));
         if (!stays)
             PUSH(s->arena, chosen, block);
         may_add_reads |= reused && !stays;

@@ -6,7 +6,10 @@
 
 #include "ir/query.h"
 
-enum { MOST_CUTS = 8 };
+enum {
+    MOST_CUTS = 8,
+    MOST_HOISTED_BRANCHES = 2, /* that compilers move out of a loop, so that it can be vectorised */
+};
 
 Value fuse_if_several(Schedule *s, Values loops)
 {
@@ -103,6 +106,11 @@ static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
     if (width < most && size > most && has_library_call(b) &&
         expected_points(p, b, axes_before(axis)) > 1) {
         plan_defer(p, (LastSteps){vectorize_in_parts, block, loop, .sizes = INTS(most)});
+        return (InnerLoop){loop, false};
+    }
+    if (width < lanes && size > most && count_branches(s->arena, b) > MOST_HOISTED_BRANCHES) {
+        plan_defer(p, (LastSteps){vectorize_in_parts, block, loop,
+                                  .sizes = INTS(power_dividing(size - size % lanes, most))});
         return (InnerLoop){loop, false};
     }
     if (width < lanes)
