@@ -79,16 +79,28 @@ static void cut_at_branches(Plan *p, Value loop, Ints cuts)
 }
 
 /* Steps of several vectors. TVM vectorises no loop that starts after 0, so the rest is left to
- * LLVM. */
+ * LLVM; but that keeps a short one in scalars, which gets vectors that divide the whole. */
 static void vectorize_in_parts(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
     if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
         return;
     const int64_t width = steps->sizes.items[0], size = loop_size(s, steps->loop);
-    const Value *parts =
-        DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
-    TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
+    const int64_t unit = power_dividing(size, width);
+    if (unit < FEWEST_LANES || size % width >= width / 2) {
+        const Value *parts =
+            DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
+        TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
+        return;
+    }
+    const Value units = SPLIT(s, steps->loop, NONE, INT(unit))[0];
+    const Values parts =
+        DO(s, loop_partition, units, LIST(INT((size - size % width) / unit), NONE)).list;
+    EACH (i, parts) {
+        const Value lanes = loop_at(s, DO(s, get_child_blocks, parts.items[i]).list.items[0], -1);
+        TRY(s, vectorize,
+            i ? lanes : FUSE(s, SPLIT(s, parts.items[0], NONE, INT(width / unit))[1], lanes));
+    }
 }
 
 static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
