@@ -1,15 +1,17 @@
 /* A convolution whose window is one pixel is a matmul over all the pixels. With the image's axes
- * joined, its tiles run on from one line to the next, however short the lines are. */
+ * joined, its tiles run on from one line to the next, however short the lines are. So is any other
+ * once its windows are copied, which on a tiny image costs less than packing the filter. */
 #include "passes/rules/cpu/panels.h"
 
 #include "ir/fold.h"
 #include "ir/query.h"
 
-/* The long spatial axes that only this read has, if they end the output and have no window. */
-static AxisSet pixel_axes(const Block *block, int read)
+enum { PANEL_PIXELS = 16, MOST_COPIED_PIXELS = 64 };
+
+/* The long spatial axes that only this read has, if they end the output; none of `except`. */
+static AxisSet pixel_axes(const Block *block, int read, AxisSet except)
 {
-    const Region image = block->reads.items[read];
-    AxisSet own = region_axes(block, image) & ~window_axes(block, image) & static_axes(block) &
+    AxisSet own = region_axes(block, block->reads.items[read]) & ~except & static_axes(block) &
                   axes_of_kind(block, AXIS_SPATIAL);
     EACH (i, block->reads)
         if (i != read)
@@ -19,6 +21,21 @@ static AxisSet pixel_axes(const Block *block, int read)
          axis--)
         pixels |= (AxisSet)1 << axis;
     return pixels;
+}
+
+/* Whether the pixels fill whole panels, and are fewer than the filters that every call would pack.
+ */
+static bool repays_copying_windows(const Plan *p, const Block *block, int read)
+{
+    const AxisSet filters =
+        axes_of_kind(block, AXIS_SPATIAL) & ~region_axes(block, block->reads.items[read]);
+    const int64_t pixels = expected_points(p, block, pixel_axes(block, read, 0));
+    EACH (i, block->reads)
+        if (plan_is_constant(p, block->reads.items[i].buffer))
+            return false;
+    return pixels % PANEL_PIXELS == 0 && pixels <= MOST_COPIED_PIXELS &&
+           expected_points(p, block, ~filters & axes_of_kind(block, AXIS_SPATIAL)) <=
+               expected_points(p, block, filters);
 }
 
 static Value joining_map(Schedule *s, const Block *block, AxisSet pixels)
@@ -40,7 +57,8 @@ void join_pixels(Plan *p, Value block)
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     EACH (i, b->reads) {
-        const AxisSet pixels = pixel_axes(b, i);
+        const AxisSet windows = window_axes(b, b->reads.items[i]);
+        const AxisSet pixels = pixel_axes(b, i, repays_copying_windows(p, b, i) ? 0 : windows);
         if (axes_count(pixels) < 2 || plan_is_constant(p, b->reads.items[i].buffer))
             continue;
         DO(s, transform_block_layout, block, joining_map(s, b, pixels));
