@@ -232,6 +232,22 @@ typedef struct {
     Domain inputs, outputs; /* the pixels of whole tiles */
 } Grid;
 
+static void require_room(const Winograd *g, VarRange pixels, int64_t taps)
+{
+    if (taps > MOST_WINOGRAD_POINTS + 1 - g->tile)
+        refuse(g->s, NODES(g->block),
+               "a tile of %d under a window of %lld needs more than %d points, which would "
+               "lose too much precision",
+               g->tile, (long long)taps, MOST_WINOGRAD_POINTS);
+    const Expr *extent = pixels.range.extent;
+    int64_t reach;
+    if (extent->kind == EXPR_INT &&
+        (__builtin_add_overflow(extent->value, MOST_WINOGRAD_POINTS, &reach) ||
+         !dtype_holds(extent->dtype, reach)))
+        refuse(g->s, NODES(g->block), "padding axis %s to whole tiles overflows %s",
+               pixels.var->name, DTYPE_NAME(extent->dtype));
+}
+
 static Grid add_windows(Winograd *g, const Convolution *c)
 {
     Arena *arena = g->s->arena;
@@ -239,11 +255,7 @@ static Grid add_windows(Winograd *g, const Convolution *c)
     EACH (i, c->pixels) {
         const Expr *pixel = c->pixels.items[i].var;
         const int64_t taps = c->taps.items[i].range.extent->value;
-        if (taps > MOST_WINOGRAD_POINTS + 1 - g->tile)
-            refuse(g->s, NODES(g->block),
-                   "a tile of %d under a window of %lld needs more than %d points, which would "
-                   "lose too much precision",
-                   g->tile, (long long)taps, MOST_WINOGRAD_POINTS);
+        require_room(g, c->pixels.items[i], taps);
         const Window w = {pixel,
                           c->taps.items[i].var,
                           expr_var(arena, "tile", pixel->dtype),

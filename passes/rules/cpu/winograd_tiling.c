@@ -8,7 +8,10 @@
 
 #include <math.h>
 
-enum { AMPLE_TILES = 48 }; /* in a band, since each band reads the whole filter */
+enum {
+    AMPLE_TILES = 48, /* in a band, since each band reads the whole filter */
+    MOST_BANDS = 4096,
+};
 /* Cycles for one vector: of an image's transforms, by its points; of the filter's; from memory. */
 static const double IMAGE_POINT = 6, FILTER_POINT = 16, MEMORY_VECTOR = 7;
 static const double LEAST_GAIN = 1.15; /* that is worth the other rounding */
@@ -40,10 +43,9 @@ static WinogradTiling with_tile(Arena *arena, const Sizes *sizes, WinogradTiling
     t.tiles = (Ints){0};
     EACH (i, sizes->pixels)
         PUSH(arena, t.tiles, ceil_quotient(sizes->pixels.items[i], tile.integer));
-    const int64_t all = t.tiles.items[0];
     t.lines = 1;
-    while (t.lines < all && (all % t.lines != 0 || tiles_in_band(&t) < AMPLE_TILES))
-        t.lines = t.lines > all / t.lines && t.lines > AMPLE_TILES ? all : t.lines + 1;
+    const int64_t all = t.tiles.items[0], fewest = ceil_quotient(AMPLE_TILES, tiles_in_band(&t));
+    t.lines = all / divisor_up_to(all, int_min(all / fewest, MOST_BANDS));
     return t;
 }
 
@@ -148,6 +150,28 @@ static bool has_constant_filter(const Plan *p, const Convolution *c)
     return c->filter->kind == EXPR_LOAD && plan_is_constant(p, c->filter->buffer);
 }
 
+static Value choose_tile(Plan *p, const Stmt *node, const Sizes *sizes, WinogradTiling t)
+{
+    Schedule *s = p->s;
+    int64_t longest = 0, usual = 0;
+    EACH (i, sizes->taps)
+        longest = int_max(longest, sizes->taps.items[i]);
+    double least = direct_cycles(p, node->block, sizes) / LEAST_GAIN;
+    Ints tiles = {0};
+    for (int64_t tile = 2; longest <= MOST_WINOGRAD_POINTS + 1 - tile; tile++) {
+        t = with_best_registers(p, sizes, with_tile(s->arena, sizes, t, INT(tile)));
+        PUSH(s->arena, tiles, tile);
+        const double cycles = winograd_cycles(sizes, &t);
+        if (cycles < least) {
+            least = cycles;
+            usual = tile;
+        }
+    }
+    if (!usual)
+        refuse(s, NODES(node), "no size of tile makes {0} faster");
+    return rule_choose(s, p->run, usual, tiles);
+}
+
 WinogradTiling choose_winograd_tiling(Plan *p, Value block)
 {
     Schedule *s = p->s;
@@ -161,24 +185,8 @@ WinogradTiling choose_winograd_tiling(Plan *p, Value block)
     if (t.stack < int_min(FEWEST_LANES, plan_lanes(p, node->block)))
         refuse(s, NODES(node), "the channels of {0} fill no whole vectors");
 
-    int64_t longest = 0, usual = 0;
-    EACH (i, sizes.taps)
-        longest = int_max(longest, sizes.taps.items[i]);
-    double least = direct_cycles(p, node->block, &sizes) / LEAST_GAIN;
-    Ints tiles = {0};
-    for (int64_t tile = 2; longest <= MOST_WINOGRAD_POINTS + 1 - tile; tile++) {
-        const WinogradTiling next =
-            with_best_registers(p, &sizes, with_tile(s->arena, &sizes, t, INT(tile)));
-        PUSH(s->arena, tiles, tile);
-        if (winograd_cycles(&sizes, &next) < least) {
-            least = winograd_cycles(&sizes, &next);
-            usual = tile;
-        }
-    }
-    if (!usual)
-        refuse(s, NODES(node), "no size of tile makes {0} faster");
     t = with_best_registers(p, &sizes,
-                            with_tile(s->arena, &sizes, t, rule_choose(s, p->run, usual, tiles)));
+                            with_tile(s->arena, &sizes, t, choose_tile(p, node, &sizes, t)));
     t = with_best_rows(
         p, &sizes, t,
         rule_choose(s, p->run, t.vectors.integer, fitting_widths(s->arena, &sizes, t.lanes)));
