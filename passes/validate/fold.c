@@ -141,9 +141,10 @@ static bool find_starts_and_values(Folding *g, AccessRefs updates)
         if (usage->is_irregular || map_get(g->f->stateful, update->buffer) ||
             !reads_only_old_state(g, updates, update))
             return false;
-        Access read = *accumulator_read(g->f, update, update);
-        read.guards = update->guards;
-        const Resolution start = resolve_start(g->f, &read, updates);
+        /* One that stands in an arm of a choice starts the fold for the other arm too. */
+        Access *read = arena_copy(arena, accumulator_read(g->f, update, update), sizeof *read);
+        read->guards = update->guards;
+        const Resolution start = resolve_start(g->f, read, updates);
         const Subst cell = subst_of(arena, usage->cell, update->cell);
         PUSH(arena, g->fold->starts, expr_subst(arena, start.value, &cell));
         PUSH_ALL(arena, g->d->inits, start.writes);

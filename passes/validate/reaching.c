@@ -367,8 +367,7 @@ bool reads_current_state(Dataflow *f, const Access *read)
 
 Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates)
 {
-    const Resolution r =
-        resolve(f, usage_of(f->program, read->buffer), &f->unwrapped[read->order], updates);
+    const Resolution r = resolve(f, usage_of(f->program, read->buffer), read, updates);
     f->resolutions[read->order] = arena_copy(f->arena, &r, sizeof r);
     return r;
 }

@@ -1,0 +1,2 @@
+- bound: {block: I, axis: 0, min: 1, extent: 3}
+- unscheduled: B.s1
