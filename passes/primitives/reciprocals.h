@@ -1,3 +1,4 @@
+/* The division that ends a softmax, as `approximate` rewrites it. */
 #ifndef PASSES_PRIMITIVES_RECIPROCALS_H
 #define PASSES_PRIMITIVES_RECIPROCALS_H
 
