@@ -77,16 +77,26 @@ static const Expr *require_product(Schedule *s, const Stmt *block, const Expr **
     return term;
 }
 
+/* The new stages run over the axes' domains, and see none of the loops. */
+static void require_loops_as_axes(Schedule *s, const Stmt *block)
+{
+    if (!has_own_loops(s, block))
+        refuse(s, NODES(block), "{0} does not have one plain loop of its own for each axis");
+    const Block *b = block->block;
+    const Stmts loops = sch_loops(s, block);
+    EACH (i, loops) {
+        const Loop *loop = &loops.items[i]->loop;
+        if (stmt_uses(b->body, loop->var) || stmt_uses(b->init, loop->var))
+            refuse(s, NODES(block, loops.items[i]), "{0} uses {1} itself, and not through an axis");
+        if (!can_prove_equal(sch_analyzer(s), loop->extent, b->axes.items[i].domain.extent))
+            refuse(s, NODES(block, loops.items[i]), "{1} may not span its axis of {0}");
+    }
+}
+
 Convolution require_convolution(Schedule *s, const Stmt *block)
 {
     require_reduction_block(s, block);
-    if (!has_own_loops(s, block))
-        refuse(s, NODES(block), "{0} does not have one plain loop of its own for each axis");
-    const Stmts loops = sch_loops(s, block);
-    EACH (i, loops)
-        if (stmt_uses(block->block->body, loops.items[i]->loop.var) ||
-            stmt_uses(block->block->init, loops.items[i]->loop.var))
-            refuse(s, NODES(block, loops.items[i]), "{0} uses {1} itself, and not through an axis");
+    require_loops_as_axes(s, block);
     const Expr *start, *term = require_product(s, block, &start);
     Convolution c = sort_axes(s, block->block->axes, term->a, term->b);
     if (!c.pixels.count)

@@ -76,7 +76,8 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top);
 void require_affine_binding(Schedule *s, const Stmt *block, const Stmt *top);
 /* Each axis is bound to the loop at the same position. */
 bool is_trivial_binding(Schedule *s, const Stmt *block);
-/* And those loops are serial, hold nothing else and span the axes from 0, with no guard. */
+/* And those loops are serial, hold nothing else and span the axes from 0, with no guard. Two
+ * symbolic extents are not compared. */
 bool has_own_loops(Schedule *s, const Stmt *block);
 
 /* The scope of `node`, which must be a pipeline of stages: no block overwrites what an earlier one

@@ -1,0 +1,1 @@
+sch.winograd("Y")
