@@ -145,9 +145,10 @@ static void fit_loosely(Column *column, const Run *a, int param)
     const double terms = sum_length(a, param) * copies_of_each(column);
     column->drift_rtol = column->skips_overflow ? INFINITY : roundoff * fmax(terms, ACCURACY_SLACK);
     /* On inputs with ties the reference may not round at all; it counts as it would on others. */
-    const double error = largest_error(column->a, column->wide_a, column->size);
-    const double usual = roundoff * sqrt(terms) * largest_size(&a->program->params.items[param]);
-    column->drift = ACCURACY_SLACK * (error > 0 ? error : usual);
+    double error = largest_error(column->a, column->wide_a, column->size);
+    if (error == 0)
+        error = roundoff * sqrt(terms) * largest_size(&a->program->params.items[param]);
+    column->drift = ACCURACY_SLACK * error;
 }
 
 static void fit_tolerance(Column *column, const Run *a, Tolerance tolerance, int param)

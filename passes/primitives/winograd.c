@@ -10,7 +10,6 @@
 #include "passes/primitives/convolution.h"
 #include "passes/rewrite/copy_nest.h"
 #include "passes/rewrite/edit.h"
-#include "passes/rewrite/nest.h"
 
 #include <math.h>
 
@@ -166,7 +165,6 @@ static const Expr *spread_taps(const Winograd *g, const Expr *filter)
 
 static Domain joined(Arena *arena, Domain a, Domain b)
 {
-    UNSHARE(arena, a);
     PUSH_ALL(arena, a, b);
     return a;
 }

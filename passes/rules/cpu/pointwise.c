@@ -58,7 +58,8 @@ void join_pixels(Plan *p, Value block)
     const Block *b = block_of(s, block);
     EACH (i, b->reads) {
         const AxisSet windows = window_axes(b, b->reads.items[i]);
-        const AxisSet pixels = pixel_axes(b, i, repays_copying_windows(p, b, i) ? 0 : windows);
+        const AxisSet pixels =
+            pixel_axes(b, i, windows && repays_copying_windows(p, b, i) ? 0 : windows);
         if (axes_count(pixels) < 2 || plan_is_constant(p, b->reads.items[i].buffer))
             continue;
         DO(s, transform_block_layout, block, joining_map(s, b, pixels));
