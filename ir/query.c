@@ -353,3 +353,13 @@ bool binds_axis_kind(const Block *block, const Expr *var, AxisKind kind)
             return true;
     return false;
 }
+
+static bool is_thread_loop(const Stmt *s)
+{
+    return stmt_thread_axis(s) != NO_THREAD;
+}
+
+bool stmt_has_threads(const Stmt *s)
+{
+    return stmt_has(s, is_thread_loop, NULL);
+}

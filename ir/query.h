@@ -19,6 +19,7 @@ bool stmt_takes_address(const Stmt *s, const Buffer *buffer); /* uses `buffer.da
 typedef bool (*StmtTest)(const Stmt *);
 typedef bool (*ExprTest)(const Expr *);
 bool stmt_has(const Stmt *s, StmtTest stmt_test, ExprTest expr_test);
+bool stmt_has_threads(const Stmt *s); /* a thread loop or a launch */
 bool expr_has(const Expr *e, ExprTest test);
 
 /* A search for the nodes of some kinds. The last two fields only spare work: a subtree that cannot

@@ -276,7 +276,16 @@ static void walk_branch(Walk *w, const Stmt *s)
     }
 }
 
-/* `x: T.int32 = e`, where `part` is the store, and nothing else in the sequence can assign it. */
+static bool launches_kernel(const Walk *w, const Stmt *seq)
+{
+    EACH (i, w->at.around.loops)
+        if (stmt_thread_axis(w->at.around.loops.items[i]))
+            return false;
+    return stmt_has_threads(seq);
+}
+
+/* `x: T.int32 = e`, where `part` is the store, and nothing else in the sequence can assign it. A
+ * kernel is passed the address of such a variable, so the host's are no mere values. */
 static bool is_single_assignment(Walk *w, const Stmt *seq, const Stmt *before, const Stmt *part,
                                  Map *stores)
 {
@@ -285,8 +294,9 @@ static bool is_single_assignment(Walk *w, const Stmt *seq, const Stmt *before, c
         expr_uses_buffer(part->store.value, before->buffer))
         return false;
     const Stmts all = stores->count ? (Stmts){0} : stmt_stores(w->arena, seq);
+    const bool is_on_host = all.count && launches_kernel(w, seq);
     EACH (i, all)
-        map_put(w->arena, stores, all.items[i]->store.buffer, all.items[i]);
+        map_put(w->arena, stores, all.items[i]->store.buffer, is_on_host ? seq : all.items[i]);
     return map_get(stores, before->buffer) == part;
 }
 

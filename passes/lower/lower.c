@@ -70,14 +70,9 @@ void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...)
     l->has_failed = true;
 }
 
-static bool is_thread_loop(const Stmt *s)
-{
-    return stmt_thread_axis(s) != NO_THREAD;
-}
-
 bool has_threads(const Func *func)
 {
-    return stmt_has(func->body, is_thread_loop, NULL);
+    return stmt_has_threads(func->body);
 }
 
 /* An extent is never negative. */
