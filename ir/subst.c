@@ -243,6 +243,7 @@ const Buffer *buffer_in_scope(Arena *arena, const Buffer *buffer, StorageScope s
         fields.name = text_concat(arena, text_concat(arena, buffer->name, "_"), scope.name);
     fields.scope = scope;
     fields.data = NULL;
+    fields.is_scalar = false;
     return buffer_new(arena, fields);
 }
 

@@ -110,6 +110,7 @@ Value prim_clone_in(Schedule *s, Value *arg)
 
     Buffer fields = *buffer;
     fields.name = clone_name(s, scope, buffer->name);
+    fields.is_scalar = false;
     const Buffer *twin = buffer_new(arena, fields);
     const Stmt *copy = stmt_replace_buffer(arena, stmt_clone(arena, nest), buffer, twin);
     const Stmt *cloned = stmt_outer_blocks(arena, copy).items[0];

@@ -23,6 +23,7 @@ const Buffer *buffer_reshaped(Arena *arena, const Buffer *original, Buffer field
         original->elem_offset ? original->elem_offset->dtype : buffer_index_type(original);
     if (!fields.elem_offset || expr_is_int(fields.elem_offset, 0))
         fields.elem_offset = expr_int(arena, old_type, 0);
+    fields.is_scalar = false;
     return buffer_new(arena, fields);
 }
 
