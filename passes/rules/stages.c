@@ -149,8 +149,15 @@ Value only_reduction(Schedule *s, Values reductions)
     return reductions.items[0];
 }
 
+void require_stages(Schedule *s, Values stages)
+{
+    if (!stages.count)
+        refuse(s, NO_NODES, "no block remains after inlining");
+}
+
 MainStage main_and_epilogue(Schedule *s, Values stages)
 {
+    require_stages(s, stages);
     if (stages.count > 2)
         refuse(s, sch_stmts(s, LIST_FROM(SLICE(Values, stages, 0, 3))),
                "{0}, {1} and {2} remain after inlining, and the rule takes only one block and its "

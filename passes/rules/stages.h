@@ -15,7 +15,8 @@ typedef struct {
     Values stages;
 } Checkpoint;
 typedef struct SharedPrefix {
-    Checkpoint normal, inlined;
+    Checkpoint normal, inlined, restaged;
+    bool stages_are_too_large; /* those of make_stages, as an earlier rule has found */
     bool
         earlier_rule_failed; /* an earlier rule failed where TVM would have stopped with an error */
 } SharedPrefix;
@@ -50,6 +51,9 @@ Values loops_of_kind(Schedule *s, Values loops, const char *kinds, char kind);
 
 /* The one among `reductions`, or declines. */
 Value only_reduction(Schedule *s, Values reductions);
+
+/* Bare loops may have taken in the last block. */
+void require_stages(Schedule *s, Values stages);
 
 /* One block and at most one spatial block after it. */
 typedef struct {

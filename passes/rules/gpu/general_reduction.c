@@ -130,6 +130,7 @@ static void stride_over_threads(Schedule *s, Value loop)
 void rule_gpu_general_reduction(Schedule *s, const RuleRun *run)
 {
     const Values stages = open_inlined(s, run);
+    require_stages(s, stages);
     const char *kinds = stage_kinds(s, stages.items[0]);
     const size_t last_axes = strlen(stage_kinds(s, LAST(stages)));
     if (last_axes == 0 && *kinds) {
