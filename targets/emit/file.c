@@ -25,19 +25,23 @@ static const struct {
 
 /* A valid schedule may compute cells that nothing wrote and nothing reads, and keep a guard or a
  * tail that can never be reached. Vectors are passed only to inline functions. */
-static const char exemptions[] = "\n"
-                                 "#ifdef __clang__\n"
-                                 "#pragma clang diagnostic ignored \"-Wunknown-warning-option\"\n"
-                                 "#pragma clang diagnostic ignored \"-Wunused-function\"\n"
-                                 "#elif defined __x86_64__ /* interleave independent vectors */\n"
-                                 "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\")\n"
-                                 "#endif\n"
-                                 "#pragma GCC diagnostic ignored \"-Warray-bounds\"\n"
-                                 "#pragma GCC diagnostic ignored \"-Wmaybe-uninitialized\"\n"
-                                 "#pragma GCC diagnostic ignored \"-Wpsabi\"\n"
-                                 "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
-                                 "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
-                                 "#pragma GCC diagnostic ignored \"-Wuninitialized\"\n";
+static const char exemptions[] =
+    "\n"
+    "#ifdef __clang__\n"
+    "#pragma clang diagnostic ignored \"-Wunknown-warning-option\"\n"
+    "#pragma clang diagnostic ignored \"-Wunused-function\"\n"
+    "#else /* or no loop of a parallel region would get vectors */\n"
+    "#pragma GCC optimize(\"vect-cost-model=cheap\")\n"
+    "#endif\n"
+    "#if defined __x86_64__ && !defined __clang__ /* interleave independent vectors */\n"
+    "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\")\n"
+    "#endif\n"
+    "#pragma GCC diagnostic ignored \"-Warray-bounds\"\n"
+    "#pragma GCC diagnostic ignored \"-Wmaybe-uninitialized\"\n"
+    "#pragma GCC diagnostic ignored \"-Wpsabi\"\n"
+    "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
+    "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
+    "#pragma GCC diagnostic ignored \"-Wuninitialized\"\n";
 
 static const char cuda_exemptions[] =
     "\n"
