@@ -164,6 +164,9 @@ typedef struct {
 /* Of a block that only lays out a constant parameter, by TVM's name. */
 #define ANNOTATION_PREPACK "meta_schedule.layout_rewrite_preproc"
 
+/* Of a reduction whose terms keep their order, as those of plain loops do. */
+#define ANNOTATION_IN_ORDER "tirsched.in_order"
+
 /* Annotations of a block that let its instances race. */
 #define ANNOTATION_ATOMIC "halide.atomic"
 #define ANNOTATION_RACES "halide.allow_race_conditions"

@@ -20,12 +20,17 @@ int domain_find(Domain domain, const Expr *var)
     return -1;
 }
 
-bool expr_uses_domain(const Expr *e, Domain domain)
+int domain_first_used(Domain domain, const Expr *e)
 {
     EACH (i, domain)
         if ((e->mentions & domain.items[i].var->mentions) && expr_uses(e, domain.items[i].var))
-            return true;
-    return false;
+            return i;
+    return domain.count;
+}
+
+bool expr_uses_domain(const Expr *e, Domain domain)
+{
+    return domain_first_used(domain, e) < domain.count;
 }
 
 void analyzer_bind_domain(Analyzer *an, Domain domain)

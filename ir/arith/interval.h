@@ -18,7 +18,8 @@ typedef struct {
 typedef LIST_OF(VarRange) Domain;
 
 Domain domain_of(Arena *arena, Exprs vars, Ranges ranges);
-int domain_find(Domain domain, const Expr *var); /* -1 if absent */
+int domain_find(Domain domain, const Expr *var);     /* -1 if absent */
+int domain_first_used(Domain domain, const Expr *e); /* its count if `e` uses none */
 bool expr_uses_domain(const Expr *e, Domain domain);
 void analyzer_bind_domain(Analyzer *an, Domain domain);
 

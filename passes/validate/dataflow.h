@@ -68,6 +68,7 @@ typedef struct {
     const Expr *value; /* over the cell's variables and the read's axes */
     int depth;         /* it sees only what was stored in the same iteration of so many loops */
     bool is_stable;    /* and the same values, whichever iteration it is */
+    bool is_start;     /* of a fold; the read itself also sees what that has added so far */
     AccessRefs writes;
     Ints depths;
 } Resolution;
@@ -100,6 +101,8 @@ const char *describe_lap(Dataflow *f, const Usage *usage);
 const Resolution *resolve_read(Dataflow *f, const Access *read);
 /* The same for an accumulator, before the stores that fold into it. */
 Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates);
+/* What the read gives to any store but those, as a let that holds the accumulator does. */
+const Expr *value_seen(Dataflow *f, const Access *read);
 Access read_by_caller(const Program *program, const Usage *param, Cells cells);
 Resolution resolve_output(Dataflow *f, const Usage *param,
                           Cells cells); /* when the function returns */

@@ -53,7 +53,7 @@ static const Expr *seen_by(Dataflow *f, const Access *access, const Expr *load, 
             (value && operand->stmt == (*read)->stmt &&
              exprs_equal(operand->guards, (*read)->guards)))
             continue;
-        const Expr *own = resolve_read(f, *read = operand)->value;
+        const Expr *own = value_seen(f, *read = operand);
         if (value && own != value)
             return unknown_value(f, operand,
                                  arena_printf(f->arena, "%s sees the same value each time",

@@ -26,10 +26,15 @@ static bool uses_accumulator(const Dataflow *f, const Access *reader, const Acce
     return accumulator_read(f, reader, store) && expr_uses_buffer(reader->stored, store->buffer);
 }
 
+static bool is_in_body_of(const Access *a, const Access *b)
+{
+    return a->block == b->block && access_shared_loops(a, b) == b->loops.count;
+}
+
 static bool runs_with(const Access *a, const Access *b)
 {
-    return a->block == b->block && a->in_init == b->in_init && a->loops.count == b->loops.count &&
-           access_shared_loops(a, b) == a->loops.count && exprs_equal(a->guards, b->guards);
+    return is_in_body_of(a, b) && a->in_init == b->in_init && a->loops.count == b->loops.count &&
+           exprs_equal(a->guards, b->guards);
 }
 
 /* The operator by which the store adds a term to a reduction; OP_NE if it does not. */
@@ -81,13 +86,11 @@ AccessRefs fold_updates(Dataflow *f, const Access *store)
     if (!may_have_partner(f, store))
         return alone;
     int first = store->order;
-    while (first > 0 && (store->block ? f->unwrapped[first - 1].block == store->block
-                                      : runs_with(&f->unwrapped[first - 1], store)))
+    while (first > 0 && is_in_body_of(&f->unwrapped[first - 1], store))
         first--;
     bool is_alone = true;
-    for (int i = first; i < f->program->footprint.list.count &&
-                        (i <= store->order || f->unwrapped[i].block == store->block);
-         i++) {
+    for (int i = first;
+         i < f->program->footprint.list.count && is_in_body_of(&f->unwrapped[i], store); i++) {
         const Access *other = &f->unwrapped[i];
         if (!other->is_write || other->is_opaque || !runs_with(other, store) ||
             !exprs_equal(other->cell, store->cell) || !uses_accumulator(f, other, other) ||
@@ -171,20 +174,14 @@ static bool shares_a_loop(const Folding *g, Exprs list, const Expr *e)
     return false;
 }
 
-static int outermost_loop(const Folding *g, const Expr *e)
-{
-    int at = 0;
-    while (at < g->loops.count && !expr_uses(e, g->loops.items[at].var))
-        at++;
-    return at;
-}
-
 static void add_term_var(Folding *g, const Expr *var, const Expr *value)
 {
     int at = g->vars.count;
     PUSH(g->arena, g->vars, var);
     PUSH(g->arena, g->values, value);
-    for (; at > 0 && outermost_loop(g, g->values.items[at - 1]) > outermost_loop(g, value); at--) {
+    for (; at > 0 && domain_first_used(g->loops, g->values.items[at - 1]) >
+                         domain_first_used(g->loops, value);
+         at--) {
         g->vars.items[at] = g->vars.items[at - 1];
         g->values.items[at] = g->values.items[at - 1];
     }

@@ -173,8 +173,9 @@ bool repeats_a_read(const Program *p, const Access *access)
 /* Regrouping a float sum changes its rounding, which only a reduce axis permits. */
 static bool may_regroup(const Access *update)
 {
-    return !dtype_is_float(update->buffer->dtype) ||
-           (update->block && has_reduce_axis(update->block->block));
+    return !has_annotation(update, ANNOTATION_IN_ORDER) &&
+           (!dtype_is_float(update->buffer->dtype) ||
+            (update->block && has_reduce_axis(update->block->block)));
 }
 
 bool are_commuting_updates(Arena *arena, const Access *a, const Access *b)

@@ -54,7 +54,7 @@ bool is_bijection(Premises p, Pieces pieces, Domain to, Exprs conditions);
 /* reordering.c: the accesses to stateful buffers are the same ones, in an order that is as good. */
 bool prove_reordering(Proof *proof);
 
-/* choices.c: a program that leaves the same values, and whose reductions store at every term. */
+/* choices.c: a program that leaves the same values, and whose stores depend on fewer conditions. */
 Program *program_with_choices(Program *program);
 
 /* hazards.c: the new version leaves a buffer, or divides by 0, only where the old one does. With no

@@ -18,7 +18,7 @@ static bool is_cross_thread_reduction(Arena *arena, const Access *a, const Acces
 {
     Reducer reducer;
     if (a->block != b->block || !exprs_equal(a->indices, b->indices) ||
-        !is_cross_thread_update(a, depth))
+        has_annotation(a, ANNOTATION_IN_ORDER) || !is_cross_thread_update(a, depth))
         return false;
     const Axes axes = a->block->block->axes;
     EACH (i, axes)

@@ -75,11 +75,23 @@ static bool cover_with_sliding(Dataflow *f, const Access *write, Exprs cell, int
     return true;
 }
 
-/* An init runs once for all the iterations of its reduce loops. */
+static bool only_in_first_iteration(const Access *write, VarRange loop)
+{
+    EACH (i, write->guards) {
+        const Expr *guard = write->guards.items[i];
+        if (expr_is_op(guard, OP_EQ) && guard->a == loop.var && guard->b == loop.range.min)
+            return !exprs_use(write->indices, loop.var);
+    }
+    return false;
+}
+
+/* An init runs once for all the iterations of its reduce loops, as does a store under `if k == 0`.
+ */
 static int depth_of_init(const Access *init, int depth)
 {
     for (int d = 0; d < depth; d++)
-        if (exprs_use(init->first, init->domain.items[d].var))
+        if (exprs_use(init->first, init->domain.items[d].var) ||
+            only_in_first_iteration(init, init->domain.items[d]))
             return d;
     return depth;
 }
@@ -258,7 +270,10 @@ static bool gather_links(Search *s, const char **obstacle)
             continue;
         Link link;
         const bool is_linked = link_to(s, write, &link);
-        if (!(is_linked && (link.is_exact || expr_is_int(link.condition, 1))) &&
+        const bool may_be_unfinished = s->updates.count && access_shared_loops(write, s->read) &&
+                                       access_accumulates(write) && !is_fellow(s, write);
+        if ((may_be_unfinished ||
+             !(is_linked && (link.is_exact || expr_is_int(link.condition, 1)))) &&
             dependence_is_impossible(dependence_new(arena, write, s->read, 0), NULL))
             continue;
         if (is_linked)
@@ -367,9 +382,19 @@ bool reads_current_state(Dataflow *f, const Access *read)
 
 Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates)
 {
-    const Resolution r = resolve(f, usage_of(f->program, read->buffer), read, updates);
+    Resolution r = resolve(f, usage_of(f->program, read->buffer), read, updates);
+    r.is_start = true;
     f->resolutions[read->order] = arena_copy(f->arena, &r, sizeof r);
     return r;
+}
+
+const Expr *value_seen(Dataflow *f, const Access *read)
+{
+    const Resolution *known = resolve_read(f, read);
+    return known->is_start ? resolve(f, usage_of(f->program, read->buffer),
+                                     &f->unwrapped[read->order], (AccessRefs){0})
+                                 .value
+                           : known->value;
 }
 
 Access read_by_caller(const Program *program, const Usage *param, Cells cells)

@@ -252,6 +252,14 @@ static void guess_by_operands(const Proof *proof, Premises p, const Expr *a, con
         guess_by_operands(proof, p, x.items[i], y.items[i], vars, guess, fuel);
 }
 
+/* The point of `old` that is as far from its start as the variable of `new` is from its own. */
+static const Expr *in_step(Arena *arena, VarRange new, VarRange old)
+{
+    return old.range.min->mentions || new.range.min->mentions
+               ? new.var
+               : expr_add(arena, new.var, expr_sub(arena, old.range.min, new.range.min));
+}
+
 typedef enum { BY_CLAIMS, BY_OPERANDS, IN_ORDER } Guess;
 
 /* Shorter than the old terms if the guess has nothing to say. */
@@ -266,7 +274,9 @@ static Exprs guess_witness(const Regrouping *g, Premises p, const FoldInstance *
     EACH (i, old->terms) {
         const Expr *value = subst_find(&guess, old->terms.items[i].var);
         if (kind == IN_ORDER)
-            value = new->terms.count == old->terms.count ? new->terms.items[i].var : NULL;
+            value = new->terms.count == old->terms.count
+                        ? in_step(g->proof->arena, new->terms.items[i], old->terms.items[i])
+                        : NULL;
         else if (!value)
             value = claimed_value(g->proof, old->stated.items[i], &new->names);
         if (value)

@@ -49,6 +49,14 @@ static int compare_orders(const void *a, const void *b)
     return (*(const Access *const *)a)->order - (*(const Access *const *)b)->order;
 }
 
+/* A step may put a root around a function that had none. */
+static const void *block_key(const Dataflow *f, const Access *access)
+{
+    const bool is_outermost = !access->block || (access->block == f->program->func->body &&
+                                                 same_text(access->block->block->name, "root"));
+    return id_key(is_outermost ? UINT32_MAX : access->block->id);
+}
+
 /* Blocks keep their ids and the order of their statements. */
 static bool pair_up(Proof *proof, Pairs *pairs)
 {
@@ -60,15 +68,14 @@ static bool pair_up(Proof *proof, Pairs *pairs)
                   compare_orders);
     Map queues = {0};
     EACH (i, sides[0]) {
-        const void *key =
-            id_key(sides[0].items[i]->block ? sides[0].items[i]->block->id : UINT32_MAX);
+        const void *key = block_key(proof->old, sides[0].items[i]);
         if (!map_get(&queues, key))
             map_put(arena, &queues, key, NEW(arena, Queue));
         PUSH(arena, ((Queue *)map_get(&queues, key))->list, sides[0].items[i]);
     }
     EACH (i, sides[1]) {
         const Access *new = sides[1].items[i];
-        Queue *queue = map_get(&queues, id_key(new->block ? new->block->id : UINT32_MAX));
+        Queue *queue = map_get(&queues, block_key(proof->new, new));
         const Access *old =
             queue && queue->taken < queue->list.count ? queue->list.items[queue->taken++] : NULL;
         if (!old || old->is_write != new->is_write || old->is_opaque != new->is_opaque ||
@@ -79,8 +86,7 @@ static bool pair_up(Proof *proof, Pairs *pairs)
         PUSH(arena, *pairs, (Pair){old, new, {{0}, {0}, 0}});
     }
     EACH (i, sides[0]) {
-        const Queue *queue = map_get(
-            &queues, id_key(sides[0].items[i]->block ? sides[0].items[i]->block->id : UINT32_MAX));
+        const Queue *queue = map_get(&queues, block_key(proof->old, sides[0].items[i]));
         if (queue->taken < queue->list.count)
             return doubt(proof, "assumes-same-instances", queue->list.items[queue->taken],
                          "is not needed");

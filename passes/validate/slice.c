@@ -3,6 +3,7 @@
 #include "passes/validate/slice.h"
 
 #include "ir/query.h"
+#include "ir/subst.h"
 
 #define SAME_ITEMS(a, b) ((a).count == (b).count && (!(a).count || (a).items == (b).items))
 
@@ -104,12 +105,37 @@ static const Stmt *past_idle_loops(const Stmt *s)
     return s;
 }
 
-bool runs_alike(const Stmt *a, const Stmt *b)
+/* A block that only names its loops' variables runs as its body does. */
+static const Stmt *past_new_block(Arena *arena, const Stmt *old, const Stmt *s)
+{
+    const Block *block = s->kind == STMT_BLOCK && old->kind != STMT_BLOCK ? s->block : NULL;
+    if (!block || block->init || block->allocs.count || block->matches.count ||
+        !expr_is_int(block->predicate, 1) || s->annotations.count)
+        return s;
+    EACH (i, block->axes)
+        if (block->axes.items[i].value->kind != EXPR_VAR ||
+            block->axes.items[i].kind == AXIS_REDUCE)
+            return s;
+    const Subst bindings = subst_bindings(arena, block);
+    return stmt_subst(arena, block->body, &bindings);
+}
+
+static bool are_equal_leaves(const Stmt *a, const Stmt *b)
+{
+    if (a->kind == STMT_STORE)
+        return a->store.buffer == b->store.buffer && a->store.value == b->store.value &&
+               exprs_equal(a->store.indices, b->store.indices);
+    if (a->kind == STMT_BIND)
+        return a->bind.var == b->bind.var && a->bind.value == b->bind.value;
+    return a->kind == STMT_EVALUATE && a->value == b->value;
+}
+
+bool runs_alike(Arena *arena, const Stmt *a, const Stmt *b)
 {
     if (a == b || !a || !b)
         return a == b;
     a = past_idle_loops(a);
-    b = past_idle_loops(b);
+    b = past_idle_loops(past_new_block(arena, a, past_idle_loops(b)));
     if (a == b || a->kind != b->kind)
         return a == b;
     if (a->kind == STMT_FOR) /* a vector Select evaluates both arms */
@@ -117,19 +143,21 @@ bool runs_alike(const Stmt *a, const Stmt *b)
                a->loop.extent == b->loop.extent && a->loop.step == b->loop.step &&
                (a->loop.kind == b->loop.kind || b->loop.kind != LOOP_VECTORIZED ||
                 !stmt_has(b, NULL, is_select)) &&
-               runs_alike(a->loop.body, b->loop.body);
-    if (a->kind == STMT_IF)
+               runs_alike(arena, a->loop.body, b->loop.body);
+    if (a->kind == STMT_IF || a->kind == STMT_WHILE)
         return a->branch.condition == b->branch.condition &&
-               runs_alike(a->branch.then, b->branch.then) &&
-               runs_alike(a->branch.otherwise, b->branch.otherwise);
+               runs_alike(arena, a->branch.then, b->branch.then) &&
+               runs_alike(arena, a->branch.otherwise, b->branch.otherwise);
     if (a->kind == STMT_BLOCK) {
         const Block *x = a->block, *y = b->block;
         return SAME_ITEMS(x->axes, y->axes) && SAME_ITEMS(x->allocs, y->allocs) &&
                SAME_ITEMS(x->matches, y->matches) && x->predicate == y->predicate &&
-               runs_alike(x->init, y->init) && runs_alike(x->body, y->body);
+               runs_alike(arena, x->init, y->init) && runs_alike(arena, x->body, y->body);
     }
-    bool is_alike = a->kind == STMT_SEQ && a->seq.count == b->seq.count;
+    if (a->kind != STMT_SEQ)
+        return are_equal_leaves(a, b);
+    bool is_alike = a->seq.count == b->seq.count;
     for (int i = 0; is_alike && i < a->seq.count; i++)
-        is_alike = runs_alike(a->seq.items[i], b->seq.items[i]);
+        is_alike = runs_alike(arena, a->seq.items[i], b->seq.items[i]);
     return is_alike;
 }

@@ -8,8 +8,8 @@
  * is nothing to cut off. */
 bool slice_changes(Arena *arena, const Func **old, const Func **new);
 
-/* The two differ only in the kinds of their loops, loops of one idle iteration, and what they
- * declare or annotate: nothing that counts if all runs in order. */
-bool runs_alike(const Stmt *a, const Stmt *b);
+/* The two differ only in the kinds of their loops, loops of one idle iteration, new blocks around
+ * old bodies, and what they declare or annotate: nothing that counts if all runs in order. */
+bool runs_alike(Arena *arena, const Stmt *a, const Stmt *b);
 
 #endif

@@ -79,7 +79,7 @@ static Equivalence prove_versions(Validator *v, int from, int to, bool may_slice
 {
     const Func *old = version(v, from), *new = version(v, to), *old_part = old, *new_part = new;
     const bool is_sliced = may_slice && slice_changes(v->arena, &old_part, &new_part);
-    if (runs_alike(old->body, new->body)) {
+    if (runs_alike(v->arena, old->body, new->body)) {
         *old_program = program_of(v, is_sliced ? old_part : old);
         return (Equivalence){true,
                              .flow = plain_dataflow(program_of(v, is_sliced ? new_part : new))};
