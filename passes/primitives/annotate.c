@@ -1,4 +1,5 @@
 /* Annotations on blocks and loops. */
+#include "ir/visit.h"
 #include "passes/schedule/scope.h"
 
 Value prim_annotate(Schedule *s, Value *arg)
@@ -31,5 +32,25 @@ Value prim_unannotate(Schedule *s, Value *arg)
     sch_replace(
         s, node,
         stmt_with_annotations(s->arena, node, attrs_without(s->arena, node->annotations, key)));
+    return NONE;
+}
+
+static const Stmt *in_any_order(Rewriter *r, const Stmt *s)
+{
+    s = s->holds & HAS_BLOCK ? stmt_map(r, s) : s;
+    return attrs_find(s->annotations, ANNOTATION_IN_ORDER)
+               ? stmt_with_annotations(r->arena, s,
+                                       attrs_without(r->arena, s->annotations, ANNOTATION_IN_ORDER))
+               : s;
+}
+
+Value prim_allow_regrouping(Schedule *s, Value *arg)
+{
+    const Stmt *old = arg[0].kind == V_NONE ? sch_root(s) : sch_stmt(s, arg[0]);
+    const Stmt *new = in_any_order(&(Rewriter){s->arena, .stmt = in_any_order}, old);
+    if (new != old) {
+        sch_replace(s, old, new);
+        s->state.is_step_trusted = true;
+    }
     return NONE;
 }

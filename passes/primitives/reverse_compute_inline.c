@@ -13,7 +13,8 @@ static const Buffer *produced_input(Schedule *s, const Stmt *scope, const Stmt *
     const Buffer *found = NULL;
     EACH (i, block->block->reads) {
         const Buffer *buffer = block->block->reads.items[i].buffer;
-        if (buffer == found || !scope_writers(s, scope, buffer).count)
+        if (buffer == found || regions_find(block->block->writes, buffer) >= 0 ||
+            !scope_writers(s, scope, buffer).count)
             continue;
         if (found)
             refuse(s, NODES(block), "{0} must have one producer, but reads both %s and %s",

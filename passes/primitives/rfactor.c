@@ -72,6 +72,8 @@ static void recognise_reducer(Factoring *f)
 {
     const Stmt *block = f->nest.block;
     Reducer *r = &f->reducer;
+    if (attrs_find(block->annotations, ANNOTATION_IN_ORDER))
+        refuse(f->s, NODES(block), "{0} keeps the order of its terms; allow_regrouping lifts that");
     const char *fault = reducer_fault(f->arena, f->block->body, r);
     if (fault)
         refuse(f->s, NODES(block), "the update of {0} is not a known reducer: %s", fault);

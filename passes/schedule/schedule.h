@@ -49,12 +49,13 @@ typedef struct {
     const Func *validated; /* the version before the revisions */
     LIST_OF(Revision) revisions;
     Claims claims;
-    Strings intrinsics;        /* those that steps have used */
-    int doubts;                /* the number of trials that ended without a proof */
-    bool is_step_trusted;      /* the running step was asked to change the result */
-    bool has_own_step;         /* one that TVM lacks */
-    bool has_guarded_parts;    /* an rfactor made partial results that a guard may leave unset */
-    uint64_t random;           /* the state of the generator that sampling draws from */
+    Strings intrinsics;     /* those that steps have used */
+    int doubts;             /* the number of trials that ended without a proof */
+    bool is_step_trusted;   /* the running step was asked to change the result */
+    bool has_own_step;      /* one that TVM lacks */
+    bool is_restaged;       /* a step made all its blocks, which may update parameters in place */
+    bool has_guarded_parts; /* an rfactor made partial results that a guard may leave unset */
+    uint64_t random;        /* the state of the generator that sampling draws from */
     const struct Guide *guide; /* that steers sampling while a tuner is at work; or NULL */
 } ScheduleState;
 
@@ -84,6 +85,7 @@ struct Schedule {
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */
     bool prepacks;                       /* rules may take layout_free_buffers to be constant */
+    bool regroups; /* and may regroup float sums that plain loops give in order */
     /* Called after each traced instruction that changed the IR; a refusal may yet undo it. */
     void (*on_change)(Schedule *s, const Step *step, const Func *before);
     void *observer;

@@ -182,6 +182,8 @@ static void survey_node(Visitor *v, const Stmt *node)
 const Stmt *require_stage_pipeline(Schedule *s, const Stmt *node)
 {
     const Stmt *scope = sch_scope(s, node), *first = sch_first_version(s, scope);
+    if (s->state.is_restaged)
+        return scope;
     const Verdict *known = map_get(&s->facts->pipelines, first);
     Survey survey = {.base.stmt = survey_node, .s = s};
     if (!known) {

@@ -28,7 +28,8 @@ static const char *completeness_flaw(Schedule *s, const Stmt *block, bool in_who
     if (!has_only_axes(b, 1U << AXIS_SPATIAL))
         return "has an axis that is not spatial";
     EACH (i, b->writes)
-        if (regions_find(b->reads, b->writes.items[i].buffer) >= 0)
+        if (regions_find(b->reads, b->writes.items[i].buffer) >= 0 &&
+            !(s->state.is_restaged && func_has_param(s->state.func, b->writes.items[i].buffer)))
             return "reads a buffer that it writes";
     return in_whole_scope && shares_an_output(s, block) ? "is not the only writer of its output"
                                                         : NULL;
@@ -110,7 +111,7 @@ void require_complete_or_reduction_block(Schedule *s, const Stmt *block)
 
 void require_compact_dataflow(Schedule *s, const Stmt *loop)
 {
-    const Stmts blocks = stmt_child_blocks(s->arena, loop);
+    const Stmts blocks = s->state.is_restaged ? (Stmts){0} : stmt_child_blocks(s->arena, loop);
     EACH (i, blocks)
         require_either(s, blocks.items[i], false);
 }

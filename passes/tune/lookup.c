@@ -256,6 +256,7 @@ static const ScheduleState *after_rules(const Search *search)
         return NULL;
     Schedule *fork = sch_fork(search->s);
     fork->prepacks = search->s->prepacks;
+    fork->regroups = search->s->regroups;
     fork->on_change = NULL;
     return rules_apply(fork, search->lookup->rules).taken_by ? &fork->state : NULL;
 }

@@ -16,6 +16,8 @@ class Module:
                 with T.init():
                     Y[vc, vx] = 0.0
                 Y[vc, vx] = Y[vc, vx] + X[vc, vx + vr]
+        for c in T.unroll(1, 8):  # a scheduled loop, so that make_stages leaves the function alone
+            X[c, 0] = 0.0
 
     @T.prim_func(s_tir=True)
     def with_let(A: T.Buffer((4, 40), "float32"), B: T.Buffer((4, 40), "float32")):

@@ -240,9 +240,9 @@ static void add_shared_loop(Kernel *k, const Array *in)
 Stage random_construct(Kernel *k)
 {
     static const Stage stages[] = {
-        add_locals,      add_aliased_store, add_matched_rows, add_while,
-        add_jump,        add_loaded_extent, add_interior,     add_vectors,
-        add_opaque_call, add_shared_loop,   add_shared_loop,
+        add_locals,        add_aliased_store, add_matched_rows, add_while,       add_jump,
+        add_loaded_extent, add_interior,      add_vectors,      add_opaque_call, add_shared_loop,
+        add_shared_loop,   add_bare_loops,    add_bare_loops,
     };
     return DRAW_FROM(&k->tape, stages);
 }

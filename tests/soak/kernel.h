@@ -78,6 +78,9 @@ typedef void (*Stage)(Kernel *k, const Array *in);
 Stage random_operator(Kernel *k);
 void add_reshape(Kernel *k, const Array *in); /* of any rank */
 
+/* bare_loops.c */
+void add_bare_loops(Kernel *k, const Array *in);
+
 /* constructs.c */
 Stage random_construct(Kernel *k);
 Array *add_view(Kernel *k, Array *base);

@@ -20,6 +20,8 @@ static const struct {
     {3, "merge: [%l, %y]"},
     {1, "loop_partition: {loop: %l, factors: %([%f, null]|[%f, %f, null])}"},
     {1, "add_unit_loop: %(%b|%l)"},
+    {2, "add_blocks: {}"},
+    {6, "make_stages: {}"},
     {1, "reorder_block_iter_var: {block: %b, new_order: %O}"},
     {3, "parallel: %l"},
     {3, "vectorize: %l"},
@@ -188,6 +190,8 @@ static bool is_sequel(RandomStep previous, int kind)
         {"loop_partition", "cache_"},
         {"loop_partition", "fuse:"},
         {"cache_write", "reverse_compute_at"},
+        {"make_stages", "rules"},
+        {"add_blocks", "parallel"},
         {"atomic", "parallel"},
         {"atomic", "vectorize"},
 

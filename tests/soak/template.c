@@ -344,7 +344,8 @@ RandomStep fill_template(Arena *arena, const Func *func, Tape tape, const char *
                          const char *preferred)
 {
     Filler f = {.arena = arena, .func = func, .tape = tape, .out = {.arena = arena}};
-    collect_sites(&f, stmt_body(func->body), (Stmts){0});
+    collect_sites(&f, func->body->kind == STMT_BLOCK ? stmt_body(func->body) : func->body,
+                  (Stmts){0});
     number_namesakes(&f);
     int first = pick(&f, f.sites.count);
     EACH (i, f.sites)

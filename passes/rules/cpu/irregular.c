@@ -6,8 +6,7 @@
 
 enum { FEWEST_MOVED = 4 * FEWEST_LANES }; /* iterations of a loop that is worth moving */
 
-/* How often the innermost statements of the tree run. */
-static int64_t expected_steps(Arena *arena, const Stmt *tree)
+int64_t expected_steps(Arena *arena, const Stmt *tree)
 {
     const NodeQuery query = {KIND(STMT_FOR), .outermost = true};
     const Stmts inner = find_stmts(arena, stmt_body(tree), query);

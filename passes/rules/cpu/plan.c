@@ -42,6 +42,26 @@ static void add_block(Plan *p, Value block)
     PUSH(s->arena, p->irregular, block);
 }
 
+static Plan with_blocks(Plan p)
+{
+    const Values all = top_blocks(p.s);
+    EACH (i, all) {
+        note_estimates(&p, sch_stmt(p.s, all.items[i]));
+        add_block(&p, all.items[i]);
+    }
+    return p;
+}
+
+static bool is_regular(const Plan *p)
+{
+    EACH (i, p->stages.list) {
+        const Stmt *block = sch_stmt(p->s, p->stages.list.items[i]);
+        if (!block->block->init && !is_complete_block(p->s, block))
+            return false;
+    }
+    return !p->irregular.count;
+}
+
 Plan plan_open(Schedule *s, const RuleRun *run)
 {
     Plan p = {s, run, .band = NULL};
@@ -51,12 +71,23 @@ Plan plan_open(Schedule *s, const RuleRun *run)
                  "the CPU '%s' is not in the table, so tiles are for %d registers of %d bits%s",
                  name, p.cpu.registers, p.cpu.vector_bits,
                  text_suggestion(s->arena, name, cpu_names(s->arena)));
-    const Values all = top_blocks(s);
-    EACH (i, all) {
-        note_estimates(&p, sch_stmt(s, all.items[i]));
-        add_block(&p, all.items[i]);
+    const bool is_bare = has_bare_loops(s->arena, s->state.func);
+    if (is_bare)
+        restage(s, run);
+    const ScheduleState written = s->state;
+    Plan found = with_blocks(p);
+    if (!is_bare && !is_regular(&found)) {
+        sch_restore(s, written);
+        restage(s, run);
+        found = with_blocks(p);
     }
-    return p;
+    if (s->regroups && s->state.is_restaged)
+        DO(s, allow_regrouping, NONE);
+    EACH (i, found.stages.list)
+        found.keeps_order |=
+            s->state.is_restaged &&
+            attrs_find(sch_stmt(s, found.stages.list.items[i])->annotations, ANNOTATION_IN_ORDER);
+    return found;
 }
 
 void plan_add_stage(Plan *p, Value block)
@@ -198,6 +229,7 @@ void plan_finish(Plan *p)
     EACH (i, p->irregular)
         plan_try(p, schedule_irregular, p->irregular.items[i]);
     take_last_steps(p);
+    require_modest_stages(p);
 }
 
 int64_t plan_lanes(const Plan *p, const Block *block)

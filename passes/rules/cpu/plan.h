@@ -57,6 +57,7 @@ struct Plan {
     HandleSet done;
     HandleSet products; /* stages into which plan_inline puts nothing */
     LIST_OF(LastSteps) last_steps;
+    bool keeps_order;    /* of the terms of float reductions, which plain loops gave */
     Band *band;          /* or NULL */
     Value guarded_hoist; /* the one guarded reduction that may lose its init, or ABSENT */
 };
@@ -92,6 +93,16 @@ Exprs index_params(Arena *arena, const Block *block, int rank);
 
 /* Whether the operand is a parameter that may be packed once for all calls. */
 bool plan_is_constant(const Plan *p, const Buffer *operand);
+
+/* irregular.c. How often the innermost statements of a loop run. */
+int64_t expected_steps(Arena *arena, const Stmt *loop);
+
+/* restage.c */
+bool has_bare_loops(Arena *arena, const Func *func);
+/* Makes stages of what gains by that, and gives other loops blocks, as far as either is proved. */
+void restage(Schedule *s, const RuleRun *run);
+/* Of the finished schedule. After it has declined, restage makes no more stages. */
+void require_modest_stages(Plan *p);
 
 /* axis_order.c. Only for a complete block or a reduction with one loop for each axis. */
 void put_axes_in_order(Schedule *s, Value block);

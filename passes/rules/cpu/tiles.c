@@ -87,8 +87,8 @@ static int64_t group_panels(Plan *p, const Block *original, const Tiling *t, int
     /* A convolution's block of terms fills its share of the L1 cache with one panel. */
     const bool is_blocked = is_present(l->term_block);
     const int64_t most = t->streams || (is_blocked && !t->rows_slide) ? fitting
-                         : is_blocked && t->first_term >= 0           ? 1
-                                                            : int_min(fitting, int_max(spare, 1));
+                         : is_blocked && t->rows_overlap              ? 1
+                                                         : int_min(fitting, int_max(spare, 1));
     int64_t usual = divisor_up_to(known, most);
     if (usual * 3 <= most) /* a group that is somewhat too large beats one that is far too small */
         usual = divisor_up_to(known, t->streams ? known : most * 2);
@@ -308,7 +308,9 @@ static void store_tiles(Plan *p, Value block, const Block *original, const Tilin
                is_blocked || stores_task ? LAST(l->tasks)
                : stores_rows             ? l->row_tiles.items[l->row_tiles.count - 1 - has_lines]
                                          : l->panel);
-    if (!splits_vector || (stores_rows && l->has_all_panels))
+    if (!t->group && t->lanes < plan_lanes(p, original) && !transposes)
+        vectorize_or_unroll(s, writer, loop_at(s, writer, -1)); /* a wider load would stall */
+    else if (!splits_vector || (stores_rows && l->has_all_panels))
         schedule_last_axis(p, writer);
     if (!stores_rows || transposes)
         return;

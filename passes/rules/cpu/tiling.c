@@ -88,6 +88,15 @@ static Tiling orient(Plan *p, const Block *block, int packed, int other)
                 .vectors = INT(1)};
     t.row = last_in(block, t.row_axes);
     t.first_term = overlapping_term(p, block, rows, t.row);
+    t.rows_overlap = t.first_term >= 0;
+    if (p->keeps_order && t.rows_overlap) { /* a tile runs down the image, where none overlap */
+        const int down = last_in(block, t.row_axes & axes_before(t.row));
+        t.row = down >= 0 && expected_size(p, block, down) >= FEWEST_ROWS ? down : t.row;
+        t.first_term = -1;
+    }
+    if (t.column >= 0 && dtype_is_float(block->writes.items[0].buffer->dtype) &&
+        divides_axis(FEWEST_LANES, block, t.column) && axis_size(block, t.column) < t.lanes)
+        t.lanes = power_dividing(axis_size(block, t.column), t.lanes);
     const AxisSet shared =
         region_axes(block, block->reads.items[packed]) & axes_of_kind(block, AXIS_SPATIAL);
     const int last = last_in(block, shared);
@@ -333,7 +342,7 @@ static int64_t most_terms(const Plan *p, const Block *block, const Tiling *t, in
     const int64_t l1 = (int64_t)p->cpu.l1_kib * 1024, l2 = (int64_t)p->cpu.l2_kib * 1024;
     if (t->streams)
         return STREAMS;
-    if (t->first_term >= 0 && size_product(terms, term_bytes) > l1 &&
+    if (t->rows_overlap && size_product(terms, term_bytes) > l1 &&
         size_product(expected_points(p, block, t->row_axes), term_bytes) <= l2 / 8)
         return int_max(l1 / 3 / term_bytes, FEWEST_BLOCKED_TERMS);
     return l2 / 2 / (GROUP_VECTORS * vector_bytes);

@@ -17,6 +17,7 @@ typedef struct {
     int row, column;   /* axes */
     AxisSet row_axes;  /* the spatial axes that the packed operand does not use */
     bool rows_slide;   /* they are a window on their buffer */
+    bool rows_overlap; /* with their neighbours along the image's lines */
     int first_term;    /* a reduce axis to run outside the others, or -1 */
     int64_t group;     /* of a grouped convolution: the columns that share their rows; else 0 */
     int64_t lanes;

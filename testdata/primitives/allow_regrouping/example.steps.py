@@ -1,0 +1,1 @@
+sch.allow_regrouping("S")

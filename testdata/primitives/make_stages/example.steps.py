@@ -1,0 +1,1 @@
+sch.make_stages()
