@@ -4,6 +4,7 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
+enum { FEWEST_STEPS_WITH_VARIABLES = 1024 };
 enum { FEWEST_MOVED = 4 * FEWEST_LANES }; /* iterations of a loop that is worth moving */
 
 int64_t expected_steps(Arena *arena, const Stmt *tree)
@@ -35,6 +36,39 @@ static bool is_threaded(Stmts loops)
     return false;
 }
 
+static bool is_allocation(const Stmt *node)
+{
+    return node->kind == STMT_ALLOC;
+}
+
+bool has_variables(const Stmt *tree)
+{
+    return stmt_has(tree, is_allocation, NULL);
+}
+
+/* TVM takes variables from the heap in each iteration of a parallel loop, so short ones are shared
+ * out in runs. */
+static bool try_parallel(Schedule *s, Value loop)
+{
+    const Stmt *node = sch_stmt(s, loop);
+    const int64_t size = static_size(node->loop.extent),
+                  count = size == SYMBOLIC ? GUESSED_SIZE : size;
+    const int64_t wanted = FEWEST_STEPS_WITH_VARIABLES /
+                           int_max(expected_steps(s->arena, node) / int_max(count, 1), 1);
+    if (wanted < 2 || !has_variables(node))
+        return try_surely(s, I_parallel, loop);
+    const ScheduleState before = s->state;
+    const int64_t even = divisor_up_to(size, wanted);
+    Value parts;
+    if (count >= 2 * wanted &&
+        sch_try_do(s, I_split, VALUES(loop, LIST(NONE, INT(even * 4 > wanted ? even : wanted))),
+                   &parts) &&
+        try_surely(s, I_parallel, parts.list.items[0]))
+        return true;
+    sch_restore(s, before);
+    return false;
+}
+
 /* The outermost loop around the block that can be parallel; else those of its children. */
 static void add_parallel_loop(Plan *p, Value block)
 {
@@ -46,7 +80,7 @@ static void add_parallel_loop(Plan *p, Value block)
     const Values loops = around.count ? loops_of(s, block) : (Values){0};
     EACH (i, loops)
         if (around.items[i]->loop.kind == LOOP_SERIAL && loop_size(s, loops.items[i]) != 1 &&
-            repays_threads(s, around.items[i]) && try_surely(s, I_parallel, loops.items[i]))
+            repays_threads(s, around.items[i]) && try_parallel(s, loops.items[i]))
             return;
     sch_restore(s, before);
     if (!(block_of(s, block)->body->holds & HAS_BLOCK))

@@ -10,6 +10,7 @@ static bool is_stage(Schedule *s, Value block)
     const Stmt *node = sch_stmt(s, block);
     const Block *b = node->block;
     return b->writes.count && has_own_loops(s, node) && !(b->body->holds & HAS_BLOCK) &&
+           !(s->state.is_restaged && has_variables(b->body)) &&
            !strchr(stage_kinds(s, block), 'O') && (!b->init || is_reduction_block(s, node));
 }
 

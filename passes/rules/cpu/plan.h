@@ -94,8 +94,9 @@ Exprs index_params(Arena *arena, const Block *block, int rank);
 /* Whether the operand is a parameter that may be packed once for all calls. */
 bool plan_is_constant(const Plan *p, const Buffer *operand);
 
-/* irregular.c. How often the innermost statements of a loop run. */
-int64_t expected_steps(Arena *arena, const Stmt *loop);
+/* irregular.c */
+int64_t expected_steps(Arena *arena, const Stmt *loop); /* how often its innermost statements run */
+bool has_variables(const Stmt *tree);                   /* which TVM cannot put in vectors */
 
 /* restage.c */
 bool has_bare_loops(Arena *arena, const Func *func);
