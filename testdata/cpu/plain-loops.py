@@ -27,6 +27,14 @@ def deep_convolution(X: T.Buffer((64, 9, 9), "float32"), W: T.Buffer((32, 64, 3,
             Y[f, y, x] += X[c, y + r, x + s] * W[f, c, r, s]
 
 @T.prim_func(s_tir=True)
+def skipped_border(X: T.Buffer((4, 6, 6), "float32"), W: T.Buffer((16, 4, 3, 3), "float32"), Y: T.Buffer((16, 6, 6), "float32")):
+    for f, y, x in T.grid(16, 6, 6):
+        Y[f, y, x] = T.float32(0)
+        for c, r, s in T.grid(4, 3, 3):
+            if 1 <= y + r and y + r < 7 and 1 <= x + s and x + s < 7:
+                Y[f, y, x] += X[c, y + r - 1, x + s - 1] * W[f, c, r, s]
+
+@T.prim_func(s_tir=True)
 def row_sums(X: T.Buffer((16, 64), "float32"), S: T.Buffer((16,), "float32")):
     for i in range(16):
         S[i] = T.float32(0)

@@ -131,6 +131,17 @@ AxisSet resampled_axes(Arena *arena, const Block *block)
     return axes;
 }
 
+const Expr *term_guard(const Block *block)
+{
+    const Stmt *body = block->body;
+    if (body->kind != STMT_STORE || !expr_is_call(body->store.value, BUILTIN_IF_THEN_ELSE))
+        return NULL;
+    const Expr *const *parts = body->store.value->args.items;
+    const bool keeps_cell = parts[2]->kind == EXPR_LOAD && parts[2]->buffer == body->store.buffer &&
+                            exprs_equal(parts[2]->args, body->store.indices);
+    return keeps_cell && !expr_reads_memory(parts[0]) ? parts[0] : NULL;
+}
+
 /* What one iteration adds to the block's one cell, or otherwise combines with it; or NULL. */
 static const Expr *reduced_term(Arena *arena, const Block *block)
 {
@@ -140,6 +151,8 @@ static const Expr *reduced_term(Arena *arena, const Block *block)
         return NULL;
     const Expr *value = block->body->store.value, *term;
     Op op;
+    if (term_guard(block))
+        value = value->args.items[1];
     if (value->kind == EXPR_BINARY && value->a->kind == EXPR_LOAD &&
         value->a->buffer == block->body->store.buffer)
         return value->b;

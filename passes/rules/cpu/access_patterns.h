@@ -38,6 +38,8 @@ typedef struct {
     const Expr *a, *b;
 } Factors;
 Factors product_factors(Arena *arena, const Block *block);
+/* The condition on its axes under which a reduction takes a term; NULL if it takes all. */
+const Expr *term_guard(const Block *block);
 
 /* False for float8 and narrower types, which TVM converts with scalar branches. */
 bool has_vector_types(const Block *block);

@@ -57,7 +57,8 @@ static bool is_regular(const Plan *p)
 {
     EACH (i, p->stages.list) {
         const Stmt *block = sch_stmt(p->s, p->stages.list.items[i]);
-        if (!block->block->init && !is_complete_block(p->s, block))
+        if (block->block->init ? block->block->body->kind == STMT_IF
+                               : !is_complete_block(p->s, block))
             return false;
     }
     return !p->irregular.count;

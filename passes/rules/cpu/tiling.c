@@ -207,7 +207,8 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffi
                  : (double)expected_points(p, block, own_axes(block, t->packed, t->other));
     const double panels = columns / (double)across * (double)ceil_quotient(across, tile_width(t));
     const RowTail tail = row_tail(block, t);
-    if (t->streams && pads_columns(block, t))
+    if (pads_columns(block, t) ? t->streams || term_guard(block)
+                               : tail == TAIL_PADDED && term_guard(block))
         return INFINITY;
 
     const LineCut cut =
@@ -319,13 +320,18 @@ Tiling choose_tiling(Plan *p, Value block)
         refuse(p->s, NODES(node), "{0} has too few rows or columns to fill a tile");
     if (p->band && (axes_count(usual.row_axes) != 1 || usual.rows_slide))
         refuse(p->s, NODES(node), "the rows of {0} make no bands");
-    usual.dot = dot_product_for(p, b, &usual);
+    const Expr *guard = term_guard(b);
+    if (guard && expr_uses(guard, b->axes.items[usual.column].var))
+        refuse(p->s, NODES(node), "the columns of {0} do not take the same terms");
+    usual.dot = guard ? (DotProduct){0} : dot_product_for(p, b, &usual);
     usual.streams = !p->band && !usual.dot.intrinsic && can_stream(p, b, &usual) &&
                     CHOOSE(p->s, p->run, true, false, true).integer;
     usual = with_best_tile(p, b, usual);
+    if (isinf(usual.cycles) && guard)
+        refuse(p->s, NODES(node), "{0} skips terms, so it cannot be padded to whole tiles");
     /* Rows of unknown number may be few, and would then leave most lanes empty. */
     if (axis_size(b, usual.row) == SYMBOLIC || usual.group || usual.streams ||
-        usual.dot.intrinsic || p->band)
+        usual.dot.intrinsic || p->band || guard)
         return choose_tile(p, b, usual);
     const Tiling turned = with_best_tile(p, b, orient(p, b, usual.other, usual.packed));
     const bool is_cheaper = turned.cycles < usual.cycles;
