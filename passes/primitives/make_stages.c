@@ -6,6 +6,9 @@
 #include "ir/visit.h"
 #include "passes/schedule/scope.h"
 
+/* Each makes a proof start anew, and the validator gives up after a few. */
+enum { MOST_KEPT_PARTS = 3 };
+
 typedef struct {
     int from, to;
 } Run;
@@ -82,14 +85,17 @@ static bool are_stages_already(const Body *b, Run run)
 }
 
 /* A part stays if it cannot be staged alone, or if it writes a buffer that such a one writes: the
- * stores to that are proved one by one. */
+ * stores to that are proved one by one. NULL if too many stay. */
 static bool *find_kept_parts(Body *b)
 {
     Arena *arena = b->s->arena;
     bool *is_kept = NEW_ARRAY(arena, bool, b->parts.count);
     Map stateful = {0};
+    int kept = 0;
     EACH (i, b->parts) {
         is_kept[i] = !try_run(b, (Run){i, i + 1});
+        if ((kept += is_kept[i]) > MOST_KEPT_PARTS)
+            return NULL;
         const Accesses all = is_kept[i] ? accesses_in(b, (Run){i, i + 1}) : (Accesses){0};
         EACH (k, all)
             if (all.items[k].is_write)
@@ -117,11 +123,12 @@ static void stage_by_runs(Body *b)
         sch_rethrow(s);
     note_users(b);
     const bool *is_kept = find_kept_parts(b);
-    for (Run run = {0, 0}; run.to < b->parts.count; run.from = run.to) {
+    for (Run run = {0, 0}; is_kept && run.to < b->parts.count; run.from = run.to) {
         while (run.to < b->parts.count && !is_kept[run.to])
             run.to++;
         if (!are_stages_already(b, run) && try_run(b, run)) {
             PUSH_ALL(s->arena, all.allocs, b->staged.allocs);
+            PUSH_ALL(s->arena, all.versions, b->staged.versions);
             PUSH_ALL(s->arena, all.nests, b->staged.nests);
             run.from = run.to;
             is_any_new = true;
@@ -203,6 +210,8 @@ Value prim_make_stages(Schedule *s, Value *arg)
         else
             PUSH(arena, body, allocation);
     }
+    EACH (i, b.staged.versions)
+        sch_claim(s, b.staged.versions.items[i].old, b.staged.versions.items[i].new);
     PUSH(arena, body, name_new_blocks(&namer.base, nests));
     set_root(s, (Block){.allocs = b.staged.allocs, .body = stmt_seq(arena, body)});
     return LIST_FROM(namer.blocks);

@@ -208,6 +208,8 @@ static const Expr *new_temporary(Staging *g, const Access *namesake, DType dtype
     EACH (i, grid->axes)
         PUSH(g->s->arena, fields.shape, grid->axes.items[i].range.extent);
     PUSH(g->s->arena, g->allocs, buffer_new(g->s->arena, fields));
+    if (namesake->stmt) /* not an operand */
+        PUSH(g->s->arena, g->versions, (Claim){namesake->buffer, LAST(g->allocs)});
     return expr_load(g->s->arena, LAST(g->allocs), grid->places);
 }
 

@@ -29,7 +29,7 @@ static const Expr *add_operand(Staging *g, const Access *store, const Buffer *so
 {
     Access namesake = *store;
     namesake.buffer = source;
-    namesake.block = NULL;
+    namesake.block = namesake.stmt = NULL;
     return add_map_nest(g, (StagePlace){&namesake, .box = box}, value);
 }
 

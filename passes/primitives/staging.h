@@ -13,7 +13,8 @@ typedef struct {
     Schedule *s;
     Exprs facts; /* of the sizes */
     Buffers allocs;
-    Stmts nests; /* their blocks may have equal names */
+    Claims versions; /* of old buffers, among those */
+    Stmts nests;     /* their blocks may have equal names */
 } Staging;
 
 /* stage_values.c. Adds nests that leave in the parameters what `func` does; or refuses. */

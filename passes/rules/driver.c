@@ -41,7 +41,8 @@ bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *
     if (!is_taken || attempt.standing == STEPS_PROVED)
         return is_taken;
     sch_restore(s, before);
-    attempt.run.prefix = &(SharedPrefix){.earlier_rule_failed = prefix->earlier_rule_failed};
+    attempt.run.prefix = &(SharedPrefix){.stages_are_too_large = prefix->stages_are_too_large,
+                                         .earlier_rule_failed = prefix->earlier_rule_failed};
     s->scrutiny = attempt.standing != STEPS_IN_DOUBT        ? SCRUTINY_HARMLESS
                   : call->rule->flags & RULE_IS_LAST_RESORT ? SCRUTINY_PROVED_INLINING
                                                             : SCRUTINY_PROVED;

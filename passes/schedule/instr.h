@@ -33,9 +33,10 @@ typedef struct {
 } InstrParam;
 
 enum {
-    INSTR_QUERY = 1,   /* never changes the IR */
-    INSTR_EXPANDS = 2, /* traced as the instructions that it runs, not under its own name */
-    INSTR_OWN = 4,     /* TVM has no such step; left out of the trace if it changed nothing */
+    INSTR_QUERY = 1,    /* never changes the IR */
+    INSTR_EXPANDS = 2,  /* traced as the instructions that it runs, not under its own name */
+    INSTR_OWN = 4,      /* TVM has no such step; left out of the trace if it changed nothing */
+    INSTR_REBUILDS = 8, /* it makes the blocks anew */
 };
 
 /* The headings of `list primitives`. */

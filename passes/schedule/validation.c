@@ -16,7 +16,9 @@ void sch_claim_all(Schedule *s, const Subst *values)
 
 static Revision current_revision(const Schedule *s)
 {
-    return (Revision){{s->state.func, s->state.is_step_trusted}, s->running, s->span, s->use};
+    const bool rebuilds = s->running && s->running->flags & INSTR_REBUILDS;
+    return (Revision){
+        {s->state.func, s->state.is_step_trusted, rebuilds}, s->running, s->span, s->use};
 }
 
 void record_revision(Schedule *s)
@@ -73,7 +75,7 @@ static Verdicts judge(Schedule *s, const ScheduleState *before, History history)
     history.intrinsics = s->state.intrinsics;
     history.own_intrinsics = s->intrinsics;
     history.will_be_protected = s->state.has_own_step;
-    PUSH(scratch, history.versions, (FuncVersion){before->func, false});
+    PUSH(scratch, history.versions, (FuncVersion){.func = before->func});
     for (int i = first;
          i < s->state.revisions.count || LAST(history.versions).func->body != s->state.func->body;
          i++)

@@ -41,6 +41,9 @@ ClaimIndex claims_index(Arena *arena, Claims claims);
  */
 const Expr *claimed_value(const Proof *proof, const Expr *var, const Subst *known);
 const Buffer *claimed_buffer(const ClaimIndex *claims, const Program *new, const Buffer *old);
+/* A step may give each store to a buffer a new one of its own. */
+bool is_claimed_version(const ClaimIndex *claims, const Program *new, const Buffer *old,
+                        const Buffer *version);
 /* `witness` maps the points of `from` at which `conditions` hold. */
 typedef struct {
     Domain from;

@@ -94,11 +94,13 @@ static Equivalence prove_versions(Validator *v, int from, int to, bool may_slice
 }
 
 /* The version from which a proof of this one starts. */
-static int last_trusted(const Validator *v, int index)
+static int proof_start(const Validator *v, int index)
 {
-    while (index && !v->history->versions.items[index].is_trusted)
-        index--;
-    return index;
+    const FuncVersion *versions = v->history->versions.items;
+    int start = index;
+    while (start && !versions[start].is_trusted && !(start < index && versions[start].is_rebuilt))
+        start--;
+    return start;
 }
 
 static const Comparison *compare_with_first(Validator *v, int index)
@@ -107,7 +109,7 @@ static const Comparison *compare_with_first(Validator *v, int index)
         return v->from_first[index];
     Comparison *c = NEW(v->arena, Comparison);
     Program *old;
-    const int start = last_trusted(v, index);
+    const int start = proof_start(v, index);
     c->equivalence = prove_versions(v, start, index, !start, &old);
     const Findings now =
         built_findings(c->equivalence.flow, version(v, index), c->equivalence.keeps_cells);
@@ -302,9 +304,9 @@ Findings validate(Arena *arena, const History *history)
     if (findings.count)
         return findings;
     const Comparison *whole = compare_with_first(&v, count - 1);
-    for (int to = count - 1, from; to > 0; to = from - 1) {
+    for (int to = count - 1, from; to > 0; to = from - history->versions.items[from].is_trusted) {
         Findings doubts = {0};
-        from = last_trusted(&v, to);
+        from = proof_start(&v, to);
         if (from < to)
             prove_stretch(&v, from, to, to == count - 1 ? &whole->equivalence : NULL, &findings,
                           &doubts);

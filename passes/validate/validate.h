@@ -18,6 +18,7 @@ typedef LIST_OF(Claim) Claims;
 typedef struct {
     const Func *func;
     bool is_trusted; /* its step was asked to change the result, as unsafe_set_dtype is */
+    bool is_rebuilt; /* its step made all blocks anew, so no one proof should span that step */
 } FuncVersion;
 
 typedef struct {

@@ -129,7 +129,8 @@ static bool same_definition(Proof *proof, const Definition *a, const Definition 
         return map_get(&proof->same, a) == b;
     const Buffer *buffer = a->store->buffer;
     if (!a->values.count || !b->values.count || a->context.count || b->context.count ||
-        !same_storage(proof, buffer, b->store->buffer) ||
+        !(same_storage(proof, buffer, b->store->buffer) ||
+          is_claimed_version(proof->claims, proof->new->program, buffer, b->store->buffer)) ||
         !exprs_equal(buffer->shape, b->store->buffer->shape))
         return false;
     Domain cells = {0};

@@ -66,6 +66,15 @@ const Buffer *claimed_buffer(const ClaimIndex *claims, const Program *new, const
     return old;
 }
 
+bool is_claimed_version(const ClaimIndex *claims, const Program *new, const Buffer *old,
+                        const Buffer *version)
+{
+    for (const Claim *claim = NULL; (claim = claim_after(claims, old, claim));)
+        if (claimed_buffer(claims, new, claim->new) == version)
+            return true;
+    return false;
+}
+
 static bool is_injective(Arena *arena, const Access *map, int level)
 {
     Dependence *m = dependence_new(arena, map, map, level);

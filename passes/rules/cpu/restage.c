@@ -11,12 +11,19 @@
  */
 enum { MOST_GROWTH = 4, MOST_CELLS_FOR_TILES = 1 << 22 };
 
+/* Proofs about many nests that are no stages take time that grows faster than their number. */
+enum { MOST_BARE_NESTS = 16 };
+
+static Stmts nests_of(Arena *arena, const Func *func)
+{
+    return find_stmts(arena, func->body, (NodeQuery){KIND(STMT_FOR), .outermost = true});
+}
+
 bool has_bare_loops(Arena *arena, const Func *func)
 {
-    const Stmt *body = func->body->kind == STMT_BLOCK ? func->body->block->body : func->body;
-    const Stmts parts = stmt_parts(arena, body);
-    EACH (i, parts)
-        if (parts.items[i]->kind == STMT_FOR && !(parts.items[i]->holds & HAS_BLOCK))
+    const Stmts nests = nests_of(arena, func);
+    EACH (i, nests)
+        if (!(nests.items[i]->holds & HAS_BLOCK))
             return true;
     return false;
 }
@@ -40,8 +47,7 @@ static bool is_as_written(Schedule *s)
 /* Whether some nest stores to several cells in one iteration, not counting variables. */
 static bool has_joint_stores(Arena *arena, const Func *func)
 {
-    const Stmts nests =
-        find_stmts(arena, func->body, (NodeQuery){KIND(STMT_FOR), .outermost = true});
+    const Stmts nests = nests_of(arena, func);
     EACH (i, nests) {
         const Stmts stores = stmt_stores(arena, nests.items[i]);
         const Expr *first = NULL;
@@ -76,7 +82,8 @@ static bool try_stages(Schedule *s)
 static bool try_blocks(Schedule *s)
 {
     Value blocks;
-    if (!sch_try_do(s, I_add_blocks, (Values){0}, &blocks))
+    if (nests_of(s->arena, s->state.func).count > MOST_BARE_NESTS ||
+        !sch_try_do(s, I_add_blocks, (Values){0}, &blocks))
         return false;
     EACH (i, blocks.list) {
         const Stmt *block = sch_stmt(s, blocks.list.items[i]);

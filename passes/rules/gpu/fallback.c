@@ -256,6 +256,21 @@ static void require_unfinished(Schedule *s, void *unused)
     }
 }
 
+/* The variables of a block that add_blocks made belong to one thread, so the loops around that
+ * block are mapped, and not those inside it. */
+static bool is_nest_of_added_blocks(Schedule *s)
+{
+    const Stmts outer =
+        s->state.is_restaged ? stmt_child_blocks(s->arena, sch_root(s)) : (Stmts){0};
+    EACH (i, outer) {
+        const Block *block = outer.items[i]->block;
+        if (block->body->holds & HAS_BLOCK && block->axes.count &&
+            block->axes.items[0].kind == AXIS_SPATIAL)
+            return true;
+    }
+    return false;
+}
+
 void rule_gpu_fallback(Schedule *s, const RuleRun *run)
 {
     const Stmt *body = s->state.func->body;
@@ -263,7 +278,9 @@ void rule_gpu_fallback(Schedule *s, const RuleRun *run)
         sch_try(s, require_unfinished, NULL))
         sch_do(s, I_add_root_block, (Values){0});
     RuleRun context = *run;
-    if (!sch_try(s, map_normal_form, &context)) {
+    if (is_nest_of_added_blocks(s))
+        map_any_form(s, run);
+    else if (!sch_try(s, map_normal_form, &context)) {
         if (!run->prefix->earlier_rule_failed)
             require_unfinished(s, NULL);
         if (body->kind == STMT_BLOCK)
