@@ -130,6 +130,10 @@ static void add_fold(Stager *g, const Definition *d)
         refuse_store(g, d->store, "does not fill a box of cells");
     Fold fold = *d->fold;
     Exprs updates = {0};
+    Subst first = {0}; /* a start may spell its cell with the variables of the terms */
+    EACH (i, fold.terms)
+        subst_add(g->arena, &first, fold.terms.items[i].var, fold.terms.items[i].range.min);
+    fold.starts = exprs_subst(g->arena, fold.starts, &first);
     UNSHARE(g->arena, fold.starts);
     EACH (i, d->values) {
         fold.starts.items[i] = translate(g, d->store, fold.starts.items[i]);

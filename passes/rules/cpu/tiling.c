@@ -89,7 +89,8 @@ static Tiling orient(Plan *p, const Block *block, int packed, int other)
     t.row = last_in(block, t.row_axes);
     t.first_term = overlapping_term(p, block, rows, t.row);
     t.rows_overlap = t.first_term >= 0;
-    if (p->keeps_order && t.rows_overlap) { /* a tile runs down the image, where none overlap */
+    if ((p->keeps_order || term_guard(block)) &&
+        t.rows_overlap) { /* a tile runs down the image, where none overlap */
         const int down = last_in(block, t.row_axes & axes_before(t.row));
         t.row = down >= 0 && expected_size(p, block, down) >= FEWEST_ROWS ? down : t.row;
         t.first_term = -1;

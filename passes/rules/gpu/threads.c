@@ -29,7 +29,8 @@ void warn_of_host_nests(Schedule *s)
     if (body->kind != STMT_BLOCK) {
         if (!launches_threads(body))
             sch_warn(s, "no-threads", NO_NODES,
-                     "the function has no block that could be given to GPU threads");
+                     "the function has no block that could be given to GPU threads; the step "
+                     "make_stages or add_blocks gives it some");
         return;
     }
     const Stmts nests = stmt_parts(s->arena, body->block->body);

@@ -14,6 +14,11 @@ def start_under_if(A: T.Buffer((4, 6), "int32"), S: T.Buffer((4,), "int32")):
         S[i] += A[i, k]
 
 @T.prim_func(s_tir=True)
+def cell_by_term(A: T.Buffer((2,), "int32"), S: T.Buffer((3,), "int32")):
+    for k in range(2):
+        S[k // 2] += A[k]
+
+@T.prim_func(s_tir=True)
 def shared_exponential(X: T.Buffer((4, 6), "float32"), Y: T.Buffer((4, 6), "float32")):
     for i in range(4):
         total: T.float32 = T.float32(0)
