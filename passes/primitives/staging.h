@@ -17,6 +17,10 @@ typedef struct {
     Stmts nests;     /* their blocks may have equal names */
 } Staging;
 
+/* stage_source.c */
+bool is_costly_operation(const Expr *e);
+Program *program_to_stage(const Staging *g, const Func *func); /* or refuses */
+
 /* stage_values.c. Adds nests that leave in the parameters what `func` does; or refuses. */
 void stage_function(Staging *g, const Func *func);
 

@@ -47,7 +47,9 @@ static Plan with_blocks(Plan p)
 {
     const Values all = top_blocks(p.s);
     EACH (i, all) {
-        note_estimates(&p, sch_stmt(p.s, all.items[i]));
+        const Stmt *block = sch_stmt(p.s, all.items[i]);
+        note_estimates(&p, block);
+        p.keeps_order |= attrs_find(block->annotations, ANNOTATION_IN_ORDER) != NULL;
         add_block(&p, all.items[i]);
     }
     return p;
@@ -83,12 +85,10 @@ Plan plan_open(Schedule *s, const RuleRun *run)
         restage(s, run);
         found = with_blocks(p);
     }
-    if (s->regroups && s->state.is_restaged)
+    if (found.keeps_order && s->regroups) {
         DO(s, allow_regrouping, NONE);
-    EACH (i, found.stages.list)
-        found.keeps_order |=
-            s->state.is_restaged &&
-            attrs_find(sch_stmt(s, found.stages.list.items[i])->annotations, ANNOTATION_IN_ORDER);
+        found.keeps_order = false;
+    }
     return found;
 }
 

@@ -95,7 +95,7 @@ Exprs index_params(Arena *arena, const Block *block, int rank);
 bool plan_is_constant(const Plan *p, const Buffer *operand);
 
 /* irregular.c */
-int64_t expected_steps(Arena *arena, const Stmt *loop); /* how often its innermost statements run */
+int64_t expected_steps(Arena *arena, const Stmt *tree); /* of the innermost statements of a loop */
 bool has_variables(const Stmt *tree);                   /* which TVM cannot put in vectors */
 
 /* restage.c */
