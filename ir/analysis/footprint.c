@@ -160,6 +160,9 @@ static bool add_alias(Walk *w, const Buffer *buffer)
 
 static void add_allocation(Walk *w, const Buffer *buffer)
 {
+    for (int d = 0; buffer->shape_holds & HAS_DIVISION && d < buffer->shape.count; d++)
+        if (!expr_reads_memory(buffer->shape.items[d]))
+            walk_expr(&w->base, buffer->shape.items[d]);
     if (add_alias(w, buffer))
         return;
     if (buffer->data)
