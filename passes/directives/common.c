@@ -80,13 +80,21 @@ int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis)
     return (int)axis;
 }
 
+static bool uses_axis(const Block *block, const Expr *var)
+{
+    EACH (i, block->matches)
+        EACH (d, block->matches.items[i].source.ranges)
+            if (expr_uses(block->matches.items[i].source.ranges.items[d].min, var))
+                return true;
+    return stmt_uses(block->body, var) || (block->init && stmt_uses(block->init, var));
+}
+
 bool is_pinned(const Stmt *block)
 {
     const Block *b = block->block;
     EACH (i, b->axes) {
         const Axis axis = b->axes.items[i];
-        if (axis.kind == AXIS_OPAQUE && !stmt_uses(b->body, axis.var) &&
-            !(b->init && stmt_uses(b->init, axis.var)))
+        if (axis.kind == AXIS_OPAQUE && !uses_axis(b, axis.var))
             return true;
     }
     return false;
