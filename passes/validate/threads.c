@@ -183,9 +183,10 @@ static void check_kernels(Dataflow *f, const Access *write, const Access *read, 
               reader = kernel_depth(read);
     const bool is_one_kernel = writer >= 0 && writer < shared;
     const Resolution *seen = resolve_read(f, read);
-    if (is_one_kernel && (usage_of(f->program, read->buffer)->depth > writer ||
-                          (seen->is_stable && seen->depth >= writer) ||
-                          is_lone_reduction_across_threads(f->arena, write)))
+    if (is_one_kernel &&
+        (usage_of(f->program, read->buffer)->depth > writer ||
+         (seen->is_stable && seen->depth >= writer) ||
+         (read->block == write->block && is_lone_reduction_across_threads(f->arena, write))))
         return;
     Dependence *m = dependence_new(f->arena, write, read, read->lifetime);
     const Solution solution =
