@@ -49,7 +49,7 @@ static const Expr *widen_index(BodyWidener *w, const Expr *index)
     Arena *arena = w->widener.base.arena;
     const int lanes = w->widener.lanes;
     if (!follows_lane(w, index))
-        return widener_map(&w->widener.base, index);
+        return rewrite_expr(&w->widener.base, index);
     if (!expr_uses(index, w->lane))
         return index;
     const Expr *first = at_lane(w, index, 0);
