@@ -258,7 +258,13 @@ static const Stmt *change_operator(Arena *arena, const Stmt *s, Tape *tape)
 {
     static const Op ops[] = {OP_ADD, OP_SUB, OP_MUL, OP_MIN, OP_MAX};
     const Expr *e = some_expr(arena, s, is_arithmetic, tape);
-    return e ? with_expr(arena, s, e, expr_binary(arena, DRAW_FROM(tape, ops), e->a, e->b)) : NULL;
+    if (!e)
+        return NULL;
+    Op op = DRAW_FROM(tape, ops);
+    /* Inputs span their types, and the validator trusts that no signed value overflows. */
+    if (e->holds & HAS_LOAD && dtype_is_index(e->dtype) && (e->op == OP_MIN || e->op == OP_MAX))
+        op = e->op == OP_MIN ? OP_MAX : OP_MIN;
+    return with_expr(arena, s, e, expr_binary(arena, op, e->a, e->b));
 }
 
 /* Each gives NULL for a statement that it does not apply to. */
