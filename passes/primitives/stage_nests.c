@@ -121,7 +121,8 @@ static const char *loop_name(Arena *arena, StagePlace place, const Expr *var)
 static void add_axis(Arena *arena, Grid *grid, StagePlace place, VarRange own)
 {
     const Expr *axis = expr_var(arena, loop_name(arena, place, own.var), own.var->dtype);
-    PUSH(arena, grid->axes, (VarRange){axis, range_from_zero(arena, own.range.extent)});
+    const Expr *extent = expr_convert(arena, axis->dtype, own.range.extent);
+    PUSH(arena, grid->axes, (VarRange){axis, range_from_zero(arena, extent)});
     PUSH(arena, grid->places, expr_sub(arena, own.var, own.range.min));
     subst_add(arena, &grid->by_axes, own.var, expr_add(arena, axis, own.range.min));
 }

@@ -19,6 +19,11 @@ def cell_by_term(A: T.Buffer((2,), "int32"), S: T.Buffer((3,), "int32")):
         S[k // 2] += A[k]
 
 @T.prim_func(s_tir=True)
+def wide_loop(A: T.Buffer((4,), "int32")):
+    for i in range(T.int64(4)):
+        A[i] = A[i] * 2
+
+@T.prim_func(s_tir=True)
 def shared_exponential(X: T.Buffer((4, 6), "float32"), Y: T.Buffer((4, 6), "float32")):
     for i in range(4):
         total: T.float32 = T.float32(0)
