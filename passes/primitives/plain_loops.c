@@ -13,13 +13,15 @@ bool is_root_block(const Stmt *node)
 Block root_of_plain_loops(Schedule *s)
 {
     const Stmt *body = s->state.func->body;
-    const Stmts nodes = find_stmts(
-        s->arena, body, (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH) | KIND(STMT_ATTR)});
+    const Stmts nodes = find_stmts(s->arena, body,
+                                   (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_BLOCK) |
+                                                        KIND(STMT_LAUNCH) | KIND(STMT_ATTR)});
     EACH (i, nodes) {
         const Stmt *node = nodes.items[i];
-        if (node->kind != STMT_FOR)
+        if (!node->id)
             refuse(s, NO_NODES, "the function has a thread launch or a T.attr");
-        if (node->loop.kind != LOOP_SERIAL || node->annotations.count)
+        if (node->kind == STMT_BLOCK ? attrs_find(node->annotations, "auto_copy") != NULL
+                                     : node->loop.kind != LOOP_SERIAL || node->annotations.count)
             refuse(s, NODES(node), "{0} is scheduled already");
     }
     return is_root_block(body) ? *body->block : (Block){.body = body};

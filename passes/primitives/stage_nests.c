@@ -92,10 +92,21 @@ typedef struct {
     Analyzer *an;
 } IndexSimplifier;
 
+/* The conditions under which a store reaches a cell may divide by -1, which TVM cannot build. */
+static const Expr *as_negation(Rewriter *r, const Expr *e)
+{
+    e = expr_map(r, e);
+    if (!expr_is_division(e) || !expr_is_int(e->b, -1))
+        return e;
+    return e->op == OP_DIV || e->op == OP_FLOORDIV ? expr_negate(r->arena, e->a)
+                                                   : expr_int(r->arena, e->dtype, 0);
+}
+
 static const Expr *simplify_indices(Rewriter *r, const Expr *e)
 {
     if (dtype_is_index(e->dtype) && !(e->holds & (HAS_LOAD | HAS_CALL)))
-        return simplify(((IndexSimplifier *)r)->an, e);
+        return simplify(((IndexSimplifier *)r)->an,
+                        as_negation(&(Rewriter){r->arena, .expr = as_negation}, e));
     return expr_map(r, e);
 }
 
@@ -206,8 +217,14 @@ static bool find_grid(const Staging *g, StagePlace place, const Expr *value, Gri
 static const Expr *new_temporary(Staging *g, const Access *namesake, DType dtype, const Grid *grid)
 {
     Buffer fields = {.name = namesake->buffer->name, .dtype = dtype};
-    EACH (i, grid->axes)
-        PUSH(g->s->arena, fields.shape, grid->axes.items[i].range.extent);
+    Analyzer *an = staging_analyzer(g, (Domain){0});
+    EACH (i, grid->axes) { /* a loop may have a negative extent, but a buffer may not */
+        const Expr *extent = grid->axes.items[i].range.extent;
+        PUSH(g->s->arena, fields.shape,
+             can_prove(an, expr_op_int(g->s->arena, OP_GE, extent, 0))
+                 ? extent
+                 : expr_op_int(g->s->arena, OP_MAX, extent, 1));
+    }
     PUSH(g->s->arena, g->allocs, buffer_new(g->s->arena, fields));
     if (namesake->stmt) /* not an operand */
         PUSH(g->s->arena, g->versions, (Claim){namesake->buffer, LAST(g->allocs)});

@@ -98,3 +98,17 @@ def any_size(a: T.handle, s: T.handle):
         S[j] = T.float32(0)
     for i, j in T.grid(m, n):
         S[j] += A[i, j]
+
+@T.prim_func(s_tir=True)
+def maybe_empty(a: T.handle):
+    n = T.int32()
+    A = T.match_buffer(a, (n,), "int32")
+    for i in range(n - 2):
+        A[i] = A[i + 2]
+
+@T.prim_func(s_tir=True)
+def mirrored(A: T.Buffer((8,), "int32"), B: T.Buffer((8,), "int32")):
+    for i in range(6):
+        A[6 - i] = i
+    for i in range(8):
+        B[i] = A[i]

@@ -44,3 +44,10 @@ def jump(A: T.Buffer((8,), "int32")):
 def idle(A: T.Buffer((8,), "int32")):
     for i in range(8):
         x = A[i]
+
+@T.prim_func(s_tir=True)
+def automatic_copy(A: T.Buffer((8,), "int32"), B: T.Buffer((8,), "int32")):
+    with T.sblock("copy"):
+        T.sblock_attr({"auto_copy": True})
+        for i in range(8):
+            B[i] = A[i]
