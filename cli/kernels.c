@@ -178,7 +178,7 @@ static bool lower_one(void *batch, int task, int thread, Arena *keeper)
  * that to the CPU. */
 static Language own_language(const Cli *cli, const Kernel *kernel)
 {
-    const bool needs_gpu = has_threads(kernel->scheduled);
+    const bool needs_gpu = stmt_has_threads(kernel->scheduled->body);
     const bool compares =
         cli->options.command != COMMAND_EMIT && cli->options.command != COMMAND_RUN;
     Language language;

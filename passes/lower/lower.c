@@ -70,11 +70,6 @@ void lowering_fail(Lowering *l, const Stmt *where, const char *format, ...)
     l->has_failed = true;
 }
 
-bool has_threads(const Func *func)
-{
-    return stmt_has_threads(func->body);
-}
-
 /* An extent is never negative. */
 static Exprs size_facts(Arena *arena, const Func *func)
 {

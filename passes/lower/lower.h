@@ -10,8 +10,6 @@ typedef struct {
     Language language;
 } LowerOptions;
 
-bool has_threads(const Func *func); /* of a GPU, which C cannot express */
-
 /* NULL after adding a diagnostic. */
 const Func *lower_for_emission(Arena *arena, const Func *func, LowerOptions options, Diags *diags);
 

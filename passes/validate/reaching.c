@@ -391,10 +391,10 @@ Resolution resolve_start(Dataflow *f, const Access *read, AccessRefs updates)
 const Expr *value_seen(Dataflow *f, const Access *read)
 {
     const Resolution *known = resolve_read(f, read);
-    return known->is_start ? resolve(f, usage_of(f->program, read->buffer),
-                                     &f->unwrapped[read->order], (AccessRefs){0})
-                                 .value
-                           : known->value;
+    if (!known->is_start)
+        return known->value;
+    const Usage *usage = usage_of(f->program, read->buffer);
+    return resolve(f, usage, &f->unwrapped[read->order], (AccessRefs){0}).value;
 }
 
 Access read_by_caller(const Program *program, const Usage *param, Cells cells)

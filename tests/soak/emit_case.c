@@ -112,7 +112,7 @@ static bool sums_narrow_floats_across_threads(Arena *arena, const Func *func)
  * Some warnings are only about TVM's code, which the interpreter follows and ours does not. */
 static const Func *reference_for_gpu(Judge *j, const Func *func)
 {
-    if (!has_threads(func) || sums_narrow_floats_across_threads(j->arena, func))
+    if (!stmt_has_threads(func->body) || sums_narrow_floats_across_threads(j->arena, func))
         return NULL;
     EACH (i, j->earlier_warnings)
         if (!lists_word(" unequal-thread-extents vector-temporary ",

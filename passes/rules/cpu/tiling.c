@@ -208,8 +208,8 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffi
                  : (double)expected_points(p, block, own_axes(block, t->packed, t->other));
     const double panels = columns / (double)across * (double)ceil_quotient(across, tile_width(t));
     const RowTail tail = row_tail(block, t);
-    if (pads_columns(block, t) ? t->streams || term_guard(block)
-                               : tail == TAIL_PADDED && term_guard(block))
+    const bool pads = pads_columns(block, t) || tail == TAIL_PADDED;
+    if ((t->streams && pads_columns(block, t)) || (pads && term_guard(block)))
         return INFINITY;
 
     const LineCut cut =
