@@ -1,6 +1,7 @@
 /* The lists of passes. */
 #include "passes/lower/passes.h"
 
+#include "passes/primitives/reciprocals.h"
 #include "passes/validate/validate.h"
 #include "targets/approximations.h"
 
@@ -12,18 +13,37 @@ static const Stmt *restore_calls(Lowering *l, const Stmt *body)
     return approximations_as_calls(l->arena, func_with_body(l->arena, &l->func, body))->body;
 }
 
-static const Stmt *clamp_exponents(Lowering *l, const Stmt *body)
+static const Stmt *prepare_softmaxes(Lowering *l, const Stmt *body)
 {
-    return clamp_nonpositive_exponents(l->arena, func_with_body(l->arena, &l->func, body), body);
+    return cheapen_softmaxes(l->arena, func_with_body(l->arena, &l->func, body), body);
 }
 
 static const Pass cpu_passes[] = {
-    restore_calls,       clamp_exponents,      mark_directives,    place_allocations,
-    lower_inits,         dissolve_blocks,      retype_indices,     simplify_indices,
-    shrink_buffers,      overlap_producers,    settle_loop_kinds,  flatten_buffers,
-    simplify_indices,    split_tails,          vectorize_loops,    expose_transposes,
-    unroll_loops,        promote_accumulators, transpose_columns,  share_loads,
-    widen_narrow_floats, widen_temporaries,    truncate_divisions, NULL,
+    restore_calls,
+    prepare_softmaxes,
+    mark_directives,
+    place_allocations,
+    lower_inits,
+    dissolve_blocks,
+    retype_indices,
+    simplify_indices,
+    shrink_buffers,
+    overlap_producers,
+    settle_loop_kinds,
+    flatten_buffers,
+    simplify_indices,
+    split_tails,
+    vectorize_loops,
+    expose_transposes,
+    unroll_loops,
+    promote_accumulators,
+    widen_partial_updates,
+    transpose_columns,
+    share_loads,
+    widen_narrow_floats,
+    widen_temporaries,
+    truncate_divisions,
+    NULL,
 };
 
 static const Pass gpu_passes[] = {

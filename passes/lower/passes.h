@@ -50,6 +50,7 @@ const Stmt *expose_transposes(Lowering *l, const Stmt *body);
 const Stmt *unroll_loops(Lowering *l, const Stmt *body);
 const Stmt *transpose_columns(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
+const Stmt *widen_partial_updates(Lowering *l, const Stmt *body);
 const Stmt *share_loads(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
 const Stmt *widen_temporaries(Lowering *l, const Stmt *body);

@@ -7,7 +7,6 @@
 #include "ir/visit.h"
 #include "passes/primitives/reciprocals.h"
 #include "passes/schedule/scope.h"
-#include "passes/validate/validate.h"
 #include "targets/approximations.h"
 
 typedef struct {
@@ -43,9 +42,7 @@ Value prim_approximate(Schedule *s, Value *arg)
     const Func *func = s->state.func;
     const Stmt *old = arg[0].kind == V_NONE ? func->body : sch_stmt(s, arg[0]);
     Approximator approximator = {.base = {s->arena, approximate_stmt, approximate_expr, NULL}};
-    const Stmt *clamped = clamp_nonpositive_exponents(s->arena, func, old);
-    if (clamped != old)
-        clamped = share_softmax_divisions(s->arena, func, old, clamped);
+    const Stmt *clamped = cheapen_softmaxes(s->arena, func, old);
     const Stmt *new = rewrite_stmt(&approximator.base, clamped);
     if (new == clamped)
         return NONE;

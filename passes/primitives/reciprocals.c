@@ -8,6 +8,7 @@
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "ir/visit.h"
+#include "passes/validate/validate.h"
 
 #define SCALE 0x1p24
 
@@ -63,9 +64,11 @@ static bool has_matches(const Stmt *s)
     return s->kind == STMT_BLOCK && s->block->matches.count;
 }
 
-const Stmt *share_softmax_divisions(Arena *arena, const Func *func, const Stmt *old,
-                                    const Stmt *tree)
+const Stmt *cheapen_softmaxes(Arena *arena, const Func *func, const Stmt *old)
 {
+    const Stmt *tree = clamp_nonpositive_exponents(arena, func, old);
+    if (tree == old)
+        return old;
     const Stmt *whole = old == func->body ? tree : stmt_replace(arena, func->body, old, tree);
     if (stmt_has(whole, has_matches, NULL))
         return tree;

@@ -150,7 +150,8 @@ const Stmt *clamp_nonpositive_exponents(Arena *arena, const Func *func, const St
         Exprs clamped = {0};
         EACH (k, calls) {
             const Expr *exponent = calls.items[k]->args.items[0];
-            const Expr *zero = expr_float(arena, exponent->dtype, 0);
+            /* LLVM makes two instructions of a minimum with the other zero. */
+            const Expr *zero = expr_float(arena, exponent->dtype, -0.0);
             PUSH(arena, clamped,
                  expr_call(arena, exponent->dtype, BUILTIN_EXP,
                            EXPRS(expr_binary(arena, OP_MIN, zero, exponent))));

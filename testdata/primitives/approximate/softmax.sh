@@ -12,3 +12,5 @@ sed 's/S\[vi\] + E\[vi, vj\]/T.float32(1e-42)/; s/M\[vi\], X\[vi, vj\]/T.max(M[v
 tirsched "$SCRATCH/tiny.py" --fast-math --verify-native | grep -c 16777216
 echo '== the short rest of a row has vectors too'
 tirsched softmax.py --rules default -t 'llvm -mcpu=haswell' | grep -B1 'T.sblock("E_[a-z0-9_]*[01]")' | grep -o 'T.vectorized.*'
+echo '== emitted C needs no option for it'
+tirsched emit softmax.py --lang tir | grep -o '[^ ]* / S' | uniq
