@@ -1,6 +1,7 @@
 # Short rows go through each stage in stacks. A task takes several long ones, which share their temporary.
+# The last task may have fewer.
 # With 512-bit vectors longer rows count as short, and their lanes are folded in two steps.
-for case in 'haswell 256, 32' 'haswell 64, 1024' 'haswell 289, 520' 'znver4 64, 1024'; do
+for case in 'haswell 256, 32' 'haswell 64, 1024' 'haswell 293, 520' 'znver4 64, 512'; do
     shape=${case#* }
     echo "== $case"
     tirsched --rules default -t "llvm -mcpu=${case%% *}" --verify --werror <<PY | grep -E '^ {4,8}for '

@@ -5,6 +5,9 @@
 #include "ir/query.h"
 #include "passes/rewrite/nest.h"
 
+/* Addresses that lie a multiple of a way apart compete for the same few places in the cache. */
+enum { L1_WAY_BYTES = 4096, LINE_BYTES = 64 };
+
 /* Whether the index is the axis plus an offset. */
 static bool follows(const Expr *index, const Expr *axis)
 {
@@ -185,7 +188,6 @@ static bool needs_more_axes(int64_t size, int64_t lanes)
 
 int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
 {
-    enum { LONGEST_RUN = 1 << 24 };
     const Axis *axes = block->axes.items;
     int64_t size = axis_size(block, inner);
     if (inner == 0 || !needs_more_axes(size, lanes))
@@ -200,7 +202,8 @@ int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes)
     int first = inner;
     for (; first > 0 && needs_more_axes(size, lanes); first--) {
         const int64_t outer = axis_size(block, first - 1);
-        if (outer <= 1 || outer > LONGEST_RUN / size || axes[first - 1].kind != axes[inner].kind ||
+        if (outer <= 1 || outer > LONGEST_JOINT_ROW / size ||
+            axes[first - 1].kind != axes[inner].kind ||
             exprs_find(operands, axes[first - 1].var) >= 0)
             break;
         EACH (i, cells)
@@ -219,11 +222,16 @@ static bool index_uses_axis(Arena *arena, const Block *block, const Expr *index,
             expr_uses(simplify(analyzer_of_axes(arena, block), index), var));
 }
 
-int64_t way_stride(Arena *arena, const Block *block, Region read, int axis)
+int64_t rows_in_one_set(Arena *arena, const Block *block, Region read, int axis, int64_t rows)
 {
     int64_t stride = read.buffer->dtype.bits / 8;
     for (int i = read.ranges.count - 1;
          i >= 0 && !index_uses_axis(arena, block, read.ranges.items[i].min, axis); i--)
         stride = size_product(stride, static_size(read.buffer->shape.items[i]));
-    return power_dividing(stride, L1_WAY_BYTES);
+    int64_t count = 1;
+    for (int64_t row = 1; row < rows && stride >= LINE_BYTES; row++) {
+        const int64_t offset = row * (stride % L1_WAY_BYTES) % L1_WAY_BYTES;
+        count += int_min(offset, L1_WAY_BYTES - offset) < LINE_BYTES;
+    }
+    return count;
 }

@@ -9,11 +9,9 @@ typedef enum { STRIDE_ZERO, STRIDE_ONE, STRIDE_FAR } Stride;
 Stride stride_along(const Expr *cell, const Expr *axis);
 /* The same, seeing through the divisions of a reshape. */
 Stride stride_in_block(Arena *arena, const Block *block, const Expr *cell, int axis);
-/* Addresses so far apart compete for the same few places in the cache. */
-enum { L1_WAY_BYTES = 4096 };
-/* The largest power of two, up to that, which divides the bytes between the read's rows along the
- * axis. */
-int64_t way_stride(Arena *arena, const Block *block, Region read, int axis);
+/* Of so many rows of the region, along the axis, how many want the first one's set of the L1 cache.
+ */
+int64_t rows_in_one_set(Arena *arena, const Block *block, Region read, int axis, int64_t rows);
 /* The cell that a region starts at, as a load. */
 const Expr *first_cell(Arena *arena, Region region);
 /* Whether the block has only stores and lets, and no access of it has a far stride along the axis.
@@ -23,7 +21,8 @@ bool is_dense_along(Arena *arena, const Block *block, int axis);
 int64_t dense_run_along(Arena *arena, const Block *block, int axis);
 /* An axis that is short and fills no whole vectors may continue in those before it, in every
  * access, as the rows of a small image do, unless a value depends on them. Returns the first of
- * those that it needs, or `inner`. */
+ * those that it needs, or `inner`. Lanes of LONGEST_JOINT_ROW ask for all. */
+enum { LONGEST_JOINT_ROW = 1 << 24 };
 int first_joint_axis(Arena *arena, const Block *block, int inner, int64_t lanes);
 
 #endif

@@ -2,11 +2,12 @@
 #include "passes/rules/cpu/plan.h"
 
 enum { MOST_TINY = 16, SIDE = 16, FEWEST_TILED_ROWS = 64, JOINT_PLANES = 8, AMPLE_POINTS = 64 };
+enum { FEWEST_TILES_ALONG = 8, HALF_THE_WAYS = 4 };
 
-/* Whether the rows of the region, along the axis, evict each other from the L1 cache. */
-static bool rows_collide(const Plan *p, const Block *block, Region region, int axis)
+/* Whether so many rows of the region, along the axis, evict each other from the L1 cache. */
+static bool rows_collide(const Plan *p, const Block *block, Region region, int axis, int64_t rows)
 {
-    return way_stride(p->s->arena, block, region, axis) >= L1_WAY_BYTES / 2;
+    return rows_in_one_set(p->s->arena, block, region, axis, rows) > HALF_THE_WAYS;
 }
 
 /* The axis along which the largest input is contiguous, if that is not `inner` and a cache line
@@ -21,7 +22,7 @@ static int transposed_axis(Plan *p, const Block *block, int inner)
     if (stride_in_block(arena, block, cell, inner) != STRIDE_FAR)
         return -1;
     const int64_t lasting_rows =
-        rows_collide(p, block, input, inner) ? SIDE / 2 : FEWEST_TILED_ROWS - 1;
+        rows_collide(p, block, input, inner, SIDE) ? SIDE / 2 : FEWEST_TILED_ROWS - 1;
     for (int axis = 0; axis < inner; axis++)
         if (axis_size(block, axis) != 1 && stride_in_block(arena, block, cell, axis) == STRIDE_ONE)
             return expected_points(p, block, ALL_AXES & ~axes_before(axis + 1)) > lasting_rows
@@ -30,26 +31,52 @@ static int transposed_axis(Plan *p, const Block *block, int inner)
     return -1;
 }
 
-/* Each cache line of the input is used up while it is in the cache. Where its rows would evict each
- * other, fewer are read at once, and for longer; and likewise for the output. The last tile of a
- * row may have a guard, and is then set apart. */
+typedef struct {
+    int64_t width, height; /* the rows of the input, and of the output */
+} Tile;
+
+/* Where the input's rows would evict each other, fewer are read at once, and for longer. Where the
+ * output's would, each is written for longer, as far as the input allows. */
+static Tile usual_tile(const Plan *p, const Block *block, int across, int inner)
+{
+    const Region input = largest_read(p, block);
+    if (rows_collide(p, block, input, inner, SIDE))
+        return (Tile){SIDE / 2, SIDE * 4L};
+    if (rows_collide(p, block, block->writes.items[0], across, SIDE))
+        return rows_collide(p, block, input, inner, SIDE * 4L) ? (Tile){SIDE * 2L, SIDE / 2}
+                                                               : (Tile){SIDE * 4L, SIDE * 2L};
+    const bool is_large = int_min(axis_size(block, inner), axis_size(block, across)) >=
+                          FEWEST_TILES_ALONG * SIDE * 2L;
+    return is_large && !rows_collide(p, block, input, inner, SIDE * 2L)
+               ? (Tile){SIDE * 2L, SIDE * 2L}
+               : (Tile){SIDE, SIDE};
+}
+
+/* LLVM spills registers where it gathers more than SIDE lanes at once. */
+static void vectorize_tile_row(Plan *p, Value block, Value row)
+{
+    Schedule *s = p->s;
+    const int64_t width = loop_size(s, row), lanes = plan_lanes(p, block_of(s, block));
+    if (width > SIDE && width % lanes == 0) {
+        const Value *vectors = SPLIT(s, row, NONE, INT(lanes));
+        DO(s, unroll, vectors[0]);
+        row = vectors[1];
+    }
+    vectorize_or_unroll(s, block, row);
+}
+
+/* Each cache line of the input is used up while it is in the cache. The last tile of a row may have
+ * a guard, and is then set apart. */
 static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const Values loops = loops_of(s, block);
     const int64_t size = axis_size(b, inner);
-    int64_t usual_width = SIDE, usual_height = SIDE;
-    if (rows_collide(p, b, largest_read(p, b), inner)) {
-        usual_width = SIDE / 2;
-        usual_height = SIDE * 4L;
-    } else if (rows_collide(p, b, b->writes.items[0], across)) {
-        usual_width = SIDE * 2L;
-        usual_height = SIDE / 2;
-    }
-    const Value width = CHOOSE(s, p->run, int_min(usual_width, expected_size(p, b, inner)),
-                               SIDE / 4, SIDE / 2, SIDE, SIDE * 2L);
-    const Value height = CHOOSE(s, p->run, int_min(usual_height, expected_size(p, b, across)),
+    const Tile usual = usual_tile(p, b, across, inner);
+    const Value width = CHOOSE(s, p->run, int_min(usual.width, expected_size(p, b, inner)),
+                               SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
+    const Value height = CHOOSE(s, p->run, int_min(usual.height, expected_size(p, b, across)),
                                 SIDE / 4, SIDE / 2, SIDE, SIDE * 2L, SIDE * 4L);
     const Value *columns = SPLIT(s, loops.items[inner], NONE, width);
     const Value *rows = SPLIT(s, loops.items[across], NONE, height);
@@ -60,7 +87,7 @@ static void transpose_in_tiles(Plan *p, Value block, int across, int inner)
     const bool has_tail = size == SYMBOLIC || size % width.integer != 0;
     if (size == SYMBOLIC || expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
         run_in_parallel(p, values_join(s, outer, VALUES(has_tail ? ABSENT : columns[0])));
-    vectorize_or_unroll(s, block, columns[1]);
+    vectorize_tile_row(p, block, columns[1]);
     if (has_tail)
         separate_last_step(p, columns[0]);
 }
@@ -124,6 +151,10 @@ void schedule_elementwise(Plan *p, Value block)
 
     const int64_t work = expected_points(p, b, ALL_AXES);
     const bool is_static = axes_count(static_axes(b)) == b->axes.count;
+    if (is_static && work >= PARALLEL_WORK && has_library_call(b) &&
+        axis_size(b, inner) % (MOST_VECTORS * plan_lanes(p, b)) != 0 &&
+        run_as_one_row(p, block, inner))
+        return;
     const Values loops = loops_of(s, block);
     const int first = first_joint_axis(s->arena, b, inner, plan_lanes(p, b));
     const InnerLoop done = schedule_inner_loop(

@@ -79,28 +79,79 @@ static void cut_at_branches(Plan *p, Value loop, Ints cuts)
 }
 
 /* Steps of several vectors. TVM vectorises no loop that starts after 0, so the rest is left to
- * LLVM; but that keeps a short one in scalars, which gets vectors that divide the whole. */
+ * LLVM; but that keeps a short one in scalars, which gets vectors that divide the whole. Returns
+ * the loop over the whole steps. */
+static Value cut_into_vectors(Schedule *s, Value loop, int64_t width)
+{
+    const int64_t size = loop_size(s, loop), unit = power_dividing(size, width);
+    if (unit < FEWEST_LANES || size % width >= width / 2) {
+        const Value *parts =
+            DO(s, loop_partition, loop, LIST(INT(size - size % width), NONE)).list.items;
+        const Value *steps = SPLIT(s, parts[0], NONE, INT(width));
+        TRY(s, vectorize, steps[1]);
+        return steps[0];
+    }
+    const Value units = SPLIT(s, loop, NONE, INT(unit))[0];
+    const Values parts =
+        DO(s, loop_partition, units, LIST(INT((size - size % width) / unit), NONE)).list;
+    const Value *steps = SPLIT(s, parts.items[0], NONE, INT(width / unit));
+    EACH (i, parts) {
+        const Value around = i ? parts.items[i] : steps[1];
+        const Value lanes = loop_at(s, DO(s, get_child_blocks, around).list.items[0], -1);
+        TRY(s, vectorize, i ? lanes : FUSE(s, around, lanes));
+    }
+    return steps[0];
+}
+
 static void vectorize_in_parts(Plan *p, const LastSteps *steps)
 {
     Schedule *s = p->s;
-    if (!sch_is_alive(s, steps->loop) || sch_stmt(s, steps->loop)->loop.kind != LOOP_SERIAL)
-        return;
-    const int64_t width = steps->sizes.items[0], size = loop_size(s, steps->loop);
-    const int64_t unit = power_dividing(size, width);
-    if (unit < FEWEST_LANES || size % width >= width / 2) {
-        const Value *parts =
-            DO(s, loop_partition, steps->loop, LIST(INT(size - size % width), NONE)).list.items;
-        TRY(s, vectorize, SPLIT(s, parts[0], NONE, INT(width))[1]);
-        return;
+    if (sch_is_alive(s, steps->loop) && sch_stmt(s, steps->loop)->loop.kind == LOOP_SERIAL)
+        cut_into_vectors(s, steps->loop, steps->sizes.items[0]);
+}
+
+static void share_out_in_parts(Plan *p, const LastSteps *steps)
+{
+    TRY(p->s, parallel, cut_into_vectors(p->s, steps->loop, steps->sizes.items[0]));
+}
+
+static int64_t choose_step(Plan *p, const Block *block)
+{
+    return plan_lanes(p, block) *
+           CHOOSE(p->s, p->run, MOST_VECTORS, 1, 2, MOST_VECTORS, 2L * MOST_VECTORS).integer;
+}
+
+static bool stores_booleans(const Stmt *s)
+{
+    return s->kind == STMT_STORE && s->store.value->dtype.code == TYPE_BOOL;
+}
+
+static bool suits_vectors(const Block *block)
+{
+    return has_vector_types(block) && !stmt_has(block->body, stores_booleans, NULL);
+}
+
+bool run_as_one_row(Plan *p, Value block, int inner)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    Ints cuts;
+    if (!suits_vectors(b) || !is_dense_along(s->arena, b, inner) ||
+        branches_along(s->arena, b, inner, &cuts))
+        return false;
+    const int first = first_joint_axis(s->arena, b, inner, LONGEST_JOINT_ROW);
+    if (expected_points(p, b, axes_before(first)) > 1)
+        return false;
+    const Value row = fuse_if_several(s, SLICE(Values, loops_of(s, block), first, inner + 1));
+    const int64_t width = choose_step(p, b);
+    if (loop_size(s, row) % width != 0) {
+        plan_defer(p, (LastSteps){share_out_in_parts, block, row, .sizes = INTS(width)});
+        return true;
     }
-    const Value units = SPLIT(s, steps->loop, NONE, INT(unit))[0];
-    const Values parts =
-        DO(s, loop_partition, units, LIST(INT((size - size % width) / unit), NONE)).list;
-    EACH (i, parts) {
-        const Value lanes = loop_at(s, DO(s, get_child_blocks, parts.items[i]).list.items[0], -1);
-        TRY(s, vectorize,
-            i ? lanes : FUSE(s, SPLIT(s, parts.items[0], NONE, INT(width / unit))[1], lanes));
-    }
+    const Value *steps = SPLIT(s, row, NONE, INT(width));
+    DO(s, parallel, steps[0]);
+    TRY(s, vectorize, steps[1]);
+    return true;
 }
 
 static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
@@ -110,9 +161,7 @@ static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
     const int64_t size = loop_size(s, loop), lanes = plan_lanes(p, b);
     if (size > 1 && size <= MOST_VECTORS * lanes)
         return TRY(s, vectorize, loop) ? (InnerLoop){ABSENT, true} : (InnerLoop){loop, false};
-    const int64_t most =
-        lanes * CHOOSE(s, p->run, MOST_VECTORS, 1, 2, MOST_VECTORS, 2L * MOST_VECTORS).integer;
-    const int64_t width = power_dividing(size, most);
+    const int64_t most = choose_step(p, b), width = power_dividing(size, most);
     /* The long chains of operations in a call overlap only if several vectors stand side by side.
      */
     if (width < most && size > most && has_library_call(b) &&
@@ -131,11 +180,6 @@ static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
     return (InnerLoop){parts[0], TRY(s, vectorize, parts[1])};
 }
 
-static bool stores_booleans(const Stmt *s)
-{
-    return s->kind == STMT_STORE && s->store.value->dtype.code == TYPE_BOOL;
-}
-
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
 {
     Schedule *s = p->s;
@@ -147,7 +191,7 @@ InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
             cut_at_branches(p, loop, cuts);
         return (InnerLoop){loop, false};
     }
-    if (!has_vector_types(b) || stmt_has(b->body, stores_booleans, NULL))
+    if (!suits_vectors(b))
         return (InnerLoop){loop, false};
     if (is_dense_along(s->arena, b, axis))
         return schedule_dense_loop(p, block, axis, loop);

@@ -136,6 +136,9 @@ typedef struct {
 } InnerLoop;
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop);
 void schedule_last_axis(Plan *p, Value block); /* the same, wherever the block has been moved */
+/* Shares out the vectors of a block of constant size as those of one row, so that all are aligned
+ * and only the last may be partial. False, with nothing done, if its rows cannot be joined. */
+bool run_as_one_row(Plan *p, Value block, int inner);
 /* Cuts a loop into parts of these lengths and a rest, so that tests in it become constant. */
 void cut_loop(Plan *p, Value loop, Ints lengths);
 void cut_loop_last(Plan *p, Value loop, Ints sizes); /* the same, deferred */

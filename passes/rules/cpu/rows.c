@@ -11,7 +11,7 @@ enum { LONGEST_RUN = 16 };
 
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32, PAGE_BYTES = 4096 };
 enum { MOST_STACKED_ROWS = 16, STACK_POINTS = 2048, STACKED_POINTS_PER_LANE = 64 };
-enum { MOST_ROWS_IN_TASK = 256, MOST_COMBINED_LANES = 8 /* one by one */ };
+enum { MOST_COMBINED_LANES = 8 /* one by one */ };
 
 /* The reduce axes that make up a row. */
 static AxisSet row_terms(const Plan *p, const Block *block, int term)
@@ -159,15 +159,27 @@ static bool streams_short_rows(const Plan *p, const Block *block)
 }
 
 /* How many rows to take at once. One stream from memory leaves most of its bandwidth idle, and a
- * matrix-vector product loads its vector once for them all. */
+ * matrix-vector product loads its vector once for them all. Those of a band hide each other's
+ * latency. */
 static int64_t count_joint_rows(Plan *p, Values stages, Exprs rows)
 {
     const Block *block = block_of(p->s, stages.items[0]);
-    if (!rows.count || p->band || !block->init || block->reads.count < 2 || stages.count > 2)
+    if (p->band)
+        return p->band->height.integer;
+    if (!rows.count || !block->init || block->reads.count < 2 || stages.count > 2)
         return 1;
     return choose_divisor(p, static_size(LAST(rows)), streams_short_rows(p, block) ? 1 : JOINT_ROWS,
                           MOST_JOINT_ROWS)
         .integer;
+}
+
+/* TVM takes a temporary row from the heap in each iteration of a parallel loop. */
+static bool has_temporary_row(Schedule *s, Values stages)
+{
+    for (int i = 0; i + 1 < stages.count; i++)
+        if (has_library_call(block_of(s, stages.items[i])))
+            return true;
+    return false;
 }
 
 /* Each stage waits for the one before to combine its lanes, which takes as long as a short row. So
@@ -181,24 +193,22 @@ static int64_t count_stacked_rows(Plan *p, Values stages, Exprs rows, const Bloc
     const int64_t most =
         int_min(int_min(MOST_STACKED_ROWS, STACK_POINTS / length), count / WANTED_TASKS);
     const bool is_short =
-        length <= STACKED_POINTS_PER_LANE * int_max(plan_lanes(p, reduction), MOST_COMBINED_LANES);
+        size_product(length, has_temporary_row(p->s, stages) ? 2 : 1) <=
+        STACKED_POINTS_PER_LANE * int_max(plan_lanes(p, reduction), MOST_COMBINED_LANES);
     return choose_divisor(p, static_size(LAST(rows)), is_short ? int_max(most, 1) : 1,
                           MOST_STACKED_ROWS)
         .integer;
 }
 
-/* TVM takes a temporary row from the heap in each iteration of a parallel loop, so those get
- * several rows. */
+/* Several share one temporary row; the last task may have fewer. */
 static int64_t count_rows_in_task(Schedule *s, Values stages, Value rows)
 {
-    bool has_temporary = false;
-    for (int i = 0; i + 1 < stages.count; i++)
-        has_temporary |= has_library_call(block_of(s, stages.items[i]));
-    if (!has_temporary)
+    if (!has_temporary_row(s, stages))
         return 1;
-    const int64_t size = loop_size(s, rows), most = size / WANTED_TASKS;
-    const int64_t few = divisor_up_to(size, int_min(MOST_STACKED_ROWS, most));
-    return few > 1 ? few : divisor_up_to(size, int_min(MOST_ROWS_IN_TASK, most));
+    const int64_t size = loop_size(s, rows);
+    const int64_t most = int_min(MOST_STACKED_ROWS, size / WANTED_TASKS);
+    const int64_t whole = divisor_up_to(size, most);
+    return size == SYMBOLIC || whole * 2 >= most ? whole : most;
 }
 
 /* One loop for each axis of the rows, with any unit loops before it; the last is over groups. */
@@ -267,22 +277,22 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
         vector = parts[1];
     }
     vectorize_or_unroll(s, link.block, vector);
-    if (expr_is_int(b->predicate, 1) || p->guarded_hoist.id == link.block.id)
+    if (!link.has_tail || p->guarded_hoist.id == link.block.id)
         plan_hoist_init(p, link.block, link.inner.items[joins_rows]);
     if (link.has_tail)
         separate_last_step(p, link.inner.items[last - 1]);
 }
 
 /* Of a spatial stage. Plain arithmetic is left to the compiler's vectors. */
-static void schedule_within_row(Plan *p, Link link)
+static void schedule_within_row(Plan *p, Value block, Values loops)
 {
-    const Block *b = block_of(p->s, link.block);
+    const Block *b = block_of(p->s, block);
     const int axis = last_long_axis(b, AXIS_SPATIAL);
-    if (axis < 0 || axis < b->axes.count - link.inner.count)
+    if (axis < 0 || axis < b->axes.count - loops.count)
         return;
-    const Value loop = join_inner_loops(p, link.block, axis, link.inner);
+    const Value loop = join_inner_loops(p, block, axis, loops);
     if (has_library_call(b))
-        schedule_inner_loop(p, link.block, axis, loop);
+        schedule_inner_loop(p, block, axis, loop);
 }
 
 /* Several vectors of partial results become one, and a wide one a narrow one, before their lanes
@@ -290,8 +300,7 @@ static void schedule_within_row(Plan *p, Link link)
 static void fold_partials(Plan *p, Value stage, int64_t width, int64_t lanes, Links *links)
 {
     Schedule *s = p->s;
-    const int64_t widths[] = {width, lanes,
-                              lanes > MOST_COMBINED_LANES && !p->band ? FEWEST_LANES : lanes};
+    const int64_t widths[] = {width, lanes, lanes > MOST_COMBINED_LANES ? FEWEST_LANES : lanes};
     for (int i = 1; i < COUNT_OF(widths); i++) {
         if (widths[i] >= widths[i - 1])
             continue;
@@ -348,9 +357,8 @@ static void schedule_chain(Plan *p, Values stages)
     const Values rows = share_rows(s, links, extents.count, joint_rows * stacked_rows);
     int outer = (rows.count > 0) + (stacked_rows > 1); /* the loops around those within a row */
     if (p->band) {
-        band_add_nest(p, SLICE(Values, rows, 0, rows.count - 1),
-                      SPLIT(s, LAST(rows), NONE, p->band->height)[0]);
-        outer = 2 + (rows.count > 1);
+        band_add_nest(p, SLICE(Values, rows, 0, rows.count - 1), LAST(rows));
+        outer += rows.count > 1;
     } else if (rows.count) {
         const Value row = fuse_if_several(s, rows);
         if (work >= PARALLEL_WORK || loop_size(s, row) == SYMBOLIC) {
@@ -363,9 +371,12 @@ static void schedule_chain(Plan *p, Values stages)
         const Values loops = loops_of(s, links.items[i].block);
         links.items[i].inner = SLICE(Values, loops, outer, loops.count);
     }
-    for (int i = 0; i < links.count && joint_rows == 1; i++)
-        if (stage_is_spatial(s, links.items[i].block))
-            schedule_within_row(p, links.items[i]);
+    EACH (i, links) {
+        const Link link = links.items[i];
+        if (stage_is_spatial(s, link.block))
+            schedule_within_row(p, link.block,
+                                SLICE(Values, link.inner, joint_rows > 1, link.inner.count));
+    }
     EACH (i, links)
         if (links.items[i].is_partial)
             vectorize_partials(p, links.items[i], joint_rows > 1);

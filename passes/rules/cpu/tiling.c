@@ -141,8 +141,8 @@ double line_cycles(LineCut cut, int64_t rows, int64_t vectors)
 /* Whether the rows of a tile evict each other from the L1 cache. */
 static bool rows_collide(Arena *arena, const Block *block, const Tiling *t)
 {
-    return t->rows.integer * way_stride(arena, block, block->reads.items[t->other], t->row) >
-           (int64_t)SPARE_L1_WAYS * L1_WAY_BYTES;
+    return rows_in_one_set(arena, block, block->reads.items[t->other], t->row, t->rows.integer) >
+           SPARE_L1_WAYS;
 }
 
 /* Whether each term takes the rows from another cache line, as in a transposed operand. */
