@@ -1,6 +1,7 @@
 /* merge: sibling nests come to share their outer loops. The merged nest stands where the last one
  * listed stood, and runs the bodies in the order listed. */
 #include "ir/base/map.h"
+#include "ir/sequence.h"
 #include "ir/subst.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/loops.h"
@@ -17,7 +18,7 @@ static Stmts nest_under(Schedule *s, const Stmt *parent, const Stmt *loop)
         if (i && nest.items[i - 1]->loop.body != nest.items[i])
             refuse(s, NODES(nest.items[i - 1], nest.items[i]), "{1} is not all that {0} holds");
     }
-    if (stmts_find(stmt_parts(s->arena, stmt_body(parent)), nest.items[0]) < 0)
+    if (seq_find(stmt_body(parent), nest.items[0]) < 0)
         refuse(s, NODES(nest.items[0]),
                "{0} stands under a condition or in an init, so it cannot be merged");
     return nest;
@@ -38,12 +39,10 @@ static void require_same_shape(Schedule *s, Stmts a, Stmts b)
 static const Stmt *gather(Arena *arena, const Stmt *parent, const Stmts *nests, int count,
                           const Stmt *nest)
 {
-    const Stmts siblings = stmt_parts(arena, stmt_body(parent));
-    Stmts parts = siblings;
-    UNSHARE(arena, parts);
-    for (int i = 0; i < count; i++)
-        parts.items[stmts_find(siblings, nests[i].items[0])] = i == count - 1 ? nest : NULL;
-    return stmt_seq(arena, parts);
+    const Stmt *body = seq_replace(arena, stmt_body(parent), nests[count - 1].items[0], nest);
+    for (int i = 0; i + 1 < count; i++)
+        body = seq_replace(arena, body, nests[i].items[0], NULL);
+    return body;
 }
 
 static const Stmt *merged_body(Schedule *s, const Stmts *nests, int count, Domain loops)

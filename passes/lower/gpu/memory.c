@@ -70,21 +70,40 @@ typedef struct {
 } Tenancy;
 typedef LIST_OF(Tenancy) Tenancies;
 
-static Tenancy tenancy_of(Arena *arena, Stmts parts, const Buffer *buffer)
+static void note_use(const Map *tenancies, const Buffer *buffer, int first, int last)
 {
-    Tenancy own = {parts.count, .last = -1};
-    EACH (i, parts) {
-        const Stmts views = find_stmts(arena, parts.items[i],
-                                       (NodeQuery){.kinds = KIND(STMT_DECL) | KIND(STMT_BIND)});
-        EACH (k, views) { /* a pointer to it may be used anywhere */
-            const Stmt *s = views.items[k];
-            if (pointer_target(s->kind == STMT_DECL ? s->buffer->data : s->bind.value) == buffer)
-                return (Tenancy){0, .last = parts.count};
+    Tenancy *own = buffer ? map_get(tenancies, buffer) : NULL;
+    if (own)
+        *own = (Tenancy){(int)int_min(own->first, first), .last = (int)int_max(own->last, last)};
+}
+
+/* By buffer, and not yet placed. */
+static Map tenancies_in(Arena *arena, Stmts parts, Stmts allocations)
+{
+    Map tenancies = {0};
+    EACH (i, allocations)
+        map_put(arena, &tenancies, allocations.items[i]->buffer,
+                arena_copy(arena, &(Tenancy){parts.count, .last = -1}, sizeof(Tenancy)));
+    for (int i = 0; i < parts.count && allocations.count; i++) {
+        const Stmt *part = parts.items[i];
+        const Exprs uses =
+            find_exprs(arena, part, (NodeQuery){.kinds = KIND(EXPR_LOAD) | KIND(EXPR_DATA)});
+        EACH (k, uses)
+            note_use(&tenancies, uses.items[k]->buffer, i, i);
+        const Stmts others =
+            find_stmts(arena, part,
+                       (NodeQuery){.kinds = KIND(STMT_STORE) | KIND(STMT_DECL) | KIND(STMT_BIND)});
+        EACH (k, others) {
+            const Stmt *s = others.items[k];
+            if (s->kind == STMT_STORE)
+                note_use(&tenancies, s->store.buffer, i, i);
+            else /* a pointer to it may be used anywhere */
+                note_use(&tenancies,
+                         pointer_target(s->kind == STMT_DECL ? s->buffer->data : s->bind.value), 0,
+                         parts.count);
         }
-        if (stmt_uses_buffer(parts.items[i], buffer))
-            own = (Tenancy){(int)int_min(own.first, i), .last = i};
     }
-    return own;
+    return tenancies;
 }
 
 /* The lowest place that is free while `own` lives. */
@@ -116,10 +135,10 @@ static const Stmt *with_handovers(Arena *arena, Stmts parts, Tenancies all)
     EACH (at, parts) {
         last_barrier = is_barrier(parts.items[at]) ? at : last_barrier;
         EACH (i, all)
-            EACH (k, all) {
+            for (int k = 0; all.items[i].first == at && k < all.count; k++) {
                 const Tenancy next = all.items[i], old = all.items[k];
-                if (next.first == at && old.last < at && old.last >= last_barrier &&
-                    old.start < next.end && next.start < old.end) {
+                if (old.last < at && old.last >= last_barrier && old.start < next.end &&
+                    next.start < old.end) {
                     PUSH(arena, body, stmt_barrier(arena));
                     last_barrier = at;
                 }
@@ -148,6 +167,7 @@ static const Stmt *lay_out_kernel(Lowering *l, const Stmt *kernel)
     Stmts allocations = extract(l, kernel, &launch, is_shared);
     const Stmts parts = stmt_parts(arena, launch.body);
     const bool has_static = fits_static_memory(arena, allocations);
+    const Map unplaced = tenancies_in(arena, parts, allocations);
     Tenancies tenancies = {0};
     int64_t end = 0;
     EACH (i, allocations) {
@@ -155,7 +175,7 @@ static const Stmt *lay_out_kernel(Lowering *l, const Stmt *kernel)
         const Expr *bytes = rounded_up(arena, bytes_of(arena, buffer), ALIGNMENT);
         if (bytes->kind != EXPR_INT || (has_static && buffer->scope.kind == SCOPE_SHARED))
             continue;
-        Tenancy own = tenancy_of(arena, parts, buffer);
+        Tenancy own = *(const Tenancy *)map_get(&unplaced, buffer);
         find_room(tenancies, &own, bytes->value);
         PUSH(arena, tenancies, own);
         allocations.items[i] =

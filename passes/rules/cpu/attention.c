@@ -61,6 +61,8 @@ void schedule_attention(Plan *p, Value scores)
     }
     schedule_rows(p, reduction);
     p->band = NULL;
+    if (!can_merge_nests(s, VALUES(scores, reduction, product)))
+        refuse(s, NO_NODES, "another stage needs the scores before the second product");
 
     const Value *batches = band.batch_loops.items;
     const Value batch = band.batch_loops.count == COUNT_OF(ends) + 1

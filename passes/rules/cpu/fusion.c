@@ -2,6 +2,7 @@
 #include "passes/rules/cpu/plan.h"
 
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "passes/schedule/scope.h"
 
 static bool is_costly(const Block *block)
@@ -31,6 +32,43 @@ static bool is_reused(Schedule *s, const Stmt *stage, Stmts consumers)
     return reads > 1;
 }
 
+/* What inlining would make of a stage. Compilers compute equal copies in one block once. */
+typedef struct {
+    int64_t written, computed;
+} Copies;
+
+static int64_t count_loads_of(const Block *stage, Exprs loads)
+{
+    int64_t count = 0;
+    EACH (i, loads)
+        count += regions_find(stage->writes, loads.items[i]->buffer) >= 0;
+    return count;
+}
+
+/* `waiting` has those of the consumers that are yet to be inlined themselves, by id. */
+static Copies count_copies(Arena *arena, const Block *stage, Stmts consumers, const Map *waiting)
+{
+    Copies copies = {0};
+    EACH (i, consumers) {
+        const Stmt *body = consumers.items[i]->block->body;
+        const Copies *known = map_get(waiting, id_key(consumers.items[i]->id));
+        const Copies each = known ? *known : (Copies){1, 1};
+        const Exprs all = find_exprs(arena, body, (NodeQuery){KIND(EXPR_LOAD), .holds = HAS_LOAD});
+        copies.written += each.written * count_loads_of(stage, all);
+        copies.computed += each.computed * count_loads_of(stage, stmt_loads(arena, body));
+    }
+    return copies;
+}
+
+/* Whether the copies are many, or load more than it takes to store the stage and load it back. Else
+ * each link in a chain of residuals would come to repeat all those before it. */
+static bool are_too_many(Arena *arena, const Block *stage, Copies copies)
+{
+    enum { MOST_WRITTEN = 32, COST_OF_KEEPING = 3 };
+    return copies.written > MOST_WRITTEN ||
+           (copies.computed - 1) * (stmt_loads(arena, stage->body).count - 1) > COST_OF_KEEPING;
+}
+
 /* A resizing that would repeat the stage for each of the many pixels that it makes of one. */
 static bool enlarges(const Plan *p, const Block *consumer, const Block *stage)
 {
@@ -44,6 +82,7 @@ static void inline_among(Plan *p, Values stages)
     /* From the last, so that a stage is judged by the consumers that will remain. Only a costly one
      * must wait for the verdicts before it to be carried out, and only if they can add reads. */
     Values chosen = {0};
+    Map waiting = {0};
     bool may_add_reads = false;
     for (int i = stages.count - 1; i >= 0; i--) {
         const Value block = stages.items[i];
@@ -59,12 +98,16 @@ static void inline_among(Plan *p, Values stages)
             consumers = sch_consumers(s, sch_stmt(s, block));
         }
         const bool reused = is_reused(s, sch_stmt(s, block), consumers);
-        bool stays = costs && reused;
+        const Copies copies = count_copies(s->arena, block_of(s, block), consumers, &waiting);
+        bool stays = (costs && reused) || are_too_many(s->arena, block_of(s, block), copies);
         EACH (j, consumers)
             stays |= handle_set_has(p->products, sch_handle(consumers.items[j])) ||
                      enlarges(p, consumers.items[j]->block, block_of(s, block));
-        if (!stays)
+        if (!stays) {
             PUSH(s->arena, chosen, block);
+            map_put(s->arena, &waiting, id_key(block.id),
+                    arena_copy(s->arena, &copies, sizeof copies));
+        }
         may_add_reads |= reused && !stays;
     }
     inline_each(s, chosen);
@@ -76,21 +119,22 @@ void plan_inline(Plan *p)
 }
 
 /* Each comes after those that feed it. */
-static void collect_feeders(Plan *p, Value stage, HandleSet *seen, Values *found)
+static void collect_feeders(Plan *p, Value stage, int depth, HandleSet *seen, Values *found)
 {
-    if (!is_present(stage) || handle_set_has(*seen, stage))
+    if (!depth || !is_present(stage) || handle_set_has(*seen, stage))
         return;
     handle_set_add(p->s->arena, seen, stage);
     const Regions reads = block_of(p->s, stage)->reads;
     EACH (i, reads)
-        collect_feeders(p, plan_producer(p, reads.items[i].buffer), seen, found);
+        collect_feeders(p, plan_producer(p, reads.items[i].buffer), depth - 1, seen, found);
     PUSH(p->s->arena, *found, stage);
 }
 
 void plan_inline_into(Plan *p, Value stage)
 {
+    enum { LONGEST_PATH = 8 }; /* what plan_inline has left of a longer one stays */
     Values feeders = {0};
-    collect_feeders(p, stage, &(HandleSet){{0}, NULL}, &feeders);
+    collect_feeders(p, stage, LONGEST_PATH, &(HandleSet){{0}, NULL}, &feeders);
     inline_among(p, feeders);
 }
 
@@ -140,4 +184,36 @@ void plan_absorb_epilogue(Plan *p, Value writer)
             return;
         }
     }
+}
+
+static const Stmt *outermost_nest(Schedule *s, const Stmt *block)
+{
+    const Stmts path = sch_path(s, block);
+    return path.count > 1 ? path.items[1] : block;
+}
+
+bool can_merge_nests(Schedule *s, Values blocks)
+{
+    const Stmt *body = stmt_body(sch_root(s));
+    Stmts nests = {0};
+    int last = -1;
+    for (int i = 0; i < blocks.count && blocks.count > 1; i++) {
+        PUSH(s->arena, nests, outermost_nest(s, sch_stmt(s, blocks.items[i])));
+        const int previous = last;
+        if ((last = seq_find(body, LAST(nests))) <= previous)
+            return false;
+    }
+    for (int i = 0; i + 1 < nests.count; i++) {
+        const Stmts inner =
+            find_stmts(s->arena, nests.items[i], (NodeQuery){KIND(STMT_BLOCK), .outermost = true});
+        EACH (j, inner) {
+            const Stmts consumers = sch_consumers(s, inner.items[j]);
+            EACH (k, consumers) {
+                const Stmt *nest = outermost_nest(s, consumers.items[k]);
+                if (stmts_find(nests, nest) < 0 && seq_find(body, nest) < last)
+                    return false;
+            }
+        }
+    }
+    return true;
 }

@@ -115,6 +115,9 @@ void plan_inline_into(Plan *p, Value stage); /* only that one, and those that fe
 Value plan_pending_handle(const Plan *p, const Stmt *block); /* as the trace knows it, or ABSENT */
 /* The pending spatial stage that writes the buffer, or ABSENT. */
 Value plan_producer(Plan *p, const Buffer *buffer);
+/* Whether the nests around the blocks stand in this order, and can all move down to the last
+ * without passing one that uses their results. */
+bool can_merge_nests(Schedule *s, Values blocks);
 /* Inlines into `block` the stages that feed it alone, but for the writer of `except`. */
 void plan_absorb_inputs(Plan *p, Value block, const Buffer *except);
 /* Lets `writer`, a spatial block, also do the work of the elementwise stages that follow it. */

@@ -89,18 +89,27 @@ static Values neighbours_on_rows(Plan *p, Exprs rows, int place, int direction, 
     return found;
 }
 
-/* The unbroken run of them around the reduction. */
+/* The unbroken run of them around the reduction, as far as they can be merged. */
 static Values stages_on_rows(Plan *p, Value reduction)
 {
-    const Exprs rows = leading_extents(p->s, reduction);
+    Schedule *s = p->s;
+    const Exprs rows = leading_extents(s, reduction);
     const int place = handle_set_find(p->stages, reduction.id);
     const Values before = neighbours_on_rows(p, rows, place, -1, LONGEST_RUN - 1);
     const Values after = neighbours_on_rows(p, rows, place, 1, LONGEST_RUN - 1 - before.count);
-    Values stages = {0};
+    Values all = {0};
     for (int i = before.count - 1; i >= 0; i--)
-        PUSH(p->s->arena, stages, before.items[i]);
-    PUSH(p->s->arena, stages, reduction);
-    return values_join(p->s, stages, after);
+        PUSH(s->arena, all, before.items[i]);
+    PUSH(s->arena, all, reduction);
+    all = values_join(s, all, after);
+    if (can_merge_nests(s, all))
+        return all;
+    int start = before.count, end = start + 1;
+    while (start > 0 && can_merge_nests(s, SLICE(Values, all, start - 1, end)))
+        start--;
+    while (end < all.count && can_merge_nests(s, SLICE(Values, all, start, end + 1)))
+        end++;
+    return SLICE(Values, all, start, end);
 }
 
 static Exprs row_extents(Plan *p, Values stages)

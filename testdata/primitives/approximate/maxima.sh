@@ -1,6 +1,6 @@
 # An exponent is clamped, and gets the shorter polynomial, only where it is proved to be at most 0.
 clamped() {
-    awk -F '[ (]+' '/def /{name = $3} /T\.(exp|Let)\(/{print name, /T\.min\((T.Broadcast\()?T.float32\(-0\.0\)/ ? "clamped" : "plain"}' | uniq
+    awk -F '[ (]+' '/def /{name = $3} /T\.(exp|Let)\(/ && !/piece/{print name, /T\.min\((T.Broadcast\()?T.float32\(-0\.0\)/ ? "clamped" : "plain"}' | uniq
 }
 tirsched maxima.py --fast-math --verify | clamped
 echo 'scheduled, which sets the end of an odd row apart:'
