@@ -20,6 +20,7 @@ typedef struct {
     Exprs symbols; /* of the new version */
     Map same;      /* an old definition -> the new one that equals it at every cell */
     Map differing;
+    Map failures; /* the name of a new fold -> how often it was not shown equal */
     int64_t fuel;
     const Definition *unknown; /* the last that a comparison came upon */
     Findings findings;         /* its assumptions; and if it fails, why */

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-enum { MOST_GUESSED_NODES = 200, MOST_RUNS = 16 };
+enum { MOST_GUESSED_NODES = 200, MOST_RUNS = 16, MOST_FAILURES = 4 };
 
 typedef LIST_OF(FoldInstance) FoldInstances;
 
@@ -314,7 +314,7 @@ static bool some_witness_fits(const Regrouping *g, Premises p)
     return false;
 }
 
-bool folds_equal(Proof *proof, Premises p, const Expr *a, const Expr *b, const Expr *epilogue)
+static bool regroups(Proof *proof, Premises p, const Expr *a, const Expr *b, const Expr *epilogue)
 {
     const FoldInstance old = fold_instantiate(proof->old, a);
     const Fold *new = as_fold(definition_loaded(proof->new, b));
@@ -336,5 +336,18 @@ bool folds_equal(Proof *proof, Premises p, const Expr *a, const Expr *b, const E
         if (some_witness_fits(&g, p))
             return true;
     }
+    return false;
+}
+
+/* Each fold around a wrong one tries several witnesses, so a chain of them would take exponential
+ * time to fail. */
+bool folds_equal(Proof *proof, Premises p, const Expr *a, const Expr *b, const Expr *epilogue)
+{
+    if ((uintptr_t)map_get(&proof->failures, b->buffer) >= MOST_FAILURES)
+        return false;
+    if (regroups(proof, p, a, b, epilogue))
+        return true;
+    const uintptr_t failures = (uintptr_t)map_get(&proof->failures, b->buffer);
+    map_put(proof->arena, &proof->failures, b->buffer, id_key((uint32_t)failures + 1));
     return false;
 }

@@ -167,6 +167,23 @@ void plan_absorb_inputs(Plan *p, Value block, const Buffer *except)
     }
 }
 
+static const Expr *cells_written(Arena *arena, const Block *block)
+{
+    const Exprs shape = block->writes.items[0].buffer->shape;
+    const Expr *cells = expr_int(arena, DT_INT64, 1);
+    EACH (i, shape)
+        cells = expr_mul(arena, cells, expr_convert(arena, DT_INT64, shape.items[i]));
+    return cells;
+}
+
+/* A padding, a concatenation or a resizing has more. */
+static bool keeps_cell_count(Schedule *s, Value writer, Value next)
+{
+    const Expr *before = cells_written(s->arena, block_of(s, writer)),
+               *after = cells_written(s->arena, block_of(s, next));
+    return before == after || can_prove_equal(sch_analyzer(s), before, after);
+}
+
 void plan_absorb_epilogue(Plan *p, Value writer)
 {
     Schedule *s = p->s;
@@ -174,7 +191,7 @@ void plan_absorb_epilogue(Plan *p, Value writer)
         const Stmts consumers = sch_consumers(s, sch_stmt(s, writer));
         const Value next =
             consumers.count == 1 ? plan_pending_handle(p, consumers.items[0]) : ABSENT;
-        if (!is_present(next) || !stage_is_spatial(s, next))
+        if (!is_present(next) || !stage_is_spatial(s, next) || !keeps_cell_count(s, writer, next))
             return;
         const ScheduleState before = s->state;
         plan_absorb_inputs(p, next, block_of(s, writer)->writes.items[0].buffer);

@@ -197,13 +197,26 @@ void plan_hoist_guarded_now(Plan *p)
     p->guarded_hoist = ABSENT;
 }
 
-/* All but the hoisting of an init only add speed, and are left out if they need a warning. */
+typedef struct {
+    Plan *plan;
+    const LastSteps *steps;
+} LastAttempt;
+
+static void take_without_doubts(Schedule *s, void *context)
+{
+    const LastAttempt *attempt = context;
+    const ScheduleState before = s->state;
+    attempt->steps->take(attempt->plan, attempt->steps);
+    require_no_doubts_since(s, &before);
+}
+
+/* All but the hoisting of an init only add speed, and are left out if they lack a proof. */
 static void take_surely(Plan *p, const LastSteps *steps)
 {
-    const ScheduleState before = p->s->state;
-    steps->take(p, steps);
-    if (steps->take != hoist_init && p->s->state.doubts > before.doubts)
-        sch_restore(p->s, before);
+    if (steps->take == hoist_init)
+        hoist_init(p, steps);
+    else
+        sch_try(p->s, take_without_doubts, &(LastAttempt){p, steps});
 }
 
 static void take_last_steps(Plan *p)

@@ -89,6 +89,41 @@ static Values neighbours_on_rows(Plan *p, Exprs rows, int place, int direction, 
     return found;
 }
 
+/* The variable of the long axis with that rank, or NULL. */
+static const Expr *long_axis(const Block *block, int rank)
+{
+    EACH (i, block->axes)
+        if (!expr_is_int(block->axes.items[i].domain.extent, 1) && rank-- == 0)
+            return block->axes.items[i].var;
+    return NULL;
+}
+
+/* Whether one stage needs other rows of an earlier one than its own, as a transposition does. */
+static bool crosses_rows(Arena *arena, const Block *writer, const Block *reader, int row_axes)
+{
+    const Exprs loads = stmt_loads(arena, reader->body);
+    EACH (i, loads) {
+        const int at = regions_find(writer->writes, loads.items[i]->buffer);
+        const Exprs cell = at < 0 ? (Exprs){0} : first_cell(arena, writer->writes.items[at])->args;
+        for (int rank = 0; rank < row_axes; rank++) {
+            const int dimension = exprs_find(cell, long_axis(writer, rank));
+            if (dimension >= 0 && loads.items[i]->args.items[dimension] != long_axis(reader, rank))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool can_share_rows(Schedule *s, Values stages, int row_axes)
+{
+    EACH (i, stages)
+        for (int k = 0; k < i; k++)
+            if (crosses_rows(s->arena, block_of(s, stages.items[k]), block_of(s, stages.items[i]),
+                             row_axes))
+                return false;
+    return can_merge_nests(s, stages);
+}
+
 /* The unbroken run of them around the reduction, as far as they can be merged. */
 static Values stages_on_rows(Plan *p, Value reduction)
 {
@@ -102,12 +137,12 @@ static Values stages_on_rows(Plan *p, Value reduction)
         PUSH(s->arena, all, before.items[i]);
     PUSH(s->arena, all, reduction);
     all = values_join(s, all, after);
-    if (can_merge_nests(s, all))
+    if (can_share_rows(s, all, rows.count))
         return all;
     int start = before.count, end = start + 1;
-    while (start > 0 && can_merge_nests(s, SLICE(Values, all, start - 1, end)))
+    while (start > 0 && can_share_rows(s, SLICE(Values, all, start - 1, end), rows.count))
         start--;
-    while (end < all.count && can_merge_nests(s, SLICE(Values, all, start, end + 1)))
+    while (end < all.count && can_share_rows(s, SLICE(Values, all, start, end + 1), rows.count))
         end++;
     return SLICE(Values, all, start, end);
 }
