@@ -262,24 +262,17 @@ static const Stmt *unswitched(Scope *scope, const Stmt *loop)
     return stmt_if(arena, test->branch.condition, stmt_clone(arena, first), later);
 }
 
-static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
+static const Stmt *cut_into_vectors(Scope *scope, const Stmt *s)
 {
-    Scope *scope = (Scope *)r;
-    const Stmt *branches = s->kind == STMT_FOR ? unswitched(scope, s) : NULL;
-    if (branches)
-        return vectorize_within((Vectorizer *)r, branches);
-    if (s->kind != STMT_FOR ||
-        !(s->loop.kind == LOOP_VECTORIZED ||
-          (s->loop.kind != LOOP_PARALLEL && !is_for_gpu(scope->l) && is_plain_map(scope, s))))
-        return vectorize_within((Vectorizer *)r, s);
+    Arena *arena = scope->base.arena;
     Range range = loop_range(s);
     Stmts parts = {0};
     const int widest = lanes_for(scope->l, &s->loop);
     if (range.extent->size > LONGEST_UNNAMED &&
-        !can_prove(scope->an, expr_op_int(r->arena, OP_LT, range.extent, widest))) {
-        const Expr *count = expr_var(r->arena, "count", range.extent->dtype);
-        PUSH(r->arena, parts, stmt_bind(r->arena, count, range.extent));
-        analyzer_assume(scope->an, expr_op_int(r->arena, OP_LE, count,
+        !can_prove(scope->an, expr_op_int(arena, OP_LT, range.extent, widest))) {
+        const Expr *count = expr_var(arena, "count", range.extent->dtype);
+        PUSH(arena, parts, stmt_bind(arena, count, range.extent));
+        analyzer_assume(scope->an, expr_op_int(arena, OP_LE, count,
                                                int_min(const_bounds(scope->an, range.extent).max,
                                                        INT64_MAX / 2)));
         range.extent = count;
@@ -288,14 +281,41 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
     const Stmt *rest = NULL;
     for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= fewest); lanes /= 2) {
         const Stmt *vectors = whole_vectors(scope, s, &range, lanes);
-        PUSH(r->arena, parts, vectors);
+        PUSH(arena, parts, vectors);
         rest = vectors ? overlapping_vector(scope, s, range, lanes) : NULL;
         if (rest || (vectors && range.extent->kind != EXPR_INT))
             break;
     }
     rest = rest ? rest : in_order(scope, s, range);
-    PUSH(r->arena, parts, rest);
-    return stmt_seq(r->arena, parts);
+    PUSH(arena, parts, rest);
+    return stmt_seq(arena, parts);
+}
+
+/* The threads share the widest vectors, and one of them takes the rest. */
+static const Stmt *share_out_vectors(Scope *scope, const Stmt *s)
+{
+    Arena *arena = scope->base.arena;
+    const Stmt *serial =
+        stmt_with_annotations(arena, loop_of_kind(arena, s, LOOP_SERIAL), (Attrs){0});
+    Range rest = loop_range(s);
+    const Stmt *vectors = whole_vectors(scope, serial, &rest, lanes_for(scope->l, &s->loop));
+    if (!vectors || vectors->kind != STMT_FOR || vectors->loop.kind != LOOP_SERIAL)
+        return vectorize_within((Vectorizer *)scope, s);
+    Loop loop = vectors->loop;
+    loop.kind = LOOP_PARALLEL;
+    return stmt_seq(arena, STMTS(stmt_with_loop(arena, s, loop), in_order(scope, serial, rest)));
+}
+
+static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
+{
+    Scope *scope = (Scope *)r;
+    const Stmt *branches = s->kind == STMT_FOR ? unswitched(scope, s) : NULL;
+    if (branches)
+        return vectorize_within((Vectorizer *)r, branches);
+    if (s->kind != STMT_FOR ||
+        !(s->loop.kind == LOOP_VECTORIZED || (!is_for_gpu(scope->l) && is_plain_map(scope, s))))
+        return vectorize_within((Vectorizer *)r, s);
+    return s->loop.kind == LOOP_PARALLEL ? share_out_vectors(scope, s) : cut_into_vectors(scope, s);
 }
 
 const Stmt *vectorize_loops(Lowering *l, const Stmt *body)

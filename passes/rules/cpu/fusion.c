@@ -69,11 +69,17 @@ static bool are_too_many(Arena *arena, const Block *stage, Copies copies)
            (copies.computed - 1) * (stmt_loads(arena, stage->body).count - 1) > COST_OF_KEEPING;
 }
 
-/* A resizing that would repeat the stage for each of the many pixels that it makes of one. */
-static bool enlarges(const Plan *p, const Block *consumer, const Block *stage)
+/* A resizing would repeat the stage before it for each of the many pixels that it makes of one. And
+ * it runs in scalars, as a costly stage after it then would, or one that has its vectors already.
+ */
+static bool resizing_comes_between(const Plan *p, const Block *stage, const Stmt *next)
 {
-    return expected_points(p, consumer, ALL_AXES) > expected_points(p, stage, ALL_AXES) &&
-           resampled_axes(p->s->arena, consumer);
+    Arena *arena = p->s->arena;
+    const Block *consumer = next->block;
+    return (expected_points(p, consumer, ALL_AXES) > expected_points(p, stage, ALL_AXES) &&
+            resampled_axes(arena, consumer)) ||
+           ((is_costly(consumer) || !plan_is_pending(p, sch_handle(next))) &&
+            resampled_axes(arena, stage));
 }
 
 static void inline_among(Plan *p, Values stages)
@@ -91,7 +97,9 @@ static void inline_among(Plan *p, Values stages)
             continue;
         const bool costs = is_costly(block_of(s, block));
         Stmts consumers = sch_consumers(s, sch_stmt(s, block));
-        if (costs && chosen.count && (may_add_reads || consumers.count > 1)) {
+        if (costs && chosen.count &&
+            (may_add_reads || consumers.count > 1 ||
+             resampled_axes(s->arena, block_of(s, block)))) {
             inline_each(s, chosen);
             chosen = (Values){0};
             may_add_reads = false;
@@ -102,7 +110,7 @@ static void inline_among(Plan *p, Values stages)
         bool stays = (costs && reused) || are_too_many(s->arena, block_of(s, block), copies);
         EACH (j, consumers)
             stays |= handle_set_has(p->products, sch_handle(consumers.items[j])) ||
-                     enlarges(p, consumers.items[j]->block, block_of(s, block));
+                     resizing_comes_between(p, block_of(s, block), consumers.items[j]);
         if (!stays) {
             PUSH(s->arena, chosen, block);
             map_put(s->arena, &waiting, id_key(block.id),
@@ -162,6 +170,7 @@ void plan_absorb_inputs(Plan *p, Value block, const Buffer *except)
         const Buffer *buffer = block_of(p->s, block)->reads.items[i].buffer;
         const Value producer = buffer == except ? ABSENT : plan_producer(p, buffer);
         if (is_present(producer) && sch_consumers(p->s, sch_stmt(p->s, producer)).count == 1 &&
+            !resampled_axes(p->s->arena, block_of(p->s, producer)) &&
             TRY(p->s, compute_inline, producer))
             i = -1;
     }

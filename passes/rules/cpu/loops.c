@@ -139,7 +139,9 @@ bool run_as_one_row(Plan *p, Value block, int inner)
     if (!suits_vectors(b) || !is_dense_along(s->arena, b, inner) ||
         branches_along(s->arena, b, inner, &cuts))
         return false;
-    const int first = first_joint_axis(s->arena, b, inner, LONGEST_JOINT_ROW);
+    /* Of three fused loops, the indices do not always simplify to one. */
+    const int first =
+        (int)int_max(first_joint_axis(s->arena, b, inner, LONGEST_JOINT_ROW), inner - 1);
     if (expected_points(p, b, axes_before(first)) > 1)
         return false;
     const Value row = fuse_if_several(s, SLICE(Values, loops_of(s, block), first, inner + 1));

@@ -241,7 +241,7 @@ void pack_panels(Plan *p, Value block, const Tiling *t, TermBlock blocks, Value 
         run_in_parallel(p, t->dot.intrinsic ? VALUES(loop_at(s, pack, 0)) : around);
 }
 
-/* A copy of one cell, whose indices need no division. */
+/* A copy of one cell, whose indices need no division or rounding. */
 static bool is_mere_copy(const Stmt *body)
 {
     if (body->kind != STMT_STORE || body->store.value->kind != EXPR_LOAD)
@@ -249,7 +249,8 @@ static bool is_mere_copy(const Stmt *body)
     const Exprs indices = body->store.value->args;
     EACH (i, indices)
         if (expr_is_op(indices.items[i], OP_FLOORDIV) ||
-            expr_is_op(indices.items[i], OP_FLOORMOD) || (indices.items[i]->holds & HAS_LOAD))
+            expr_is_op(indices.items[i], OP_FLOORMOD) ||
+            (indices.items[i]->holds & (HAS_LOAD | HAS_CALL)))
             return false;
     return true;
 }

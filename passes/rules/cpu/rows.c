@@ -69,7 +69,8 @@ static bool works_on_rows(Plan *p, Value stage, Exprs rows)
     const Exprs own = leading_extents(p->s, stage);
     if (!stage_is_spatial(p->s, stage))
         return exprs_equal(own, rows) && reduces_along_rows(p, stage);
-    return own.count >= rows.count && exprs_equal(SLICE(Exprs, own, 0, rows.count), rows);
+    return own.count >= rows.count && exprs_equal(SLICE(Exprs, own, 0, rows.count), rows) &&
+           !resampled_axes(p->s->arena, block_of(p->s, stage)); /* which shares work between rows */
 }
 
 /* The pending stages that work on these rows, next to the one at `place` in one direction. */
