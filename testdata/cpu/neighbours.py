@@ -62,3 +62,20 @@ class Module:
             with T.sblock("Y"):
                 vc, vy, vx = T.axis.remap("SSS", [c, y, x])
                 Y[vc, vy, vx] = T.tanh(R[vc, vy, vx])
+
+    @T.prim_func(s_tir=True)
+    def averaged(S: T.Buffer((4, 7), "float32"), Y: T.Buffer((4, 9), "float32")):
+        M = T.sblock_alloc_buffer((4, 7))
+        H = T.sblock_alloc_buffer((4, 7))
+        for c, x in T.grid(4, 7):
+            with T.sblock("M"):
+                vc, vx = T.axis.remap("SS", [c, x])
+                M[vc, vx] = S[vc, vx] / T.Cast("float32", T.min(2, 14 - vx * 2))
+        for c, x in T.grid(4, 7):
+            with T.sblock("H"):
+                vc, vx = T.axis.remap("SS", [c, x])
+                H[vc, vx] = M[vc, vx] * T.float32(3)
+        for c, x in T.grid(4, 9):
+            with T.sblock("Y"):
+                vc, vx = T.axis.remap("SS", [c, x])
+                Y[vc, vx] = T.if_then_else(1 <= vx and vx < 8, H[vc, vx - 1], T.float32(0))

@@ -215,6 +215,16 @@ bool has_slow_division(const Block *block)
     return stmt_has(block->body, NULL, is_slow_division);
 }
 
+static bool divides_by_position(const Expr *e)
+{
+    return expr_is_division(e) && e->b->mentions && !(e->b->holds & HAS_LOAD);
+}
+
+bool has_positional_divisor(const Block *block)
+{
+    return stmt_has(block->body, NULL, divides_by_position);
+}
+
 static bool is_library_call(const Expr *e)
 {
     return e->kind == EXPR_LET || has_approximation(e);

@@ -43,8 +43,9 @@ const Expr *term_guard(const Block *block);
 
 /* False for float8 and narrower types, which TVM converts with scalar branches. */
 bool has_vector_types(const Block *block);
-bool has_slow_division(const Block *block); /* of floats, or by a variable */
-bool has_library_call(const Block *block);  /* of exp or the like */
+bool has_slow_division(const Block *block);      /* of floats, or by a variable */
+bool has_positional_divisor(const Block *block); /* such as the count of a pooling's window */
+bool has_library_call(const Block *block);       /* of exp or the like */
 static inline bool has_slow_arithmetic(const Block *block)
 {
     return has_slow_division(block) || has_library_call(block);

@@ -82,6 +82,13 @@ static bool resizing_comes_between(const Plan *p, const Block *stage, const Stmt
             resampled_axes(arena, stage));
 }
 
+/* An average at the border of a padding would divide by zero. That arm is never taken, but TVM
+ * stops on it once the loop is cut there. */
+static bool pads_average(Arena *arena, const Block *stage, const Block *consumer)
+{
+    return has_positional_divisor(stage) && count_branches(arena, consumer);
+}
+
 static void inline_among(Plan *p, Values stages)
 {
     Schedule *s = p->s;
@@ -97,9 +104,9 @@ static void inline_among(Plan *p, Values stages)
             continue;
         const bool costs = is_costly(block_of(s, block));
         Stmts consumers = sch_consumers(s, sch_stmt(s, block));
-        if (costs && chosen.count &&
-            (may_add_reads || consumers.count > 1 ||
-             resampled_axes(s->arena, block_of(s, block)))) {
+        const bool minds_consumers = resampled_axes(s->arena, block_of(s, block)) ||
+                                     has_positional_divisor(block_of(s, block));
+        if (costs && chosen.count && (may_add_reads || consumers.count > 1 || minds_consumers)) {
             inline_each(s, chosen);
             chosen = (Values){0};
             may_add_reads = false;
@@ -110,6 +117,7 @@ static void inline_among(Plan *p, Values stages)
         bool stays = (costs && reused) || are_too_many(s->arena, block_of(s, block), copies);
         EACH (j, consumers)
             stays |= handle_set_has(p->products, sch_handle(consumers.items[j])) ||
+                     pads_average(s->arena, block_of(s, block), consumers.items[j]->block) ||
                      resizing_comes_between(p, block_of(s, block), consumers.items[j]);
         if (!stays) {
             PUSH(s->arena, chosen, block);

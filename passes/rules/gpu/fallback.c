@@ -218,15 +218,25 @@ static void map_normal_form(Schedule *s, void *context)
     }
 }
 
-/* Without a normal form, only the loops under the root are mapped. */
-static void map_any_form(Schedule *s, const RuleRun *run)
+static void map_unbound(Schedule *s, const RuleRun *run, Values blocks)
 {
-    const Values blocks = inline_stages(s, DO(s, get_child_blocks, root_block(s)).list);
     EACH (i, blocks) {
         const Value block = blocks.items[i];
         if (!has_threads(s, block) && !launches_threads(sch_stmt(s, block)))
             map_irregular(s, choose_mapping(s, run, block));
     }
+}
+
+/* Without a normal form, only the loops under the root are mapped. */
+static void map_any_form(Schedule *s, const RuleRun *run)
+{
+    map_unbound(s, run, inline_stages(s, DO(s, get_child_blocks, root_block(s)).list));
+}
+
+void map_host_nests(Schedule *s, const RuleRun *run)
+{
+    if (host_nests(s).count)
+        map_unbound(s, run, DO(s, get_child_blocks, root_block(s)).list);
 }
 
 static bool only_stores(Schedule *s, const Block *block)

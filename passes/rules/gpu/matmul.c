@@ -3,6 +3,8 @@
  * the operands to shared memory. */
 #include "passes/rules/gpu/matmul.h"
 
+#include "passes/rules/gpu/threads.h"
+
 #include <stdlib.h>
 
 static const struct Tiling {
@@ -167,4 +169,5 @@ void rule_gpu_matmul(Schedule *s, const RuleRun *run)
     trial.path = special_path(s->target, &trial.contraction);
     if (!trial.path || !sch_try(s, follow_path, &trial))
         matmul_on_threads(s, run, trial.contraction.block);
+    map_host_nests(s, run);
 }

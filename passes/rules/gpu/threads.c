@@ -23,6 +23,16 @@ bool launches_threads(const Stmt *stmt)
     return stmt_has(stmt, is_launch, NULL);
 }
 
+Stmts host_nests(Schedule *s)
+{
+    const Stmts nests = stmt_parts(s->arena, sch_root(s)->block->body);
+    Stmts found = {0};
+    EACH (i, nests)
+        if (nests.items[i]->holds & HAS_BLOCK && !launches_threads(nests.items[i]))
+            PUSH(s->arena, found, nests.items[i]);
+    return found;
+}
+
 void warn_of_host_nests(Schedule *s)
 {
     const Stmt *body = s->state.func->body;
@@ -33,11 +43,8 @@ void warn_of_host_nests(Schedule *s)
                      "make_stages or add_blocks gives it some");
         return;
     }
-    const Stmts nests = stmt_parts(s->arena, body->block->body);
-    EACH (i, nests) {
-        const Stmt *nest = nests.items[i];
-        if (nest->holds & HAS_BLOCK && !launches_threads(nest))
-            sch_warn(s, "no-threads", NODES(stmt_outer_blocks(s->arena, nest).items[0]),
-                     "{0} is left outside any GPU thread, so it needs a schedule of its own");
-    }
+    const Stmts nests = host_nests(s);
+    EACH (i, nests)
+        sch_warn(s, "no-threads", NODES(stmt_outer_blocks(s->arena, nests.items[i]).items[0]),
+                 "{0} is left outside any GPU thread, so it needs a schedule of its own");
 }

@@ -10,7 +10,9 @@ void spread_over_grid(Schedule *s, Value loop, Value threads);
 /* Whether the statement holds a loop bound to a thread axis, or a T.launch_thread. */
 bool launches_threads(const Stmt *stmt);
 
-/* Warns of each nest under the root that uses no thread axis: TVM builds no kernel from it. */
+/* The nests of blocks under the root that use no thread axis: TVM builds no kernel from them. */
+Stmts host_nests(Schedule *s);
 void warn_of_host_nests(Schedule *s);
+void map_host_nests(Schedule *s, const RuleRun *run); /* as gpu.Fallback would, in its file */
 
 #endif
