@@ -115,7 +115,10 @@ static bool sweep(Schedule *s, InstrId how, Values *blocks)
 
 void inline_each(Schedule *s, Values blocks)
 {
+    const Scrutiny asked = s->scrutiny;
+    s->scrutiny = asked == SCRUTINY_HARMLESS ? SCRUTINY_PROVED_INLINING : asked;
     sweep(s, I_compute_inline, &blocks);
+    s->scrutiny = asked;
 }
 
 Values inline_stages(Schedule *s, Values stages)

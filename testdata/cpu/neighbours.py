@@ -79,3 +79,15 @@ class Module:
             with T.sblock("Y"):
                 vc, vx = T.axis.remap("SS", [c, x])
                 Y[vc, vx] = T.if_then_else(1 <= vx and vx < 8, H[vc, vx - 1], T.float32(0))
+
+    @T.prim_func(s_tir=True)
+    def flipped(A: T.Buffer((6, 8), "float32"), Y: T.Buffer((48,), "float32")):
+        F = T.sblock_alloc_buffer((48,))
+        for i in range(48):
+            with T.sblock("F"):
+                vi = T.axis.spatial(48, i)
+                F[vi] = A[vi // 8, vi % 8]
+        for i in range(48):
+            with T.sblock("Y"):
+                vi = T.axis.spatial(48, i)
+                Y[vi] = F[47 - vi]
