@@ -2,7 +2,6 @@
 #include "passes/rules/cpu/plan.h"
 
 #include "ir/query.h"
-#include "ir/sequence.h"
 #include "passes/schedule/scope.h"
 
 static bool is_costly(const Block *block)
@@ -70,30 +69,36 @@ static bool are_too_many(Arena *arena, const Block *stage, Copies copies)
 }
 
 /* A resizing would repeat the stage before it for each of the many pixels that it makes of one. And
- * it runs in scalars, as a costly stage after it then would, or one that has its vectors already.
- */
-static bool resizing_comes_between(const Plan *p, const Block *stage, const Stmt *next)
+ * it runs in scalars, which a costly stage after it, or a finished one, should not. */
+static bool resizing_comes_between(const Plan *p, const Block *stage, const Stmt *consumer)
 {
     Arena *arena = p->s->arena;
-    const Block *consumer = next->block;
-    return (expected_points(p, consumer, ALL_AXES) > expected_points(p, stage, ALL_AXES) &&
-            resampled_axes(arena, consumer)) ||
-           ((is_costly(consumer) || !plan_is_pending(p, sch_handle(next))) &&
+    const Block *next = consumer->block;
+    return (expected_points(p, next, ALL_AXES) > expected_points(p, stage, ALL_AXES) &&
+            resampled_axes(arena, next)) ||
+           ((is_costly(next) || !plan_is_pending(p, sch_handle(consumer))) &&
             resampled_axes(arena, stage));
 }
 
 /* An average at the border of a padding would divide by zero. That arm is never taken, but TVM
  * stops on it once the loop is cut there. */
-static bool pads_average(Arena *arena, const Block *stage, const Block *consumer)
+static bool stays_out_of(const Plan *p, const Block *stage, const Stmt *consumer)
 {
-    return has_positional_divisor(stage) && count_branches(arena, consumer);
+    return handle_set_has(p->products, sch_handle(consumer)) ||
+           resizing_comes_between(p, stage, consumer) ||
+           (has_positional_divisor(stage) && count_branches(p->s->arena, consumer->block));
+}
+
+static bool minds_kind_of_consumer(Arena *arena, const Block *stage)
+{
+    return resampled_axes(arena, stage) || has_positional_divisor(stage);
 }
 
 static void inline_among(Plan *p, Values stages)
 {
     Schedule *s = p->s;
     /* From the last, so that a stage is judged by the consumers that will remain. Only a costly one
-     * must wait for the verdicts before it to be carried out, and only if they can add reads. */
+     * must wait for the verdicts before it to be carried out, and only if they can matter. */
     Values chosen = {0};
     Map waiting = {0};
     bool may_add_reads = false;
@@ -104,9 +109,9 @@ static void inline_among(Plan *p, Values stages)
             continue;
         const bool costs = is_costly(block_of(s, block));
         Stmts consumers = sch_consumers(s, sch_stmt(s, block));
-        const bool minds_consumers = resampled_axes(s->arena, block_of(s, block)) ||
-                                     has_positional_divisor(block_of(s, block));
-        if (costs && chosen.count && (may_add_reads || consumers.count > 1 || minds_consumers)) {
+        if (costs && chosen.count &&
+            (may_add_reads || consumers.count > 1 ||
+             minds_kind_of_consumer(s->arena, block_of(s, block)))) {
             inline_each(s, chosen);
             chosen = (Values){0};
             may_add_reads = false;
@@ -116,9 +121,7 @@ static void inline_among(Plan *p, Values stages)
         const Copies copies = count_copies(s->arena, block_of(s, block), consumers, &waiting);
         bool stays = (costs && reused) || are_too_many(s->arena, block_of(s, block), copies);
         EACH (j, consumers)
-            stays |= handle_set_has(p->products, sch_handle(consumers.items[j])) ||
-                     pads_average(s->arena, block_of(s, block), consumers.items[j]->block) ||
-                     resizing_comes_between(p, block_of(s, block), consumers.items[j]);
+            stays |= stays_out_of(p, block_of(s, block), consumers.items[j]);
         if (!stays) {
             PUSH(s->arena, chosen, block);
             map_put(s->arena, &waiting, id_key(block.id),
@@ -218,36 +221,4 @@ void plan_absorb_epilogue(Plan *p, Value writer)
             return;
         }
     }
-}
-
-static const Stmt *outermost_nest(Schedule *s, const Stmt *block)
-{
-    const Stmts path = sch_path(s, block);
-    return path.count > 1 ? path.items[1] : block;
-}
-
-bool can_merge_nests(Schedule *s, Values blocks)
-{
-    const Stmt *body = stmt_body(sch_root(s));
-    Stmts nests = {0};
-    int last = -1;
-    for (int i = 0; i < blocks.count && blocks.count > 1; i++) {
-        PUSH(s->arena, nests, outermost_nest(s, sch_stmt(s, blocks.items[i])));
-        const int previous = last;
-        if ((last = seq_find(body, LAST(nests))) <= previous)
-            return false;
-    }
-    for (int i = 0; i + 1 < nests.count; i++) {
-        const Stmts inner =
-            find_stmts(s->arena, nests.items[i], (NodeQuery){KIND(STMT_BLOCK), .outermost = true});
-        EACH (j, inner) {
-            const Stmts consumers = sch_consumers(s, inner.items[j]);
-            EACH (k, consumers) {
-                const Stmt *nest = outermost_nest(s, consumers.items[k]);
-                if (stmts_find(nests, nest) < 0 && seq_find(body, nest) < last)
-                    return false;
-            }
-        }
-    }
-    return true;
 }

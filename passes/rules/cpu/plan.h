@@ -115,9 +115,6 @@ void plan_inline_into(Plan *p, Value stage); /* only that one, and those that fe
 Value plan_pending_handle(const Plan *p, const Stmt *block); /* as the trace knows it, or ABSENT */
 /* The pending spatial stage that writes the buffer, or ABSENT. */
 Value plan_producer(Plan *p, const Buffer *buffer);
-/* Whether the nests around the blocks stand in this order, and can all move down to the last
- * without passing one that uses their results. */
-bool can_merge_nests(Schedule *s, Values blocks);
 /* Inlines into `block` the stages that feed it alone, but for the writer of `except`. */
 void plan_absorb_inputs(Plan *p, Value block, const Buffer *except);
 /* Lets `writer`, a spatial block, also do the work of the elementwise stages that follow it. */
@@ -160,6 +157,15 @@ bool has_long_window(const Plan *p, const Block *block);
 bool reduces_along_rows(const Plan *p, Value block);
 /* The extents of the long spatial axes with which a stage starts. */
 Exprs leading_extents(Schedule *s, Value block);
+
+/* row_runs.c */
+/* Whether the nests around the blocks stand in this order, and can all move down to the last
+ * without passing one that uses their results. */
+bool can_merge_nests(Schedule *s, Values blocks);
+/* Whether the stage starts with the extents `rows`; a reduction must have no other spatial axes. */
+bool works_on_rows(Plan *p, Value stage, Exprs rows);
+/* The unbroken run of such pending stages around the reduction, as far as they can be merged. */
+Values stages_on_rows(Plan *p, Value reduction);
 
 /* tiles.c */
 /* Cuts a line of a product's rows into tiles. Returns the outer loop over the first one's terms. */

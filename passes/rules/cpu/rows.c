@@ -6,9 +6,6 @@
 
 #include "ir/query.h"
 
-/* Merging checks each pair of stages, so a longer run of them is taken in parts. */
-enum { LONGEST_RUN = 16 };
-
 enum { JOINT_ROWS = 4, MOST_JOINT_ROWS = 8, SHORT_ROW_VECTORS = 32, PAGE_BYTES = 4096 };
 enum { MOST_STACKED_ROWS = 16, STACK_POINTS = 2048, STACKED_POINTS_PER_LANE = 64 };
 enum { MOST_COMBINED_LANES = 8 /* one by one */ };
@@ -61,91 +58,6 @@ static int first_reduction(Schedule *s, Values stages)
         if (sch_is_alive(s, stages.items[i]) && !stage_is_spatial(s, stages.items[i]))
             return i;
     refuse(s, NO_NODES, "the function has no reduction");
-}
-
-/* Whether the stage starts with the extents `rows`; a reduction must have no other spatial axes. */
-static bool works_on_rows(Plan *p, Value stage, Exprs rows)
-{
-    const Exprs own = leading_extents(p->s, stage);
-    if (!stage_is_spatial(p->s, stage))
-        return exprs_equal(own, rows) && reduces_along_rows(p, stage);
-    return own.count >= rows.count && exprs_equal(SLICE(Exprs, own, 0, rows.count), rows) &&
-           !resampled_axes(p->s->arena, block_of(p->s, stage)); /* which shares work between rows */
-}
-
-/* The pending stages that work on these rows, next to the one at `place` in one direction. */
-static Values neighbours_on_rows(Plan *p, Exprs rows, int place, int direction, int most)
-{
-    const Values all = p->stages.list;
-    Values found = {0};
-    for (int i = place + direction, passed = 0;
-         i >= 0 && i < all.count && found.count < most && passed < LONGEST_RUN; i += direction) {
-        if (!plan_is_pending(p, all.items[i]))
-            passed += sch_is_alive(p->s, all.items[i]);
-        else if (works_on_rows(p, all.items[i], rows))
-            PUSH(p->s->arena, found, all.items[i]);
-        else
-            break;
-    }
-    return found;
-}
-
-/* The variable of the long axis with that rank, or NULL. */
-static const Expr *long_axis(const Block *block, int rank)
-{
-    EACH (i, block->axes)
-        if (!expr_is_int(block->axes.items[i].domain.extent, 1) && rank-- == 0)
-            return block->axes.items[i].var;
-    return NULL;
-}
-
-/* Whether one stage needs other rows of an earlier one than its own, as a transposition does. */
-static bool crosses_rows(Arena *arena, const Block *writer, const Block *reader, int row_axes)
-{
-    const Exprs loads = stmt_loads(arena, reader->body);
-    EACH (i, loads) {
-        const int at = regions_find(writer->writes, loads.items[i]->buffer);
-        const Exprs cell = at < 0 ? (Exprs){0} : first_cell(arena, writer->writes.items[at])->args;
-        for (int rank = 0; rank < row_axes; rank++) {
-            const int dimension = exprs_find(cell, long_axis(writer, rank));
-            if (dimension >= 0 && loads.items[i]->args.items[dimension] != long_axis(reader, rank))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool can_share_rows(Schedule *s, Values stages, int row_axes)
-{
-    EACH (i, stages)
-        for (int k = 0; k < i; k++)
-            if (crosses_rows(s->arena, block_of(s, stages.items[k]), block_of(s, stages.items[i]),
-                             row_axes))
-                return false;
-    return can_merge_nests(s, stages);
-}
-
-/* The unbroken run of them around the reduction, as far as they can be merged. */
-static Values stages_on_rows(Plan *p, Value reduction)
-{
-    Schedule *s = p->s;
-    const Exprs rows = leading_extents(s, reduction);
-    const int place = handle_set_find(p->stages, reduction.id);
-    const Values before = neighbours_on_rows(p, rows, place, -1, LONGEST_RUN - 1);
-    const Values after = neighbours_on_rows(p, rows, place, 1, LONGEST_RUN - 1 - before.count);
-    Values all = {0};
-    for (int i = before.count - 1; i >= 0; i--)
-        PUSH(s->arena, all, before.items[i]);
-    PUSH(s->arena, all, reduction);
-    all = values_join(s, all, after);
-    if (can_share_rows(s, all, rows.count))
-        return all;
-    int start = before.count, end = start + 1;
-    while (start > 0 && can_share_rows(s, SLICE(Values, all, start - 1, end), rows.count))
-        start--;
-    while (end < all.count && can_share_rows(s, SLICE(Values, all, start, end + 1), rows.count))
-        end++;
-    return SLICE(Values, all, start, end);
 }
 
 static Exprs row_extents(Plan *p, Values stages)
