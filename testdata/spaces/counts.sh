@@ -16,3 +16,5 @@ try_space ../cpu/streams.py odd_dot_products cpu.Matmul llvm 8
 try_space ../cpu/streams.py row_times_matrix cpu.Matmul llvm 8
 try_space ../cpu/convolutions.py prime_width cpu.Conv 'llvm -mcpu=znver4' 8
 try_space ../cpu/streams.py depthwise cpu.Conv llvm 8
+try_space ../cpu/neighbours.py turned cpu.Normalize 'llvm -mcpu=haswell' 4
+try_space ../cpu/neighbours.py enlarged cpu.Fallback 'llvm -mcpu=haswell' 4
