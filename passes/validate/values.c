@@ -225,6 +225,16 @@ static bool equal_by_definition(Proof *proof, Premises p, const Expr *a, const E
             equal_with_epilogue(proof, p, a, b, new_def->fold->op));
 }
 
+/* Whether `b` chooses among stores that each write a part of the old stage's buffer. */
+static bool is_stage_in_parts(const Proof *proof, const Definition *old, const Expr *b)
+{
+    const Expr *part[3];
+    const Definition *first = is_choice(b, part) && is_arithmetic(part[0])
+                                  ? definition_loaded(proof->new, part[1])
+                                  : NULL;
+    return first && same_storage(proof, old->store->buffer, first->store->buffer);
+}
+
 bool values_equal_under(Proof *proof, Premises p, const Expr *a, const Expr *b)
 {
     if (a == b || --proof->fuel < 0)
@@ -238,6 +248,12 @@ bool values_equal_under(Proof *proof, Premises p, const Expr *a, const Expr *b)
     if (old_def && new_def && same_definition(proof, old_def, new_def) &&
         value_lists_equal(proof, p, a->args, b->args))
         return true;
+    /* Part by part before any unfolding, so that each is compared only once. */
+    if (old_def && is_stage_in_parts(proof, old_def, b)) {
+        const Expr *decided = decide_choices(p, b);
+        return decided != b ? values_equal_under(proof, p, a, decided)
+                            : equal_by_cases(proof, p, a, b);
+    }
     if (old_def && new_def && as_fold(old_def) && as_fold(new_def) &&
         (old_def->update || new_def->update) && folds_equal(proof, p, a, b, NULL))
         return true;
