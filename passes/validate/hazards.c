@@ -36,8 +36,8 @@ static bool match(const Proof *proof, const Expr *a, const Expr *b, Holes *holes
                match(proof, a->a, b->a, holes) && (!a->b || match(proof, a->b, b->b, holes)) &&
                (!a->c || match(proof, a->c, b->c, holes));
     const Definition *old = definition_loaded(proof->old, a);
-    const bool is_same = old ? map_get(&proof->same, old) &&
-                                   map_get(&proof->same, old) == definition_loaded(proof->new, b)
+    const Definition *twin = old ? definition_loaded(proof->new, b) : NULL;
+    const bool is_same = old ? twin && map_get(&proof->same, twin) == old
                              : a->buffer == b->buffer && a->builtin == b->builtin;
     for (int i = 0; is_same && i < a->args.count && a->args.count == b->args.count; i++)
         if (!match(proof, a->args.items[i], b->args.items[i], holes))

@@ -18,7 +18,7 @@ typedef struct {
     Dataflow *old, *new;
     const ClaimIndex *claims;
     Exprs symbols; /* of the new version */
-    Map same;      /* an old definition -> the new one that equals it at every cell */
+    Map same;      /* a new definition -> the old one that equals it at every cell */
     Map differing;
     Map failures; /* the name of a new fold -> how often it was not shown equal */
     int64_t fuel;

@@ -125,8 +125,8 @@ static bool equal_by_definition(Proof *proof, Premises p, const Expr *a, const E
 static bool same_definition(Proof *proof, const Definition *a, const Definition *b)
 {
     Arena *arena = proof->arena;
-    if (map_get(&proof->same, a) == b || map_get(&proof->differing, a) == b)
-        return map_get(&proof->same, a) == b;
+    if (map_get(&proof->same, b) == a || map_get(&proof->differing, b) == a)
+        return map_get(&proof->same, b) == a;
     const Buffer *buffer = a->store->buffer;
     if (!a->values.count || !b->values.count || a->context.count || b->context.count ||
         !(same_storage(proof, buffer, b->store->buffer) ||
@@ -143,7 +143,7 @@ static bool same_definition(Proof *proof, const Definition *a, const Definition 
         proof, premises_new(arena, cells, proof->new->program->facts),
         expr_load(arena, a->name, a->params), expr_load(arena, b->name, a->params));
     proof->unknown = unknown;
-    map_put(arena, is_same ? &proof->same : &proof->differing, a, b);
+    map_put(arena, is_same ? &proof->same : &proof->differing, b, a);
     return is_same;
 }
 
