@@ -46,7 +46,7 @@ static Tile usual_tile(const Plan *p, const Block *block, int across, int inner)
         return rows_collide(p, block, input, inner, SIDE * 4L) ? (Tile){SIDE * 2L, SIDE / 2}
                                                                : (Tile){SIDE * 4L, SIDE * 2L};
     const bool is_large = int_min(axis_size(block, inner), axis_size(block, across)) >=
-                          FEWEST_TILES_ALONG * SIDE * 2L;
+                          2L * SIDE * FEWEST_TILES_ALONG;
     return is_large && !rows_collide(p, block, input, inner, SIDE * 2L)
                ? (Tile){SIDE * 2L, SIDE * 2L}
                : (Tile){SIDE, SIDE};
