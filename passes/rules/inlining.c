@@ -113,6 +113,7 @@ static bool sweep(Schedule *s, InstrId how, Values *blocks)
     return progress;
 }
 
+/* Unlike TVM's rules, ours also do without an inlining that only draws a warning. */
 void inline_each(Schedule *s, Values blocks)
 {
     const Scrutiny asked = s->scrutiny;

@@ -80,13 +80,14 @@ static bool resizing_comes_between(const Plan *p, const Block *stage, const Stmt
             resampled_axes(arena, stage));
 }
 
-/* An average at the border of a padding would divide by zero. That arm is never taken, but TVM
- * stops on it once the loop is cut there. */
 static bool stays_out_of(const Plan *p, const Block *stage, const Stmt *consumer)
 {
-    return handle_set_has(p->products, sch_handle(consumer)) ||
-           resizing_comes_between(p, stage, consumer) ||
-           (has_positional_divisor(stage) && count_branches(p->s->arena, consumer->block));
+    if (handle_set_has(p->products, sch_handle(consumer)) ||
+        resizing_comes_between(p, stage, consumer))
+        return true;
+    /* An average at the border of a padding would divide by zero. That arm is never taken, but TVM
+     * stops on it once the loop is cut there. */
+    return has_positional_divisor(stage) && count_branches(p->s->arena, consumer->block);
 }
 
 static bool minds_kind_of_consumer(Arena *arena, const Block *stage)

@@ -75,29 +75,34 @@ static const Expr *long_axis(const Block *block, int rank)
     return NULL;
 }
 
-/* Whether one stage needs other rows of an earlier one than its own, as a transposition does. */
-static bool crosses_rows(Arena *arena, const Block *writer, const Block *reader, int row_axes)
+/* Whether a load needs other rows of the writer than the reader's own, as a transposition does. */
+static bool crosses_rows(Arena *arena, const Block *writer, const Block *reader, const Expr *load,
+                         int row_axes)
 {
-    const Exprs loads = stmt_loads(arena, reader->body);
-    EACH (i, loads) {
-        const int at = regions_find(writer->writes, loads.items[i]->buffer);
-        const Exprs cell = at < 0 ? (Exprs){0} : first_cell(arena, writer->writes.items[at])->args;
-        for (int rank = 0; rank < row_axes; rank++) {
-            const int dimension = exprs_find(cell, long_axis(writer, rank));
-            if (dimension >= 0 && loads.items[i]->args.items[dimension] != long_axis(reader, rank))
-                return true;
-        }
+    const int at = regions_find(writer->writes, load->buffer);
+    if (at < 0)
+        return false;
+    const Exprs cell = first_cell(arena, writer->writes.items[at])->args;
+    for (int rank = 0; rank < row_axes; rank++) {
+        const int dimension = exprs_find(cell, long_axis(writer, rank));
+        if (dimension >= 0 && load->args.items[dimension] != long_axis(reader, rank))
+            return true;
     }
     return false;
 }
 
 static bool can_share_rows(Schedule *s, Values stages, int row_axes)
 {
-    EACH (i, stages)
-        for (int k = 0; k < i; k++)
-            if (crosses_rows(s->arena, block_of(s, stages.items[k]), block_of(s, stages.items[i]),
-                             row_axes))
-                return false;
+    for (int i = 1; i < stages.count; i++) {
+        const Block *reader = block_of(s, stages.items[i]);
+        const Exprs loads = stmt_loads(s->arena, reader->body);
+        for (int k = 0; k < i; k++) {
+            const Block *writer = block_of(s, stages.items[k]);
+            EACH (j, loads)
+                if (crosses_rows(s->arena, writer, reader, loads.items[j], row_axes))
+                    return false;
+        }
+    }
     return can_merge_nests(s, stages);
 }
 
