@@ -228,11 +228,21 @@ static bool same_ends(Analyzer *an, Interval a, Interval b)
             expr_is_int(simplify(an, expr_sub(analyzer_arena(an), a.max, b.max)), 0));
 }
 
+static bool lies_plainly_within(Analyzer *an, Interval inner, Interval outer)
+{
+    Arena *arena = analyzer_arena(an);
+    return interval_is_bounded(inner) && interval_is_bounded(outer) &&
+           holds_plainly(an, (Exprs){0}, expr_le(arena, outer.min, inner.min)) &&
+           holds_plainly(an, (Exprs){0}, expr_le(arena, inner.max, outer.max));
+}
+
 /* Keeps the axis within its domain: by the loop's own ends if that leaves them simple, else by a
  * predicate. */
 static AxisSpan settle(Analyzer *an, Analyzer *plain, AxisSpan axis, Range domain)
 {
     const Interval own = interval_of_range(analyzer_arena(an), domain);
+    if (lies_plainly_within(an, axis.span, own) && lies_plainly_within(an, axis.span, axis.bound))
+        return (AxisSpan){tidy(an, axis.span), INTERVAL_EMPTY};
     const Interval bound = axis.bound.empty ? own : interval_intersect(plain, axis.bound, own);
     if (!interval_is_bounded(axis.span) || bound.empty)
         return (AxisSpan){bound.empty ? own : bound, INTERVAL_EMPTY};
