@@ -4,6 +4,9 @@
 #include "ir/query.h"
 #include "passes/schedule/scope.h"
 
+/* A block that reads more regions at once outruns the prefetchers and the ways of the cache. */
+enum { MOST_STREAMS = 16 };
+
 static bool is_costly(const Block *block)
 {
     const Stmt *body = block->body;
@@ -34,6 +37,7 @@ static bool is_reused(Schedule *s, const Stmt *stage, Stmts consumers)
 /* What inlining would make of a stage. Compilers compute equal copies in one block once. */
 typedef struct {
     int64_t written, computed;
+    int *streams; /* the regions that the block which will hold one of them is to read */
 } Copies;
 
 static int64_t count_loads_of(const Block *stage, Exprs loads)
@@ -51,7 +55,11 @@ static Copies count_copies(Arena *arena, const Block *stage, Stmts consumers, co
     EACH (i, consumers) {
         const Stmt *body = consumers.items[i]->block->body;
         const Copies *known = map_get(waiting, id_key(consumers.items[i]->id));
-        const Copies each = known ? *known : (Copies){1, 1};
+        const int reads = consumers.items[i]->block->reads.count;
+        const Copies each =
+            known ? *known : (Copies){1, 1, arena_copy(arena, &reads, sizeof reads)};
+        if (!copies.streams || *each.streams > *copies.streams)
+            copies.streams = each.streams;
         const Exprs all = find_exprs(arena, body, (NodeQuery){KIND(EXPR_LOAD), .holds = HAS_LOAD});
         copies.written += each.written * count_loads_of(stage, all);
         copies.computed += each.computed * count_loads_of(stage, stmt_loads(arena, body));
@@ -65,6 +73,7 @@ static bool are_too_many(Arena *arena, const Block *stage, Copies copies)
 {
     enum { MOST_WRITTEN = 32, COST_OF_KEEPING = 3 };
     return copies.written > MOST_WRITTEN ||
+           (stage->reads.count > 1 && copies.streams && *copies.streams >= MOST_STREAMS) ||
            (copies.computed - 1) * (stmt_loads(arena, stage->body).count - 1) > COST_OF_KEEPING;
 }
 
@@ -125,6 +134,8 @@ static void inline_among(Plan *p, Values stages)
             stays |= stays_out_of(p, block_of(s, block), consumers.items[j]);
         if (!stays) {
             PUSH(s->arena, chosen, block);
+            if (copies.streams)
+                *copies.streams += block_of(s, block)->reads.count - 1;
             map_put(s->arena, &waiting, id_key(block.id),
                     arena_copy(s->arena, &copies, sizeof copies));
         }
@@ -179,7 +190,10 @@ Value plan_producer(Plan *p, const Buffer *buffer)
 void plan_absorb_inputs(Plan *p, Value block, const Buffer *except)
 {
     for (int i = 0; i < block_of(p->s, block)->reads.count; i++) {
-        const Buffer *buffer = block_of(p->s, block)->reads.items[i].buffer;
+        const Regions reads = block_of(p->s, block)->reads;
+        if (reads.count >= MOST_STREAMS)
+            return;
+        const Buffer *buffer = reads.items[i].buffer;
         const Value producer = buffer == except ? ABSENT : plan_producer(p, buffer);
         if (is_present(producer) && sch_consumers(p->s, sch_stmt(p->s, producer)).count == 1 &&
             !resampled_axes(p->s->arena, block_of(p->s, producer)) &&
@@ -212,7 +226,8 @@ void plan_absorb_epilogue(Plan *p, Value writer)
         const Stmts consumers = sch_consumers(s, sch_stmt(s, writer));
         const Value next =
             consumers.count == 1 ? plan_pending_handle(p, consumers.items[0]) : ABSENT;
-        if (!is_present(next) || !stage_is_spatial(s, next) || !keeps_cell_count(s, writer, next))
+        if (!is_present(next) || !stage_is_spatial(s, next) ||
+            block_of(s, next)->reads.count > MOST_STREAMS || !keeps_cell_count(s, writer, next))
             return;
         const ScheduleState before = s->state;
         plan_absorb_inputs(p, next, block_of(s, writer)->writes.items[0].buffer);
