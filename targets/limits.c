@@ -2,11 +2,11 @@
  * says, with room only for what one iteration touches; we measure its first tile. */
 #include "targets/limits.h"
 
+#include "ir/analysis/lifetime.h"
 #include "ir/arith/analyzer.h"
 #include "ir/query.h"
 #include "ir/visit.h"
 
-#include "ir/analysis/lifetime.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -192,7 +192,7 @@ static int64_t total(int64_t a, int64_t b)
 typedef struct {
     Analyzer *an;
     Map places;
-    Buffers shared; /* of the blocks so far */
+    Map residents; /* by loop, the shared Buffers of the blocks so far that live in it */
 } Peak;
 
 static int64_t peak_bytes(Peak *p, const Stmt *stmt);
@@ -203,14 +203,10 @@ static int64_t peak_of_body(Peak *p, const Stmt *body, Buffers own)
     Arena *arena = analyzer_arena(p->an);
     const Stmts parts = stmt_parts(arena, body);
     int64_t *live = NEW_ARRAY(arena, int64_t, parts.count);
+    const Lifespan *lifespans = own.count ? find_lifespans(arena, parts, own) : NULL;
     EACH (i, own) {
-        int first = 0, last = parts.count - 1;
-        while (first <= last && !stmt_uses_buffer(parts.items[first], own.items[i]))
-            first++;
-        while (last > first && !stmt_uses_buffer(parts.items[last], own.items[i]))
-            last--;
         const int64_t bytes = footprint(p->an, body, own.items[i]);
-        for (int k = first; k <= last; k++)
+        for (int k = lifespans[i].first; k <= lifespans[i].last; k++)
             live[k] = total(live[k], bytes);
     }
     int64_t peak = 0, allocated = 0;
@@ -231,17 +227,19 @@ static int64_t peak_bytes(Peak *p, const Stmt *stmt)
     Buffers own = {0};
     int64_t bytes = 0;
     if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH) {
-        EACH (i, p->shared)
-            if (map_get(&p->places, p->shared.items[i]) == stmt)
-                PUSH(arena, own, p->shared.items[i]);
-        bytes = peak_of_body(p, stmt->loop.body, own);
+        const Buffers *residents = map_get(&p->residents, stmt);
+        bytes = peak_of_body(p, stmt->loop.body, residents ? *residents : own);
     } else if (stmt->kind == STMT_BLOCK) {
         EACH (i, stmt->block->allocs) {
             const Buffer *buffer = stmt->block->allocs.items[i];
+            if (!scope_is_shared(buffer->scope))
+                continue;
             const Stmt *place = map_get(&p->places, buffer);
-            Buffers *list = place && place->size < stmt->size ? &p->shared : &own;
-            if (scope_is_shared(buffer->scope))
-                PUSH(arena, *list, buffer);
+            Buffers *list =
+                place && place->size < stmt->size ? map_get(&p->residents, place) : &own;
+            if (!list)
+                map_put(arena, &p->residents, place, list = NEW(arena, Buffers));
+            PUSH(arena, *list, buffer);
         }
         bytes = peak_of_body(p, stmt->block->body, own);
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_WHILE) {

@@ -1,4 +1,5 @@
-/* One walk narrows each buffer's list of loops to those that are around all its uses. */
+/* One walk narrows each buffer's list of loops to those that are around all its uses. Another finds
+ * its first and last use among the statements there. */
 #include "ir/analysis/lifetime.h"
 
 #include "ir/query.h"
@@ -113,6 +114,63 @@ Map place_buffers(Arena *arena, const Stmt *body)
             map_put(arena, &places, t->buffer, t->loops.items[depth - 1]);
     }
     return places;
+}
+
+typedef struct {
+    Visitor base;
+    Map lifespans;
+    Mentions wanted;
+    Lifespan now, whole;
+} LifespanSearch;
+
+static void extend_life(LifespanSearch *search, const Buffer *buffer)
+{
+    Lifespan *life = map_get(&search->lifespans, buffer);
+    if (life)
+        *life = (Lifespan){(int)int_min(life->first, search->now.first),
+                           (int)int_max(life->last, search->now.last)};
+}
+
+static void extend_by_expr(Visitor *v, const Expr *e)
+{
+    LifespanSearch *search = (LifespanSearch *)v;
+    if (!(e->mentions & search->wanted))
+        return;
+    if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA)
+        extend_life(search, e->buffer);
+    expr_walk(v, e);
+}
+
+static void extend_by_stmt(Visitor *v, const Stmt *s)
+{
+    LifespanSearch *search = (LifespanSearch *)v;
+    const Lifespan now = search->now;
+    if (!(s->mentions & search->wanted))
+        return;
+    if (s->kind == STMT_DECL || (s->kind == STMT_BIND && s->bind.var->dtype.code == TYPE_HANDLE))
+        search->now = search->whole;
+    if (s->kind == STMT_STORE)
+        extend_life(search, s->store.buffer);
+    for (int i = 0; s->kind == STMT_BLOCK && i < s->block->matches.count; i++)
+        extend_life(search, s->block->matches.items[i].source.buffer);
+    stmt_walk_mentioning(v, s, &search->wanted);
+    search->now = now;
+}
+
+Lifespan *find_lifespans(Arena *arena, Stmts parts, Buffers buffers)
+{
+    Lifespan *lifespans = NEW_ARRAY(arena, Lifespan, buffers.count);
+    LifespanSearch search = {{extend_by_stmt, extend_by_expr}, .whole = {0, parts.count - 1}};
+    EACH (i, buffers) {
+        lifespans[i] = (Lifespan){parts.count, -1};
+        map_put(arena, &search.lifespans, buffers.items[i], &lifespans[i]);
+        search.wanted |= buffers.items[i]->mention;
+    }
+    EACH (i, parts) {
+        search.now = (Lifespan){i, i};
+        extend_by_stmt(&search.base, parts.items[i]);
+    }
+    return lifespans;
 }
 
 bool iterations_share(const Stmt *loop, const Buffer *buffer)

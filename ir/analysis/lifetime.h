@@ -12,6 +12,14 @@
  * stays outside all loops is absent. */
 Map place_buffers(Arena *arena, const Stmt *body);
 
+/* The first and the last of some statements that need a buffer. If none does, first > last. */
+typedef struct {
+    int first, last;
+} Lifespan;
+
+/* One for each buffer. A view of it, or a pointer to it, may be used in any of the parts. */
+Lifespan *find_lifespans(Arena *arena, Stmts parts, Buffers buffers);
+
 /* Whether the iterations of such a loop, or of one around it, have one copy of the buffer between
  * them all the same, as the threads of a block have of shared memory. */
 bool iterations_share(const Stmt *loop, const Buffer *buffer);

@@ -6,7 +6,9 @@
 #include "ir/analysis/coverage.h"
 #include "ir/analysis/premises.h"
 #include "ir/query.h"
+#include "ir/sequence.h"
 #include "passes/rewrite/edit.h"
+#include "passes/rewrite/insertion.h"
 #include "passes/rewrite/nest.h"
 #include "passes/schedule/scope.h"
 
@@ -44,30 +46,31 @@ static Move plan_move(Schedule *s, const Stmt *block, const Stmt *loop, bool is_
     return move;
 }
 
-static const Stmt *first_held(const Stmt *tree, Stmts blocks)
-{
-    EACH (i, blocks)
-        if (stmt_find_id(tree, blocks.items[i]->id))
-            return blocks.items[i];
-    return NULL;
-}
-
-/* After the producers and before the consumers among the loop's `parts`; -1 asks for the last such
- * place and -2 for the first. */
-static int insertion_point(const Move *move, Stmts parts, int64_t index)
+/* After the producers and before the consumers in the loop's body; -1 asks for the last such place
+ * and -2 for the first. */
+static int insertion_point(const Move *move, int64_t index)
 {
     Schedule *s = move->s;
     const Stmts producers = move->is_reverse ? move->partners : sch_producers(s, move->block);
     const Stmts consumers = move->is_reverse ? sch_consumers(s, move->block) : move->partners;
-    int first = parts.count, last = 0;
-    while (first > 0 && !first_held(parts.items[first - 1], producers))
-        first--;
-    while (last < parts.count && !first_held(parts.items[last], consumers))
-        last++;
+    const Stmt *producer = NULL, *consumer = NULL;
+    int first = 0, last = stmt_part_count(move->loop->loop.body);
+    EACH (i, producers) {
+        const Stmt *block = producers.items[i];
+        const int at =
+            sch_encloses(s, move->loop, block) ? point_after(s, move->loop, block).at : 0;
+        if (at > first)
+            first = at, producer = block;
+    }
+    EACH (i, consumers) {
+        const Stmt *block = consumers.items[i];
+        const int at =
+            sch_encloses(s, move->loop, block) ? point_before(s, move->loop, block).at : last;
+        if (at < last)
+            last = at, consumer = block;
+    }
     if (first > last)
-        refuse(s,
-               NODES(move->block, move->loop, first_held(parts.items[first - 1], producers),
-                     first_held(parts.items[last], consumers)),
+        refuse(s, NODES(move->block, move->loop, producer, consumer),
                "no place directly under {1} is both after {2}, a producer of {0}, and before its "
                "consumer {3}");
     if (index == -1 || index == -2)
@@ -160,13 +163,10 @@ static const Expr *guard_on_axes(const Move *move)
 static void place_block(const Move *move, int position, Domain loops, Block moved)
 {
     Schedule *s = move->s;
-    const Stmts parts = stmt_parts(s->arena, move->loop->loop.body);
-    Stmts body = SLICE(Stmts, parts, 0, position);
-    PUSH(s->arena, body,
-         nest_loops(s->arena, loops, stmt_with_block(s->arena, move->block, moved)));
-    PUSH_ALL(s->arena, body, SLICE(Stmts, parts, position, parts.count));
+    const Stmt *nest = nest_loops(s->arena, loops, stmt_with_block(s->arena, move->block, moved));
+    const Stmt *body = seq_insert(s->arena, move->loop->loop.body, position, nest);
     sch_remove_leaf(s, move->block);
-    sch_replace(s, move->loop, stmt_with_body(s->arena, move->loop, stmt_seq(s->arena, body)));
+    sch_replace(s, move->loop, stmt_with_body(s->arena, move->loop, body));
 }
 
 /* TVM drops the block's guard, and so do we where that is proved harmless. */
@@ -175,8 +175,7 @@ static void move_block(Schedule *s, const Value *arg, bool is_reverse)
     Arena *arena = s->arena;
     const ScheduleState before = s->state;
     const Move move = plan_move(s, sch_stmt(s, arg[0]), sch_stmt(s, arg[1]), is_reverse);
-    const int position =
-        insertion_point(&move, stmt_parts(arena, move.loop->loop.body), arg[3].integer);
+    const int position = insertion_point(&move, arg[3].integer);
     const Expr *guard = guard_on_axes(&move);
     Domain loops = {0};
     Block moved = rebind(&move, move_solve_axes(&move), arg[2].integer, &loops);

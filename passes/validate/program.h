@@ -25,7 +25,7 @@ typedef struct {
     Footprint footprint;
     LIST_OF(Usage *) usages; /* in the order of their first accesses */
     Map by_buffer;
-    Map premises, kernel_loops;
+    Map premises, kernel_axes;
 } Program;
 
 Program *program_new(Arena *arena, const Func *func, Exprs facts);

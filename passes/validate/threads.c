@@ -270,15 +270,24 @@ static void check_nesting(Dataflow *f, const Access *write, Findings *findings)
     }
 }
 
-static Stmts loops_in(Program *program, const Stmt *kernel)
+static Stmts loops_in(Arena *arena, const Stmt *kernel)
 {
-    Stmts *loops = map_get(&program->kernel_loops, kernel);
-    if (!loops) {
-        map_put(program->arena, &program->kernel_loops, kernel, loops = NEW(program->arena, Stmts));
-        *loops = find_stmts(program->arena, kernel,
-                            (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)});
-    }
-    return *loops;
+    return find_stmts(arena, kernel, (NodeQuery){.kinds = KIND(STMT_FOR) | KIND(STMT_LAUNCH)});
+}
+
+/* By axis, the kernel's first loop whose iterations run at once, or NULL. */
+static const Stmt **axes_in(Program *program, const Stmt *kernel)
+{
+    const Stmt **first = map_get(&program->kernel_axes, kernel);
+    if (first)
+        return first;
+    first = NEW_ARRAY(program->arena, const Stmt *, THREAD_Z + 1);
+    map_put(program->arena, &program->kernel_axes, kernel, first);
+    const Stmts loops = loops_in(program->arena, kernel);
+    for (int i = loops.count - 1; i >= 0; i--)
+        if (loops.items[i]->loop.axis <= THREAD_Z && loop_is_concurrent(&loops.items[i]->loop))
+            first[loops.items[i]->loop.axis] = loops.items[i];
+    return first;
 }
 
 /* An update outside a thread axis of its kernel is made by each of those threads. */
@@ -289,19 +298,16 @@ static void check_replication(Dataflow *f, const Access *write, Findings *findin
     if (kernel < 0 || !(scope_is_global(scope) || scope_is_shared(scope)) ||
         !access_accumulates(write) || write->lifetime > kernel)
         return;
-    const Stmts loops = loops_in(f->program, write->loops.items[kernel]);
-    EACH (i, loops) {
-        const Loop *loop = &loops.items[i]->loop;
-        if ((is_thread_axis(loop->axis) || (is_block_axis(loop->axis) && scope_is_global(scope))) &&
-            loop_is_concurrent(loop) && innermost_on(write, loop->axis) < 0)
+    const Stmt **loops = axes_in(f->program, write->loops.items[kernel]);
+    for (ThreadAxis axis = scope_is_global(scope) ? BLOCK_X : THREAD_X; axis <= THREAD_Z; axis++)
+        if (loops[axis] && innermost_on(write, axis) < 0)
             findings_add(f->arena, findings,
                          finding_new(f->arena, FINDING_UNFINISHED, "assumes-later-binding", write,
                                      NULL,
                                      "%s is an update that every thread along %s would make, since "
                                      "it stands outside %s",
-                                     access_text(f->arena, write), loop->thread,
-                                     stmt_label(f->arena, loops.items[i])));
-    }
+                                     access_text(f->arena, write), loops[axis]->loop.thread,
+                                     stmt_label(f->arena, loops[axis])));
 }
 
 void find_nested_threads(Dataflow *f, const Usage *usage, Findings *findings)
@@ -316,7 +322,7 @@ void find_nested_threads(Dataflow *f, const Usage *usage, Findings *findings)
 static void check_extents(Program *program, const Stmt *kernel, Findings *findings)
 {
     Arena *arena = program->arena;
-    const Stmts loops = loops_in(program, kernel);
+    const Stmts loops = loops_in(arena, kernel);
     const Stmt *first[THREAD_Z + 1] = {0};
     EACH (i, loops) {
         const Stmt *loop = loops.items[i];

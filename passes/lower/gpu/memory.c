@@ -6,7 +6,10 @@
  * thread's part of a global one. */
 #include "passes/lower/gpu/gpu.h"
 
+#include "ir/analysis/lifetime.h"
 #include "targets/limits.h"
+
+#include <stdlib.h>
 
 /* In bytes. Matrix instructions need 32 of the alignment, and the banks repeat after 128. */
 enum { MOST_STATIC = 48 << 10, MOST_PRIVATE = 8 << 10, ALIGNMENT = 128 };
@@ -28,6 +31,7 @@ typedef struct {
     Rewriter base;
     bool (*is_wanted)(Arena *, const Buffer *);
     Stmts taken;
+    Map seen;
 } Extractor;
 
 static const Stmt *extract_stmt(Rewriter *r, const Stmt *s)
@@ -35,11 +39,9 @@ static const Stmt *extract_stmt(Rewriter *r, const Stmt *s)
     Extractor *x = (Extractor *)r;
     if (s->kind != STMT_ALLOC || !x->is_wanted(r->arena, s->buffer))
         return stmt_map(r, s);
-    bool is_new = true; /* the copies of a statement share its buffers */
-    EACH (i, x->taken)
-        is_new &= x->taken.items[i]->buffer != s->buffer;
-    if (is_new)
+    if (!map_get(&x->seen, s->buffer)) /* the copies of a statement share its buffers */
         PUSH(r->arena, x->taken, s);
+    map_put(r->arena, &x->seen, s->buffer, s);
     return NULL;
 }
 
@@ -63,61 +65,72 @@ static bool is_shared(Arena *arena, const Buffer *buffer)
     return scope_is_shared(buffer->scope);
 }
 
-/* A buffer in dynamic shared memory. */
+/* A buffer of constant size in dynamic shared memory. */
 typedef struct {
-    int first, last; /* the parts of the kernel's body that use it */
+    int allocation;
+    Lifespan life; /* among the parts of the kernel's body */
     int64_t start, end;
 } Tenancy;
 typedef LIST_OF(Tenancy) Tenancies;
 
-static void note_use(const Map *tenancies, const Buffer *buffer, int first, int last)
+static int by_first_use(const void *a, const void *b)
 {
-    Tenancy *own = buffer ? map_get(tenancies, buffer) : NULL;
-    if (own)
-        *own = (Tenancy){(int)int_min(own->first, first), .last = (int)int_max(own->last, last)};
+    const Tenancy *x = a, *y = b;
+    return x->life.first != y->life.first ? x->life.first - y->life.first
+                                          : x->allocation - y->allocation;
 }
 
-/* By buffer, and not yet placed. */
-static Map tenancies_in(Arena *arena, Stmts parts, Stmts allocations)
+/* Moves `own` to the lowest place that is free, and enters it among the `held` ones, which stay in
+ * the order of their starts. True if it takes over from one that has ended. */
+static bool move_in(Arena *arena, Tenancies *held, Tenancy *own)
 {
-    Map tenancies = {0};
-    EACH (i, allocations)
-        map_put(arena, &tenancies, allocations.items[i]->buffer,
-                arena_copy(arena, &(Tenancy){parts.count, .last = -1}, sizeof(Tenancy)));
-    for (int i = 0; i < parts.count && allocations.count; i++) {
-        const Stmt *part = parts.items[i];
-        const Exprs uses =
-            find_exprs(arena, part, (NodeQuery){.kinds = KIND(EXPR_LOAD) | KIND(EXPR_DATA)});
-        EACH (k, uses)
-            note_use(&tenancies, uses.items[k]->buffer, i, i);
-        const Stmts others =
-            find_stmts(arena, part,
-                       (NodeQuery){.kinds = KIND(STMT_STORE) | KIND(STMT_DECL) | KIND(STMT_BIND)});
-        EACH (k, others) {
-            const Stmt *s = others.items[k];
-            if (s->kind == STMT_STORE)
-                note_use(&tenancies, s->store.buffer, i, i);
-            else /* a pointer to it may be used anywhere */
-                note_use(&tenancies,
-                         pointer_target(s->kind == STMT_DECL ? s->buffer->data : s->bind.value), 0,
-                         parts.count);
-        }
-    }
-    return tenancies;
-}
-
-/* The lowest place that is free while `own` lives. */
-static void find_room(Tenancies others, Tenancy *own, int64_t bytes)
-{
-    for (int i = 0; i < others.count; i++) {
-        const Tenancy other = others.items[i];
-        if (other.first <= own->last && own->first <= other.last &&
-            other.start < own->start + bytes && own->start < other.end) {
-            own->start = other.end;
-            i = -1;
-        }
+    const int64_t bytes = own->end - own->start;
+    EACH (i, *held) {
+        const Tenancy other = held->items[i];
+        if (other.life.last >= own->life.first && other.start < own->start + bytes)
+            own->start = int_max(own->start, other.end);
     }
     own->end = own->start + bytes;
+    bool takes_over = false;
+    EACH (i, *held)
+        takes_over |= held->items[i].start < own->end && own->start < held->items[i].end;
+    PUSH(arena, *held, *own);
+    int at = held->count - 1;
+    for (; at > 0 && held->items[at - 1].start > own->start; at--)
+        held->items[at] = held->items[at - 1];
+    held->items[at] = *own;
+    return takes_over;
+}
+
+static void forget_ended(Tenancies *held, int before)
+{
+    int kept = 0;
+    EACH (i, *held)
+        if (held->items[i].life.last >= before)
+            held->items[kept++] = held->items[i];
+    TRUNCATE(*held, kept);
+}
+
+/* Gives each its place. All threads must be done with a place before its next tenant moves in, for
+ * which the parts get barriers. */
+static const Stmt *place_tenants(Arena *arena, Stmts parts, Tenancies all)
+{
+    if (all.count)
+        qsort(all.items, (size_t)all.count, sizeof *all.items, by_first_use);
+    Stmts body = {0};
+    Tenancies held = {0}; /* those in use since the last barrier */
+    int next = 0;
+    EACH (at, parts) {
+        if (is_barrier(parts.items[at]))
+            forget_ended(&held, at);
+        for (; next < all.count && all.items[next].life.first == at; next++)
+            if (move_in(arena, &held, &all.items[next])) {
+                PUSH(arena, body, stmt_barrier(arena));
+                forget_ended(&held, at);
+            }
+        PUSH(arena, body, parts.items[at]);
+    }
+    return stmt_seq(arena, body);
 }
 
 static const Stmt *at_offset(Arena *arena, const Stmt *allocation, const Expr *offset)
@@ -125,27 +138,6 @@ static const Stmt *at_offset(Arena *arena, const Stmt *allocation, const Expr *o
     return stmt_with_annotations(arena, allocation,
                                  attrs_with(arena, (Attrs){0}, ANNOTATION_OFFSET,
                                             attr_new(arena, (Attr){ATTR_EXPR, .expr = offset})));
-}
-
-/* All threads must be done with a place before its next tenant moves in. */
-static const Stmt *with_handovers(Arena *arena, Stmts parts, Tenancies all)
-{
-    Stmts body = {0};
-    int last_barrier = 0; /* it stands before that part */
-    EACH (at, parts) {
-        last_barrier = is_barrier(parts.items[at]) ? at : last_barrier;
-        EACH (i, all)
-            for (int k = 0; all.items[i].first == at && k < all.count; k++) {
-                const Tenancy next = all.items[i], old = all.items[k];
-                if (old.last < at && old.last >= last_barrier && old.start < next.end &&
-                    next.start < old.end) {
-                    PUSH(arena, body, stmt_barrier(arena));
-                    last_barrier = at;
-                }
-            }
-        PUSH(arena, body, parts.items[at]);
-    }
-    return stmt_seq(arena, body);
 }
 
 static bool fits_static_memory(Arena *arena, Stmts allocations)
@@ -167,19 +159,23 @@ static const Stmt *lay_out_kernel(Lowering *l, const Stmt *kernel)
     Stmts allocations = extract(l, kernel, &launch, is_shared);
     const Stmts parts = stmt_parts(arena, launch.body);
     const bool has_static = fits_static_memory(arena, allocations);
-    const Map unplaced = tenancies_in(arena, parts, allocations);
+    Buffers buffers = {0};
+    EACH (i, allocations)
+        PUSH(arena, buffers, allocations.items[i]->buffer);
+    const Lifespan *lifespans = find_lifespans(arena, parts, buffers);
     Tenancies tenancies = {0};
+    EACH (i, buffers) {
+        const Expr *bytes = rounded_up(arena, bytes_of(arena, buffers.items[i]), ALIGNMENT);
+        if (bytes->kind == EXPR_INT &&
+            !(has_static && buffers.items[i]->scope.kind == SCOPE_SHARED))
+            PUSH(arena, tenancies, (Tenancy){i, lifespans[i], 0, bytes->value});
+    }
+    const Stmt *body = place_tenants(arena, parts, tenancies);
     int64_t end = 0;
-    EACH (i, allocations) {
-        const Buffer *buffer = allocations.items[i]->buffer;
-        const Expr *bytes = rounded_up(arena, bytes_of(arena, buffer), ALIGNMENT);
-        if (bytes->kind != EXPR_INT || (has_static && buffer->scope.kind == SCOPE_SHARED))
-            continue;
-        Tenancy own = *(const Tenancy *)map_get(&unplaced, buffer);
-        find_room(tenancies, &own, bytes->value);
-        PUSH(arena, tenancies, own);
-        allocations.items[i] =
-            at_offset(arena, allocations.items[i], expr_int(arena, DT_INT64, own.start));
+    EACH (i, tenancies) {
+        const Tenancy own = tenancies.items[i];
+        allocations.items[own.allocation] = at_offset(arena, allocations.items[own.allocation],
+                                                      expr_int(arena, DT_INT64, own.start));
         end = int_max(end, own.end);
     }
     launch.shared_bytes = expr_int(arena, DT_INT64, end);
@@ -191,7 +187,7 @@ static const Stmt *lay_out_kernel(Lowering *l, const Stmt *kernel)
         allocations.items[i] = at_offset(arena, allocations.items[i], launch.shared_bytes);
         launch.shared_bytes = expr_add(arena, launch.shared_bytes, bytes);
     }
-    PUSH(arena, allocations, with_handovers(arena, parts, tenancies));
+    PUSH(arena, allocations, body);
     launch.body = stmt_seq(arena, allocations);
     return kernel_new(arena, kernel, &launch);
 }

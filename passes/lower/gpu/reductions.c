@@ -18,6 +18,7 @@
 typedef struct {
     Lowering *l;
     const Launch *launch;
+    const Map *bound; /* the variables of the kernel's lets */
     const Stmt *mark;
     AxisSet axes;
     const Stmt *init;
@@ -136,9 +137,10 @@ static const Expr *at_first_instance(Arena *arena, Domain instances, const Expr 
 
 static bool is_opaque(Arena *arena, const Reduction *r, const Expr *e)
 {
-    const Stmts lets = find_stmts(arena, r->launch->body, (NodeQuery){.kinds = KIND(STMT_BIND)});
-    EACH (i, lets)
-        if (expr_uses(e, lets.items[i]->bind.var))
+    Exprs vars = {0};
+    expr_collect_vars(arena, e, &vars);
+    EACH (i, vars)
+        if (map_get(r->bound, vars.items[i]))
             return true;
     return expr_reads_memory(e);
 }
@@ -256,10 +258,11 @@ static const Stmt *in_turns(const Reduction *r, const Stmt *guarded)
                     stmt_seq(arena, STMTS(own, stmt_barrier(arena))));
 }
 
-static const Stmt *lower_reduction(Lowering *l, const Launch *launch, Stmts path)
+/* The first statement of the path, with its last lowered. */
+static const Stmt *lower_reduction(Lowering *l, const Launch *launch, const Map *bound, Stmts path)
 {
     Arena *arena = l->arena;
-    Reduction r = {l, launch, LAST(path), .axes = (AxisSet)LAST(path)->attr.node->integer};
+    Reduction r = {l, launch, bound, LAST(path), .axes = (AxisSet)LAST(path)->attr.node->integer};
     bool combines = recognise(&r);
     const Expr *runs = NULL, *starts = NULL;
     if (combines)
@@ -274,22 +277,39 @@ static const Stmt *lower_reduction(Lowering *l, const Launch *launch, Stmts path
             combines &= !is_opaque(arena, &r, cell->args.items[d]);
     }
     if (combines)
-        return stmt_replace(arena, launch->body, r.region, gather_and_combine(&r, runs, starts));
+        return stmt_replace(arena, path.items[0], r.region, gather_and_combine(&r, runs, starts));
     const Stmt *parent = path.count > 1 ? path.items[path.count - 2] : r.mark;
     const Stmt *guarded = parent->kind == STMT_IF && !parent->branch.otherwise ? parent : r.mark;
-    return stmt_replace(arena, launch->body, guarded, in_turns(&r, guarded));
+    return stmt_replace(arena, path.items[0], guarded, in_turns(&r, guarded));
 }
 
-static const Stmt *reduce_in_kernel(Lowering *l, const Stmt *kernel)
+static const Stmt *reduce_in_part(Lowering *l, const Launch *launch, const Map *bound,
+                                  const Stmt *part)
 {
-    Launch launch = launch_of(kernel);
     for (;;) {
         MarkSearch search = {{.stmt = search_mark}, .arena = l->arena};
-        search_mark(&search.base, launch.body);
+        search_mark(&search.base, part);
         if (!search.found.count)
-            return kernel_new(l->arena, kernel, &launch);
-        launch.body = lower_reduction(l, &launch, search.found);
+            return part;
+        part = lower_reduction(l, launch, bound, search.found);
     }
+}
+
+/* A region gains no loop by taking in the kernel's other statements, so each goes by itself. */
+static const Stmt *reduce_in_kernel(Lowering *l, const Stmt *kernel)
+{
+    Arena *arena = l->arena;
+    Launch launch = launch_of(kernel);
+    const Stmts lets = find_stmts(arena, launch.body, (NodeQuery){.kinds = KIND(STMT_BIND)});
+    Map bound = {0};
+    EACH (i, lets)
+        map_put(arena, &bound, lets.items[i]->bind.var, lets.items[i]);
+    Stmts parts = stmt_parts(arena, launch.body);
+    UNSHARE(arena, parts);
+    EACH (i, parts)
+        parts.items[i] = reduce_in_part(l, &launch, &bound, parts.items[i]);
+    launch.body = stmt_seq(arena, parts);
+    return kernel_new(arena, kernel, &launch);
 }
 
 const Stmt *reduce_across_threads(Lowering *l, const Stmt *body)
