@@ -36,6 +36,8 @@ bool is_refuted(const Analyzer *an, Exprs guards, const Expr *claim);
 bool can_prove(Analyzer *an, const Expr *condition);
 bool can_prove_equal(Analyzer *an, const Expr *a, const Expr *b);
 bool can_prove_within(Analyzer *an, const Expr *e, const Expr *end); /* 0 <= e < end */
+/* As polynomials: n * 8 + 8 over n + 1 is 8. NULL if something remains. */
+const Expr *exact_quotient(Analyzer *an, const Expr *a, const Expr *divisor);
 bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor);
 
 /* Both ends included; BOUND_INFINITY and its negative stand for no bound. */

@@ -80,7 +80,7 @@ bool iter_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
         return floor_mod(a->value, divisor->value) == 0;
     if (a == divisor || expr_is_int(a, 0) || expr_is_int(divisor, 1))
         return true;
-    return can_prove_divisible(an, a, divisor) || cancel_sums(an, a, divisor);
+    return can_prove_divisible(an, a, divisor);
 }
 
 const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
@@ -90,7 +90,10 @@ const Expr *iter_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
         return expr_int(arena, a->dtype, 1);
     const Expr *ratio = cancel_sums(an, a, divisor);
     const Expr *quotient = ratio ? ratio : expr_floordiv(arena, a, divisor);
-    return quotient->kind == EXPR_INT ? quotient : simplify(an, quotient);
+    quotient = quotient->kind == EXPR_INT ? quotient : simplify(an, quotient);
+    const bool is_open = expr_is_op(quotient, OP_FLOORDIV) && quotient->b->kind != EXPR_INT;
+    ratio = is_open ? exact_quotient(an, a, divisor) : NULL;
+    return ratio ? simplify(an, ratio) : quotient;
 }
 
 const Expr *iter_round_up(Analyzer *an, const Expr *a, const Expr *step)

@@ -157,3 +157,40 @@ void poly_isolate(Analyzer *an, Polynomial p, const Expr *atom, Polynomial *coef
         add_monomial(an, others.degree < m->degree ? coefficient : rest, others, 1);
     }
 }
+
+static bool divide_monomial(Monomial a, const Monomial *b, Monomial *quotient)
+{
+    if (b->coefficient == -1 ? a.coefficient == INT64_MIN : a.coefficient % b->coefficient != 0)
+        return false;
+    *quotient = (Monomial){.coefficient = a.coefficient / b->coefficient};
+    int matched = 0;
+    for (int i = 0; i < a.degree; i++)
+        if (matched < b->degree && a.atoms[i] == b->atoms[matched])
+            matched++;
+        else
+            quotient->atoms[quotient->degree++] = a.atoms[i];
+    return matched == b->degree;
+}
+
+Polynomial poly_divide(Analyzer *an, Polynomial a, Polynomial b, Polynomial *rest)
+{
+    Monomial highest = {.coefficient = b.constant};
+    EACH (i, b.monomials)
+        highest = b.monomials.items[i].degree > highest.degree ? b.monomials.items[i] : highest;
+    Polynomial quotient = {0};
+    for (int round = 0; round < DEGREE_LIMIT && highest.coefficient; round++) {
+        Polynomial part = {0};
+        Monomial m;
+        EACH (i, a.monomials)
+            if (divide_monomial(a.monomials.items[i], &highest, &m))
+                add_monomial(an, &part, m, 1);
+        if (divide_monomial((Monomial){.coefficient = a.constant}, &highest, &m))
+            add_monomial(an, &part, m, 1);
+        if (!part.monomials.count && !part.constant)
+            break;
+        add_all(an, &quotient, part, 1);
+        a = poly_add(an, a, poly_multiply(an, part, b), -1);
+    }
+    *rest = a;
+    return quotient;
+}

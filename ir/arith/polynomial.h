@@ -28,6 +28,9 @@ Polynomial poly_add(Analyzer *an, Polynomial a, Polynomial b, int64_t scale); /*
 Polynomial poly_multiply(Analyzer *an, Polynomial a, Polynomial b);
 Bounds poly_bounds(Analyzer *an, Polynomial p);
 
+/* a = quotient * b + rest, where the rest holds no multiple of a highest monomial of b. */
+Polynomial poly_divide(Analyzer *an, Polynomial a, Polynomial b, Polynomial *rest);
+
 /* p = coefficient * atom + rest */
 void poly_isolate(Analyzer *an, Polynomial p, const Expr *atom, Polynomial *coefficient,
                   Polynomial *rest);

@@ -328,21 +328,6 @@ bool can_prove_within(Analyzer *an, const Expr *e, const Expr *end)
            can_prove(an, expr_op_int(an->arena, OP_GE, e, 0));
 }
 
-/* Whether every monomial of `a` holds the one monomial `divisor`. */
-static bool divides_termwise(Analyzer *an, Polynomial a, const Monomial *divisor)
-{
-    for (int i = 0; i < divisor->degree; i++) {
-        Polynomial rest;
-        poly_isolate(an, a, divisor->atoms[i], &a, &rest);
-        if (rest.monomials.count || rest.constant)
-            return false;
-    }
-    EACH (i, a.monomials)
-        if (a.monomials.items[i].coefficient % divisor->coefficient != 0)
-            return false;
-    return a.constant % divisor->coefficient == 0;
-}
-
 bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
 {
     divisor = simplify(an, divisor);
@@ -354,10 +339,5 @@ bool can_prove_divisible(Analyzer *an, const Expr *a, const Expr *divisor)
         return true;
     if (divisor->kind == EXPR_INT)
         return false;
-    an->overflowed = false;
-    const Polynomial d = poly_of(an, divisor, false);
-    if (d.monomials.count != 1 || d.constant != 0)
-        return can_prove_equal(an, a, divisor);
-    return divides_termwise(an, poly_of(an, simplify(an, a), true), d.monomials.items) &&
-           !an->overflowed;
+    return exact_quotient(an, a, divisor) || can_prove_equal(an, a, divisor);
 }

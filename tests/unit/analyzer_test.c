@@ -149,6 +149,10 @@ START_TEST(finds_divisors)
     World w = world_new(0);
     ck_assert(can_prove_divisible(w.an, parse(&w, "n * m * 8 + n * 4"), parse(&w, "n * 2")));
     ck_assert(can_prove_divisible(w.an, parse(&w, "(x * 2 + 2) * (y * 2)"), parse(&w, "4")));
+    ck_assert(can_prove_divisible(w.an, parse(&w, "n * m + n - m - 1"), parse(&w, "n - 1")));
+    ck_assert_ptr_eq(exact_quotient(w.an, parse(&w, "n * 24 + 24"), parse(&w, "n * 3 + 3")),
+                     parse(&w, "8"));
+    ck_assert(!can_prove_divisible(w.an, parse(&w, "n * 24 + 23"), parse(&w, "n * 3 + 3")));
     ck_assert(!can_prove_divisible(w.an, parse(&w, "n * m + 1"), parse(&w, "n")));
     ck_assert(!can_prove_divisible(w.an, parse(&w, "n"), parse(&w, "0")));
     arena_free(w.arena);

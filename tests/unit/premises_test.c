@@ -73,6 +73,10 @@ static const struct {
     {"f // m < n * 2", true},
     {"f % (m * 2) // 2 < m", true},
     {"p * 4 + f % 4 < n * 4", true},
+    {"(f * (m + 1) + q) % (m * 4 + 4) // (m + 1) == f % 4", true},
+    {"f // (m + 1) // (n + 1) == f // ((n * 2 + 2) * (m + 1)) * 2 + f // (m + 1) // (n + 1) % 2",
+     true},
+    {"(f * (m + 1) + q) // (m * 2 + 1) == f // 2", false},
     {"p * 4 + f % 5 < n * 4", false},
     {"f % (m * 2 + 1) // 2 < m", false},
     {"f // m < n", false},
@@ -92,9 +96,9 @@ END_TEST
 
 static const Expr *random_index(World *w, uint64_t *state, int depth)
 {
-    static const char *const leaves[] = {"p", "q", "f", "1", "m", "n"}, *const scales[] = {
-                                                                            "n", "m", "2", "n * m",
-                                                                            "m * 2"};
+    static const char *const leaves[] = {"p", "q", "f", "1", "m", "n"};
+    static const char *const scales[] = {"n",     "m",     "2",         "n * m",
+                                         "m * 2", "n + 1", "n * 2 + 2", "(n + 1) * (m * 2 - 1)"};
     static const Op ops[] = {OP_ADD, OP_ADD, OP_SUB, OP_MUL, OP_FLOORDIV, OP_FLOORDIV, OP_FLOORMOD};
     if (!depth)
         return parse(w, leaves[random_between(state, 0, COUNT_OF(leaves) - 1)]);
@@ -141,6 +145,6 @@ END_TEST
 void add_premises_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, proves_what_reshapes_need, 0, COUNT_OF(claims));
-    tcase_add_loop_test(tests, proves_nothing_false, 0, 10);
+    tcase_add_loop_test(tests, proves_nothing_false, 0, 16);
     tcase_add_test(tests, follows_the_guard_of_a_tail);
 }
