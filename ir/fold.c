@@ -323,6 +323,12 @@ void expr_conjuncts(Arena *arena, const Expr *condition, Exprs *parts)
     }
 }
 
+const Expr *range_holds(Arena *arena, Range range, const Expr *point)
+{
+    return expr_and(arena, expr_le(arena, range.min, point),
+                    expr_lt(arena, point, expr_add(arena, range.min, range.extent)));
+}
+
 const Expr *expr_conjunction(Arena *arena, Exprs parts)
 {
     const Expr *all = expr_bool(arena, true);

@@ -24,7 +24,8 @@ const Expr *expr_highest(Arena *arena, DType dtype); /* T.max_value: finite */
 
 /* Appends the operands of a chain of `and`; a constant True has none. */
 void expr_conjuncts(Arena *arena, const Expr *condition, Exprs *parts);
-const Expr *expr_conjunction(Arena *arena, Exprs parts); /* True if there are none */
+const Expr *range_holds(Arena *arena, Range range, const Expr *point); /* min <= point < its end */
+const Expr *expr_conjunction(Arena *arena, Exprs parts);               /* True if there are none */
 
 #define FOLDING(name, op)                                                                          \
     static inline const Expr *expr_##name(Arena *arena, const Expr *a, const Expr *b)              \

@@ -289,6 +289,11 @@ static bool run_trials(Verifier *v, const Survey *survey, const SizePlan *plan)
     return true;
 }
 
+static int64_t spare_budget(const Verifier *v)
+{
+    return v->options->as_written ? v->budget / QUICK_SHARE : v->budget;
+}
+
 static bool is_affordable(Verifier *v, const Survey *survey, PlanKind kind)
 {
     if (kind == PLAN_EXTRA) {
@@ -296,7 +301,7 @@ static bool is_affordable(Verifier *v, const Survey *survey, PlanKind kind)
         return start_extra(v, &v->size_allowance, survey->work + survey->compile_cost);
     }
     return kind == PLAN_ESSENTIAL || !v->passed ||
-           survey->work < fmin(CHEAP_ITERATIONS * 4, (double)v->inputs.budget);
+           survey->work < fmin(CHEAP_ITERATIONS * 4, (double)spare_budget(v));
 }
 
 /* False if the reference cannot run with these symbols. */
@@ -384,9 +389,8 @@ Verdict verify_funcs(Arena *arena, const Func *before, const Func *after,
     v.inputs = (Inputs){.seed = options->seed,
                         .distinct_scatters = options->distinct_scatters,
                         .as_written = options->as_written};
-    const int64_t spare = options->as_written ? v.budget / QUICK_SHARE : v.budget;
-    v.probe_allowance = int_min(spare, PROBE_ALLOWANCE);
-    v.size_allowance = int_min(spare, SIZE_ALLOWANCE);
+    v.probe_allowance = int_min(spare_budget(&v), PROBE_ALLOWANCE);
+    v.size_allowance = int_min(spare_budget(&v), SIZE_ALLOWANCE);
     pair_symbols(&v);
     if (!v.verdict.code)
         try_plans(&v);

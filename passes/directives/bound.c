@@ -74,12 +74,6 @@ static bool can_fail(Schedule *s, Domain domain, const Expr *given, const Expr *
     return solve(s->arena, domain, conditions).answer != ANSWER_NEVER;
 }
 
-static const Expr *range_holds(Arena *arena, Range range, const Expr *point)
-{
-    return expr_and(arena, expr_le(arena, range.min, point),
-                    expr_lt(arena, point, expr_add(arena, range.min, range.extent)));
-}
-
 /* The loops around the block, outermost first, with the axis's own over `own`. */
 static Domain loops_around(Schedule *s, const BoundedAxis *axis, Range own)
 {

@@ -138,11 +138,7 @@ static const Expr *guard_on_axes(const Move *move)
         const int at = domain_find(loops, axis.value);
         const Range range = at < 0 ? axis.domain : loops.items[at].range;
         if (range.min != axis.domain.min || range.extent != axis.domain.extent)
-            expr_conjuncts(
-                arena,
-                expr_and(arena, expr_le(arena, range.min, axis.value),
-                         expr_lt(arena, axis.value, expr_add(arena, range.min, range.extent))),
-                &conditions);
+            expr_conjuncts(arena, range_holds(arena, range, axis.value), &conditions);
     }
     const Expr *guard = expr_bool(arena, true);
     if (!conditions.count)

@@ -81,14 +81,12 @@ static bool match_tests(const Proof *proof, const Access *old, const Access *new
     return true;
 }
 
-static bool excuses_by(Proof *proof, const Hazard *old, const Hazard *new, bool solves_tables)
+/* Whether the old access runs with the values that the new one gives to the holes. */
+static bool excuses_by(Proof *proof, const Hazard *old, const Hazard *new, Holes holes,
+                       bool solves_tables)
 {
     Arena *arena = proof->arena;
-    Holes holes = {0};
-    if (old->access->is_opaque ||
-        !match_parts(proof, old->access, old->access->cell.items[old->dim], new->access,
-                     new->access->cell.items[new->dim], &holes) ||
-        !match_tests(proof, old->access, new->access, solves_tables, &holes))
+    if (!match_tests(proof, old->access, new->access, solves_tables, &holes))
         return false;
     const Subst old_bindings = access_bindings(arena, old->access),
                 new_bindings = access_bindings(arena, new->access);
@@ -129,8 +127,20 @@ static bool excuses_by(Proof *proof, const Hazard *old, const Hazard *new, bool 
 
 static bool excuses(Proof *proof, const Hazard *old, const Hazard *new)
 {
-    return excuses_by(proof, old, new, false) ||
-           (old->access->tests.count && excuses_by(proof, old, new, true));
+    if (old->access->is_opaque)
+        return false;
+    const Expr *was = old->access->cell.items[old->dim], *is = new->access->cell.items[new->dim];
+    Holes holes = {0};
+    if (match_parts(proof, old->access, was, new->access, is, &holes) &&
+        (excuses_by(proof, old, new, holes, false) ||
+         (old->access->tests.count && excuses_by(proof, old, new, holes, true))))
+        return true;
+    /* An index that cannot be inverted, such as a reflection, is the same if its variables are. */
+    Exprs vars = {0};
+    if (was != is || is->depth == 1 || expr_reads_memory(is))
+        return false;
+    expr_collect_vars(proof->arena, is, &vars);
+    return excuses_by(proof, old, new, (Holes){vars, vars}, false);
 }
 
 /* An access through a view must stay within both the view and its storage. */
@@ -232,10 +242,34 @@ static void report(Program *program, bool is_new, const Hazard *hazard, const Ex
                              limit ? "is outside " : "is not positive", limit ? limit : ""));
 }
 
+/* The index is often plainer in terms of the block's axes, if those keep to their domains. */
+static bool stays_inside_by_axes(Program *program, const Access *access, int dim)
+{
+    Arena *arena = program->arena;
+    const Subst bindings = access_bindings(arena, access);
+    const Expr *index = access->cell.items[dim];
+    Domain axes = {0};
+    EACH (i, access->scope_axes) {
+        const Axis axis = access->scope_axes.items[i];
+        if (!expr_uses(index, axis.var))
+            continue;
+        if (!premises_imply(
+                premises_at(program, access),
+                range_holds(arena, range_subst(arena, axis.domain, &bindings), axis.value)))
+            return false;
+        PUSH(arena, axes, (VarRange){axis.var, axis.domain});
+    }
+    return axes.count > 1 && !expr_reads_memory(index) &&
+           premises_imply(
+               premises_new(arena, axes, program->facts),
+               range_holds(arena, range_from_zero(arena, access->buffer->shape.items[dim]), index));
+}
+
 static void require(Program *program, Proof *proof, Hazard hazard, const Expr *claim,
                     Findings *findings)
 {
     if (!premises_imply(premises_at(program, hazard.access), claim) &&
+        !(hazard.end && stays_inside_by_axes(program, hazard.access, hazard.dim)) &&
         !(proof && is_excused(proof, &hazard)))
         report(program, proof != NULL, &hazard, claim, findings);
 }
