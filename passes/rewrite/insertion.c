@@ -3,6 +3,7 @@
 #include "passes/rewrite/insertion.h"
 
 #include "ir/analysis/access.h"
+#include "ir/analysis/premises.h"
 #include "ir/query.h"
 #include "ir/sequence.h"
 #include "ir/visit.h"
@@ -24,6 +25,21 @@ static bool needs_its_place(Schedule *s, const Stmt *block, const Expr *load)
            access_out_of_bounds(s->arena, &lookup).answer != ANSWER_NEVER;
 }
 
+/* The loops that the dividend uses are running, so their extents are positive. */
+static bool has_positive_divisor(Schedule *s, const Stmt *block, const Expr *division)
+{
+    const Expr *claim = expr_op_int(s->arena, OP_GT, division->b, 0);
+    if (can_prove(nest_analyzer(s, &(Nest){.block = block}), claim))
+        return true;
+    const Domain around = sch_loop_domain(s, block, NULL);
+    Domain running = {0};
+    for (int i = around.count - 1; i >= 0; i--)
+        if (expr_uses(division->a, around.items[i].var))
+            PUSH(s->arena, running, around.items[i]);
+    return premises_imply(premises_new(s->arena, running, func_facts(s->arena, s->state.func)),
+                          claim);
+}
+
 /* Evaluated outside the block's guards, it could read outside a buffer or divide by 0. */
 static bool may_fault(Schedule *s, const Stmt *block, const Expr *end)
 {
@@ -36,8 +52,7 @@ static bool may_fault(Schedule *s, const Stmt *block, const Expr *end)
         if (e->kind == EXPR_LOAD && e->depth > 1 && needs_its_place(s, block, e))
             return true;
         if (expr_is_division(e) && e->b->depth > 1 && !(e->b->holds & HAS_CALL) &&
-            !can_prove(nest_analyzer(s, &(Nest){.block = block}),
-                       expr_op_int(s->arena, OP_GT, e->b, 0)))
+            !has_positive_divisor(s, block, e))
             return true;
     }
     return false;
