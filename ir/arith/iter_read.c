@@ -277,8 +277,8 @@ IterSum iter_read(IterReader *r, const Expr *e)
         return read_var(r, e);
     if (e->kind == EXPR_BINARY && dtype_is_index(e->dtype))
         return read_binary(r, e);
-    if (e->kind == EXPR_CAST && !r->is_for_text && is_wide_index(e->dtype) &&
-        is_wide_index(e->a->dtype)) {
+    if (e->kind == EXPR_CAST && is_wide_index(e->dtype) && is_wide_index(e->a->dtype) &&
+        (!r->is_for_text || dtype_equal(e->dtype, e->a->dtype))) {
         IterSum sum = iter_read(r, e->a);
         sum.base = expr_convert(r->arena, e->dtype, sum.base);
         return sum;

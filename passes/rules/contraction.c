@@ -94,10 +94,14 @@ static Value fusing_map(Schedule *s, const Block *block, const Contraction *c, A
     Arena *arena = s->arena;
     const Expr *fused[ROLE_COUNT] = {0};
     Exprs params = {0}, results = {0};
+    /* Digits of one fused index join again only if no cast stands between them. */
+    DType widest = block->axes.items[0].domain.extent->dtype;
+    EACH (i, block->axes)
+        widest = dtype_common(widest, block->axes.items[i].domain.extent->dtype);
     EACH (i, block->axes) {
         if (!axes_include(among, i))
             continue;
-        const Expr *extent = block->axes.items[i].domain.extent;
+        const Expr *extent = expr_convert(arena, widest, block->axes.items[i].domain.extent);
         const Expr *var = expr_var(arena, arena_printf(arena, "i%d", params.count), extent->dtype);
         PUSH(arena, params, var);
         for (Role role = 0; role < ROLE_COUNT; role++)

@@ -11,6 +11,8 @@ enum { L1_WAY_BYTES = 4096, LINE_BYTES = 64 };
 /* Whether the index is the axis plus an offset. */
 static bool follows(const Expr *index, const Expr *axis)
 {
+    if (index->kind == EXPR_CAST && dtype_is_index(index->a->dtype))
+        return follows(index->a, axis);
     if (expr_is_op(index, OP_ADD) && !expr_uses(index->a, axis))
         return follows(index->b, axis);
     if ((expr_is_op(index, OP_ADD) || expr_is_op(index, OP_SUB)) && !expr_uses(index->b, axis))
@@ -42,6 +44,17 @@ const Expr *first_cell(Arena *arena, Region region)
     return expr_load(arena, region.buffer, indices);
 }
 
+/* With casts on its variables only, so that none stands between the digits of one. */
+static const Expr *computed_in(Arena *arena, DType dtype, const Expr *index)
+{
+    if (index->kind == EXPR_CAST && dtype_is_index(index->a->dtype))
+        return computed_in(arena, dtype, index->a);
+    return index->kind == EXPR_BINARY
+               ? expr_op(arena, index->op, computed_in(arena, dtype, index->a),
+                         computed_in(arena, dtype, index->b))
+               : expr_convert(arena, dtype, index);
+}
+
 /* Where a cell lies in its buffer. A reshape takes indices apart that this puts together again. */
 static const Expr *cell_offset(Analyzer *an, const Expr *cell)
 {
@@ -50,7 +63,7 @@ static const Expr *cell_offset(Analyzer *an, const Expr *cell)
     for (int i = 1; i < cell->args.count; i++)
         offset = expr_add(arena, expr_mul(arena, offset, cell->buffer->shape.items[i]),
                           cell->args.items[i]);
-    return simplify(an, offset);
+    return simplify(an, computed_in(arena, offset->dtype, offset));
 }
 
 /* False for gathered cells, and for those of a buffer with strides of its own. */
