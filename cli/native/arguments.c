@@ -133,19 +133,21 @@ const char *arguments_unify(Arena *arena, Arrays first, Arrays second)
     return NULL;
 }
 
-double tolerance_of(const Cli *cli, const Func *func)
+ArrayTolerance tolerance_of(const Cli *cli, const Func *func)
 {
-    const char *given = option_text(&cli->options, OPT_RTOL);
-    const Exprs nodes =
-        given ? (Exprs){0} : find_exprs(cli->arena, func->body, (NodeQuery){.kinds = ANY_KIND});
-    double rtol = given ? strtod(given, NULL) : 0;
+    const Exprs nodes = find_exprs(cli->arena, func->body, (NodeQuery){.kinds = ANY_KIND});
+    ArrayTolerance tolerance = {0};
     EACH (i, nodes) {
-        const DType dtype = nodes.items[i]->dtype;
-        if (dtype_is_float(dtype))
-            rtol = fmax(rtol, dtype.bits == 64           ? 1e-9
-                              : dtype.bits == 32         ? 2e-4
-                              : dtype.code == TYPE_FLOAT ? 0.05
-                                                         : 0.26);
+        const Expr *e = nodes.items[i];
+        if (dtype_is_float(e->dtype))
+            tolerance.relative = fmax(tolerance.relative, e->dtype.bits == 64           ? 1e-9
+                                                          : e->dtype.bits == 32         ? 2e-4
+                                                          : e->dtype.code == TYPE_FLOAT ? 0.05
+                                                                                        : 0.26);
+        tolerance.rounds_floats |= e->kind == EXPR_CAST && dtype_is_integer(e->dtype) &&
+                                   dtype_is_float(e->a->dtype) && expr_reads_memory(e);
     }
-    return rtol;
+    const char *given = option_text(&cli->options, OPT_RTOL);
+    tolerance.relative = given ? strtod(given, NULL) : tolerance.relative;
+    return tolerance;
 }

@@ -38,6 +38,6 @@ void arguments_fill(Arena *arena, const Kernel *kernel, Arrays arguments, const 
  * either writes. */
 const char *arguments_unify(Arena *arena, Arrays first, Arrays second);
 /* That of --rtol, or one that fits the narrowest float of the function. */
-double tolerance_of(const Cli *cli, const Func *func);
+ArrayTolerance tolerance_of(const Cli *cli, const Func *func);
 
 #endif

@@ -147,20 +147,28 @@ static bool plainly_agree(const Array *a, const Array *b, double rtol)
                           rtol)));
 }
 
-static const char *difference(Arena *arena, const Array *a, const Array *b, double rtol)
+static const char *difference(Arena *arena, const Array *a, const Array *b,
+                              ArrayTolerance tolerance)
 {
+    enum { UNITS_OF_A_RANGE = 100 };
+    const double rtol = tolerance.relative;
     if (plainly_agree(a, b, rtol))
         return NULL;
     const bool is_float = dtype_is_float(a->dtype);
     const double typical = is_float ? typical_size(a) : 0;
     const int64_t count = array_count(a);
-    int64_t first = 0, differing = 0;
+    int64_t first = 0, differing = 0, neighbours = 0;
     for (int64_t i = 0; i < count; i++) {
         const Cell x = array_get(a, i), y = array_get(b, i);
         if (!(is_float ? are_close(x.f, y.f, rtol, typical) : x.i == y.i) && !differing++)
             first = i;
+        neighbours += !is_float && x.i != y.i && (x.i < y.i ? x.i + 1 == y.i : y.i + 1 == x.i);
     }
-    if (!differing)
+    /* So many are near enough to the border between two integers for a float's error to cross it.
+     */
+    const double borderline =
+        tolerance.rounds_floats ? ceil((double)count * rtol * UNITS_OF_A_RANGE) : 0;
+    if (differing == neighbours && (double)differing <= borderline)
         return NULL;
     Ints place = compact_strides(arena, a->shape);
     EACH (d, place)
@@ -173,11 +181,11 @@ static const char *difference(Arena *arena, const Array *a, const Array *b, doub
                         cell_text(arena, array_get(b, first), a->dtype), differing, count);
 }
 
-const char *arrays_difference(Arena *arena, Arrays first, Arrays second, double rtol)
+const char *arrays_difference(Arena *arena, Arrays first, Arrays second, ArrayTolerance tolerance)
 {
     const char *found = NULL;
     for (int i = 0; i < first.count && !found; i++)
-        found = difference(arena, &first.items[i], &second.items[i], rtol);
+        found = difference(arena, &first.items[i], &second.items[i], tolerance);
     return found;
 }
 

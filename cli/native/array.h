@@ -25,9 +25,13 @@ void array_set(Array *array, int64_t index, Cell value);
 void array_copy(Array *to, const Array *from);                 /* of one shape and width */
 const char *array_type_text(Arena *arena, const Array *array); /* "float32[4, 8]" */
 
-/* NULL if they agree; else where they do not. `rtol` is relative to each element, or to the
- * typical one if that is larger. */
-const char *arrays_difference(Arena *arena, Arrays first, Arrays second, double rtol);
+typedef struct {
+    double relative;    /* to each float, or to the typical one if that is larger */
+    bool rounds_floats; /* to integers, so that a few of those may differ by 1 */
+} ArrayTolerance;
+
+/* NULL if they agree; else where they do not. */
+const char *arrays_difference(Arena *arena, Arrays first, Arrays second, ArrayTolerance tolerance);
 bool arrays_have_nan(Arrays arrays);
 
 /* npy.c. A type that numpy lacks travels as unsigned integers. */

@@ -127,8 +127,15 @@ static bool compare_pair(Comparison *c)
         const int passed = c->passed;
         c->inputs = (Inputs){options->seed, .symbols = symbols.values,
                              .distinct_scatters = options->distinct_scatters};
-        if (!describe(c, &table, symbols.values) || !run_trials(c, symbols.text))
+        /* Sizes of our own choice may not suit the function, as 1 does not suit `n - 2`. */
+        const int reported = c->cli->diags.list.count;
+        if (!describe(c, &table, symbols.values)) {
+            if (!symbols.free_count || (i + 1 == COUNT_OF(plans) && !passed))
+                return false;
+            TRUNCATE(c->cli->diags.list, reported);
+        } else if (!run_trials(c, symbols.text)) {
             return false;
+        }
         if (*symbols.text && c->passed > passed)
             text_printf(&tried, "%s%s", tried.length ? "; " : ", with ", symbols.text);
         if (!symbols.free_count)
