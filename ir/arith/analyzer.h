@@ -23,8 +23,10 @@ void analyzer_restore(Analyzer *an, int mark);
  * where can_prove is stronger. */
 const Expr *simplify(Analyzer *an, const Expr *e);
 
-/* The same value, for proofs only, with its divisions by products of sizes in a normal form. */
+/* The same value, unlike any text of TVM's, with its divisions by products of sizes in a normal
+ * form. */
 const Expr *cancel_sizes(Analyzer *an, const Expr *e);
+const Expr *multiplied_out(Analyzer *an, const Expr *e); /* as a sum of distinct products */
 
 /* How far an index moves in one iteration of a loop. */
 const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var);

@@ -169,3 +169,10 @@ const Expr *cancel_sizes(Analyzer *an, const Expr *e)
     const Expr *result = cancel(&c, e);
     return c.overflowed ? e : result;
 }
+
+const Expr *multiplied_out(Analyzer *an, const Expr *e)
+{
+    an->overflowed = false;
+    const Polynomial p = poly_of(an, e, false);
+    return an->overflowed ? e : expr_convert(an->arena, e->dtype, poly_expr(an->arena, p));
+}

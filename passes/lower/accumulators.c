@@ -51,8 +51,8 @@ static void note_access(Promoter *p, Analyzer *an, const Expr *load)
         return;
     const Expr *index = load->args.items[0];
     index = index->kind == EXPR_RAMP && expr_is_int(index->b, 1) ? index->a : index;
-    c->is_ruled_out = index->dtype.lanes != 1 || index->holds || expr_uses_any(index, p->inner) ||
-                      c->cells.count == MOST_CELLS;
+    c->is_ruled_out = index->dtype.lanes != 1 || !is_arithmetic(index) ||
+                      expr_uses_any(index, p->inner) || c->cells.count == MOST_CELLS;
     if (c->is_ruled_out)
         return;
     c->base = c->base ? c->base : index;

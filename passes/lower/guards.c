@@ -1,20 +1,25 @@
 /* Conditions on indices: those of an `if` and of a choice. */
 #include "passes/lower/passes.h"
 
-/* Whether it can be evaluated ahead of the loops that the analyzer has not entered. */
-static bool is_harmless(Analyzer *an, const Expr *e)
+bool has_positive_divisors(Analyzer *an, const Expr *e)
 {
-    if (!e || !e->holds)
-        return true;
-    return e->holds == HAS_DIVISION && e->kind < EXPR_LOAD && e->kind != EXPR_LET &&
-           is_harmless(an, e->a) && is_harmless(an, e->b) && is_harmless(an, e->c) &&
-           (!expr_may_divide_by_zero(e) || const_bounds(an, e->b).min > 0);
+    const Exprs parts =
+        find_subexprs(analyzer_arena(an), e, (NodeQuery){KIND(EXPR_BINARY), .holds = HAS_DIVISION});
+    EACH (i, parts)
+        if (expr_may_divide_by_zero(parts.items[i]) && const_bounds(an, parts.items[i]->b).min <= 0)
+            return false;
+    return true;
+}
+
+bool can_evaluate_early(Analyzer *an, const Expr *e)
+{
+    return is_arithmetic(e) && has_positive_divisors(an, e);
 }
 
 static bool is_guard(Analyzer *an, const Expr *e)
 {
     return e->kind == EXPR_BINARY && e->op >= OP_LT && e->op <= OP_GE &&
-           dtype_is_index(e->a->dtype) && is_harmless(an, e);
+           dtype_is_index(e->a->dtype) && can_evaluate_early(an, e);
 }
 
 Exprs guards_on(Analyzer *an, const Stmt *s, const Expr *var)
@@ -56,7 +61,7 @@ const Expr *guard_for_all(Analyzer *an, const Expr *guard, Domain domain)
     const Expr *all = values.max && !values.empty && !expr_uses_domain(values.max, domain)
                           ? simplify(an, expr_op_int(arena, OP_LT, values.max, 0))
                           : NULL;
-    return all && !expr_is_int(all, 0) && is_harmless(an, all) ? all : NULL;
+    return all && !expr_is_int(all, 0) && can_evaluate_early(an, all) ? all : NULL;
 }
 
 const Expr *guard_end(Analyzer *an, const Expr *guard, const Expr *var)

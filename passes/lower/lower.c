@@ -19,31 +19,19 @@ static const Stmt *prepare_softmaxes(Lowering *l, const Stmt *body)
 }
 
 static const Pass cpu_passes[] = {
-    restore_calls,
-    prepare_softmaxes,
-    mark_directives,
-    place_allocations,
-    lower_inits,
-    dissolve_blocks,
-    retype_indices,
-    simplify_indices,
-    shrink_buffers,
-    overlap_producers,
-    settle_loop_kinds,
-    flatten_buffers,
-    simplify_indices,
-    split_tails,
-    vectorize_loops,
-    expose_transposes,
-    unroll_loops,
-    promote_accumulators,
-    widen_partial_updates,
-    transpose_columns,
-    share_loads,
-    widen_narrow_floats,
-    widen_temporaries,
-    truncate_divisions,
-    NULL,
+    restore_calls,         prepare_softmaxes,
+    mark_directives,       place_allocations,
+    lower_inits,           dissolve_blocks,
+    retype_indices,        simplify_indices,
+    shrink_buffers,        overlap_producers,
+    settle_loop_kinds,     flatten_buffers,
+    simplify_indices,      split_tails,
+    vectorize_loops,       expose_transposes,
+    unroll_loops,          promote_accumulators,
+    widen_partial_updates, transpose_columns,
+    share_loads,           widen_narrow_floats,
+    widen_temporaries,     truncate_divisions,
+    hoist_divisions,       NULL,
 };
 
 static const Pass gpu_passes[] = {
@@ -97,8 +85,8 @@ static Exprs size_facts(Arena *arena, const Func *func)
     EACH (i, func->params) {
         const Buffer *buffer = func->params.items[i].buffer;
         for (int d = 0; buffer && d < buffer->shape.count; d++)
-            if (buffer->shape.items[d]->kind == EXPR_VAR)
-                expr_collect_vars(arena, buffer->shape.items[d], &sizes);
+            if (buffer->shape.items[d]->mentions && exprs_find(sizes, buffer->shape.items[d]) < 0)
+                PUSH(arena, sizes, buffer->shape.items[d]);
     }
     EACH (i, sizes)
         PUSH(arena, facts, expr_op_int(arena, OP_GE, sizes.items[i], 0));

@@ -12,7 +12,7 @@ static const Expr *first_index(const Stmt *store)
 {
     const Expr *index = store->store.indices.items[0];
     index = index->kind == EXPR_RAMP && expr_is_int(index->b, 1) ? index->a : index;
-    return index->dtype.lanes == 1 && !index->holds ? index : NULL;
+    return index->dtype.lanes == 1 && is_arithmetic(index) ? index : NULL;
 }
 
 static bool is_update(Arena *arena, const Stmt *store)

@@ -55,6 +55,7 @@ const Stmt *share_loads(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
 const Stmt *widen_temporaries(Lowering *l, const Stmt *body);
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body);
+const Stmt *hoist_divisions(Lowering *l, const Stmt *body);
 
 /* Those of gpu/ */
 const Stmt *refuse_foreign(Lowering *l, const Stmt *body);
@@ -99,6 +100,13 @@ const Stmt *simplify_within(const Scope *scope, const Stmt *s);
 const Expr *in_index_type(Lowering *l, const Expr *e);
 
 /* guards.c */
+static inline bool is_arithmetic(const Expr *e) /* on variables, with no load or call */
+{
+    return !(e->holds & ~HAS_DIVISION);
+}
+bool has_positive_divisors(Analyzer *an, const Expr *e);
+/* Ahead of the loops and conditions that the analyzer has not entered. */
+bool can_evaluate_early(Analyzer *an, const Expr *e);
 /* The conjuncts of the conditions in `s` that compare indices and mention `var`. */
 Exprs guards_on(Analyzer *an, const Stmt *s, const Expr *var);
 /* A condition without the variables of `domain`, under which the guard holds for all their values.

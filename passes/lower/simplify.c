@@ -1,7 +1,10 @@
 /* Simplifies indices, bounds and guards, but no arithmetic on data. Loops of one iteration go. */
 #include "passes/lower/passes.h"
 
+#include "ir/query.h"
+
 enum { LARGEST_PROVED = 200 }; /* nodes of a division; a proof at each level costs their square */
+enum { LARGEST_OFFSET = 1000 };
 
 /* The simplifier keeps to TVM's text, which leaves `i // n` as it is for `i` in `range(n)`. */
 static const Expr *without_proper_fractions(Rewriter *r, const Expr *e)
@@ -23,14 +26,82 @@ static const Expr *without_proper_fractions(Rewriter *r, const Expr *e)
     return e->op == OP_FLOORDIV ? whole : part;
 }
 
+static Exprs divisions_by_sizes(Arena *arena, const Expr *e)
+{
+    const Exprs parts =
+        find_subexprs(arena, e, (NodeQuery){KIND(EXPR_BINARY), .holds = HAS_DIVISION});
+    Exprs divisions = {0};
+    EACH (i, parts)
+        if (expr_may_divide_by_zero(parts.items[i]) && exprs_find(divisions, parts.items[i]) < 0)
+            PUSH(arena, divisions, parts.items[i]);
+    return divisions;
+}
+
+static void assume_not_zero(Analyzer *an, const Expr *divisor)
+{
+    Arena *arena = analyzer_arena(an);
+    if (expr_is_op(divisor, OP_MUL)) {
+        assume_not_zero(an, divisor->a);
+        assume_not_zero(an, divisor->b);
+    } else if (can_prove(an, expr_op_int(arena, OP_GE, divisor, 0))) {
+        analyzer_assume(an, expr_op_int(arena, OP_GE, divisor, 1));
+    }
+}
+
+static bool is_lazy(const Expr *e)
+{
+    return e->kind != EXPR_BINARY && e->kind != EXPR_CAST && e->holds & HAS_DIVISION;
+}
+
+/* A fused loop is taken apart by divisions that an offset often undoes: f // n * n * m + f % n * m
+ * is f * m. Each takes as long as dozens of additions, and a GPU has no instruction for it. */
+static const Expr *with_fewer_divisions(Analyzer *an, const Expr *e)
+{
+    if (!(e->holds & HAS_DIVISION) || !dtype_equal(e->dtype, DT_INT64) ||
+        e->size > LARGEST_OFFSET || expr_has(e, is_lazy))
+        return e;
+    Arena *arena = analyzer_arena(an);
+    const Exprs divisions = divisions_by_sizes(arena, e);
+    if (divisions.count < 2)
+        return e;
+    const int mark = analyzer_mark(an);
+    EACH (i, divisions)
+        assume_not_zero(an, divisions.items[i]->b);
+    const Expr *joined = multiplied_out(an, cancel_sizes(an, e));
+    analyzer_restore(an, mark);
+    if (divisions_by_sizes(arena, joined).count >= divisions.count)
+        return e;
+    joined = simplify(an, joined);
+    return joined->size < e->size ? joined : e;
+}
+
 static const Expr *simplify_index(const Scope *scope, const Expr *e)
 {
     Scope own = {{scope->base.arena, .expr = without_proper_fractions}, scope->l, scope->an};
     e = simplify(scope->an, e);
     const Expr *plainer = without_proper_fractions(&own.base, e);
     e = plainer == e ? e : simplify(scope->an, plainer);
+    e = with_fewer_divisions(scope->an, e);
     const bool always_holds = dtype_equal(e->dtype, DT_BOOL) && can_prove(scope->an, e);
     return always_holds ? expr_bool(scope->base.arena, true) : e;
+}
+
+/* TVM widens data to compare it with an int64 constant, as in the 0 < int64(mask) of a `where`.
+ * Vectors of the narrow type have more lanes. */
+static const Expr *compared_unwidened(Arena *arena, const Expr *e)
+{
+    const bool cast_is_first = e->a->kind == EXPR_CAST;
+    const Expr *cast = cast_is_first ? e->a : e->b, *limit = cast_is_first ? e->b : e->a;
+    if (cast->kind != EXPR_CAST || limit->kind != EXPR_INT || !dtype_equal(cast->dtype, DT_INT64))
+        return e;
+    const Expr *data = cast->a;
+    if (dtype_equal(data->dtype, DT_BOOL))
+        return limit->value == 0 && e->op == (cast_is_first ? OP_GT : OP_LT) ? data : e;
+    if (!dtype_is_integer(data->dtype) || data->dtype.bits >= 64 ||
+        !dtype_holds(data->dtype, limit->value))
+        return e;
+    limit = expr_int(arena, data->dtype, limit->value);
+    return expr_binary(arena, e->op, cast_is_first ? data : limit, cast_is_first ? limit : data);
 }
 
 static const Expr *simplify_expr(Rewriter *r, const Expr *e)
@@ -44,6 +115,8 @@ static const Expr *simplify_expr(Rewriter *r, const Expr *e)
     e = scope_expr_map(r, e);
     if (e->kind == EXPR_SELECT && e->a->kind == EXPR_INT)
         return e->a->value ? e->b : e->c;
+    if (e->kind == EXPR_BINARY && op_is_comparison(e->op) && e->holds & HAS_LOAD)
+        return compared_unwidened(r->arena, e);
     if (e->kind == EXPR_NOT)
         return expr_not(r->arena, e->a);
     if (e->kind == EXPR_CAST && e->a->kind == EXPR_INT && dtype_is_index(e->dtype) &&

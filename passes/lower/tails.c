@@ -101,12 +101,14 @@ static const Stmt *split_loop(TailSplitter *t, const Stmt *s, Exprs guards, Expr
 }
 
 /* `if c: for ...`, for a nest of serial loops around `if c` on which `c` does not depend. */
-static const Stmt *guard_outside(Arena *arena, const Stmt *s)
+static const Stmt *guard_outside(Analyzer *an, const Stmt *s)
 {
     if (s->kind != STMT_FOR || s->loop.kind != LOOP_SERIAL)
         return s;
-    const Stmt *body = guard_outside(arena, s->loop.body);
-    if (body->kind != STMT_IF || body->branch.otherwise || body->branch.condition->holds ||
+    Arena *arena = analyzer_arena(an);
+    const Stmt *body = guard_outside(an, s->loop.body);
+    if (body->kind != STMT_IF || body->branch.otherwise ||
+        !can_evaluate_early(an, body->branch.condition) ||
         expr_uses(body->branch.condition, s->loop.var))
         return s;
     return stmt_if(arena, body->branch.condition, stmt_with_body(arena, s, body->branch.then),
@@ -117,7 +119,7 @@ static const Stmt *guard_outside(Arena *arena, const Stmt *s)
 static const Stmt *trimmed(TailSplitter *t, const Stmt *s)
 {
     Arena *arena = t->scope.base.arena;
-    const Stmt *body = guard_outside(arena, s->loop.body);
+    const Stmt *body = guard_outside(t->scope.an, s->loop.body);
     if (body->kind != STMT_IF || body->branch.otherwise || s->loop.kind == LOOP_UNROLLED)
         return s;
     Exprs conjuncts = {0};

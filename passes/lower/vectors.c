@@ -138,7 +138,7 @@ static bool is_transposed(Arena *arena, const Expr *load, const Expr *step, cons
 {
     const Expr *index = load->args.items[0];
     return across && load->dtype.bits == 32 && step->kind == EXPR_INT &&
-           step->value >= FEWEST_LANES && !index->holds &&
+           step->value >= FEWEST_LANES && is_arithmetic(index) &&
            expr_is_int(step_along(analyzer_new(arena), index, across), 1);
 }
 
@@ -251,7 +251,8 @@ static const Stmt *unswitched(Scope *scope, const Stmt *loop)
         body->seq.count != 2)
         return NULL;
     const Stmt *test = body->seq.items[0], *update = body->seq.items[1];
-    if (test->kind != STMT_IF || test->branch.otherwise || test->branch.condition->holds ||
+    if (test->kind != STMT_IF || test->branch.otherwise ||
+        !can_evaluate_early(scope->an, test->branch.condition) ||
         expr_uses(test->branch.condition, loop->loop.var) || update->kind != STMT_STORE)
         return NULL;
     const Stmt *later = stmt_with_body(arena, loop, update);

@@ -62,7 +62,7 @@ static bool is_in_bounds(BodyWidener *w, const Expr *load)
 {
     Arena *arena = w->widener.base.arena;
     const Expr *index = load->args.items[0];
-    return !index->holds && !load->buffer->data &&
+    return is_arithmetic(index) && !load->buffer->data &&
            can_prove(w->scope->an, expr_and(arena, expr_op_int(arena, OP_GE, index, 0),
                                             expr_lt(arena, index, load->buffer->shape.items[0])));
 }
@@ -70,14 +70,20 @@ static bool is_in_bounds(BodyWidener *w, const Expr *load)
 static bool is_harmless(BodyWidener *w, const Expr *arm, const Expr *condition)
 {
     Arena *arena = w->widener.base.arena;
+    if (condition->kind == EXPR_BINARY && op_is_comparison(condition->op)) {
+        /* What it compares has been evaluated anyway. */
+        const Expr *sides[] = {condition->a, condition->b};
+        for (int i = 0; i < COUNT_OF(sides); i++)
+            if (sides[i]->holds)
+                arm = expr_replace(arena, arm, EXPRS(sides[i]),
+                                   EXPRS(expr_var(arena, "compared", sides[i]->dtype)));
+    }
     Exprs loads = {0};
     expr_collect_loads(arena, arm, &loads);
-    const bool reads_first = condition->kind == EXPR_BINARY && op_is_comparison(condition->op);
     EACH (i, loads)
-        if (!(reads_first && (condition->a == loads.items[i] || condition->b == loads.items[i])) &&
-            !is_in_bounds(w, loads.items[i]))
+        if (!is_in_bounds(w, loads.items[i]))
             return false;
-    return !(arm->holds & HAS_DIVISION);
+    return has_positive_divisors(w->scope->an, arm);
 }
 
 static const Expr *widen_choice(BodyWidener *w, const Expr *e, const Expr *const *parts)
@@ -110,8 +116,8 @@ static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
     enum { FAR = 1 << 30, LONGEST_STEP = 1 << 20 };
     Arena *arena = w->widener.base.arena;
     const bool compares = e->kind == EXPR_BINARY && op_is_comparison(e->op);
-    if (!(compares || e->kind == EXPR_CAST) || !dtype_equal(e->a->dtype, DT_INT64) || e->holds ||
-        !expr_uses(e, w->lane))
+    if (!(compares || e->kind == EXPR_CAST) || !dtype_equal(e->a->dtype, DT_INT64) ||
+        !is_arithmetic(e) || !expr_uses(e, w->lane))
         return NULL;
     const Expr *index = compares ? expr_sub(arena, e->a, e->b) : e->a;
     const Expr *ramp = follows_lane(w, index) ? widen_index(w, index) : index;
