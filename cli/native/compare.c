@@ -127,7 +127,7 @@ static bool compare_pair(Comparison *c)
         const int passed = c->passed;
         c->inputs = (Inputs){options->seed, .symbols = symbols.values,
                              .distinct_scatters = options->distinct_scatters};
-        /* Sizes of our own choice may not suit the function, as 1 does not suit `n - 2`. */
+        /* Sizes of our own choice may not suit the function, as m > n does not suit `n - m`. */
         const int reported = c->cli->diags.list.count;
         if (!describe(c, &table, symbols.values)) {
             if (!symbols.free_count || (i + 1 == COUNT_OF(plans) && !passed))

@@ -2,13 +2,14 @@
 #include "ir/interp/sizes.h"
 
 #include "ir/base/text.h"
+#include "ir/evaluate.h"
 #include "ir/fold.h"
 #include "ir/interp/trial.h"
 #include "ir/query.h"
 
 #include <inttypes.h>
 
-enum { CONSTANT_LIMIT = 6, SMALL_SIZE = 2 };
+enum { CONSTANT_LIMIT = 6, SMALL_SIZE = 2, MOST_GROWTH = 64 };
 
 static const SizePlan fixed_plans[] = {
     {PLAN_ESSENTIAL, false, {1, 1, 1, 1, 1, 1}},
@@ -82,8 +83,9 @@ bool is_layout_symbol(const Func *func, const Expr *symbol)
     return role_of(func, symbol) == ROLE_LAYOUT;
 }
 
-Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *plan, uint64_t seed,
-                       bool zero_scalars)
+/* `growth` is added to each size that the plan gives. */
+static Symbols planned_symbols(Arena *arena, const SymbolTable *table, const SizePlan *plan,
+                               uint64_t seed, bool zero_scalars, int64_t growth)
 {
     Cell *values = NEW_ARRAY(arena, Cell, table->vars.count);
     Symbols symbols = {.values = values};
@@ -103,8 +105,8 @@ Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *p
             else if (role == ROLE_SIZE || !zero_scalars)
                 values[i].i = plan->sizes[turn++ % COUNT_OF(plan->sizes)];
             values[i].i = int_wrap(values[i].i, var->dtype);
-            if (!bound && role == ROLE_SIZE && values[i].i < 1)
-                values[i].i = SMALL_SIZE;
+            if (!bound && role == ROLE_SIZE)
+                values[i].i = (values[i].i < 1 ? SMALL_SIZE : values[i].i) + growth;
             symbols.free_count += !bound;
             symbols.has_free_scalar |= !bound && role == ROLE_SCALAR;
             text_printf(&text, "%s%s=%" PRId64, text.length ? ", " : "", var->name, values[i].i);
@@ -112,4 +114,42 @@ Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *p
     }
     symbols.text = text.length ? text_string(&text) : "";
     return symbols;
+}
+
+typedef struct {
+    IntEvaluator base;
+    Exprs vars;
+    const Cell *values;
+} SizeEvaluator;
+
+static int64_t size_value(IntEvaluator *evaluator, const Expr *var)
+{
+    const SizeEvaluator *sizes = (SizeEvaluator *)evaluator;
+    const int at = exprs_find(sizes->vars, var);
+    return at < 0 ? int_evaluator_fail(evaluator) : sizes->values[at].i;
+}
+
+static bool leaves_param_empty(const SymbolTable *table, const Cell *values)
+{
+    EACH (i, table->func->params) {
+        const Buffer *buffer = table->func->params.items[i].buffer;
+        for (int d = 0; buffer && d < buffer->shape.count; d++) {
+            const Expr *extent = buffer->shape.items[d];
+            SizeEvaluator sizes = {{size_value, .fuel = INT32_MAX}, table->vars, values};
+            if (extent->depth > 1 && int_evaluate(&sizes.base, extent) < 1 && !sizes.base.failed)
+                return true;
+        }
+    }
+    return false;
+}
+
+Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *plan, uint64_t seed,
+                       bool zero_scalars)
+{
+    for (int64_t growth = 0; growth <= MOST_GROWTH; growth++) {
+        const Symbols symbols = planned_symbols(arena, table, plan, seed, zero_scalars, growth);
+        if (!symbols.free_count || !leaves_param_empty(table, symbols.values))
+            return symbols;
+    }
+    return planned_symbols(arena, table, plan, seed, zero_scalars, 0);
 }

@@ -36,6 +36,7 @@ typedef struct {
 
 bool is_layout_symbol(const Func *func, const Expr *symbol); /* only a stride or an offset */
 
+/* Sizes are raised as far as it takes for an extent such as `n - 2` to be positive. */
 Symbols choose_symbols(Arena *arena, const SymbolTable *table, const SizePlan *plan, uint64_t seed,
                        bool zero_scalars);
 

@@ -7,7 +7,7 @@ sed 's/vk\] \* B\[vk/vk] * B[T.max(vk, 1)/' tiled.py | tirsched verify --native 
 echo "[exit ${PIPESTATUS[1]}]"
 tirsched ../cpu/matmul.py --rules default -t native --verify-native -o "$SCRATCH/out.py" && echo written
 
-# Sizes at which an extent is negative are passed over, unless they were asked for.
+# Sizes start where no parameter is empty, unless they were asked for.
 tirsched verify --native ../rules/derived-sizes.py ../rules/derived-sizes.py -f unpadded
 tirsched verify --native ../rules/derived-sizes.py ../rules/derived-sizes.py -f unpadded --bind h=1 2>&1 | head -n 1
 
