@@ -51,14 +51,14 @@ static int64_t count_loads_of(const Block *stage, Exprs loads)
 /* `waiting` has those of the consumers that are yet to be inlined themselves, by id. */
 static Copies count_copies(Arena *arena, const Block *stage, Stmts consumers, const Map *waiting)
 {
-    Copies copies = {0};
+    Copies copies = {.streams = NEW(arena, int)};
     EACH (i, consumers) {
         const Stmt *body = consumers.items[i]->block->body;
         const Copies *known = map_get(waiting, id_key(consumers.items[i]->id));
         const int reads = consumers.items[i]->block->reads.count;
         const Copies each =
             known ? *known : (Copies){1, 1, arena_copy(arena, &reads, sizeof reads)};
-        if (!copies.streams || *each.streams > *copies.streams)
+        if (*each.streams > *copies.streams)
             copies.streams = each.streams;
         const Exprs all = find_exprs(arena, body, (NodeQuery){KIND(EXPR_LOAD), .holds = HAS_LOAD});
         copies.written += each.written * count_loads_of(stage, all);
@@ -73,7 +73,7 @@ static bool are_too_many(Arena *arena, const Block *stage, Copies copies)
 {
     enum { MOST_WRITTEN = 32, COST_OF_KEEPING = 3 };
     return copies.written > MOST_WRITTEN ||
-           (stage->reads.count > 1 && copies.streams && *copies.streams >= MOST_STREAMS) ||
+           (stage->reads.count > 1 && *copies.streams >= MOST_STREAMS) ||
            (copies.computed - 1) * (stmt_loads(arena, stage->body).count - 1) > COST_OF_KEEPING;
 }
 
@@ -134,8 +134,7 @@ static void inline_among(Plan *p, Values stages)
             stays |= stays_out_of(p, block_of(s, block), consumers.items[j]);
         if (!stays) {
             PUSH(s->arena, chosen, block);
-            if (copies.streams)
-                *copies.streams += block_of(s, block)->reads.count - 1;
+            *copies.streams += block_of(s, block)->reads.count - 1;
             map_put(s->arena, &waiting, id_key(block.id),
                     arena_copy(s->arena, &copies, sizeof copies));
         }
