@@ -1,5 +1,5 @@
 /* The value of an integer or boolean expression at one point, for the analyses that try examples.
- * The interpreter does not use this: as their judge, it keeps its own arithmetic. */
+ * The interpreter runs nothing with this: as their judge, it keeps its own arithmetic. */
 #ifndef IR_EVALUATE_H
 #define IR_EVALUATE_H
 

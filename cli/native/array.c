@@ -164,8 +164,7 @@ static const char *difference(Arena *arena, const Array *a, const Array *b,
             first = i;
         neighbours += !is_float && x.i != y.i && (x.i < y.i ? x.i + 1 == y.i : y.i + 1 == x.i);
     }
-    /* So many are near enough to the border between two integers for a float's error to cross it.
-     */
+    /* So many lie within a float's error of the border between two integers. */
     const double borderline =
         tolerance.rounds_floats ? ceil((double)count * rtol * UNITS_OF_A_RANGE) : 0;
     if (differing == neighbours && (double)differing <= borderline)

@@ -48,9 +48,10 @@ static void assume_not_zero(Analyzer *an, const Expr *divisor)
     }
 }
 
-static bool is_lazy(const Expr *e)
+/* A choice may pass over its divisions, and a cast may wrap their result. */
+static bool hides_division(const Expr *e)
 {
-    return e->kind != EXPR_BINARY && e->kind != EXPR_CAST && e->holds & HAS_DIVISION;
+    return e->kind != EXPR_BINARY && e->holds & HAS_DIVISION;
 }
 
 /* A fused loop is taken apart by divisions that an offset often undoes: f // n * n * m + f % n * m
@@ -58,7 +59,7 @@ static bool is_lazy(const Expr *e)
 static const Expr *with_fewer_divisions(Analyzer *an, const Expr *e)
 {
     if (!(e->holds & HAS_DIVISION) || !dtype_equal(e->dtype, DT_INT64) ||
-        e->size > LARGEST_OFFSET || expr_has(e, is_lazy))
+        e->size > LARGEST_OFFSET || expr_has(e, hides_division))
         return e;
     Arena *arena = analyzer_arena(an);
     const Exprs divisions = divisions_by_sizes(arena, e);

@@ -248,6 +248,8 @@ static bool stays_inside_by_axes(Program *program, const Access *access, int dim
     Arena *arena = program->arena;
     const Subst bindings = access_bindings(arena, access);
     const Expr *index = access->cell.items[dim];
+    if (index->dtype.lanes != 1 || expr_reads_memory(index))
+        return false;
     Domain axes = {0};
     EACH (i, access->scope_axes) {
         const Axis axis = access->scope_axes.items[i];
@@ -259,7 +261,7 @@ static bool stays_inside_by_axes(Program *program, const Access *access, int dim
             return false;
         PUSH(arena, axes, (VarRange){axis.var, axis.domain});
     }
-    return axes.count > 1 && !expr_reads_memory(index) &&
+    return axes.count > 1 &&
            premises_imply(
                premises_new(arena, axes, program->facts),
                range_holds(arena, range_from_zero(arena, access->buffer->shape.items[dim]), index));
