@@ -9,11 +9,11 @@ def main(A: T.Buffer((64,), "float32"), Y: T.Buffer((64,), "float32")):
             v = T.axis.spatial(64, i)
             B[v] = A[v] + 1.0
     for i in range(64):
+        with T.sblock("Y"):
+            v = T.axis.spatial(64, i)
+            Y[v] = B[v]
+    for i in range(64):
         with T.sblock("C"):
             v = T.axis.spatial(64, i)
             C[v] = B[v] * 2.0
-    for i in range(64):
-        with T.sblock("Y"):
-            v = T.axis.spatial(64, i)
-            Y[v] = A[v]
 END
