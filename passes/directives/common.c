@@ -94,7 +94,8 @@ bool is_pinned(const Stmt *block)
     const Block *b = block->block;
     EACH (i, b->axes) {
         const Axis axis = b->axes.items[i];
-        if (axis.kind == AXIS_OPAQUE && !uses_axis(b, axis.var))
+        if (axis.kind == AXIS_OPAQUE && !expr_is_int(axis.domain.extent, 1) &&
+            !uses_axis(b, axis.var))
             return true;
     }
     return false;

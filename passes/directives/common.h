@@ -18,7 +18,8 @@ void require_writes_declared(Schedule *s, const Stmt *block);
 const Buffer *only_output(Schedule *s, const Stmt *block);   /* refuses several */
 const Buffer *stored_output(Schedule *s, const Stmt *block); /* refuses a parameter too */
 int buffer_axis(Schedule *s, const Buffer *buffer, int64_t axis);
-bool is_pinned(const Stmt *block); /* it has an opaque axis that it does not use */
+bool is_pinned(
+    const Stmt *block); /* it has an opaque axis of several values that it does not use */
 void require_unpinned(Schedule *s, const Stmt *block);
 /* A parameter or an allocated buffer; else the output of the block with that name. */
 const Buffer *buffer_named(Schedule *s, const char *name);
