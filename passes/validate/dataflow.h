@@ -84,6 +84,7 @@ typedef struct {
     Definition **definitions;
     Resolution **resolutions;
     Map by_name, update_ops;
+    int untracked_values; /* how many loads have been given up on */
 } Dataflow;
 
 Dataflow *dataflow_new(Program *program, const Map *stateful, bool keeps_time);

@@ -30,6 +30,13 @@ const Expr *unknown_value(Dataflow *f, const Access *access, const char *why)
     return expr_load(f->arena, d->name, (Exprs){0});
 }
 
+/* Unlike the contents of unwritten cells, it may differ between iterations at one cell. */
+static const Expr *untracked_value(Dataflow *f, const Access *access, const char *why)
+{
+    f->untracked_values++;
+    return unknown_value(f, access, why);
+}
+
 /* A call that no program can make. */
 const Expr *state_part(Arena *arena, DType dtype, int part)
 {
@@ -55,9 +62,9 @@ static const Expr *seen_by(Dataflow *f, const Access *access, const Expr *load, 
             continue;
         const Expr *own = value_seen(f, *read = operand);
         if (value && own != value)
-            return unknown_value(f, operand,
-                                 arena_printf(f->arena, "%s sees the same value each time",
-                                              access_text(f->arena, operand)));
+            return untracked_value(f, operand,
+                                   arena_printf(f->arena, "%s sees the same value each time",
+                                                access_text(f->arena, operand)));
         value = own;
     }
     return value;
@@ -92,9 +99,9 @@ static const Expr *resolve_expr(Rewriter *r, const Expr *e)
                         : reads_only_current_state(f, resolver->access, e->buffer)))
         return expr_load(r->arena, value ? value->buffer : names->current, exprs_map(r, e->args));
     if (names)
-        return unknown_value(f, usage->all.items[0], "a read sees the same state");
+        return untracked_value(f, usage->all.items[0], "a read sees the same state");
     if (!value)
-        return unknown_value(f, usage->all.items[0], "a vector holds the same values");
+        return untracked_value(f, usage->all.items[0], "a vector holds the same values");
     const Subst cell =
         subst_of(r->arena, usage->cell, exprs_map(r, f->unwrapped[read->order].cell));
     return expr_subst(r->arena, value, &cell);
@@ -103,7 +110,7 @@ static const Expr *resolve_expr(Rewriter *r, const Expr *e)
 const Expr *resolve_loads(Dataflow *f, const Access *access, const Expr *e)
 {
     if (e->size > MAX_VALUE_NODES)
-        return unknown_value(f, access, "an expression of this size keeps its value");
+        return untracked_value(f, access, "an expression of this size keeps its value");
     return resolve_expr(&(LoadResolver){{.arena = f->arena, .expr = resolve_expr}, f, access}.base,
                         e);
 }
@@ -338,6 +345,7 @@ static const char *define(Dataflow *f, Definition *d)
     if (usage_of(f->program, store->buffer)->is_irregular || depends_on_state(f->program, store) ||
         store->stored->holds & HAS_EFFECT)
         return "happens in the same cases and in the same order";
+    const int untracked_before = f->untracked_values;
     const AccessRefs updates = fold_updates(f, store);
     if (updates.count) {
         const char *fault = fold_define(f, d, updates);
@@ -346,7 +354,7 @@ static const char *define(Dataflow *f, Definition *d)
     } else {
         PUSH(f->arena, d->values, resolve_loads(f, store, store->stored));
     }
-    d->is_stable = true;
+    d->is_stable = f->untracked_values == untracked_before;
     for (int k = 0; k < (updates.count ? updates.count : 1); k++) {
         const Ints operands = (updates.count ? updates.items[k] : store)->operands;
         EACH (i, operands) {

@@ -1,0 +1,1 @@
+tirsched scatter-of-untracked-value.py --rules default -t metal -o /dev/null 2>&1 | grep 'warning:'
