@@ -1,12 +1,22 @@
 /* Conditions on indices: those of an `if` and of a choice. */
 #include "passes/lower/passes.h"
 
-bool has_positive_divisors(Analyzer *an, const Expr *e)
+Exprs divisions_by_sizes(Arena *arena, const Expr *e)
 {
     const Exprs parts =
-        find_subexprs(analyzer_arena(an), e, (NodeQuery){KIND(EXPR_BINARY), .holds = HAS_DIVISION});
+        find_subexprs(arena, e, (NodeQuery){KIND(EXPR_BINARY), .holds = HAS_DIVISION});
+    Exprs divisions = {0};
     EACH (i, parts)
-        if (expr_may_divide_by_zero(parts.items[i]) && const_bounds(an, parts.items[i]->b).min <= 0)
+        if (expr_may_divide_by_zero(parts.items[i]) && exprs_find(divisions, parts.items[i]) < 0)
+            PUSH(arena, divisions, parts.items[i]);
+    return divisions;
+}
+
+bool has_positive_divisors(Analyzer *an, const Expr *e)
+{
+    const Exprs divisions = divisions_by_sizes(analyzer_arena(an), e);
+    EACH (i, divisions)
+        if (const_bounds(an, divisions.items[i]->b).min <= 0)
             return false;
     return true;
 }

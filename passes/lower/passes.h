@@ -104,6 +104,7 @@ static inline bool is_arithmetic(const Expr *e) /* on variables, with no load or
 {
     return !(e->holds & ~HAS_DIVISION);
 }
+Exprs divisions_by_sizes(Arena *arena, const Expr *e); /* those by no constant, each once */
 bool has_positive_divisors(Analyzer *an, const Expr *e);
 /* Ahead of the loops and conditions that the analyzer has not entered. */
 bool can_evaluate_early(Analyzer *an, const Expr *e);

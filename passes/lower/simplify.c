@@ -26,17 +26,6 @@ static const Expr *without_proper_fractions(Rewriter *r, const Expr *e)
     return e->op == OP_FLOORDIV ? whole : part;
 }
 
-static Exprs divisions_by_sizes(Arena *arena, const Expr *e)
-{
-    const Exprs parts =
-        find_subexprs(arena, e, (NodeQuery){KIND(EXPR_BINARY), .holds = HAS_DIVISION});
-    Exprs divisions = {0};
-    EACH (i, parts)
-        if (expr_may_divide_by_zero(parts.items[i]) && exprs_find(divisions, parts.items[i]) < 0)
-            PUSH(arena, divisions, parts.items[i]);
-    return divisions;
-}
-
 static void assume_not_zero(Analyzer *an, const Expr *divisor)
 {
     Arena *arena = analyzer_arena(an);
