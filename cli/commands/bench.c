@@ -2,6 +2,7 @@
 #include "cli/bench/bench.h"
 
 #include "cli/native/measure.h"
+#include "cli/native/reference.h"
 #include "ir/analysis/operations.h"
 
 #include <math.h>
@@ -143,22 +144,24 @@ static Status compare_outputs(Bench *b, Arena *arena, Contest *contest, Contende
 {
     Cli *cli = b->cli;
     const Contender *first = alike.items[0],
-                    *reference = first->has_run ? first : stand_in(b, arena, contest);
+                    *trusted = first->has_run ? first : stand_in(b, arena, contest);
     if (diags_have_error(&cli->diags))
         return STATUS_BAD_INPUT;
-    if (!reference)
+    if (!trusted)
         diag_add(&cli->diags, DIAG_WARNING, "not-compared", (Span){0},
                  "%s was stopped, so no outputs are compared with its own", first->worker->label);
+    for (int i = 0; !trusted && i < alike.count; i++)
+        trusted = alike.items[i]->has_run ? alike.items[i] : NULL;
+    if (!trusted)
+        return STATUS_OK;
+    Reference reference = {arena, trusted->worker, first->arguments, .outputs = trusted->outputs};
     EACH (i, alike) {
         const Contender *c = alike.items[i];
-        reference = reference || !c->has_run ? reference : c;
         const char *difference =
-            c->has_run ? arrays_difference(arena, reference->outputs, c->outputs,
-                                           tolerance_of(cli, contest->kernel->scheduled))
-                       : NULL;
+            c->has_run ? reference_difference(&reference, arena, c->outputs) : NULL;
         if (difference) {
             diag_add(&cli->diags, DIAG_REFUSED, "different", (Span){0}, "%s and %s differ: %s",
-                     reference->worker->label, c->worker->label, difference);
+                     trusted->worker->label, c->worker->label, difference);
             return STATUS_DIFFERENT;
         }
     }

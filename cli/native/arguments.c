@@ -4,9 +4,6 @@
 #include "ir/analysis/access.h"
 #include "ir/query.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 static bool evaluate_all(const Kernel *kernel, const Bindings *bindings, Exprs list, int64_t scale,
                          Ints *values)
 {
@@ -131,23 +128,4 @@ const char *arguments_unify(Arena *arena, Arrays first, Arrays second)
     EACH (i, first)
         first.items[i].is_written = second.items[i].is_written |= first.items[i].is_written;
     return NULL;
-}
-
-ArrayTolerance tolerance_of(const Cli *cli, const Func *func)
-{
-    const Exprs nodes = find_exprs(cli->arena, func->body, (NodeQuery){.kinds = ANY_KIND});
-    ArrayTolerance tolerance = {0};
-    EACH (i, nodes) {
-        const Expr *e = nodes.items[i];
-        if (dtype_is_float(e->dtype))
-            tolerance.relative = fmax(tolerance.relative, e->dtype.bits == 64           ? 1e-9
-                                                          : e->dtype.bits == 32         ? 2e-4
-                                                          : e->dtype.code == TYPE_FLOAT ? 0.05
-                                                                                        : 0.26);
-        tolerance.rounds_floats |= e->kind == EXPR_CAST && dtype_is_integer(e->dtype) &&
-                                   dtype_is_float(e->a->dtype) && expr_reads_memory(e);
-    }
-    const char *given = option_text(&cli->options, OPT_RTOL);
-    tolerance.relative = given ? strtod(given, NULL) : tolerance.relative;
-    return tolerance;
 }

@@ -37,7 +37,5 @@ void arguments_fill(Arena *arena, const Kernel *kernel, Arrays arguments, const 
 /* NULL if the two take the same arrays; else how they do not. Each then counts as written what
  * either writes. */
 const char *arguments_unify(Arena *arena, Arrays first, Arrays second);
-/* That of --rtol, or one that fits the narrowest float of the function. */
-ArrayTolerance tolerance_of(const Cli *cli, const Func *func);
 
 #endif

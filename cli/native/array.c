@@ -147,8 +147,7 @@ static bool plainly_agree(const Array *a, const Array *b, double rtol)
                           rtol)));
 }
 
-static const char *difference(Arena *arena, const Array *a, const Array *b,
-                              ArrayTolerance tolerance)
+const char *array_difference(Arena *arena, const Array *a, const Array *b, ArrayTolerance tolerance)
 {
     enum { UNITS_OF_A_RANGE = 100 };
     const double rtol = tolerance.relative;
@@ -180,12 +179,25 @@ static const char *difference(Arena *arena, const Array *a, const Array *b,
                         cell_text(arena, array_get(b, first), a->dtype), differing, count);
 }
 
-const char *arrays_difference(Arena *arena, Arrays first, Arrays second, ArrayTolerance tolerance)
+bool array_is_as_accurate(const Array *a, const Array *b, const Array *precise, double rtol)
 {
-    const char *found = NULL;
-    for (int i = 0; i < first.count && !found; i++)
-        found = difference(arena, &first.items[i], &second.items[i], tolerance);
-    return found;
+    if (!dtype_is_float(a->dtype))
+        return false;
+    const double typical = typical_size(precise);
+    double worst[2] = {0}, squares[2] = {0};
+    for (int64_t i = 0, count = array_count(a); i < count; i++) {
+        const double x = array_get(a, i).f, y = array_get(b, i).f, truth = array_get(precise, i).f;
+        const bool is_close = are_close(x, y, rtol, typical) || are_close(truth, y, rtol, typical);
+        if (!is_close && !isfinite(y - truth))
+            return false;
+        const double errors[2] = {isfinite(x - truth) ? x - truth : 0, is_close ? 0 : y - truth};
+        for (int side = 0; side < 2; side++) {
+            const double error = fabs(errors[side]) / fmax(fabs(truth), typical);
+            worst[side] = fmax(worst[side], error);
+            squares[side] += error * error;
+        }
+    }
+    return worst[1] <= fmin(2 * worst[0], 0.25) && sqrt(squares[1]) <= 2 * sqrt(squares[0]);
 }
 
 bool arrays_have_nan(Arrays arrays)

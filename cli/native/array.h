@@ -31,7 +31,11 @@ typedef struct {
 } ArrayTolerance;
 
 /* NULL if they agree; else where they do not. */
-const char *arrays_difference(Arena *arena, Arrays first, Arrays second, ArrayTolerance tolerance);
+const char *array_difference(Arena *arena, const Array *a, const Array *b,
+                             ArrayTolerance tolerance);
+/* Where `b` is close to neither of the others, its errors from `precise` are at most twice those of
+ * `a`, both the worst and their root mean square; and none is over a quarter. */
+bool array_is_as_accurate(const Array *a, const Array *b, const Array *precise, double rtol);
 bool arrays_have_nan(Arrays arrays);
 
 /* npy.c. A type that numpy lacks travels as unsigned integers. */

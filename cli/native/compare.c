@@ -2,7 +2,7 @@
  * among them, whose sums are exact in any order. */
 #include "cli/native/compare.h"
 
-#include "cli/native/worker.h"
+#include "cli/native/reference.h"
 #include "ir/interp/sizes.h"
 
 enum { NARROWINGS = 12 };
@@ -55,9 +55,9 @@ static bool run_trial(Comparison *c, Arena *arena, const char *sizes)
     const bool asserts = call.ending == CALL_FAILED && call.status != EMITTED_OUT_OF_MEMORY;
     if (call.ending && !asserts)
         return !worker_report(c->workers[1], call);
-    const char *difference =
-        asserts ? "an assertion fails only in the second function"
-                : arrays_difference(arena, outputs[0], outputs[1], tolerance_of(c->cli, first));
+    Reference reference = {arena, c->workers[0], arguments, .outputs = outputs[0]};
+    const char *difference = asserts ? "an assertion fails only in the second function"
+                                     : reference_difference(&reference, arena, outputs[1]);
     if (difference)
         c->pair->verdict =
             (Verdict){VERIFY_DIFFERENT, asserts ? "assertion" : "different",

@@ -158,6 +158,8 @@ void worker_stop(Worker *worker)
 
 void worker_remove(Worker *worker)
 {
+    if (worker->twin)
+        worker_remove(worker->twin);
     worker_stop(worker);
     unlink(worker->path);
     unlink(text_concat(worker->cli->arena, worker->path, tools(worker)->extension));

@@ -7,7 +7,7 @@
 #include "cli/native/toolchain.h"
 #include "cli/native/workshop.h"
 
-typedef struct {
+typedef struct Worker {
     Workshop *shop;
     Cli *cli; /* holds its memory and gets its diagnostics */
     const Kernel *kernel;
@@ -18,6 +18,7 @@ typedef struct {
     bool is_built;
     const char *device;   /* its name, once a program for a GPU has started; else NULL */
     DeviceReport *report; /* the last one */
+    struct Worker *twin;  /* the same in float64, once a reference needed it */
 } Worker;
 typedef LIST_OF(Worker *) Workers;
 

@@ -34,8 +34,8 @@ static double patience(const Session *session, const Task *task, const Candidate
 static Attempt first_call(Session *session, Task *task, Candidate *c, Arena *arena, Arrays *outputs)
 {
     const double start = seconds_now();
-    const Attempt call =
-        worker_run(c->worker, arena, task->arguments, patience(session, task, c), outputs);
+    const Attempt call = worker_run(c->worker, arena, task->reference.arguments,
+                                    patience(session, task, c), outputs);
     c->start_seconds = seconds_now() - start;
     c->first_call = call.ending ? c->first_call : fmin(c->first_call, call.own_seconds);
     c->best_call = fmin(c->best_call, c->first_call);
@@ -64,10 +64,10 @@ static Attempt run_on_inputs(Session *session, Task *task, Arrays described, con
     Candidate *c = task->untuned;
     free_data(session, task);
     task->data = arena_new();
-    task->arguments = described;
-    UNSHARE(task->data, task->arguments);
-    arguments_fill(task->data, c->kernels.items[0], task->arguments, inputs, false);
-    const Attempt call = first_call(session, task, c, task->data, &task->expected);
+    UNSHARE(task->data, described);
+    arguments_fill(task->data, c->kernels.items[0], described, inputs, false);
+    task->reference = (Reference){task->data, c->worker, .arguments = described};
+    const Attempt call = first_call(session, task, c, task->data, &task->reference.outputs);
     task->data_size = task->data->reserved;
     session->data_size += task->data_size;
     return call;
@@ -97,7 +97,8 @@ bool task_load_data(Session *session, Task *task)
                                  (Fault){FAULT_DIVISION, .sources = ~(ParamSet)0});
          i++)
         call = run_on_inputs(session, task, described, &task->inputs);
-    if (!call.ending && task->inputs.kind != DATA_POSITIVE && arrays_have_nan(task->expected)) {
+    if (!call.ending && task->inputs.kind != DATA_POSITIVE &&
+        arrays_have_nan(task->reference.outputs)) {
         task->inputs.kind = DATA_POSITIVE;
         call = run_on_inputs(session, task, described, &task->inputs);
     }
@@ -124,8 +125,7 @@ bool candidate_start(Session *session, Task *task, Candidate *c)
     Arrays outputs;
     worker_stop(c->worker);
     const char *difference = check_call(c, first_call(session, task, c, arena, &outputs))
-                                 ? arrays_difference(arena, task->expected, outputs,
-                                                     tolerance_of(&c->cli, task->kernel->original))
+                                 ? reference_difference(&task->reference, arena, outputs)
                                  : NULL;
     if (difference)
         cli_error(&c->cli, "different", "%s", difference);

@@ -6,7 +6,7 @@
 #define CLI_TUNE_TUNE_H
 
 #include "cli/database.h"
-#include "cli/native/worker.h"
+#include "cli/native/reference.h"
 #include "cli/table.h"
 #include "passes/tune/record.h"
 #include "passes/tune/search.h"
@@ -48,8 +48,8 @@ typedef struct {
     Search search; /* its arena is the task's */
 
     Inputs inputs;
-    Arena *data; /* of the two lists; NULL while they are let go */
-    Arrays arguments, expected;
+    Arena *data;         /* of the arrays; NULL while they are let go */
+    Reference reference; /* the untuned candidate on its inputs */
     size_t data_size;
 
     int trials, failures, trials_since_gain;
