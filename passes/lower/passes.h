@@ -51,7 +51,6 @@ const Stmt *unroll_loops(Lowering *l, const Stmt *body);
 const Stmt *transpose_columns(Lowering *l, const Stmt *body);
 const Stmt *promote_accumulators(Lowering *l, const Stmt *body);
 const Stmt *widen_partial_updates(Lowering *l, const Stmt *body);
-const Stmt *share_loads(Lowering *l, const Stmt *body);
 const Stmt *widen_narrow_floats(Lowering *l, const Stmt *body);
 const Stmt *widen_temporaries(Lowering *l, const Stmt *body);
 const Stmt *truncate_divisions(Lowering *l, const Stmt *body);

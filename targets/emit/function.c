@@ -33,7 +33,9 @@ const char *wrapped_list(Arena *arena, const char *start, Strings items)
         const bool wraps = text.length - line_start + strlen(items.items[i]) + 3 > LONGEST_LINE;
         text_add(&text, !i ? "" : wraps ? "," : ", ");
         line_start = wraps ? text.length + 1 : line_start;
-        text_printf(&text, "%s%s", wraps ? "\n    " : "", items.items[i]);
+        if (wraps)
+            text_printf(&text, "\n%*s", (int)strspn(start, " ") + 4, "");
+        text_add(&text, items.items[i]);
     }
     text_add(&text, ")");
     return text_string(&text);

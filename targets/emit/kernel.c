@@ -1,61 +1,6 @@
 /* A GPU's kernel: its parameters, its threads' numbers and its memory. */
 #include "targets/emit/printer.h"
 
-#include "ir/visit.h"
-
-typedef struct {
-    Visitor base;
-    CPrinter *host;
-    Map seen;
-    Params params;
-    Buffers views; /* of the host, each after its source */
-} Captures;
-
-static bool is_new_from_host(Captures *c, const void *key)
-{
-    const Name *name = name_of(c->host, key);
-    if (!name || !name->is_live || map_get(&c->seen, key))
-        return false;
-    map_put(c->host->arena, &c->seen, key, key);
-    return true;
-}
-
-static void capture_buffer(Captures *c, const Buffer *buffer)
-{
-    if (!is_new_from_host(c, buffer))
-        return;
-    if (buffer->data) {
-        c->base.expr(&c->base, buffer->data);
-        PUSH(c->host->arena, c->views, buffer);
-    } else {
-        PUSH(c->host->arena, c->params, (Param){NULL, buffer});
-    }
-}
-
-static void capture_in_expr(Visitor *v, const Expr *e)
-{
-    Captures *c = (Captures *)v;
-    if (e->kind == EXPR_VAR && is_new_from_host(c, e))
-        PUSH(c->host->arena, c->params, (Param){e, NULL});
-    if (e->kind == EXPR_LOAD || e->kind == EXPR_DATA)
-        capture_buffer(c, e->buffer);
-    if (e->mentions)
-        expr_walk(v, e);
-}
-
-static void capture_in_stmt(Visitor *v, const Stmt *s)
-{
-    const Attr *offset = attrs_find(s->annotations, ANNOTATION_OFFSET);
-    if (s->kind == STMT_ALLOC && offset)
-        capture_in_expr(v, offset->expr);
-    if (s->kind == STMT_DECL)
-        capture_in_expr(v, s->buffer->data);
-    if (s->kind == STMT_STORE)
-        capture_buffer((Captures *)v, s->store.buffer);
-    if (s->kind != STMT_ALLOC && s->kind != STMT_DECL)
-        stmt_walk(v, s);
-}
-
 const char *pointer_space(CPrinter *p, const Expr *pointer)
 {
     while (p->language == LANG_OPENCL && pointer->kind == EXPR_CALL && pointer->args.count)
@@ -150,8 +95,7 @@ const char *add_kernel(CPrinter *host, const Stmt *kernel, Params *params)
 {
     Arena *arena = host->arena;
     const Launch launch = launch_of(kernel);
-    Captures captures = {{capture_in_stmt, capture_in_expr}, .host = host};
-    capture_in_stmt(&captures.base, launch.body);
+    const Captures captures = captures_of(host, launch.body);
     *params = captures.params;
     BufferUses uses = buffer_uses_in(arena, launch.body);
     EACH (i, captures.views) {
@@ -170,8 +114,7 @@ const char *add_kernel(CPrinter *host, const Stmt *kernel, Params *params)
     p.pool = expr_is_int(launch.shared_bytes, 0) ? NULL : "tirsched_shared";
     if (p.pool && !is_cuda)
         PUSH(arena, declared, "__local ulong4 *tirsched_shared");
-    const char *name =
-        arena_printf(arena, "tirsched_%s_%d", host->unit->emitted->symbol, ++host->unit->kernels);
+    const char *name = next_part_name(host);
     const char *bounds = launch_bounds(&p, &launch);
     PUT(&p, "\n%s%s\n{\n", is_cuda ? "" : bounds,
         wrapped_list(arena,

@@ -23,7 +23,7 @@ typedef struct {
     const Map *callees;
     Diags *diags;
     Map pieces;   /* by name */
-    int kernels;  /* how many so far */
+    int parts;    /* kernels and iterations that became functions, so far */
     Text program; /* for OpenCL: the source of the kernels, with its own pieces */
     Map program_pieces;
     const Stmt *at;
@@ -42,6 +42,7 @@ typedef struct {
 
     Map rooms; /* buffer -> its number in the workspace, from 1 */
     const char *rooms_name;
+    bool takes_rooms; /* as parameters */
     int loop_depth;
     int parallel_depth;        /* the loop_depth within a parallel loop; 0 outside */
     const char *status, *exit; /* in a parallel loop that may fail: its variable and its label */
@@ -129,6 +130,8 @@ void put_atomic(CPrinter *p, const Stmt *body);
 void put_view(CPrinter *p, const Buffer *buffer);
 void put_workspace(CPrinter *p, const Func *func);
 bool is_allocated_in_place(const CPrinter *p, const Buffer *buffer);
+const char *room_address(CPrinter *p,
+                         const Buffer *buffer); /* this thread's; NULL if it has none */
 void put_declaration(CPrinter *p, const Stmt *s);
 /* Both as one declaration, if they are a variable and its first value. */
 bool put_initialized(CPrinter *p, const Stmt *declaration, const Stmt *store);
@@ -142,6 +145,17 @@ void put_host_declaration(CPrinter *p, const Stmt *s);
 void put_fetch(CPrinter *p, const Expr *load);
 void put_launch(CPrinter *p, const Stmt *kernel);
 void add_program(CPrinter *p); /* after the function's last kernel */
+
+/* captures.c */
+typedef struct {
+    Params params;
+    Buffers views; /* each after its source */
+} Captures;
+Captures captures_of(CPrinter *outer, const Stmt *s);
+const char *next_part_name(CPrinter *p);
+
+/* iteration.c: the body of a parallel loop, as a call. False if it must stay where it is. */
+bool put_iteration(CPrinter *p, const Stmt *loop);
 
 /* kernel.c */
 /* Returns its name, and in `params` what it takes from the host. */

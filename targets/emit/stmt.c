@@ -115,7 +115,8 @@ static void put_loop(CPrinter *p, const Stmt *s)
         p->indent++;
         start_line(p);
     }
-    put_braced(p, s->loop.body);
+    if (s->loop.kind != LOOP_PARALLEL || has_exit || !put_iteration(p, s))
+        put_braced(p, s->loop.body);
     put(p, "\n");
     if (has_exit) {
         p->indent--;

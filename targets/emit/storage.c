@@ -133,6 +133,14 @@ bool is_allocated_in_place(const CPrinter *p, const Buffer *buffer)
     return !map_get(&p->rooms, buffer) && constant_bytes(buffer) > LARGEST_ON_STACK;
 }
 
+const char *room_address(CPrinter *p, const Buffer *buffer)
+{
+    const int room = (int)(uintptr_t)map_get(&p->rooms, buffer);
+    return room ? arena_printf(p->arena, "tirsched_room(&%s[%d], %s)", p->rooms_name, room - 1,
+                               p->parallel_depth ? "tirsched_thread_index()" : "0")
+                : NULL;
+}
+
 void put_declaration(CPrinter *p, const Stmt *s)
 {
     const Buffer *buffer = s->buffer;
@@ -145,15 +153,16 @@ void put_declaration(CPrinter *p, const Stmt *s)
         return;
     }
     const char *type = c_type(p, buffer->dtype);
-    const int room = (int)(uintptr_t)map_get(&p->rooms, buffer);
+    const char *room = room_address(p, buffer);
+    if (room && p->takes_rooms)
+        return;
     Name *name = declare_name(p, buffer, buffer->name);
     name->is_variable = expr_is_int(buffer->shape.items[0], 1);
     name->is_on_stack = !room && !is_allocated_in_place(p, buffer);
     if (name->is_variable) {
         put_line(p, "%s %s;", type, name->text);
     } else if (room) {
-        put_line(p, "%s *restrict %s = tirsched_room(&%s[%d], %s);", type, name->text,
-                 p->rooms_name, room - 1, p->parallel_depth ? "tirsched_thread_index()" : "0");
+        put_line(p, "%s *restrict %s = %s;", type, name->text, room);
     } else if (!is_allocated_in_place(p, buffer)) {
         put_line(p, "_Alignas(64) %s %s[%d];", type, name->text,
                  (int)int_max(buffer->shape.items[0]->value, 1));

@@ -1,1 +1,0 @@
-tirsched emit shared-loads.py --lang tir -t 'llvm -mcpu=haswell'
