@@ -1,3 +1,4 @@
+/* A function in float64, by which the rounding of its own floats is judged. */
 #include "passes/lower/float64.h"
 
 #include "ir/base/map.h"
