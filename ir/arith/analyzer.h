@@ -26,7 +26,8 @@ const Expr *simplify(Analyzer *an, const Expr *e);
 /* The same value, unlike any text of TVM's, with its divisions by products of sizes in a normal
  * form. */
 const Expr *cancel_sizes(Analyzer *an, const Expr *e);
-const Expr *multiplied_out(Analyzer *an, const Expr *e); /* as a sum of distinct products */
+/* The same for constant divisors too, and multiplied out: the digits of an offset join again. */
+const Expr *cancel_digits(Analyzer *an, const Expr *e);
 
 /* How far an index moves in one iteration of a loop. */
 const Expr *step_along(Analyzer *an, const Expr *index, const Expr *var);

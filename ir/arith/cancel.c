@@ -48,6 +48,7 @@ const Expr *exact_quotient(Analyzer *an, const Expr *a, const Expr *divisor)
 /* The proofs in between reset the flag of overflow. */
 typedef struct {
     Analyzer *an;
+    bool takes_constants; /* as divisors, even where no size is one */
     bool overflowed;
 } Canceller;
 
@@ -143,7 +144,7 @@ static const Expr *with_digits_joined(Analyzer *an, const Expr *e)
 static const Expr *cancel(Canceller *c, const Expr *e)
 {
     Arena *arena = c->an->arena;
-    if (!(e->holds & HAS_DIVISION) || e->kind >= EXPR_LOAD)
+    if (!(c->takes_constants || e->holds & HAS_DIVISION) || e->kind >= EXPR_LOAD)
         return e;
     if (e->kind == EXPR_CAST && dtype_is_index(e->a->dtype) && dtype_is_index(e->dtype) &&
         e->dtype.bits >= 32)
@@ -162,16 +163,21 @@ static const Expr *cancel(Canceller *c, const Expr *e)
     return e->op == OP_FLOORDIV ? q : expr_sub(arena, a, expr_mul(arena, q, b));
 }
 
-const Expr *cancel_sizes(Analyzer *an, const Expr *e)
+static const Expr *cancelled(Canceller c, const Expr *e)
 {
-    Canceller c = {an, false};
-    an->overflowed = false;
+    c.an->overflowed = false;
     const Expr *result = cancel(&c, e);
     return c.overflowed ? e : result;
 }
 
-const Expr *multiplied_out(Analyzer *an, const Expr *e)
+const Expr *cancel_sizes(Analyzer *an, const Expr *e)
 {
+    return cancelled((Canceller){.an = an}, e);
+}
+
+const Expr *cancel_digits(Analyzer *an, const Expr *e)
+{
+    e = cancelled((Canceller){an, .takes_constants = true}, e);
     an->overflowed = false;
     const Polynomial p = poly_of(an, e, false);
     return an->overflowed ? e : expr_convert(an->arena, e->dtype, poly_expr(an->arena, p));

@@ -43,23 +43,45 @@ static bool hides_division(const Expr *e)
     return e->kind != EXPR_BINARY && e->holds & HAS_DIVISION;
 }
 
-/* A fused loop is taken apart by divisions that an offset often undoes: f // n * n * m + f % n * m
- * is f * m. Each takes as long as dozens of additions, and a GPU has no instruction for it. */
+static bool is_remainder(const Expr *e)
+{
+    return expr_is_op(e, OP_FLOORMOD);
+}
+
+/* One by a size takes as long as dozens of additions, and a GPU has no instruction for it. */
+static int cost_of_divisions(Arena *arena, const Expr *e)
+{
+    enum { BY_SIZE = 8 };
+    const Exprs parts = find_subexprs(arena, e, (NodeQuery){.kinds = KIND(EXPR_BINARY)});
+    Exprs divisions = {0};
+    int cost = 0;
+    EACH (i, parts)
+        if (expr_is_division(parts.items[i]) && exprs_find(divisions, parts.items[i]) < 0) {
+            PUSH(arena, divisions, parts.items[i]);
+            cost += expr_may_divide_by_zero(parts.items[i]) ? BY_SIZE : 1;
+        }
+    return cost;
+}
+
+/* A fused loop or a reshape is taken apart by divisions that an offset often undoes:
+ * f // n * n * m + f % n * m is f * m. One remainder by a constant is not worth the bound that goes
+ * with it. */
 static const Expr *with_fewer_divisions(Analyzer *an, const Expr *e)
 {
-    if (!(e->holds & HAS_DIVISION) || !dtype_equal(e->dtype, DT_INT64) ||
-        e->size > LARGEST_OFFSET || expr_has(e, hides_division))
+    if (!dtype_equal(e->dtype, DT_INT64) || e->size > LARGEST_OFFSET ||
+        !(e->holds & HAS_DIVISION || expr_has(e, is_remainder)) || expr_has(e, hides_division))
         return e;
     Arena *arena = analyzer_arena(an);
-    const Exprs divisions = divisions_by_sizes(arena, e);
-    if (divisions.count < 2)
+    const Exprs by_sizes = divisions_by_sizes(arena, e);
+    const int cost = cost_of_divisions(arena, e);
+    if (cost < 2)
         return e;
     const int mark = analyzer_mark(an);
-    EACH (i, divisions)
-        assume_not_zero(an, divisions.items[i]->b);
-    const Expr *joined = multiplied_out(an, cancel_sizes(an, e));
+    EACH (i, by_sizes)
+        assume_not_zero(an, by_sizes.items[i]->b);
+    const Expr *joined = cancel_digits(an, e);
     analyzer_restore(an, mark);
-    if (divisions_by_sizes(arena, joined).count >= divisions.count)
+    if (cost_of_divisions(arena, joined) > cost - 2)
         return e;
     joined = simplify(an, joined);
     return joined->size < e->size ? joined : e;

@@ -118,6 +118,7 @@ START_TEST(proves_nothing_false)
     for (int n = 0; n < CLAIMS; n++) {
         const Expr *a = random_index(&w, &state, 4), *b = random_index(&w, &state, 2);
         const Expr *claim = expr_binary(w.arena, n % 4 ? (n % 2 ? OP_LE : OP_LT) : OP_EQ, a, b);
+        ck_assert(always_holds(&w, expr_eq(w.arena, a, cancel_digits(w.premises.an, a)), 0));
         ck_assert_msg(always_holds(&w, expr_eq(w.arena, a, cancel_sizes(w.premises.an, a)), 0),
                       "%s", expr_text(w.arena, a));
         const bool is_proved = premises_imply(w.premises, claim);
