@@ -109,7 +109,28 @@ static bool has_vector_form(const Expr *call)
            call->builtin != BUILTIN_DP4A;
 }
 
-/* A cast or a comparison of an index that moves evenly, in lanes of 32 bits; or NULL. The
+/* `ramp op 0`, in lanes that fit one register, since compilers compare a wider vector lane by lane.
+ * A base further from 0 than the ramp reaches gives the same answers as one just so far. */
+static const Expr *compared_with_zero(BodyWidener *w, Op op, const Expr *ramp, Bounds bounds)
+{
+    Arena *arena = w->widener.base.arena;
+    const int lanes = w->widener.lanes;
+    const int64_t reach = llabs(ramp->b->value) * lanes;
+    DType dtype = DT_INT32;
+    while (!is_for_gpu(w->scope->l) && dtype.bits > 8 &&
+           dtype.bits * lanes > w->scope->l->options.vector_bits &&
+           2 * reach < 1L << (dtype.bits / 2 - 1))
+        dtype.bits /= 2;
+    const Expr *base =
+        dtype_holds(dtype, bounds.min) && dtype_holds(dtype, bounds.max)
+            ? ramp->a
+            : expr_op_int(arena, OP_MAX, expr_op_int(arena, OP_MIN, ramp->a, reach), -reach);
+    ramp = expr_ramp_of(arena, expr_convert(arena, dtype, base),
+                        expr_int(arena, dtype, ramp->b->value), lanes);
+    return expr_binary(arena, op, ramp, expr_constant(arena, ramp->dtype, 0));
+}
+
+/* A cast or a comparison of an index that moves evenly, in lanes of at most 32 bits; or NULL. The
  * cast of an uneven one is made lane by lane, since vectors of 64 bits lack most operations. */
 static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
 {
@@ -124,19 +145,15 @@ static const Expr *in_narrow_lanes(BodyWidener *w, const Expr *e)
     if (ramp->kind != EXPR_RAMP && !compares && e->dtype.bits == 32 && !is_for_gpu(w->scope->l) &&
         !expr_uses_any(e, SLICE(Exprs, w->varying, 1, w->varying.count)))
         return lane_by_lane(w, e);
-    const Bounds bounds = const_bounds(w->scope->an, index);
-    const bool fits = bounds.min > -FAR && bounds.max < FAR;
     if (ramp->kind != EXPR_RAMP || ramp->b->kind != EXPR_INT ||
-        llabs(ramp->b->value) > LONGEST_STEP ||
-        !(fits || compares || dtype_equal(e->dtype, DT_INT32)))
+        llabs(ramp->b->value) > LONGEST_STEP)
         return NULL;
-    const Expr *base =
-        fits || !compares
-            ? ramp->a
-            : expr_op_int(arena, OP_MAX, expr_op_int(arena, OP_MIN, ramp->a, FAR), -FAR);
-    ramp = expr_ramp_of(arena, expr_convert(arena, DT_INT32, base), ramp->b, w->widener.lanes);
+    const Bounds bounds = const_bounds(w->scope->an, index);
     if (compares)
-        return expr_binary(arena, e->op, ramp, expr_constant(arena, ramp->dtype, 0));
+        return compared_with_zero(w, e->op, ramp, bounds);
+    if ((bounds.min <= -FAR || bounds.max >= FAR) && !dtype_equal(e->dtype, DT_INT32))
+        return NULL;
+    ramp = expr_ramp_of(arena, expr_convert(arena, DT_INT32, ramp->a), ramp->b, w->widener.lanes);
     const DType dtype = dtype_with_lanes(e->dtype, w->widener.lanes);
     return dtype_equal(dtype, ramp->dtype) ? ramp : expr_cast(arena, dtype, ramp);
 }
