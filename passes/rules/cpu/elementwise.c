@@ -36,13 +36,16 @@ typedef struct {
 } Tile;
 
 /* Where the input's rows would evict each other, fewer are read at once, and for longer. Where the
- * output's would, each is written for longer, as far as the input allows. */
+ * output's would, each is written for longer, as far as the input allows. Where both would, a tile
+ * leaves few cache lines half used. */
 static Tile usual_tile(const Plan *p, const Block *block, int across, int inner)
 {
-    const Region input = largest_read(p, block);
+    const Region input = largest_read(p, block), output = block->writes.items[0];
     if (rows_collide(p, block, input, inner, SIDE))
-        return (Tile){SIDE / 2, SIDE * 4L};
-    if (rows_collide(p, block, block->writes.items[0], across, SIDE))
+        return rows_collide(p, block, output, across, SIDE / 2)    ? (Tile){SIDE, SIDE}
+               : rows_collide(p, block, output, across, SIDE * 4L) ? (Tile){SIDE / 2, SIDE}
+                                                                   : (Tile){SIDE / 2, SIDE * 4L};
+    if (rows_collide(p, block, output, across, SIDE))
         return rows_collide(p, block, input, inner, SIDE * 4L) ? (Tile){SIDE * 2L, SIDE / 2}
                                                                : (Tile){SIDE * 4L, SIDE * 2L};
     const bool is_large = int_min(axis_size(block, inner), axis_size(block, across)) >=

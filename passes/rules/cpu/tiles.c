@@ -17,7 +17,6 @@ enum {
     FEWEST_TERMS_IN_RUN = 16,
     AMPLE_TERMS_IN_RUN = 128,
     LONGEST_BURST_BITS = 16 * 512, /* prefetched at once */
-    STACKED_BITS = 1024 * 8,       /* TVM keeps a smaller buffer on the stack */
     STREAM_BITS = 4096 * 8,        /* a run that the hardware prefetches well */
 };
 
@@ -278,8 +277,7 @@ static void store_each_tile(Plan *p, const TileLoops *l, Value writer)
 static bool sums_tile_apart(const Plan *p, const Block *original, const Tiling *t)
 {
     return !t->dot.intrinsic &&
-           (axis_size(original, t->column) == SYMBOLIC ||
-            t->rows.integer * t->vectors.integer * p->cpu.vector_bits < STACKED_BITS);
+           (axis_size(original, t->column) == SYMBOLIC || tile_fits_stack(&p->cpu, t));
 }
 
 /* Stores finished tiles in the order of the output: each at once, by rows, or by tasks. Whole rows

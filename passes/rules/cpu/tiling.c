@@ -10,6 +10,7 @@ enum {
     MOST_ROWS = 14,       /* each needs an address, too */
     MULTIPLY_LATENCY = 5, /* cycles, with one to spare */
     SPARE_L1_WAYS = 6,
+    STACKED_BITS = 1024 * 8,
     FEWEST_BLOCKED_TERMS = 96, /* with fewer, loading and storing the tile shows */
     MOST_STREAMING_ROWS = 16,
     STREAMS = 8,       /* rows of an operand that the hardware prefetches side by side */
@@ -123,6 +124,11 @@ bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors, bool widens)
     return rows <= MOST_ROWS && rows * vectors + operands <= cpu->registers;
 }
 
+bool tile_fits_stack(const Cpu *cpu, const Tiling *t)
+{
+    return t->rows.integer * t->vectors.integer * cpu->vector_bits < STACKED_BITS;
+}
+
 /* Cycles for one term of one tile. The vectors come from the L2 cache. */
 static double step_cycles(int64_t rows, int64_t vectors)
 {
@@ -229,6 +235,8 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffi
     if (!t->is_constant)
         cycles += panels * (double)tile_width(t) * terms *
                   copy_cycles(block, t, traffic.packs_in_vectors);
+    if (!t->rows_slide && !tile_fits_stack(&p->cpu, t))
+        cycles += rows * columns * VECTOR_COPY / (double)t->lanes;
     return cycles + rows * columns * copy_cycles(block, t, traffic.stores_in_vectors);
 }
 

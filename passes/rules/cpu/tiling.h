@@ -62,6 +62,8 @@ typedef struct {
 LineCut cut_line(int64_t line, int64_t rows);
 double line_cycles(LineCut cut, int64_t rows, int64_t vectors); /* for one term */
 bool fits_registers(const Cpu *cpu, int64_t rows, int64_t vectors, bool widens);
+/* TVM puts a larger one on the heap, where it is stored before it is copied to its place. */
+bool tile_fits_stack(const Cpu *cpu, const Tiling *t);
 bool pads_columns(const Block *block, const Tiling *t);
 
 #endif
