@@ -3,25 +3,28 @@
  * grows by one copy for each level. A guard around a loop's whole body becomes its bound. */
 #include "passes/lower/passes.h"
 
-enum { LARGEST_TILE = 32, LARGEST_COPIED = 20000 /* nodes */ };
+enum { LARGEST_COPIED = 20000 /* nodes */ };
 
 typedef struct {
     Scope scope;
     bool in_tail;
 } TailSplitter;
 
-static bool is_tile(const Stmt *s)
+/* A serial loop is one if it spans at most four vectors of floats, counted as 256 bits or more. */
+static bool is_tile(const Lowering *l, const Stmt *s)
 {
+    const int64_t longest = 4 * int_max(l->options.vector_bits, 256) / 32;
     return s->kind == STMT_FOR && s->loop.extent->kind == EXPR_INT &&
            (s->loop.kind == LOOP_VECTORIZED || s->loop.kind == LOOP_UNROLLED ||
-            (s->loop.kind == LOOP_SERIAL && s->loop.extent->value <= LARGEST_TILE));
+            (s->loop.kind == LOOP_SERIAL && s->loop.extent->value <= longest));
 }
 
 /* The loops inside `loop` that the guard uses, if there are some, and all are tiles that start
  * where nothing inside decides. A variable that two loops share stands for both ranges. */
-static bool tiles_of(Arena *arena, const Stmt *loop, Stmts definitions, const Expr *guard,
+static bool tiles_of(const Lowering *l, const Stmt *loop, Stmts definitions, const Expr *guard,
                      Domain *tiles)
 {
+    Arena *arena = l->arena;
     const Exprs lets =
         find_exprs(arena, loop, (NodeQuery){KIND(EXPR_LET), .mentions = guard->mentions});
     EACH (i, lets)
@@ -32,7 +35,7 @@ static bool tiles_of(Arena *arena, const Stmt *loop, Stmts definitions, const Ex
         const Expr *var = s->kind == STMT_FOR ? s->loop.var : s->bind.var;
         if (!expr_uses(guard, var))
             continue;
-        if (!is_tile(s) || s->loop.min->kind != EXPR_INT || domain_find(*tiles, var) >= 0)
+        if (!is_tile(l, s) || s->loop.min->kind != EXPR_INT || domain_find(*tiles, var) >= 0)
             return false;
         PUSH(arena, *tiles, (VarRange){var, loop_range(s)});
     }
@@ -154,7 +157,7 @@ static const Stmt *split_stmt(Rewriter *r, const Stmt *s)
     Exprs guards = {0}, conditions = {0};
     EACH (i, all) {
         Domain tiles = {0};
-        const Expr *condition = tiles_of(arena, s, definitions, all.items[i], &tiles)
+        const Expr *condition = tiles_of(t->scope.l, s, definitions, all.items[i], &tiles)
                                     ? guard_for_all(t->scope.an, all.items[i], tiles)
                                     : NULL;
         if (condition) {

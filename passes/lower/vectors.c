@@ -5,7 +5,7 @@
 
 enum { MOST_UNROLLED_VECTORS = 8, FEWEST_LANES = 4, LONGEST_UNNAMED = 5 /* nodes of an extent */ };
 
-enum { GPU_LANES = 16 };
+enum { GPU_LANES = 16, MOST_REGISTERS = 32 };
 
 typedef struct {
     Scope scope;
@@ -208,6 +208,23 @@ static bool can_repeat(Scope *scope, const Stmt *loop)
     return true;
 }
 
+/* Whether the loop walks along a temporary that is small enough for registers. If such a vector is
+ * read from an odd lane on, gcc keeps it in memory even while it is summed. */
+static bool reads_registers(Scope *scope, const Stmt *loop, int lanes)
+{
+    Arena *arena = scope->base.arena;
+    const Exprs loads = stmt_loads(arena, loop->loop.body);
+    EACH (i, loads) {
+        const Expr *load = loads.items[i], *cells = load->buffer->shape.items[0];
+        const int64_t whole = scope->l->options.vector_bits / load->dtype.bits;
+        if (lanes < whole && cells->kind == EXPR_INT && cells->value <= MOST_REGISTERS * whole &&
+            !func_has_param(&scope->l->func, load->buffer) &&
+            expr_is_int(step_along(scope->an, load->args.items[0], loop->loop.var), 1))
+            return true;
+    }
+    return false;
+}
+
 /* What remains after vectors of `lanes`, as one more that reaches back into the last; or NULL where
  * that gains nothing. */
 static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, int lanes)
@@ -215,10 +232,13 @@ static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, i
     Arena *arena = scope->base.arena;
     const bool is_known = rest.extent->kind == EXPR_INT;
     const int64_t count = is_known ? rest.extent->value : lanes - 1;
+    if (count <= 1 || !can_repeat(scope, s) ||
+        ((!is_known || reads_registers(scope, s, lanes)) &&
+         !stmt_has(s->loop.body, NULL, is_costly)))
+        return NULL;
     while (lanes > FEWEST_LANES && lanes / 2 >= count)
         lanes /= 2;
-    if (count <= 1 || count == lanes || (!is_known && !stmt_has(s->loop.body, NULL, is_costly)) ||
-        !can_repeat(scope, s))
+    if (count == lanes)
         return NULL;
     const Expr *first = simplify(
         scope->an, expr_op_int(arena, OP_SUB, expr_add(arena, rest.min, rest.extent), lanes));
