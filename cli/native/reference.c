@@ -46,7 +46,7 @@ static Worker *build_twin(const Worker *worker)
                      func,
                      kernel->target,
                      .is_chosen = true,
-                     .emitted = {kernel->emitted.name}};
+                     .emitted = {.name = kernel->emitted.name}};
     const Kernels kernels = {&wide, 1, 0};
     if (!kernels_translate(own, kernels))
         return NULL;
