@@ -190,8 +190,14 @@ static void put_external(CPrinter *p, const Expr *e)
         return;
     }
     const Exprs args = SLICE(Exprs, e->args, 1, e->args.count);
-    if (p->kernel) { /* which can only call what its compiler knows */
+    /* A kernel calls only what its compiler knows, whose types need not be the IR's. */
+    if (p->kernel) {
+        const bool is_number =
+            e->dtype.lanes == 1 && (dtype_is_integer(e->dtype) || dtype_is_float(e->dtype));
+        if (is_number)
+            PUT(p, "((%s)", c_type(p, e->dtype));
         put_call(p, callee->string, args);
+        put(p, is_number ? ")" : "");
         return;
     }
     Text params = {.arena = arena};

@@ -152,6 +152,7 @@ def words(A: T.Buffer((2048,), "float32"), B: T.Buffer((2048,), "float32"), n: T
         float4: T.let = T.popcount(T.Cast("uint32", kernel)) + T.clz(kernel)
         NAN: T.let = T.reinterpret("int32", A[kernel]) >> 28
         B[kernel] = T.Cast("float32", exp + T.Cast("int32", float4) + NAN + (T.Cast("int32", A[kernel]) * n) // 5 % -3)
+        B[32 + kernel] = T.Cast("float32", T.call_pure_extern("int32", "abs", kernel - 16) - 9)
 
 
 @T.prim_func(s_tir=True)
