@@ -139,7 +139,8 @@ void emit_case(Judge *j, const Func *func)
         lower_for_emission(arena, func, (LowerOptions){128 << number % 3, language}, &diags),
         text_concat(arena, "tir_", seed), .language = language};
     if (!emitted.lowered || !emit_func(arena, &emitted, &(Map){0}, &diags)) {
-        note_finding(j, "inexpressible", diags.list.items[0].message);
+        if (!j->earlier_warnings.count) /* unequal extents on an axis may be beyond a GPU */
+            note_finding(j, "inexpressible", diags.list.items[0].message);
         return;
     }
     j->report->phase = "interpreter";
