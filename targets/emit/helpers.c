@@ -188,13 +188,16 @@ const char *use_helper(CPrinter *p, const char *stem, DType dtype)
     const char *body = arena_printf(p->arena, "    %s\n", expanded(p, helpers[row].body, dtype));
     const int bits = dtype.bits * dtype.lanes;
     if (helpers[row].instruction &&
-        (dtype.lanes == 1 || (class_of(dtype) == FLOATS && bits >= 128 && bits <= 512)))
+        (dtype.lanes == 1 || (class_of(dtype) == FLOATS && bits >= 128 && bits <= 512))) {
+        const char *instruction = expanded(p, helpers[row].instruction, dtype);
+        /* vround cannot name the 16 registers that AVX-512 adds. */
+        const char place = starts_with(instruction, "vround") ? 'x' : 'v';
         body = arena_printf(p->arena,
-                            "#ifdef %s\n    __asm__(\"%s\" : \"=v\"(a) : \"v\"(a)%s);\n    return "
-                            "a;\n#else\n%s#endif\n",
-                            bits == 512 ? "__AVX512F__" : "__AVX__",
-                            expanded(p, helpers[row].instruction, dtype),
-                            strstr(helpers[row].instruction, "%2") ? ", \"v\"(b)" : "", body);
+                            "#ifdef %s\n    __asm__(\"%s\" : \"=%c\"(a) : \"%c\"(a)%s);\n"
+                            "    return a;\n#else\n%s#endif\n",
+                            bits == 512 ? "__AVX512F__" : "__AVX__", instruction, place, place,
+                            strstr(instruction, "%2") ? ", \"v\"(b)" : "", body);
+    }
     add_function(p, expanded(p, helpers[row].result, dtype), name,
                  expanded(p, helpers[row].params, dtype), body);
     return name;
