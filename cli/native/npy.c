@@ -29,8 +29,10 @@ static const char *field(const char *header, const char *key)
 static const char *read_header(Arena *arena, const char *header, Array *array)
 {
     const char *type = field(header, "descr"), *shape = field(header, "shape");
-    const char *kind =
-        *type && strchr("<>|=", *type) && type[1] ? memchr(kinds, type[1], sizeof kinds) : NULL;
+    const bool is_plain = *type && strchr("<>|=", *type) && type[1];
+    /* NumPy saves ml_dtypes' bfloat16 and float8 as raw bytes, or as floats of one byte. */
+    const bool holds_bits = is_plain && (type[1] == 'V' || starts_with(type + 1, "f1'"));
+    const char *kind = is_plain ? memchr(kinds, holds_bits ? 'u' : type[1], sizeof kinds) : NULL;
     const long bytes = kind ? strtol(type + 2, NULL, 10) : 0;
     if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8)
         return "its elements are not booleans, integers or floats";
