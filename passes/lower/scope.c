@@ -23,6 +23,12 @@ int scope_enter_loop(Scope *scope, const Loop *loop)
         premises_with((Premises){.an = scope->an},
                       LIST_LITERAL(Domain, VarRange, {loop->var, {loop->min, loop->extent}}),
                       (Exprs){0});
+    if (loop->min->kind != EXPR_INT) { /* a tail may end at a constant, wherever it starts */
+        Arena *arena = scope->base.arena;
+        const Expr *end = simplify(scope->an, expr_add(arena, loop->min, loop->extent));
+        if (end->kind == EXPR_INT)
+            analyzer_assume(scope->an, expr_lt(arena, loop->var, end));
+    }
     return mark;
 }
 
