@@ -119,15 +119,18 @@ static const Expr *compared_with_zero(BodyWidener *w, Op op, const Expr *ramp, B
     DType dtype = DT_INT32;
     while (!is_for_gpu(w->scope->l) && dtype.bits > 8 &&
            dtype.bits * lanes > w->scope->l->options.vector_bits &&
-           2 * reach < 1L << (dtype.bits / 2 - 1))
+           reach < 1L << (dtype.bits / 2 - 1))
         dtype.bits /= 2;
     const Expr *base =
-        dtype_holds(dtype, bounds.min) && dtype_holds(dtype, bounds.max)
+        dtype_holds(dtype, bounds.min) && dtype_holds(dtype, bounds.max) &&
+                dtype_holds(dtype, -bounds.min)
             ? ramp->a
             : expr_op_int(arena, OP_MAX, expr_op_int(arena, OP_MIN, ramp->a, reach), -reach);
-    ramp = expr_ramp_of(arena, expr_convert(arena, dtype, base),
-                        expr_int(arena, dtype, ramp->b->value), lanes);
-    return expr_binary(arena, op, ramp, expr_constant(arena, ramp->dtype, 0));
+    const Expr *limit =
+        expr_convert(arena, dtype, simplify(w->scope->an, expr_negate(arena, base)));
+    ramp = expr_ramp_of(arena, expr_int(arena, dtype, 0), expr_int(arena, dtype, ramp->b->value),
+                        lanes);
+    return expr_binary(arena, op, ramp, expr_spread(arena, limit, lanes));
 }
 
 /* A cast or a comparison of an index that moves evenly, in lanes of at most 32 bits; or NULL. The

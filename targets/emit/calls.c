@@ -136,6 +136,12 @@ static void put_mathematics(CPrinter *p, const Expr *e, Level level)
             level);
         return;
     }
+    if (e->builtin == BUILTIN_POPCOUNT && dtype.code == TYPE_INT && dtype.lanes > 1) {
+        const Expr *x = e->args.items[0],
+                   *words = expr_convert(arena, (DType){TYPE_UINT, x->dtype.bits, dtype.lanes}, x);
+        put_value(p, expr_cast(arena, dtype, call_of(arena, BUILTIN_POPCOUNT, words)), level);
+        return;
+    }
     if (put_device_mathematics(p, e))
         return;
     const char *helper = p->language != LANG_C                      ? NULL

@@ -188,29 +188,46 @@ static void put_binary(CPrinter *p, const Expr *e, Level level)
     }
 }
 
+static const Expr *is_nonzero(Arena *arena, const Expr *e)
+{
+    return expr_binary(arena, OP_NE, e, expr_constant(arena, e->dtype, 0));
+}
+
 void put_mask(CPrinter *p, const Expr *e, DType mask, Level level)
 {
-    const bool is_comparison =
-        e->kind == EXPR_BINARY && op_is_comparison(e->op) && e->a->dtype.code != TYPE_BOOL;
-    const bool is_converted = mask_type(is_comparison ? e->a->dtype : e->dtype).bits != mask.bits;
+    if (e->kind == EXPR_CAST && e->a->dtype.code != TYPE_BOOL)
+        e = is_nonzero(p->arena, e->a);
     if (e->kind == EXPR_NOT || e->kind == EXPR_BIT_NOT) {
         put(p, "~");
         put_mask(p, e->a, mask, UNARY);
-    } else if (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)) {
+        return;
+    }
+    if (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)) {
         open_if(p, level > CHOICE);
         put_mask(p, e->a, mask, UNARY);
         put(p, e->op == OP_AND ? " & " : " | ");
         put_mask(p, e->b, mask, UNARY);
         close_if(p, level > CHOICE);
-    } else {
-        put(p, is_converted ? "__builtin_convertvector(" : "");
-        if (is_comparison)
-            put_infix(p, e->op, e->a, e->b, is_converted ? ANY : level);
-        else
-            put_value(p, e, is_converted ? ANY : level);
-        if (is_converted)
-            PUT(p, ", %s)", c_type(p, mask));
+        return;
     }
+    const bool is_comparison =
+        e->kind == EXPR_BINARY && op_is_comparison(e->op) && e->a->dtype.code != TYPE_BOOL;
+    const bool is_row = e->kind == EXPR_LOAD && is_row_of_booleans(e->buffer, e->args.items[0]);
+    const DType own = is_row ? (DType){TYPE_INT, 8, mask.lanes}
+                             : mask_type(is_comparison ? e->a->dtype : e->dtype);
+    const bool is_resized = own.bits != mask.bits;
+    if (is_resized)
+        PUT(p, "%s(", use_resizing(p, mask, own));
+    if (is_comparison) {
+        put_infix(p, e->op, e->a, e->b, is_resized ? ANY : level);
+    } else if (is_row) {
+        PUT(p, "-%s((const int8_t *)", use_helper(p, "load", own));
+        put_address(p, e->buffer, e->args.items[0]->a);
+        put(p, ")");
+    } else {
+        put_value(p, e, is_resized ? ANY : level);
+    }
+    close_if(p, is_resized);
 }
 
 /* Processors convert only int32 to floats in one instruction. */
@@ -232,7 +249,7 @@ static void put_cast(CPrinter *p, const Expr *e, Level level)
     } else if (dtype_is_narrow_float(to) || dtype_is_narrow_float(from)) {
         put_call(p, use_narrow_conversion(p, e), EXPRS(e->a));
     } else if (to.code == TYPE_BOOL) {
-        put_value(p, expr_binary(arena, OP_NE, e->a, expr_constant(arena, from, 0)), level);
+        put_value(p, is_nonzero(arena, e->a), level);
     } else if (dtype_is_float(from) && !dtype_is_float(to) &&
                (to.bits < 32 || (to.code == TYPE_UINT && to.bits == 32))) {
         const DType wider = {TYPE_INT, to.bits < 32 ? 32 : 64, to.lanes};
@@ -244,16 +261,15 @@ static void put_cast(CPrinter *p, const Expr *e, Level level)
         put_value(
             p, expr_cast(arena, to, expr_cast(arena, dtype_with_lanes(DT_INT32, to.lanes), e->a)),
             level);
-    } else if (to.bits > from.bits && dtype_is_integer(to) && dtype_is_integer(from) &&
-               !(to.lanes & (to.lanes - 1))) {
-        put_call(p, use_widening(p, to, from), EXPRS(e->a));
-    } else if (to.bits != from.bits && from.code != TYPE_BOOL) {
-        /* gcc makes better code of a loop than of its own conversion between widths. */
-        put_call(p, use_lane_loop(p, text_concat(arena, type_suffix(arena, to), "_from"), e),
-                 EXPRS(e->a));
+    } else if (from.code == TYPE_BOOL) {
+        put_value(
+            p, expr_select(arena, e->a, expr_constant(arena, to, 1), expr_constant(arena, to, 0)),
+            level);
+    } else if (to.bits != from.bits) {
+        put_call(p, use_resizing(p, to, from), EXPRS(e->a));
     } else {
-        put(p, from.code == TYPE_BOOL ? "__builtin_convertvector(-" : "__builtin_convertvector(");
-        put_value(p, e->a, from.code == TYPE_BOOL ? UNARY : ANY);
+        put(p, "__builtin_convertvector(");
+        put_value(p, e->a, ANY);
         PUT(p, ", %s)", c_type(p, to));
     }
 }

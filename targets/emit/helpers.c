@@ -33,13 +33,13 @@ enum {
 };
 
 /* In a text, $T is the type, $E that of an element and $M that of a mask; $N is the number of
- * lanes, and $f the suffix of libm. `$[...]` is repeated for each lane $i, and `$<stem>` names
- * another helper. The first row that fits is taken. */
+ * lanes, $f the suffix of libm, and $s that of an instruction. `$[...]` is repeated for each lane
+ * $i, and `$<stem>` names another helper. The first row that fits is taken. */
 static const struct {
     const char *stem;
     unsigned types;
     const char *result, *params, *body;
-    const char *instruction; /* of AVX, for floats, which compilers do not find on their own */
+    const char *instruction; /* of x86, which compilers do not find on their own */
 } helpers[] = {
     {"splat", BOOLEANS, "$T", "$E x", "return -($T){$[x]};", NULL},
     {"splat", VECTORS, "$T", "$E x", "return ($T){$[x]};", NULL},
@@ -82,8 +82,23 @@ static const struct {
      NULL},
     {"floormod", SCALARS, "$T", "$T a, $T b",
      "return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);", NULL},
+    /* Not a loop, so that a constant divisor becomes a multiplication. A comparison gives -1. */
+    {"floordiv", INTEGERS, "$T", "$T a, $T b",
+     "return a / b + ($T)((a % b != 0) & ((a < 0) ^ (b < 0)));", NULL},
+    {"floormod", INTEGERS, "$T", "$T a, $T b",
+     "return a % b + (b & ($T)((a % b != 0) & ((a < 0) ^ (b < 0))));", NULL},
     {"fabs", FLOATS, "$T", "$T a", "return ($T)(($M)a & ~($M)$<splat>(-0.0$f));", NULL},
     {"copysign", FLOATS, "$T", "$T a, $T b", "return $<select>(($M)$<splat>(-0.0$f), b, a);", NULL},
+    /* Of unsigned lanes: sums of 2, 4 and 8 bits, and then of the bytes. */
+    {"popcount", INTEGERS, "$T", "$T a",
+     "a -= a >> 1 & ($E)-1 / 3;\n"
+     "    a = (a & ($E)-1 / 5) + (a >> 2 & ($E)-1 / 5);\n"
+     "    a = (a + (a >> 4)) & ($E)-1 / 17;\n"
+     "    #pragma GCC unroll 3\n"
+     "    for (int bits = 8; bits < 8 * (int)sizeof($E); bits *= 2)\n"
+     "        a += a >> bits;\n"
+     "    return a & 127;",
+     "vpopcnt$s %1, %0"},
     {"sqrt", SCALARS, "$T", "$T a", "return __builtin_sqrt$f(a);", "vsqrt$s %1, %1, %0"},
     {"sqrt", FLOATS, "$T", "$T a", "return ($T){$[__builtin_sqrt$f(a[$i])]};", "vsqrt$s %1, %0"},
     {"nearbyint", FLOATS, "$T", "$T a", "return ($T){$[__builtin_nearbyint$f(a[$i])]};",
@@ -120,6 +135,8 @@ static const char *field(CPrinter *p, char letter, DType dtype, int lane)
     case 'f':
         return dtype.bits == 32 ? "f" : "";
     case 's':
+        if (dtype_is_integer(dtype))
+            return dtype.bits == 8 ? "b" : dtype.bits == 16 ? "w" : dtype.bits == 32 ? "d" : "q";
         return arena_printf(p->arena, "%c%c", dtype.lanes == 1 ? 's' : 'p',
                             dtype.bits == 32 ? 's' : 'd');
     case 'r':
@@ -174,6 +191,18 @@ static const char *helper_name(CPrinter *p, const char *stem, DType dtype)
     return arena_printf(p->arena, "%s_%s", stem, type_suffix(p->arena, dtype));
 }
 
+/* The macro under which the instruction of a row exists for the type; NULL if it never does. */
+static const char *feature_for(int row, DType dtype)
+{
+    const int bits = dtype.bits * dtype.lanes;
+    const bool fills_register = class_of(dtype) & NUMBERS && bits >= 128 && bits <= 512;
+    if (!helpers[row].instruction || (dtype.lanes > 1 && !fills_register))
+        return NULL;
+    if (helpers[row].types == INTEGERS)
+        return dtype.bits < 32 ? "__AVX512BITALG__" : "__AVX512VPOPCNTDQ__";
+    return class_of(dtype) == INTEGERS ? NULL : bits == 512 ? "__AVX512F__" : "__AVX__";
+}
+
 const char *use_helper(CPrinter *p, const char *stem, DType dtype)
 {
     const unsigned classes =
@@ -186,16 +215,15 @@ const char *use_helper(CPrinter *p, const char *stem, DType dtype)
     if (!name || has_piece(p, name))
         return name;
     const char *body = arena_printf(p->arena, "    %s\n", expanded(p, helpers[row].body, dtype));
-    const int bits = dtype.bits * dtype.lanes;
-    if (helpers[row].instruction &&
-        (dtype.lanes == 1 || (class_of(dtype) == FLOATS && bits >= 128 && bits <= 512))) {
+    const char *feature = feature_for(row, dtype);
+    if (feature) {
         const char *instruction = expanded(p, helpers[row].instruction, dtype);
         /* vround cannot name the 16 registers that AVX-512 adds. */
         const char place = starts_with(instruction, "vround") ? 'x' : 'v';
         body = arena_printf(p->arena,
                             "#ifdef %s\n    __asm__(\"%s\" : \"=%c\"(a) : \"%c\"(a)%s);\n"
                             "    return a;\n#else\n%s#endif\n",
-                            bits == 512 ? "__AVX512F__" : "__AVX__", instruction, place, place,
+                            feature, instruction, place, place,
                             strstr(instruction, "%2") ? ", \"v\"(b)" : "", body);
     }
     add_function(p, expanded(p, helpers[row].result, dtype), name,
@@ -266,14 +294,23 @@ const char *use_narrow_conversion(CPrinter *p, const Expr *cast)
                 : NULL);
 }
 
-/* gcc finds its instruction only for a list of the lanes. */
-const char *use_widening(CPrinter *p, DType to, DType from)
+/* gcc finds its instructions for a list of the lanes, but not for its own __builtin_convertvector.
+ * Integers are narrowed faster still by picking their low parts. */
+const char *use_resizing(CPrinter *p, DType to, DType from)
 {
-    const char *name =
-        helper_name(p, text_concat(p->arena, type_suffix(p->arena, to), "_from"), from);
-    if (!has_piece(p, name))
-        add_function(p, c_type(p, to), name, expanded(p, "$T a", from),
-                     expanded(p, "    return ($T){$[a[$i]]};\n", to));
+    Arena *arena = p->arena;
+    const char *name = helper_name(p, text_concat(arena, type_suffix(arena, to), "_from"), from);
+    if (has_piece(p, name))
+        return name;
+    const char *body = "    return ($T){$[($E)a[$i]]};\n";
+    if (class_of(to) == INTEGERS && class_of(from) == INTEGERS && to.bits < from.bits)
+        body = arena_printf(arena,
+                            "#ifdef __SSSE3__\n"
+                            "    typedef $E parts __attribute__((vector_size(sizeof a)));\n"
+                            "    return __builtin_shufflevector((parts)a, (parts)a, $[%d * $i]);\n"
+                            "#else\n%s#endif\n",
+                            from.bits / to.bits, body);
+    add_function(p, c_type(p, to), name, expanded(p, "$T a", from), expanded(p, body, to));
     return name;
 }
 
@@ -316,9 +353,8 @@ const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e)
         "%s",
         c_type(p, e->dtype), e->dtype.lanes, element.code == TYPE_BOOL ? "-" : "");
     put_value(&own,
-              e->kind == EXPR_CALL ? expr_call(arena, element, e->builtin, operands)
-              : e->kind == EXPR_CAST
-                  ? expr_cast(arena, element, operands.items[0])
+              e->kind == EXPR_CALL
+                  ? expr_call(arena, element, e->builtin, operands)
                   : expr_binary(arena, e->op, operands.items[0], operands.items[1]),
               element.code == TYPE_BOOL ? POSTFIX : ANY);
     put(&own, ";\n    return result;\n");

@@ -69,6 +69,12 @@ static void open_vector_access(CPrinter *p, const Buffer *buffer, const Expr *in
     }
 }
 
+bool is_row_of_booleans(const Buffer *buffer, const Expr *index)
+{
+    return buffer->dtype.code == TYPE_BOOL && index->kind == EXPR_RAMP &&
+           expr_is_int(index->b, 1) && __builtin_popcount(index->dtype.lanes) == 1;
+}
+
 void put_load(CPrinter *p, const Expr *load)
 {
     const Expr *index = load->args.items[0];
@@ -78,6 +84,10 @@ void put_load(CPrinter *p, const Expr *load)
     }
     if (index->dtype.lanes == 1) {
         put_cell(p, use_name(p, load->buffer), load->buffer, index);
+        return;
+    }
+    if (is_row_of_booleans(load->buffer, index)) {
+        put_mask(p, load, mask_type(load->dtype), POSTFIX);
         return;
     }
     open_vector_access(p, load->buffer, index, false);
@@ -106,6 +116,15 @@ void put_store(CPrinter *p, const Stmt *store)
     if (p->is_atomic && put_atomic_store(p, store))
         return;
     start_line(p);
+    if (is_row_of_booleans(buffer, index)) {
+        const DType bytes = {TYPE_INT, 8, index->dtype.lanes};
+        PUT(p, "%s((int8_t *)", use_helper(p, "store", bytes));
+        put_address(p, buffer, index->a);
+        put(p, ", 1 & ");
+        put_mask(p, value, bytes, UNARY);
+        put(p, ");\n");
+        return;
+    }
     if (index->dtype.lanes > 1) {
         open_vector_access(p, buffer, index, true);
         put(p, ", ");

@@ -97,7 +97,7 @@ void add_piece(CPrinter *p, const char *name, const char *text);
 const char *use_helper(CPrinter *p, const char *stem, DType dtype); /* one of its table; or NULL */
 const char *use_approximation(CPrinter *p, const Expr *call);
 const char *use_narrow_conversion(CPrinter *p, const Expr *cast);
-const char *use_widening(CPrinter *p, DType to, DType from); /* of a vector of integers */
+const char *use_resizing(CPrinter *p, DType to, DType from); /* a cast to lanes of another width */
 const char *use_reinterpretation(CPrinter *p, DType to, DType from);
 const char *use_lane_loop(CPrinter *p, const char *stem, const Expr *e); /* any call or operation */
 
@@ -121,6 +121,7 @@ void put_builtin(CPrinter *p, const Expr *call, Level level);
 bool put_llvm_dot(CPrinter *p, const Expr *call);
 
 /* memory.c */
+bool is_row_of_booleans(const Buffer *buffer, const Expr *index); /* which moves as bytes */
 void put_load(CPrinter *p, const Expr *load);
 void put_address(CPrinter *p, const Buffer *buffer, const Expr *index); /* which may be NULL */
 void put_store(CPrinter *p, const Stmt *store);
