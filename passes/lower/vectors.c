@@ -12,19 +12,6 @@ typedef struct {
     const Expr *outer_var; /* of the loop around the one at hand, or NULL */
 } Vectorizer;
 
-/* Masks are as wide as what they compare or select; but one that is kept as a value has 32 bits. */
-static int bits_of_value(const Expr *e)
-{
-    const bool is_passing =
-        e->kind == EXPR_LOAD || e->kind == EXPR_NOT || e->kind == EXPR_CAST ||
-        (e->kind == EXPR_BINARY && op_is_comparison(e->op) && e->a->dtype.code != TYPE_BOOL) ||
-        expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR);
-    if (e->dtype.code == TYPE_BOOL)
-        return is_passing ? 8 : 32;
-    return e->dtype.bits == 8 && expr_is_division(e) ? 16
-                                                     : e->dtype.bits; /* as CPUs divide bytes */
-}
-
 /* Whether a value that is no index passes through int64 here. */
 static bool leaves_int64(const Expr *e)
 {
@@ -37,8 +24,9 @@ static bool leaves_int64(const Expr *e)
            e->a->dtype.bits == 64;
 }
 
-/* The widest value fills one register, since gcc takes longer vectors through memory. An int64
- * that is the same in all lanes, such as the row of a gather, stays a scalar. */
+/* The widest value fills one register, since gcc takes longer vectors through memory; bytes are
+ * divided in 16 bits. An int64 that is the same in all lanes, such as the row of a gather, stays a
+ * scalar. */
 static int lanes_for(const Lowering *l, const Loop *loop)
 {
     if (is_for_gpu(l))
@@ -58,7 +46,8 @@ static int lanes_for(const Lowering *l, const Loop *loop)
             bits = (int)int_max(bits, int_max(e->dtype.bits, 32));
         else if (i >= nodes.count || (e->holds & HAS_LOAD && e->dtype.bits < 64) ||
                  (e->kind == EXPR_LOAD && expr_uses_any(e, varying)))
-            bits = (int)int_max(bits, bits_of_value(e));
+            bits = (int)int_max(bits,
+                                expr_is_division(e) ? int_max(e->dtype.bits, 16) : e->dtype.bits);
     }
     return l->options.vector_bits / bits;
 }

@@ -1,4 +1,4 @@
-/* Operators and conversions. C promotes narrow scalars, so those are cut back after each operation;
+/* Operators. C promotes narrow scalars, so those are cut back after each operation;
  * narrow vectors wrap only if they are unsigned. Brackets stand wherever compilers would ask. */
 #include "targets/emit/printer.h"
 
@@ -32,16 +32,6 @@ static const struct {
     [OP_OR] = {"||", LOGIC, COMPARISON, COMPARISON},
 };
 
-static void open_if(CPrinter *p, bool is_needed)
-{
-    put(p, is_needed ? "(" : "");
-}
-
-static void close_if(CPrinter *p, bool is_needed)
-{
-    put(p, is_needed ? ")" : "");
-}
-
 Exprs operands_of(Arena *arena, const Expr *e)
 {
     if (e->kind == EXPR_CALL)
@@ -72,14 +62,6 @@ void put_call(CPrinter *p, const char *name, Exprs args)
     put(p, ")");
 }
 
-static void put_plain_cast(CPrinter *p, DType to, const Expr *e, Level level)
-{
-    open_if(p, level > UNARY);
-    PUT(p, "(%s)", c_type(p, to));
-    put_converted(p, e, UNARY);
-    close_if(p, level > UNARY);
-}
-
 /* Beside a vector, C takes a scalar of its own type for a broadcast. */
 static void put_operand(CPrinter *p, const Expr *e, const Expr *other, Level level)
 {
@@ -92,7 +74,7 @@ static void put_operand(CPrinter *p, const Expr *e, const Expr *other, Level lev
         put_value(p, e, level);
 }
 
-static void put_infix(CPrinter *p, Op op, const Expr *a, const Expr *b, Level level)
+void put_infix(CPrinter *p, Op op, const Expr *a, const Expr *b, Level level)
 {
     const bool is_bracketed = level > operators[op].level;
     open_if(p, is_bracketed);
@@ -185,92 +167,6 @@ static void put_binary(CPrinter *p, const Expr *e, Level level)
         close_if(p, level > UNARY);
     } else {
         put_infix(p, e->op, e->a, e->b, level);
-    }
-}
-
-static const Expr *is_nonzero(Arena *arena, const Expr *e)
-{
-    return expr_binary(arena, OP_NE, e, expr_constant(arena, e->dtype, 0));
-}
-
-void put_mask(CPrinter *p, const Expr *e, DType mask, Level level)
-{
-    if (e->kind == EXPR_CAST && e->a->dtype.code != TYPE_BOOL)
-        e = is_nonzero(p->arena, e->a);
-    if (e->kind == EXPR_NOT || e->kind == EXPR_BIT_NOT) {
-        put(p, "~");
-        put_mask(p, e->a, mask, UNARY);
-        return;
-    }
-    if (expr_is_op(e, OP_AND) || expr_is_op(e, OP_OR)) {
-        open_if(p, level > CHOICE);
-        put_mask(p, e->a, mask, UNARY);
-        put(p, e->op == OP_AND ? " & " : " | ");
-        put_mask(p, e->b, mask, UNARY);
-        close_if(p, level > CHOICE);
-        return;
-    }
-    const bool is_comparison =
-        e->kind == EXPR_BINARY && op_is_comparison(e->op) && e->a->dtype.code != TYPE_BOOL;
-    const bool is_row = e->kind == EXPR_LOAD && is_row_of_booleans(e->buffer, e->args.items[0]);
-    const DType own = is_row ? (DType){TYPE_INT, 8, mask.lanes}
-                             : mask_type(is_comparison ? e->a->dtype : e->dtype);
-    const bool is_resized = own.bits != mask.bits;
-    if (is_resized)
-        PUT(p, "%s(", use_resizing(p, mask, own));
-    if (is_comparison) {
-        put_infix(p, e->op, e->a, e->b, is_resized ? ANY : level);
-    } else if (is_row) {
-        PUT(p, "-%s((const int8_t *)", use_helper(p, "load", own));
-        put_address(p, e->buffer, e->args.items[0]->a);
-        put(p, ")");
-    } else {
-        put_value(p, e, is_resized ? ANY : level);
-    }
-    close_if(p, is_resized);
-}
-
-/* Processors convert only int32 to floats in one instruction. */
-static bool is_small_integer(const Expr *e)
-{
-    if (!dtype_is_integer(e->dtype) || e->dtype.bits != 32)
-        return dtype_is_integer(e->dtype) && e->dtype.bits < 32;
-    const Expr *mask = expr_is_op(e, OP_BIT_AND) && e->b->kind == EXPR_BROADCAST ? e->b->a : e;
-    return e->dtype.code == TYPE_UINT && mask->kind == EXPR_INT && mask->value <= INT32_MAX;
-}
-
-/* A float goes to a narrow or unsigned integer by way of a signed one, and so wraps. */
-static void put_cast(CPrinter *p, const Expr *e, Level level)
-{
-    Arena *arena = p->arena;
-    const DType to = e->dtype, from = e->a->dtype;
-    if (dtype_equal(to, from)) {
-        put_value(p, e->a, level);
-    } else if (dtype_is_narrow_float(to) || dtype_is_narrow_float(from)) {
-        put_call(p, use_narrow_conversion(p, e), EXPRS(e->a));
-    } else if (to.code == TYPE_BOOL) {
-        put_value(p, is_nonzero(arena, e->a), level);
-    } else if (dtype_is_float(from) && !dtype_is_float(to) &&
-               (to.bits < 32 || (to.code == TYPE_UINT && to.bits == 32))) {
-        const DType wider = {TYPE_INT, to.bits < 32 ? 32 : 64, to.lanes};
-        put_value(p, expr_cast(arena, to, expr_cast(arena, wider, e->a)), level);
-    } else if (to.lanes == 1 ||
-               (to.bits == from.bits && dtype_is_integer(to) && dtype_is_integer(from))) {
-        put_plain_cast(p, to, e->a, level);
-    } else if (dtype_is_float(to) && is_small_integer(e->a)) {
-        put_value(
-            p, expr_cast(arena, to, expr_cast(arena, dtype_with_lanes(DT_INT32, to.lanes), e->a)),
-            level);
-    } else if (from.code == TYPE_BOOL) {
-        put_value(
-            p, expr_select(arena, e->a, expr_constant(arena, to, 1), expr_constant(arena, to, 0)),
-            level);
-    } else if (to.bits != from.bits) {
-        put_call(p, use_resizing(p, to, from), EXPRS(e->a));
-    } else {
-        put(p, "__builtin_convertvector(");
-        put_value(p, e->a, ANY);
-        PUT(p, ", %s)", c_type(p, to));
     }
 }
 
@@ -436,7 +332,7 @@ void put_value(CPrinter *p, const Expr *e, Level level)
         put_let(p, e);
         break;
     case EXPR_LOAD:
-        put_load(p, e);
+        put_load(p, e, level);
         break;
     case EXPR_DATA:
         put_address(p, e->buffer, NULL);

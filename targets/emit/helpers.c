@@ -33,8 +33,9 @@ enum {
 };
 
 /* In a text, $T is the type, $E that of an element and $M that of a mask; $N is the number of
- * lanes, $f the suffix of libm, and $s that of an instruction. `$[...]` is repeated for each lane
- * $i, and `$<stem>` names another helper. The first row that fits is taken. */
+ * lanes, $f the suffix of libm, and $p, $r, $s and $u are parts of an instruction's name. `$[...]`
+ * is repeated for each lane $i, and `$<stem>` names another helper. The first row that fits is
+ * taken. */
 static const struct {
     const char *stem;
     unsigned types;
@@ -62,13 +63,9 @@ static const struct {
      "const $T low = $<load>(p), high = $<load>(p + $N - 1);\n"
      "    return __builtin_shufflevector(low, high, $[2 * $i + (2 * $i >= $N)]);",
      NULL},
-    {"load_strided", BOOLEANS, "$T", "const $E *p, int64_t stride",
-     "return -($T){$[p[$i * stride]]};", NULL},
     {"load_strided", VECTORS, "$T", "const $E *p, int64_t stride",
      "return ($T){$[p[$i * stride]]};", NULL},
     {"store_strided", VECTORS, "void", "$E *p, int64_t stride, $T x", "$[p[$i * stride] = x[$i]];",
-     NULL},
-    {"gather", BOOLEANS, "$T", "const $E *p, const int64_t *at", "return -($T){$[p[at[$i]]]};",
      NULL},
     {"gather", VECTORS, "$T", "const $E *p, const int64_t *at", "return ($T){$[p[at[$i]]]};", NULL},
     {"scatter", VECTORS, "void", "$E *p, const int64_t *at, $T x", "$[p[at[$i]] = x[$i]];", NULL},
@@ -76,8 +73,8 @@ static const struct {
      "return ($T)((mask & ($M)a) | (~mask & ($M)b));", NULL},
     {"min", SCALARS, "$T", "$T a, $T b", "return a < b ? a : b;", NULL},
     {"max", SCALARS, "$T", "$T a, $T b", "return a > b ? a : b;", NULL},
-    {"min", VECTORS, "$T", "$T a, $T b", "return $<select>(a < b, a, b);", "vmin$s %2, %1, %0"},
-    {"max", VECTORS, "$T", "$T a, $T b", "return $<select>(a > b, a, b);", "vmax$s %2, %1, %0"},
+    {"min", VECTORS, "$T", "$T a, $T b", "return $<select>(a < b, a, b);", "v$pmin$u$s %2, %1, %0"},
+    {"max", VECTORS, "$T", "$T a, $T b", "return $<select>(a > b, a, b);", "v$pmax$u$s %2, %1, %0"},
     {"floordiv", SCALARS, "$T", "$T a, $T b", "return a / b - (a % b != 0 && (a < 0) != (b < 0));",
      NULL},
     {"floormod", SCALARS, "$T", "$T a, $T b",
@@ -139,6 +136,10 @@ static const char *field(CPrinter *p, char letter, DType dtype, int lane)
             return dtype.bits == 8 ? "b" : dtype.bits == 16 ? "w" : dtype.bits == 32 ? "d" : "q";
         return arena_printf(p->arena, "%c%c", dtype.lanes == 1 ? 's' : 'p',
                             dtype.bits == 32 ? 's' : 'd');
+    case 'p':
+        return dtype_is_integer(dtype) ? "p" : "";
+    case 'u':
+        return dtype.code == TYPE_UINT ? "u" : dtype.code == TYPE_INT ? "s" : "";
     case 'r':
         return dtype.bits * dtype.lanes == 512 ? "rndscale" : "round";
     default:
@@ -200,7 +201,9 @@ static const char *feature_for(int row, DType dtype)
         return NULL;
     if (helpers[row].types == INTEGERS)
         return dtype.bits < 32 ? "__AVX512BITALG__" : "__AVX512VPOPCNTDQ__";
-    return class_of(dtype) == INTEGERS ? NULL : bits == 512 ? "__AVX512F__" : "__AVX__";
+    if (dtype_is_float(dtype))
+        return bits == 512 ? "__AVX512F__" : "__AVX__";
+    return bits == 512 ? "__AVX512BW__" : dtype.bits == 64 ? "__AVX512VL__" : "__AVX2__";
 }
 
 const char *use_helper(CPrinter *p, const char *stem, DType dtype)

@@ -46,12 +46,15 @@ static void put_offsets(CPrinter *p, const Expr *index)
     put(p, "}.lanes");
 }
 
-/* All but the value to store, and the closing bracket. */
+/* All but the value to store, and the closing bracket. Booleans move as bytes. */
 static void open_vector_access(CPrinter *p, const Buffer *buffer, const Expr *index, bool is_store)
 {
-    const DType dtype = dtype_with_lanes(buffer->dtype, index->dtype.lanes);
+    const DType own = dtype_with_lanes(buffer->dtype, index->dtype.lanes);
+    const bool is_bool = own.code == TYPE_BOOL;
+    const DType dtype = is_bool ? mask_type(own) : own;
+    const char *cast = !is_bool ? "" : is_store ? "(int8_t *)" : "(const int8_t *)";
     if (index->kind != EXPR_RAMP) {
-        PUT(p, "%s(", use_helper(p, is_store ? "scatter" : "gather", dtype));
+        PUT(p, "%s(%s", use_helper(p, is_store ? "scatter" : "gather", dtype), cast);
         put_address(p, buffer, NULL);
         put(p, ", ");
         put_offsets(p, index);
@@ -60,8 +63,8 @@ static void open_vector_access(CPrinter *p, const Buffer *buffer, const Expr *in
     const char *whole = expr_is_int(index->b, 1) ? use_helper(p, is_store ? "store" : "load", dtype)
                         : expr_is_int(index->b, 2) && !is_store ? use_helper(p, "load_even", dtype)
                                                                 : NULL;
-    PUT(p, "%s(",
-        whole ? whole : use_helper(p, is_store ? "store_strided" : "load_strided", dtype));
+    PUT(p, "%s(%s",
+        whole ? whole : use_helper(p, is_store ? "store_strided" : "load_strided", dtype), cast);
     put_address(p, buffer, index->a);
     if (!whole) {
         put(p, ", ");
@@ -69,13 +72,7 @@ static void open_vector_access(CPrinter *p, const Buffer *buffer, const Expr *in
     }
 }
 
-bool is_row_of_booleans(const Buffer *buffer, const Expr *index)
-{
-    return buffer->dtype.code == TYPE_BOOL && index->kind == EXPR_RAMP &&
-           expr_is_int(index->b, 1) && __builtin_popcount(index->dtype.lanes) == 1;
-}
-
-void put_load(CPrinter *p, const Expr *load)
+void put_load(CPrinter *p, const Expr *load, Level level)
 {
     const Expr *index = load->args.items[0];
     if (p->is_host) {
@@ -86,12 +83,12 @@ void put_load(CPrinter *p, const Expr *load)
         put_cell(p, use_name(p, load->buffer), load->buffer, index);
         return;
     }
-    if (is_row_of_booleans(load->buffer, index)) {
-        put_mask(p, load, mask_type(load->dtype), POSTFIX);
-        return;
-    }
+    const bool is_mask = load->dtype.code == TYPE_BOOL;
+    open_if(p, is_mask && level > UNARY);
+    put(p, is_mask ? "-" : "");
     open_vector_access(p, load->buffer, index, false);
     put(p, ")");
+    close_if(p, is_mask && level > UNARY);
 }
 
 /* As `+=`, where that means the same. */
@@ -116,19 +113,11 @@ void put_store(CPrinter *p, const Stmt *store)
     if (p->is_atomic && put_atomic_store(p, store))
         return;
     start_line(p);
-    if (is_row_of_booleans(buffer, index)) {
-        const DType bytes = {TYPE_INT, 8, index->dtype.lanes};
-        PUT(p, "%s((int8_t *)", use_helper(p, "store", bytes));
-        put_address(p, buffer, index->a);
-        put(p, ", 1 & ");
-        put_mask(p, value, bytes, UNARY);
-        put(p, ");\n");
-        return;
-    }
     if (index->dtype.lanes > 1) {
         open_vector_access(p, buffer, index, true);
-        put(p, ", ");
-        put_value(p, value, ANY);
+        const bool is_mask = value->dtype.code == TYPE_BOOL;
+        put(p, is_mask ? ", -" : ", ");
+        put_value(p, value, is_mask ? POSTFIX : ANY);
         put(p, ");\n");
         return;
     }

@@ -65,6 +65,16 @@ static inline void put(CPrinter *p, const char *text)
     text_add(&p->out, text);
 }
 
+static inline void open_if(CPrinter *p, bool is_needed)
+{
+    put(p, is_needed ? "(" : "");
+}
+
+static inline void close_if(CPrinter *p, bool is_needed)
+{
+    put(p, is_needed ? ")" : "");
+}
+
 /* function.c */
 void c_refuse(CPrinter *p, const char *format, ...) PRINTF_LIKE(2, 3); /* the first one counts */
 BufferUses buffer_uses_in(Arena *arena, const Stmt *s);
@@ -111,8 +121,12 @@ void put_converted(CPrinter *p, const Expr *e, Level level); /* where C gives it
 bool lists_lanes(const Expr *e); /* a shuffle that puts its numbers side by side */
 void put_lane_list(CPrinter *p, const char *type, const Expr *list); /* as a compound literal */
 void put_call(CPrinter *p, const char *name, Exprs args);
-void put_mask(CPrinter *p, const Expr *e, DType mask, Level level);
+void put_infix(CPrinter *p, Op op, const Expr *a, const Expr *b, Level level);
 Exprs operands_of(Arena *arena, const Expr *e);
+
+/* conversions.c */
+void put_cast(CPrinter *p, const Expr *e, Level level);
+void put_mask(CPrinter *p, const Expr *e, DType mask, Level level);
 
 /* calls.c */
 void put_builtin(CPrinter *p, const Expr *call, Level level);
@@ -121,8 +135,7 @@ void put_builtin(CPrinter *p, const Expr *call, Level level);
 bool put_llvm_dot(CPrinter *p, const Expr *call);
 
 /* memory.c */
-bool is_row_of_booleans(const Buffer *buffer, const Expr *index); /* which moves as bytes */
-void put_load(CPrinter *p, const Expr *load);
+void put_load(CPrinter *p, const Expr *load, Level level);
 void put_address(CPrinter *p, const Buffer *buffer, const Expr *index); /* which may be NULL */
 void put_store(CPrinter *p, const Stmt *store);
 void put_atomic(CPrinter *p, const Stmt *body);

@@ -1,5 +1,5 @@
 /* Types and literals. A narrow float is held as its bits, unless CUDA has a type for it; and a
- * vector of booleans as a mask of int32, with -1 for true. */
+ * vector of booleans as a mask of int8, with -1 for true. */
 #include "targets/emit/printer.h"
 
 #include "ir/interp/number.h"
@@ -66,7 +66,7 @@ const char *type_suffix(Arena *arena, DType dtype)
 
 DType mask_type(DType dtype)
 {
-    return (DType){TYPE_INT, dtype.code == TYPE_BOOL ? 32 : dtype.bits, dtype.lanes};
+    return (DType){TYPE_INT, dtype.code == TYPE_BOOL ? 8 : dtype.bits, dtype.lanes};
 }
 
 /* GNU vectors have a power of two of lanes, so others get spare ones. */
@@ -92,7 +92,7 @@ const char *c_type(CPrinter *p, DType dtype)
     if (!has_piece(p, name))
         add_piece(p, name,
                   arena_printf(p->arena, "typedef %s %s __attribute__((vector_size(%d)));\n",
-                               dtype.code == TYPE_BOOL ? "int32_t" : element, name, bytes));
+                               dtype.code == TYPE_BOOL ? "int8_t" : element, name, bytes));
     return name;
 }
 
