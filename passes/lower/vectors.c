@@ -129,6 +129,13 @@ static bool is_costly(const Expr *e)
            (expr_is_op(e, OP_DIV) || (e->kind == EXPR_CALL && !is_one_instruction));
 }
 
+/* In scalars that is a branch, which the CPU may not predict. */
+static bool chooses_by_data(const Expr *e)
+{
+    return (e->kind == EXPR_SELECT && e->a->holds & HAS_LOAD) ||
+           (expr_is_call(e, BUILTIN_IF_THEN_ELSE) && e->args.items[0]->holds & HAS_LOAD);
+}
+
 static bool is_irregular(const Stmt *s)
 {
     return s->kind == STMT_FOR
@@ -174,7 +181,7 @@ static const Expr *unrolled_rows(Arena *arena, const Loop *loop)
 
 /* Apart from its own variables, it stores only to one cell, or one in each of its unrolled rows,
  * which moves by one; and it reads no other cell of that buffer. Loads that lie far apart pay only
- * beside costly arithmetic, or as shuffles. */
+ * beside costly arithmetic or a choice by data, or as shuffles. */
 static bool is_plain_map(Scope *scope, const Stmt *loop)
 {
     Arena *arena = scope->base.arena;
@@ -188,7 +195,8 @@ static bool is_plain_map(Scope *scope, const Stmt *loop)
     if (body != last && !rows && expr_uses_any(output, stmt_defined_vars(arena, body)))
         return false;
     const Exprs cells = cells_of(arena, body);
-    const bool may_gather = stmt_has(body, NULL, is_costly);
+    const bool may_gather =
+        stmt_has(body, NULL, is_costly) || stmt_has(body, NULL, chooses_by_data);
     EACH (i, cells) {
         const Expr *cell = cells.items[i], *index = cell->args.items[0];
         if (index->dtype.lanes != 1 || cell->buffer->data)
