@@ -3,9 +3,11 @@
 #include "passes/rules/cpu/plan.h"
 
 #include "ir/query.h"
+#include "passes/schedule/scope.h"
 
 enum {
     MOST_UNROLLED_TERMS = 64,
+    FEWEST_CHANNELS = 8,        /* that are worth a vector of their own */
     MOST_OVERLAPPED_TERMS = 16, /* past these, a CPU no longer overlaps one sum with the next */
 };
 
@@ -60,6 +62,34 @@ static void produce_inputs_at(Plan *p, Value block, Value plane)
     }
 }
 
+/* Whether it has windows, and none slides along the last axis. */
+static bool has_channels_last(const Block *block, int inner)
+{
+    AxisSet sliding = 0;
+    EACH (i, block->reads)
+        sliding |= window_axes(block, block->reads.items[i]);
+    return sliding && !axes_include(sliding, inner);
+}
+
+/* With the channels last, a window's pixel is inside the image for all lanes or for none, and that
+ * test costs less than a padded copy. */
+static void inline_paddings(Plan *p, Value block)
+{
+    Schedule *s = p->s;
+    const Block *b = block_of(s, block);
+    EACH (i, b->reads) {
+        const Value producer = plan_producer(p, b->reads.items[i].buffer);
+        if (!is_present(producer) || !is_sliding_window(b, b->reads.items[i]) ||
+            sch_consumers(s, sch_stmt(s, producer)).count != 1)
+            continue;
+        const Block *pad = block_of(s, producer);
+        Ints cuts = {0};
+        if (count_branches(s->arena, pad) == 1 && pad->reads.count == 1 &&
+            !has_slow_arithmetic(pad) && !branches_along(s->arena, pad, pad->axes.count - 1, &cuts))
+            TRY(s, compute_inline, producer);
+    }
+}
+
 /* How many neighbouring outputs to take at once. With 1 and unrolled terms, LLVM vectorises the
  * loop over the outputs, which it does better than TVM for strides and odd lengths. */
 static Value choose_width(Plan *p, const Block *block, int inner, bool unrolls_terms)
@@ -68,7 +98,9 @@ static Value choose_width(Plan *p, const Block *block, int inner, bool unrolls_t
     const int64_t most = MOST_VECTORS * lanes;
     const bool is_dense = is_dense_along(p->s->arena, block, inner);
     int64_t width = power_dividing(size, most);
-    if (!is_dense || (unrolls_terms && width < lanes))
+    const int64_t narrowest =
+        has_channels_last(block, inner) ? int_min(lanes, FEWEST_CHANNELS) : lanes;
+    if (!is_dense || (unrolls_terms && width < narrowest))
         width = 1;
     /* LLVM leaves a strided row scalar if it is shorter than a vector. */
     if (unrolls_terms && has_sliding_window(block) && !is_dense && size >= FEWEST_LANES &&
@@ -168,6 +200,10 @@ void schedule_windows(Plan *p, Value block)
     const Value task =
         has_planes ? stack_planes(p, b, outer)
                    : fuse_if_several(s, has_rows ? outer : values_join(s, outer, VALUES(tile)));
+    /* LLVM takes a choice between vectors of an odd length through memory. */
+    if (is_present(vector) && __builtin_popcountll((uint64_t)width.integer) == 1 &&
+        has_channels_last(b, inner))
+        inline_paddings(p, block);
     if (has_planes)
         produce_inputs_at(p, block, task);
     const bool stores_planes = has_planes && needs_whole_planes(p, block_of(s, writer));
