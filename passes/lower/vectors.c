@@ -234,17 +234,16 @@ static bool can_repeat(Scope *scope, const Stmt *loop)
 }
 
 /* Whether the loop walks along a temporary that is small enough for registers. If such a vector is
- * read from an odd lane on, gcc keeps it in memory even while it is summed. */
-static bool reads_registers(Scope *scope, const Stmt *loop, int lanes)
+ * accessed from an odd lane on, gcc keeps it in memory even while it is summed. */
+static bool walks_registers(Scope *scope, const Stmt *loop, int lanes)
 {
-    Arena *arena = scope->base.arena;
-    const Exprs loads = stmt_loads(arena, loop->loop.body);
-    EACH (i, loads) {
-        const Expr *load = loads.items[i], *cells = load->buffer->shape.items[0];
-        const int64_t whole = scope->l->options.vector_bits / load->dtype.bits;
-        if (lanes < whole && cells->kind == EXPR_INT && cells->value <= MOST_REGISTERS * whole &&
-            !func_has_param(&scope->l->func, load->buffer) &&
-            expr_is_int(step_along(scope->an, load->args.items[0], loop->loop.var), 1))
+    const Exprs cells = cells_of(scope->base.arena, loop->loop.body);
+    EACH (i, cells) {
+        const Expr *cell = cells.items[i], *size = cell->buffer->shape.items[0];
+        const int64_t whole = scope->l->options.vector_bits / cell->dtype.bits;
+        if (lanes < whole && size->kind == EXPR_INT && size->value <= MOST_REGISTERS * whole &&
+            !func_has_param(&scope->l->func, cell->buffer) &&
+            expr_is_int(step_along(scope->an, cell->args.items[0], loop->loop.var), 1))
             return true;
     }
     return false;
@@ -258,7 +257,7 @@ static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, i
     const bool is_known = rest.extent->kind == EXPR_INT;
     const int64_t count = is_known ? rest.extent->value : lanes - 1;
     if (count <= 1 || !can_repeat(scope, s) ||
-        ((!is_known || reads_registers(scope, s, lanes)) &&
+        ((!is_known || walks_registers(scope, s, lanes)) &&
          !stmt_has(s->loop.body, NULL, is_costly)))
         return NULL;
     while (lanes > FEWEST_LANES && lanes / 2 >= count)

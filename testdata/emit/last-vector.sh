@@ -17,3 +17,14 @@ PY
         echo
     done
 done
+# Nor in a temporary that could live in registers.
+cat >pairs.py <<'PY'
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((14,), "float32"), B: T.Buffer((14,), "float32")):
+    S = T.sblock_alloc_buffer((14,), "float32")
+    for i in T.vectorized(14):
+        S[i] = A[i] + T.float32(1)
+    for i in T.vectorized(14):
+        B[i] = S[i] * A[i]
+PY
+tirsched emit pairs.py -t 'llvm -mcpu=znver4' | grep -o 'store_f32x[0-9]*(&*S[^,]*'
