@@ -247,6 +247,14 @@ static inline bool expr_is_call(const Expr *e, Builtin builtin)
 {
     return e->kind == EXPR_CALL && e->builtin == builtin;
 }
+static inline bool expr_is_choice(const Expr *e)
+{
+    return e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE);
+}
+static inline const Expr *choice_condition(const Expr *choice)
+{
+    return choice->kind == EXPR_SELECT ? choice->a : choice->args.items[0];
+}
 static inline bool expr_reads_memory(const Expr *e) /* or has an effect */
 {
     return e->holds & (HAS_LOAD | HAS_EFFECT);

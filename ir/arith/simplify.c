@@ -93,7 +93,7 @@ static const Expr *simplify_other(Analyzer *an, const Expr *e)
     }
     if (e->kind == EXPR_NOT || (e->kind == EXPR_BINARY && e->op >= OP_EQ))
         return simplify_condition(an, e);
-    if (e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE))
+    if (expr_is_choice(e))
         return simplify_choice(an, e);
     e = simplify_children(an, e);
     if (e->kind == EXPR_CAST && (e->a->kind == EXPR_INT || dtype_equal(e->dtype, e->a->dtype)) &&

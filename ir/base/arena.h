@@ -18,6 +18,10 @@ static inline int64_t int_max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
+static inline bool is_power_of_two(int64_t positive)
+{
+    return !(positive & (positive - 1));
+}
 
 typedef struct Arena {
     char *next, *end;

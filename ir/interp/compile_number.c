@@ -111,7 +111,7 @@ static Operand multiply(Compiler *c, Operand a, Operand b)
 static Operand divide_by_constant(Compiler *c, Opcode op, Operand a, int64_t divisor)
 {
     const Reached x = operand_reached(c, a);
-    const bool is_power = (divisor & (divisor - 1)) == 0;
+    const bool is_power = is_power_of_two(divisor);
     const double d = (double)divisor;
     if (x.min >= 0 && x.max < d && x.max < 0x1p52)
         return op == I_FLOORDIV ? CONSTANT(0) : a;

@@ -41,11 +41,9 @@ Exprs guards_on(Analyzer *an, const Stmt *s, const Expr *var)
     Exprs conjuncts = {0}, guards = {0};
     EACH (i, ifs)
         expr_conjuncts(arena, ifs.items[i]->branch.condition, &conjuncts);
-    EACH (i, choices) {
-        const Expr *e = choices.items[i];
-        if (e->kind == EXPR_SELECT || e->builtin == BUILTIN_IF_THEN_ELSE)
-            expr_conjuncts(arena, e->kind == EXPR_SELECT ? e->a : e->args.items[0], &conjuncts);
-    }
+    EACH (i, choices)
+        if (expr_is_choice(choices.items[i]))
+            expr_conjuncts(arena, choice_condition(choices.items[i]), &conjuncts);
     EACH (i, conjuncts) {
         const Expr *e = conjuncts.items[i];
         if (is_guard(an, e) && expr_uses(e, var) && exprs_find(guards, e) < 0)

@@ -16,7 +16,7 @@ static bool is_column(const Lowering *l, const Expr *load)
     const Expr *index = load->args.items[0];
     const int lanes = load->dtype.lanes;
     return index->kind == EXPR_RAMP && !(index->holds & HAS_LOAD) && load->dtype.bits == 32 &&
-           lanes >= SIDE && !(lanes & (lanes - 1)) &&
+           lanes >= SIDE && is_power_of_two(lanes) &&
            (index->b->kind != EXPR_INT || index->b->value >= SIDE) && !load->buffer->data &&
            !map_get(&l->aliased, load->buffer);
 }

@@ -132,8 +132,7 @@ static bool is_costly(const Expr *e)
 /* In scalars that is a branch, which the CPU may not predict. */
 static bool chooses_by_data(const Expr *e)
 {
-    return (e->kind == EXPR_SELECT && e->a->holds & HAS_LOAD) ||
-           (expr_is_call(e, BUILTIN_IF_THEN_ELSE) && e->args.items[0]->holds & HAS_LOAD);
+    return expr_is_choice(e) && choice_condition(e)->holds & HAS_LOAD;
 }
 
 static bool is_irregular(const Stmt *s)

@@ -126,7 +126,7 @@ static const Expr *in_plain_terms(Arena *arena, const Expr *e)
                    : expr_binary(arena, OP_SUB, e->a, expr_binary(arena, OP_MUL, quotient, e->b));
     }
     if (rounds_down && divisor->kind == EXPR_INT && divisor->value > 0 &&
-        !(divisor->value & (divisor->value - 1)))
+        is_power_of_two(divisor->value))
         return e->op == OP_FLOORDIV
                    ? expr_binary(
                          arena, OP_SHR, e->a,
@@ -155,7 +155,7 @@ static void put_binary(CPrinter *p, const Expr *e, Level level)
         is_named && plain == e ? use_helper(p, operators[e->op].text, dtype) : NULL;
     if (plain != e) {
         put_value(p, plain, level);
-    } else if (is_named || (expr_is_division(e) && dtype.lanes & (dtype.lanes - 1))) {
+    } else if (is_named || (expr_is_division(e) && !is_power_of_two(dtype.lanes))) {
         const char *stem = is_named ? operators[e->op].text : e->op == OP_DIV ? "div" : "mod";
         put_call(p, helper ? helper : use_lane_loop(p, stem, e), EXPRS(e->a, e->b));
     } else if (dtype.code == TYPE_BOOL && dtype.lanes > 1) {
@@ -231,7 +231,7 @@ static bool mixes_two(const Expr *e)
     const DType from = e->args.items[0]->dtype;
     bool mixes = e->split == 2 && dtype_equal(from, e->args.items[1]->dtype) &&
                  from.code != TYPE_BOOL && from.lanes > 1 && e->dtype.lanes > 1 &&
-                 __builtin_popcount(from.lanes) + __builtin_popcount(e->dtype.lanes) == 2;
+                 is_power_of_two(from.lanes) && is_power_of_two(e->dtype.lanes);
     for (int i = e->split; i < e->args.count; i++)
         mixes &= e->args.items[i]->kind == EXPR_INT && e->args.items[i]->value >= 0 &&
                  e->args.items[i]->value < 2L * from.lanes;

@@ -112,7 +112,7 @@ static unsigned class_of(DType dtype)
 {
     return dtype.lanes == 1                           ? SCALARS
            : dtype.code == TYPE_BOOL                  ? BOOLEANS
-           : dtype.lanes & (dtype.lanes - 1)          ? UNEVEN
+           : !is_power_of_two(dtype.lanes)            ? UNEVEN
            : dtype_is_float(dtype) && dtype.bits > 16 ? FLOATS
                                                       : INTEGERS;
 }

@@ -102,7 +102,7 @@ static const char *resized(Arena *arena, const char *vector, int lanes, const ch
 const char *half_conversion_by_cpu(Arena *arena, int lanes, bool narrows, const char *result_type)
 {
     Text out = {.arena = arena};
-    for (int i = 0; i < COUNT_OF(half_instructions) && !(lanes & (lanes - 1)); i++) {
+    for (int i = 0; i < COUNT_OF(half_instructions) && is_power_of_two(lanes); i++) {
         const int singles = half_instructions[i].lanes, halves = half_instructions[i].halves;
         if (singles != int_max(lanes, 4))
             continue;

@@ -63,11 +63,6 @@ static const Stmt *combine(const Expander *x, Exprs terms)
         exprs_subst(arena, SLICE(Exprs, args, results, results + terms.count), &subst));
 }
 
-static bool is_power_of_two(int64_t n)
-{
-    return !(n & (n - 1));
-}
-
 /* The lanes of a warp that belong together: how many, and `*stride` apart. 1 if shuffles cannot
  * serve, as where a group straddles two warps. */
 static int64_t lanes_together(const Expander *x, int64_t *stride)

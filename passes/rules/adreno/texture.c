@@ -24,14 +24,9 @@ static bool is_branch(const Stmt *stmt)
     return stmt->kind == STMT_IF;
 }
 
-static bool is_choice(const Expr *e)
-{
-    return e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE);
-}
-
 bool is_conditional(const Stmt *block)
 {
-    return stmt_has(block->block->body, is_branch, is_choice);
+    return stmt_has(block->block->body, is_branch, expr_is_choice);
 }
 
 bool is_unary_map(Schedule *s, Value block)

@@ -6,21 +6,16 @@
 
 enum { JOINT_ROWS = 8, FEWEST_TERMS = 32 };
 
-/* That of an argmax seldom changes, so one row at a time runs ahead on a predicted branch. */
-static bool is_choice(const Expr *e)
-{
-    return e->kind == EXPR_SELECT || expr_is_call(e, BUILTIN_IF_THEN_ELSE);
-}
-
 void schedule_joint_rows(Plan *p, Value block)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const int row = last_long_axis(b, AXIS_SPATIAL);
     const char *kinds = stage_kinds(s, block);
+    /* An argmax's choice seldom changes, so one row at a time runs ahead on a predicted branch. */
     if (row < 0 || strspn(kinds, "S") <= (size_t)row || !reduces_along_rows(p, block) ||
         expected_points(p, b, axes_of_kind(b, AXIS_REDUCE)) < FEWEST_TERMS ||
-        stmt_has(b->body, NULL, is_choice))
+        stmt_has(b->body, NULL, expr_is_choice))
         refuse(s, NODES(sch_stmt(s, block)), "{0} does not reduce along long rows");
     const Value height =
         choose_divisor(p, axis_size(b, row), JOINT_ROWS / b->writes.count, 2L * JOINT_ROWS);

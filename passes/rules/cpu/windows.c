@@ -11,16 +11,22 @@ enum {
     MOST_OVERLAPPED_TERMS = 16, /* past these, a CPU no longer overlaps one sum with the next */
 };
 
+static AxisSet sliding_axes(const Block *block)
+{
+    AxisSet sliding = 0;
+    EACH (i, block->reads)
+        sliding |= window_axes(block, block->reads.items[i]);
+    return sliding;
+}
+
 /* A depthwise convolution that is written as a grouped one adds a reduce axis of one term to its
  * channel, which makes no window. */
 int count_plane_axes(const Block *block, int inner)
 {
+    const AxisSet sliding = sliding_axes(block);
     int planes = inner;
-    EACH (i, block->reads) {
-        const AxisSet sliding = window_axes(block, block->reads.items[i]);
-        while (sliding & axes_before(planes))
-            planes--;
-    }
+    while (sliding & axes_before(planes))
+        planes--;
     return planes;
 }
 
@@ -65,9 +71,7 @@ static void produce_inputs_at(Plan *p, Value block, Value plane)
 /* Whether it has windows, and none slides along the last axis. */
 static bool has_channels_last(const Block *block, int inner)
 {
-    AxisSet sliding = 0;
-    EACH (i, block->reads)
-        sliding |= window_axes(block, block->reads.items[i]);
+    const AxisSet sliding = sliding_axes(block);
     return sliding && !axes_include(sliding, inner);
 }
 
@@ -201,8 +205,7 @@ void schedule_windows(Plan *p, Value block)
         has_planes ? stack_planes(p, b, outer)
                    : fuse_if_several(s, has_rows ? outer : values_join(s, outer, VALUES(tile)));
     /* LLVM takes a choice between vectors of an odd length through memory. */
-    if (is_present(vector) && __builtin_popcountll((uint64_t)width.integer) == 1 &&
-        has_channels_last(b, inner))
+    if (is_present(vector) && is_power_of_two(width.integer) && has_channels_last(b, inner))
         inline_paddings(p, block);
     if (has_planes)
         produce_inputs_at(p, block, task);
