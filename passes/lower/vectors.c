@@ -71,7 +71,7 @@ static const Stmt *one_vector(Scope *scope, const Stmt *loop, const Expr *first,
     const Stmt *body = stmt_subst(arena, loop->loop.body, &at);
     const Stmt *vector = widen_body(scope, body, lane, lanes);
     if (vector)
-        return vector;
+        return interleave_phases(scope, vector);
     const Range range = range_from_zero(arena, expr_int(arena, lane->dtype, lanes));
     const Domain domain = domain_of(arena, EXPRS(lane), LIST_LITERAL(Ranges, Range, range));
     const Exprs all = guards_on(scope->an, body, lane), inner = stmt_defined_vars(arena, body);
@@ -250,12 +250,13 @@ static bool walks_registers(Scope *scope, const Stmt *loop, int lanes)
 
 /* What remains after vectors of `lanes`, as one more that reaches back into the last; or NULL where
  * that gains nothing. */
-static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, int lanes)
+static const Stmt *overlapping_vector(Scope *scope, const Stmt *s, Range rest, int lanes,
+                                      bool has_phases)
 {
     Arena *arena = scope->base.arena;
     const bool is_known = rest.extent->kind == EXPR_INT;
     const int64_t count = is_known ? rest.extent->value : lanes - 1;
-    if (count <= 1 || !can_repeat(scope, s) ||
+    if (count <= 1 || !(has_phases || can_repeat(scope, s)) ||
         ((!is_known || walks_registers(scope, s, lanes)) &&
          !stmt_has(s->loop.body, NULL, is_costly)))
         return NULL;
@@ -306,7 +307,7 @@ static const Stmt *unswitched(Scope *scope, const Stmt *loop)
     return stmt_if(arena, test->branch.condition, stmt_clone(arena, first), later);
 }
 
-static const Stmt *cut_into_vectors(Scope *scope, const Stmt *s)
+static const Stmt *cut_into_vectors(Scope *scope, const Stmt *s, bool has_phases)
 {
     Arena *arena = scope->base.arena;
     Range range = loop_range(s);
@@ -326,7 +327,7 @@ static const Stmt *cut_into_vectors(Scope *scope, const Stmt *s)
     for (int lanes = widest; lanes >= 2 && (lanes == widest || lanes >= fewest); lanes /= 2) {
         const Stmt *vectors = whole_vectors(scope, s, &range, lanes);
         PUSH(arena, parts, vectors);
-        rest = vectors ? overlapping_vector(scope, s, range, lanes) : NULL;
+        rest = vectors ? overlapping_vector(scope, s, range, lanes, has_phases) : NULL;
         if (rest || (vectors && range.extent->kind != EXPR_INT))
             break;
     }
@@ -356,10 +357,14 @@ static const Stmt *vectorize_stmt(Rewriter *r, const Stmt *s)
     const Stmt *branches = s->kind == STMT_FOR ? unswitched(scope, s) : NULL;
     if (branches)
         return vectorize_within((Vectorizer *)r, branches);
+    const Stmt *phased = s->kind == STMT_FOR ? with_phases_written_out(scope, s) : NULL;
+    if (phased)
+        return cut_into_vectors(scope, phased, true);
     if (s->kind != STMT_FOR ||
         !(s->loop.kind == LOOP_VECTORIZED || (!is_for_gpu(scope->l) && is_plain_map(scope, s))))
         return vectorize_within((Vectorizer *)r, s);
-    return s->loop.kind == LOOP_PARALLEL ? share_out_vectors(scope, s) : cut_into_vectors(scope, s);
+    return s->loop.kind == LOOP_PARALLEL ? share_out_vectors(scope, s)
+                                         : cut_into_vectors(scope, s, false);
 }
 
 const Stmt *vectorize_loops(Lowering *l, const Stmt *body)

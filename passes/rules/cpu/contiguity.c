@@ -125,39 +125,72 @@ bool is_dense_along(Arena *arena, const Block *block, int axis)
     return cells.count > 0;
 }
 
-int64_t dense_run_along(Arena *arena, const Block *block, int axis)
+/* The offsets that move far along an axis, and the constants by which they divide it. */
+typedef struct {
+    Analyzer *an;
+    const Expr *var;
+    int64_t size;
+    Exprs offsets;
+    Ints divisors;
+} Digits;
+
+/* False unless every far access is a reshaped one. */
+static bool find_digits(Arena *arena, const Block *block, int axis, Digits *d)
 {
-    const Expr *var = block->axes.items[axis].var;
     const Exprs cells = accessed_cells(arena, block);
-    Analyzer *an = analyzer_of_axes(arena, block);
-    int64_t run = axis_size(block, axis);
-    if (run <= 1 || !cells.count)
-        return 1;
-    Exprs offsets = {0};
+    *d = (Digits){analyzer_of_axes(arena, block), block->axes.items[axis].var,
+                  .size = axis_size(block, axis)};
     EACH (i, cells) {
-        if (stride_along(cells.items[i], var) != STRIDE_FAR)
+        if (stride_along(cells.items[i], d->var) != STRIDE_FAR)
             continue;
         if (!is_reshaped(cells.items[i]))
-            return 1;
-        PUSH(arena, offsets, cell_offset(an, cells.items[i]));
+            return false;
+        PUSH(arena, d->offsets, cell_offset(d->an, cells.items[i]));
         const Exprs parts =
-            find_subexprs(arena, LAST(offsets), (NodeQuery){.kinds = KIND(EXPR_BINARY)});
+            find_subexprs(arena, LAST(d->offsets), (NodeQuery){.kinds = KIND(EXPR_BINARY)});
         EACH (j, parts)
-            if (expr_is_division(parts.items[j]) && expr_uses(parts.items[j]->a, var))
-                run = int_gcd(run, int_max(static_size(parts.items[j]->b), 1));
+            if (expr_is_division(parts.items[j]) && expr_uses(parts.items[j]->a, d->var))
+                PUSH(arena, d->divisors, int_max(static_size(parts.items[j]->b), 1));
     }
-    const Expr *outer = expr_var(arena, "outer", var->dtype),
-               *inner = expr_var(arena, "inner", var->dtype);
-    analyzer_bind(
-        an, outer,
-        range_from_zero(arena, expr_int(arena, var->dtype, axis_size(block, axis) / run)));
-    analyzer_bind(an, inner, range_from_zero(arena, expr_int(arena, var->dtype, run)));
-    const Expr *split = expr_add(arena, expr_op_int(arena, OP_MUL, outer, run), inner);
-    EACH (i, offsets)
-        if (stride_of_offset(simplify(an, expr_subst_var(arena, offsets.items[i], var, split)),
-                             inner) == STRIDE_FAR)
-            return 1;
-    return run;
+    return d->size > 1 && cells.count;
+}
+
+/* With the axis split by `factor`: whether no offset moves far along the inner or the outer part.
+ */
+static bool is_dense_after_split(const Digits *d, int64_t factor, bool along_inner)
+{
+    Arena *arena = analyzer_arena(d->an);
+    const DType dtype = d->var->dtype;
+    const Expr *outer = expr_var(arena, "outer", dtype), *inner = expr_var(arena, "inner", dtype);
+    analyzer_bind(d->an, outer, range_from_zero(arena, expr_int(arena, dtype, d->size / factor)));
+    analyzer_bind(d->an, inner, range_from_zero(arena, expr_int(arena, dtype, factor)));
+    const Expr *split = expr_add(arena, expr_op_int(arena, OP_MUL, outer, factor), inner);
+    EACH (i, d->offsets)
+        if (stride_of_offset(
+                simplify(d->an, expr_subst_var(arena, d->offsets.items[i], d->var, split)),
+                along_inner ? inner : outer) == STRIDE_FAR)
+            return false;
+    return true;
+}
+
+int64_t dense_run_along(Arena *arena, const Block *block, int axis)
+{
+    Digits d;
+    if (!find_digits(arena, block, axis, &d))
+        return 1;
+    int64_t run = d.size;
+    EACH (i, d.divisors)
+        run = int_gcd(run, d.divisors.items[i]);
+    return is_dense_after_split(&d, run, true) ? run : 1;
+}
+
+int64_t phases_along(Arena *arena, const Block *block, int axis)
+{
+    Digits d;
+    if (!find_digits(arena, block, axis, &d) || !d.divisors.count)
+        return 1;
+    const int64_t phases = d.divisors.items[0];
+    return phases < d.size && is_dense_after_split(&d, phases, false) ? phases : 1;
 }
 
 /* Whether the axes `first` to `last` could be one, along which the cell stays or moves by one. */

@@ -19,6 +19,8 @@ const Expr *first_cell(Arena *arena, Region region);
 bool is_dense_along(Arena *arena, const Block *block, int axis);
 /* The length of equal parts of the axis that are each dense, as heads of attention are; or 1. */
 int64_t dense_run_along(Arena *arena, const Block *block, int axis);
+/* The number of dense rows that the axis takes by turns, as in an upsampling; or 1. */
+int64_t phases_along(Arena *arena, const Block *block, int axis);
 /* An axis that is short and fills no whole vectors may continue in those before it, in every
  * access, as the rows of a small image do, unless a value depends on them. Returns the first of
  * those that it needs, or `inner`. Lanes of LONGEST_JOINT_ROW ask for all. */

@@ -8,6 +8,7 @@
 
 enum {
     MOST_CUTS = 8,
+    MOST_PHASES = 8,           /* that LLVM interleaves */
     MOST_HOISTED_BRANCHES = 2, /* that compilers move out of a loop, so that it can be vectorised */
 };
 
@@ -182,13 +183,42 @@ static InnerLoop schedule_dense_loop(Plan *p, Value block, int axis, Value loop)
     return (InnerLoop){parts[0], TRY(s, vectorize, parts[1])};
 }
 
+/* Writes out the rows that a loop takes by turns. Compilers make vectors of the plain loop around
+ * them, and shuffles of their stores. A step in which a test flips, or the row ends, runs apart. */
+static InnerLoop unroll_phases(Plan *p, const Block *block, Value loop, int64_t phases, Ints cuts)
+{
+    Schedule *s = p->s;
+    const int64_t size = loop_size(s, loop);
+    PUSH(s->arena, cuts, size);
+    Ints steps = {0};
+    EACH (i, cuts)
+        for (int64_t step = cuts.items[i] / phases; step <= ceil_quotient(cuts.items[i], phases);
+             step++)
+            if (step > (steps.count ? LAST(steps) : 0) && step * phases < size)
+                PUSH(s->arena, steps, step);
+    const Value *parts = SPLIT(s, loop, NONE, INT(phases));
+    DO(s, unroll, parts[1]);
+    /* LLVM would unroll a short loop, and with AVX-512 then scatter along the one around it. */
+    if (!steps.count && size / phases <= 2 * plan_lanes(p, block) &&
+        (block->reads.count == 1 || p->cpu.vector_bits >= 512) && TRY(s, vectorize, parts[0]))
+        return (InnerLoop){ABSENT, true};
+    cut_at_branches(p, parts[0], steps);
+    return (InnerLoop){parts[0], false};
+}
+
 InnerLoop schedule_inner_loop(Plan *p, Value block, int axis, Value loop)
 {
     Schedule *s = p->s;
     const Block *b = block_of(s, block);
     const int64_t size = loop_size(s, loop);
     Ints cuts;
-    if (branches_along(s->arena, b, axis, &cuts)) {
+    const bool branches = branches_along(s->arena, b, axis, &cuts);
+    const int64_t phases =
+        size == axis_size(b, axis) && suits_vectors(b) ? phases_along(s->arena, b, axis) : 1;
+    if (phases > 1 && phases <= MOST_PHASES && packing_along(s->arena, b, axis) < MOST_PHASES &&
+        size / phases >= (has_library_call(b) ? plan_lanes(p, b) / 2 : FEWEST_LANES))
+        return unroll_phases(p, b, loop, phases, cuts);
+    if (branches) {
         if (cuts.count && size > LAST(cuts))
             cut_at_branches(p, loop, cuts);
         return (InnerLoop){loop, false};
