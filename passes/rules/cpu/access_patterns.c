@@ -80,6 +80,14 @@ int64_t packing_along(Arena *arena, const Block *block, int axis)
     return least;
 }
 
+bool has_plain_indices(Region region)
+{
+    EACH (i, region.ranges)
+        if (region.ranges.items[i].min->kind != EXPR_VAR)
+            return false;
+    return true;
+}
+
 bool is_sliding_window(const Block *block, Region read)
 {
     EACH (i, read.ranges) {

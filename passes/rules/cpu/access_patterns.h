@@ -25,6 +25,7 @@ int64_t run_length(const Expr *cell, const Expr *axis);
 /* The least such run, above 1, among the block's loads; or 1. */
 int64_t packing_along(Arena *arena, const Block *block, int axis);
 
+bool has_plain_indices(Region region); /* each is a variable */
 /* Whether an index of the read adds a spatial axis to a reduce axis. */
 bool is_sliding_window(const Block *block, Region read);
 bool has_sliding_window(const Block *block);

@@ -8,14 +8,6 @@
  * cache has ways may evict each other. */
 enum { MOST_RUN = 256, MOST_UNROLLED_RUN = 16, MOST_GATHERED_ROWS = 8 };
 
-static bool is_plain(Region region)
-{
-    EACH (i, region.ranges)
-        if (region.ranges.items[i].min->kind != EXPR_VAR)
-            return false;
-    return true;
-}
-
 /* The main operand on the side of the columns, and any like it: its scales, for one. */
 static bool is_packed(const Block *block, const Tiling *t, int read)
 {
@@ -30,7 +22,8 @@ static void make_operands_plain(Plan *p, Value block, const Tiling *t, bool pads
 {
     const Block *b = block_of(p->s, block);
     EACH (i, b->reads)
-        if (!is_plain(b->reads.items[i]) && (pads || is_packed(b, t, i)))
+        if (!has_plain_indices(b->reads.items[i]) &&
+            (pads || (is_packed(b, t, i) && !t->columns_slide)))
             plan_add_stage(p, DO(p->s, reindex, block, LIST(STR("read"), INT(i))));
 }
 
@@ -312,7 +305,7 @@ Copies make_copies(Plan *p, Value block, const Tiling *t, bool is_scores)
     if (!copies.keeps_padding)
         plan_absorb_epilogue(p, copies.writer);
     EACH (i, original->reads) {
-        if (is_packed(original, t, i) && !t->streams)
+        if (is_packed(original, t, i) && packs_columns(t))
             PUSH(s->arena, copies.packers, make_packer(p, block, original, t, i));
         else
             PUSH(s->arena, copies.unpacked, block_of(s, block)->reads.items[i].buffer);

@@ -12,7 +12,7 @@ typedef struct {
 } Copies;
 
 /* pointwise.c. Leaves any other product as it is. */
-void join_pixels(Plan *p, Value block);
+void recast_as_matmul(Plan *p, Value block);
 
 /* Pads the block to whole tiles, and adds the copies; their loops are yet to be scheduled.
  * `is_scores` for the first product of a band. */
@@ -26,5 +26,7 @@ void lay_out_accumulators(Schedule *s, Value block, const Tiling *t);
 /* Rows are read in place, past mere copies; any other stage that makes them takes in its inputs,
  * and runs in the loop `row_tile` unless that is ABSENT. */
 void prepare_rows(Plan *p, const Buffer *rows, Value row_tile);
+/* An index map of the block's first `rank` axes, which makes one of each run of `axes`. */
+Value joining_map(Schedule *s, const Block *block, AxisSet axes, int rank);
 
 #endif

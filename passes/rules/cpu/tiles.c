@@ -337,7 +337,8 @@ static void place_copies(Plan *p, Value block, const Block *original, const Tili
         store_tiles(p, block, original, t, l, copies->writer);
     lay_out_accumulators(s, block, t);
     const Values bands = values_join(s, VALUES(task), l->row_tiles);
-    const bool overlaps = t->rows_slide && row_tail(original, t) != TAIL_PADDED;
+    const bool overlaps =
+        t->columns_slide || (t->rows_slide && row_tail(original, t) != TAIL_PADDED);
     EACH (i, copies->unpacked)
         prepare_rows(p, copies->unpacked.items[i],
                      l->has_all_panels && !overlaps ? LAST(bands) : ABSENT);
@@ -347,7 +348,7 @@ void schedule_tiles(Plan *p, Value block)
 {
     Schedule *s = p->s;
     if (!p->band)
-        join_pixels(p, block);
+        recast_as_matmul(p, block);
     const Block *original = block_of(s, block);
     const bool is_scores = p->band && !is_present(p->band->height);
     const Tiling t = choose_tiling(p, block);

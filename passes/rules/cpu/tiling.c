@@ -154,8 +154,9 @@ static bool rows_collide(Arena *arena, const Block *block, const Tiling *t)
 /* Whether each term takes the rows from another cache line, as in a transposed operand. */
 static bool rows_jump(Arena *arena, const Block *block, const Tiling *t)
 {
-    return !t->rows_slide && stride_along(first_cell(arena, block->reads.items[t->other]),
-                                          block->axes.items[t->row].var) == STRIDE_ONE;
+    return !t->rows_slide &&
+           stride_in_block(arena, block, first_cell(arena, block->reads.items[t->other]), t->row) ==
+               STRIDE_ONE;
 }
 
 /* A region that a copy fills is judged by the copy's source. */
@@ -168,7 +169,7 @@ static bool is_contiguous(Plan *p, const Block *block, Region region, int axis)
     const int dimension = exprs_find(cell->args, var);
     if (!copy || dimension < 0 || copy->body->kind != STMT_STORE ||
         copy->body->store.value->kind != EXPR_LOAD)
-        return stride_along(cell, var) == STRIDE_ONE;
+        return stride_in_block(arena, block, cell, axis) == STRIDE_ONE;
     const int own = exprs_find(block_vars(arena, copy), copy->body->store.indices.items[dimension]);
     return own >= 0 && stride_in_block(arena, copy, copy->body->store.value, own) == STRIDE_ONE;
 }
@@ -176,7 +177,8 @@ static bool is_contiguous(Plan *p, const Block *block, Region region, int axis)
 /* What the cost model needs of an orientation, whatever the size of the tile. */
 typedef struct {
     bool rows_jump;
-    bool prepares_rows; /* a stage fills their buffer, padded or not */
+    bool prepares_rows;  /* a stage fills their buffer, padded or not */
+    bool has_plain_rows; /* or else pad_einsum needs a copy of them */
     bool copies_rows_in_scalars;
     bool packs_in_vectors, stores_in_vectors;
 } Traffic;
@@ -187,6 +189,7 @@ static Traffic traffic_of(Plan *p, const Block *block, const Tiling *t)
     return (Traffic){
         .rows_jump = rows_jump(p->s->arena, block, t),
         .prepares_rows = !t->rows_slide && is_present(plan_producer(p, rows.buffer)),
+        .has_plain_rows = t->rows_slide || has_plain_indices(rows),
         .copies_rows_in_scalars = t->rows_slide || is_contiguous(p, block, rows, t->row),
         .packs_in_vectors = is_contiguous(p, block, block->reads.items[t->packed], t->column),
         .stores_in_vectors = is_contiguous(p, block, block->writes.items[0], t->column),
@@ -199,6 +202,21 @@ static double copy_cycles(const Block *block, const Tiling *t, bool in_vectors)
     if (!in_vectors)
         return SCALAR_COPY;
     return VECTOR_COPY * (pads_columns(block, t) ? 2 : 1) / (double)t->lanes;
+}
+
+/* A long signal is one line of an image. Its inputs leave the cache before the next group of panels
+ * reads them. With a shorter tile at its end it is summed whole, and so do its sums. */
+static double long_line_cycles(const Plan *p, const Block *block, const Tiling *t, Traffic traffic,
+                               double outputs, double cycles)
+{
+    const int64_t l2_bits = (int64_t)p->cpu.l2_kib * 1024 * 8;
+    if (!t->rows_slide || axis_size(block, t->row) <= l2_bits / p->cpu.vector_bits / 8)
+        return cycles;
+    if (row_tail(block, t) == TAIL_SHORTER)
+        return cycles * 1.15 + 2 * copy_cycles(block, t, traffic.stores_in_vectors) * outputs;
+    const int64_t weights =
+        expected_points(p, block, region_axes(block, block->reads.items[t->packed]));
+    return weights > l2_bits / 2 / 32 ? cycles * 1.15 : cycles;
 }
 
 /* Cycles for one batch. */
@@ -215,7 +233,8 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffi
     const double panels = columns / (double)across * (double)ceil_quotient(across, tile_width(t));
     const RowTail tail = row_tail(block, t);
     const bool pads = pads_columns(block, t) || tail == TAIL_PADDED;
-    if ((t->streams && pads_columns(block, t)) || (pads && term_guard(block)))
+    if ((t->streams && pads_columns(block, t)) ||
+        (pads && (t->columns_slide || t->group || term_guard(block))))
         return INFINITY;
 
     const LineCut cut =
@@ -226,13 +245,16 @@ static double tiling_cycles(Plan *p, const Block *block, const Tiling *t, Traffi
     double cycles = per_line * rows / (double)line * panels * terms;
     if (rows_collide(p->s->arena, block, t))
         cycles *= 1.3;
+    if (t->columns_slide) /* its loads straddle cache lines */
+        cycles *= 1.12;
+    cycles = long_line_cycles(p, block, t, traffic, rows * columns, cycles);
     if (tail != TAIL_NONE)
         cycles *= 1.01;
-    if (tail == TAIL_PADDED || traffic.prepares_rows)
+    if (tail == TAIL_PADDED || traffic.prepares_rows || (pads && !traffic.has_plain_rows))
         cycles +=
             rows * terms *
             (traffic.copies_rows_in_scalars ? SCALAR_COPY : 2 * VECTOR_COPY / (double)t->lanes);
-    if (!t->is_constant)
+    if (!t->is_constant && !t->columns_slide)
         cycles += panels * (double)tile_width(t) * terms *
                   copy_cycles(block, t, traffic.packs_in_vectors);
     if (!t->rows_slide && !tile_fits_stack(&p->cpu, t))
@@ -304,7 +326,7 @@ static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
     Ints widths = {0}, heights = {0};
     for (int64_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
         if (keeps_groups_apart(&t, vectors) &&
-            (!t.streams || divides_axis(vectors * t.lanes, block, t.column)))
+            (packs_columns(&t) || divides_axis(vectors * t.lanes, block, t.column)))
             PUSH(p->s->arena, widths, vectors);
     t.vectors = rule_choose(p->s, p->run, t.vectors.integer, widths);
     for (int64_t rows = 2; fits_registers(&p->cpu, rows, t.vectors.integer, t.dot.widens); rows++)
@@ -313,6 +335,23 @@ static Tiling choose_tile(Plan *p, const Block *block, Tiling t)
     if (p->band)
         p->band->height = t.rows;
     return t;
+}
+
+/* With rows and columns exchanged. The windows of a convolution are then packed, or read in place
+ * if their pixels are neighbours and fill whole tiles. */
+static Tiling turned_tiling(Plan *p, const Block *block, const Tiling *usual)
+{
+    Tiling t = orient(p, block, usual->other, usual->packed);
+    const Tiling packed = with_best_tile(p, block, t);
+    t.columns_slide = usual->rows_slide && t.column >= 0 &&
+                      stride_along(first_cell(p->s->arena, block->reads.items[t.packed]),
+                                   block->axes.items[t.column].var) == STRIDE_ONE;
+    if (!t.columns_slide)
+        return packed;
+    t = with_best_tile(p, block, t);
+    return !isinf(t.cycles) && CHOOSE(p->s, p->run, t.cycles < packed.cycles, false, true).integer
+               ? t
+               : packed;
 }
 
 Tiling choose_tiling(Plan *p, Value block)
@@ -342,7 +381,7 @@ Tiling choose_tiling(Plan *p, Value block)
     if (axis_size(b, usual.row) == SYMBOLIC || usual.group || usual.streams ||
         usual.dot.intrinsic || p->band || guard)
         return choose_tile(p, b, usual);
-    const Tiling turned = with_best_tile(p, b, orient(p, b, usual.other, usual.packed));
+    const Tiling turned = turned_tiling(p, b, &usual);
     const bool is_cheaper = turned.cycles < usual.cycles;
     return choose_tile(p, b,
                        CHOOSE(p->s, p->run, is_cheaper, false, true).integer ? turned : usual);

@@ -26,6 +26,7 @@ typedef struct {
     double cycles;       /* of the cheapest tile, by the model */
     bool is_constant;    /* the column operand is packed once for all calls */
     bool streams; /* the column operand is used too seldom to repay packing, and read in place */
+    bool columns_slide; /* it is a window whose columns are contiguous, and read in place */
 } Tiling;
 
 /* The cheapest by a model of the CPU, or while tuning any. Declines a product with too few rows. */
@@ -44,6 +45,11 @@ TermBlock choose_term_block(Plan *p, const Block *block, const Tiling *t);
 static inline int64_t tile_width(const Tiling *t)
 {
     return t->vectors.integer * t->lanes;
+}
+
+static inline bool packs_columns(const Tiling *t)
+{
+    return !t->streams && !t->columns_slide;
 }
 
 /* What becomes of the rows that do not fill a tile. */
