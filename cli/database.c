@@ -130,7 +130,7 @@ const char *database_conditions(Cli *cli, bool fast_math, const Func *func, cons
     Text words = {.arena = cli->arena};
     add_word(&words, "threads=", option_text(&cli->options, OPT_THREADS));
     add_word(&words, "lang=", option_text(&cli->options, OPT_LANG));
-    add_word(&words, "fast-math", fast_math ? "" : NULL);
+    add_word(&words, FAST_MATH_CONDITION, fast_math ? "" : NULL);
     const char *prepacking = func && GIVEN(cli, PREPACK) ? prepack_condition(cli->arena, func) : "";
     add_word(&words, "", *prepacking ? prepacking : NULL);
     for (int i = 0; !symbols && i < bindings.count; i++)

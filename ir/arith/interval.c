@@ -33,6 +33,21 @@ bool expr_uses_domain(const Expr *e, Domain domain)
     return domain_first_used(domain, e) < domain.count;
 }
 
+Domain domain_used_by(Arena *arena, const Expr *e, Domain domain)
+{
+    Domain used = {0};
+    EACH (i, domain)
+        if (expr_uses(e, domain.items[i].var))
+            PUSH(arena, used, domain.items[i]);
+    return used;
+}
+
+Domain domain_join(Arena *arena, Domain a, Domain b)
+{
+    PUSH_ALL(arena, a, b);
+    return a;
+}
+
 void analyzer_bind_domain(Analyzer *an, Domain domain)
 {
     EACH (i, domain)

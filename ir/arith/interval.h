@@ -21,6 +21,8 @@ Domain domain_of(Arena *arena, Exprs vars, Ranges ranges);
 int domain_find(Domain domain, const Expr *var);     /* -1 if absent */
 int domain_first_used(Domain domain, const Expr *e); /* its count if `e` uses none */
 bool expr_uses_domain(const Expr *e, Domain domain);
+Domain domain_used_by(Arena *arena, const Expr *e, Domain domain);
+Domain domain_join(Arena *arena, Domain a, Domain b);
 void analyzer_bind_domain(Analyzer *an, Domain domain);
 
 #define INTERVAL_EMPTY ((Interval){.empty = true})

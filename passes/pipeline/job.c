@@ -220,7 +220,7 @@ static bool start_schedule(Work *w)
     s->state.random = pipeline->seed;
     s->intrinsics = pipeline->intrinsics;
     s->prepacks = pipeline->prepack;
-    s->regroups = w->run->fast_math;
+    s->fast_math = w->run->fast_math;
     s->on_change = pipeline->keep_changes || pipeline->describes ? note_change : NULL;
     s->observer = w;
     w->outcome = (Outcome){s, pipeline->module->dialect, .diags = &w->diags};

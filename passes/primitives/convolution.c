@@ -12,21 +12,21 @@ static VarRange axis_range(Axis axis)
     return (VarRange){axis.var, axis.domain};
 }
 
-static bool is_tap(const Convolution *c, Axis axis)
+static bool is_tap(const Convolution *c, Axis axis, int fewest_taps)
 {
     return axis.kind == AXIS_REDUCE && axis.domain.extent->kind == EXPR_INT &&
-           axis.domain.extent->value > 1 && expr_uses(c->image, axis.var);
+           axis.domain.extent->value >= fewest_taps && expr_uses(c->image, axis.var);
 }
 
 /* Pairs the pixel with a tap, if the image depends on the two only through their sum. */
-static bool add_window(Schedule *s, Convolution *c, Axis pixel, Axes axes)
+static bool add_window(Schedule *s, Convolution *c, Axis pixel, Axes axes, int fewest_taps)
 {
     Arena *arena = s->arena;
     if (!expr_uses(c->image, pixel.var) || expr_uses(c->filter, pixel.var))
         return false;
     EACH (i, axes) {
         const Axis tap = axes.items[i];
-        if (!is_tap(c, tap))
+        if (!is_tap(c, tap, fewest_taps))
             continue;
         const Expr *shifted =
             simplify(sch_analyzer(s), expr_subst_var(arena, c->image, pixel.var,
@@ -41,12 +41,13 @@ static bool add_window(Schedule *s, Convolution *c, Axis pixel, Axes axes)
     return false;
 }
 
-static Convolution sort_axes(Schedule *s, Axes axes, const Expr *image, const Expr *filter)
+static Convolution sort_axes(Schedule *s, Axes axes, const Expr *image, const Expr *filter,
+                             int fewest_taps)
 {
     Convolution c = {.image = image, .filter = filter};
     EACH (i, axes) {
         const Axis axis = axes.items[i];
-        if (axis.kind != AXIS_SPATIAL || add_window(s, &c, axis, axes))
+        if (axis.kind != AXIS_SPATIAL || add_window(s, &c, axis, axes, fewest_taps))
             continue;
         Domain *kind = expr_uses(filter, axis.var) ? &c.outputs : &c.batches;
         PUSH(s->arena, *kind, axis_range(axis));
@@ -93,20 +94,26 @@ static void require_loops_as_axes(Schedule *s, const Stmt *block)
     }
 }
 
-Convolution require_convolution(Schedule *s, const Stmt *block)
+Convolution require_convolution(Schedule *s, const Stmt *block, int fewest_taps)
 {
     require_reduction_block(s, block);
     require_loops_as_axes(s, block);
     const Expr *start, *term = require_product(s, block, &start);
-    Convolution c = sort_axes(s, block->block->axes, term->a, term->b);
+    Convolution c = sort_axes(s, block->block->axes, term->a, term->b, fewest_taps);
     if (!c.pixels.count)
-        c = sort_axes(s, block->block->axes, term->b, term->a);
+        c = sort_axes(s, block->block->axes, term->b, term->a, fewest_taps);
     if (!c.pixels.count)
         refuse(s, NODES(block), "{0} has no window of constant size, with stride and dilation 1");
-    if (!c.channels.count)
-        refuse(s, NODES(block), "{0} sums over no channels, so no work would be saved");
     if (expr_uses_domain(start, c.taps) || expr_uses_domain(start, c.channels))
         refuse(s, NODES(block), "the init of {0} depends on a reduce axis");
     c.start = start;
+    return c;
+}
+
+Convolution require_dense_convolution(Schedule *s, const Stmt *block)
+{
+    const Convolution c = require_convolution(s, block, 2);
+    if (!c.channels.count)
+        refuse(s, NODES(block), "{0} sums over no channels, so no work would be saved");
     return c;
 }

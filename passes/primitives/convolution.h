@@ -19,6 +19,9 @@ typedef struct {
     Domain channels; /* the other reduce axes */
 } Convolution;
 
-Convolution require_convolution(Schedule *s, const Stmt *block);
+/* A reduce axis of fewer taps counts as a channel. */
+Convolution require_convolution(Schedule *s, const Stmt *block, int fewest_taps);
+/* One that sums over channels, and whose windows have several taps. */
+Convolution require_dense_convolution(Schedule *s, const Stmt *block);
 
 #endif

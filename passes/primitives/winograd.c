@@ -3,13 +3,12 @@
  * Along each axis, `tile` outputs of a filter of `taps` need only tile + taps - 1 products, one for
  * each point at which the filter is evaluated as a polynomial. The last point is infinity. The
  * others are equally spaced around 0 and dyadic, so every constant is exact. */
-#include "ir/analysis/regions.h"
 #include "ir/fold.h"
 #include "ir/query.h"
 #include "ir/subst.h"
 #include "passes/primitives/convolution.h"
-#include "passes/rewrite/copy_nest.h"
-#include "passes/rewrite/edit.h"
+#include "passes/primitives/staged_sum.h"
+#include "passes/schedule/scope.h"
 
 #include <math.h>
 
@@ -20,12 +19,9 @@ typedef struct {
 
 typedef struct {
     Schedule *s;
-    const Stmt *block;
-    DType dtype;
+    StagedSum sum;
     int tile;
     LIST_OF(Window) windows;
-    ScopeEdit edit;
-    Values stages;
 } Winograd;
 
 /* Points */
@@ -70,7 +66,7 @@ static double divisor_at(Window w, int point)
 
 static const Expr *number(const Winograd *g, double value)
 {
-    return expr_float(g->s->arena, g->dtype, value);
+    return expr_float(g->s->arena, g->sum.dtype, value);
 }
 
 /* The sum of factors[i] times `value` with `var` at first + i. */
@@ -143,7 +139,8 @@ static const Expr *spread_taps(const Winograd *g, const Expr *filter)
     EACH (i, g->windows) {
         const Window w = g->windows.items[i];
         const Expr *x = expr_mul(
-            arena, expr_sub(arena, expr_convert(arena, g->dtype, w.point), number(g, middle(w))),
+            arena,
+            expr_sub(arena, expr_convert(arena, g->sum.dtype, w.point), number(g, middle(w))),
             number(g, spacing(w)));
         const Expr *leading =
             expr_subst_var(arena, filter, w.tap, index_of(arena, w.tap, w.taps - 1));
@@ -163,67 +160,6 @@ static const Expr *spread_taps(const Winograd *g, const Expr *filter)
 
 /* Stages */
 
-static Domain joined(Arena *arena, Domain a, Domain b)
-{
-    PUSH_ALL(arena, a, b);
-    return a;
-}
-
-static Domain used_by(Arena *arena, const Expr *e, Domain dimensions)
-{
-    Domain used = {0};
-    EACH (i, dimensions)
-        if (expr_uses(e, dimensions.items[i].var))
-            PUSH(arena, used, dimensions.items[i]);
-    return used;
-}
-
-/* Adds a temporary of these dimensions, filled with the sum of `value` over `terms`. Returns its
- * cell. */
-static const Expr *add_stage(Winograd *g, const char *role, Domain dimensions, Domain terms,
-                             const Expr *value)
-{
-    Schedule *s = g->s;
-    Arena *arena = s->arena;
-    const char *name = arena_printf(arena, "%s_%s", g->block->block->name, role);
-    Buffer fields = {.name = name, .dtype = g->dtype};
-    const Domain all = joined(arena, dimensions, terms);
-    CopyNest nest = {0};
-    Subst axes = {0};
-    Exprs indices = {0};
-    EACH (i, all) {
-        const VarRange dimension = all.items[i];
-        subst_add(arena, &axes, dimension.var,
-                  copy_add_axis(arena, &nest, "ax",
-                                range_from_zero(arena, expr_convert(arena, dimension.var->dtype,
-                                                                    dimension.range.extent))));
-        if (i >= dimensions.count) {
-            LAST(nest.axes).kind = AXIS_REDUCE;
-            continue;
-        }
-        PUSH(arena, fields.shape, LAST(nest.axes).domain.extent);
-        PUSH(arena, indices, dimension.var);
-    }
-    const Buffer *buffer = buffer_new(arena, fields);
-    const Expr *cell = expr_load(arena, buffer, indices);
-    const Exprs own = exprs_subst(arena, indices, &axes);
-    value = expr_subst(arena, terms.count ? expr_add(arena, cell, value) : value, &axes);
-    Block block = {name, nest.axes, .body = stmt_store(arena, buffer, own, value),
-                   .init = terms.count ? stmt_store(arena, buffer, own, number(g, 0)) : NULL};
-    block_infer_regions(arena, &block, &block.reads, &block.writes);
-    const Stmt *stage = stmt_block(arena, block);
-    PUSH(arena, g->stages, sch_handle(stage));
-    PUSH(arena, g->edit.allocs, buffer);
-    edit_insert(s, &g->edit, point_before(s, sch_scope(s, g->block), g->block),
-                nest_loops(arena, nest.loops, stage));
-    return cell;
-}
-
-static VarRange dimension(Arena *arena, const Expr *var, const Expr *extent)
-{
-    return (VarRange){var, range_from_zero(arena, extent)};
-}
-
 /* The dimensions of the stages, for each window. */
 typedef struct {
     Domain points, tiles;
@@ -233,7 +169,7 @@ typedef struct {
 static void require_room(const Winograd *g, VarRange pixels, int64_t taps)
 {
     if (taps > MOST_WINOGRAD_POINTS + 1 - g->tile)
-        refuse(g->s, NODES(g->block),
+        refuse(g->s, NODES(g->sum.block),
                "a tile of %d under a window of %lld needs more than %d points, which would "
                "lose too much precision",
                g->tile, (long long)taps, MOST_WINOGRAD_POINTS);
@@ -242,7 +178,7 @@ static void require_room(const Winograd *g, VarRange pixels, int64_t taps)
     if (extent->kind == EXPR_INT &&
         (__builtin_add_overflow(extent->value, MOST_WINOGRAD_POINTS, &reach) ||
          !dtype_holds(extent->dtype, reach)))
-        refuse(g->s, NODES(g->block), "padding axis %s to whole tiles overflows %s",
+        refuse(g->s, NODES(g->sum.block), "padding axis %s to whole tiles overflows %s",
                pixels.var->name, DTYPE_NAME(extent->dtype));
 }
 
@@ -278,10 +214,10 @@ static Grid add_windows(Winograd *g, const Convolution *c)
 static Domain dimensions_at(Arena *arena, const Grid *grid, int count, Domain batches,
                             Domain pixels, Domain channels)
 {
-    Domain all = joined(arena, SLICE(Domain, grid->points, 0, count), batches);
-    all = joined(arena, all, SLICE(Domain, grid->tiles, 0, count));
-    all = joined(arena, all, SLICE(Domain, pixels, count, pixels.count));
-    return joined(arena, all, channels);
+    Domain all = domain_join(arena, SLICE(Domain, grid->points, 0, count), batches);
+    all = domain_join(arena, all, SLICE(Domain, grid->tiles, 0, count));
+    all = domain_join(arena, all, SLICE(Domain, pixels, count, pixels.count));
+    return domain_join(arena, all, channels);
 }
 
 /* The image's tiles at all points, by way of a copy that has whole tiles. */
@@ -295,66 +231,44 @@ static const Expr *spread_image(Winograd *g, const Convolution *c, const Grid *g
         if (!can_prove_equal(sch_analyzer(g->s), end, grid->inputs.items[i].range.extent))
             inside = expr_and(arena, inside, expr_lt(arena, c->pixels.items[i].var, end));
     }
-    const Domain channels = used_by(arena, c->image, joined(arena, c->outputs, c->channels));
-    const Expr *cell =
-        add_stage(g, "image", dimensions_at(arena, grid, 0, c->batches, grid->inputs, channels),
-                  (Domain){0}, expr_if_then_else(arena, inside, c->image, number(g, 0)));
+    const Domain channels =
+        domain_used_by(arena, c->image, domain_join(arena, c->outputs, c->channels));
+    const Expr *cell = add_stage(
+        &g->sum, "image", dimensions_at(arena, grid, 0, c->batches, grid->inputs, channels),
+        (Domain){0}, expr_if_then_else(arena, inside, c->image, number(g, 0)));
     EACH (i, g->windows)
-        cell = add_stage(g, text_numbered(arena, "spread", i),
+        cell = add_stage(&g->sum, text_numbered(arena, "spread", i),
                          dimensions_at(arena, grid, i + 1, c->batches, grid->inputs, channels),
                          (Domain){0}, spread_pixels(g, g->windows.items[i], cell));
     return cell;
-}
-
-/* The block under its spatial loops alone, storing `value`. */
-static const Stmt *final_nest(Schedule *s, const Stmt *block, const Expr *value)
-{
-    Arena *arena = s->arena;
-    const Stmts loops = sch_loops(s, block);
-    const Axes axes = block->block->axes;
-    const Stmt *store = block->block->body;
-    Block fields = {block->block->name,
-                    .body = stmt_store(arena, store->store.buffer, store->store.indices, value),
-                    .predicate = block->block->predicate};
-    EACH (i, axes)
-        if (axes.items[i].kind == AXIS_SPATIAL)
-            PUSH(arena, fields.axes, axes.items[i]);
-    block_infer_regions(arena, &fields, &fields.reads, &fields.writes);
-    const Stmt *nest = stmt_with_block(arena, block, fields);
-    for (int i = axes.count - 1; i >= 0; i--)
-        if (axes.items[i].kind == AXIS_SPATIAL)
-            nest = stmt_with_body(arena, loops.items[i], nest);
-    return nest;
 }
 
 Value prim_winograd(Schedule *s, Value *arg)
 {
     Arena *arena = s->arena;
     const Stmt *block = sch_stmt(s, arg[0]);
-    const Convolution c = require_convolution(s, block);
+    const Convolution c = require_dense_convolution(s, block);
     if (arg[1].integer < 2 || arg[1].integer >= MOST_WINOGRAD_POINTS)
         refuse(s, NODES(block), "a tile must have 2 to %d outputs along each axis, not %lld",
                MOST_WINOGRAD_POINTS - 1, (long long)arg[1].integer);
-    Winograd g = {s, block, c.image->dtype, (int)arg[1].integer, .stages = {0}};
+    Winograd g = {
+        s, {s, block, c.image->dtype, .stages = {0}}, (int)arg[1].integer, .windows = {0}};
     const Grid grid = add_windows(&g, &c);
     const int count = g.windows.count;
 
-    const Domain weights = used_by(arena, c.filter, joined(arena, c.channels, c.outputs));
-    const Expr *filter = add_stage(&g, "filter", joined(arena, grid.points, weights), (Domain){0},
-                                   spread_taps(&g, c.filter));
+    const Domain weights =
+        domain_used_by(arena, c.filter, domain_join(arena, c.channels, c.outputs));
+    const Expr *filter = add_stage(&g.sum, "filter", domain_join(arena, grid.points, weights),
+                                   (Domain){0}, spread_taps(&g, c.filter));
     const Expr *image = spread_image(&g, &c, &grid);
     const Expr *cell = add_stage(
-        &g, "product", dimensions_at(arena, &grid, count, c.batches, grid.outputs, c.outputs),
+        &g.sum, "product", dimensions_at(arena, &grid, count, c.batches, grid.outputs, c.outputs),
         c.channels, expr_mul(arena, image, filter));
     for (int i = count - 1; i >= 0; i--)
-        cell = add_stage(&g, text_numbered(arena, "gather", i),
+        cell = add_stage(&g.sum, text_numbered(arena, "gather", i),
                          dimensions_at(arena, &grid, i, c.batches, grid.outputs, c.outputs),
                          (Domain){0}, gather_pixels(&g, g.windows.items[i], cell));
 
-    const bool starts_at_zero = c.start->kind == EXPR_FLOAT && c.start->real == 0;
-    edit_replace(s, &g.edit, top_nest(s, block),
-                 final_nest(s, block, starts_at_zero ? cell : expr_add(arena, c.start, cell)));
-    edit_apply(s, sch_scope(s, block), &g.edit);
-    s->state.is_step_trusted = true;
-    return LIST_FROM(g.stages);
+    finish_sum(&g.sum, c.start, cell);
+    return LIST_FROM(g.sum.stages);
 }

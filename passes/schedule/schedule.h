@@ -85,7 +85,7 @@ struct Schedule {
     const struct Intrinsics *intrinsics; /* the user's own, or NULL */
     bool keep_signature;                 /* refuse any change to a parameter */
     bool prepacks;                       /* rules may take layout_free_buffers to be constant */
-    bool regroups; /* and may regroup float sums that plain loops give in order */
+    bool fast_math;                      /* and may take allow_regrouping and skip_zeros */
     /* Called after each traced instruction that changed the IR; a refusal may yet undo it. */
     void (*on_change)(Schedule *s, const Step *step, const Func *before);
     void *observer;

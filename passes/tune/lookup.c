@@ -48,12 +48,22 @@ static bool has_prepack_condition(const Series *series, const char *condition)
     return length == strlen(condition) && (!word || !strncmp(word, condition, length));
 }
 
-bool steps_have_winograd(Steps steps)
+static bool steps_have(Steps steps, const Instr *instr)
 {
     EACH (i, steps)
-        if (steps.items[i].instr == &instrs[I_winograd])
+        if (steps.items[i].instr == instr)
             return true;
     return false;
+}
+
+bool steps_have_winograd(Steps steps)
+{
+    return steps_have(steps, &instrs[I_winograd]);
+}
+
+static bool has_condition(Arena *arena, const Series *series, const char *word)
+{
+    return lists_word(arena_printf(arena, " %s ", series->conditions), word);
 }
 
 bool has_drawn_since(const Schedule *s, const ScheduleState *before)
@@ -256,9 +266,14 @@ static const ScheduleState *after_rules(const Search *search)
         return NULL;
     Schedule *fork = sch_fork(search->s);
     fork->prepacks = search->s->prepacks;
-    fork->regroups = search->s->regroups;
+    fork->fast_math = search->s->fast_math;
     fork->on_change = NULL;
     return rules_apply(fork, search->lookup->rules).taken_by ? &fork->state : NULL;
+}
+
+static Steps new_steps(const Search *search, const ScheduleState *state)
+{
+    return SLICE(Steps, state->trace, search->start.trace.count, state->trace.count);
 }
 
 static bool asks_for_winograd(const Search *search)
@@ -268,21 +283,47 @@ static bool asks_for_winograd(const Search *search)
     EACH (i, rules)
         if (!state && rules.items[i].rule && rules.items[i].rule->apply == rule_cpu_winograd)
             state = after_rules(search);
-    const Steps steps = (state ? state : &search->s->state)->trace;
-    return steps_have_winograd(SLICE(Steps, steps, search->start.trace.count, steps.count));
+    return steps_have_winograd(new_steps(search, state ? state : &search->s->state));
 }
 
-/* That step changes the rounding, so a record brings it only to those who ask for it. */
+/* A step of the series that the rules took only for --fast-math, which this run lacks; or NULL. */
+static const Instr *unasked_step(const Search *search, const Series *series)
+{
+    if (search->s->fast_math || !has_condition(search->s->arena, series, FAST_MATH_CONDITION))
+        return NULL;
+    Schedule *fork = sch_fork(search->s);
+    fork->on_change = NULL;
+    if (record_replay(fork, &search->start, series->ranked.items[0]))
+        return NULL;
+    const Instr *const loose[] = {&instrs[I_allow_regrouping], &instrs[I_skip_zeros]};
+    for (int i = 0; i < COUNT_OF(loose); i++)
+        if (steps_have(new_steps(search, &fork->state), loose[i]) &&
+            !steps_have(new_steps(search, &search->s->state), loose[i]))
+            return loose[i];
+    return NULL;
+}
+
+/* Those steps change the result, so a record brings them only to those who ask for them. */
 static Offers with_same_rounding(Search *search, Offers all)
 {
     Arena *arena = search->s->arena;
     const bool is_asked = all.count && asks_for_winograd(search);
+    const Instr *unasked = NULL;
     Offers same = {0};
-    EACH (i, all)
-        if (lists_word(arena_printf(arena, " %s ", all.items[i].series->conditions),
-                       WINOGRAD_CONDITION) == is_asked)
+    EACH (i, all) {
+        if (has_condition(arena, all.items[i].series, WINOGRAD_CONDITION) != is_asked)
+            continue;
+        const Instr *step = unasked_step(search, all.items[i].series);
+        if (step)
+            unasked = step;
+        else
             PUSH(arena, same, all.items[i]);
-    if (all.count && !same.count)
+    }
+    if (unasked && !same.count)
+        diag_add(search->diags, DIAG_WARNING, "other-rounding", search->start.func->span,
+                 "records that take the step %s are passed over without --fast-math",
+                 unasked->name);
+    else if (all.count && !same.count)
         diag_add(search->diags, DIAG_WARNING, "other-rounding", search->start.func->span,
                  "records tuned %s winograd are passed over %s; tune with the same rules and steps",
                  is_asked ? "without" : "with",

@@ -21,6 +21,7 @@ bool lookup_apply(const Lookup *lookup, Schedule *s, const ScheduleState *before
 /* The condition of times that leave out the packing of its constants; "" if it lists none. */
 const char *prepack_condition(Arena *arena, const Func *func);
 
+#define FAST_MATH_CONDITION "fast-math"
 #define WINOGRAD_CONDITION "winograd" /* of a space whose untuned schedule has that step */
 bool steps_have_winograd(Steps steps);
 

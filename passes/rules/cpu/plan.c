@@ -85,7 +85,7 @@ Plan plan_open(Schedule *s, const RuleRun *run)
         restage(s, run);
         found = with_blocks(p);
     }
-    if (found.keeps_order && s->regroups) {
+    if (found.keeps_order && s->fast_math) {
         DO(s, allow_regrouping, NONE);
         found.keeps_order = false;
     }

@@ -174,6 +174,9 @@ Value cut_into_tiles(Schedule *s, Value line, int64_t rows, bool has_lanes);
  * `loop` are asked for in `inner`. */
 void prefetch_weights(Plan *p, const LastSteps *steps);
 
+/* transposed.c. Does nothing but to a convolution that mostly multiplies zeros. */
+void skip_inserted_zeros(Plan *p, Value stage);
+
 /* channels.c. For a block whose loop over `channel` takes one stack of planes. */
 void store_planes_apart(Schedule *s, Value writer, int channel);
 

@@ -49,6 +49,8 @@ static Plan plan_around(Schedule *s, const RuleRun *run, bool (*is_wanted)(Arena
         const Value stage = p.stages.list.items[i];
         separate_factors(&p, stage);
         found |= is_wanted(s->arena, block_of(s, stage));
+        if (s->fast_math)
+            skip_inserted_zeros(&p, stage);
         if (product_factors(s->arena, block_of(s, stage)).a)
             handle_set_add(s->arena, &p.products, stage);
     }
@@ -95,11 +97,15 @@ void rule_cpu_winograd(Schedule *s, const RuleRun *run)
 {
     Plan p = plan_convolutions(s, run);
     const Values stages = p.stages.list;
-    bool is_taken = false;
+    bool is_tried = false, is_taken = false;
     EACH (i, stages)
         if (plan_is_pending(&p, stages.items[i]) &&
-            is_convolution(s->arena, block_of(s, stages.items[i])))
+            is_convolution(s->arena, block_of(s, stages.items[i]))) {
+            is_tried = true;
             is_taken |= plan_try(&p, schedule_winograd, stages.items[i]);
+        }
+    if (!is_tried)
+        refuse(s, NO_NODES, "no convolution is left once the zeros of its image are skipped");
     if (!is_taken)
         sch_rethrow(s);
     schedule_products(p);

@@ -176,7 +176,7 @@ WinogradTiling choose_winograd_tiling(Plan *p, Value block)
 {
     Schedule *s = p->s;
     const Stmt *node = sch_stmt(s, block);
-    const Convolution c = require_convolution(s, node);
+    const Convolution c = require_dense_convolution(s, node);
     const Sizes sizes = sizes_of(s, node, &c);
     WinogradTiling t = {c.pixels.count, c.batches.count,
                         .lanes = power_dividing(sizes.outputs, plan_lanes(p, node->block)),

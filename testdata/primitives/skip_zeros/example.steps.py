@@ -1,0 +1,1 @@
+sch.skip_zeros("Y")

@@ -1,0 +1,3 @@
+tirsched forms.py -f '*' -e 'sch.skip_zeros("Y")' --verify --werror -o "$SCRATCH/out.py"
+tirsched check "$SCRATCH/out.py" --werror
+grep -oE 'def \w+|Y_product = .*' "$SCRATCH/out.py"
