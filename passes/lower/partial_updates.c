@@ -5,7 +5,7 @@
 
 #include "ir/lanes.h"
 
-enum { MOST_STORES_BETWEEN = 32 };
+enum { MOST_STORES_BETWEEN = 32, MOST_ITERATIONS = 3 };
 
 /* Where a store to neighbouring cells starts, or NULL. */
 static const Expr *first_index(const Stmt *store)
@@ -34,6 +34,15 @@ static int lane_within(Analyzer *an, const Stmt *part, const Stmt *whole)
                                                                                   : -1;
 }
 
+/* By doublings: gcc takes a vector through memory to make it four times as long. */
+static const Expr *repeated(Arena *arena, const Expr *piece, int lanes)
+{
+    while (piece->dtype.lanes * 2 < lanes)
+        piece = expr_lanes_from(arena, dtype_with_lanes(piece->dtype, piece->dtype.lanes * 2),
+                                EXPRS(piece, piece), 0);
+    return piece;
+}
+
 static const Stmt *store_all_lanes(Arena *arena, const Stmt *part, const Stmt *whole, int first)
 {
     const Expr *old = expr_load(arena, whole->store.buffer, whole->store.indices);
@@ -44,8 +53,9 @@ static const Stmt *store_all_lanes(Arena *arena, const Stmt *part, const Stmt *w
         PUSH(arena, repeats, (lane + (all - first)) % all % own);
         PUSH(arena, picks, lane >= first && lane < first + own ? all + lane : lane);
     }
-    const Expr *spread = own == 1 ? expr_spread(arena, piece, all)
-                                  : expr_shuffle(arena, old->dtype, EXPRS(piece, piece), repeats);
+    const Expr *half = own == 1 ? NULL : repeated(arena, piece, all);
+    const Expr *spread = half ? expr_shuffle(arena, old->dtype, EXPRS(half, half), repeats)
+                              : expr_spread(arena, piece, all);
     const Expr *merged = expr_shuffle(arena, old->dtype, EXPRS(old, spread), picks);
     return stmt_store(arena, old->buffer, old->args,
                       expr_let(arena, piece, part->store.value, merged));
@@ -66,6 +76,28 @@ static const Stmt *widened(Scope *scope, Stmts before, const Stmt *store)
     return store;
 }
 
+/* The few iterations that fill no vector, each widened; false if one of them is not. */
+static bool add_widened_iterations(Scope *scope, Stmts *parts, const Stmt *s)
+{
+    Arena *arena = scope->base.arena;
+    if (s->kind != STMT_FOR || s->loop.kind != LOOP_SERIAL || s->loop.body->kind != STMT_STORE ||
+        s->loop.extent->kind != EXPR_INT || s->loop.extent->value > MOST_ITERATIONS)
+        return false;
+    const int count = parts->count;
+    for (int64_t i = 0; i < s->loop.extent->value; i++) {
+        const Subst at =
+            subst_of(arena, EXPRS(s->loop.var), EXPRS(expr_op_int(arena, OP_ADD, s->loop.min, i)));
+        const Stmt *store = stmt_subst(arena, s->loop.body, &at);
+        const Stmt *wide = widened(scope, *parts, store);
+        if (wide == store) {
+            TRUNCATE(*parts, count);
+            return false;
+        }
+        PUSH(arena, *parts, wide);
+    }
+    return true;
+}
+
 static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
 {
     s = stmt_map(r, s);
@@ -75,6 +107,8 @@ static const Stmt *widen_stmt(Rewriter *r, const Stmt *s)
     Stmts parts = {0};
     EACH (i, old) {
         const Stmt *part = old.items[i];
+        if (add_widened_iterations((Scope *)r, &parts, part))
+            continue;
         part = part->kind == STMT_STORE ? widened((Scope *)r, parts, part) : part;
         PUSH(r->arena, parts, part);
     }
