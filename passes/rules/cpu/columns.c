@@ -12,6 +12,7 @@ enum {
     JOINT_TERMS = 4,
     MOST_JOINT_TERMS = 8,
     MOST_JOINT_ROWS = 8,
+    MOST_UNCUT_STRIPS = 8, /* of joined axes, under whose guard the init would stay */
     STRIP_BITS = 2048 * 8, /* a run that the hardware prefetches well */
 };
 
@@ -23,19 +24,30 @@ typedef struct {
     Value vectors, joint_terms, column;
 } ColumnLoops;
 
+/* A last axis that is shorter than a vector runs on in the one before, if the accesses allow it. */
+static int first_column_axis(const Plan *p, const Block *block, int inner)
+{
+    const int64_t lanes = plan_lanes(p, block);
+    return inner - (axis_size(block, inner) < lanes &&
+                    first_joint_axis(p->s->arena, block, inner, lanes) < inner);
+}
+
 static ColumnLoops sort_loops(Plan *p, Value block, int inner)
 {
     const Block *b = block_of(p->s, block);
     const Values loops = loops_of(p->s, block);
+    const int first = first_column_axis(p, b, inner);
     const AxisSet rows = axes_of_kind(b, AXIS_SPATIAL) & ~region_axes(b, largest_read(p, b));
     const bool joins_rows = expected_points(p, b, rows) <= MOST_JOINT_ROWS;
-    ColumnLoops l = {.column = loops.items[inner]};
+    ColumnLoops l = {.column = fuse_if_several(p->s, SLICE(Values, loops, first, inner + 1))};
     EACH (i, loops) {
+        if (i >= first && i <= inner)
+            continue;
         if (b->axes.items[i].kind == AXIS_REDUCE)
             PUSH(p->s->arena, l.terms, loops.items[i]);
-        else if (i != inner && joins_rows && axes_include(rows, i))
+        else if (joins_rows && axes_include(rows, i))
             PUSH(p->s->arena, l.rows, loops.items[i]);
-        else if (i != inner)
+        else
             PUSH(p->s->arena, l.batches, loops.items[i]);
     }
     return l;
@@ -59,11 +71,13 @@ static Value choose_strip(Plan *p, int64_t size, int64_t lanes)
 /* Strips that do not divide the row are worth their guard only as the sole source of tasks. */
 static void cut_strips(Plan *p, const Block *block, int inner, ColumnLoops *l)
 {
-    const int64_t size = axis_size(block, inner);
+    const int64_t size = loop_size(p->s, l->column);
     const Value strip = choose_strip(p, size, plan_lanes(p, block));
     const bool divides = size != SYMBOLIC && size % strip.integer == 0;
-    if ((size != SYMBOLIC && strip.integer >= size) ||
-        (!divides && expected_points(p, block, axes_before(inner)) > MOST_JOINT_ROWS))
+    const int first = first_column_axis(p, block, inner);
+    const bool spares_guard = expected_points(p, block, axes_before(first)) > MOST_JOINT_ROWS ||
+                              (first < inner && size <= MOST_UNCUT_STRIPS * strip.integer);
+    if ((size != SYMBOLIC && strip.integer >= size) || (!divides && spares_guard))
         return;
     const Value *parts = SPLIT(p->s, l->column, NONE, strip);
     l->strips = parts[0];
@@ -127,6 +141,7 @@ void schedule_columns(Plan *p, Value block)
         refuse(s, NODES(sch_stmt(s, block)), "{0} does not reduce down long columns");
     const int64_t lanes = plan_lanes(p, b);
     ColumnLoops l = sort_loops(p, block, inner);
+    const int64_t size = loop_size(s, l.column);
     cut_strips(p, b, inner, &l);
     const bool is_guarded = !expr_is_int(block_of(s, block)->predicate, 1);
     const bool is_vector = !is_guarded && cut_vectors(s, lanes, &l);
@@ -141,8 +156,8 @@ void schedule_columns(Plan *p, Value block)
         DO(s, unroll, l.joint_terms);
     if (is_vector)
         vectorize_or_unroll(s, block, l.column);
-    if (is_guarded && axis_size(b, inner) != SYMBOLIC) {
-        const Ints end = INTS(axis_size(b, inner) % loop_size(s, l.column));
+    if (is_guarded && size != SYMBOLIC) {
+        const Ints end = INTS(size % loop_size(s, l.column));
         plan_defer(p, (LastSteps){separate_last_strip, block, l.strips, end, l.column});
         return;
     }

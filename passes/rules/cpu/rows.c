@@ -22,9 +22,12 @@ static bool has_narrow_window(const Plan *p, const Block *block, int term)
 {
     const int inner = last_long_axis(block, AXIS_SPATIAL);
     const int64_t lanes = plan_lanes(p, block);
-    return inner >= 0 && has_sliding_window(block) &&
-           expected_size(p, block, term) < MOST_VECTORS * lanes &&
-           expected_size(p, block, inner) >= lanes && is_dense_along(p->s->arena, block, inner);
+    if (inner < 0 || !has_sliding_window(block) || expected_size(p, block, inner) < lanes ||
+        expected_size(p, block, term) >= MOST_VECTORS * lanes)
+        return false;
+    return is_dense_along(p->s->arena, block, inner) ||
+           (axes_include(window_axes(block, largest_read(p, block)), inner) &&
+            expected_size(p, block, term) % lanes != 0);
 }
 
 bool reduces_along_rows(const Plan *p, Value block)
@@ -90,6 +93,8 @@ static Value choose_partials(Plan *p, const Block *block, AxisSet terms, int64_t
         width = power_dividing(size, width);
     if (size % lanes != 0 && size <= SHORT_ROW_VECTORS * lanes) /* the last step runs in scalars */
         width = lanes;
+    if (size % lanes != 0 && size % FEWEST_LANES == 0 && size <= MOST_VECTORS * lanes)
+        width = power_dividing(size, lanes);
     Ints widths = {0};
     for (int64_t other = lanes; other <= MOST_VECTORS * lanes && other <= size; other *= 2)
         PUSH(p->s->arena, widths, other);
@@ -240,7 +245,8 @@ static void vectorize_partials(Plan *p, Link link, bool joins_rows)
         separate_last_step(p, link.inner.items[last - 1]);
 }
 
-/* Of a spatial stage. Plain arithmetic is left to the compiler's vectors. */
+/* Of a spatial stage. Plain arithmetic is left to the compiler's vectors, unless the row is so
+ * short that LLVM would unroll it, and then gather along the rows of a stack. */
 static void schedule_within_row(Plan *p, Value block, Values loops)
 {
     const Block *b = block_of(p->s, block);
@@ -248,7 +254,8 @@ static void schedule_within_row(Plan *p, Value block, Values loops)
     if (axis < 0 || axis < b->axes.count - loops.count)
         return;
     const Value loop = join_inner_loops(p, block, axis, loops);
-    if (has_library_call(b))
+    const int64_t size = loop_size(p->s, loop);
+    if (has_library_call(b) || (size != SYMBOLIC && size <= MOST_VECTORS * plan_lanes(p, b)))
         schedule_inner_loop(p, block, axis, loop);
 }
 
@@ -259,7 +266,7 @@ static void fold_partials(Plan *p, Value stage, int64_t width, int64_t lanes, Li
     Schedule *s = p->s;
     const int64_t widths[] = {width, lanes, lanes > MOST_COMBINED_LANES ? FEWEST_LANES : lanes};
     for (int i = 1; i < COUNT_OF(widths); i++) {
-        if (widths[i] >= widths[i - 1])
+        if (widths[i] >= int_min(width, widths[i - 1]))
             continue;
         const Value partials = loop_at(s, stage, partials_position(s, loops_of(s, stage)));
         PUSH(s->arena, *links, (Link){factor(s, partials, INT(widths[i])), .is_partial = true});

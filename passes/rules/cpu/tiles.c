@@ -280,6 +280,15 @@ static bool sums_tile_apart(const Plan *p, const Block *original, const Tiling *
            (axis_size(original, t->column) == SYMBOLIC || tile_fits_stack(&p->cpu, t));
 }
 
+/* Whether the writer's short rows would run on along the columns, which are yet to be moved last in
+ * the accumulators. */
+static bool joins_columns(const Plan *p, const Block *writer, const Tiling *t)
+{
+    const int inner = last_long_axis(writer, AXIS_SPATIAL);
+    return inner > t->column && axis_size(writer, inner) < plan_lanes(p, writer) &&
+           first_joined_axis(p, writer, inner) <= t->column;
+}
+
 /* Stores finished tiles in the order of the output: each at once, by rows, or by tasks. Whole rows
  * need no guard between lanes, which costs much where stores have no masks; in them more vectors of
  * a costly epilogue overlap; and a line of an image, or a task, fills the vectors of a transposing
@@ -308,6 +317,8 @@ static void store_tiles(Plan *p, Value block, const Block *original, const Tilin
                                          : l->panel);
     if (!t->group && t->lanes < plan_lanes(p, original) && !transposes)
         vectorize_or_unroll(s, writer, loop_at(s, writer, -1)); /* a wider load would stall */
+    else if (transposes && joins_columns(p, block_of(s, writer), t))
+        vectorize_or_unroll(s, writer, loop_at(s, writer, -1));
     else if (!splits_vector || (stores_rows && l->has_all_panels))
         schedule_last_axis(p, writer);
     if (!stores_rows || transposes)

@@ -157,6 +157,17 @@ static bool needs_whole_planes(Plan *p, const Block *writer)
     return has_slow_arithmetic(writer) && first_joined_axis(p, writer, inner) < inner;
 }
 
+/* Whether the channels are last, and those of one window would leave the L1 cache before the next
+ * window reads them. A few vectors of them then go along a whole line. */
+static bool has_many_channels(const Plan *p, const Block *block, int inner)
+{
+    const int64_t cells =
+        expected_points(p, block, axes_of_kind(block, AXIS_REDUCE) | (AxisSet)1 << inner);
+    return has_channels_last(block, inner) && axes_include(sliding_axes(block), inner - 1) &&
+           (block->reads.count > 1 || has_long_window(p, block)) &&
+           cells > (int64_t)p->cpu.l1_kib * 1024 / 4 / (int64_t)sizeof(float);
+}
+
 int last_output_axis(Schedule *s, Value block)
 {
     const Stmt *node = sch_stmt(s, block);
@@ -190,6 +201,12 @@ void schedule_windows(Plan *p, Value block)
         tile = parts[0];
         vector = parts[1];
         reorder_loops(s, values_join(s, terms, VALUES(vector)));
+    }
+    if (is_present(vector) && inner > 1 && height.integer == 1 && has_many_channels(p, b, inner)) {
+        REORDER(s, tile, loops.items[inner - 1]);
+        const Value pixel = loops.items[inner - 1];
+        loops.items[inner - 1] = tile;
+        tile = pixel;
     }
     if (height.integer > 1) {
         const Value *rows = SPLIT(s, loops.items[inner - 1], NONE, height);
