@@ -28,8 +28,10 @@ static int lane_within(Analyzer *an, const Stmt *part, const Stmt *whole)
     const int own = part->store.value->dtype.lanes, all = whole->store.value->dtype.lanes;
     if (whole->store.buffer != part->store.buffer || all <= own || !first_index(whole))
         return -1;
-    const Expr *lane =
-        simplify(an, expr_sub(analyzer_arena(an), first_index(part), first_index(whole)));
+    const Expr *start = first_index(whole);
+    if (!can_prove_divisible(an, start, expr_int(analyzer_arena(an), start->dtype, all)))
+        return -1; /* it may overlap its neighbour, whose next load would stall */
+    const Expr *lane = simplify(an, expr_sub(analyzer_arena(an), first_index(part), start));
     return lane->kind == EXPR_INT && lane->value >= 0 && lane->value <= all - own ? (int)lane->value
                                                                                   : -1;
 }

@@ -35,7 +35,7 @@ static const char exemptions[] =
     "#endif\n"
     "#if defined __x86_64__ && !defined __clang__ /* interleave independent vectors */\n"
     "#pragma GCC optimize(\"schedule-insns\", \"sched-pressure\")\n"
-    "#pragma GCC optimize(\"ira-region=one\") /* or a tile may spill for what outer loops hold */\n"
+    "#pragma GCC optimize(\"ira-region=all\") /* or a tile may spill for what outer loops hold */\n"
     "#endif\n"
     "#pragma GCC diagnostic ignored \"-Warray-bounds\"\n"
     "#pragma GCC diagnostic ignored \"-Wmaybe-uninitialized\"\n"
