@@ -150,11 +150,13 @@ static Value choose_unrolled_terms(Plan *p, Values terms)
     return rule_choose(p->s, p->run, LAST(counts), counts);
 }
 
-/* Whether the epilogue is costly, and fills its steps only if its rows are joined. */
-static bool needs_whole_planes(Plan *p, const Block *writer)
+/* Whether the epilogue is costly, and fills its steps only if its rows are joined; or would end in
+ * scalars, as LLVM's loops over strided rows always do. */
+static bool needs_whole_planes(Plan *p, const Block *writer, bool is_strided)
 {
     const int inner = last_long_axis(writer, AXIS_SPATIAL);
-    return has_slow_arithmetic(writer) && first_joined_axis(p, writer, inner) < inner;
+    return has_slow_arithmetic(writer) && (first_joined_axis(p, writer, inner) < inner ||
+                                           (is_strided && has_library_call(writer)));
 }
 
 /* Whether the channels are last, and those of one window would leave the L1 cache before the next
@@ -226,7 +228,10 @@ void schedule_windows(Plan *p, Value block)
         inline_paddings(p, block);
     if (has_planes)
         produce_inputs_at(p, block, task);
-    const bool stores_planes = has_planes && needs_whole_planes(p, block_of(s, writer));
+    const bool stores_planes =
+        has_planes &&
+        needs_whole_planes(p, block_of(s, writer),
+                           !is_present(vector) && !is_dense_along(s->arena, b, inner));
     consume_at(s, writer, has_rows && !stores_planes ? tile : task);
     if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK || !is_present(vector))
         DO(s, parallel, task);
