@@ -139,6 +139,14 @@ AxisSet resampled_axes(Arena *arena, const Block *block)
     return axes;
 }
 
+bool interpolates_rows(Arena *arena, const Block *block)
+{
+    const int inner = last_long_axis(block, AXIS_SPATIAL);
+    return inner >= 0 && block->reads.count == 1 && block->body->holds & HAS_CALL &&
+           axes_include(resampled_axes(arena, block), inner) &&
+           stmt_loads(arena, block->body).count > 1;
+}
+
 const Expr *term_guard(const Block *block)
 {
     const Stmt *body = block->body;

@@ -33,6 +33,7 @@ bool has_sliding_window(const Block *block);
 AxisSet window_axes(const Block *block, Region read);
 /* The axes from which indices are computed in floating point, as in a resizing. */
 AxisSet resampled_axes(Arena *arena, const Block *block);
+bool interpolates_rows(Arena *arena, const Block *block); /* of one input, along its last axis */
 /* The two parts, with no operand in common, of the term of a product or a like reduction. They are
  * NULL for any other block. */
 typedef struct {

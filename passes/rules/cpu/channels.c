@@ -1,5 +1,5 @@
-/* Windows on planes whose rows are too short for vectors, or strided. Each lane takes a plane of
- * its own, which costs a transposing copy of the input and another of the output.
+/* Windows on planes whose rows are too short for vectors, or strided; and interpolations. Each lane
+ * takes a plane of its own, which costs a transposing copy of the input and another of the output.
  *
  *     parallel over stacks of as many planes as a vector has lanes
  *         interleave the inputs' planes, through their padding
@@ -74,15 +74,23 @@ void store_planes_apart(Schedule *s, Value writer, int channel)
     DO(s, unroll, loops.items[0]);
 }
 
+/* Of the largest input; or SYMBOLIC. */
+static int64_t plane_cells(const Plan *p, const Block *block, int channel)
+{
+    const Region input = largest_read(p, block);
+    int64_t cells = 1;
+    for (int i = input.ranges.count - 1;
+         i >= 0 && !axes_include(index_axes(block, input.ranges.items[i].min), channel); i--)
+        cells = size_product(cells, static_size(input.buffer->shape.items[i]));
+    return cells;
+}
+
 /* Whether the copies are repaid: the windows overlap, and they are long or the rows short. */
 static bool repays_copies(Plan *p, const Block *block, int channel, int inner)
 {
     const Region input = largest_read(p, block);
     const int64_t row = axis_size(block, inner), height = stack_height(p, block);
-    int64_t cells = 1;
-    for (int i = input.ranges.count - 1;
-         i >= 0 && !axes_include(index_axes(block, input.ranges.items[i].min), channel); i--)
-        cells = size_product(cells, static_size(input.buffer->shape.items[i]));
+    const int64_t cells = plane_cells(p, block, channel);
     if (!axes_include(window_axes(block, input), inner) || cells == SYMBOLIC ||
         size_product(cells, height * (int64_t)sizeof(float)) > (int64_t)p->cpu.l2_kib * 1024 ||
         expected_points(p, block, ALL_AXES & ~axes_before(channel + 1)) <= cells)
@@ -131,4 +139,39 @@ void schedule_channels(Plan *p, Value block)
     vectorize_or_unroll(s, block, stacks[1]);
     DO(s, unroll, pixels[1]);
     plan_hoist_init(p, block, terms.items[0]);
+}
+
+/* An interpolation blends several loads for each output, which planes in the lanes do at once. */
+void schedule_interpolation(Plan *p, Value block)
+{
+    Schedule *s = p->s;
+    const Stmt *node = sch_stmt(s, block);
+    const Block *b = node->block;
+    const int inner = last_long_axis(b, AXIS_SPATIAL);
+    const int channel =
+        interpolates_rows(s->arena, b) ? __builtin_ctzll(resampled_axes(s->arena, b)) - 1 : -1;
+    if (channel < 0 || !has_vector_types(b) ||
+        axes_count(static_axes(b) & ~axes_before(channel)) != b->axes.count - channel ||
+        axis_size(b, channel) % stack_height(p, b) != 0)
+        refuse(s, NODES(node), "{0} is no interpolation within stacks of planes");
+    const int64_t cells = plane_cells(p, b, channel), height = stack_height(p, b);
+    if (cells == SYMBOLIC || expected_points(p, b, ALL_AXES & ~axes_before(channel + 1)) <= cells)
+        refuse(s, NODES(node), "the planes of {0} do not repay a copy");
+
+    const Values loops = loops_of(s, block);
+    const Value writer = DO(s, cache_write, block, INT(0), SCOPE(SCOPE_GLOBAL));
+    plan_absorb_epilogue(p, writer);
+    const Value *stacks = SPLIT(s, loops.items[channel], NONE, INT(height));
+    const Values pixels = SLICE(Values, loops, channel + 1, loops.count);
+    reorder_loops(s, values_join(s, pixels, VALUES(stacks[1])));
+    const Value task =
+        fuse_if_several(s, values_join(s, SLICE(Values, loops, 0, channel), VALUES(stacks[0])));
+    interleave_operand(p, block, 0, channel, task);
+    consume_at(s, writer, inner > channel + 1 ? loops.items[inner - 1] : task);
+    const int dimension = channel_dimension(s, block, b->writes.items[0], channel);
+    interleave_planes(s, block, dimension, height);
+    store_planes_apart(s, writer, dimension);
+    if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
+        DO(s, parallel, task);
+    vectorize_or_unroll(s, block, stacks[1]);
 }

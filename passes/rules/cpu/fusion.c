@@ -78,13 +78,15 @@ static bool are_too_many(Arena *arena, const Block *stage, Copies copies)
 }
 
 /* A resizing would repeat the stage before it for each of the many pixels that it makes of one. And
- * it runs in scalars, which a costly stage after it, or a finished one, should not. */
+ * it runs in scalars, which a costly stage after it, or a finished one, should not. An
+ * interpolation gets vectors only by itself. */
 static bool resizing_comes_between(const Plan *p, const Block *stage, const Stmt *consumer)
 {
     Arena *arena = p->s->arena;
     const Block *next = consumer->block;
-    return (expected_points(p, next, ALL_AXES) > expected_points(p, stage, ALL_AXES) &&
+    return (expected_points(p, next, ALL_AXES) >= expected_points(p, stage, ALL_AXES) &&
             resampled_axes(arena, next)) ||
+           interpolates_rows(arena, stage) ||
            ((is_costly(next) || !plan_is_pending(p, sch_handle(consumer))) &&
             resampled_axes(arena, stage));
 }

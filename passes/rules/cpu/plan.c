@@ -160,6 +160,13 @@ static void schedule_reduction(Plan *p, Value block)
         ;
 }
 
+static bool schedule_map(Plan *p, Value block)
+{
+    return (interpolates_rows(p->s->arena, block_of(p->s, block)) &&
+            plan_try(p, schedule_interpolation, block)) ||
+           plan_try(p, schedule_elementwise, block);
+}
+
 void plan_defer(Plan *p, LastSteps steps)
 {
     UNSHARE(p->s->arena, steps.sizes);
@@ -237,8 +244,7 @@ void plan_finish(Plan *p)
     const Values rest = p->stages.list;
     EACH (i, rest) {
         const Value block = rest.items[i];
-        if (plan_is_pending(p, block) &&
-            !(stage_is_spatial(s, block) && plan_try(p, schedule_elementwise, block)))
+        if (plan_is_pending(p, block) && !(stage_is_spatial(s, block) && schedule_map(p, block)))
             plan_try(p, schedule_irregular, block);
     }
     EACH (i, p->irregular)

@@ -189,7 +189,8 @@ void schedule_columns(Plan *p, Value block);    /* a long reduction down the col
 void schedule_joint_rows(Plan *p, Value block); /* one along its rows, with the terms in order */
 void schedule_windows(Plan *p, Value block);    /* any reduction, a few outputs at a time */
 void schedule_channels(Plan *p, Value block);   /* one over windows, with planes in the lanes */
-void schedule_irregular(Plan *p, Value block);  /* any block */
+void schedule_interpolation(Plan *p, Value block); /* a resizing, likewise; in channels.c */
+void schedule_irregular(Plan *p, Value block);     /* any block */
 void schedule_tiles(Plan *p, Value block);      /* a product with both rows and columns to reuse */
 void schedule_total(Plan *p, Value block);      /* a long reduction to one value */
 void schedule_winograd(Plan *p, Value block);   /* a convolution, with fewer products */
