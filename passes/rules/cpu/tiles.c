@@ -315,9 +315,9 @@ static void store_tiles(Plan *p, Value block, const Block *original, const Tilin
                is_blocked || stores_task ? LAST(l->tasks)
                : stores_rows             ? l->row_tiles.items[l->row_tiles.count - 1 - has_lines]
                                          : l->panel);
-    if (!t->group && t->lanes < plan_lanes(p, original) && !transposes)
-        vectorize_or_unroll(s, writer, loop_at(s, writer, -1)); /* a wider load would stall */
-    else if (transposes && joins_columns(p, block_of(s, writer), t))
+    /* A load that is wider than the tile's stores would stall. */
+    const bool is_narrow = !t->group && t->lanes < plan_lanes(p, original);
+    if (transposes ? joins_columns(p, block_of(s, writer), t) : is_narrow)
         vectorize_or_unroll(s, writer, loop_at(s, writer, -1));
     else if (!splits_vector || (stores_rows && l->has_all_panels))
         schedule_last_axis(p, writer);
