@@ -21,19 +21,33 @@ typedef struct {
 } Lattice;
 typedef LIST_OF(Lattice) Lattices;
 
+static const Expr *arm(const Expr *choice, bool truth)
+{
+    if (choice->kind == EXPR_CALL)
+        return choice->args.items[truth ? 1 : 2];
+    return truth ? choice->b : choice->c;
+}
+
 /* What must hold where the value is not zero. */
 static Exprs nonzero_conditions(Arena *arena, const Expr *value)
 {
     Exprs conditions = {0};
-    while (expr_is_choice(value)) {
-        const bool is_call = value->kind == EXPR_CALL;
-        const Expr *otherwise = is_call ? value->args.items[2] : value->c;
+    for (; expr_is_choice(value); value = arm(value, true)) {
+        const Expr *otherwise = arm(value, false);
         if (otherwise->kind != EXPR_FLOAT || otherwise->real != 0)
             break;
         expr_conjuncts(arena, choice_condition(value), &conditions);
-        value = is_call ? value->args.items[1] : value->b;
     }
     return conditions;
+}
+
+/* The simplifier leaves some tests against symbolic sizes that can be proved. */
+static const Expr *past_sure_choices(Analyzer *an, const Expr *value)
+{
+    value = simplify(an, value);
+    while (expr_is_choice(value) && can_prove(an, choice_condition(value)))
+        value = arm(value, true);
+    return value;
 }
 
 /* Reads `(pixel + c) % stride == rest`, with constants for all three. */
@@ -211,7 +225,7 @@ Value prim_skip_zeros(Schedule *s, Value *arg)
     Analyzer *an = sch_analyzer(s);
     analyzer_bind_domain(an, domain_join(arena, dimensions, c.pixels));
     StagedSum sum = {s, block, c.image->dtype, .stages = {0}};
-    const Expr *product = expr_mul(arena, simplify(an, expr_subst(arena, c.image, &real)),
+    const Expr *product = expr_mul(arena, past_sure_choices(an, expr_subst(arena, c.image, &real)),
                                    simplify(an, expr_subst(arena, c.filter, &reversed)));
     const Expr *total =
         landed_products(an, windows, add_stage(&sum, "product", dimensions, c.channels, product));

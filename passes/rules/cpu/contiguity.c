@@ -140,6 +140,8 @@ static bool find_digits(Arena *arena, const Block *block, int axis, Digits *d)
     const Exprs cells = accessed_cells(arena, block);
     *d = (Digits){analyzer_of_axes(arena, block), block->axes.items[axis].var,
                   .size = axis_size(block, axis)};
+    if (d->size <= 1)
+        return false;
     EACH (i, cells) {
         if (stride_along(cells.items[i], d->var) != STRIDE_FAR)
             continue;
@@ -152,7 +154,7 @@ static bool find_digits(Arena *arena, const Block *block, int axis, Digits *d)
             if (expr_is_division(parts.items[j]) && expr_uses(parts.items[j]->a, d->var))
                 PUSH(arena, d->divisors, int_max(static_size(parts.items[j]->b), 1));
     }
-    return d->size > 1 && cells.count;
+    return cells.count > 0;
 }
 
 /* With the axis split by `factor`: whether no offset moves far along the inner or the outer part.

@@ -62,8 +62,9 @@ Value joining_map(Schedule *s, const Block *block, AxisSet axes, int rank)
     return index_map_value(s, params, results);
 }
 
-/* If the read is an image under a window of one pixel, of which each group of filters has its own
- * channels: makes an axis of the groups, which is then a batch. */
+/* If the read is an image of which each group of filters has its own channels: makes an axis of the
+ * groups, which is then a batch. Windows on constant sizes need none if their groups fill vectors.
+ */
 static bool separate_groups(Plan *p, Value block, int read)
 {
     Schedule *s = p->s;
@@ -76,7 +77,7 @@ static bool separate_groups(Plan *p, Value block, int read)
         if (axes_include(sliding, axis))
             group = run_length(first_cell(s->arena, image), b->axes.items[axis].var);
     if (group == 1 || axis_size(b, axis) < group || axis_size(b, axis) % group != 0 ||
-        (axes_count(sliding) > 1 && group % FEWEST_LANES == 0))
+        (axes_count(sliding) > 1 && group % FEWEST_LANES == 0 && !(sliding & ~static_axes(b))))
         return false;
     const Exprs params = index_params(s->arena, b, b->axes.count);
     Exprs results = {0};

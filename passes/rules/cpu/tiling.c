@@ -205,7 +205,7 @@ static double copy_cycles(const Block *block, const Tiling *t, bool in_vectors)
 }
 
 /* A long signal is one line of an image. Its inputs leave the cache before the next group of panels
- * reads them. With a shorter tile at its end it is summed whole, and so do its sums. */
+ * reads them. If it ends in a shorter tile it is summed whole, so its sums leave the cache too. */
 static double long_line_cycles(const Plan *p, const Block *block, const Tiling *t, Traffic traffic,
                                double outputs, double cycles)
 {
