@@ -90,6 +90,9 @@ static Lattice find_lattice(Schedule *s, const Stmt *block, const Convolution *c
     Arena *arena = s->arena;
     Analyzer *an = sch_analyzer(s);
     const VarRange pixels = c->pixels.items[window], taps = c->taps.items[window];
+    if (!dtype_is_index(pixels.var->dtype) || pixels.var->dtype.bits < 32)
+        refuse(s, NODES(block), "axis %s of {0} is %s, which may wrap around", pixels.var->name,
+               DTYPE_NAME(pixels.var->dtype));
     const Exprs conditions = nonzero_conditions(arena, c->image);
     Congruence steps = {1, 0};
     int64_t start = 0;

@@ -1,6 +1,7 @@
 /* A convolution whose window is one pixel is a matmul over all the pixels. With the image's axes
  * joined, its tiles run on from one line to the next, however short the lines are. So is any other
- * once its windows are copied, which on a tiny image costs less than packing the filter. */
+ * once its windows are copied, which on a tiny image costs less than packing the filter. The
+ * groups of a convolution make a batch of such products. */
 #include "passes/rules/cpu/panels.h"
 
 #include "ir/fold.h"
