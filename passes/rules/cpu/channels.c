@@ -74,6 +74,18 @@ void store_planes_apart(Schedule *s, Value writer, int channel)
     DO(s, unroll, loops.items[0]);
 }
 
+/* Interleaves the block's results, has the writer store them apart, and shares out the stacks. */
+static void finish_stacks(Plan *p, Value block, const Block *original, int channel, Value writer,
+                          Value task)
+{
+    Schedule *s = p->s;
+    const int dimension = channel_dimension(s, block, original->writes.items[0], channel);
+    interleave_planes(s, block, dimension, stack_height(p, original));
+    store_planes_apart(s, writer, dimension);
+    if (expected_points(p, original, ALL_AXES) >= PARALLEL_WORK)
+        DO(s, parallel, task);
+}
+
 /* Of the largest input; or SYMBOLIC. */
 static int64_t plane_cells(const Plan *p, const Block *block, int channel)
 {
@@ -131,11 +143,7 @@ void schedule_channels(Plan *p, Value block)
         if (axes_include(region_axes(b, b->reads.items[i]), channel))
             interleave_operand(p, block, i, channel, task);
     consume_at(s, writer, task);
-    const int dimension = channel_dimension(s, block, b->writes.items[0], channel);
-    interleave_planes(s, block, dimension, height);
-    store_planes_apart(s, writer, dimension);
-    if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
-        DO(s, parallel, task);
+    finish_stacks(p, block, b, channel, writer, task);
     vectorize_or_unroll(s, block, stacks[1]);
     DO(s, unroll, pixels[1]);
     plan_hoist_init(p, block, terms.items[0]);
@@ -168,10 +176,6 @@ void schedule_interpolation(Plan *p, Value block)
         fuse_if_several(s, values_join(s, SLICE(Values, loops, 0, channel), VALUES(stacks[0])));
     interleave_operand(p, block, 0, channel, task);
     consume_at(s, writer, inner > channel + 1 ? loops.items[inner - 1] : task);
-    const int dimension = channel_dimension(s, block, b->writes.items[0], channel);
-    interleave_planes(s, block, dimension, height);
-    store_planes_apart(s, writer, dimension);
-    if (expected_points(p, b, ALL_AXES) >= PARALLEL_WORK)
-        DO(s, parallel, task);
+    finish_stacks(p, block, b, channel, writer, task);
     vectorize_or_unroll(s, block, stacks[1]);
 }
