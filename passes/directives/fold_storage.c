@@ -135,7 +135,8 @@ static bool writes_a_ring_of_one(Schedule *s, const Block *block)
 {
     if (block->writes.count != 1 || block->body->kind != STMT_STORE)
         return false;
-    const Region region = block->writes.items[0];
+    const Region region =
+        region_point(s->arena, block->body->store.buffer, block->body->store.indices);
     bool has_unit_dim = false, has_lost_axis = false;
     EACH (d, region.ranges)
         has_unit_dim |= expr_is_int(region.buffer->shape.items[d], 1);

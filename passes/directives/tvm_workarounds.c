@@ -54,21 +54,38 @@ static bool is_misjudged(Arena *arena, Accesses accesses, int dim)
     return any_falls;
 }
 
+static bool has_opaque_axis(const Stmt *block)
+{
+    EACH (i, block->block->axes)
+        if (block->block->axes.items[i].kind == AXIS_OPAQUE)
+            return true;
+    return false;
+}
+
+/* The reader says so; but an opaque axis in a region is what keeps a rolling buffer from one
+ * iteration to the next, so if only the reader has one, the writer does. */
 static void insist_on_whole_ring(Schedule *s, Accesses accesses, int dim)
 {
-    const Buffer *buffer = accesses.items[0].buffer;
+    const Access *first = &accesses.items[0];
+    const Buffer *buffer = first->buffer;
     const Stmt *reader = LAST(accesses).block ? sch_current(s, LAST(accesses).block) : NULL;
-    const int index = reader ? regions_find(reader->block->reads, buffer) : -1;
+    const Stmt *writer = first->block && first->is_write ? sch_current(s, first->block) : NULL;
+    const bool is_write = reader && writer && has_opaque_axis(reader) && !has_opaque_axis(writer);
+    const Stmt *user = is_write ? writer : reader;
+    if (!user)
+        return;
+    Block block = *user->block;
+    Regions *regions = is_write ? &block.writes : &block.reads;
+    const int index = regions_find(*regions, buffer);
     if (index < 0)
         return;
-    Block block = *reader->block;
-    UNSHARE(s->arena, block.reads);
-    Region *region = &block.reads.items[index];
+    UNSHARE(s->arena, *regions);
+    Region *region = &regions->items[index];
     UNSHARE(s->arena, region->ranges);
     region->ranges.items[dim] = range_from_zero(s->arena, buffer->shape.items[dim]);
-    sch_replace(s, reader,
-                stmt_with_annotations(s->arena, stmt_with_block(s->arena, reader, block),
-                                      with_explicit_region(s, reader, false, index)));
+    sch_replace(s, user,
+                stmt_with_annotations(s->arena, stmt_with_block(s->arena, user, block),
+                                      with_explicit_region(s, user, is_write, index)));
 }
 
 /* Where e adds an outer loop to a quotient of an inner one, as under fused loops, the bounds that
