@@ -255,6 +255,12 @@ static inline const Expr *choice_condition(const Expr *choice)
 {
     return choice->kind == EXPR_SELECT ? choice->a : choice->args.items[0];
 }
+static inline const Expr *choice_arm(const Expr *choice, bool truth)
+{
+    if (choice->kind == EXPR_SELECT)
+        return truth ? choice->b : choice->c;
+    return choice->args.items[truth ? 1 : 2];
+}
 static inline bool expr_reads_memory(const Expr *e) /* or has an effect */
 {
     return e->holds & (HAS_LOAD | HAS_EFFECT);

@@ -46,9 +46,8 @@ static const Expr *simplify_given(Analyzer *an, const Expr *e, const Expr *condi
 static const Expr *simplify_choice(Analyzer *an, const Expr *e)
 {
     const bool is_select = e->kind == EXPR_SELECT;
-    const Expr *condition = simplify_pass(an, is_select ? e->a : e->args.items[0]);
-    const Expr *yes = is_select ? e->b : e->args.items[1],
-               *no = is_select ? e->c : e->args.items[2];
+    const Expr *condition = simplify_pass(an, choice_condition(e));
+    const Expr *yes = choice_arm(e, true), *no = choice_arm(e, false);
     if (condition->kind == EXPR_INT)
         return simplify_pass(an, condition->value ? yes : no);
     if (condition->dtype.lanes != 1)

@@ -54,14 +54,6 @@ static bool is_misjudged(Arena *arena, Accesses accesses, int dim)
     return any_falls;
 }
 
-static bool has_opaque_axis(const Stmt *block)
-{
-    EACH (i, block->block->axes)
-        if (block->block->axes.items[i].kind == AXIS_OPAQUE)
-            return true;
-    return false;
-}
-
 /* The reader says so; but an opaque axis in a region is what keeps a rolling buffer from one
  * iteration to the next, so if only the reader has one, the writer does. */
 static void insist_on_whole_ring(Schedule *s, Accesses accesses, int dim)
@@ -70,7 +62,8 @@ static void insist_on_whole_ring(Schedule *s, Accesses accesses, int dim)
     const Buffer *buffer = first->buffer;
     const Stmt *reader = LAST(accesses).block ? sch_current(s, LAST(accesses).block) : NULL;
     const Stmt *writer = first->block && first->is_write ? sch_current(s, first->block) : NULL;
-    const bool is_write = reader && writer && has_opaque_axis(reader) && !has_opaque_axis(writer);
+    const bool is_write =
+        reader && writer && reader->holds & HAS_OPAQUE_AXIS && !(writer->holds & HAS_OPAQUE_AXIS);
     const Stmt *user = is_write ? writer : reader;
     if (!user)
         return;

@@ -34,6 +34,13 @@ const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind)
     return kind == loop->loop.kind ? loop : stmt_with_loop(arena, loop, fields);
 }
 
+const Stmt *nth_iteration(Arena *arena, const Stmt *loop, int64_t nth)
+{
+    const Subst at = subst_of(arena, EXPRS(loop->loop.var),
+                              EXPRS(expr_op_int(arena, OP_ADD, loop->loop.min, nth)));
+    return stmt_subst(arena, loop->loop.body, &at);
+}
+
 const Expr *whole_steps(Analyzer *an, Range range, int64_t width)
 {
     Arena *arena = analyzer_arena(an);

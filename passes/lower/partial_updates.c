@@ -87,9 +87,7 @@ static bool add_widened_iterations(Scope *scope, Stmts *parts, const Stmt *s)
         return false;
     const int count = parts->count;
     for (int64_t i = 0; i < s->loop.extent->value; i++) {
-        const Subst at =
-            subst_of(arena, EXPRS(s->loop.var), EXPRS(expr_op_int(arena, OP_ADD, s->loop.min, i)));
-        const Stmt *store = stmt_subst(arena, s->loop.body, &at);
+        const Stmt *store = nth_iteration(arena, s, i);
         const Stmt *wide = widened(scope, *parts, store);
         if (wide == store) {
             TRUNCATE(*parts, count);

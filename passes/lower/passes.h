@@ -122,6 +122,7 @@ const Stmt *stmt_bind(Arena *arena, const Expr *var, const Expr *value);
 const Stmt *stmt_marked(Arena *arena, const char *key, const Expr *value, const Stmt *body);
 const Stmt *loop_over(Arena *arena, const Stmt *loop, Range range, const Stmt *body);
 const Stmt *loop_of_kind(Arena *arena, const Stmt *loop, LoopKind kind);
+const Stmt *nth_iteration(Arena *arena, const Stmt *loop, int64_t nth); /* not yet simplified */
 /* How many steps of `width` iterations fit the range, and what they leave of it. */
 const Expr *whole_steps(Analyzer *an, Range range, int64_t width);
 Range after_steps(Analyzer *an, Range range, const Expr *steps, int64_t width);

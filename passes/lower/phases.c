@@ -38,11 +38,8 @@ const Stmt *with_phases_written_out(Scope *scope, const Stmt *loop)
     const int mark = scope_enter_loop(scope, &loop->loop);
     Stmts stores = {0};
     bool has_rows = false;
-    for (int64_t phase = 0; phase < phases; phase++) {
-        const Subst at = subst_of(arena, EXPRS(inner->loop.var),
-                                  EXPRS(expr_op_int(arena, OP_ADD, inner->loop.min, phase)));
-        PUSH(arena, stores, simplify_within(scope, stmt_subst(arena, store, &at)));
-    }
+    for (int64_t phase = 0; phase < phases; phase++)
+        PUSH(arena, stores, simplify_within(scope, nth_iteration(arena, inner, phase)));
     analyzer_restore(scope->an, mark);
     const Stmt *body = stmt_seq(arena, stores);
     const Exprs loads = stmt_loads(arena, body);

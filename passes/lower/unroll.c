@@ -53,9 +53,7 @@ static const Stmt *unroll_stmt(Rewriter *r, const Stmt *s)
     const bool needs_names = stmt_has(s->loop.body, defines_name, NULL);
     Stmts copies = {0};
     for (int64_t i = 0; i < s->loop.extent->value; i++) {
-        const Subst at =
-            subst_of(arena, EXPRS(s->loop.var), EXPRS(expr_op_int(arena, OP_ADD, s->loop.min, i)));
-        const Stmt *copy = simplify_within(&u->scope, stmt_subst(arena, s->loop.body, &at));
+        const Stmt *copy = simplify_within(&u->scope, nth_iteration(arena, s, i));
         PUSH(arena, copies, copy && needs_names ? stmt_clone(arena, copy) : copy);
     }
     return stmt_seq(arena, copies);

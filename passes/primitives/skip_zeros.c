@@ -21,19 +21,12 @@ typedef struct {
 } Lattice;
 typedef LIST_OF(Lattice) Lattices;
 
-static const Expr *arm(const Expr *choice, bool truth)
-{
-    if (choice->kind == EXPR_CALL)
-        return choice->args.items[truth ? 1 : 2];
-    return truth ? choice->b : choice->c;
-}
-
 /* What must hold where the value is not zero. */
 static Exprs nonzero_conditions(Arena *arena, const Expr *value)
 {
     Exprs conditions = {0};
-    for (; expr_is_choice(value); value = arm(value, true)) {
-        const Expr *otherwise = arm(value, false);
+    for (; expr_is_choice(value); value = choice_arm(value, true)) {
+        const Expr *otherwise = choice_arm(value, false);
         if (otherwise->kind != EXPR_FLOAT || otherwise->real != 0)
             break;
         expr_conjuncts(arena, choice_condition(value), &conditions);
@@ -46,7 +39,7 @@ static const Expr *past_sure_choices(Analyzer *an, const Expr *value)
 {
     value = simplify(an, value);
     while (expr_is_choice(value) && can_prove(an, choice_condition(value)))
-        value = arm(value, true);
+        value = choice_arm(value, true);
     return value;
 }
 

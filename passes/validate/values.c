@@ -10,12 +10,11 @@
 
 bool is_choice(const Expr *e, const Expr *parts[3])
 {
-    const bool is_call = expr_is_call(e, BUILTIN_IF_THEN_ELSE);
-    if (!is_call && e->kind != EXPR_SELECT)
+    if (!expr_is_choice(e))
         return false;
-    parts[0] = is_call ? e->args.items[0] : e->a;
-    parts[1] = is_call ? e->args.items[1] : e->b;
-    parts[2] = is_call ? e->args.items[2] : e->c;
+    parts[0] = choice_condition(e);
+    parts[1] = choice_arm(e, true);
+    parts[2] = choice_arm(e, false);
     return parts[0]->dtype.lanes == 1;
 }
 
