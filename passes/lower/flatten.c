@@ -2,6 +2,7 @@
  * source, and a match-buffer's address, strides and offset get their values. Each symbolic size
  * becomes a parameter. */
 #include "passes/lower/passes.h"
+#include "passes/rewrite/index_types.h"
 
 #include "ir/lanes.h"
 
@@ -24,7 +25,7 @@ typedef struct {
 
 static const Expr *index_of(Flattener *f, const Expr *e)
 {
-    return e ? in_index_type(f->l, rewrite_expr(&f->base, e))
+    return e ? index_in_type(f->base.arena, rewrite_expr(&f->base, e), f->l->index_type)
              : expr_int(f->base.arena, f->l->index_type, 0);
 }
 

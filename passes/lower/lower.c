@@ -2,6 +2,7 @@
 #include "passes/lower/passes.h"
 
 #include "passes/primitives/reciprocals.h"
+#include "passes/rewrite/index_types.h"
 #include "passes/validate/validate.h"
 #include "targets/approximations.h"
 
@@ -16,6 +17,11 @@ static const Stmt *restore_calls(Lowering *l, const Stmt *body)
 static const Stmt *prepare_softmaxes(Lowering *l, const Stmt *body)
 {
     return cheapen_softmaxes(l->arena, func_with_body(l->arena, &l->func, body), body);
+}
+
+static const Stmt *retype_indices(Lowering *l, const Stmt *body)
+{
+    return with_index_type(l->arena, body, l->index_type, NULL);
 }
 
 static const Pass cpu_passes[] = {

@@ -38,7 +38,6 @@ const Stmt *mark_directives(Lowering *l, const Stmt *body);
 const Stmt *place_allocations(Lowering *l, const Stmt *body);
 const Stmt *lower_inits(Lowering *l, const Stmt *body);
 const Stmt *dissolve_blocks(Lowering *l, const Stmt *body);
-const Stmt *retype_indices(Lowering *l, const Stmt *body);
 const Stmt *simplify_indices(Lowering *l, const Stmt *body);
 const Stmt *shrink_buffers(Lowering *l, const Stmt *body);
 const Stmt *overlap_producers(Lowering *l, const Stmt *body);
@@ -94,9 +93,6 @@ const Expr *scope_expr_map(Rewriter *scope, const Expr *e);
 
 /* simplify.c: simplify_indices for a statement that stands in `scope`. */
 const Stmt *simplify_within(const Scope *scope, const Stmt *s);
-
-/* indices.c: an index of any integer type, as one of l->index_type. */
-const Expr *in_index_type(Lowering *l, const Expr *e);
 
 /* guards.c */
 static inline bool is_arithmetic(const Expr *e) /* on variables, with no load or call */

@@ -21,6 +21,7 @@ static const struct {
     {1, "loop_partition: {loop: %l, factors: %([%f, null]|[%f, %f, null])}"},
     {1, "add_unit_loop: %(%b|%l)"},
     {2, "add_blocks: {}"},
+    {2, "widen_indices: {}"},
     {6, "make_stages: {}"},
     {1, "reorder_block_iter_var: {block: %b, new_order: %O}"},
     {3, "parallel: %l"},

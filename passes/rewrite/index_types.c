@@ -1,12 +1,15 @@
-/* Loop counters, and the arithmetic of indices and guards, all get one type. Signed arithmetic is
- * trusted not to overflow, so its width changes no value. */
-#include "passes/lower/passes.h"
+#include "passes/rewrite/index_types.h"
+
+#include "ir/allocations.h"
+#include "ir/fold.h"
+#include "ir/visit.h"
 
 typedef struct {
     Rewriter base;
     DType type;
-    Map counters; /* by old loop variable */
+    Map counters; /* by old loop variable or axis */
     Map buffers;
+    Claims *successors;
 } Retyper;
 
 static bool is_wide_signed(DType dtype)
@@ -67,15 +70,33 @@ static const Expr *retype_expr(Rewriter *r, const Expr *e)
     return expr_map(r, e);
 }
 
-/* Its declaration may mention a counter. */
-static void redeclare(Retyper *t, const Buffer *buffer)
+static const Expr *renew_counter(Retyper *t, const Expr *old)
 {
+    Arena *arena = t->base.arena;
+    const Expr *counter = expr_var(arena, old->name, t->type);
+    map_put(arena, &t->counters, old, counter);
+    if (t->successors)
+        PUSH(arena, *t->successors, (Claim){old, expr_convert(arena, old->dtype, counter)});
+    return counter;
+}
+
+/* Its declaration may mention a counter. The shape of a match defines sizes, and keeps its type. */
+static const Buffer *redeclare(Retyper *t, const Buffer *buffer, bool is_match)
+{
+    Arena *arena = t->base.arena;
     Buffer fields = *buffer;
-    fields.shape = retype_list(t, buffer->shape);
+    fields.shape = is_match ? exprs_map(&t->base, buffer->shape) : retype_list(t, buffer->shape);
     fields.strides = exprs_map(&t->base, buffer->strides);
     fields.elem_offset = rewrite_expr(&t->base, buffer->elem_offset);
     fields.data = rewrite_expr(&t->base, buffer->data);
-    map_put(t->base.arena, &t->buffers, buffer, buffer_new(t->base.arena, fields));
+    if (exprs_equal(fields.shape, buffer->shape) && exprs_equal(fields.strides, buffer->strides) &&
+        fields.elem_offset == buffer->elem_offset && fields.data == buffer->data)
+        return buffer;
+    const Buffer *successor = buffer_new(arena, fields);
+    map_put(arena, &t->buffers, buffer, successor);
+    if (t->successors)
+        PUSH(arena, *t->successors, (Claim){buffer, successor});
+    return successor;
 }
 
 static Range retype_range(Retyper *t, Range range)
@@ -83,57 +104,94 @@ static Range retype_range(Retyper *t, Range range)
     return (Range){retype_index(t, range.min), retype_index(t, range.extent)};
 }
 
-static const Stmt *retype_matches(Retyper *t, const Stmt *s)
+static void retype_region(Retyper *t, Region *region)
+{
+    region->buffer = current_buffer(&t->base, region->buffer);
+    UNSHARE(t->base.arena, region->ranges);
+    EACH (d, region->ranges)
+        region->ranges.items[d] = retype_range(t, region->ranges.items[d]);
+}
+
+static Regions retype_regions(Retyper *t, Regions regions)
+{
+    UNSHARE(t->base.arena, regions);
+    EACH (i, regions)
+        retype_region(t, &regions.items[i]);
+    return regions;
+}
+
+static const Stmt *retype_block(Retyper *t, const Stmt *s)
 {
     Arena *arena = t->base.arena;
     Block block = *s->block;
+    block.predicate = retype_expr(&t->base, block.predicate);
+    UNSHARE(arena, block.axes);
+    EACH (i, block.axes) {
+        Axis *axis = &block.axes.items[i];
+        axis->domain = retype_range(t, axis->domain);
+        axis->value = retype_index(t, axis->value);
+        axis->var = renew_counter(t, axis->var);
+    }
+    block_settle_allocs(arena, &block);
+    UNSHARE(arena, block.allocs);
+    EACH (i, block.allocs)
+        block.allocs.items[i] = redeclare(t, block.allocs.items[i], false);
     UNSHARE(arena, block.matches);
     EACH (i, block.matches) {
-        Region *source = &block.matches.items[i].source;
-        source->buffer = current_buffer(&t->base, source->buffer);
-        UNSHARE(arena, source->ranges);
-        EACH (d, source->ranges)
-            source->ranges.items[d] = retype_range(t, source->ranges.items[d]);
+        Match *match = &block.matches.items[i];
+        retype_region(t, &match->source);
+        match->buffer = redeclare(t, match->buffer, true);
     }
+    block.reads = retype_regions(t, block.reads);
+    block.writes = retype_regions(t, block.writes);
+    block.init = rewrite_stmt(&t->base, block.init);
     block.body = rewrite_stmt(&t->base, block.body);
     return stmt_with_block(arena, s, block);
+}
+
+static const Stmt *retype_loop(Retyper *t, const Stmt *s)
+{
+    Loop loop = s->loop;
+    loop.min = retype_index(t, loop.min);
+    loop.extent = retype_index(t, loop.extent);
+    loop.step = loop.step ? retype_index(t, loop.step) : NULL;
+    loop.var = renew_counter(t, loop.var);
+    loop.body = rewrite_stmt(&t->base, loop.body);
+    return stmt_with_loop(t->base.arena, s, loop);
 }
 
 static const Stmt *retype_stmt(Rewriter *r, const Stmt *s)
 {
     Retyper *t = (Retyper *)r;
-    Stmt copy = *s;
     if (s->kind == STMT_BLOCK)
-        return retype_matches(t, s);
-    if (s->kind == STMT_FOR) {
-        const Range range = retype_range(t, loop_range(s));
-        copy.loop.var = expr_var(r->arena, s->loop.var->name, t->type);
-        map_put(r->arena, &t->counters, s->loop.var, copy.loop.var);
-        return loop_over(r->arena, &copy, range, rewrite_stmt(r, s->loop.body));
-    }
+        return retype_block(t, s);
+    if (s->kind == STMT_FOR)
+        return retype_loop(t, s);
     if (s->kind == STMT_ALLOC || s->kind == STMT_DECL)
-        redeclare(t, s->buffer);
+        redeclare(t, s->buffer, false);
     if (s->kind != STMT_STORE)
         return stmt_map(r, s);
+    Stmt copy = *s;
     copy.store.buffer = current_buffer(r, s->store.buffer);
     copy.store.indices = retype_list(t, s->store.indices);
     copy.store.value = retype_expr(r, s->store.value);
     return stmt_new(r->arena, copy);
 }
 
-static Retyper retyper_new(const Lowering *l)
+static Retyper retyper_new(Arena *arena, DType type, Claims *successors)
 {
-    return (Retyper){{l->arena, retype_stmt, retype_expr, current_buffer}, .type = l->index_type};
+    return (Retyper){
+        {arena, retype_stmt, retype_expr, current_buffer}, type, .successors = successors};
 }
 
-const Expr *in_index_type(Lowering *l, const Expr *e)
+const Expr *index_in_type(Arena *arena, const Expr *index, DType type)
 {
-    Retyper t = retyper_new(l);
-    return retype_index(&t, e);
+    Retyper t = retyper_new(arena, type, NULL);
+    return retype_index(&t, index);
 }
 
-const Stmt *retype_indices(Lowering *l, const Stmt *body)
+const Stmt *with_index_type(Arena *arena, const Stmt *body, DType type, Claims *successors)
 {
-    Retyper t = retyper_new(l);
+    Retyper t = retyper_new(arena, type, successors);
     return retype_stmt(&t.base, body);
 }

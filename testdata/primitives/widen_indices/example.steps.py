@@ -1,0 +1,2 @@
+sch.widen_indices()
+sch.fuse(*sch.get_loops("B"))
