@@ -13,7 +13,8 @@ static bool concerns_only_tvm(const Diag *diag)
     return diag->kind == DIAG_WARNING &&
            (lists_word(" note-only nested-parallel unbuildable-loop lost-cells vector-temporary"
                        " repeated-in-place falling-index padded-view reused-under-view"
-                       " offset-temporary narrow-region assumes-declared-region ",
+                       " offset-temporary narrow-region assumes-declared-region"
+                       " unbuildable-buffer unreduced-threads merged-virtual-threads ",
                        diag->code) ||
             (same_text(diag->code, "race-allowed") && strstr(diag->message, ANNOTATION_ATOMIC)));
 }

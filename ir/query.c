@@ -363,3 +363,14 @@ bool stmt_has_threads(const Stmt *s)
 {
     return stmt_has(s, is_thread_loop, NULL);
 }
+
+bool stmt_jumps_out(Arena *arena, const Stmt *body, unsigned jumps)
+{
+    const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE);
+    const Stmts outermost =
+        find_stmts(arena, body, (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
+    EACH (i, outermost)
+        if (KIND(outermost.items[i]->kind) & jumps)
+            return true;
+    return false;
+}

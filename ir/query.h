@@ -50,6 +50,9 @@ Stmts stmt_blocks(Arena *arena, const Stmt *s);       /* at any depth, `s` inclu
 Stmts stmt_outer_blocks(Arena *arena, const Stmt *s); /* those inside no other; `s`, if a block */
 Stmts stmt_child_blocks(Arena *arena, const Stmt *loop_or_block); /* the outer ones of its body */
 
+/* Whether `body` holds one of `jumps`, KIND(...) bits, outside all of its own loops. */
+bool stmt_jumps_out(Arena *arena, const Stmt *body, unsigned jumps);
+
 /* The loop or block with this id in `tree`, or NULL. */
 const Stmt *stmt_find_id(const Stmt *tree, uint32_t id);
 

@@ -11,6 +11,9 @@ typedef struct {
     const Func *func;
     const Stmt *parallel; /* the innermost such loop around this point */
     bool in_kernel;
+    Stmts loops;       /* around this point */
+    int block_start;   /* the first of those inside the innermost block */
+    Exprs kernel_vars; /* of those that are part of a kernel */
     Misfit loop, host; /* the first of each kind */
 } Survey;
 
@@ -38,6 +41,12 @@ static const char *obstacle(const Survey *s, const Stmt *stmt)
     if (is_launch && s->parallel && !s->in_kernel)
         return arena_printf(s->arena, "which launches a kernel inside the parallel %s",
                             stmt_label(s->arena, s->parallel));
+    if (is_launch &&
+        (expr_reads_memory(loop->extent) || expr_uses_any(loop->extent, s->kernel_vars)))
+        return arena_printf(s->arena, "whose extent %s is not known when the kernel is launched",
+                            expr_brief(s->arena, loop->extent));
+    if (loop->kind == LOOP_PARALLEL && stmt_jumps_out(s->arena, loop->body, KIND(STMT_CONTINUE)))
+        return "which is parallel and has a continue";
     const char *kind = is_virtual_axis(loop->axis)   ? "a virtual thread"
                        : stmt->kind != STMT_FOR      ? NULL
                        : loop->kind == LOOP_UNROLLED ? "unrolled"
@@ -50,19 +59,32 @@ static const char *obstacle(const Survey *s, const Stmt *stmt)
                : NULL;
 }
 
+static void note_obstacle(Survey *s, Obstacle found)
+{
+    if (found.why && !s->loop.code)
+        s->loop =
+            (Misfit){"unbuildable-loop", arena_printf(s->arena, "cannot be built with %s, %s",
+                                                      stmt_label(s->arena, found.loop), found.why)};
+}
+
 static void survey(Visitor *v, const Stmt *stmt)
 {
     Survey *s = (Survey *)v;
     const Stmt *parallel = s->parallel;
     const bool in_kernel = s->in_kernel;
+    const int loops = s->loops.count, block_start = s->block_start, vars = s->kernel_vars.count;
     if (stmt->kind == STMT_FOR || stmt->kind == STMT_LAUNCH) {
-        const char *why = s->loop.code ? NULL : obstacle(s, stmt);
-        if (why)
-            s->loop =
-                (Misfit){"unbuildable-loop", arena_printf(s->arena, "cannot be built with %s, %s",
-                                                          stmt_label(s->arena, stmt), why)};
+        note_obstacle(s, (Obstacle){stmt, s->loop.code ? NULL : obstacle(s, stmt)});
         s->parallel = stmt->loop.kind == LOOP_PARALLEL ? stmt : parallel;
         s->in_kernel |= is_block_axis(stmt->loop.axis) || is_thread_axis(stmt->loop.axis);
+        PUSH(s->arena, s->loops, stmt);
+        if (s->in_kernel)
+            PUSH(s->arena, s->kernel_vars, stmt->loop.var);
+    } else if (stmt->kind == STMT_BLOCK) {
+        if (in_kernel)
+            note_obstacle(s, thread_reduction_obstacle(s->arena, stmt,
+                                                       SLICE(Stmts, s->loops, block_start, loops)));
+        s->block_start = loops;
     } else if (stmt->kind == STMT_STORE && !in_kernel && !s->host.code &&
                target_has_key(s->target, "gpu") && func_has_param(s->func, stmt->store.buffer)) {
         s->host = (Misfit){
@@ -75,6 +97,9 @@ static void survey(Visitor *v, const Stmt *stmt)
     stmt_walk(v, stmt);
     s->parallel = parallel;
     s->in_kernel = in_kernel;
+    s->block_start = block_start;
+    TRUNCATE(s->loops, loops);
+    TRUNCATE(s->kernel_vars, vars);
 }
 
 static bool has_warning(const Diags *diags, const Func *func, const char *code)

@@ -329,5 +329,11 @@ Misfits exceeded_limits(Arena *arena, const Func *func, const Target *target)
     add_if_over(arena, &misfits, "too-much-shared-memory",
                 "bytes of shared memory in a thread block", use.shared_bytes,
                 shared_limit(target, use.is_dynamic));
+    const Buffer *growing = find_growing_buffer(arena, func);
+    if (growing)
+        PUSH(arena, misfits,
+             (Misfit){"unbuildable-buffer",
+                      arena_printf(arena, "needs more %s memory for %s as a symbolic size grows",
+                                   growing->scope.name, growing->name)});
     return misfits;
 }

@@ -15,7 +15,20 @@ static inline int64_t element_bytes(DType type)
     return (type.bits * (type.lanes > 0 ? type.lanes : 1) + 7) / 8;
 }
 
-/* limits.c: threads and shared memory; none if `target` is NULL. */
+/* growing_buffers.c: a local or shared buffer of a kernel that needs more room as a size grows. */
+const Buffer *find_growing_buffer(Arena *arena, const Func *func);
+
+/* What keeps TVM from building a loop. */
+typedef struct {
+    const Stmt *loop;
+    const char *why; /* to follow the loop's name; NULL if nothing does */
+} Obstacle;
+
+/* thread_reductions.c. `loops` stand between `block` and the next one around it, outermost first.
+ */
+Obstacle thread_reduction_obstacle(Arena *arena, const Stmt *block, Stmts loops);
+
+/* limits.c: threads and memory; none if `target` is NULL. */
 Misfits exceeded_limits(Arena *arena, const Func *func, const Target *target);
 
 /* buildable.c. Adds a warning for each of its `exceeded` limits, and for each kind of loop that

@@ -47,14 +47,8 @@ static void find_carriers(Wrapper *w, const Func *func)
 /* Whether a jump in `body` leads out of it. */
 static bool escapes(Arena *arena, const Stmt *body)
 {
-    const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE),
-                   jumps = KIND(STMT_BREAK) | KIND(STMT_CONTINUE);
-    const Stmts outermost =
-        find_stmts(arena, body, (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
-    EACH (i, outermost)
-        if (KIND(outermost.items[i]->kind) & jumps)
-            return true;
-    return find_stmts(arena, body, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count;
+    return stmt_jumps_out(arena, body, KIND(STMT_BREAK) | KIND(STMT_CONTINUE)) ||
+           find_stmts(arena, body, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count;
 }
 
 /* The range of an axis can depend neither on data nor on the block's other axes. */

@@ -238,14 +238,10 @@ void find_races(Dataflow *f, const Usage *usage, bool has_barriers, Findings *fi
 static bool is_needed_by_jump(Arena *arena, const Stmt *loop)
 {
     const LoopKind kind = loop->loop.kind;
-    const unsigned loops = KIND(STMT_FOR) | KIND(STMT_WHILE),
-                   jumps = KIND(STMT_BREAK) | (kind == LOOP_PARALLEL ? 0 : KIND(STMT_CONTINUE));
-    const Stmts outermost = find_stmts(
-        arena, loop->loop.body, (NodeQuery){loops | jumps, .outermost = true, .holds = HAS_JUMP});
-    EACH (i, outermost)
-        if (KIND(outermost.items[i]->kind) & jumps ||
-            (kind == LOOP_VECTORIZED && outermost.items[i]->holds & HAS_JUMP))
-            return true;
+    const Stmt *body = loop->loop.body;
+    const unsigned jumps = KIND(STMT_BREAK) | (kind == LOOP_PARALLEL ? 0 : KIND(STMT_CONTINUE));
+    if (kind == LOOP_VECTORIZED ? body->holds & HAS_JUMP : stmt_jumps_out(arena, body, jumps))
+        return true;
     return !stmt_thread_axis(loop) && loop_is_concurrent(&loop->loop) &&
            find_stmts(arena, loop, (NodeQuery){KIND(STMT_RETURN), .holds = HAS_JUMP}).count;
 }
