@@ -29,6 +29,10 @@ void find_narrow_regions(Dataflow *f, const Usage *usage, const Func *whole, Fin
 /* uninitialized.c: values in the parameters that come from cells which nothing wrote. */
 void find_uninitialized(Program *program, Findings *findings);
 
+/* unreduced.c */
+void find_unreduced_threads(Program *program, const Usage *usage, const Func *whole,
+                            Findings *findings);
+
 /* miscompiled.c */
 void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings);
 

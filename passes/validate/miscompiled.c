@@ -207,4 +207,5 @@ void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findin
     find_repeats_in_place(f, usage, whole, findings);
     find_falling_indices(f, usage, findings);
     find_offset_temporary(f, usage, whole, findings);
+    find_unreduced_threads(f->program, usage, whole, findings);
 }

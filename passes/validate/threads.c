@@ -318,11 +318,41 @@ void find_nested_threads(Dataflow *f, const Usage *usage, Findings *findings)
     }
 }
 
-/* TVM launches one extent for each axis of a kernel, and guards no loop against it. */
-static void check_extents(Program *program, const Stmt *kernel, Findings *findings)
+static bool same_extent(Program *program, const Stmt *a, const Stmt *b)
+{
+    return a->loop.extent == b->loop.extent ||
+           premises_imply(premises_new(program->arena, (Domain){0}, program->facts),
+                          expr_eq(program->arena, a->loop.extent, b->loop.extent));
+}
+
+/* To TVM, the loops on a virtual axis are one too. */
+static void check_virtual_threads(Program *program, Stmts loops, Findings *findings)
 {
     Arena *arena = program->arena;
-    const Stmts loops = loops_in(arena, kernel);
+    const Stmt *latest[VTHREAD + 1] = {0};
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i];
+        if (!is_virtual_axis(loop->loop.axis))
+            continue;
+        const Stmt *other = latest[loop->loop.axis];
+        latest[loop->loop.axis] = loop;
+        if (!other || (same_extent(program, other, loop) &&
+                       !(loop_is_concurrent(&other->loop) && stmt_uses(loop, other->loop.var))))
+            continue;
+        Finding finding =
+            finding_new(arena, FINDING_DOUBT, "merged-virtual-threads", NULL, NULL,
+                        "%s and %s are both bound to %s, of which TVM 0.27 makes one loop",
+                        stmt_label(arena, other), stmt_label(arena, loop), loop->loop.thread);
+        finding.loop = loop->id;
+        PUSH(arena, finding.culprits, loop);
+        findings_add(arena, findings, finding);
+    }
+}
+
+/* TVM launches one extent for each axis of a kernel, and guards no loop against it. */
+static void check_extents(Program *program, Stmts loops, Findings *findings)
+{
+    Arena *arena = program->arena;
     const Stmt *first[THREAD_Z + 1] = {0};
     EACH (i, loops) {
         const Stmt *loop = loops.items[i];
@@ -330,9 +360,7 @@ static void check_extents(Program *program, const Stmt *kernel, Findings *findin
         if (!is_block_axis(axis) && !is_thread_axis(axis))
             continue;
         const Stmt *other = first[axis] = first[axis] ? first[axis] : loop;
-        if (other->loop.extent == loop->loop.extent ||
-            premises_imply(premises_new(arena, (Domain){0}, program->facts),
-                           expr_eq(arena, other->loop.extent, loop->loop.extent)))
+        if (same_extent(program, other, loop))
             continue;
         Finding finding = finding_new(
             arena, FINDING_UNFINISHED, "unequal-thread-extents", NULL, NULL,
@@ -354,8 +382,11 @@ typedef struct {
 static void search_kernels(Visitor *v, const Stmt *s)
 {
     const KernelSearch *search = (const KernelSearch *)v;
-    if (is_block_axis(stmt_thread_axis(s)) || is_thread_axis(stmt_thread_axis(s)))
-        check_extents(search->program, s, search->findings);
+    const ThreadAxis axis = stmt_thread_axis(s);
+    const Stmts loops = axis ? loops_in(search->program->arena, s) : (Stmts){0};
+    check_virtual_threads(search->program, loops, search->findings);
+    if (is_block_axis(axis) || is_thread_axis(axis))
+        check_extents(search->program, loops, search->findings);
     else
         stmt_walk(v, s);
 }

@@ -115,7 +115,8 @@ static const Func *reference_for_gpu(Judge *j, const Func *func)
     if (!stmt_has_threads(func->body) || sums_narrow_floats_across_threads(j->arena, func))
         return NULL;
     EACH (i, j->earlier_warnings)
-        if (!lists_word(" unequal-thread-extents vector-temporary ",
+        if (!lists_word(" unequal-thread-extents vector-temporary unreduced-threads"
+                        " merged-virtual-threads ",
                         j->earlier_warnings.items[i].code))
             return NULL;
     return j->earlier_warnings.count ? j->kernel : func;

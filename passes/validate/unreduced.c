@@ -1,0 +1,110 @@
+/* TVM combines the values of threads only in a block that it takes for a reduction. Any other it
+ * builds as it stands, without a word, and the threads race. */
+#include "passes/validate/built.h"
+
+#include "ir/arith/iter_map.h"
+#include "ir/query.h"
+
+static bool has_second_writer(Arena *arena, const Access *write, const Func *whole)
+{
+    const Stmts blocks = write->blocks;
+    const Stmt *scope = blocks.count > 2 ? blocks.items[blocks.count - 2] : whole->body;
+    const Buffer *buffer = write->spelled->buffer;
+    const Stmts users =
+        find_stmts(arena, stmt_body(scope),
+                   (NodeQuery){KIND(STMT_BLOCK), .outermost = true, .mentions = buffer->mention});
+    int writers = 0;
+    EACH (i, users)
+        writers += regions_find(users.items[i]->block->writes, buffer) >= 0;
+    return writers > 1;
+}
+
+static bool hides_a_loop(const Expr *e, Exprs loops)
+{
+    if (e->kind == EXPR_BINARY)
+        return hides_a_loop(e->a, loops) || hides_a_loop(e->b, loops);
+    return e->kind == EXPR_CAST && expr_uses_any(e, loops);
+}
+
+static bool is_negation(const Expr *e)
+{
+    return expr_is_op(e, OP_MUL) && e->b->kind == EXPR_INT && e->b->value < 0;
+}
+
+/* TVM reads less than iter_map.h does: no negative factor, and in a guard only bounds on what the
+ * bindings count. */
+static bool is_plain(Arena *arena, Exprs bindings, const Expr *guard, Exprs loops)
+{
+    EACH (i, bindings)
+        if (expr_has(bindings.items[i], is_negation))
+            return false;
+    Exprs conditions = {0};
+    expr_conjuncts(arena, guard, &conditions);
+    EACH (i, conditions) {
+        const Expr *e = conditions.items[i];
+        if (e->kind == EXPR_BINARY && expr_uses_any(e->a, loops) && expr_uses_any(e->b, loops))
+            return false;
+    }
+    EACH (i, loops)
+        if (expr_uses(guard, loops.items[i]) && !exprs_use(bindings, loops.items[i]))
+            return false;
+    return true;
+}
+
+static const char *binding_fault(Program *program, const Access *write)
+{
+    Arena *arena = program->arena;
+    const Block *block = write->block->block;
+    const Exprs bindings = block_values(arena, block);
+    Domain domain = {0};
+    Exprs loops = {0};
+    EACH (i, write->loops) {
+        const Stmt *loop = write->loops.items[i];
+        if (loop->kind == STMT_WHILE)
+            continue;
+        PUSH(arena, domain, (VarRange){loop->loop.var, loop_range(loop)});
+        PUSH(arena, loops, loop->loop.var);
+    }
+    bool has_cast = hides_a_loop(block->predicate, loops);
+    EACH (i, bindings)
+        has_cast |= hides_a_loop(bindings.items[i], loops);
+    if (has_cast)
+        return "its bindings mix int32 and int64; the step widen_indices mends that";
+    const Expr *guard = expr_is_int(block->predicate, 1) ? NULL : block->predicate;
+    return is_plain(arena, bindings, block->predicate, loops) &&
+                   iter_map_holds(premises_new(arena, (Domain){0}, program->facts).an, bindings,
+                                  domain, guard, ITER_MAP_SURJECTIVE)
+               ? NULL
+               : "its bindings and T.where are more than splits and fusions of its loops";
+}
+
+/* Why TVM does not take the block for a reduction, or NULL. */
+static const char *disguise(Program *program, const Access *write, const Func *whole)
+{
+    const Axes axes = write->block->block->axes;
+    EACH (i, axes)
+        if (axes.items[i].kind != AXIS_SPATIAL && axes.items[i].kind != AXIS_REDUCE)
+            return "an axis is neither spatial nor reduce";
+    return has_second_writer(program->arena, write, whole) ? "another block writes its result too"
+                                                           : binding_fault(program, write);
+}
+
+void find_unreduced_threads(Program *program, const Usage *usage, const Func *whole,
+                            Findings *findings)
+{
+    EACH (i, usage->writes) {
+        const Access *write = usage->writes.items[i];
+        const Stmt *threads = NULL;
+        for (int d = 0; !write->in_init && d < write->loops.count; d++)
+            if (is_cross_thread_update(write, d) && is_concurrent_at(write, d))
+                threads = write->loops.items[d];
+        const char *why = threads ? disguise(program, write, whole) : NULL;
+        if (why)
+            findings_add(program->arena, findings,
+                         finding_new(program->arena, FINDING_DOUBT, "unreduced-threads", write,
+                                     NULL,
+                                     "TVM 0.27 may not combine the threads of %s for %s, since %s",
+                                     stmt_label(program->arena, threads),
+                                     stmt_label(program->arena, write->block), why));
+    }
+}

@@ -1,0 +1,10 @@
+# TVM would run only the equal iterations of nested loops, and one extent for both of two in a row.
+bind() {
+    echo "$1:"
+    tirsched virtual-threads.py -o /dev/null -e "sch.bind('B.i', 'threadIdx.x'); $2" 2>&1 | sed -n 's/.*warning: /  /p'
+}
+halves="a, b = sch.split('B.j', [2, 2]); sch.bind(a, 'vthread.x')"
+bind nested "$halves; sch.bind(b, 'vthread.x')"
+bind 'on two axes' "$halves; sch.bind(b, 'vthread.y')"
+bind unequal "$halves; sch.bind('C.j', 'vthread.x')"
+bind equal "sch.bind('B.j', 'vthread.x'); sch.bind('C.j', 'vthread.x')"
