@@ -1,12 +1,14 @@
 /* The driver: the first rule that can finish takes the function. */
 #include "passes/primitives/guide.h"
 #include "passes/primitives/rfactor.h"
+#include "passes/rules/index_widths.h"
 #include "passes/rules/stages.h"
 #include "targets/limits.h"
 
 typedef struct {
     const Rule *rule;
     RuleRun run;
+    bool widens;
     Standing standing;
 } Attempt;
 
@@ -17,8 +19,13 @@ static void apply_and_mark(Schedule *s, void *context)
     const Audience needs = attempt->rule->needs;
     if (!audience_includes(needs, s->target))
         refuse(s, NO_NODES, "it needs %s, not %s", audience_name(needs), s->target->kind_name);
+    if (attempt->widens)
+        sch_do(s, I_widen_indices, (Values){0});
     attempt->rule->apply(s, &attempt->run);
     finish_partial_results(s);
+    /* The loops of a copy take their types from a parameter's shape. */
+    if (attempt->widens && index_widths_clash(s->state.func, s->state.func))
+        sch_do(s, I_widen_indices, (Values){0});
     const Misfits misfits = sch_exceeded_limits(s);
     if (misfits.count && !exceeded_limits(s->arena, before.func, s->target).count)
         refuse(s, NO_NODES, "its kernel %s", misfits.items[0].message);
@@ -30,25 +37,50 @@ static void apply_and_mark(Schedule *s, void *context)
         s, func_with_attr(s->arena, s->state.func, SCHEDULED_MARK, attr_bool(s->arena, true)));
 }
 
+/* For another attempt from the same start: what was learnt, without the steps. */
+static SharedPrefix findings_of(const SharedPrefix *prefix)
+{
+    return (SharedPrefix){.stages_are_too_large = prefix->stages_are_too_large,
+                          .earlier_rule_failed = prefix->earlier_rule_failed};
+}
+
 /* Nearly every result is proved as a whole. For the others, the rule runs again, and learns of each
  * step at once whether it is refused. Steps may be proved together and not one by one, so each
  * needs a proof only if the whole had none. */
-bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *prefix)
+static bool attempt_with_proof(Schedule *s, Attempt attempt)
 {
     const ScheduleState before = s->state;
-    Attempt attempt = {call->rule, {call->args, tuning, prefix}, STEPS_IN_DOUBT};
     const bool is_taken = sch_try(s, apply_and_mark, &attempt);
     if (!is_taken || attempt.standing == STEPS_PROVED)
         return is_taken;
     sch_restore(s, before);
-    attempt.run.prefix = &(SharedPrefix){.stages_are_too_large = prefix->stages_are_too_large,
-                                         .earlier_rule_failed = prefix->earlier_rule_failed};
-    s->scrutiny = attempt.standing != STEPS_IN_DOUBT        ? SCRUTINY_HARMLESS
-                  : call->rule->flags & RULE_IS_LAST_RESORT ? SCRUTINY_PROVED_INLINING
-                                                            : SCRUTINY_PROVED;
+    SharedPrefix fresh = findings_of(attempt.run.prefix);
+    attempt.run.prefix = &fresh;
+    s->scrutiny = attempt.standing != STEPS_IN_DOUBT          ? SCRUTINY_HARMLESS
+                  : attempt.rule->flags & RULE_IS_LAST_RESORT ? SCRUTINY_PROVED_INLINING
+                                                              : SCRUTINY_PROVED;
     const bool is_taken_again = sch_try(s, apply_and_mark, &attempt);
     s->scrutiny = SCRUTINY_NONE;
     return is_taken_again;
+}
+
+/* Indices are widened only at need, since TVM cannot replay that step. */
+bool rule_attempt(Schedule *s, const RuleCall *call, bool tuning, SharedPrefix *prefix)
+{
+    const ScheduleState before = s->state;
+    Attempt attempt = {call->rule, {call->args, tuning, prefix}, false, STEPS_IN_DOUBT};
+    if (!attempt_with_proof(s, attempt))
+        return false;
+    if (!index_widths_clash(before.func, s->state.func))
+        return true;
+    const ScheduleState mixed = sch_checkpoint(s);
+    sch_restore(s, before);
+    SharedPrefix fresh = findings_of(prefix);
+    attempt.run.prefix = &fresh;
+    attempt.widens = true;
+    if (!attempt_with_proof(s, attempt))
+        sch_restore(s, mixed);
+    return true;
 }
 
 static RuleList expand_default(Schedule *s, RuleList list)
