@@ -1,7 +1,7 @@
-"""Compares the soak's cases as TVM builds them for llvm.
+"""Compares the soak's cases as TVM builds them.
 
-    soak -n 3000 -o FOLDER
-    python tests/soak/build_with_tvm.py build/tirsched FOLDER
+    soak -n 3000 -o FOLDER [-l opencl]
+    python tests/soak/build_with_tvm.py build/tirsched FOLDER [--target opencl]
 
 Each recipe goes through the real program. The kernel and the result are then built and run in a
 child process, which TVM may crash. Exits with 1 if a result is wrong and nothing warned of it.
@@ -27,6 +27,8 @@ import numpy as np
 import tvm  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
+from tvm_opencl import Arrays, Built, NotRunError, build_for_opencl, has_fault
+
 SECONDS_A_CASE = 60
 EXIT_REFUSED = 3
 SIZES = ({"n": 1, "m": 1}, {"n": 4, "m": 2}, {"n": 5, "m": 7})
@@ -39,20 +41,19 @@ def main(A: T.Buffer((1,), "int32")):
     A[0] = 0
 """
 
-Arrays = list[NDArray[Any]]
-
 
 class Outcome(Enum):
     SAME = "same"
     DIFFERENT = "different"
     RESULT_CRASHES = "the result crashes"
+    RESULT_RACES = "the result races, or leaves a buffer"
     RESULT_UNBUILT = "TVM cannot build the result"
     KERNEL_UNBUILT = "TVM cannot build or run the kernel"
     KERNEL_WRONG = "the kernel itself is built wrongly"
     NOT_RUN = "not run"
 
 
-def invocations(recipe: str) -> Iterator[tuple[str, list[str]]]:
+def invocations(recipe: str, target: str) -> Iterator[tuple[str, list[str]]]:
     """The steps and the options of each run of the program: `reload` and `rules` end one."""
     steps = ""
     for line in recipe.splitlines()[1:]:
@@ -60,18 +61,19 @@ def invocations(recipe: str) -> Iterator[tuple[str, list[str]]]:
             yield steps, ["--rules", "default", "-t", line.removeprefix("- rules: ")]
             steps = ""
         elif line.startswith("- reload"):
-            yield steps, ["-t", "llvm"]
+            yield steps, ["-t", target]
             steps = ""
         else:
             steps += line + "\n"
-    yield steps, ["-t", "llvm"]
+    yield steps, ["-t", target]
 
 
-def schedule(program: Path, kernel: Path, work: Path) -> tuple[str, Path]:
+def schedule(program: Path, kernel: Path, work: Path, target: str) -> tuple[str, Path]:
     """How the program ends, and the file of its result."""
     ending, source = "silent", kernel
     intrinsics = kernel.with_name("intrinsics.py")
-    for number, (steps, options) in enumerate(invocations(kernel.with_suffix(".yaml").read_text())):
+    runs = invocations(kernel.with_suffix(".yaml").read_text(), target)
+    for number, (steps, options) in enumerate(runs):
         if not steps and "--rules" not in options:
             continue
         recipe, result = work / "recipe.yaml", work / f"result{number}.py"
@@ -130,7 +132,13 @@ def agree(a: NDArray[Any], b: NDArray[Any], tolerance: float) -> bool:
     return bool(np.allclose(a, b, rtol=0, atol=tolerance * scale, equal_nan=True))
 
 
-def compare_here(kernel: Path, result: Path, parent: Connection) -> None:
+def build_for_llvm(func: Any) -> Built:
+    executable = tvm.compile(func, target="llvm")
+    executable.jit()
+    return lambda arrays, _: outputs(executable, arrays)
+
+
+def compare_here(kernel: Path, result: Path, target: str, parent: Connection) -> None:
     """Before each part, tells the parent what the outcome is if this process gets no further."""
     signal.alarm(SECONDS_A_CASE)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
@@ -141,20 +149,27 @@ def compare_here(kernel: Path, result: Path, parent: Connection) -> None:
     expected = [outputs(reference, arrays) for arrays in inputs]
 
     parent.send(Outcome.RESULT_UNBUILT)
-    scheduled = tvm.compile(runpy.run_path(str(result))["main"], target="llvm")
-    scheduled.jit()
+    scheduled = runpy.run_path(str(result))["main"]
+    log = result.with_suffix(".log")
+    built = build_for_llvm(scheduled) if target == "llvm" else build_for_opencl(scheduled, log)
 
     parent.send(Outcome.RESULT_CRASHES)
     tolerance = next(limit for dtype, limit in TOLERANCES if dtype in kernel.read_text())
     is_same = True
-    for arrays, wanted in zip(inputs, expected, strict=True):
+    for sizes, arrays, wanted in zip(SIZES, inputs, expected, strict=True):
         try:
-            got = outputs(scheduled, arrays)
-        except RuntimeError:
+            got = built(arrays, sizes)
+        except NotRunError:
+            parent.send(Outcome.NOT_RUN)
+            return
+        except (RuntimeError, AssertionError):
             if "assert " in result.read_text():
                 continue  # `bound` has fixed a size, as it was asked to
             raise
         is_same &= all(agree(a, b, tolerance) for a, b in zip(wanted, got, strict=True))
+    if has_fault(log):
+        parent.send(Outcome.RESULT_RACES)
+        return
     parent.send(Outcome.SAME if is_same else Outcome.DIFFERENT)
     if is_same:
         return
@@ -167,13 +182,15 @@ def compare_here(kernel: Path, result: Path, parent: Connection) -> None:
             parent.send(Outcome.KERNEL_WRONG)
 
 
-def compare(program: Path, kernel: Path, result: Path) -> Outcome:
+def compare(program: Path, kernel: Path, result: Path, target: str) -> Outcome:
+    if target == "opencl" and re.search("float8|float16", kernel.read_text()):
+        return Outcome.NOT_RUN  # Oclgrind fails on most
     findings = subprocess.run([program, "check", kernel], capture_output=True, check=False).stderr
     if b"only for one iteration" in findings or b"TVM 0.27" in findings:
         return Outcome.KERNEL_WRONG
     context = get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=compare_here, args=(kernel, result, sender))
+    child = context.Process(target=compare_here, args=(kernel, result, target, sender))
     child.start()
     child.join()
     outcome = Outcome.KERNEL_UNBUILT
@@ -186,6 +203,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Compare the soak's cases as TVM builds them.")
     parser.add_argument("program", type=Path, help="the tirsched binary")
     parser.add_argument("folder", type=Path, help="what `soak -o` wrote")
+    parser.add_argument("--target", choices=("llvm", "opencl"), default="llvm")
+    parser.add_argument("--silent", action="store_true", help="build no case that has a warning")
     parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each case")
     args = parser.parse_args()
     os.environ.setdefault("TVM_NUM_THREADS", "2")
@@ -196,11 +215,12 @@ def main() -> int:
     for recipe in sorted(args.folder.glob("*.yaml"), key=lambda path: int(path.stem)):
         kernel = recipe.with_suffix(".py")
         with tempfile.TemporaryDirectory() as work:
-            ending, result = schedule(args.program, kernel, Path(work))
-            is_accepted = ending in ("silent", "warned")
-            outcome = compare(args.program, kernel, result) if is_accepted else Outcome.NOT_RUN
+            ending, result = schedule(args.program, kernel, Path(work), args.target)
+            outcome = Outcome.NOT_RUN
+            if result != kernel and (ending == "silent" or (ending == "warned" and not args.silent)):
+                outcome = compare(args.program, kernel, result, args.target)
         counts[ending, outcome.value] += 1
-        is_wrong = outcome in (Outcome.DIFFERENT, Outcome.RESULT_CRASHES)
+        is_wrong = outcome in (Outcome.DIFFERENT, Outcome.RESULT_CRASHES, Outcome.RESULT_RACES)
         fails = ending == "failed" or (ending == "silent" and is_wrong)
         failures += fails
         if fails or args.verbose:
