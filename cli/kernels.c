@@ -14,7 +14,8 @@ static bool concerns_only_tvm(const Diag *diag)
            (lists_word(" note-only nested-parallel unbuildable-loop lost-cells vector-temporary"
                        " repeated-in-place falling-index padded-view reused-under-view"
                        " offset-temporary narrow-region assumes-declared-region"
-                       " unbuildable-buffer unreduced-threads merged-virtual-threads ",
+                       " unbuildable-buffer unreduced-threads merged-virtual-threads"
+                       " virtual-thread-memory ",
                        diag->code) ||
             (same_text(diag->code, "race-allowed") && strstr(diag->message, ANNOTATION_ATOMIC)));
 }

@@ -163,6 +163,24 @@ static void check_axis(Dataflow *f, const Access *write, const Access *other, Th
         report_foreign(f, m, solution, is_block_axis(axis) ? "thread block" : "thread", findings);
 }
 
+/* TVM gives each virtual thread its own copy of any memory of the kernel that it stores to. */
+static void check_virtual_axis(Dataflow *f, const Access *write, const Access *read,
+                               ThreadAxis axis, Findings *findings)
+{
+    const int writer = innermost_on(write, axis);
+    Findings foreign = {0};
+    if (writer >= 0 && exprs_use(write->indices, write->domain.items[writer].var))
+        check_axis(f, write, read, axis, &foreign);
+    if (foreign.count)
+        findings_add(f->arena, findings,
+                     finding_new(f->arena, FINDING_DOUBT, "virtual-thread-memory", write, read,
+                                 "%s needs what another iteration of %s stored, but TVM 0.27 gives "
+                                 "each virtual thread its own %s",
+                                 access_text(f->arena, read),
+                                 stmt_label(f->arena, write->loops.items[writer]),
+                                 write->buffer->name));
+}
+
 static bool is_lone_reduction_across_threads(Arena *arena, const Access *access)
 {
     bool is_across = false;
@@ -234,6 +252,9 @@ void find_foreign_reads(Dataflow *f, const Usage *usage, Findings *findings)
             for (ThreadAxis axis = BLOCK_X; is_one_kernel && axis <= THREAD_Z; axis++)
                 if (divides_memory(scope, axis))
                     check_axis(f, write, other, axis, findings);
+            for (ThreadAxis axis = VTHREAD_X; is_one_kernel && !is_global && axis <= VTHREAD;
+                 axis++)
+                check_virtual_axis(f, write, other, axis, findings);
         }
     }
 }

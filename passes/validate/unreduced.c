@@ -78,15 +78,38 @@ static const char *binding_fault(Program *program, const Access *write)
                : "its bindings and T.where are more than splits and fusions of its loops";
 }
 
-/* Why TVM does not take the block for a reduction, or NULL. */
-static const char *disguise(Program *program, const Access *write, const Func *whole)
+/* The init runs only with the first term, but across threads TVM runs it in any case. */
+static bool may_skip_init(Arena *arena, const Access *write)
+{
+    Exprs conditions = {0};
+    expr_conjuncts(arena, write->block->block->predicate, &conditions);
+    EACH (i, conditions) {
+        const Expr *e = conditions.items[i];
+        if (e->kind != EXPR_BINARY)
+            continue;
+        const Expr *greater = e->op == OP_LT || e->op == OP_LE ? e->b : e->a;
+        EACH (d, write->loops)
+            if (write->loops.items[d]->kind == STMT_FOR &&
+                expr_uses(greater, write->loops.items[d]->loop.var) &&
+                binds_axis_kind(write->block->block, write->loops.items[d]->loop.var, AXIS_REDUCE))
+                return true;
+    }
+    return false;
+}
+
+/* Why TVM may build something else than the block's reduction, or NULL. */
+static const char *reduction_fault(Program *program, const Access *write, const Func *whole)
 {
     const Axes axes = write->block->block->axes;
     EACH (i, axes)
         if (axes.items[i].kind != AXIS_SPATIAL && axes.items[i].kind != AXIS_REDUCE)
             return "an axis is neither spatial nor reduce";
-    return has_second_writer(program->arena, write, whole) ? "another block writes its result too"
-                                                           : binding_fault(program, write);
+    if (has_second_writer(program->arena, write, whole))
+        return "another block writes its result too";
+    const char *fault = binding_fault(program, write);
+    return fault || !may_skip_init(program->arena, write)
+               ? fault
+               : "its T.where may skip the first term, and the init with it";
 }
 
 void find_unreduced_threads(Program *program, const Usage *usage, const Func *whole,
@@ -98,13 +121,13 @@ void find_unreduced_threads(Program *program, const Usage *usage, const Func *wh
         for (int d = 0; !write->in_init && d < write->loops.count; d++)
             if (is_cross_thread_update(write, d) && is_concurrent_at(write, d))
                 threads = write->loops.items[d];
-        const char *why = threads ? disguise(program, write, whole) : NULL;
+        const char *why = threads ? reduction_fault(program, write, whole) : NULL;
         if (why)
-            findings_add(program->arena, findings,
-                         finding_new(program->arena, FINDING_DOUBT, "unreduced-threads", write,
-                                     NULL,
-                                     "TVM 0.27 may not combine the threads of %s for %s, since %s",
-                                     stmt_label(program->arena, threads),
-                                     stmt_label(program->arena, write->block), why));
+            findings_add(
+                program->arena, findings,
+                finding_new(program->arena, FINDING_DOUBT, "unreduced-threads", write, NULL,
+                            "TVM 0.27 can build %s wrongly across the threads of %s, since %s",
+                            stmt_label(program->arena, write->block),
+                            stmt_label(program->arena, threads), why));
     }
 }

@@ -32,6 +32,9 @@ class NotRunError(Exception):
 class Memory:
     data: Any
 
+    def view(self, *_: Any) -> "Memory":
+        return self
+
 
 def split_and_source(func: Any) -> tuple[Any, str]:
     """The module once its kernels are functions of their own, and their OpenCL."""

@@ -13,6 +13,17 @@ def causal(A: T.Buffer((24, 24), "float32"), B: T.Buffer((24,), "float32")):
 
 
 @T.prim_func(s_tir=True)
+def late_start(A: T.Buffer((24, 24), "float32"), B: T.Buffer((24,), "float32")):
+    for i, k in T.grid(24, 24):
+        with T.sblock("B"):
+            vi, vk = T.axis.remap("SR", [i, k])
+            T.where(2 <= k)
+            with T.init():
+                B[vi] = 0.0
+            B[vi] = B[vi] + A[vi, vk]
+
+
+@T.prim_func(s_tir=True)
 def full(A: T.Buffer((24, 24), "float32"), B: T.Buffer((24,), "float32")):
     for i, k in T.grid(24, 24):
         with T.sblock("B"):

@@ -1,4 +1,4 @@
-# TVM builds these reductions with no step that combines the threads.
+# TVM builds these reductions with no step that combines the threads, or with an init that is skipped.
 across_threads() {
     echo "$1${2:+, after $2}:"
     tirsched unreduced.py -f "$1" -t cuda -o /dev/null -e "${2-}
@@ -7,6 +7,7 @@ sch.bind(sch.split(k, [None, 16])[1], 'threadIdx.x')
 sch.bind(sch.fuse(*rows), 'blockIdx.x')" 2>&1 | sed -n 's/.*\(warning\|error\): /  /p'
 }
 across_threads causal
+across_threads late_start
 across_threads full
 across_threads batched
 across_threads batched 'sch.widen_indices()'

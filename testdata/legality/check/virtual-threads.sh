@@ -8,3 +8,9 @@ bind nested "$halves; sch.bind(b, 'vthread.x')"
 bind 'on two axes' "$halves; sch.bind(b, 'vthread.y')"
 bind unequal "$halves; sch.bind('C.j', 'vthread.x')"
 bind equal "sch.bind('B.j', 'vthread.x'); sch.bind('C.j', 'vthread.x')"
+
+# Each virtual thread would have its own shared memory.
+fetch="copy = sch.cache_read('B', 0, 'shared', consumer_blocks=['B']); sch.compute_at(copy, 'B.i')
+sch.bind(sch.get_loops(copy)[-1], 'vthread.x')"
+bind 'a fetch' "$fetch"
+bind 'a fetch and its reader' "$fetch; sch.bind('B.j', 'vthread.x')"
