@@ -218,6 +218,20 @@ bool iter_map_holds(Analyzer *an, Exprs indices, Domain domain, const Expr *pred
            iter_map_detect(an, indices, domain, predicate, level, true, &map);
 }
 
+bool iter_map_is_dense(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate)
+{
+    IterMap map;
+    if (!iter_map_detect(an, indices, domain, predicate, ITER_MAP_SURJECTIVE, false, &map))
+        return false;
+    EACH (i, map.indices) {
+        const IterSplits splits = map.indices.items[i].splits;
+        if (splits.count && !expr_is_int(splits.items[0].scale, 1) &&
+            !expr_is_int(splits.items[0].extent, 1))
+            return false;
+    }
+    return true;
+}
+
 Exprs iter_map_simplify(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
                         IterMapLevel level, bool drop_unit_iters)
 {

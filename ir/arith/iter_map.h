@@ -51,6 +51,8 @@ bool iter_map_detect(Analyzer *an, Exprs indices, Domain domain, const Expr *pre
                      IterMapLevel level, bool drop_unit_iters, IterMap *map);
 bool iter_map_holds(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,
                     IterMapLevel level);
+/* They fill a box, and none skips a value: what TVM calls an affine binding. */
+bool iter_map_is_dense(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate);
 
 /* `indices` in normal form if they are such a map, else as they are. */
 Exprs iter_map_simplify(Analyzer *an, Exprs indices, Domain domain, const Expr *predicate,

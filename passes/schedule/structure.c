@@ -174,20 +174,6 @@ bool has_own_loops(Schedule *s, const Stmt *block)
     return expr_is_int(block->block->predicate, 1);
 }
 
-static bool fills_a_box(Analyzer *an, Exprs values, Domain domain, const Expr *predicate)
-{
-    IterMap map;
-    if (!iter_map_detect(an, values, domain, predicate, ITER_MAP_SURJECTIVE, false, &map))
-        return false;
-    EACH (i, map.indices) {
-        const IterSplits splits = map.indices.items[i].splits;
-        if (splits.count && !expr_is_int(splits.items[0].scale, 1) &&
-            !expr_is_int(splits.items[0].extent, 1))
-            return false;
-    }
-    return true;
-}
-
 /* Each `bind` of a nest asks again about the same block. */
 static bool is_known_affine(const Schedule *s, const Block *block, Domain loops)
 {
@@ -227,8 +213,8 @@ bool is_affine_binding(Schedule *s, const Stmt *block, const Stmt *top)
                           predicate == sch_first_version(s, block)->block->predicate;
     Analyzer *an = sch_analyzer(s);
     const bool is_affine =
-        (!is_users && fills_a_box(an, values, domain, NULL)) ||
-        (!expr_is_int(predicate, 1) && fills_a_box(an, values, domain, predicate));
+        (!is_users && iter_map_is_dense(an, values, domain, NULL)) ||
+        (!expr_is_int(predicate, 1) && iter_map_is_dense(an, values, domain, predicate));
     if (is_affine)
         remember_affine(s, block->block, domain);
     return is_affine;

@@ -9,7 +9,7 @@ static bool has_second_writer(Arena *arena, const Access *write, const Func *who
 {
     const Stmts blocks = write->blocks;
     const Stmt *scope = blocks.count > 2 ? blocks.items[blocks.count - 2] : whole->body;
-    const Buffer *buffer = write->spelled->buffer;
+    const Buffer *buffer = write->stmt->store.buffer;
     const Stmts users =
         find_stmts(arena, stmt_body(scope),
                    (NodeQuery){KIND(STMT_BLOCK), .outermost = true, .mentions = buffer->mention});
@@ -62,6 +62,8 @@ static const char *binding_fault(Program *program, const Access *write)
         const Stmt *loop = write->loops.items[i];
         if (loop->kind == STMT_WHILE)
             continue;
+        if (loop->loop.step && exprs_use(bindings, loop->loop.var))
+            return arena_printf(arena, "%s has a step", stmt_label(arena, loop));
         PUSH(arena, domain, (VarRange){loop->loop.var, loop_range(loop)});
         PUSH(arena, loops, loop->loop.var);
     }
@@ -72,8 +74,8 @@ static const char *binding_fault(Program *program, const Access *write)
         return "its bindings mix int32 and int64; the step widen_indices mends that";
     const Expr *guard = expr_is_int(block->predicate, 1) ? NULL : block->predicate;
     return is_plain(arena, bindings, block->predicate, loops) &&
-                   iter_map_holds(premises_new(arena, (Domain){0}, program->facts).an, bindings,
-                                  domain, guard, ITER_MAP_SURJECTIVE)
+                   iter_map_is_dense(premises_new(arena, (Domain){0}, program->facts).an, bindings,
+                                     domain, guard)
                ? NULL
                : "its bindings and T.where are more than splits and fusions of its loops";
 }
@@ -117,8 +119,11 @@ void find_unreduced_threads(Program *program, const Usage *usage, const Func *wh
 {
     EACH (i, usage->writes) {
         const Access *write = usage->writes.items[i];
+        if (write->in_init || write->is_opaque || write->stmt->kind != STMT_STORE ||
+            usage->buffer == program->footprint.world)
+            continue;
         const Stmt *threads = NULL;
-        for (int d = 0; !write->in_init && d < write->loops.count; d++)
+        for (int d = 0; d < write->loops.count; d++)
             if (is_cross_thread_update(write, d) && is_concurrent_at(write, d))
                 threads = write->loops.items[d];
         const char *why = threads ? reduction_fault(program, write, whole) : NULL;

@@ -17,7 +17,8 @@ import numpy as np
 import tvm  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
-FAULT = re.compile(r"data race|Invalid (read|write)|divergence")
+# Threads may all store one value to global memory and read it, which Oclgrind calls a race too.
+FAULT = re.compile(r"Write-write data race|data race at local|Invalid (read|write)|divergence")
 UNSET_BYTE = 0x7F
 
 Arrays = list[NDArray[Any]]
@@ -57,7 +58,8 @@ def build_for_opencl(func: Any, log: Path) -> Built:
     import pyopencl as cl  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
     queue = cl.CommandQueue(cl.create_some_context(interactive=False))
-    program = cl.Program(queue.context, source).build(cache_dir=False)
+    # Oclgrind computes wrongly with the two-bit integers that its optimiser makes.
+    program = cl.Program(queue.context, source).build("-cl-opt-disable", cache_dir=False)
 
     def upload(array: NDArray[Any]) -> Memory:
         cells = array if array.size else np.zeros(1, array.dtype)

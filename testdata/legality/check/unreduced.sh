@@ -11,5 +11,5 @@ across_threads late_start
 across_threads full
 across_threads batched
 across_threads batched 'sch.widen_indices()'
-tirsched check unreduced.py -f scaled_in_place 2>&1 | sed -n 's/.*warning: //p'
+tirsched check unreduced.py -f even_rows -f of_calls -f scaled_in_place 2>&1 | sed -n 's/.*warning: //p'
 tirsched emit unreduced.py -f scaled_in_place -t cuda --werror -o /dev/null
