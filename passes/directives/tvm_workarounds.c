@@ -1,4 +1,4 @@
-/* Three faults of TVM 0.27's lowering that valid output of the directives can bring out. Whether
+/* Faults of TVM 0.27's lowering that valid output of the steps can bring out. Whether
  * one strikes depends on every later step, so they are looked for once, at the end. */
 #include "passes/directives/tvm_workarounds.h"
 
@@ -148,8 +148,31 @@ static void keep_rings_whole(Schedule *s, Accesses all)
     }
 }
 
+/* A second condition, which always holds, keeps TVM from dropping the first. */
+static void keep_guards_of_results(Schedule *s)
+{
+    Arena *arena = s->arena;
+    const Stmts blocks = stmt_blocks(arena, s->state.func->body);
+    EACH (i, blocks) {
+        if (!blocks.items[i]->block->init || blocks.items[i]->block->predicate->kind == EXPR_INT)
+            continue;
+        const Stmt *node = sch_current(s, blocks.items[i]);
+        Block block = *node->block;
+        const Stmt *threads = threads_that_drop_guard(&block, sch_loops(s, node));
+        if (!threads)
+            continue;
+        const Loop *loop = &threads->loop;
+        block.predicate = expr_binary(
+            arena, OP_AND, block.predicate,
+            expr_binary(arena, OP_LT, loop->var, expr_add(arena, loop->min, loop->extent)));
+        sch_replace(s, node, stmt_with_block(arena, node, block));
+    }
+}
+
 void protect_from_lowering(Schedule *s)
 {
+    if (s->state.trace.count)
+        keep_guards_of_results(s);
     if (!s->state.has_own_step)
         return;
     const Accesses all = footprint_of(s->arena, (Stmts){0}, s->state.func->body, NULL).list;

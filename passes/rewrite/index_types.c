@@ -1,3 +1,4 @@
+/* Counters and buffers are made anew; a counter that stands in a value is cast back. */
 #include "passes/rewrite/index_types.h"
 
 #include "ir/allocations.h"

@@ -32,6 +32,7 @@ void find_uninitialized(Program *program, Findings *findings);
 /* unreduced.c */
 void find_unreduced_threads(Program *program, const Usage *usage, const Func *whole,
                             Findings *findings);
+void find_dropped_guards(Program *program, Findings *findings);
 
 /* miscompiled.c */
 void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings);

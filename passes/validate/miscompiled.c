@@ -191,13 +191,46 @@ static void find_offset_temporary(Dataflow *f, const Usage *usage, const Func *w
                                   Findings *findings)
 {
     const Buffer *buffer = usage->buffer;
-    if (buffer->elem_offset && buffer->elem_offset->kind == EXPR_INT &&
-        buffer->elem_offset->value && !buffer->data && !func_has_param(whole, buffer))
+    if (buffer->elem_offset && !expr_is_int(buffer->elem_offset, 0) && !buffer->data &&
+        !func_has_param(whole, buffer))
         findings_add(f->arena, findings,
                      finding_new(f->arena, FINDING_DOUBT, "offset-temporary", usage->all.items[0],
                                  NULL,
                                  "%s has an elem_offset, for which TVM 0.27 allocates no room",
                                  buffer->name));
+}
+
+static bool varies_by_thread(const Access *access)
+{
+    EACH (d, access->loops)
+        if (is_thread_axis(stmt_thread_axis(access->loops.items[d])) &&
+            is_concurrent_at(access, d) && exprs_use(access->indices, access->domain.items[d].var))
+            return true;
+    return false;
+}
+
+/* TVM shares out an auto_copy between global and shared memory among all threads, and writes the
+ * way out of shared memory anew, as a plain copy. */
+static void find_misread_copies(Dataflow *f, const Usage *usage, Findings *findings)
+{
+    EACH (i, usage->writes) {
+        const Access *write = usage->writes.items[i];
+        if (!write->stored || !write->operands.count || !has_annotation(write, "auto_copy"))
+            continue;
+        const StorageScope to = usage->buffer->scope,
+                           from = f->program->footprint.list.items[write->operands.items[0]]
+                                      .buffer->scope;
+        const bool leaves_shared = scope_is_shared(from) && scope_is_global(to);
+        const bool computes = leaves_shared && without_casts(write->stored)->kind != EXPR_LOAD;
+        if (computes || ((leaves_shared || (scope_is_global(from) && scope_is_shared(to))) &&
+                         varies_by_thread(write)))
+            findings_add(f->arena, findings,
+                         finding_new(f->arena, FINDING_DOUBT, "misread-copy", write, NULL,
+                                     "%s %s, but TVM 0.27 takes an auto_copy for %s",
+                                     access_text(f->arena, write),
+                                     computes ? "is computed" : "differs by thread",
+                                     computes ? "a plain copy" : "the same in all"));
+    }
 }
 
 void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findings *findings)
@@ -207,5 +240,6 @@ void find_miscompiled(Dataflow *f, const Usage *usage, const Func *whole, Findin
     find_repeats_in_place(f, usage, whole, findings);
     find_falling_indices(f, usage, findings);
     find_offset_temporary(f, usage, whole, findings);
+    find_misread_copies(f, usage, findings);
     find_unreduced_threads(f->program, usage, whole, findings);
 }

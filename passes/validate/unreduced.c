@@ -1,9 +1,10 @@
-/* TVM combines the values of threads only in a block that it takes for a reduction. Any other it
- * builds as it stands, without a word, and the threads race. */
+/* Reductions across threads that TVM builds wrongly, without a word. It combines the threads'
+ * values only in a block that it takes for a reduction; in any other they race. */
 #include "passes/validate/built.h"
 
 #include "ir/arith/iter_map.h"
 #include "ir/query.h"
+#include "passes/validate/validate.h"
 
 static bool has_second_writer(Arena *arena, const Access *write, const Func *whole)
 {
@@ -123,10 +124,17 @@ void find_unreduced_threads(Program *program, const Usage *usage, const Func *wh
             usage->buffer == program->footprint.world)
             continue;
         const Stmt *threads = NULL;
-        for (int d = 0; d < write->loops.count; d++)
-            if (is_cross_thread_update(write, d) && is_concurrent_at(write, d))
-                threads = write->loops.items[d];
-        const char *why = threads ? reduction_fault(program, write, whole) : NULL;
+        bool is_spread = false, is_virtual = false;
+        EACH (d, write->loops) {
+            const bool is_across = is_cross_thread_update(write, d);
+            threads = is_across ? write->loops.items[d] : threads;
+            is_spread |= is_across && is_concurrent_at(write, d);
+            is_virtual |= is_virtual_axis(stmt_thread_axis(write->loops.items[d])) &&
+                          is_concurrent_at(write, d);
+        }
+        const char *why = threads && is_virtual ? "it stands under a virtual thread"
+                          : is_spread           ? reduction_fault(program, write, whole)
+                                                : NULL;
         if (why)
             findings_add(
                 program->arena, findings,
@@ -134,5 +142,37 @@ void find_unreduced_threads(Program *program, const Usage *usage, const Func *wh
                             "TVM 0.27 can build %s wrongly across the threads of %s, since %s",
                             stmt_label(program->arena, write->block),
                             stmt_label(program->arena, threads), why));
+    }
+}
+
+const Stmt *threads_that_drop_guard(const Block *block, Stmts loops)
+{
+    const Expr *guard = block->predicate;
+    const Stmt *threads = NULL;
+    if (!block->init || guard->kind == EXPR_INT || expr_is_op(guard, OP_AND) ||
+        !block->writes.count || block->writes.items[0].buffer->scope.kind == SCOPE_LOCAL)
+        return NULL;
+    EACH (i, loops) {
+        const Stmt *loop = loops.items[i];
+        if (loop->kind != STMT_FOR || !binds_axis_kind(block, loop->loop.var, AXIS_REDUCE))
+            continue;
+        if (expr_uses(guard, loop->loop.var))
+            return NULL;
+        threads = is_thread_axis(loop->loop.axis) ? loop : threads;
+    }
+    return threads;
+}
+
+void find_dropped_guards(Program *program, Findings *findings)
+{
+    EACH (i, program->footprint.list) {
+        const Access *write = &program->footprint.list.items[i];
+        if (write->is_write && write->in_init &&
+            threads_that_drop_guard(write->block->block, write->loops))
+            findings_add(program->arena, findings,
+                         finding_new(program->arena, FINDING_DOUBT, "unguarded-result", write, NULL,
+                                     "TVM 0.27 stores the result of %s without its T.where, unless "
+                                     "that has a second condition",
+                                     stmt_label(program->arena, write->block)));
     }
 }

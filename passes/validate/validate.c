@@ -335,6 +335,7 @@ Findings validate_alone(Arena *arena, const Func *func)
     findings = built_findings(plain_dataflow(program), NULL, false);
     find_hazards(program, NULL, &findings);
     find_uninitialized(program, &findings);
+    find_dropped_guards(program, &findings);
     const Findings undeclared = find_undeclared(arena, func);
     PUSH_ALL(arena, findings, undeclared);
     return findings;

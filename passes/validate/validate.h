@@ -61,4 +61,9 @@ const Stmt *clamp_nonpositive_exponents(Arena *arena, const Func *func, const St
  * twice. */
 Stmts stores_repeated_in_place(Arena *arena, const Func *func);
 
+/* unreduced.c: TVM stores the result of a reduction across threads under the conditions of its
+ * T.where that have no reduce loop, but only if there are several. This gives such a block's thread
+ * loop, of the `loops` around it; else NULL. */
+const Stmt *threads_that_drop_guard(const Block *block, Stmts loops);
+
 #endif

@@ -1,0 +1,10 @@
+# Copies from which TVM builds something else.
+steps() {
+    echo "$2:"
+    tirsched copies.py -f "$1" -o /dev/null -e "$3" 2>&1 | sed -n 's/.*\(warning\|error\): /  /p'
+}
+fetch="sch.reverse_compute_inline('C'); i, j = sch.get_loops('B'); sch.read_at(i, 'B', 0, 'shared')"
+steps main 'a row for each thread block' "$fetch; sch.bind(i, 'blockIdx.x'); sch.bind(j, 'threadIdx.x')"
+steps main 'a row for each thread' "$fetch; sch.bind(i, 'threadIdx.x')"
+steps main 'with an epilogue' "sch.write_at('B.i', 'B', 0, 'shared'); sch.reverse_compute_inline('C')"
+steps by_rows 'of a match' "sch.cache_write('fill', 0, 'local')"
