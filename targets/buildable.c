@@ -8,7 +8,6 @@ typedef struct {
     Visitor base;
     Arena *arena;
     const Target *target;
-    const Func *func;
     const Stmt *parallel; /* the innermost such loop around this point */
     bool in_kernel;
     Stmts loops;       /* around this point */
@@ -86,7 +85,7 @@ static void survey(Visitor *v, const Stmt *stmt)
                                                        SLICE(Stmts, s->loops, block_start, loops)));
         s->block_start = loops;
     } else if (stmt->kind == STMT_STORE && !in_kernel && !s->host.code &&
-               target_has_key(s->target, "gpu") && func_has_param(s->func, stmt->store.buffer)) {
+               target_has_key(s->target, "gpu") && scope_is_global(stmt->store.buffer->scope)) {
         s->host = (Misfit){
             "no-threads",
             arena_printf(
@@ -117,7 +116,7 @@ void warn_of_misfits(Arena *arena, const Func *func, const Target *target, Misfi
 {
     if (!target)
         return;
-    Survey s = {{survey, NULL}, arena, target, func, .in_kernel = false};
+    Survey s = {{survey, NULL}, arena, target, .in_kernel = false};
     visit_stmt(&s.base, func->body);
     Misfits misfits = exceeded;
     PUSH(arena, misfits, s.loop);

@@ -95,3 +95,12 @@ def skipping(A: T.Buffer((8,), "float32")):
         if A[i] < 0.0:
             continue
         A[i] = 0.0
+
+
+@T.prim_func(s_tir=True)
+def first_stage_on_host(A: T.Buffer((8,), "float32")):
+    copy = T.alloc_buffer((8,), "float32")
+    for i in range(8):
+        copy[i] = A[i]
+    for i in T.thread_binding(8, thread="threadIdx.x"):
+        A[i] = copy[7 - i]
