@@ -32,32 +32,38 @@ static bool is_narrowed_index(const Expr *e)
 typedef struct {
     Visitor base;
     unsigned axes_by_width[2]; /* the thread axes that have a narrow loop, and a wide one */
-    bool has_clash, has_narrowed_guard;
+    bool has_narrow_axis;      /* that is bound to a wide value */
+    bool has_cast_reduction;   /* under threads, where TVM then takes it for none */
 } Survey;
+
+static void survey_block(Survey *found, const Block *block)
+{
+    const bool may_cross_threads =
+        block->init && (found->axes_by_width[0] | found->axes_by_width[1]);
+    found->has_cast_reduction |= may_cross_threads && expr_has(block->predicate, is_narrowed_index);
+    EACH (i, block->axes) {
+        const Axis *axis = &block->axes.items[i];
+        found->has_narrow_axis |= is_wide(axis->value) && !is_wide(axis->var);
+        found->has_cast_reduction |= may_cross_threads && expr_has(axis->value, is_narrowed_index);
+    }
+}
 
 static void survey(Visitor *v, const Stmt *s)
 {
     Survey *found = (Survey *)v;
     if (stmt_thread_axis(s))
         found->axes_by_width[is_wide(s->loop.var)] |= 1U << s->loop.axis;
-    const bool has_threads = found->axes_by_width[0] | found->axes_by_width[1];
-    for (int i = 0; s->kind == STMT_BLOCK && i < s->block->axes.count; i++) {
-        const Axis *axis = &s->block->axes.items[i];
-        found->has_clash |=
-            (is_wide(axis->value) && !is_wide(axis->var)) ||
-            (has_threads && s->block->init && expr_has(axis->value, is_narrowed_index));
-    }
-    /* TVM places no barrier under such a guard, even where a rule brought in the int64. */
-    found->has_narrowed_guard |= has_threads && s->kind == STMT_BLOCK && s->block->init &&
-                                 expr_has(s->block->predicate, is_narrowed_index);
+    if (s->kind == STMT_BLOCK)
+        survey_block(found, s->block);
     stmt_walk(v, s);
 }
 
+/* Rules bring int64 into functions that have none, as TVM's do; only a cast makes that harmful. */
 bool index_widths_clash(const Func *written, const Func *scheduled)
 {
-    Survey found = {{survey, NULL}, .has_clash = false};
+    Survey found = {{survey, NULL}, .has_narrow_axis = false};
     visit_stmt(&found.base, scheduled->body);
-    return found.has_narrowed_guard ||
-           ((found.has_clash || found.axes_by_width[0] & found.axes_by_width[1]) &&
+    return found.has_cast_reduction ||
+           ((found.has_narrow_axis || found.axes_by_width[0] & found.axes_by_width[1]) &&
             stmt_has(written->body, is_wide_loop, has_wide_index));
 }

@@ -4,7 +4,7 @@
 
 #include "ir/stmt.h"
 
-/* Whether the int32 and int64 of the `written` function meet in `scheduled` where TVM may fail. */
+/* Whether int32 and int64 meet where TVM may fail, in what was `scheduled` of the `written`. */
 bool index_widths_clash(const Func *written, const Func *scheduled);
 
 #endif

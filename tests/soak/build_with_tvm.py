@@ -26,7 +26,6 @@ from typing import Any
 import numpy as np
 import tvm  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from numpy.typing import NDArray
-
 from tvm_opencl import Arrays, Built, NotRunError, build_for_opencl, has_fault
 
 SECONDS_A_CASE = 60
@@ -217,7 +216,8 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as work:
             ending, result = schedule(args.program, kernel, Path(work), args.target)
             outcome = Outcome.NOT_RUN
-            if result != kernel and (ending == "silent" or (ending == "warned" and not args.silent)):
+            is_wanted = ending == "silent" or (ending == "warned" and not args.silent)
+            if is_wanted and result != kernel:
                 outcome = compare(args.program, kernel, result, args.target)
         counts[ending, outcome.value] += 1
         is_wrong = outcome in (Outcome.DIFFERENT, Outcome.RESULT_CRASHES, Outcome.RESULT_RACES)

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from math import prod
 from pathlib import Path
 from types import SimpleNamespace
@@ -89,6 +90,7 @@ def build_for_opencl(func: Any, log: Path) -> Built:
         Cast=lambda _, value: value,
         min=min,
         max=max,
+        grid=lambda *extents: product(*map(range, extents)),
         alloc_buffer=allocate,
         decl_buffer=lambda *_, data, **__: Memory(data),
         call_ffi_kernel=launch,
