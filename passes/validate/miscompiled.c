@@ -35,8 +35,27 @@ static bool consumes(const Access *write, const Usage *input, int depth)
            last->stmt->kind == STMT_STORE;
 }
 
+/* Of the loops on one thread axis only the innermost counts. */
+static bool is_computed_by_several_threads(const Access *write)
+{
+    unsigned seen = 0;
+    for (int d = write->loops.count - 1; d >= 0; d--) {
+        const ThreadAxis axis = stmt_thread_axis(write->loops.items[d]);
+        if (is_thread_axis(axis) && !(seen & 1U << axis) && is_concurrent_at(write, d) &&
+            !exprs_use(write->indices, write->domain.items[d].var) &&
+            !exprs_use(write->guards, write->domain.items[d].var) &&
+            !is_cross_thread_update(write, d))
+            return true;
+        seen |= 1U << axis;
+    }
+    return false;
+}
+
 static bool repeats_a_cell(Arena *arena, const Access *write, int depth)
 {
+    if (scope_is_shared(write->buffer->scope) && write->value->kind != EXPR_LOAD &&
+        is_computed_by_several_threads(write))
+        return true;
     Dependence *m = dependence_new(arena, write, write, depth);
     return !dependence_is_impossible(m, dependence_runs_first(m, 0, write->loops.count));
 }
