@@ -15,7 +15,7 @@ static bool concerns_only_tvm(const Diag *diag)
                        " repeated-in-place falling-index padded-view reused-under-view"
                        " offset-temporary narrow-region assumes-declared-region"
                        " unbuildable-buffer unreduced-threads merged-virtual-threads"
-                       " virtual-thread-memory unguarded-result misread-copy ",
+                       " virtual-thread-memory unguarded-result misread-copy missing-barrier ",
                        diag->code) ||
             (same_text(diag->code, "race-allowed") && strstr(diag->message, ANNOTATION_ATOMIC)));
 }

@@ -181,6 +181,40 @@ static void check_virtual_axis(Dataflow *f, const Access *write, const Access *r
                                  write->buffer->name));
 }
 
+/* Only the first of the threads that reduce stores the result. TVM takes a read whose index is the
+ * store's, and depends on a thread, to be that same thread's, and puts no barrier between them. */
+static void check_barrier(Dataflow *f, const Access *write, const Access *read, Findings *findings)
+{
+    Arena *arena = f->arena;
+    Access alike = *write;
+    bool is_by_thread = false, has_other_readers = false;
+    for (ThreadAxis axis = THREAD_X; axis <= THREAD_Z; axis++) {
+        const int writer = innermost_on(write, axis), reader = innermost_on(read, axis);
+        if (is_single(write, writer))
+            continue;
+        if (is_cross_thread_update(write, writer)) {
+            has_other_readers |=
+                reader < 0 ||
+                !premises_imply(premises_at(f->program, read),
+                                expr_op_int(arena, OP_LE, thread_number(arena, read, reader), 0));
+        } else if (reader >= 0 && exprs_use(write->indices, write->domain.items[writer].var)) {
+            is_by_thread = true;
+            alike = renamed(arena, &alike, writer, read->domain.items[reader].var);
+        }
+    }
+    if (!is_by_thread || !has_other_readers)
+        return;
+    EACH (d, read->indices)
+        if (!premises_imply(premises_at(f->program, read),
+                            expr_eq(arena, alike.indices.items[d], read->indices.items[d])))
+            return;
+    findings_add(arena, findings,
+                 finding_new(arena, FINDING_DOUBT, "missing-barrier", write, read,
+                             "TVM 0.27 puts no barrier between %s and %s; a local %s needs none",
+                             access_text(arena, write), access_text(arena, read),
+                             write->buffer->name));
+}
+
 static bool is_lone_reduction_across_threads(Arena *arena, const Access *access)
 {
     bool is_across = false;
@@ -255,6 +289,9 @@ void find_foreign_reads(Dataflow *f, const Usage *usage, Findings *findings)
             for (ThreadAxis axis = VTHREAD_X; is_one_kernel && !is_global && axis <= VTHREAD;
                  axis++)
                 check_virtual_axis(f, write, other, axis, findings);
+            if (is_one_kernel && scope_is_shared(scope) && write->block != other->block &&
+                write->block && write->block->block->init)
+                check_barrier(f, write, other, findings);
         }
     }
 }

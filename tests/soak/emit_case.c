@@ -116,7 +116,8 @@ static const Func *reference_for_gpu(Judge *j, const Func *func)
         return NULL;
     EACH (i, j->earlier_warnings)
         if (!lists_word(" unequal-thread-extents vector-temporary unreduced-threads"
-                        " merged-virtual-threads virtual-thread-memory misread-copy ",
+                        " merged-virtual-threads virtual-thread-memory misread-copy"
+                        " missing-barrier ",
                         j->earlier_warnings.items[i].code))
             return NULL;
     return j->earlier_warnings.count ? j->kernel : func;
