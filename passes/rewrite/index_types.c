@@ -44,8 +44,12 @@ static const Expr *retype_index(Retyper *t, const Expr *e)
                         rewrite_expr(&t->base, e));
 }
 
-static Exprs retype_list(Retyper *t, Exprs indices)
+/* The shape of `buffer`, or indices into it. Those of a scalar are never written out, so they read
+ * back as they were. */
+static Exprs retype_list(Retyper *t, const Buffer *buffer, Exprs indices)
 {
+    if (buffer->is_scalar)
+        return indices;
     UNSHARE(t->base.arena, indices);
     EACH (i, indices)
         indices.items[i] = retype_index(t, indices.items[i]);
@@ -64,7 +68,8 @@ static const Expr *retype_expr(Rewriter *r, const Expr *e)
     if (e->kind == EXPR_VAR && map_get(&t->counters, e))
         return expr_convert(r->arena, e->dtype, map_get(&t->counters, e));
     if (e->kind == EXPR_LOAD)
-        return expr_load(r->arena, current_buffer(r, e->buffer), retype_list(t, e->args));
+        return expr_load(r->arena, current_buffer(r, e->buffer),
+                         retype_list(t, e->buffer, e->args));
     if (e->kind == EXPR_BINARY && op_is_comparison(e->op) && is_wide_signed(e->a->dtype) &&
         !expr_reads_memory(e))
         return expr_binary(r->arena, e->op, retype_index(t, e->a), retype_index(t, e->b));
@@ -81,12 +86,14 @@ static const Expr *renew_counter(Retyper *t, const Expr *old)
     return counter;
 }
 
-/* Its declaration may mention a counter. The shape of a match defines sizes, and keeps its type. */
-static const Buffer *redeclare(Retyper *t, const Buffer *buffer, bool is_match)
+/* Its declaration may mention a counter. One that defines sizes or an offset gives them the type of
+ * its shape, so that must stay. */
+static const Buffer *redeclare(Retyper *t, const Buffer *buffer, bool defines_vars)
 {
     Arena *arena = t->base.arena;
     Buffer fields = *buffer;
-    fields.shape = is_match ? exprs_map(&t->base, buffer->shape) : retype_list(t, buffer->shape);
+    fields.shape =
+        defines_vars ? exprs_map(&t->base, buffer->shape) : retype_list(t, buffer, buffer->shape);
     fields.strides = exprs_map(&t->base, buffer->strides);
     fields.elem_offset = rewrite_expr(&t->base, buffer->elem_offset);
     fields.data = rewrite_expr(&t->base, buffer->data);
@@ -108,6 +115,8 @@ static Range retype_range(Retyper *t, Range range)
 static void retype_region(Retyper *t, Region *region)
 {
     region->buffer = current_buffer(&t->base, region->buffer);
+    if (region->buffer->is_scalar)
+        return;
     UNSHARE(t->base.arena, region->ranges);
     EACH (d, region->ranges)
         region->ranges.items[d] = retype_range(t, region->ranges.items[d]);
@@ -135,8 +144,11 @@ static const Stmt *retype_block(Retyper *t, const Stmt *s)
     }
     block_settle_allocs(arena, &block);
     UNSHARE(arena, block.allocs);
-    EACH (i, block.allocs)
-        block.allocs.items[i] = redeclare(t, block.allocs.items[i], false);
+    EACH (i, block.allocs) {
+        const Expr *offset = block.allocs.items[i]->elem_offset;
+        block.allocs.items[i] =
+            redeclare(t, block.allocs.items[i], offset && offset->kind == EXPR_VAR);
+    }
     UNSHARE(arena, block.matches);
     EACH (i, block.matches) {
         Match *match = &block.matches.items[i];
@@ -174,7 +186,7 @@ static const Stmt *retype_stmt(Rewriter *r, const Stmt *s)
         return stmt_map(r, s);
     Stmt copy = *s;
     copy.store.buffer = current_buffer(r, s->store.buffer);
-    copy.store.indices = retype_list(t, s->store.indices);
+    copy.store.indices = retype_list(t, s->store.buffer, s->store.indices);
     copy.store.value = retype_expr(r, s->store.value);
     return stmt_new(r->arena, copy);
 }

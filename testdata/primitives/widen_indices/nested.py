@@ -8,7 +8,9 @@ def main(A: T.Buffer((6, 4), "float32"), X: T.Buffer((4,), "int32"), B: T.Buffer
             for j in range(4):
                 with T.sblock("pick"):
                     vj = T.axis.spatial(4, j)
-                    picked[vi, vj] = row[X[vj] % 4]
+                    x: T.float32 = row[X[vj] % 4]
+                    x = x * x
+                    picked[vi, vj] = x
     for i, k in T.grid(6, 5):
         with T.sblock("B"):
             vi = T.axis.spatial(6, i)
