@@ -42,8 +42,7 @@ static bool is_computed_by_several_threads(const Access *write)
     for (int d = write->loops.count - 1; d >= 0; d--) {
         const ThreadAxis axis = stmt_thread_axis(write->loops.items[d]);
         if (is_thread_axis(axis) && !(seen & 1U << axis) && is_concurrent_at(write, d) &&
-            !exprs_use(write->indices, write->domain.items[d].var) &&
-            !exprs_use(write->guards, write->domain.items[d].var) &&
+            !is_indexed_by(write, d) && !exprs_use(write->guards, write->domain.items[d].var) &&
             !is_cross_thread_update(write, d))
             return true;
         seen |= 1U << axis;
@@ -223,7 +222,7 @@ static bool varies_by_thread(const Access *access)
 {
     EACH (d, access->loops)
         if (is_thread_axis(stmt_thread_axis(access->loops.items[d])) &&
-            is_concurrent_at(access, d) && exprs_use(access->indices, access->domain.items[d].var))
+            is_concurrent_at(access, d) && is_indexed_by(access, d))
             return true;
     return false;
 }

@@ -149,6 +149,11 @@ bool is_concurrent_at(const Access *access, int depth)
     return loop->kind != STMT_WHILE && loop_is_concurrent(&loop->loop);
 }
 
+bool is_indexed_by(const Access *access, int depth)
+{
+    return exprs_use(access->indices, access->domain.items[depth].var);
+}
+
 bool has_annotation(const Access *access, const char *key)
 {
     EACH (i, access->blocks)

@@ -50,6 +50,7 @@ const Expr *lift_to_axes(Program *p, const Access *access, const Expr *e);
 int first_from(AccessRefs list, int order); /* the position of the first that is not earlier */
 
 bool is_concurrent_at(const Access *access, int depth);      /* its loop at that depth */
+bool is_indexed_by(const Access *access, int depth);         /* likewise */
 bool has_annotation(const Access *access, const char *key);  /* on a block around it */
 bool repeats_a_read(const Program *p, const Access *access); /* as the second of `x * x` does */
 

@@ -11,7 +11,7 @@ bool is_cross_thread_update(const Access *access, int depth)
     const Expr *var = access->domain.items[depth].var;
     return is_thread_axis(stmt_thread_axis(access->loops.items[depth])) && access->block &&
            access->block->block->init && binds_axis_kind(access->block->block, var, AXIS_REDUCE) &&
-           !exprs_use(access->indices, var);
+           !is_indexed_by(access, depth);
 }
 
 static bool is_cross_thread_reduction(Arena *arena, const Access *a, const Access *b, int depth)

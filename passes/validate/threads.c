@@ -169,7 +169,7 @@ static void check_virtual_axis(Dataflow *f, const Access *write, const Access *r
 {
     const int writer = innermost_on(write, axis);
     Findings foreign = {0};
-    if (writer >= 0 && exprs_use(write->indices, write->domain.items[writer].var))
+    if (writer >= 0 && is_indexed_by(write, writer))
         check_axis(f, write, read, axis, &foreign);
     if (foreign.count)
         findings_add(f->arena, findings,
@@ -197,7 +197,7 @@ static void check_barrier(Dataflow *f, const Access *write, const Access *read, 
                 reader < 0 ||
                 !premises_imply(premises_at(f->program, read),
                                 expr_op_int(arena, OP_LE, thread_number(arena, read, reader), 0));
-        } else if (reader >= 0 && exprs_use(write->indices, write->domain.items[writer].var)) {
+        } else if (reader >= 0 && is_indexed_by(write, writer)) {
             is_by_thread = true;
             alike = renamed(arena, &alike, writer, read->domain.items[reader].var);
         }
